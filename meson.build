@@ -1,0 +1,38 @@
+project('gpumodel', 'c',
+  version: '0.1.0',
+  meson_version: '>=1.0.1',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized',
+                    'default_library=both'])
+
+fs = import('fs')
+cc = meson.get_compiler('c')
+
+# No contraction: the executor must round exactly as the instruction that it stands for.
+add_project_arguments(
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+                             '-Wformat=2', '-Wno-missing-field-initializers', '-ffp-contract=off'),
+  '-D_XOPEN_SOURCE=700', '-D_DARWIN_C_SOURCE',
+  '-DGM_VERSION_TEXT="@0@"'.format(meson.project_version()),
+  language: 'c')
+
+link_statically = get_option('static_dependencies')
+libm = cc.find_library('m', required: false)
+libdl = cc.find_library('dl', required: false)
+threads = dependency('threads')
+libyaml = dependency('yaml-0.1', static: link_statically)
+jansson = dependency('jansson', static: link_statically)
+library_dependencies = [libm, libdl, threads, libyaml, jansson]
+
+public_include = include_directories('include')
+private_include = include_directories('include', '.')
+
+library_sources = []
+subdir('model')
+subdir('devices')
+subdir('cuda')
+subdir('src')
+
+check = dependency('check', required: get_option('tests'), static: link_statically)
+if check.found()
+  subdir('tests')
+endif

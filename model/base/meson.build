@@ -1,0 +1,1 @@
+library_sources += files('error.c', 'map.c', 'suggest.c', 'task.c', 'text.c')

@@ -1,0 +1,32 @@
+/* Positions in the user's text. */
+#ifndef GM_MODEL_BASE_SOURCE_H
+#define GM_MODEL_BASE_SOURCE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct gm_source {
+    const char *name; /* a path, or what stands for one: "--block" */
+    const char
+        *text; /* UTF-8 with LF line ends, NUL-terminated; NULL where only the name is known */
+    size_t size;
+} gm_source;
+
+typedef struct gm_place {
+    const gm_source *source; /* NULL for no place */
+    uint32_t line, column;   /* from 1; 0 where unknown */
+} gm_place;
+
+#define GM_NOWHERE ((gm_place){0})
+
+/* Text cut out of a source, such as a YAML scalar. */
+typedef struct gm_snippet {
+    const char *text; /* NUL-terminated */
+    gm_place start;   /* of text[0] */
+    uint32_t indent;  /* columns that were taken off each later line */
+} gm_snippet;
+
+/* The line at `place`, without its end, or NULL where the source has no such line. */
+const char *gm_source_line(gm_place place, size_t *length);
+
+#endif

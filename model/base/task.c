@@ -1,0 +1,118 @@
+#include "model/base/task.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer each allocation is its own chunk, so that overruns are seen. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SEPARATE_CHUNKS 1
+#elif defined(__has_feature)
+#define SEPARATE_CHUNKS __has_feature(address_sanitizer)
+#else
+#define SEPARATE_CHUNKS 0
+#endif
+
+enum { ALIGNMENT = 16, FIRST_CHUNK = 4096, LARGEST_CHUNK = 1 << 18 };
+
+struct gm_chunk {
+    struct gm_chunk *next;
+    _Alignas(ALIGNMENT) char bytes[];
+};
+
+struct gm_cleanup {
+    struct gm_cleanup *next;
+    void (*run)(void *);
+    void *resource;
+};
+
+gm_status gm_run(gm_arena *arena, gm_work *work, void *data, gm_error *error) {
+    jmp_buf escape;
+    gm_error unread;
+    unread.status = GM_OK;
+    gm_task task = {arena, error ? error : &unread, &escape};
+    if (setjmp(escape))
+        return (gm_status)task.error->status;
+    work(&task, data);
+    return GM_OK;
+}
+
+void gm_release(gm_arena *arena) {
+    for (struct gm_cleanup *cleanup = arena->cleanups; cleanup; cleanup = cleanup->next)
+        cleanup->run(cleanup->resource);
+    for (struct gm_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+    *arena = (gm_arena){0};
+}
+
+static void release_scratch(void *arena) {
+    gm_release(arena);
+}
+
+gm_task gm_scratch(gm_task *parent) {
+    gm_arena *arena = GM_NEW(parent, gm_arena, 1);
+    gm_defer(parent, release_scratch, arena);
+    return (gm_task){arena, parent->error, parent->escape};
+}
+
+static char *add_chunk(gm_arena *arena, size_t bytes) {
+    struct gm_chunk *chunk = calloc(1, sizeof *chunk + bytes);
+    if (!chunk)
+        return NULL;
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->total += bytes;
+    return chunk->bytes;
+}
+
+static void *take(gm_arena *arena, size_t bytes) {
+    if (SEPARATE_CHUNKS || bytes > LARGEST_CHUNK / 4)
+        return add_chunk(arena, bytes);
+    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (bytes > arena->left || !arena->next) {
+        size_t size = bytes + GM_MIN(arena->total + FIRST_CHUNK, (size_t)LARGEST_CHUNK);
+        char *fresh = add_chunk(arena, size);
+        if (!fresh)
+            return NULL;
+        arena->next = fresh;
+        arena->left = size;
+    }
+    arena->next += bytes;
+    arena->left -= bytes;
+    return arena->next - bytes;
+}
+
+void *gm_alloc(gm_task *task, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        gm_fail_no_memory(task);
+    void *memory = take(task->arena, bytes);
+    if (!memory)
+        gm_fail_no_memory(task);
+    return memory;
+}
+
+void *gm_copy(gm_task *task, const void *items, size_t count, size_t size) {
+    void *copy = gm_alloc(task, count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+void *gm_grow(gm_task *task, void *items, size_t *capacity, size_t size) {
+    size_t larger = *capacity ? *capacity * 2 : 4;
+    void *moved = gm_alloc(task, larger, size);
+    if (*capacity)
+        memcpy(moved, items, *capacity * size);
+    *capacity = larger;
+    return moved;
+}
+
+void gm_defer(gm_task *task, void (*cleanup)(void *), void *resource) {
+    struct gm_cleanup *entry = take(task->arena, sizeof *entry);
+    if (!entry) {
+        cleanup(resource);
+        gm_fail_no_memory(task);
+    }
+    *entry = (struct gm_cleanup){task->arena->cleanups, cleanup, resource};
+    task->arena->cleanups = entry;
+}

@@ -1,0 +1,37 @@
+/* Text in an arena. Numbers are written the same in every locale. */
+#ifndef GM_MODEL_BASE_TEXT_H
+#define GM_MODEL_BASE_TEXT_H
+
+#include "model/base/task.h"
+
+/* A growing string. Start it as {task}. */
+typedef struct gm_text {
+    gm_task *task;
+    char *bytes;
+    size_t length, capacity;
+} gm_text;
+
+void gm_write(gm_text *text, const char *bytes, size_t length);
+void gm_print(gm_text *text, const char *format, ...) GM_PRINTF(2, 3);
+void gm_vprint(gm_text *text, const char *format, va_list arguments) GM_PRINTF(2, 0);
+/* What has been written, NUL-terminated, and never NULL. */
+const char *gm_text_string(const gm_text *text);
+
+const char *gm_format(gm_task *task, const char *format, ...) GM_PRINTF(2, 3);
+char *gm_substring(gm_task *task, const char *bytes, size_t length);
+
+/* strtod() with a decimal point, whatever the locale. */
+double gm_read_double(gm_task *task, const char *text, const char **end);
+
+/* Finds the known name closest to a mistyped one. Start it as {typed}, and offer each name. */
+typedef struct gm_suggestion {
+    const char *typed, *best;
+    size_t distance;
+} gm_suggestion;
+
+void gm_suggest(gm_suggestion *suggestion, const char *name);
+/* "did you mean 'x'?" where a name is close enough, else `otherwise`, which may be NULL. */
+const char *gm_suggestion_hint(gm_task *task, const gm_suggestion *suggestion,
+                               const char *otherwise);
+
+#endif

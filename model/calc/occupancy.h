@@ -1,0 +1,34 @@
+/* How many blocks fit on an SM. */
+#ifndef GM_MODEL_CALC_OCCUPANCY_H
+#define GM_MODEL_CALC_OCCUPANCY_H
+
+#include "model/device.h"
+
+typedef enum gm_limit {
+    GM_LIMIT_REGISTERS,
+    GM_LIMIT_SHARED_MEMORY,
+    GM_LIMIT_WARPS,
+    GM_LIMIT_BLOCKS,
+    GM_LIMIT_BARRIERS,
+    GM_LIMIT_COUNT
+} gm_limit;
+
+#define GM_UNLIMITED UINT32_MAX
+
+typedef struct gm_block_needs {
+    uint32_t threads, registers, barriers;
+    uint32_t static_smem, dynamic_smem;
+    int32_t carveout_percent; /* negative for no preference */
+    bool opt_in;
+} gm_block_needs;
+
+typedef struct gm_residency {
+    uint32_t blocks, warps;                       /* per SM; 0 where the block cannot launch */
+    uint32_t limits[GM_LIMIT_COUNT];              /* blocks per SM that each resource allows */
+    uint32_t registers_per_block, smem_per_block; /* as allocated */
+    uint32_t smem_pool;                           /* what the blocks share */
+} gm_residency;
+
+gm_residency gm_fit_blocks(const gm_sm_limits *sm, const gm_block_needs *needs);
+
+#endif

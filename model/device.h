@@ -1,0 +1,130 @@
+/* The figures of one GPU. They come from a device file; 0 means that the GPU has no such unit or
+ * that the figure is unknown. Sizes are bytes, times seconds, and cycles those of the SM's clock.
+ */
+#ifndef GM_MODEL_DEVICE_H
+#define GM_MODEL_DEVICE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { GM_WARP_SIZE = 32, GM_SECTOR_BYTES = 32, GM_LINE_BYTES = 128, GM_MAX_CARVEOUTS = 16 };
+
+/* The pipes that have a documented peak. */
+typedef enum gm_peak {
+    GM_PEAK_FP64,
+    GM_PEAK_FP32,
+    GM_PEAK_FP16,
+    GM_PEAK_TENSOR_FP64,
+    GM_PEAK_TENSOR_TF32,
+    GM_PEAK_TENSOR_FP16,
+    GM_PEAK_TENSOR_FP16_ACC16,
+    GM_PEAK_TENSOR_BF16,
+    GM_PEAK_TENSOR_FP8,
+    GM_PEAK_TENSOR_INT8,
+    GM_PEAK_TENSOR_FP4,
+    GM_PEAK_COUNT
+} gm_peak;
+
+/* What decides occupancy. */
+typedef struct gm_sm_limits {
+    uint32_t threads, blocks, barriers; /* per SM; no limit where barriers is 0 */
+    uint32_t threads_per_block, block[3], grid[3];
+    uint32_t registers, registers_per_block, registers_per_thread, register_unit;
+    uint32_t sub_partitions;
+    uint32_t launch_sub_partitions; /* a block must also fit an SM cut into this many */
+    uint32_t smem, smem_per_block, smem_per_block_opt_in, smem_reserved, smem_unit;
+    uint32_t carveouts[GM_MAX_CARVEOUTS], carveout_count; /* ascending */
+    uint32_t l1_plus_smem;
+} gm_sm_limits;
+
+typedef struct gm_pipe_figures {
+    double rate;    /* lanes per SM per cycle */
+    double latency; /* cycles until a dependent instruction can issue */
+} gm_pipe_figures;
+
+typedef struct gm_copy_figures {
+    double bandwidth, latency;
+} gm_copy_figures;
+
+typedef struct gm_gpu {
+    const char *id;
+    uint32_t major, minor;      /* compute capability */
+    bool architecture_only;     /* no SM count, clock, peaks or memory */
+    bool calibrated;            /* the timing figures were measured on this GPU */
+    bool access_rules_measured; /* sectors and wavefronts were checked on this architecture */
+    gm_sm_limits limits;
+    uint32_t sms;
+    double clock;                /* Hz, boost */
+    double sustained_clock;      /* Hz, under FP32 or memory load */
+    double tensor_clock;         /* Hz, under tensor load */
+    double peaks[GM_PEAK_COUNT]; /* dense FLOP/s */
+
+    struct {
+        gm_pipe_figures fp32, fp64, fp16;
+        gm_pipe_figures alu;     /* integer add, logic, shift, compare, select, min and max */
+        gm_pipe_figures imad;    /* integer multiply-add */
+        gm_pipe_figures sfu;     /* rcp, rsqrt, sin, cos, ex2, lg2 */
+        gm_pipe_figures convert; /* float to integer, FP64 conversions, popc, clz */
+        gm_pipe_figures shuffle;
+        double mma_latency;    /* cycles, of a dependent mma.sync m16n8k16 */
+        double mma_share;      /* of the tensor peak, that mma.sync reaches at the same clock */
+        double branch_cycles;  /* from a taken branch to the warp's next issue */
+        double barrier_cycles; /* from the last arrival to the next issue */
+    } pipes;
+
+    struct {
+        double latency;       /* cycles, of a conflict-free 4-byte load */
+        double bandwidth;     /* bytes per SM per cycle */
+        double atomic_cycles; /* per extra lane on one address, of an integer add that returns */
+    } shared;
+
+    struct {
+        double latency;          /* cycles, of a hit */
+        double bandwidth;        /* bytes per SM per cycle */
+        double line_cycles;      /* per 128-byte line of a scattered request that hits */
+        double constant_latency; /* cycles, of an indexed constant load that hits */
+    } l1;
+
+    struct {
+        double size;
+        double effective_size;  /* the largest set that all SMs can read again and again from L2 */
+        double write_back_size; /* of what a kernel wrote, how much is still in L2 at its end */
+        double latency;         /* cycles, of a hit */
+        double read_bandwidth, write_bandwidth;       /* bytes per second, whole GPU */
+        double sm_read_bandwidth, sm_write_bandwidth; /* bytes per cycle, one SM alone */
+        double line_cycles;          /* per SM per line read, one sector in each, all SMs busy */
+        double write_line_cycles;    /* per SM per line written, one whole sector in each */
+        double partial_write_cycles; /* per SM per partly written sector, one in each line */
+        double atomic_cycles;        /* per atomic request to one address, whole GPU */
+        double atomic_span;          /* bytes within which atomics serialise */
+        double atomic_sector_cycles; /* per SM per sector, of atomics spread over L2 */
+    } l2;
+
+    struct {
+        double size;
+        double bandwidth; /* bytes per second: the documented peak, and the roofline's */
+        double read_bandwidth, write_bandwidth, copy_bandwidth; /* the best that a kernel reaches */
+        double access_bytes;        /* the piece in which L2 reads DRAM */
+        double scattered_bandwidth; /* bytes per second, reading such pieces at random */
+        double latency;             /* cycles, mean of an idle GPU */
+        double latency_spread;      /* cycles, its standard deviation over addresses and SMs */
+        /* Queueing: at a share u of the best bandwidth, latency grows by this times u / (1 - u). */
+        double read_queue_cycles, copy_queue_cycles;
+    } dram;
+
+    struct {
+        double empty_kernel;   /* seconds: the duration of one empty block, as a profiler sees it */
+        double block_interval; /* seconds between block starts, whole GPU */
+        double warp_cycles;    /* per warp, for one SM to start a block */
+        double turnaround_cycles; /* from a block's end to the start of the next in its place */
+        double stream, graph, synchronized; /* seconds per launch of a chain of empty kernels */
+    } launch;
+
+    struct {
+        double bandwidth; /* bytes per second each way, documented; 0 for unified memory */
+        uint32_t copy_engines;
+        gm_copy_figures pinned_to_device, pinned_to_host, pageable_to_device, pageable_to_host;
+    } host_link;
+} gm_gpu;
+
+#endif

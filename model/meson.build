@@ -1,0 +1,7 @@
+subdir('base')
+subdir('calc')
+subdir('arithmetic')
+subdir('ir')
+subdir('passes')
+subdir('exec')
+subdir('analysis')

@@ -1,0 +1,26 @@
+/* The reader of PTX. */
+#ifndef GM_SRC_PTX_PTX_H
+#define GM_SRC_PTX_PTX_H
+
+#include "model/ir/program.h"
+
+/* A parsed module. It is immutable, so threads may lower kernels from one at once. */
+typedef struct gm_ptx_module gm_ptx_module;
+
+typedef struct gm_ptx_target {
+    uint32_t architecture; /* 90 for sm_90 and sm_90a */
+    char suffix;           /* 'a', 'f' or 0 */
+} gm_ptx_target;
+
+/* Gives the source that a .file directive names, with its text where that can be had. */
+typedef const gm_source *gm_ptx_source_finder(gm_task *task, const char *path, void *data);
+
+/* `find_source` may be NULL. */
+const gm_ptx_module *gm_ptx_parse(gm_task *task, const gm_source *source,
+                                  gm_ptx_source_finder *find_source, void *data);
+gm_ptx_target gm_ptx_module_target(const gm_ptx_module *module);
+size_t gm_ptx_kernel_count(const gm_ptx_module *module);
+const char *gm_ptx_kernel_symbol(const gm_ptx_module *module, size_t kernel);
+gm_program *gm_ptx_kernel(gm_task *task, const gm_ptx_module *module, size_t kernel);
+
+#endif

@@ -1,0 +1,153 @@
+#include "model/base/text.h"
+#include "src/result/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *attach(gm_task *task, json_t *parent, const char *key, json_t *value) {
+    if (key ? json_object_set_new(parent, key, value) : json_array_append_new(parent, value))
+        gm_fail_no_memory(task);
+    return value;
+}
+
+/* The object that holds the last name of `*path`, to which `*path` is advanced. */
+static json_t *parent_of(gm_node node, const char **path) {
+    json_t *parent = node.json;
+    for (const char *dot; *path && (dot = strchr(*path, '.')); *path = dot + 1) {
+        const char *key = gm_substring(node.task, *path, (size_t)(dot - *path));
+        json_t *child = json_object_get(parent, key);
+        parent = json_is_object(child) ? child : attach(node.task, parent, key, json_object());
+    }
+    return parent;
+}
+
+void gm_put_number(gm_node node, const char *path, double value) {
+    json_t *parent = parent_of(node, &path);
+    attach(node.task, parent, path, isfinite(value) ? json_real(value) : json_null());
+}
+
+void gm_put_count(gm_node node, const char *path, double value) {
+    if (!(fabs(value) < 0x1p63)) {
+        gm_put_number(node, path, value);
+        return;
+    }
+    json_t *parent = parent_of(node, &path);
+    attach(node.task, parent, path, json_integer(llround(value)));
+}
+
+void gm_put_flag(gm_node node, const char *path, bool value) {
+    json_t *parent = parent_of(node, &path);
+    attach(node.task, parent, path, json_boolean(value));
+}
+
+/* The length of the well-formed UTF-8 sequence at `at`, or 0 (Unicode, table 3-7). */
+static size_t sequence_length(const unsigned char *at) {
+    if (at[0] < 0x80)
+        return 1;
+    if (at[0] < 0xc2 || at[0] > 0xf4)
+        return 0;
+    size_t length = at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
+    unsigned low = at[0] == 0xe0 ? 0xa0 : at[0] == 0xf0 ? 0x90 : 0x80;
+    unsigned high = at[0] == 0xed ? 0x9f : at[0] == 0xf4 ? 0x8f : 0xbf;
+    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf)
+        if (at[i] < low || at[i] > high)
+            return 0;
+    return length;
+}
+
+const char *gm_valid_utf8(gm_task *task, const char *text) {
+    gm_text valid = {task};
+    const char *run = text;
+    while (*text) {
+        size_t length = sequence_length((const unsigned char *)text);
+        if (!length) {
+            gm_write(&valid, run, (size_t)(text - run));
+            gm_write(&valid, "\xef\xbf\xbd", 3);
+            run = text + 1;
+        }
+        text += length ? length : 1;
+    }
+    gm_write(&valid, run, (size_t)(text - run));
+    return gm_text_string(&valid);
+}
+
+void gm_put_text(gm_node node, const char *path, const char *text) {
+    json_t *parent = parent_of(node, &path);
+    json_t *value = text ? json_string_nocheck(gm_valid_utf8(node.task, text)) : json_null();
+    attach(node.task, parent, path, value);
+}
+
+static gm_node put_container(gm_node node, const char *path, json_t *(*make)(void)) {
+    json_t *parent = parent_of(node, &path);
+    json_t *present = path ? json_object_get(parent, path) : NULL;
+    if (json_is_object(present) || json_is_array(present))
+        return (gm_node){node.task, present};
+    return (gm_node){node.task, attach(node.task, parent, path, make())};
+}
+
+gm_node gm_put_object(gm_node node, const char *path) {
+    return put_container(node, path, json_object);
+}
+
+gm_node gm_put_list(gm_node node, const char *path) {
+    return put_container(node, path, json_array);
+}
+
+void gm_put_failure(gm_node root, const char *reason) {
+    gm_put_text(gm_put_list(root, "failures"), NULL, reason);
+}
+
+typedef struct answering {
+    const char *command;
+    gm_answer_work *work;
+    void *data;
+    bool wanted;
+    gm_result *result;
+} answering;
+
+static void build_answer(gm_task *task, void *data) {
+    answering *job = data;
+    if (!job->wanted)
+        gm_fail(task, GM_NOWHERE, "the pointer that receives the result is NULL");
+    job->result = calloc(1, sizeof *job->result);
+    if (!job->result)
+        gm_fail_no_memory(task);
+    job->result->root = json_object();
+    if (!job->result->root)
+        gm_fail_no_memory(task);
+    gm_node root = {task, job->result->root};
+    gm_put_count(root, "format", GM_RESULT_FORMAT);
+    gm_put_text(root, "command", job->command);
+    gm_put_list(root, "failures");
+    job->work(task, root, job->data);
+}
+
+gm_status gm_answer(const char *command, gm_answer_work *work, void *data, gm_result **result,
+                    gm_error *error) {
+    gm_arena arena = {0};
+    answering job = {command, work, data, result != NULL};
+    gm_status status = gm_run(&arena, build_answer, &job, error);
+    gm_release(&arena);
+    if (status != GM_OK)
+        gm_result_free(job.result);
+    if (result)
+        *result = status == GM_OK ? job.result : NULL;
+    return status;
+}
+
+void gm_read_options(gm_task *task, void *known, size_t known_size, const void *given) {
+    memset(known, 0, known_size);
+    if (!given)
+        return;
+    size_t size;
+    memcpy(&size, given, sizeof size);
+    if (size < sizeof size || size > 4096)
+        gm_fail_hint(task, GM_NOWHERE, "zero the struct, then set its size field to its sizeof",
+                     "the options' size field is %zu", size);
+    memcpy(known, given, GM_MIN(size, known_size));
+    for (size_t i = known_size; i < size; i++)
+        if (((const char *)given)[i])
+            gm_fail_hint(task, GM_NOWHERE, "run with the library that the program was built for",
+                         "an option is set that gpumodel " GM_VERSION_TEXT " does not have");
+}

@@ -1,0 +1,54 @@
+/* Building and reading results. Paths are as in <gpumodel/result.h>. */
+#ifndef GM_SRC_RESULT_RESULT_H
+#define GM_SRC_RESULT_RESULT_H
+
+#include "model/base/task.h"
+
+#include <gpumodel/result.h>
+#include <jansson.h>
+
+enum { GM_RESULT_FORMAT = 1 };
+
+struct gm_result {
+    json_t *root;
+};
+
+/* An object or list of a result that is being built. */
+typedef struct gm_node {
+    gm_task *task;
+    json_t *json;
+} gm_node;
+
+typedef void gm_answer_work(gm_task *task, gm_node root, void *data);
+
+/* The body of a public call that answers: runs `work` on a fresh arena, with a root that holds
+ * `format`, `command` and an empty `failures`. Sets *result, to NULL on an error. */
+gm_status gm_answer(const char *command, gm_answer_work *work, void *data, gm_result **result,
+                    gm_error *error);
+
+/* Copies a caller's struct that begins with its size (NULL means all defaults) into `known`. Fails
+ * where the size was not set, or where a field that this version lacks is not zero. */
+void gm_read_options(gm_task *task, void *known, size_t known_size, const void *given);
+
+/* Each makes the objects along a dotted path. On a list, a NULL path appends. */
+void gm_put_number(gm_node node, const char *path, double value); /* null unless finite */
+void gm_put_count(gm_node node, const char *path, double value);  /* rounded to a whole number */
+void gm_put_flag(gm_node node, const char *path, bool value);
+void gm_put_text(gm_node node, const char *path, const char *text); /* null for NULL */
+/* These return what is already at the path, if anything. */
+gm_node gm_put_object(gm_node node, const char *path);
+gm_node gm_put_list(gm_node node, const char *path);
+/* Makes the answer a failure: exit status 1. */
+void gm_put_failure(gm_node root, const char *reason);
+
+/* As the public accessors, from any node; `node` may be NULL. */
+const json_t *gm_get(const json_t *node, const char *path);
+double gm_get_number(const json_t *node, const char *path);
+const char *gm_get_text(const json_t *node, const char *path);
+size_t gm_get_count(const json_t *node, const char *path);
+bool gm_get_flag(const json_t *node, const char *path);
+
+/* A copy of `text` with each byte that is not valid UTF-8 replaced by U+FFFD. */
+const char *gm_valid_utf8(gm_task *task, const char *text);
+
+#endif

@@ -1,0 +1,1 @@
+test_programs += {'base': files('test_base.c')}

@@ -1,0 +1,29 @@
+test_arguments = ['-Wno-format-nonliteral',
+                  '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+                  '-DBUILD_ROOT="@0@"'.format(meson.project_build_root())]
+test_arguments += cc.get_supported_arguments('-Wno-gnu-zero-variadic-macro-arguments')
+
+test_support = declare_dependency(
+  link_with: static_library('test_support', 'support/main.c', 'support/support.c',
+                            c_args: test_arguments, include_directories: private_include,
+                            dependencies: [check, jansson]),
+  compile_args: test_arguments,
+  include_directories: private_include,
+  dependencies: [check, gpumodel_static_dep])
+
+# Each folder adds {name: sources} here, and each entry becomes one program.
+test_programs = {}
+subdir('base')
+subdir('device')
+subdir('calc')
+subdir('cudac')
+subdir('arithmetic')
+subdir('ptx')
+subdir('model')
+subdir('kernel')
+subdir('hardware')
+subdir('inspect')
+
+foreach name, sources : test_programs
+  test(name, executable('test_' + name, sources, dependencies: test_support), timeout: 1800)
+endforeach

@@ -1,0 +1,46 @@
+/* What the test programs share. Tests run in the project's root, each in a process of its own. */
+#ifndef GM_TESTS_SUPPORT_SUPPORT_H
+#define GM_TESTS_SUPPORT_SUPPORT_H
+
+#include "model/base/text.h"
+#include "src/result/result.h"
+
+#include <check.h>
+#include <math.h>
+#include <string.h>
+
+/* Each test program defines this. */
+void add_tests(TCase *tests);
+
+/* A task that lasts for the test. A failure inside it fails the test with its message. */
+gm_task *test_task(void);
+/* Runs work that must fail, and returns its error. */
+const gm_error *failure_of(gm_work *work, void *data);
+
+const char *read_file(const char *path);
+/* A path in a folder that lasts for the test. */
+const char *temporary_path(const char *name);
+/* Writes a file there, and returns its path. */
+const char *write_file(const char *name, const char *text);
+/* The rows of a JSON Lines file, as an array. */
+const json_t *read_jsonl(const char *path);
+
+typedef struct run {
+    int status;
+    const char *out, *err;
+    const json_t *json; /* standard output, where it is JSON */
+} run;
+
+run run_program(const char *const *arguments);
+/* Runs the built command. */
+#define GPUMODEL(...) run_program((const char *const[]){gpumodel_path, __VA_ARGS__, NULL})
+extern const char gpumodel_path[];
+
+#define assert_contains(text, part)                                                                \
+    ck_assert_msg(strstr(text, part), "\"%s\" is not in:\n%.1500s", part, text)
+/* `share` is relative: 0.01 for 1%. */
+#define assert_within(actual, expected, share)                                                     \
+    ck_assert_msg(fabs((double)(actual) - (double)(expected)) <= (share)*fabs((double)(expected)), \
+                  "%s is %.9g, not %.9g", #actual, (double)(actual), (double)(expected))
+
+#endif
