@@ -2,21 +2,44 @@
 #ifndef GM_SRC_KERNEL_INSTANCE_H
 #define GM_SRC_KERNEL_INSTANCE_H
 
+#include "model/device.h"
 #include "model/ir/launch.h"
+#include "src/cudac/cudac.h"
+
+#include <gpumodel/kernel.h>
+
+typedef enum gm_reader {
+    GM_READER_SKETCH,
+    GM_READER_BUILTIN,
+    GM_READER_NVCC,
+    GM_READER_PTX
+} gm_reader;
 
 typedef struct gm_instance {
     const char *name;
+    const char *path; /* of the file that was loaded */
+    gm_reader reader;
+    gm_params params;
     const gm_program *program;
     gm_launch launch;
+    bool registers_from_ptxas;
     GM_LIST(const char *) assumptions;
-    /* Why it cannot launch on this device (PTX for another architecture), or NULL. */
+    /* Why it cannot launch on this device, or NULL: PTX for another architecture, a grid or block
+     * beyond the device's or the kernel's limits, buffers beyond the device's memory. Whether a
+     * block's registers and shared memory fit an SM is for the analysis to say. */
     const char *obstacle;
 
     /* To run it on a GPU: `ptx` where there is some, else CUDA source for NVRTC, and the entry's
      * name there. The entry's parameters are the program's, then a pointer for each of
-     * `pointer_variables`: a sketch's global arrays, as variable numbers. */
+     * `pointer_variables`: a sketch's global arrays, as variable numbers. A sketch's entry is
+     * extern "C", and its constant arrays are found by their variables' `symbol`. With
+     * GM_READER_BUILTIN the source is the user's file, and `entry` a C++ name. */
     const char *ptx, *cuda, *entry;
     GM_LIST(uint32_t) pointer_variables;
 } gm_instance;
+
+/* `options` is the caller's own struct, or NULL. The instance points into the kernel. */
+gm_instance *gm_instantiate(gm_task *task, const gm_kernel *kernel,
+                            const gm_launch_options *options, const gm_gpu *gpu);
 
 #endif
