@@ -15,12 +15,16 @@ typedef struct gm_ptx_target {
 /* Gives the source that a .file directive names, with its text where that can be had. */
 typedef const gm_source *gm_ptx_source_finder(gm_task *task, const char *path, void *data);
 
-/* `find_source` may be NULL. */
+/* The module points into `source`, which must outlive it. `find_source` may be NULL. */
 const gm_ptx_module *gm_ptx_parse(gm_task *task, const gm_source *source,
                                   gm_ptx_source_finder *find_source, void *data);
 gm_ptx_target gm_ptx_module_target(const gm_ptx_module *module);
+const gm_source *gm_ptx_module_source(const gm_ptx_module *module);
 size_t gm_ptx_kernel_count(const gm_ptx_module *module);
 const char *gm_ptx_kernel_symbol(const gm_ptx_module *module, size_t kernel);
+/* The kernel whose address initialises a variable of the module, or the count of kernels. */
+size_t gm_ptx_kernel_in_variable(const gm_ptx_module *module, const char *variable);
+/* The program points into the module. Its parameters are named as in the PTX. */
 gm_program *gm_ptx_kernel(gm_task *task, const gm_ptx_module *module, size_t kernel);
 
 #endif
