@@ -1,0 +1,1 @@
+test_programs += {'cudac_constant': files('test_constant.c')}

@@ -1,0 +1,231 @@
+/* Sizes, counts and #if conditions. Unlike a kernel's arithmetic, theirs never wraps. */
+#include "src/cudac/constant.h"
+
+#include "src/cudac/parser.h"
+
+#include <math.h>
+
+typedef struct evaluator {
+    gm_c_parser parser;
+    gm_params params;
+    bool real;
+    bool is_skipping; /* in an operand that C does not evaluate, where only names can be wrong */
+} evaluator;
+
+static gm_number evaluate(evaluator *in, const gm_c_node *node);
+
+static gm_number whole(int64_t value) {
+    return (gm_number){false, value, (double)value};
+}
+
+static gm_number fraction(double value) {
+    return (gm_number){true, 0, value};
+}
+
+static bool fits_integer(double value) {
+    return value == floor(value) && fabs(value) < 0x1p63;
+}
+
+static gm_number fault(const evaluator *in, const gm_c_node *node, const char *problem) {
+    gm_task *task = in->parser.task;
+    if (!in->is_skipping)
+        gm_fail(task, node->token->place, "'%s' %s", gm_c_written(task, node->first, node->last),
+                problem);
+    return whole(1);
+}
+
+static gm_number overflow(const evaluator *in, const gm_c_node *node) {
+    return fault(in, node, "overflows 64 bits");
+}
+
+static gm_number literal(const evaluator *in, const gm_c_node *node) {
+    gm_c_literal value = gm_c_read_literal(in->parser.task, node->token);
+    if (gm_types[value.type].is_float) {
+        bool is_whole = !strchr(node->token->text, '.') && fits_integer(value.real);
+        return is_whole ? whole((int64_t)value.real) : fraction(value.real);
+    }
+    if (value.type == GM_U64 && value.integer > INT64_MAX)
+        return in->real ? fraction(value.real) : overflow(in, node);
+    return whole((int64_t)value.integer);
+}
+
+static gm_number parameter(const evaluator *in, const gm_c_node *node) {
+    for (size_t i = 0; i < in->params.count; i++)
+        if (strcmp(in->params.items[i].name, node->name) == 0)
+            return in->params.items[i].value;
+    if (gm_c_among(node->name, "true false"))
+        return whole(node->name[0] == 't');
+    gm_task *task = in->parser.task;
+    gm_suggestion suggestion = {node->name};
+    gm_text known = {task};
+    for (size_t i = 0; i < in->params.count; i++) {
+        gm_suggest(&suggestion, in->params.items[i].name);
+        gm_print(&known, "%s%s", i ? ", " : "the names here are ", in->params.items[i].name);
+    }
+    const char *otherwise = known.length ? gm_text_string(&known) : "only numbers can be used here";
+    gm_fail_hint(task, node->token->place, gm_suggestion_hint(task, &suggestion, otherwise),
+                 "unknown name '%.80s'", node->name);
+}
+
+static int64_t integer_operand(const evaluator *in, const gm_c_node *node, gm_number value) {
+    if (!value.is_float)
+        return value.integer;
+    if (in->real && fits_integer(value.real))
+        return (int64_t)value.real;
+    return fault(in, node, "needs whole numbers").integer;
+}
+
+static gm_number prefix(evaluator *in, const gm_c_node *node) {
+    if (!gm_c_among(node->token->text, "+ - ! ~"))
+        return fault(in, node, "is not a constant");
+    gm_number a = evaluate(in, node->a);
+    switch (node->token->text[0]) {
+    case '+': return a;
+    case '!': return whole(a.real == 0);
+    case '~': return whole(~integer_operand(in, node, a));
+    default:
+        if (a.is_float)
+            return fraction(-a.real);
+        return a.integer == INT64_MIN ? overflow(in, node) : whole(-a.integer);
+    }
+}
+
+static gm_number real_arithmetic(const evaluator *in, const gm_c_node *node, double a, double b) {
+    char sign = node->token->text[0];
+    double result = sign == '+' ? a + b : sign == '-' ? a - b : sign == '*' ? a * b : a / b;
+    return isfinite(result) ? fraction(result) : fault(in, node, "is too large");
+}
+
+static gm_number integer_arithmetic(const evaluator *in, const gm_c_node *node, int64_t a,
+                                    int64_t b) {
+    int64_t result;
+    switch (node->token->text[0]) {
+    case '+': return __builtin_add_overflow(a, b, &result) ? overflow(in, node) : whole(result);
+    case '-': return __builtin_sub_overflow(a, b, &result) ? overflow(in, node) : whole(result);
+    case '*': return __builtin_mul_overflow(a, b, &result) ? overflow(in, node) : whole(result);
+    case '/': return a == INT64_MIN && b == -1 ? overflow(in, node) : whole(a / b);
+    case '%': return whole(b == -1 ? 0 : a % b);
+    case '&': return whole(a & b);
+    case '|': return whole(a | b);
+    case '^': return whole(a ^ b);
+    default: break;
+    }
+    if (b < 0 || b > 63)
+        return fault(in, node, "shifts by less than 0 or more than 63 bits");
+    if (gm_c_is(node->token, ">>"))
+        return whole(a >> b);
+    result = (int64_t)((uint64_t)a << b);
+    return result >> b == a ? whole(result) : overflow(in, node);
+}
+
+static int order(gm_number a, gm_number b) {
+    if (a.is_float || b.is_float)
+        return (a.real > b.real) - (a.real < b.real);
+    return (a.integer > b.integer) - (a.integer < b.integer);
+}
+
+static gm_number evaluate_if(evaluator *in, bool is_needed, const gm_c_node *node) {
+    bool was_skipping = in->is_skipping;
+    in->is_skipping |= !is_needed;
+    gm_number value = evaluate(in, node);
+    in->is_skipping = was_skipping;
+    return value;
+}
+
+static gm_number binary(evaluator *in, const gm_c_node *node) {
+    const char *sign = node->token->text;
+    gm_number a = evaluate(in, node->a);
+    if (gm_c_among(sign, "&& ||")) {
+        bool is_decided = (a.real != 0) == (*sign == '|');
+        gm_number b = evaluate_if(in, !is_decided, node->b);
+        return whole(is_decided ? *sign == '|' : b.real != 0);
+    }
+    gm_number b = evaluate(in, node->b);
+    if (gm_c_among(sign, "< <= > >= == !=")) {
+        static const char *const true_for[] = {"< <= !=", "<= >= ==", "> >= !="};
+        return whole(gm_c_among(sign, true_for[order(a, b) + 1]));
+    }
+    if (*sign == '^' && gm_c_among(node->a->token->text, "2 10"))
+        gm_fail_hint(in->parser.task, node->token->place, "write a power as 1 << 20 or 1e9",
+                     "'^' is C's exclusive or, not a power");
+    if (strchr("/%", *sign) && b.real == 0)
+        return fault(in, node, "divides by zero");
+    if (strchr("+-*/", *sign) && (a.is_float || b.is_float))
+        return real_arithmetic(in, node, a.real, b.real);
+    return integer_arithmetic(in, node, integer_operand(in, node, a), integer_operand(in, node, b));
+}
+
+static gm_number choose(gm_number chosen, gm_number other) {
+    return other.is_float ? fraction(chosen.real) : chosen;
+}
+
+static gm_number conditional(evaluator *in, const gm_c_node *node) {
+    bool holds = evaluate(in, node->a).real != 0;
+    gm_number b = evaluate_if(in, holds, node->b), c = evaluate_if(in, !holds, node->c);
+    return holds ? choose(b, c) : choose(c, b);
+}
+
+static gm_number call(evaluator *in, const gm_c_node *node) {
+    if (!gm_c_among(node->name, "min max std::min std::max"))
+        gm_fail_hint(in->parser.task, node->token->place, "the functions here are min and max",
+                     "unknown function '%.80s'", node->name);
+    if (node->items.count != 2)
+        gm_fail(in->parser.task, node->token->place, "%s takes 2 arguments, not %zu", node->name,
+                node->items.count);
+    gm_number a = evaluate(in, node->items.items[0]), b = evaluate(in, node->items.items[1]);
+    return (order(a, b) < 0) == (strstr(node->name, "min") != NULL) ? choose(a, b) : choose(b, a);
+}
+
+static gm_number cast(evaluator *in, const gm_c_node *node, const gm_c_node *operand) {
+    if (!operand || !node->type || node->type->kind != GM_C_ARITHMETIC)
+        return fault(in, node, "is not a number");
+    gm_number value = evaluate(in, operand);
+    gm_type type = node->type->scalar;
+    if (gm_types[type].is_float)
+        return fraction(value.real);
+    if (type == GM_PRED)
+        return whole(value.real != 0);
+    if (value.is_float && !fits_integer(trunc(value.real)))
+        return overflow(in, node);
+    int64_t integer = value.is_float ? (int64_t)value.real : value.integer;
+    bool fits = gm_extend((uint64_t)integer, type) == integer;
+    return fits ? whole(integer) : fault(in, node, "does not fit its type");
+}
+
+static gm_number by_kind(evaluator *in, const gm_c_node *node) {
+    switch (node->kind) {
+    case GM_C_LITERAL: return literal(in, node);
+    case GM_C_NAME: return parameter(in, node);
+    case GM_C_PREFIX: return prefix(in, node);
+    case GM_C_BINARY: return binary(in, node);
+    case GM_C_CONDITIONAL: return conditional(in, node);
+    case GM_C_CALL: return call(in, node);
+    case GM_C_CAST: return cast(in, node, node->a);
+    case GM_C_BRACES: return cast(in, node, node->items.count == 1 ? node->items.items[0] : NULL);
+    case GM_C_SIZEOF:
+        if (!node->type)
+            return fault(in, node, "needs a type, such as float");
+        return whole(gm_c_is(node->token, "sizeof") ? (int64_t)gm_c_bytes(node->type)
+                                                    : gm_c_align(node->type));
+    default: return fault(in, node, "is not a constant");
+    }
+}
+
+static gm_number evaluate(evaluator *in, const gm_c_node *node) {
+    gm_c_enter(&in->parser, node->token->place);
+    gm_number value = by_kind(in, node);
+    gm_c_leave(&in->parser);
+    return in->real ? fraction(value.real) : value;
+}
+
+gm_number gm_c_evaluate_tokens(gm_task *task, const gm_c_token *tokens, gm_params params,
+                               bool real) {
+    evaluator in = {{task, tokens}, params, real};
+    const gm_c_node *node = gm_c_conditional(&in.parser);
+    gm_c_expect_end(&in.parser);
+    return evaluate(&in, node);
+}
+
+gm_number gm_cudac_constant(gm_task *task, gm_snippet expression, gm_params params, bool real) {
+    return gm_c_evaluate_tokens(task, gm_c_lex(task, expression).items, params, real);
+}

@@ -1,0 +1,94 @@
+#include "src/cudac/parser.h"
+
+const gm_c_token *gm_c_take(gm_c_parser *parser) {
+    return parser->at->kind == GM_C_END ? parser->at : parser->at++;
+}
+
+bool gm_c_accept(gm_c_parser *parser, const char *text) {
+    bool found = gm_c_is(parser->at, text);
+    parser->at += found;
+    return found;
+}
+
+_Noreturn static void fail_on_stray(gm_task *task, const gm_c_token *token) {
+    unsigned char byte = (unsigned char)token->text[0];
+    if (byte == '"' || byte == '\'')
+        gm_fail(task, token->place, "this quote is never closed");
+    if (byte > ' ' && byte < 0x7f)
+        gm_fail(task, token->place, "'%c' means nothing in C", byte);
+    gm_fail_hint(task, token->place,
+                 "retype it: text pasted from a page often has a special dash, quote or space",
+                 "this character, which starts with byte 0x%02x, means nothing in C", byte);
+}
+
+void gm_c_expected(gm_c_parser *parser, const char *what) {
+    const gm_c_token *found = parser->at;
+    if (found->kind == GM_C_STRAY)
+        fail_on_stray(parser->task, found);
+    if (found->kind == GM_C_END)
+        gm_fail(parser->task, found->place, "expected %s, but the text ends here", what);
+    gm_fail(parser->task, found->place, "expected %s before '%.80s'", what, found->text);
+}
+
+const gm_c_token *gm_c_expect(gm_c_parser *parser, const char *text) {
+    if (gm_c_is(parser->at, text))
+        return parser->at++;
+    if (*text == ';' && parser->at->starts_line && parser->at->kind != GM_C_STRAY) {
+        const gm_c_token *last = parser->at - 1;
+        gm_place after = last->place;
+        after.column += after.column ? (uint32_t)(last->end - last->begin) : 0;
+        gm_fail(parser->task, after, "expected ';' after '%.80s'", last->text);
+    }
+    gm_c_expected(parser, gm_format(parser->task, "'%s'", text));
+}
+
+const gm_c_token *gm_c_expect_word(gm_c_parser *parser) {
+    if (parser->at->kind != GM_C_WORD)
+        gm_c_expected(parser, "a name");
+    return parser->at++;
+}
+
+void gm_c_expect_end(gm_c_parser *parser) {
+    if (parser->at->kind != GM_C_END)
+        gm_c_expected(parser, "an operator or the end of the expression");
+}
+
+void gm_c_refuse(const gm_c_parser *parser, gm_place place, const char *what) {
+    gm_fail(parser->task, place, "%s cannot be used here", what);
+}
+
+void gm_c_enter(gm_c_parser *parser, gm_place place) {
+    if (++parser->depth > GM_C_MAX_NESTING)
+        gm_fail_hint(parser->task, place, "split it into simpler parts",
+                     "operators, blocks and calls are nested more than %d deep here",
+                     GM_C_MAX_NESTING);
+}
+
+void gm_c_leave(gm_c_parser *parser) {
+    parser->depth--;
+}
+
+const char *gm_c_qualified_name(gm_c_parser *parser) {
+    if (parser->at->kind == GM_C_WORD && !gm_c_is(parser->at + 1, "::"))
+        return gm_c_take(parser)->text;
+    gm_text name = {parser->task};
+    for (bool first = true; first || gm_c_is(parser->at, "::"); first = false) {
+        const char *separator = gm_c_accept(parser, "::") ? "::" : "";
+        gm_print(&name, "%s%s", separator, gm_c_expect_word(parser)->text);
+    }
+    return gm_text_string(&name);
+}
+
+bool gm_c_starts_type(gm_c_parser *parser) {
+    return gm_c_builtin_type(parser->task, parser->at->text);
+}
+
+const gm_c_type *gm_c_simple_type(gm_c_parser *parser) {
+    if (!gm_c_starts_type(parser))
+        gm_c_expected(parser, "a type");
+    return gm_c_builtin_type(parser->task, gm_c_take(parser)->text);
+}
+
+const gm_c_type *gm_c_type_name(gm_c_parser *parser) {
+    return gm_c_simple_type(parser);
+}
