@@ -5,6 +5,8 @@
 
 #include "model/device.h"
 
+enum { GM_BANKS = 32, GM_BANK_BYTES = 4, GM_MATRIX_ROWS = 8, GM_MATRIX_ROW_BYTES = 16 };
+
 typedef struct gm_line_access {
     uint64_t line;          /* address / 128 */
     uint32_t byte_masks[4]; /* the bytes touched in each sector */
@@ -31,5 +33,8 @@ typedef struct gm_banking {
 
 gm_banking gm_bank_request(const uint64_t addresses[GM_WARP_SIZE], uint32_t active, uint32_t bytes,
                            gm_shared_op op);
+
+/* The wavefronts of lanes that are served together: the most distinct words in any one bank. */
+uint32_t gm_bank_depth(const uint64_t addresses[GM_WARP_SIZE], uint32_t lanes);
 
 #endif

@@ -1,0 +1,1 @@
+library_sources += files('access.c', 'occupancy.c', 'roofline.c')

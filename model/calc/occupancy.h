@@ -31,4 +31,17 @@ typedef struct gm_residency {
 
 gm_residency gm_fit_blocks(const gm_sm_limits *sm, const gm_block_needs *needs);
 
+/* The most shared memory, static and dynamic together, that one block may ask for. */
+uint32_t gm_smem_per_block_limit(const gm_sm_limits *sm, bool opt_in);
+
+/* The most registers per thread, or shared bytes per block, at which that resource alone allows
+ * `blocks` (1 or more) on an SM; -1 where no amount will do. */
+int64_t gm_most_registers(const gm_sm_limits *sm, const gm_block_needs *needs, uint32_t blocks);
+int64_t gm_most_smem(const gm_sm_limits *sm, const gm_block_needs *needs, uint32_t blocks);
+
+/* The largest block size that launches with the other needs unchanged, or 0. */
+uint32_t gm_largest_block(const gm_sm_limits *sm, const gm_block_needs *needs);
+/* The largest block size that keeps the most threads resident, or 0 where none launches. */
+uint32_t gm_best_block(const gm_sm_limits *sm, const gm_block_needs *needs);
+
 #endif

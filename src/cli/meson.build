@@ -1,0 +1,27 @@
+# NAME.c defines gm_NAME_command for each name in `commands`; the help lists them in this order.
+cli_sources = files('arguments.c', 'help.c', 'lifetime.c', 'main.c', 'output.c')
+commands = []
+
+# Calculators
+commands += []
+
+# Kernels
+commands += []
+
+# Sweeps and pipelines
+commands += []
+
+# Tool output and devices
+commands += []
+
+# On a GPU
+commands += []
+
+listed = []
+foreach name : commands
+  cli_sources += files(name + '.c')
+  listed += 'X(@0@)'.format(name)
+endforeach
+configure_file(output: 'commands.h', configuration: {'GM_COMMANDS(X)': ' '.join(listed)})
+
+gpumodel = executable('gpumodel', cli_sources, dependencies: gpumodel_static_dep, install: true)

@@ -1,0 +1,25 @@
+# NAME.c defines gm_NAME_view for each name in `views`.
+library_sources += files('page.c', 'report.c', 'table.c', 'units.c')
+views = []
+
+# Calculators
+views += []
+
+# Kernels
+views += []
+
+# Sweeps and pipelines
+views += []
+
+# Tool output and devices
+views += []
+
+# On a GPU
+views += []
+
+listed = []
+foreach name : views
+  library_sources += files(name + '.c')
+  listed += 'X(@0@)'.format(name)
+endforeach
+configure_file(output: 'views.h', configuration: {'GM_VIEWS(X)': ' '.join(listed)})

@@ -1,0 +1,38 @@
+/* A result or an error as a document. Threads may report on one result at once. */
+#ifndef GPUMODEL_REPORT_H
+#define GPUMODEL_REPORT_H
+
+#include <gpumodel/result.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum gm_report_format {
+    GM_REPORT_TEXT = 0, /* for a terminal; control characters in names are written as escapes */
+    GM_REPORT_JSON = 1,
+    GM_REPORT_SVG = 2, /* only for a result that has a picture */
+    GM_REPORT_HTML = 3 /* only for a result that has a page */
+} gm_report_format;
+
+typedef struct gm_report_options {
+    size_t size;
+    uint32_t format; /* a gm_report_format */
+    uint16_t width;  /* of text, in columns, at least 40; 80 by default */
+    uint16_t colour; /* non-zero for ANSI colour in text */
+} gm_report_options;
+
+/* Sets *text to the document, which the caller frees with gm_free(), or to NULL on an error.
+ * `options` may be NULL. */
+GM_API gm_status gm_report(const gm_result *result, const gm_report_options *options, char **text,
+                           gm_error *error);
+
+/* The same for the error of a failed call: as text, with its position, line, caret and hint, or as
+ * JSON. */
+GM_API gm_status gm_report_error(const gm_error *failure, const gm_report_options *options,
+                                 char **text, gm_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,196 @@
+/* Reads a command's arguments against its table of options. */
+#include "frame.h"
+
+#include <string.h>
+
+static const gm_cli_option device_option = {
+    "--device", "NAME",
+    "an id, a name, an architecture or a YAML file; by default GPUMODEL_DEVICE, else h100-sxm"};
+static const gm_cli_option svg_option = {"--svg", "FILE", "also write the picture"};
+static const gm_cli_option html_option = {"--html", "FILE", "also write a self-contained page"};
+static const gm_cli_option json_option = {"--json", NULL, "print one JSON object", .repeats = true};
+static const gm_cli_option help_option = {"--help", NULL, "print this help", .repeats = true,
+                                          .alias = "-h"};
+
+const gm_cli_option *gm_cli_option_at(const gm_cli_command *command, size_t position) {
+    for (const gm_cli_option *option = command->options; option && option->name; option++)
+        if (!position--)
+            return option;
+    const gm_cli_option *const common[] = {
+        command->device ? &device_option : NULL, command->svg ? &svg_option : NULL,
+        command->html ? &html_option : NULL, &json_option, &help_option};
+    for (size_t i = 0; i < sizeof common / sizeof *common; i++)
+        if (common[i] && !position--)
+            return common[i];
+    return NULL;
+}
+
+/* Whether `allowed` edits turn one into the other; swapping two neighbours is one. */
+static bool within_edits(const char *a, const char *b, size_t allowed) {
+    while (*a && *a == *b)
+        a++, b++;
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) <= allowed;
+    if (!allowed--)
+        return false;
+    return within_edits(a + 1, b + 1, allowed) || within_edits(a + 1, b, allowed) ||
+           within_edits(a, b + 1, allowed) ||
+           (a[0] == b[1] && a[1] == b[0] && within_edits(a + 2, b + 2, allowed));
+}
+
+enum { ONE_HOLDS_OTHER = 3, SAME_START, FAR };
+
+static size_t distance(const char *typed, const char *name) {
+    typed += strspn(typed, "-");
+    name += strspn(name, "-");
+    size_t length = strlen(typed);
+    for (size_t edits = 0; edits < ONE_HOLDS_OTHER && edits * 2 < length; edits++)
+        if (within_edits(typed, name, edits))
+            return edits;
+    if (length >= 3 && (strstr(name, typed) || strstr(typed, name)))
+        return ONE_HOLDS_OTHER;
+    return length >= 3 && strncmp(typed, name, 3) == 0 ? SAME_START : FAR;
+}
+
+bool gm_cli_is_nearer(const char *typed, const char *name, const char *best) {
+    return distance(typed, name) < (best ? distance(typed, best) : FAR);
+}
+
+static const char *help_hint(gm_cli *cli) {
+    return gm_cli_format(cli, "see gpumodel %s --help", cli->name);
+}
+
+static const char *flag_name(gm_cli *cli, const char *word) {
+    return gm_cli_format(cli, "%.*s", (int)strcspn(word, "="), word);
+}
+
+static const gm_cli_option *find_option(const gm_cli *cli, const char *name) {
+    const gm_cli_option *option;
+    for (size_t i = 0; (option = gm_cli_option_at(cli->command, i)); i++)
+        if (strcmp(option->name, name) == 0 || (option->alias && strcmp(option->alias, name) == 0))
+            break;
+    return option;
+}
+
+_Noreturn static void refuse_flag(gm_cli *cli, const char *name) {
+    const char *best = NULL;
+    const gm_cli_option *option;
+    for (size_t i = 0; (option = gm_cli_option_at(cli->command, i)); i++)
+        if (gm_cli_is_nearer(name, option->name, best))
+            best = option->name;
+    gm_cli_fail(cli, best ? gm_cli_format(cli, "did you mean '%s'?", best) : help_hint(cli),
+                "%s has no flag '%s'", cli->name, name);
+}
+
+/* "-" is standard input and "-lane + 31" an expression, but "-o" and "-block" are meant as flags.
+ */
+static bool is_flag(gm_cli *cli, const char *word) {
+    if (word[0] != '-' || !word[1] || (word[1] >= '0' && word[1] <= '9'))
+        return false;
+    const char *name = flag_name(cli, word);
+    return word[1] == '-' || strlen(name) == 2 || find_option(cli, gm_cli_format(cli, "-%s", name));
+}
+
+/* Returns how many words the flag took. */
+static size_t read_flag(gm_cli *cli, char *const *words) {
+    const char *name = flag_name(cli, words[0]), *equals = strchr(words[0], '=');
+    const gm_cli_option *option = find_option(cli, name);
+    if (!option)
+        refuse_flag(cli, name);
+    if (!option->repeats && gm_cli_has(cli, option->name))
+        gm_cli_fail(cli, NULL, "%s is given twice", option->name);
+    if (equals && !option->value)
+        gm_cli_fail(cli, NULL, "%s takes no value", option->name);
+    bool takes_next = option->value && !equals;
+    if (takes_next && (!words[1] || find_option(cli, flag_name(cli, words[1]))))
+        gm_cli_fail(cli, gm_cli_format(cli, "%s %s: %s", name, option->value, option->help),
+                    "%s needs a value", name);
+    const char *value = takes_next ? words[1] : equals ? equals + 1 : "";
+    cli->arguments[cli->argument_count++] = (gm_cli_argument){option, value};
+    return 1U + takes_next;
+}
+
+static void check_complete(gm_cli *cli) {
+    const gm_cli_command *command = cli->command;
+    const char *example = gm_cli_format(cli, "for example: %.*s",
+                                        (int)strcspn(command->examples, "\n"), command->examples);
+    const char *extra = gm_cli_operand(cli, command->max_operands);
+    if (extra)
+        gm_cli_fail(cli, gm_cli_format(cli, "quote what has spaces in it; %s", help_hint(cli)),
+                    "unexpected argument '%s'", extra);
+    if (command->min_operands && !gm_cli_operand(cli, command->min_operands - 1))
+        gm_cli_fail(cli, example, "%s needs %s", cli->name, command->operands);
+    const gm_cli_option *option;
+    for (size_t i = 0; (option = gm_cli_option_at(command, i)); i++)
+        if (option->required && !gm_cli_has(cli, option->name))
+            gm_cli_fail(cli, example, "%s needs %s %s", cli->name, option->name, option->value);
+}
+
+void gm_cli_read_arguments(gm_cli *cli, char *const *words) {
+    size_t count = 0;
+    while (words[count])
+        count++;
+    cli->arguments = gm_cli_alloc(cli, count, sizeof *cli->arguments);
+    for (bool flags_end = false; *words;) {
+        if (!flags_end && strcmp(*words, "--") == 0) {
+            flags_end = true;
+            words++;
+        } else if (!flags_end && is_flag(cli, *words)) {
+            words += read_flag(cli, words);
+        } else {
+            cli->arguments[cli->argument_count++] = (gm_cli_argument){NULL, *words++};
+        }
+    }
+    if (!gm_cli_has(cli, "--help"))
+        check_complete(cli);
+}
+
+static bool is_value_of(const gm_cli_argument *argument, const char *flag) {
+    return argument->option && strcmp(argument->option->name, flag) == 0;
+}
+
+const char *gm_cli_value(const gm_cli *cli, const char *flag) {
+    for (size_t i = cli->argument_count; i-- > 0;)
+        if (is_value_of(&cli->arguments[i], flag))
+            return cli->arguments[i].text;
+    return NULL;
+}
+
+bool gm_cli_has(const gm_cli *cli, const char *flag) {
+    return gm_cli_value(cli, flag) != NULL;
+}
+
+const char *const *gm_cli_values(gm_cli *cli, const char *flag, size_t *count) {
+    const char **values = gm_cli_alloc(cli, cli->argument_count, sizeof *values);
+    *count = 0;
+    for (size_t i = 0; i < cli->argument_count; i++)
+        if (is_value_of(&cli->arguments[i], flag))
+            values[(*count)++] = cli->arguments[i].text;
+    return values;
+}
+
+const char *gm_cli_operand(const gm_cli *cli, size_t position) {
+    for (size_t i = 0; i < cli->argument_count; i++)
+        if (!cli->arguments[i].option && !position--)
+            return cli->arguments[i].text;
+    return NULL;
+}
+
+size_t gm_cli_choice(gm_cli *cli, const char *flag, const char *const *choices) {
+    const char *typed = gm_cli_value(cli, flag), *best = NULL, *all = "";
+    if (!typed)
+        return 0;
+    for (size_t i = 0; choices[i]; i++) {
+        if (strcmp(choices[i], typed) == 0)
+            return i;
+        if (gm_cli_is_nearer(typed, choices[i], best))
+            best = choices[i];
+        all = gm_cli_format(cli, "%s%s%s", all,
+                            !i               ? ""
+                            : choices[i + 1] ? ", "
+                                             : " or ",
+                            choices[i]);
+    }
+    gm_cli_fail(cli, best ? gm_cli_format(cli, "did you mean '%s'?", best) : NULL,
+                "%s is %s, not '%s'", flag, all, typed);
+}

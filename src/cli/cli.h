@@ -1,0 +1,73 @@
+/* The frame around the commands. src/cli/NAME.c defines gm_NAME_command, which turns flags into a
+ * call of the public API; the frame reads the arguments, prints the result and sets the status.
+ * A function here that meets an error reports it and exits. */
+#ifndef GM_SRC_CLI_CLI_H
+#define GM_SRC_CLI_CLI_H
+
+#include <gpumodel/report.h>
+#include <stdbool.h>
+
+typedef struct gm_cli_option {
+    const char *name;  /* "--block" */
+    const char *value; /* what the help calls its value; NULL for a switch */
+    const char *help;
+    bool required, repeats;
+    const char *alias; /* "-o", or NULL */
+} gm_cli_option;
+
+typedef struct gm_cli gm_cli;
+
+typedef struct gm_cli_command {
+    const char *summary;  /* the question that it answers, in at most 66 columns */
+    const char *operands; /* as the help shows them: "FILE", "[ID]"; NULL for none */
+    size_t min_operands, max_operands;
+    const char *details;          /* for its help; wrapped, with "\n" between paragraphs */
+    const char *examples;         /* whole command lines, with "\n" between them */
+    const gm_cli_option *options; /* ends with {NULL}; NULL for none */
+    /* Whether it takes --device, --svg FILE and --html FILE. All take --json and --help. */
+    bool device, svg, html;
+    gm_result *(*run)(gm_cli *cli);
+} gm_cli_command;
+
+typedef struct gm_cli_argument {
+    const gm_cli_option *option; /* NULL for an operand */
+    const char *text;
+} gm_cli_argument;
+
+struct gm_cli {
+    gm_error error; /* for the calls that a command makes */
+    const char *name;
+    const gm_cli_command *command;
+    gm_cli_argument *arguments;
+    size_t argument_count;
+    bool json;
+    struct gm_cli_owned *owned;
+};
+
+/* A flag's value, "" for a switch, or NULL where it was not given. */
+const char *gm_cli_value(const gm_cli *cli, const char *flag);
+bool gm_cli_has(const gm_cli *cli, const char *flag);
+/* Every value of a flag that repeats, in order. */
+const char *const *gm_cli_values(gm_cli *cli, const char *flag, size_t *count);
+/* From 0; NULL past the last. */
+const char *gm_cli_operand(const gm_cli *cli, size_t position);
+/* The position of a flag's value in `choices`, which ends with NULL; 0 where it was not given. */
+size_t gm_cli_choice(gm_cli *cli, const char *flag, const char *const *choices);
+
+/* Exits with cli->error unless `status` is GM_OK. */
+void gm_cli_check(gm_cli *cli, gm_status status);
+/* Exits with status 2. `hint` may be NULL. */
+_Noreturn void gm_cli_fail(gm_cli *cli, const char *hint, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Zeroed memory, and text, that last until the exit. */
+void *gm_cli_alloc(gm_cli *cli, size_t count, size_t size);
+const char *gm_cli_format(gm_cli *cli, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Calls release(resource) at the exit, newest first. */
+void gm_cli_defer(gm_cli *cli, void (*release)(void *), void *resource);
+
+/* Writes the whole file, or leaves what was there. */
+void gm_cli_write_file(gm_cli *cli, const char *path, const char *text);
+
+#endif

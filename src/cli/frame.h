@@ -1,0 +1,30 @@
+/* What the files of the frame share, and commands do not need. */
+#ifndef GM_SRC_CLI_FRAME_H
+#define GM_SRC_CLI_FRAME_H
+
+#include "cli.h"
+
+typedef struct gm_cli_entry {
+    const char *name;
+    const gm_cli_command *command;
+} gm_cli_entry;
+
+/* Ends with {NULL}. */
+extern const gm_cli_entry gm_cli_commands[];
+
+/* The command's own options and then the common ones, from 0; NULL past the last. */
+const gm_cli_option *gm_cli_option_at(const gm_cli_command *command, size_t position);
+/* `words` follow the command's name, and end with NULL. */
+void gm_cli_read_arguments(gm_cli *cli, char *const *words);
+
+/* Whether `name` is nearer to `typed` than `best`, which may be NULL, and near enough to offer. */
+bool gm_cli_is_nearer(const char *typed, const char *name, const char *best);
+
+void gm_cli_print_overview(void);
+void gm_cli_print_help(const char *name, const gm_cli_command *command);
+
+void gm_cli_print_result(gm_cli *cli, const gm_result *result);
+/* Flushes standard output and releases what is owned. A failed write makes the status 2. */
+_Noreturn void gm_cli_exit(gm_cli *cli, int status);
+
+#endif

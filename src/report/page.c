@@ -1,0 +1,208 @@
+#include "src/report/page.h"
+
+#include <string.h>
+
+/* A style is marked by a byte that UTF-8 never has, so no text of a result can forge one. */
+enum { STYLE_MARK = 0xf8, NARROWEST = 16 };
+
+static const char *const style_codes[] = {
+    [GM_PLAIN] = "\033[0m", [GM_STRONG] = "\033[1m", [GM_FAINT] = "\033[2m",
+    [GM_GOOD] = "\033[32m", [GM_WARN] = "\033[33m",  [GM_BAD] = "\033[1;31m"};
+
+typedef struct glyph {
+    enum { VISIBLE, STYLE, TAB, ESCAPED } kind;
+    uint32_t code;
+    size_t bytes, columns;
+} glyph;
+
+typedef struct code_range {
+    uint32_t first, last;
+} code_range;
+
+/* Controls, line separators, and what reorders the text around it. */
+static const code_range unsafe_codes[] = {{0, 0x1f},        {0x7f, 0x9f},     {0x61c, 0x61c},
+                                          {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
+/* The main blocks of combining marks and of East Asian wide characters (Unicode annex 11). */
+static const code_range zero_width_codes[] = {{0x300, 0x36f}, {0x200b, 0x200d}, {0xfe00, 0xfe0f}};
+static const code_range wide_codes[] = {{0x1100, 0x115f},   {0x2e80, 0xa4cf},  {0xac00, 0xd7a3},
+                                        {0xf900, 0xfaff},   {0xff00, 0xff60},  {0xffe0, 0xffe6},
+                                        {0x1f300, 0x1faff}, {0x20000, 0x3fffd}};
+
+static bool is_among(uint32_t code, const code_range *ranges, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (code >= ranges[i].first && code <= ranges[i].last)
+            return true;
+    return false;
+}
+
+static glyph read_glyph(const char *text) {
+    const unsigned char *at = (const unsigned char *)text;
+    if (*at >= STYLE_MARK && *at <= STYLE_MARK + GM_BAD)
+        return (glyph){STYLE, (uint32_t)(*at - STYLE_MARK), 1, 0};
+    if (*at == '\t')
+        return (glyph){TAB, ' ', 1, 1};
+    size_t bytes = *at < 0xc0 ? 1 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    uint32_t code = bytes == 1 ? *at : *at & 0x7fU >> bytes;
+    for (size_t i = 1; i < bytes; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return (glyph){ESCAPED, *at, 1, 4};
+        code = code << 6 | (at[i] & 0x3f);
+    }
+    if (is_among(code, unsafe_codes, GM_COUNT(unsafe_codes)))
+        return (glyph){ESCAPED, code, bytes, code < 0x100 ? 4 : 6};
+    if (is_among(code, zero_width_codes, GM_COUNT(zero_width_codes)))
+        return (glyph){VISIBLE, code, bytes, 0};
+    return (glyph){VISIBLE, code, bytes, 1U + is_among(code, wide_codes, GM_COUNT(wide_codes))};
+}
+
+size_t gm_columns(const char *text, size_t length) {
+    size_t columns = 0;
+    for (size_t at = 0; at < length && text[at];) {
+        glyph next = read_glyph(text + at);
+        columns += next.columns;
+        at += next.bytes;
+    }
+    return columns;
+}
+
+/* The bytes of `text` that fit in `columns`. */
+static size_t fitting_bytes(const char *text, size_t columns) {
+    size_t at = 0;
+    while (text[at]) {
+        glyph next = read_glyph(text + at);
+        if (next.columns > columns)
+            break;
+        columns -= next.columns;
+        at += next.bytes;
+    }
+    return at;
+}
+
+/* The style in force after `length` bytes. */
+static gm_style style_after(const char *text, size_t length) {
+    while (length--)
+        if (read_glyph(text + length).kind == STYLE)
+            return (gm_style)read_glyph(text + length).code;
+    return GM_PLAIN;
+}
+
+const char *gm_shorten(gm_page *page, const char *text, size_t columns) {
+    if (!text[fitting_bytes(text, columns)])
+        return text;
+    int kept = (int)fitting_bytes(text, GM_MAX(columns, 3) - 3);
+    return gm_format(page->task, "%.*s...%c", kept, text, STYLE_MARK + GM_PLAIN);
+}
+
+const char *gm_take_line(gm_page *page, const char **text, size_t columns) {
+    const char *start = *text;
+    size_t length = fitting_bytes(start, columns), space = length;
+    while (start[length] && space && start[space] != ' ')
+        space--;
+    if (start[length])
+        length = space ? space : GM_MAX(length, read_glyph(start).bytes);
+    *text = start + length + strspn(start + length, " ");
+    gm_style style = style_after(start, length);
+    if (style == GM_PLAIN)
+        return gm_substring(page->task, start, length);
+    /* Each line carries its own style, since other columns of a table come between. */
+    const char *line = gm_format(page->task, "%.*s%c", (int)length, start, STYLE_MARK + GM_PLAIN);
+    if (**text) {
+        char *rest = gm_alloc(page->task, strlen(*text) + 2, 1);
+        rest[0] = (char)(STYLE_MARK + style);
+        memcpy(rest + 1, *text, strlen(*text) + 1);
+        *text = rest;
+    }
+    return line;
+}
+
+static void write_glyph(gm_page *page, glyph next, const char *bytes) {
+    if (next.kind == VISIBLE)
+        gm_write(&page->text, bytes, next.bytes);
+    else if (next.kind == TAB)
+        gm_write(&page->text, " ", 1);
+    else if (next.kind == ESCAPED)
+        gm_print(&page->text, next.code < 0x100 ? "\\x%02x" : "\\u%04x", next.code);
+    else if (page->colour)
+        gm_print(&page->text, "%s", style_codes[next.code]);
+}
+
+static void write_line(gm_page *page, const char *line) {
+    gm_text *text = &page->text;
+    gm_print(text, "%s%*s", page->wants_gap && text->length ? "\n" : "", (int)page->indent, "");
+    page->wants_gap = false;
+    while (*line) {
+        glyph next = read_glyph(line);
+        write_glyph(page, next, line);
+        line += next.bytes;
+    }
+    while (text->length && text->bytes[text->length - 1] == ' ')
+        text->length--;
+    gm_write(text, "\n", 1);
+}
+
+static void write_wrapped(gm_page *page, const char *lead, const char *text) {
+    size_t hang = gm_columns(lead, SIZE_MAX), used = page->indent + hang;
+    size_t room = page->width > used + NARROWEST ? page->width - used : NARROWEST;
+    do {
+        write_line(page, gm_format(page->task, "%s%s", lead, gm_take_line(page, &text, room)));
+        lead = gm_format(page->task, "%*s", (int)hang, "");
+    } while (*text);
+}
+
+/* Declares `text`, formatted from the function's own variable arguments. */
+#define FORMAT(text)                                                                               \
+    gm_text formatted = {page->task};                                                              \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    gm_vprint(&formatted, format, arguments);                                                      \
+    va_end(arguments);                                                                             \
+    const char *const text = gm_text_string(&formatted) /* NOLINT(bugprone-macro-parentheses) */
+
+const char *gm_styled(gm_page *page, gm_style style, const char *format, ...) {
+    FORMAT(text);
+    if (!page->colour || style == GM_PLAIN)
+        return text;
+    return gm_format(page->task, "%c%s%c", STYLE_MARK + (int)style, text, STYLE_MARK + GM_PLAIN);
+}
+
+void gm_page_paragraph(gm_page *page, const char *format, ...) {
+    FORMAT(text);
+    write_wrapped(page, "", text);
+}
+
+void gm_page_item(gm_page *page, const char *lead, const char *format, ...) {
+    FORMAT(text);
+    write_wrapped(page, lead, text);
+}
+
+void gm_page_field(gm_page *page, const char *label, const char *format, ...) {
+    FORMAT(text);
+    int padding = GM_LABEL_COLUMNS - (int)gm_columns(label, SIZE_MAX);
+    const char *strong = *label ? gm_styled(page, GM_STRONG, "%s", label) : "";
+    write_wrapped(page, gm_format(page->task, "%s%*s", strong, GM_MAX(padding, 1), ""), text);
+}
+
+void gm_page_line(gm_page *page, const char *format, ...) {
+    FORMAT(text);
+    write_line(page, text);
+}
+
+void gm_page_gap(gm_page *page) {
+    page->wants_gap = true;
+}
+
+void gm_page_heading(gm_page *page, const char *format, ...) {
+    FORMAT(text);
+    gm_page_gap(page);
+    write_wrapped(page, "", gm_styled(page, GM_STRONG, "%s", text));
+}
+
+void gm_page_list(gm_page *page, const char *heading, const json_t *texts) {
+    if (!json_array_size(texts))
+        return;
+    gm_page_gap(page);
+    if (heading)
+        gm_page_heading(page, "%s", heading);
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        gm_page_item(page, "- ", "%s", gm_get_text(json_array_get(texts, i), NULL));
+}
