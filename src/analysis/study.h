@@ -1,0 +1,31 @@
+/* An instance that has been through the model, and the result that describes it. To price a change,
+ * copy an instance, alter its launch or program, and study the copy. */
+#ifndef GM_SRC_ANALYSIS_STUDY_H
+#define GM_SRC_ANALYSIS_STUDY_H
+
+#include "model/analysis/analysis.h"
+#include "src/device/device.h"
+#include "src/kernel/instance.h"
+#include "src/result/result.h"
+
+#include <gpumodel/analysis.h>
+
+typedef struct gm_study {
+    const gm_device *device;
+    const gm_instance *instance;
+    gm_analysis_settings settings;
+    const gm_analysis *analysis; /* never NULL; it has not `ran` where the launch is impossible */
+} gm_study;
+
+gm_study gm_study_instance(gm_task *task, const gm_instance *instance, const gm_device *device,
+                           gm_analysis_settings settings);
+/* Instantiates the kernel first. `launch` is the caller's own struct, or NULL. */
+gm_study gm_study_kernel(gm_task *task, const gm_kernel *kernel, const gm_device *device,
+                         const gm_launch_options *launch, gm_analysis_settings settings);
+
+/* The device, kernel, params, launch and every metric, with `failures` where it cannot launch. */
+void gm_put_summary(gm_node root, const gm_study *study);
+/* All that `analyze` answers but the advice. */
+void gm_put_study(gm_node root, const gm_study *study);
+
+#endif
