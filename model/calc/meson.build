@@ -1,1 +1,1 @@
-library_sources += files('access.c', 'occupancy.c', 'roofline.c')
+library_sources += files('access.c', 'layout.c', 'occupancy.c', 'roofline.c')

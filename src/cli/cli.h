@@ -4,6 +4,8 @@
 #ifndef GM_SRC_CLI_CLI_H
 #define GM_SRC_CLI_CLI_H
 
+#include <gpumodel/device.h>
+#include <gpumodel/quantity.h>
 #include <gpumodel/report.h>
 #include <stdbool.h>
 
@@ -47,12 +49,19 @@ struct gm_cli {
 /* A flag's value, "" for a switch, or NULL where it was not given. */
 const char *gm_cli_value(const gm_cli *cli, const char *flag);
 bool gm_cli_has(const gm_cli *cli, const char *flag);
-/* Every value of a flag that repeats, in order. */
+/* Every value of a flag that repeats, in order, then NULL. `count` may be NULL. */
 const char *const *gm_cli_values(gm_cli *cli, const char *flag, size_t *count);
 /* From 0; NULL past the last. */
 const char *gm_cli_operand(const gm_cli *cli, size_t position);
 /* The position of a flag's value in `choices`, which ends with NULL; 0 where it was not given. */
 size_t gm_cli_choice(gm_cli *cli, const char *flag, const char *const *choices);
+
+/* A flag's value as a number; 0 where it was not given. */
+double gm_cli_quantity(gm_cli *cli, const char *flag, gm_quantity kind);
+uint32_t gm_cli_whole(gm_cli *cli, const char *flag, gm_quantity kind, uint32_t least,
+                      uint32_t most);
+/* Leaves `extents` alone where the flag was not given. */
+void gm_cli_dimensions(gm_cli *cli, const char *flag, uint32_t extents[3]);
 
 /* Exits with cli->error unless `status` is GM_OK. */
 void gm_cli_check(gm_cli *cli, gm_status status);
@@ -69,5 +78,17 @@ void gm_cli_defer(gm_cli *cli, void (*release)(void *), void *resource);
 
 /* Writes the whole file, or leaves what was there. */
 void gm_cli_write_file(gm_cli *cli, const char *path, const char *text);
+
+static inline void gm_cli_release_device(void *device) {
+    gm_device_free(device);
+}
+
+/* What --device names, or the default. It lasts until the exit. */
+static inline const gm_device *gm_cli_device(gm_cli *cli) {
+    gm_device *device;
+    gm_cli_check(cli, gm_device_open(gm_cli_value(cli, "--device"), &device, &cli->error));
+    gm_cli_defer(cli, gm_cli_release_device, device);
+    return device;
+}
 
 #endif

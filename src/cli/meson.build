@@ -1,5 +1,5 @@
 # NAME.c defines gm_NAME_command for each name in `commands`; the help lists them in this order.
-cli_sources = files('arguments.c', 'help.c', 'lifetime.c', 'main.c', 'output.c')
+cli_sources = files('arguments.c', 'help.c', 'lifetime.c', 'main.c', 'output.c', 'values.c')
 commands = []
 
 # Calculators

@@ -1,0 +1,17 @@
+/* The roofline section of a result, and the names of pipes. */
+#ifndef GM_SRC_CALC_ROOFLINE_H
+#define GM_SRC_CALC_ROOFLINE_H
+
+#include "model/calc/roofline.h"
+#include "model/device.h"
+#include "src/result/result.h"
+
+/* "tensor-fp16" */
+const char *gm_pipe_name(gm_peak pipe);
+/* Fails where there is no such pipe, or the GPU lacks it. */
+gm_peak gm_pipe_named(gm_task *task, const gm_gpu *gpu, gm_snippet name);
+
+/* Writes roofline.* under `node`, for `flops` on a pipe that the GPU has and `bytes` of DRAM. */
+gm_roof gm_put_roofline(gm_node node, const gm_gpu *gpu, gm_peak pipe, double flops, double bytes);
+
+#endif

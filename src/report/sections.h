@@ -1,0 +1,22 @@
+/* Phrases that several views share. Each reads the `occupancy` or `roofline` object of a result. */
+#ifndef GM_SRC_REPORT_SECTIONS_H
+#define GM_SRC_REPORT_SECTIONS_H
+
+#include "src/report/view.h"
+
+/* "registers and shared memory" */
+const char *gm_limiters_phrase(gm_task *task, const json_t *occupancy);
+/* "37.5%: 3 blocks and 24 of 64 warps per SM, limited by registers" */
+const char *gm_occupancy_phrase(gm_task *task, const json_t *occupancy);
+/* What to shed for the next step up, as a sentence; NULL where shedding does not help. */
+const char *gm_next_step_phrase(gm_task *task, const json_t *occupancy);
+/* The waves and the tail; NULL without a grid. */
+const char *gm_waves_phrase(gm_task *task, const json_t *occupancy);
+
+/* "memory-bound: 0.0833 FLOP/B against a ridge of 20 on fp32" */
+const char *gm_roofline_phrase(gm_task *task, const json_t *roofline);
+
+/* "0-3,8,9": a list of ascending whole numbers, such as lanes. */
+const char *gm_ranges_phrase(gm_task *task, const json_t *numbers);
+
+#endif
