@@ -89,7 +89,7 @@ static bool has_word(const uint64_t *words, uint32_t count, uint64_t word) {
 }
 
 /* An aligned wide lane meets another in all of its banks or in none, so its first word decides. */
-uint32_t gm_bank_depth(const uint64_t addresses[GM_WARP_SIZE], uint32_t lanes) {
+static uint32_t bank_depth(const uint64_t addresses[GM_WARP_SIZE], uint32_t lanes) {
     uint64_t words[GM_BANKS][GM_WARP_SIZE], highest[GM_BANKS];
     uint8_t counts[GM_BANKS] = {0};
     uint32_t depth = 0;
@@ -148,8 +148,26 @@ gm_banking gm_bank_request(const uint64_t addresses[GM_WARP_SIZE], uint32_t acti
         if (!group)
             continue;
         cost.ideal_wavefronts++;
-        cost.wavefronts +=
-            in_distinct_banks(addresses, group) ? 1 : gm_bank_depth(addresses, group);
+        cost.wavefronts += in_distinct_banks(addresses, group) ? 1 : bank_depth(addresses, group);
     }
     return cost;
+}
+
+void gm_bank_schedule(const uint64_t addresses[GM_WARP_SIZE], uint32_t active, uint32_t group_lanes,
+                      uint32_t wavefronts[GM_WARP_SIZE]) {
+    for (uint32_t lanes = active; lanes; lanes &= lanes - 1) {
+        uint32_t lane = first_lane(lanes), group = lane / group_lanes * group_lanes;
+        uint32_t before = 0, rivals = 0, other = group;
+        for (uint32_t first = 0; first < group; first += group_lanes)
+            before += bank_depth(addresses, active & low_bits(group_lanes) << first);
+        for (; other < lane; other++) {
+            uint64_t apart = (addresses[other] ^ addresses[lane]) / GM_BANK_BYTES;
+            if (!(active >> other & 1) || apart % GM_BANKS)
+                continue;
+            if (!apart)
+                break;
+            rivals |= 1U << other;
+        }
+        wavefronts[lane] = before + bank_depth(addresses, rivals);
+    }
 }

@@ -34,7 +34,8 @@ typedef struct gm_banking {
 gm_banking gm_bank_request(const uint64_t addresses[GM_WARP_SIZE], uint32_t active, uint32_t bytes,
                            gm_shared_op op);
 
-/* The wavefronts of lanes that are served together: the most distinct words in any one bank. */
-uint32_t gm_bank_depth(const uint64_t addresses[GM_WARP_SIZE], uint32_t lanes);
+/* One order in which a request can be served: each active lane's wavefront, from 0. */
+void gm_bank_schedule(const uint64_t addresses[GM_WARP_SIZE], uint32_t active, uint32_t group_lanes,
+                      uint32_t wavefronts[GM_WARP_SIZE]);
 
 #endif

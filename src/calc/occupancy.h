@@ -12,7 +12,9 @@ typedef struct gm_launch_shape {
 } gm_launch_shape;
 
 /* Whether each extent is within the device's limit for it. */
-bool gm_extents_fit(const uint32_t extents[3], const uint32_t limits[3]);
+static inline bool gm_extents_fit(const uint32_t extents[3], const uint32_t limits[3]) {
+    return extents[0] <= limits[0] && extents[1] <= limits[1] && extents[2] <= limits[2];
+}
 
 /* Why the launch is impossible and what would make it possible, or NULL where it launches. */
 const char *gm_launch_obstacle(gm_task *task, const gm_gpu *gpu, const gm_launch_shape *launch);

@@ -1,9 +1,9 @@
 # NAME.c defines gm_NAME_view for each name in `views`.
-library_sources += files('page.c', 'report.c', 'table.c', 'units.c')
+library_sources += files('page.c', 'report.c', 'sections.c', 'table.c', 'units.c')
 views = []
 
 # Calculators
-views += []
+views += ['occupancy', 'roofline']
 
 # Kernels
 views += []

@@ -13,6 +13,14 @@ const char *gm_next_step_phrase(gm_task *task, const json_t *occupancy);
 /* The waves and the tail; NULL without a grid. */
 const char *gm_waves_phrase(gm_task *task, const json_t *occupancy);
 
+typedef struct gm_occupancy_curve {
+    const char *name; /* under occupancy.curves */
+    const char *unit;
+    const char *now; /* the path of the present value */
+} gm_occupancy_curve;
+
+extern const gm_occupancy_curve gm_occupancy_curves[3];
+
 /* "memory-bound: 0.0833 FLOP/B against a ridge of 20 on fp32" */
 const char *gm_roofline_phrase(gm_task *task, const json_t *roofline);
 
