@@ -7,6 +7,8 @@
 
 #include <gpumodel/device.h>
 
+enum { GM_MAX_DEVICE_FILES = 32, GM_MAX_DEVICE_FILE_BYTES = 1 << 20 };
+
 typedef enum gm_basis { GM_DOCUMENTED, GM_MEASURED, GM_ASSUMED } gm_basis;
 
 struct gm_device {
@@ -25,6 +27,9 @@ struct gm_device {
  * may be NULL. */
 const gm_device *gm_device_named(gm_task *task, const char *name, gm_place asked_at,
                                  const char *beside);
+
+/* As gm_device_parse(), in the task's arena. */
+const gm_device *gm_device_from_source(gm_task *task, const gm_source *source);
 
 /* The built-in GPU that the driver calls `name`, or NULL. */
 const gm_device *gm_device_for_driver_name(gm_task *task, const char *name);

@@ -1,0 +1,57 @@
+format: 1
+device: sm_103
+family: Blackwell Ultra
+compute_capability: "10.3"
+notes:
+  - >-
+    The SFU rate is 16 in the Best Practices Guide 13; NVIDIA's announcement doubles it for ex2.
+    The FP64 rate is 2 in the guide and the datasheet, and 64 in openxla/xla.
+
+limits:
+  basis: documented
+  source: CCCL's arch_traits.h; cuda_occupancy.h 13.0; ptxas 13.0; CUDA Programming Guide 13
+  threads: 2048
+  blocks: 32
+  barriers: 64
+  registers: 65536
+  registers_per_block: 65536
+  registers_per_thread: 255
+  register_unit: 256
+  sub_partitions: 4
+  smem: 228 KiB
+  smem_per_block: 48 KiB
+  smem_per_block_opt_in: 227 KiB
+  smem_reserved: 1 KiB
+  smem_unit: 128 B
+  carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
+  l1_plus_smem: 256 KiB
+
+pipes:
+  basis: documented
+  source: >-
+    CUDA Programming Guide 13; CUDA Best Practices Guide 13; NVIDIA's Blackwell Ultra announcement
+  fp32.rate: 128
+  fp64.rate: 2
+  fp16.rate: 128
+  imad.rate: 64
+  sfu.rate: 16
+  fp64.latency: {value: 48 cycles, basis: assumed, source: an estimate for a narrow FP64 unit}
+  mma_share: {value: 0.25, basis: assumed, source: an estimate; only tcgen05 reaches the peak}
+
+peaks:
+  source: FLOP per SM per cycle of a B300
+  tensor_tf32: {ratio: 4096}
+  tensor_fp16: {ratio: 8192}
+  tensor_fp16_acc16: {ratio: 8192}
+  tensor_bf16: {ratio: 8192}
+  tensor_fp8: {ratio: 16384}
+  tensor_int8: {ratio: 512}
+  tensor_fp4: {ratio: 49152}
+
+l1.latency: {value: 40 cycles, source: measured on a B200 by markdewing/AI_kernels}
+l2:
+  size: {value: 126.5 MiB, source: as on a B300}
+  latency: {value: 295 cycles, source: measured on a B200 by markdewing/AI_kernels}
+  effective_size: {value: 50%, source: 21 of 42 MB on an A100 by RRZE-HPC/gpu-benches}
+dram:
+  latency: {value: 860 cycles, source: measured on a B200 by markdewing/AI_kernels}

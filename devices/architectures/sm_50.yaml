@@ -1,0 +1,49 @@
+format: 1
+device: sm_50
+family: Maxwell
+compute_capability: "5.0"
+notes:
+  - L1 and shared memory are separate arrays, so there is no carve-out, and no opt-in above 48 KiB.
+  - ptxas 13.0 cannot target it.
+
+limits:
+  basis: documented
+  source: CCCL's arch_traits.h; cuda_occupancy.h 13.0; CUDA Programming Guide 11 and 12
+  threads: 2048
+  blocks: 32
+  barriers: 0
+  registers: 65536
+  registers_per_block: 65536
+  registers_per_thread: 255
+  register_unit: 256
+  sub_partitions: 4
+  smem: 64 KiB
+  smem_per_block: 48 KiB
+  smem_per_block_opt_in: 48 KiB
+  smem_reserved: 0
+  smem_unit: 256 B
+  carveouts: [64 KiB]
+  l1_plus_smem: 88 KiB
+
+pipes:
+  basis: documented
+  source: CUDA Programming Guide 11 and 12
+  fp32.rate: 128
+  fp64.rate: 4
+  fp16.rate: 0
+  alu.rate: 128
+  imad.rate: {value: 42, basis: assumed, source: it takes about three instructions}
+  sfu.rate: 32
+  fp32.latency: {value: 6 cycles, basis: assumed, source: an estimate}
+  alu.latency: {value: 6 cycles, basis: assumed, source: an estimate}
+  imad.latency: {value: 18 cycles, basis: assumed, source: an estimate}
+  fp64.latency: {value: 48 cycles, basis: assumed, source: an estimate for a narrow FP64 unit}
+
+l1.latency: {value: 82 cycles, source: an estimate}
+l2:
+  size: {value: 2 MiB, source: an estimate}
+  latency: {value: 221 cycles, source: measured on a V100 by markdewing/AI_kernels}
+  read_bandwidth: {ratio: 20, source: measured on a V100 by RRZE-HPC/gpu-benches}
+  write_bandwidth: {ratio: 14, source: an estimate of 70% of reads}
+dram:
+  latency: {value: 460 cycles, source: measured on a V100 by markdewing/AI_kernels}

@@ -1,0 +1,49 @@
+format: 1
+device: sm_60
+family: Pascal
+compute_capability: "6.0"
+notes:
+  - L1 and shared memory are separate arrays, so there is no carve-out, and no opt-in above 48 KiB.
+  - ptxas 13.0 cannot target it.
+
+limits:
+  basis: documented
+  source: CCCL's arch_traits.h; cuda_occupancy.h 13.0; CUDA Programming Guide 11 and 12
+  threads: 2048
+  blocks: 32
+  barriers: 0
+  registers: 65536
+  registers_per_block: 65536
+  registers_per_thread: 255
+  register_unit: 256
+  sub_partitions: 2
+  launch_sub_partitions: 4
+  smem: 64 KiB
+  smem_per_block: 48 KiB
+  smem_per_block_opt_in: 48 KiB
+  smem_reserved: 0
+  smem_unit: 256 B
+  carveouts: [64 KiB]
+  l1_plus_smem: 88 KiB
+
+pipes:
+  basis: documented
+  source: CUDA Programming Guide 11 and 12; A100 whitepaper
+  fp32.rate: 64
+  fp64.rate: 32
+  fp16.rate: 128
+  alu.rate: 64
+  imad.rate: {value: 21, basis: assumed, source: it takes about three instructions}
+  sfu.rate: 16
+  fp32.latency: {value: 6 cycles, basis: assumed, source: an estimate}
+  alu.latency: {value: 6 cycles, basis: assumed, source: an estimate}
+  imad.latency: {value: 18 cycles, basis: assumed, source: an estimate}
+
+l1.latency: {value: 82 cycles, source: an estimate}
+l2:
+  size: {value: 4 MiB, source: as on a P100}
+  latency: {value: 221 cycles, source: measured on a V100 by markdewing/AI_kernels}
+  read_bandwidth: {ratio: 20, source: measured on a V100 by RRZE-HPC/gpu-benches}
+  write_bandwidth: {ratio: 14, source: an estimate of 70% of reads}
+dram:
+  latency: {value: 460 cycles, source: measured on a V100 by markdewing/AI_kernels}

@@ -1,0 +1,62 @@
+format: 1
+device: sm_86
+family: Ampere
+compute_capability: "8.6"
+notes:
+  - >-
+    The FP16 rate is 256 in the older Programming Guides, and 128 in the Best Practices Guide 13
+    and in product tables.
+
+limits:
+  basis: documented
+  source: >-
+    CCCL's arch_traits.h; cuda_occupancy.h 13.0; ptxas 13.0; CUDA Programming Guide 13; CUDA
+    Programming Guide 11 and 12
+  threads: 1536
+  blocks: 16
+  barriers: 0
+  registers: 65536
+  registers_per_block: 65536
+  registers_per_thread: 255
+  register_unit: 256
+  sub_partitions: 4
+  smem: 100 KiB
+  smem_per_block: 48 KiB
+  smem_per_block_opt_in: 99 KiB
+  smem_reserved: 1 KiB
+  smem_unit: 128 B
+  carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB]
+  l1_plus_smem: 128 KiB
+
+pipes:
+  basis: documented
+  source: CUDA Programming Guide 13; CUDA Best Practices Guide 13; CUDA Programming Guide 11 and 12
+  fp32.rate: 128
+  fp64.rate: 2
+  fp16.rate: 128
+  imad.rate: 64
+  sfu.rate: 16
+  fp64.latency: {value: 48 cycles, basis: assumed, source: an estimate for a narrow FP64 unit}
+
+peaks:
+  source: FLOP per SM per cycle of an A40
+  tensor_tf32: {ratio: 512}
+  tensor_fp16: {ratio: 1024}
+  tensor_fp16_acc16: {ratio: 1024}
+  tensor_bf16: {ratio: 1024}
+  tensor_int8: {ratio: 2048}
+
+l1.latency: {value: 33 cycles, source: measured on an A40 by RRZE-HPC/gpu-benches}
+l2:
+  size: {value: 6 MiB, source: as on an A40}
+  latency: {value: 250 cycles, source: measured on an A40 by RRZE-HPC/gpu-benches}
+  read_bandwidth: {ratio: 17, source: measured on an A40 by RRZE-HPC/gpu-benches}
+  write_bandwidth: {ratio: 11.9, source: an estimate of 70% of reads}
+dram:
+  latency: {value: 550 cycles, source: measured on an A40 by RRZE-HPC/gpu-benches}
+  read_bandwidth: {value: 97.7%, source: measured on an A40 by RRZE-HPC/gpu-benches}
+  copy_bandwidth: {value: 96.3%, source: measured on an A40 by RRZE-HPC/gpu-benches}
+launch:
+  source: measured on an A40 by RRZE-HPC/gpu-benches; it depends on the host
+  stream: 2.0 us
+  graph: 1.1 us

@@ -1,0 +1,50 @@
+format: 1
+device: sm_87
+family: Ampere (Orin)
+compute_capability: "8.7"
+
+limits:
+  basis: documented
+  source: CCCL's arch_traits.h; cuda_occupancy.h 13.0; ptxas 13.0; CUDA Programming Guide 13
+  threads: 1536
+  blocks: 16
+  barriers: 0
+  registers: 65536
+  registers_per_block: 65536
+  registers_per_thread: 255
+  register_unit: 256
+  sub_partitions: 4
+  smem: 164 KiB
+  smem_per_block: 48 KiB
+  smem_per_block_opt_in: 163 KiB
+  smem_reserved: 1 KiB
+  smem_unit: 128 B
+  carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB]
+  l1_plus_smem: 192 KiB
+
+pipes:
+  basis: documented
+  source: CUDA Programming Guide 13; Orin datasheet
+  fp32.rate: 128
+  fp64.rate: {value: 2, basis: assumed, source: 1/64 of FP32}
+  fp16.rate: {value: 256, basis: assumed, source: 10.649 TFLOP/s at 16 SMs and 1.3 GHz}
+  imad.rate: {value: 64, basis: assumed, source: as on sm_86}
+  sfu.rate: {value: 16, basis: assumed, source: as on sm_86}
+  fp64.latency: {value: 48 cycles, basis: assumed, source: an estimate for a narrow FP64 unit}
+
+peaks:
+  source: FLOP per SM per cycle of an AGX Orin
+  tensor_tf32: {ratio: 1024}
+  tensor_fp16: {ratio: 2048}
+  tensor_fp16_acc16: {ratio: 2048}
+  tensor_bf16: {ratio: 2048}
+  tensor_int8: {ratio: 4096}
+
+l1.latency: {value: 33 cycles, source: measured on an A40 by RRZE-HPC/gpu-benches}
+l2:
+  size: {value: 4 MiB, source: as on an AGX Orin}
+  latency: {value: 250 cycles, source: measured on an A40 by RRZE-HPC/gpu-benches}
+  read_bandwidth: {ratio: 17, source: measured on an A40 by RRZE-HPC/gpu-benches}
+  write_bandwidth: {ratio: 11.9, source: an estimate of 70% of reads}
+dram:
+  latency: {value: 550 cycles, source: measured on an A40 by RRZE-HPC/gpu-benches}

@@ -1,0 +1,52 @@
+format: 1
+device: sm_90
+family: Hopper
+compute_capability: "9.0"
+access_rules_measured: {value: true, basis: measured, source: 600 requests profiled on an H100}
+
+limits:
+  basis: documented
+  source: CCCL's arch_traits.h; cuda_occupancy.h 13.0; ptxas 13.0; CUDA Programming Guide 13
+  threads: 2048
+  blocks: 32
+  barriers: 64
+  registers: 65536
+  registers_per_block: 65536
+  registers_per_thread: 255
+  register_unit: 256
+  sub_partitions: 4
+  smem: 228 KiB
+  smem_per_block: 48 KiB
+  smem_per_block_opt_in: 227 KiB
+  smem_reserved: 1 KiB
+  smem_unit: 128 B
+  carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
+  l1_plus_smem: 256 KiB
+
+pipes:
+  basis: documented
+  source: CUDA Programming Guide 13; CUDA Best Practices Guide 13; NVIDIA's Hopper announcement
+  fp32.rate: 128
+  fp64.rate: 64
+  fp16.rate: 256
+  imad.rate: 64
+  sfu.rate: 16
+  mma_share: {value: 0.62, basis: assumed, source: an estimate; only wgmma reaches the peak}
+
+peaks:
+  source: FLOP per SM per cycle of an H100 SXM
+  tensor_fp64: {ratio: 256}
+  tensor_tf32: {ratio: 2048}
+  tensor_fp16: {ratio: 4096}
+  tensor_fp16_acc16: {ratio: 4096}
+  tensor_bf16: {ratio: 4096}
+  tensor_fp8: {ratio: 8192}
+  tensor_int8: {ratio: 8192}
+
+l1.latency: {value: 40 cycles, source: measured on an H100 SXM by markdewing/AI_kernels}
+l2:
+  size: {value: 50 MiB, source: as on an H100 SXM}
+  latency: {value: 291 cycles, source: measured on an H100 SXM by markdewing/AI_kernels}
+  effective_size: {value: 50%, source: 21 of 42 MB on an A100 by RRZE-HPC/gpu-benches}
+dram:
+  latency: {value: 700 cycles, source: measured on an H100 SXM by markdewing/AI_kernels}

@@ -1,0 +1,42 @@
+format: 1
+device: b200
+extends: sm_100
+name: NVIDIA B200
+link: PCIe 5.0 x16
+notes:
+  - >-
+    This is the HGX B200. The device gives 7672 GB/s, the datasheet 7700, and DGX and GB200
+    figures 8000.
+  - Tensor peaks are half the published sparse ones, and imply 1856 MHz.
+  - CUDA sees 183359 MiB.
+basis: documented
+source: openxla/xla; NVIDIA's Hopper announcement; datasheet; markdewing/AI_kernels
+
+sms: 148
+clock: 1965 MHz
+tensor_clock: {value: 1856 MHz, basis: assumed, source: the clock that its tensor peaks imply}
+peaks:
+  fp64: 37 TFLOP/s
+  fp32: 75 TFLOP/s
+  fp16: {value: 74.4 TFLOP/s, basis: assumed, source: derived from other figures}
+  tensor_fp64: 37 TFLOP/s
+  tensor_tf32: 1100 TFLOP/s
+  tensor_fp16: 2250 TFLOP/s
+  tensor_fp16_acc16: {value: 2250 TFLOP/s, basis: assumed, source: an estimate}
+  tensor_bf16: 2250 TFLOP/s
+  tensor_fp8: 4500 TFLOP/s
+  tensor_int8: 4500 TOP/s
+  tensor_fp4: 9000 TFLOP/s
+l1:
+  latency: {value: 40 cycles, basis: measured, source: markdewing/AI_kernels}
+l2:
+  size: 126.5 MiB
+  latency: {value: 295 cycles, basis: measured, source: markdewing/AI_kernels}
+dram:
+  size: 180 GiB
+  bandwidth: 7672 GB/s
+  latency: {value: 860 cycles, basis: measured, source: markdewing/AI_kernels}
+host_link:
+  bandwidth: 63 GB/s
+  pinned_to_device.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}
+  pinned_to_host.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}

@@ -1,0 +1,29 @@
+format: 1
+device: rtx-4070
+extends: sm_89
+name: NVIDIA GeForce RTX 4070
+link: PCIe 4.0 x16
+notes:
+  - The FP8 peak is with FP32 accumulation; it is 233 TFLOP/s with FP16.
+basis: documented
+source: lamonoai/gpumap; ProjectPhysX/FluidX3D
+
+sms: 46
+clock: 2475 MHz
+peaks:
+  fp64: 0.455 TFLOP/s
+  fp32: 29.1 TFLOP/s
+  fp16: 29.1 TFLOP/s
+  tensor_tf32: 29.1 TFLOP/s
+  tensor_fp16: 58 TFLOP/s
+  tensor_fp16_acc16: 117 TFLOP/s
+  tensor_bf16: 58 TFLOP/s
+  tensor_fp8: {value: 116.6 TFLOP/s, basis: assumed, source: derived from other figures}
+  tensor_int8: 233 TOP/s
+l2:
+  size: 36 MiB
+dram:
+  size: 12 GiB
+  bandwidth: 504 GB/s
+host_link:
+  bandwidth: 31.5 GB/s
