@@ -79,10 +79,9 @@ launch:
   block_interval: 0.6 ns
   warp_cycles: 2 cycles
   turnaround_cycles: 400 cycles
-  source: as on an H100; it depends on the host
-  stream: 4.4 us
-  graph: 0.8 us
-  synchronized: 11.5 us
+  stream: {value: 4.4 us, source: &host as on an H100; it depends on the host}
+  graph: {value: 0.8 us, source: *host}
+  synchronized: {value: 11.5 us, source: *host}
 
 host_link:
   bandwidth: {value: 31.5 GB/s, source: PCIe 4.0 x16}

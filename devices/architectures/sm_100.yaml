@@ -48,5 +48,7 @@ l2:
   size: {value: 126.5 MiB, source: as on a B200}
   latency: {value: 295 cycles, source: measured on a B200 by markdewing/AI_kernels}
   effective_size: {value: 50%, source: 21 of 42 MB on an A100 by RRZE-HPC/gpu-benches}
+  read_bandwidth: {ratio: 40, source: an estimate}
+  write_bandwidth: {ratio: 28, source: an estimate of 70% of reads}
 dram:
   latency: {value: 860 cycles, source: measured on a B200 by markdewing/AI_kernels}

@@ -28,6 +28,7 @@ peaks:
   tensor_int8: 296 TOP/s
 l2:
   size: 60 MiB
+  read_bandwidth: {value: 5000 GB/s, basis: assumed, source: about that of an H100}
 dram:
   size: 96 GiB
   bandwidth: 4000 GB/s

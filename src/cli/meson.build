@@ -12,7 +12,7 @@ commands += []
 commands += []
 
 # Tool output and devices
-commands += []
+commands += ['devices']
 
 # On a GPU
 commands += []

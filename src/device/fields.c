@@ -142,8 +142,8 @@ const gm_field gm_fields[] = {
     {REAL(launch.graph, TIME), TIMING | ZERO, "per empty launch in a graph"},
     {REAL(launch.synchronized, TIME), TIMING | ZERO, "per empty launch that the host waits for"},
 
-    {REAL(host_link.bandwidth, BANDWIDTH), GPU | ZERO, "peak each way; 0 for unified memory"},
-    {WHOLE(host_link.copy_engines, NUMBER), GPU, "copies that can run at once"},
+    {REAL(host_link.bandwidth, BANDWIDTH), GPU | ZERO, "each way; 0 if unified"},
+    {WHOLE(host_link.copy_engines, NUMBER), GPU, "copies at once"},
     {REAL(host_link.pinned_to_device.bandwidth, BANDWIDTH), GPU_TIMING, "of a large copy",
      {"host_link.bandwidth"}},
     {REAL(host_link.pinned_to_device.latency, TIME), GPU_TIMING | ZERO, "of a tiny copy"},

@@ -45,6 +45,7 @@ typedef struct gm_figure {
     bool is_given, is_ratio;
     double stated;      /* as its file gave it: a value, or a ratio to what it follows */
     double stated_base; /* the product of what it follows, in that file */
+    double replaced;    /* the value that it had before that file */
     gm_basis basis;     /* of `stated` */
     const char *source;
     const char *origin; /* the id of the device that gave it */

@@ -121,6 +121,7 @@ static void read_figure(const gm_layer *layer, const gm_field *field, const gm_y
         node = ratio ? ratio : gm_yaml_require(task, node, "value", what);
     }
     *figure = (gm_figure){.is_given = true,
+                          .replaced = figure->value,
                           .basis = from.basis,
                           .source = from.source,
                           .origin = layer->device->gpu.id,
@@ -159,7 +160,7 @@ static const char *hint_for_key(gm_task *task, const char *prefix, const char *k
     }
     if (strchr(key, ':'))
         return "put a space after the colon";
-    elsewhere.best = home ? home : elsewhere.best;
+    near.best = home ? home : near.best;
     return gm_suggestion_hint(task, near.best ? &near : &elsewhere, gm_text_string(&all));
 }
 

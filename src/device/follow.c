@@ -18,7 +18,7 @@ static void resolve(const gm_device *device, const gm_field *field) {
         figure->stated_base = base;
     if (figure->is_ratio)
         figure->value = figure->stated * base;
-    else if (base != figure->stated_base)
+    else if (fabs(base - figure->stated_base) > 1e-12 * figure->stated_base)
         figure->value = figure->stated * (base / figure->stated_base);
     else
         figure->value = figure->stated;
@@ -85,16 +85,36 @@ static void follow_shared_memory(const gm_layer *layer) {
         derive(layer, "limits.l1_plus_smem", smem, cause);
 }
 
-/* Timing reads a pipe's rate and the roofline its peak, so a peak that is given alone moves the
- * rate. Datasheets round and quote other clocks, so a small gap is left alone. */
-static void follow_peak(const gm_layer *layer, const char *peak_path, const char *rate_path) {
+/* Datasheets round and quote other clocks, and a measurement falls a little short. */
+static bool is_near(double rate, double other) {
     const double gap = 1.15;
+    return rate <= other * gap && other <= rate * gap;
+}
+
+/* The roofline keeps its documented peak where a measurement merely confirms the rate. */
+static void hold_peak(const gm_layer *layer, const char *peak_path, const char *rate_path) {
+    gm_figure *peak = gm_figure_at(layer->device, peak_path);
+    const gm_figure *rate = gm_figure_at(layer->device, rate_path);
+    if (gives(layer, peak_path) || !gives(layer, rate_path) || rate->basis != GM_MEASURED ||
+        rate->value == 0 || !is_near(rate->value, rate->replaced))
+        return;
+    if (peak->is_ratio)
+        peak->stated *= rate->replaced / rate->value;
+    else
+        peak->stated_base *= rate->value / rate->replaced;
+    resolve(layer->device, gm_field_at(peak_path));
+}
+
+/* Timing reads a pipe's rate and the roofline its peak, so a peak that is given alone moves the
+ * rate. */
+static void follow_peak(const gm_layer *layer, const char *peak_path, const char *rate_path) {
     gm_figure *peak = gm_figure_at(layer->device, peak_path);
     double sm_cycles = value_at(layer, "sms") * value_at(layer, "clock");
+    hold_peak(layer, peak_path, rate_path);
     if (!gives(layer, peak_path) || peak->is_ratio || peak->value == 0 || sm_cycles == 0)
         return;
-    double implied = peak->value / (2 * sm_cycles), rate = value_at(layer, rate_path);
-    if (implied > rate * gap || implied < rate / gap)
+    double implied = peak->value / (2 * sm_cycles);
+    if (!is_near(implied, value_at(layer, rate_path)))
         derive(layer, rate_path, implied, peak_path);
     peak->stated_base = base_of(layer->device, gm_field_at(peak_path));
 }
@@ -112,12 +132,20 @@ static void follow_link(const gm_layer *layer, const char *pinned, const char *p
         derive(layer, pageable, value_at(layer, pinned), pinned);
 }
 
+/* All that DRAM delivers passes through L2. */
+static void follow_dram(const gm_layer *layer, const char *of_l2, const char *of_dram) {
+    if (value_at(layer, of_l2) != 0 && value_at(layer, of_l2) < value_at(layer, of_dram))
+        derive(layer, of_l2, value_at(layer, of_dram), of_dram);
+}
+
 void gm_layer_follow(const gm_layer *layer) {
     resolve_all(layer->device);
     follow_shared_memory(layer);
     follow_peak(layer, "peaks.fp64", "pipes.fp64.rate");
     follow_peak(layer, "peaks.fp32", "pipes.fp32.rate");
     follow_peak(layer, "peaks.fp16", "pipes.fp16.rate");
+    follow_dram(layer, "l2.read_bandwidth", "dram.read_bandwidth");
+    follow_dram(layer, "l2.write_bandwidth", "dram.write_bandwidth");
     follow_link(layer, "host_link.pinned_to_device.bandwidth",
                 "host_link.pageable_to_device.bandwidth");
     follow_link(layer, "host_link.pinned_to_host.bandwidth",

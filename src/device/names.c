@@ -168,10 +168,13 @@ static const char *architectures_that_match(gm_task *task, const char *typed) {
     return gm_text_string(&list);
 }
 
-/* The id that is closest, whole or by one of its words. */
+/* The id that starts with what was typed, else the closest, whole or by one of its words. */
 static const char *nearest_gpu(gm_task *task, const char *typed) {
     gm_suggestion suggestion = {without_brand(typed)};
     const char *nearest = NULL;
+    for (const gm_builtin *gpu = gm_builtin_gpus; gpu->id && strlen(typed) > 2; gpu++)
+        if (!strncmp(gpu->id, typed, strlen(typed)))
+            return gpu->id;
     for (int by_word = 0; by_word < 2; by_word++) {
         for (const gm_builtin *gpu = gm_builtin_gpus; gpu->id; gpu++) {
             const char *before = suggestion.best;

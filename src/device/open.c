@@ -134,6 +134,22 @@ static void read_notes(gm_task *task, gm_device *device, const gm_yaml *notes) {
                 gm_yaml_text(task, is_list ? notes->items[i] : notes, "a note"));
 }
 
+/* A new compute capability may borrow another's figures, but a known one has its own. */
+static void take_capability(const gm_layer *layer, const gm_yaml *node) {
+    gm_task *task = layer->task;
+    gm_device *device = layer->device;
+    gm_gpu *gpu = &device->gpu;
+    const char *inherited = device->architecture;
+    read_capability(task, node, &gpu->major, &gpu->minor);
+    device->architecture = gm_format(task, "sm_%u%u", gpu->major, gpu->minor);
+    if (inherited && strcmp(inherited, device->architecture) != 0 &&
+        gm_builtin_for_capability(task, gpu->major, gpu->minor))
+        gm_fail_hint(task, node->place,
+                     gm_format(task, "write 'extends: %s'", device->architecture),
+                     "the compute capability is %s, but '%s' has the limits of %s", node->text,
+                     device->extends, inherited);
+}
+
 static void read_heading(const gm_layer *layer) {
     gm_task *task = layer->task;
     gm_device *device = layer->device;
@@ -144,10 +160,8 @@ static void read_heading(const gm_layer *layer) {
     device->family = text_or(task, root, "family", device->family);
     device->link = text_or(task, root, "link", device->link);
     read_notes(task, device, gm_yaml_find(root, "notes"));
-    if (capability) {
-        read_capability(task, capability, &device->gpu.major, &device->gpu.minor);
-        device->architecture = gm_format(task, "sm_%u%u", device->gpu.major, device->gpu.minor);
-    }
+    if (capability)
+        take_capability(layer, capability);
 }
 
 static void check_is_device_file(gm_task *task, const gm_yaml *root) {

@@ -12,7 +12,7 @@ views += []
 views += []
 
 # Tool output and devices
-views += []
+views += ['devices']
 
 # On a GPU
 views += []

@@ -1,0 +1,5 @@
+test_programs += {
+  'builtin_devices': files('test_builtin.c'),
+  'device_files': files('test_files.c'),
+  'input': files('test_input.c'),
+}

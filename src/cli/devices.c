@@ -1,0 +1,33 @@
+#include "cli.h"
+
+static gm_result *run(gm_cli *cli) {
+    const char *name = gm_cli_operand(cli, 0), *flag = gm_cli_value(cli, "--device");
+    gm_result *result;
+    gm_device *device;
+    if (name && flag)
+        gm_cli_fail(cli, "give one of them", "'%s' and --device both name a device", name);
+    if (!name && !flag) {
+        gm_cli_check(cli, gm_device_list(&result, &cli->error));
+        return result;
+    }
+    gm_cli_check(cli, gm_device_open(name ? name : flag, &device, &cli->error));
+    gm_cli_defer(cli, gm_cli_release_device, device);
+    gm_cli_check(cli, gm_device_describe(device, &result, &cli->error));
+    return result;
+}
+
+const gm_cli_command gm_devices_command = {
+    .summary = "Which GPUs are known, and where does each figure come from?",
+    .operands = "[ID]",
+    .max_operands = 1,
+    .details = "Lists the built-in GPUs and architectures. Given one, or a device file, it shows "
+               "every figure with its basis and source.\n"
+               "A device file describes another GPU, usually by extending a built-in one and "
+               "changing a few of the figures shown here.",
+    .examples = "gpumodel devices\n"
+                "gpumodel devices 4090\n"
+                "gpumodel devices sm_90\n"
+                "gpumodel devices my-gpu.yaml",
+    .device = true,
+    .run = run,
+};
