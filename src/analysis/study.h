@@ -25,7 +25,12 @@ gm_study gm_study_kernel(gm_task *task, const gm_kernel *kernel, const gm_device
 
 /* The device, kernel, params, launch and every metric, with `failures` where it cannot launch. */
 void gm_put_summary(gm_node root, const gm_study *study);
+void gm_put_assumptions(gm_node root, const gm_study *study);
 /* All that `analyze` answers but the advice. */
 void gm_put_study(gm_node root, const gm_study *study);
+/* What --strict does, once the summary is written. */
+void gm_fail_if_incomplete(gm_node root, const gm_study *study);
+
+gm_analysis_settings gm_settings_of(const gm_analyze_options *options);
 
 #endif

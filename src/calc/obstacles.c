@@ -84,5 +84,5 @@ const char *gm_launch_obstacle(gm_task *task, const gm_gpu *gpu, const gm_launch
                  launch->needs.barriers, sm->barriers);
     if (!fit.blocks && !reasons.length)
         gm_print(&reasons, "no such block fits on an SM");
-    return reasons.bytes;
+    return reasons.bytes ? reasons.bytes : launch->obstacle;
 }

@@ -7,8 +7,9 @@
 
 typedef struct gm_launch_shape {
     gm_block_needs needs;
-    uint32_t block[3]; /* zeros where only needs.threads is known */
-    uint32_t grid[3];  /* zeros where there is none */
+    uint32_t block[3];    /* zeros where only needs.threads is known */
+    uint32_t grid[3];     /* zeros where there is none */
+    const char *obstacle; /* a reason beyond these why it cannot launch, or NULL */
 } gm_launch_shape;
 
 /* Whether each extent is within the device's limit for it. */

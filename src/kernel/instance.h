@@ -4,6 +4,7 @@
 
 #include "model/device.h"
 #include "model/ir/launch.h"
+#include "src/calc/occupancy.h"
 #include "src/cudac/cudac.h"
 
 #include <gpumodel/kernel.h>
@@ -41,5 +42,9 @@ typedef struct gm_instance {
 /* `options` is the caller's own struct, or NULL. The instance points into the kernel. */
 gm_instance *gm_instantiate(gm_task *task, const gm_kernel *kernel,
                             const gm_launch_options *options, const gm_gpu *gpu);
+/* The grid and block, with no registers or shared memory yet. */
+gm_launch_shape gm_shape_of(const gm_launch *launch);
+/* Why the device refuses the instance's grid, block or buffers, as a clause; or NULL. */
+const char *gm_find_obstacle(gm_task *task, const gm_instance *instance, const gm_gpu *gpu);
 
 #endif

@@ -1,0 +1,27 @@
+#include "src/analysis/study.h"
+
+typedef struct question {
+    const gm_kernel *kernel;
+    const gm_device *device;
+    const gm_launch_options *launch;
+    const gm_analyze_options *options;
+} question;
+
+static void analyze(gm_task *task, gm_node root, void *data) {
+    const question *asked = data;
+    gm_analyze_options options;
+    gm_read_options(task, &options, sizeof options, asked->options);
+    gm_study study = gm_study_kernel(task, asked->kernel, asked->device, asked->launch,
+                                     gm_settings_of(&options));
+    gm_put_study(root, &study);
+    gm_put_list(root, "advice");
+    if (options.strict)
+        gm_fail_if_incomplete(root, &study);
+}
+
+gm_status gm_analyze(const gm_kernel *kernel, const gm_device *device,
+                     const gm_launch_options *launch, const gm_analyze_options *options,
+                     gm_result **result, gm_error *error) {
+    return gm_answer("analyze", analyze, &(question){kernel, device, launch, options}, result,
+                     error);
+}

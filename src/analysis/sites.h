@@ -1,0 +1,13 @@
+/* The parts of an analysis that point into the source. */
+#ifndef GM_SRC_ANALYSIS_SITES_H
+#define GM_SRC_ANALYSIS_SITES_H
+
+#include "src/analysis/study.h"
+
+#define GM_LONGEST_QUOTE ((size_t)400)
+
+void gm_put_listing(gm_node root, const gm_study *study);
+/* Writes `sites` and `unmodelled`. */
+void gm_put_sites(gm_node root, const gm_study *study);
+
+#endif

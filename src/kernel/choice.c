@@ -1,0 +1,146 @@
+#include "src/kernel/choice.h"
+
+#include "src/compiler/names.h"
+#include "src/kernel/params.h"
+#include "src/kernel/prompt.h"
+
+#include <string.h>
+
+enum { MOST_TEMPLATE_ARGUMENTS = 256 };
+
+static const char *template_argument(gm_task *task, gm_snippet text, gm_params params) {
+    for (size_t i = 0; i < params.count; i++) {
+        if (!gm_mentions(text.text, params.items[i].name))
+            continue;
+        gm_number value = gm_cudac_constant(task, text, params, false);
+        return value.is_float ? gm_c_number(task, value)
+                              : gm_format(task, "%lld", (long long)value.integer);
+    }
+    return text.text;
+}
+
+/* "sgemm<tile, 8>" becomes "sgemm<128, 8>". */
+static const char *with_params(gm_task *task, gm_snippet name, gm_params params) {
+    const char *open = strchr(name.text, '<'), *close = strrchr(name.text, '>');
+    if (!open || !close || close < open || !params.count)
+        return name.text;
+    gm_snippet inside =
+        gm_snippet_part(task, name, (size_t)(open + 1 - name.text), (size_t)(close - open - 1));
+    gm_snippets parts = gm_split(task, inside, ',', MOST_TEMPLATE_ARGUMENTS);
+    gm_text settled = {task};
+    gm_write(&settled, name.text, (size_t)(open + 1 - name.text));
+    for (size_t i = 0; i < parts.count; i++)
+        gm_print(&settled, "%s%s", i ? ", " : "", template_argument(task, parts.items[i], params));
+    gm_print(&settled, "%s", close);
+    return settled.bytes;
+}
+
+static gm_snippet asked_name(const gm_request *request) {
+    const gm_yaml *in_file = gm_yaml_find(request->kernel->file, "kernel");
+    gm_snippet name = {0};
+    if (request->options.kernel)
+        name = gm_argument(request->task, "--kernel", request->options.kernel);
+    else if (in_file)
+        name = in_file->snippet;
+    if (name.text)
+        name.text = with_params(request->task, gm_snippet_from(request->task, name, 0),
+                                request->instance->params);
+    return name;
+}
+
+/* Overloads are told apart by their parameters. */
+static gm_words names_to_show(gm_task *task, gm_words symbols) {
+    gm_words names = {0};
+    gm_names first = {0};
+    GM_EACH (const char *, symbol, symbols) {
+        const char *name = gm_display_name(task, *symbol);
+        const char **same = gm_names_find(&first, name, strlen(name));
+        GM_PUSH(task, names, same ? gm_demangle(task, *symbol) : name);
+        if (same)
+            names.items[same - symbols.items] = gm_demangle(task, *same);
+        else
+            gm_names_set(task, &first, name, strlen(name), symbol);
+    }
+    return names;
+}
+
+static gm_template_names templates_of(const gm_request *request) {
+    if (request->kernel->reader != GM_READER_NVCC)
+        return (gm_template_names){0};
+    return gm_find_kernel_templates(request->task, request->kernel->source);
+}
+
+_Noreturn static void ask_among_all(const gm_request *request, const gm_module *module,
+                                    gm_snippet name) {
+    gm_task *task = request->task;
+    const gm_source *source = request->kernel->source;
+    gm_words names = names_to_show(task, module->symbols);
+    gm_template_names templates = templates_of(request);
+    GM_EACH (const char *const, template, templates) {
+        if (name.text && strcmp(*template, name.text) == 0)
+            gm_fail_hint(task, name.start,
+                         gm_format(task, "give its arguments, in quotes: '%s<...>'", name.text),
+                         "'%s' is a template", name.text);
+        GM_PUSH(task, names, gm_format(task, "%s<...>", *template));
+    }
+    if (!names.count)
+        gm_fail_hint(task, (gm_place){source},
+                     module->cuda || module->nvcc_version ? "a kernel is a __global__ function"
+                                                          : "a kernel is an .entry",
+                     "there is no kernel in this file");
+    if (!name.text)
+        gm_ask_for_kernel(request, (gm_place){source}, "say which kernel, with --kernel", NULL,
+                          names);
+    gm_suggestion suggestion = {name.text};
+    GM_EACH (const char *const, known, names)
+        gm_suggest(&suggestion, *known);
+    gm_ask_for_kernel(request, name.start,
+                      gm_format(task, "%s has no kernel '%.200s'. It has", source->name, name.text),
+                      gm_suggestion_hint(task, &suggestion, NULL), names);
+}
+
+static size_t kernel_named(const gm_request *request, const gm_module *module, gm_snippet name) {
+    gm_task *task = request->task;
+    gm_name_match best = GM_NAME_DIFFERS;
+    gm_words tied = {0};
+    size_t chosen = 0;
+    for (size_t i = 0; i < module->symbols.count; i++) {
+        gm_name_match match = gm_match_name(task, name.text, module->symbols.items[i]);
+        if (match > best) {
+            best = match;
+            chosen = i;
+            tied.count = 0;
+        }
+        if (match == best)
+            GM_PUSH(task, tied, module->symbols.items[i]);
+    }
+    if (best == GM_NAME_DIFFERS)
+        ask_among_all(request, module, name);
+    if (tied.count > 1)
+        gm_ask_for_kernel(request, name.start,
+                          gm_format(task, "'%.200s' could be any of these", name.text), NULL,
+                          names_to_show(task, tied));
+    return chosen;
+}
+
+gm_choice gm_choose_kernel(const gm_request *request) {
+    gm_reader reader = request->kernel->reader;
+    gm_snippet name = asked_name(request);
+    bool is_template = name.text && strchr(name.text, '<');
+    if (is_template && reader == GM_READER_BUILTIN)
+        gm_fail_unavailable(request->task, name.start,
+                            "install the CUDA Toolkit and use --compiler nvcc, or compile the file "
+                            "elsewhere with 'nvcc -ptx -lineinfo' and give the .ptx file",
+                            "a template needs a compiler");
+    if (is_template && reader == GM_READER_NVCC) {
+        const gm_module *module =
+            gm_open_module(request, gm_display_name(request->task, name.text));
+        return (gm_choice){module, module->instance};
+    }
+    const gm_module *module = gm_open_module(request, NULL);
+    if (name.text)
+        return (gm_choice){module, kernel_named(request, module, name)};
+    if (module->symbols.count != 1)
+        ask_among_all(request, module, name);
+    return (gm_choice){module, 0};
+}

@@ -1,0 +1,28 @@
+/* What buffers and arrays hold: FILL, and TYPE:COUNT[:FILL]. */
+#ifndef GM_SRC_KERNEL_FILL_H
+#define GM_SRC_KERNEL_FILL_H
+
+#include "src/kernel/kernel.h"
+
+/* Far beyond any GPU, and small enough that sums of sizes do not overflow. */
+#define GM_MAX_BUFFER_BYTES (UINT64_C(1) << 50)
+
+/* The memory to fill: `bytes` is 0 where its size is not stated. */
+typedef struct gm_fill_target {
+    gm_type type;
+    uint64_t bytes, seed;
+} gm_fill_target;
+
+/* `text.text` is NULL for the default. */
+gm_fill gm_read_fill(const gm_request *request, gm_snippet text, gm_fill_target target);
+
+bool gm_is_buffer_text(const char *text);
+/* Sets the size and the fill. `usual` is the type of a bare `buffer`. */
+gm_buffer gm_read_buffer(const gm_request *request, gm_snippet text, gm_type usual, uint64_t seed);
+/* As an argument spells it: "i32". */
+const char *gm_buffer_type_name(gm_task *task, gm_type type);
+
+/* The elements of a .npy file, which must be of `type`. Any other file is all elements. */
+gm_bytes gm_npy_elements(gm_task *task, gm_bytes file, gm_type type, gm_snippet path);
+
+#endif

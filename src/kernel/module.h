@@ -1,0 +1,36 @@
+/* A source file, parsed or compiled for one device and one set of macros. */
+#ifndef GM_SRC_KERNEL_MODULE_H
+#define GM_SRC_KERNEL_MODULE_H
+
+#include "src/compiler/compiler.h"
+#include "src/kernel/kernel.h"
+#include "src/kernel/signature.h"
+
+typedef struct gm_module {
+    const char *key;           /* in the kernel's memo */
+    const gm_ptx_module *ptx;  /* or NULL, */
+    const gm_cudac_file *cuda; /* where the built-in reader parsed it */
+    gm_words symbols;          /* of its kernels */
+    size_t instance;           /* the kernel that is the template asked for */
+    const char *nvcc_version;
+    gm_words defines, flags;
+} gm_module;
+
+typedef struct gm_entry {
+    const gm_program *program;
+    const char *name; /* as people write it */
+    gm_parameters parameters;
+} gm_entry;
+
+/* All three are made once, and belong to the kernel. `instance` is a template to instantiate, or
+ * NULL. */
+const gm_module *gm_open_module(const gm_request *request, const char *instance);
+const gm_entry *gm_open_entry(const gm_request *request, const gm_module *module, size_t kernel);
+const gm_assembled *gm_assemble_entry(const gm_request *request, const gm_module *module,
+                                      size_t kernel);
+
+static inline uint32_t gm_architecture_of(const gm_gpu *gpu) {
+    return gpu->major * 10 + gpu->minor;
+}
+
+#endif

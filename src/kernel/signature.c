@@ -1,0 +1,173 @@
+/* Declarations are found among the tokens, with no preprocessor: one that a macro writes is missed,
+ * and its parameters keep the names that the program has. */
+#include "src/kernel/signature.h"
+
+#include "src/cudac/token.h"
+
+static const struct {
+    gm_type type;
+    const char *words;
+} type_words[] = {{GM_F64, "double double2 double4"},
+                  {GM_F32, "float float2 float3 float4"},
+                  {GM_F16, "half __half half2 __half2"},
+                  {GM_BF16, "__nv_bfloat16 nv_bfloat16 __nv_bfloat162 nv_bfloat162"},
+                  {GM_U8, "uint8_t uchar uchar4 bool"},
+                  {GM_S8, "int8_t char"},
+                  {GM_U16, "uint16_t ushort"},
+                  {GM_S16, "int16_t short"},
+                  {GM_U64, "uint64_t size_t"},
+                  {GM_S64, "int64_t long"},
+                  {GM_U32, "uint32_t uint uint2 uint3 uint4 dim3"},
+                  {GM_S32, "int32_t int int2 int3 int4 unsigned"}};
+
+typedef struct lexing {
+    const gm_source *source;
+    gm_c_tokens tokens;
+} lexing;
+
+static void lex(gm_task *task, void *data) {
+    lexing *job = data;
+    job->tokens = gm_c_lex(task, (gm_snippet){job->source->text, {job->source, 1, 1}});
+}
+
+/* None for C++ that the lexer refuses. */
+static gm_c_tokens tokens_of(gm_task *task, const gm_source *source) {
+    lexing job = {source};
+    gm_error error;
+    if (source && source->text && gm_run(task->arena, lex, &job, &error) == GM_NO_MEMORY)
+        gm_fail_no_memory(task);
+    return job.tokens;
+}
+
+/* The first token outside brackets that is one of `stops`, or the end. */
+static const gm_c_token *skip_to(const gm_c_token *token, const char *stops) {
+    for (long depth = 0; token->kind != GM_C_END; token++) {
+        if (depth <= 0 && gm_c_among(token->text, stops))
+            break;
+        depth += gm_c_among(token->text, "( [ { <") - gm_c_among(token->text, ") ] } >") -
+                 2 * gm_c_is(token, ">>");
+    }
+    return token;
+}
+
+/* The name that follows __global__ and comes before the parameters, or NULL. */
+static const gm_c_token *kernel_name_after(const gm_c_token *token) {
+    for (; token->kind != GM_C_END && !gm_c_among(token->text, "; {"); token++) {
+        if (token->kind != GM_C_WORD || !gm_c_is(token + 1, "("))
+            continue;
+        if (!gm_c_among(token->text,
+                        "__launch_bounds__ __attribute__ __cluster_dims__ __maxnreg__"))
+            return token;
+        while (token[1].kind != GM_C_END && !gm_c_is(token, ")"))
+            token++;
+    }
+    return NULL;
+}
+
+static gm_type type_among(const gm_c_token *first, const gm_c_token *end) {
+    size_t best = GM_COUNT(type_words);
+    bool is_unsigned = false;
+    for (; first < end; first++) {
+        if (gm_c_is(first, "<"))
+            return GM_VOID;
+        is_unsigned |= gm_c_is(first, "unsigned");
+        for (size_t i = 0; i < best; i++)
+            if (gm_c_among(first->text, type_words[i].words))
+                best = i;
+    }
+    if (best == GM_COUNT(type_words))
+        return GM_VOID;
+    gm_type type = type_words[best].type;
+    return is_unsigned && gm_types[type].is_signed ? type - 1 : type; /* its unsigned twin */
+}
+
+static gm_parameter read_parameter(gm_task *task, const gm_c_token *first, const gm_c_token *end) {
+    const gm_c_token *stop = skip_to(first, "[ = , )"), *name = stop - 1;
+    gm_parameter parameter = {.declaration = gm_c_written(task, first, end - 1),
+                              .is_pointer = gm_c_is(stop, "[")};
+    bool is_named = name > first && name->kind == GM_C_WORD && !type_among(name, stop) &&
+                    !gm_c_among(name->text, "const __restrict__ __restrict");
+    if (is_named)
+        parameter.name = gm_format(task, "%s", name->text);
+    parameter.is_pointer |= gm_c_is(skip_to(first, "* = , )"), "*");
+    parameter.type = type_among(first, is_named ? name : stop);
+    return parameter;
+}
+
+static gm_parameters read_parameters(gm_task *task, const gm_c_token *open) {
+    gm_parameters list = {0};
+    for (const gm_c_token *first = open + 1, *end; !gm_c_is(first - 1, ")"); first = end + 1) {
+        end = skip_to(first, ", )");
+        if (end->kind == GM_C_END || end == first)
+            return (gm_parameters){0};
+        GM_PUSH(task, list, read_parameter(task, first, end));
+    }
+    return list;
+}
+
+/* Overloads keep only what they have in common. */
+static void merge(gm_parameters *known, gm_parameters other) {
+    for (size_t i = 0; i < other.count; i++) {
+        gm_parameter *mine = &known->items[i], *theirs = &other.items[i];
+        if (!mine->name)
+            mine->name = theirs->name;
+        else if (theirs->name && strcmp(mine->name, theirs->name) != 0)
+            *mine = (gm_parameter){0};
+        if (mine->type != theirs->type || mine->is_pointer != theirs->is_pointer)
+            *mine = (gm_parameter){.name = mine->name};
+    }
+}
+
+static gm_parameters declared_parameters(gm_task *task, const gm_source *source, const char *kernel,
+                                         size_t count) {
+    gm_task scratch = gm_scratch(task);
+    gm_c_tokens tokens = tokens_of(&scratch, source);
+    gm_parameters known = {0};
+    GM_EACH (const gm_c_token, token, tokens) {
+        const gm_c_token *name = gm_c_is(token, "__global__") ? kernel_name_after(token) : NULL;
+        if (!name || !gm_c_is(name, kernel))
+            continue;
+        gm_parameters found = read_parameters(task, name + 1);
+        if (found.count == count && known.count)
+            merge(&known, found);
+        else if (found.count == count)
+            known = found;
+    }
+    gm_release(scratch.arena);
+    return known;
+}
+
+gm_parameters gm_read_signature(gm_task *task, const gm_program *program, const gm_source *source,
+                                const char *plain_name) {
+    gm_parameters list = {0};
+    GM_EACH (const gm_variable, variable, program->variables)
+        if (variable->space == GM_SPACE_PARAM)
+            GM_PUSH(task, list, (gm_parameter){variable});
+    gm_parameters declared = declared_parameters(task, source, plain_name, list.count);
+    for (size_t i = 0; i < list.count; i++) {
+        const gm_variable *variable = list.items[i].variable;
+        gm_parameter parameter = i < declared.count ? declared.items[i] : (gm_parameter){0};
+        parameter.variable = variable;
+        parameter.is_pointer =
+            (parameter.is_pointer || variable->is_pointer) && variable->bytes == 8;
+        if (!parameter.name)
+            parameter.name = variable->name ? variable->name : gm_format(task, "param_%zu", i);
+        list.items[i] = parameter;
+    }
+    return list;
+}
+
+gm_template_names gm_find_kernel_templates(gm_task *task, const gm_source *source) {
+    gm_template_names names = {0};
+    gm_c_tokens tokens = tokens_of(task, source);
+    bool in_template = false;
+    GM_EACH (const gm_c_token, token, tokens) {
+        in_template =
+            gm_c_is(token, "template") || (in_template && !gm_c_among(token->text, "; {"));
+        const gm_c_token *name =
+            in_template && gm_c_is(token, "__global__") ? kernel_name_after(token) : NULL;
+        if (name)
+            GM_PUSH(task, names, name->text);
+    }
+    return names;
+}

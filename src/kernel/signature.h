@@ -1,0 +1,24 @@
+/* A kernel's parameters as its author knows them. PTX keeps neither their names nor their types. */
+#ifndef GM_SRC_KERNEL_SIGNATURE_H
+#define GM_SRC_KERNEL_SIGNATURE_H
+
+#include "model/ir/program.h"
+
+typedef struct gm_parameter {
+    const gm_variable *variable;
+    const char *name;        /* in the source, else in the program */
+    const char *declaration; /* "const float *x", or NULL */
+    bool is_pointer;         /* false where that is not known */
+    gm_type type; /* of a number, of a struct's fields or of what it points to; or GM_VOID */
+} gm_parameter;
+
+typedef GM_LIST(gm_parameter) gm_parameters;
+
+/* `source` is CUDA that may declare the kernel `plain_name`, or NULL. */
+gm_parameters gm_read_signature(gm_task *task, const gm_program *program, const gm_source *source,
+                                const char *plain_name);
+/* The kernels that CUDA source declares as templates, which have no code until instantiated. */
+typedef GM_LIST(const char *) gm_template_names;
+gm_template_names gm_find_kernel_templates(gm_task *task, const gm_source *source);
+
+#endif

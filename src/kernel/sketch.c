@@ -1,0 +1,131 @@
+/* From a sketch's arrays and body to a program. */
+#include "src/kernel/sketch.h"
+
+#include "src/kernel/fill.h"
+#include "src/kernel/words.h"
+
+#include <string.h>
+
+enum { GLOBAL_ALIGNMENT = 256, CONSTANT_BANK_BYTES = 64 << 10 };
+
+static gm_space read_space(gm_task *task, const gm_yaml *node) {
+    static const char *const names[] = {"global", "shared", "constant", NULL};
+    static const gm_space spaces[] = {GM_SPACE_GLOBAL, GM_SPACE_SHARED, GM_SPACE_CONSTANT};
+    return node ? spaces[gm_yaml_choice(task, node, names, "'space'")] : GM_SPACE_GLOBAL;
+}
+
+static void read_shape(const gm_request *request, const gm_yaml *node, gm_variable *array) {
+    gm_task *task = request->task;
+    const char *what = gm_format(task, "an extent of '%s'", array->name);
+    if (node->kind == GM_YAML_MAP)
+        gm_yaml_expression(task, node, what);
+    gm_yaml extents = gm_yaml_as_list(task, node, what);
+    if (extents.count < 1 || extents.count > GM_MAX_RANK)
+        gm_fail(task, node->place, "the shape of '%s' must have 1 to %d extents", array->name,
+                GM_MAX_RANK);
+    uint64_t most = array->space == GM_SPACE_GLOBAL ? GM_MAX_BUFFER_BYTES : UINT64_C(1) << 30;
+    array->rank = (uint32_t)extents.count;
+    array->bytes = array->element_bytes;
+    for (size_t i = 0; i < extents.count; i++) {
+        array->shape[i] = (uint64_t)gm_read_whole(
+            task, gm_yaml_expression(task, extents.items[i], what), GM_QUANTITY_NUMBER,
+            request->instance->params, 1, INT64_MAX, what);
+        if (__builtin_mul_overflow(array->bytes, array->shape[i], &array->bytes) ||
+            array->bytes > most)
+            gm_fail(task, node->place, "'%s' is larger than the limit of %llu GiB", array->name,
+                    (unsigned long long)(most >> 30));
+    }
+}
+
+static void read_contents(const gm_request *request, const gm_yaml *node, uint64_t seed,
+                          gm_variable *array) {
+    if (array->space == GM_SPACE_SHARED) {
+        if (node)
+            gm_fail_hint(request->task, node->place, "store to it in the body",
+                         "a shared array has no fill: a block starts with it undefined");
+        return;
+    }
+    gm_snippet text = node ? gm_yaml_expression(request->task, node, "'fill'") : (gm_snippet){0};
+    array->fill = gm_read_fill(request, text, (gm_fill_target){array->type, array->bytes, seed});
+}
+
+static gm_sketch_array read_array(const gm_request *request, const gm_yaml *arrays, size_t index) {
+    gm_task *task = request->task;
+    const gm_yaml *name = arrays->keys[index], *fields = arrays->items[index];
+    gm_element_type element = gm_cudac_element_type(
+        task, gm_yaml_expression(task, gm_yaml_find(fields, "type"), "'type'"));
+    gm_variable array = {.name = name->text,
+                         .space = read_space(task, gm_yaml_find(fields, "space")),
+                         .align = element.align,
+                         .type = element.scalar,
+                         .element_bytes = gm_type_bytes(element.scalar) * element.count,
+                         .place = name->place};
+    if (array.space == GM_SPACE_GLOBAL) {
+        array.align = GLOBAL_ALIGNMENT;
+        array.is_restrict = true;
+    } else if (array.space == GM_SPACE_CONSTANT) {
+        array.symbol = gm_format(task, "constant_%s", array.name);
+    }
+    read_shape(request, gm_yaml_find(fields, "shape"), &array);
+    read_contents(request, gm_yaml_find(fields, "fill"), index + 1, &array);
+    return (gm_sketch_array){element, array};
+}
+
+static void read_arrays(const gm_request *request, gm_sketch *sketch) {
+    const gm_yaml *arrays = gm_yaml_find(request->kernel->file, "arrays");
+    uint64_t constant_bytes = 0;
+    for (size_t i = 0; arrays && i < arrays->count; i++) {
+        gm_sketch_array array = read_array(request, arrays, i);
+        GM_PUSH(request->task, sketch->arrays, array);
+        if (array.variable.space == GM_SPACE_GLOBAL)
+            GM_PUSH(request->task, request->instance->pointer_variables, (uint32_t)i + 1);
+        if (array.variable.space == GM_SPACE_CONSTANT)
+            constant_bytes += array.variable.bytes;
+        if (constant_bytes > CONSTANT_BANK_BYTES)
+            gm_fail_hint(request->task, array.variable.place, "leave it in global memory",
+                         "the constant arrays take %llu bytes, and CUDA allows %d",
+                         (unsigned long long)constant_bytes, CONSTANT_BANK_BYTES);
+    }
+}
+
+/* The prefix keeps a sketch called exp or main clear of C's own names. */
+static const char *entry_name(gm_task *task, const char *name) {
+    gm_text entry = {task};
+    gm_print(&entry, "sketch_%.100s", name);
+    for (char *at = entry.bytes; *(at += gm_word_length(at));)
+        *at = '_';
+    return entry.bytes;
+}
+
+static void refuse_source_options(const gm_request *request, const char *name) {
+    gm_task *task = request->task;
+    const gm_launch_options *options = &request->options;
+    if (options->kernel && strcmp(options->kernel, name) != 0)
+        gm_fail_hint(task, gm_argument(task, "--kernel", options->kernel).start,
+                     "leave --kernel out", "%s has only the kernel '%s'", request->kernel->path,
+                     name);
+    if (options->args && *options->args)
+        gm_fail_hint(task, gm_argument(task, "--arg", *options->args).start,
+                     "change its params with --set NAME=VALUE", "a sketch takes no arguments");
+}
+
+void gm_settle_sketch(const gm_request *request) {
+    gm_task *task = request->task;
+    const gm_yaml *file = request->kernel->file;
+    gm_instance *instance = request->instance;
+    instance->name = gm_yaml_find(file, "kernel")->text;
+    refuse_source_options(request, instance->name);
+    gm_settle_dimensions(request);
+    if (!instance->launch.grid[0])
+        gm_yaml_require(task, file, "grid", "a sketch");
+    if (!instance->launch.block[0])
+        gm_yaml_require(task, file, "block", "a sketch");
+
+    gm_sketch sketch = {entry_name(task, instance->name), gm_yaml_find(file, "body")->snippet,
+                        instance->params};
+    read_arrays(request, &sketch);
+    instance->program = gm_cudac_sketch(task, instance->name, sketch.body, sketch.params,
+                                        sketch.arrays.items, sketch.arrays.count);
+    instance->entry = sketch.entry;
+    instance->cuda = gm_sketch_as_cuda(task, &sketch);
+}

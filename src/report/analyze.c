@@ -1,0 +1,169 @@
+#include "src/report/analysis.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 120, MOST_UNMODELLED_SHOWN = 6 };
+
+const char *gm_show_param(gm_task *task, const json_t *value) {
+    if (json_is_integer(value))
+        return gm_format(task, "%lld", (long long)json_integer_value(value));
+    if (json_is_real(value))
+        return gm_format(task, "%.7g", json_real_value(value));
+    return json_is_string(value) ? json_string_value(value) : "?";
+}
+
+static const char *show_extents(gm_task *task, const json_t *extents) {
+    size_t count = 3;
+    while (count > 1 && json_integer_value(json_array_get(extents, count - 1)) == 1)
+        count--;
+    if (count == 1)
+        return gm_show_count(task, gm_get_number(extents, "[0]"));
+    gm_text text = {task};
+    for (size_t i = 0; i < count; i++)
+        gm_print(&text, "%s%.0f", i ? "x" : "", json_number_value(json_array_get(extents, i)));
+    return text.bytes;
+}
+
+static const char *time_at(gm_task *task, const json_t *node, const char *path) {
+    return gm_show_time(task, gm_get_number(node, path));
+}
+
+static const char *bytes_at(gm_task *task, const json_t *node, const char *path) {
+    return gm_show_si(task, gm_get_number(node, path), "B");
+}
+
+static const char *number_at(gm_task *task, const json_t *node, const char *path) {
+    double value = gm_get_number(node, path);
+    return isnan(value) ? "infinite" : gm_show_number(task, value);
+}
+
+static void write_verdict(gm_page *page, const json_t *result) {
+    const char *name = gm_shorten(page, gm_get_text(result, "kernel"), LONGEST_NAME);
+    const char *device = gm_get_text(result, "device");
+    const char *obstacle = gm_get_text(result, "occupancy.obstacle");
+    if (obstacle) {
+        gm_page_paragraph(page, "%s %s.",
+                          gm_styled(page, GM_BAD, "%s cannot launch on %s:", name, device),
+                          obstacle);
+        return;
+    }
+    gm_page_paragraph(page, "%s",
+                      gm_styled(page, GM_STRONG,
+                                "%s takes at least %s on %s, the roofline's floor.", name,
+                                time_at(page->task, result, "time.us"), device));
+}
+
+static void write_launch(gm_page *page, const json_t *result) {
+    gm_task *task = page->task;
+    const char *grid = show_extents(task, gm_get(result, "launch.grid"));
+    const char *block = show_extents(task, gm_get(result, "launch.block"));
+    gm_text line = {task};
+    gm_print(&line, "%s block%s of %s thread%s", grid, strcmp(grid, "1") ? "s" : "", block,
+             strcmp(block, "1") ? "s" : "");
+    const char *name, *separator = "; ";
+    json_t *value;
+    json_object_foreach (json_object_get(result, "params"), name, value) {
+        gm_print(&line, "%s%s=%s", separator, name, gm_show_param(task, value));
+        separator = " ";
+    }
+    gm_page_field(page, "Launch", "%s", line.bytes);
+}
+
+static void write_resources(gm_page *page, const json_t *resources) {
+    gm_task *task = page->task;
+    const char *from = gm_get_text(resources, "registers_from");
+    double fixed = gm_get_number(resources, "static_smem");
+    double dynamic = gm_get_number(resources, "dynamic_smem");
+    double spills = gm_get_number(resources, "spill_bytes");
+    gm_text line = {task};
+    if (from)
+        gm_print(&line, "%s%s, ",
+                 gm_show_plural(task, gm_get_number(resources, "registers"), "register"),
+                 strcmp(from, "estimate") ? "" : " (estimated)");
+    if (spills > 0)
+        gm_print(&line, "%s, ",
+                 gm_styled(page, GM_WARN, "%s of spills", gm_show_size(task, spills)));
+    if (fixed && dynamic)
+        gm_print(&line, "%s static and ", gm_show_size(task, fixed));
+    if (fixed || dynamic)
+        gm_print(&line, "%s %s shared memory", gm_show_size(task, dynamic ? dynamic : fixed),
+                 dynamic ? "of dynamic" : "of");
+    else
+        gm_print(&line, "no shared memory");
+    gm_page_field(page, "Resources", "%s", line.bytes);
+}
+
+static void write_occupancy(gm_page *page, const json_t *occupancy) {
+    enum { MANY_WAVES = 10 };
+    gm_task *task = page->task;
+    gm_page_field(page, "Occupancy", "%s", gm_occupancy_phrase(task, occupancy));
+    const char *step = gm_next_step_phrase(task, occupancy);
+    if (step)
+        gm_page_field(page, "", "%s", step);
+    if (gm_get_number(occupancy, "waves") < MANY_WAVES)
+        gm_page_field(page, "Waves", "%s", gm_waves_phrase(task, occupancy));
+}
+
+static void write_roofline(gm_page *page, const json_t *result) {
+    gm_task *task = page->task;
+    const json_t *roofline = gm_get(result, "roofline");
+    bool has_flops = gm_get_number(roofline, "flops") > 0;
+    if (has_flops)
+        gm_page_field(page, "Roofline", "%s", gm_roofline_phrase(task, roofline));
+    else if (gm_get_number(roofline, "bytes") > 0)
+        gm_page_field(page, "Roofline", "memory-bound: no floating-point work");
+    if (has_flops && gm_get_number(roofline, "requested.bytes") > 0)
+        gm_page_field(page, "Intensity", "%s FLOP/B as requested, %s at L1, %s at L2, %s at DRAM",
+                      number_at(task, roofline, "requested.intensity"),
+                      number_at(task, roofline, "l1.intensity"),
+                      number_at(task, roofline, "l2.intensity"),
+                      number_at(task, roofline, "intensity"));
+    if (gm_get_number(roofline, "l1.bytes") > 0)
+        gm_page_field(page, "Traffic", "%s requested, %s at L1, %s at L2, %s at DRAM",
+                      bytes_at(task, roofline, "requested.bytes"),
+                      bytes_at(task, roofline, "l1.bytes"), bytes_at(task, roofline, "l2.bytes"),
+                      bytes_at(task, roofline, "bytes"));
+}
+
+static void write_incomplete(gm_page *page, const json_t *result) {
+    const json_t *keys = gm_get(result, "incomplete"), *unmodelled = gm_get(result, "unmodelled");
+    size_t count = json_array_size(unmodelled);
+    if (count)
+        gm_page_heading(page, "Not modelled");
+    for (size_t i = 0; i < count && i < MOST_UNMODELLED_SHOWN; i++) {
+        const json_t *inst = json_array_get(unmodelled, i);
+        const char *text = gm_get_text(inst, "instruction"), *file = gm_get_text(inst, "file");
+        gm_page_item(page, "- ", "%s%s", text ? text : "an instruction",
+                     file ? gm_format(page->task, ", at %s:%.0f", file, gm_get_number(inst, "line"))
+                          : "");
+    }
+    if (count > MOST_UNMODELLED_SHOWN)
+        gm_page_item(page, "- ", "and %zu more", count - MOST_UNMODELLED_SHOWN);
+    GM_LIST(const char *) groups = {0};
+    for (size_t i = 0; i < json_array_size(keys); i++) {
+        const char *key = json_string_value(json_array_get(keys, i));
+        const char *group = gm_substring(page->task, key, strcspn(key, "."));
+        if (!groups.count || strcmp(groups.items[groups.count - 1], group) != 0)
+            GM_PUSH(page->task, groups, group);
+    }
+    if (groups.count)
+        gm_page_paragraph(page, "%s %s.", gm_styled(page, GM_WARN, "So these are incomplete:"),
+                          gm_show_series(page->task, groups.items, groups.count, "and"));
+}
+
+static void write_text(gm_page *page, const json_t *result) {
+    write_verdict(page, result);
+    gm_page_gap(page);
+    write_launch(page, result);
+    write_resources(page, gm_get(result, "resources"));
+    if (!gm_get_text(result, "occupancy.obstacle")) {
+        write_occupancy(page, gm_get(result, "occupancy"));
+        write_roofline(page, result);
+        gm_write_sites(page, result);
+    }
+    write_incomplete(page, result);
+    gm_page_list(page, "Assumptions", gm_get(result, "assumptions"));
+}
+
+const gm_view gm_analyze_view = {write_text};

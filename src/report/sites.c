@@ -1,0 +1,149 @@
+/* Accesses and branches beside the source. */
+#include "src/report/analysis.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Past this many, only sites that miss their ideal are shown, up to the second limit. */
+enum { SCREENFUL = 16, MOST_SHOWN = 40 };
+enum { LINE_COLUMNS = 5, COST_COLUMNS = 36 };
+
+/* A ragged edge alone stays under these. */
+static const double notable_excess = 1.02, notable_divergent_percent = 1;
+static const double severe_excess = 2, severe_divergent_percent = 50;
+
+static bool is_branch(const json_t *site) {
+    return strcmp(gm_get_text(site, "kind"), "branch") == 0;
+}
+
+static bool misses_ideal(const json_t *site) {
+    return gm_get_number(site, "excess") >= notable_excess ||
+           gm_get_number(site, "divergent_percent") >= notable_divergent_percent;
+}
+
+static const char *label_of(gm_task *task, const json_t *site) {
+    const char *kind = gm_get_text(site, "kind"), *array = gm_get_text(site, "array");
+    const char *text = gm_get_text(site, "text"), *what = text ? text : array ? array : "";
+    if (is_branch(site))
+        return gm_format(task, "branch %s", what);
+    if (strcmp(kind, "async_copy") == 0)
+        return gm_format(task, "async copy %s", what);
+    if (strcmp(kind, "matrix_operand") == 0)
+        return gm_format(task, "matrix operands %s", what);
+    return gm_format(task, "%s %s %s", gm_get_text(site, "space"), kind, what);
+}
+
+static void write_row(gm_page *page, const char *label, const char *amount, const char *unit,
+                      const char *ideal, const char *remark) {
+    size_t room = page->width > 60 ? page->width - COST_COLUMNS : 24;
+    label = gm_shorten(page, label, room);
+    gm_page_line(page, "%s%*s %5s %-10s %5s  %s", label, (int)(room - gm_columns(label, SIZE_MAX)),
+                 "", amount, unit, ideal, remark);
+}
+
+static const char *indented(gm_task *task, const char *label) {
+    return gm_format(task, "%*s%s", LINE_COLUMNS + 4, "", label);
+}
+
+/* Returns whether the site has this kind of cost. */
+static bool write_cost(gm_page *page, const json_t *site, const char *label, const char *key,
+                       const char *flaw) {
+    gm_task *task = page->task;
+    double cost = gm_get_number(site, gm_format(task, "%s_per_request", key));
+    double ideal = gm_get_number(site, gm_format(task, "ideal_%s_per_request", key));
+    if (isnan(cost))
+        return false;
+    bool is_constant = strcmp(gm_get_text(site, "space"), "constant") == 0;
+    const char *amount = gm_show_number(task, cost), *remark = gm_styled(page, GM_GOOD, "ok");
+    bool is_one = strcmp(amount, "1") == 0;
+    const char *unit = is_constant ? (is_one ? "address" : "addresses")
+                                   : gm_substring(task, key, strlen(key) - is_one);
+    if (cost >= notable_excess * ideal)
+        remark = gm_styled(page, cost >= severe_excess * ideal ? GM_BAD : GM_WARN, "%s",
+                           is_constant ? "serialised" : flaw);
+    write_row(page, indented(task, label), amount, unit, gm_show_number(task, ideal), remark);
+    return true;
+}
+
+static void write_site(gm_page *page, const json_t *site) {
+    gm_task *task = page->task;
+    const char *label = label_of(task, site);
+    if (is_branch(site)) {
+        double percent = gm_get_number(site, "divergent_percent");
+        gm_style style = percent >= severe_divergent_percent ? GM_BAD : GM_WARN;
+        write_row(page, indented(task, label),
+                  percent < 0.1 ? "<0.1%" : gm_show_percent(task, percent), "split", "0%",
+                  misses_ideal(site) ? gm_styled(page, style, "divergent")
+                                     : gm_styled(page, GM_GOOD, "ok"));
+        return;
+    }
+    if (write_cost(page, site, label, "sectors", "uncoalesced"))
+        label = "";
+    write_cost(page, site, label, "wavefronts", "conflicts");
+}
+
+static bool same_value(const json_t *a, const json_t *b, const char *key) {
+    return b && json_equal(gm_get(a, key), gm_get(b, key));
+}
+
+static void write_source_line(gm_page *page, const json_t *site, const json_t *previous) {
+    const char *source = gm_get_text(site, "source"), *file = gm_get_text(site, "file");
+    double line = gm_get_number(site, "line");
+    if (!same_value(site, previous, "file"))
+        write_row(page, gm_styled(page, GM_STRONG, "%s", file ? file : ""),
+                  previous ? "" : gm_styled(page, GM_FAINT, "     per request"), "",
+                  previous ? "" : gm_styled(page, GM_FAINT, "ideal"), "");
+    else if (same_value(site, previous, "line"))
+        return;
+    gm_page_line(page, "%s  %s",
+                 gm_styled(page, GM_FAINT, "%*s", LINE_COLUMNS,
+                           isnan(line) ? "?" : gm_format(page->task, "%.0f", line)),
+                 gm_shorten(page, source ? source : "", page->width - LINE_COLUMNS - 2));
+}
+
+static void write_left_out(gm_page *page, size_t uniform, size_t ideal, size_t flawed) {
+    gm_text note = {page->task};
+    if (uniform)
+        gm_print(&note, "%zu %s a warp. ", uniform,
+                 uniform == 1 ? "branch never splits" : "branches never split");
+    if (ideal)
+        gm_print(&note, "%zu more %s at the ideal. ", ideal, ideal == 1 ? "site is" : "sites are");
+    if (flawed)
+        gm_print(&note, "%zu more %s it. ", flawed, flawed == 1 ? "misses" : "miss");
+    if (ideal || flawed)
+        gm_print(&note, "--json lists all.");
+    if (note.length)
+        gm_page_item(page, gm_format(page->task, "%*s", LINE_COLUMNS + 2, ""), "%s",
+                     gm_styled(page, GM_FAINT, "%s", note.bytes));
+}
+
+static bool never_splits(const json_t *site) {
+    return gm_get_number(site, "divergent") == 0;
+}
+
+void gm_write_sites(gm_page *page, const json_t *result) {
+    const json_t *sites = gm_get(result, "sites"), *previous = NULL;
+    size_t flawed = 0, uniform = 0, ideal_left = 0, flawed_left = 0, shown = 0;
+    for (size_t i = 0; i < json_array_size(sites); i++)
+        flawed += misses_ideal(json_array_get(sites, i));
+    size_t spare = flawed < SCREENFUL ? SCREENFUL - flawed : 0;
+    gm_page_gap(page);
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+        const json_t *site = json_array_get(sites, i);
+        if (never_splits(site)) {
+            uniform++;
+        } else if (!misses_ideal(site) && !spare) {
+            ideal_left++;
+        } else if (shown == MOST_SHOWN) {
+            flawed_left++;
+        } else {
+            spare -= !misses_ideal(site);
+            shown++;
+            write_source_line(page, site, previous);
+            write_site(page, site);
+            previous = site;
+        }
+    }
+    write_left_out(page, uniform, ideal_left, flawed_left);
+}

@@ -1,0 +1,100 @@
+#include "src/report/analysis.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool has_several_devices(const json_t *result) {
+    return gm_get_count(result, "devices") > 1;
+}
+
+static const char *varied_name(const json_t *result, size_t position) {
+    return json_string_value(json_array_get(gm_get(result, "varied"), position));
+}
+
+static const char *value_of(gm_task *task, const json_t *run, const char *name) {
+    return gm_show_param(task, json_object_get(gm_get(run, "params"), name));
+}
+
+/* "tile=32 pad=1 on h100-sxm" */
+static const char *combination_of(gm_task *task, const json_t *result, const json_t *run,
+                                  bool with_device) {
+    gm_text text = {task};
+    const char *name;
+    for (size_t i = 0; (name = varied_name(result, i)); i++)
+        gm_print(&text, "%s%s=%s", i ? " " : "", name, value_of(task, run, name));
+    if (with_device || !text.length)
+        gm_print(&text, "%s%s", text.length ? " on " : "", gm_get_text(run, "device"));
+    return text.bytes;
+}
+
+static void write_verdict(gm_page *page, const json_t *result) {
+    const json_t *best = gm_get(result, "runs[0]");
+    if (!best) {
+        gm_page_paragraph(
+            page, "%s",
+            gm_styled(page, GM_BAD, "No combination can launch%s%s.",
+                      has_several_devices(result) ? "" : " on ",
+                      has_several_devices(result) ? "" : gm_get_text(result, "device")));
+        return;
+    }
+    gm_page_paragraph(page, "%s",
+                      gm_styled(page, GM_STRONG, "%s is fastest %s %s: %s.",
+                                gm_get_text(best, "kernel"), varied_name(result, 0) ? "with" : "on",
+                                combination_of(page->task, result, best, true),
+                                gm_show_time(page->task, gm_get_number(best, "time.us"))));
+}
+
+static gm_table start_ranking(gm_page *page, const json_t *result) {
+    gm_text layout = {page->task}, headings = {page->task};
+    const char *name;
+    if (has_several_devices(result)) {
+        gm_print(&layout, "l");
+        gm_print(&headings, "device|");
+    }
+    for (size_t i = 0; (name = varied_name(result, i)); i++) {
+        gm_print(&layout, "r");
+        gm_print(&headings, "%s|", name);
+    }
+    gm_print(&layout, "rrrrl");
+    gm_print(&headings, "time|vs best|FLOP/B|occupancy|limited by");
+    return gm_table_start(page, layout.bytes, headings.bytes);
+}
+
+static void write_run(gm_table *table, const json_t *result, const json_t *run) {
+    gm_task *task = table->page->task;
+    const char *name, *limiter = gm_get_text(run, "time.limiter");
+    double intensity = gm_get_number(run, "roofline.intensity");
+    if (has_several_devices(result))
+        gm_table_cell(table, "%s", gm_get_text(run, "device"));
+    for (size_t i = 0; (name = varied_name(result, i)); i++)
+        gm_table_cell(table, "%s", value_of(task, run, name));
+    gm_table_cell(table, "%s", gm_show_time(task, gm_get_number(run, "time.us")));
+    gm_table_cell(table, "%.2fx", gm_get_number(run, "relative_time"));
+    gm_table_cell(table, "%s", isnan(intensity) ? "-" : gm_show_number(task, intensity));
+    gm_table_cell(table, "%s", gm_show_percent(task, gm_get_number(run, "occupancy.percent")));
+    gm_table_cell(table, "%s%s", limiter ? limiter : "",
+                  gm_get_count(run, "incomplete") ? " (incomplete)" : "");
+}
+
+static void write_text(gm_page *page, const json_t *result) {
+    const json_t *runs = gm_get(result, "runs"), *rejected = gm_get(result, "rejected");
+    write_verdict(page, result);
+    if (json_array_size(runs)) {
+        gm_page_gap(page);
+        gm_table table = start_ranking(page, result);
+        for (size_t i = 0; i < json_array_size(runs); i++)
+            write_run(&table, result, json_array_get(runs, i));
+        gm_table_end(&table);
+    }
+    if (json_array_size(rejected))
+        gm_page_heading(page, "Cannot run");
+    for (size_t i = 0; i < json_array_size(rejected); i++) {
+        const json_t *run = json_array_get(rejected, i);
+        gm_page_item(page, "- ", "%s: %s",
+                     combination_of(page->task, result, run, has_several_devices(result)),
+                     gm_get_text(run, "reason"));
+    }
+    gm_page_list(page, "Assumptions", gm_get(result, "assumptions"));
+}
+
+const gm_view gm_sweep_view = {write_text};
