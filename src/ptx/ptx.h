@@ -10,6 +10,7 @@ typedef struct gm_ptx_module gm_ptx_module;
 typedef struct gm_ptx_target {
     uint32_t architecture; /* 90 for sm_90 and sm_90a */
     char suffix;           /* 'a', 'f' or 0 */
+    bool is_debug;         /* from nvcc -G, which ptxas does not optimise */
 } gm_ptx_target;
 
 /* Gives the source that a .file directive names, with its text where that can be had. */
@@ -22,6 +23,8 @@ gm_ptx_target gm_ptx_module_target(const gm_ptx_module *module);
 const gm_source *gm_ptx_module_source(const gm_ptx_module *module);
 size_t gm_ptx_kernel_count(const gm_ptx_module *module);
 const char *gm_ptx_kernel_symbol(const gm_ptx_module *module, size_t kernel);
+/* Where the source defines it, or else where the PTX does. */
+gm_place gm_ptx_kernel_place(const gm_ptx_module *module, size_t kernel);
 /* The kernel whose address initialises a variable of the module, or the count of kernels. */
 size_t gm_ptx_kernel_in_variable(const gm_ptx_module *module, const char *variable);
 /* The program points into the module. Its parameters are named as in the PTX. */

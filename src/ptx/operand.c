@@ -1,0 +1,203 @@
+/* An instruction's operands, checked and turned into values. */
+#include "src/ptx/lower.h"
+
+void gm_ptx_refuse(const gm_ptx_lowering *l, const gm_ptx_atom *atom, const char *what) {
+    gm_place place = gm_ptx_place(l->parser.module->source, &atom->token);
+    uint32_t index;
+    if (atom->token.kind == GM_PTX_NAME && !gm_ptx_find(l, atom, &index))
+        gm_fail(l->scratch, place, "'%.*s' is not declared as %s", GM_PTX_SPELLING(atom->token),
+                what);
+    gm_fail(l->scratch, place, "%.200s needs %s here, not '%.*s'", l->mnemonic->text, what,
+            GM_PTX_SPELLING(atom->token));
+}
+
+void gm_ptx_require(const gm_ptx_lowering *l, bool is_valid) {
+    if (!is_valid)
+        gm_fail(l->scratch, l->statement->at, "%s has no form with these modifiers and operands",
+                l->mnemonic->opcode->name);
+}
+
+const gm_ptx_operand *gm_ptx_operand_at(const gm_ptx_lowering *l, uint32_t operand) {
+    if (operand >= l->statement->operand_count)
+        gm_fail(l->scratch, l->statement->at, "%.200s has too few operands", l->mnemonic->text);
+    return &l->statement->operands[operand];
+}
+
+const gm_ptx_atom *gm_ptx_atom_at(const gm_ptx_lowering *l, uint32_t operand) {
+    const gm_ptx_operand *found = gm_ptx_operand_at(l, operand);
+    gm_ptx_require(l, found->count == 1 && found->kind <= GM_PTX_VECTOR);
+    return found->atoms;
+}
+
+/* The element that V.y names in a vector register. Other endings are the opcode's business. */
+static uint32_t part_named(const gm_ptx_lowering *l, const gm_ptx_atom *atom,
+                           const gm_ptx_symbol *symbol) {
+    if (symbol->width == 1)
+        return 0;
+    const gm_ptx_token *name = &atom->token;
+    int part = name->length < 3
+                   ? -1
+                   : gm_ptx_word_index(".x .y .z .w .r .g .b .a", name->text + name->length - 2, 2);
+    if (part < 0 || (uint32_t)part % 4 >= symbol->width)
+        gm_ptx_refuse(l, atom, "one element of a vector");
+    return (uint32_t)part % 4;
+}
+
+static gm_ptx_register named_register(gm_ptx_lowering *l, const gm_ptx_atom *atom,
+                                      const gm_ptx_symbol *symbol, uint32_t index, gm_type type) {
+    if (type == GM_PRED && symbol->type != GM_PRED)
+        gm_ptx_refuse(l, atom, "a predicate");
+    if (gm_types[symbol->type].bits < gm_types[type].bits)
+        gm_ptx_refuse(l, atom, gm_format(l->scratch, "a register of %u bits", gm_types[type].bits));
+    return (gm_ptx_register){
+        gm_ptx_register_of(l, l->frame, symbol, index, part_named(l, atom, symbol)), symbol->type};
+}
+
+static int64_t byte_offset(const gm_ptx_atom *atom, const gm_ptx_symbol *symbol) {
+    uint64_t unit = atom->is_indexed ? gm_type_bytes(symbol->type) * symbol->width : 1;
+    return (int64_t)((uint64_t)atom->offset * unit);
+}
+
+static gm_value address_of(gm_ptx_lowering *l, const gm_ptx_symbol *symbol, gm_type type) {
+    if (symbol->kind != GM_PTX_VARIABLE)
+        return gm_ptx_unknown(
+            l, gm_format(l->builder.task, "the address of %.*s", GM_PTX_SPELLING(symbol->name)),
+            GM_AFFECTS_TIME);
+    if (symbol->pointee.text)
+        return gm_ptx_unknown(l,
+                              gm_format(l->builder.task, "the addresses that %.*s starts with",
+                                        GM_PTX_SPELLING(symbol->name)),
+                              GM_AFFECTS_ALL);
+    uint32_t variable = gm_ptx_variable_of(l, symbol);
+    return gm_ptx_part_of(
+        l, (gm_inst){GM_OP_ADDRESS, gm_types[type].bits == 32 ? GM_U32 : GM_U64,
+                     .space = l->builder.program->variables.items[variable - 1].space,
+                     .variable = variable});
+}
+
+gm_value gm_ptx_read(gm_ptx_lowering *l, const gm_ptx_atom *atom, gm_type type) {
+    gm_type whole = type ? type : GM_U64;
+    if (atom->token.kind != GM_PTX_NAME)
+        return gm_ptx_number(l, gm_ptx_literal(&atom->token, whole));
+    uint32_t index;
+    const gm_ptx_symbol *symbol = gm_ptx_find(l, atom, &index);
+    gm_value value;
+    if (!symbol)
+        value = gm_ptx_special(l, atom, type);
+    else if (symbol->kind == GM_PTX_REGISTER)
+        value = named_register(l, atom, symbol, index, type).value;
+    else
+        value = address_of(l, symbol, type);
+    if (atom->is_inverted || atom->is_negated)
+        value = gm_ptx_part(l, atom->is_inverted ? GM_OP_NOT : GM_OP_NEG,
+                            atom->is_inverted ? GM_PRED : whole, value, GM_NO_VALUE);
+    if (!atom->offset || !symbol)
+        return value;
+    whole = gm_ptx_unsigned(gm_types[whole].bits);
+    return gm_ptx_part(l, GM_OP_ADD, whole, value,
+                       gm_ptx_number(l, (uint64_t)byte_offset(atom, symbol) & gm_type_mask(whole)));
+}
+
+gm_value gm_ptx_source(gm_ptx_lowering *l, uint32_t operand, gm_type type) {
+    return gm_ptx_read(l, gm_ptx_atom_at(l, operand), type);
+}
+
+/* The elements of a vector or 128-bit register that is named as a whole, else none. */
+static gm_ptx_registers whole_vector(gm_ptx_lowering *l, const gm_ptx_atom *atom) {
+    gm_ptx_registers parts = {0};
+    uint32_t index;
+    const gm_ptx_symbol *symbol = gm_ptx_find(l, atom, &index);
+    if (!symbol || symbol->kind != GM_PTX_REGISTER || symbol->width == 1 ||
+        memchr(atom->token.text, '.', atom->token.length))
+        return parts;
+    for (uint32_t i = 0; i < symbol->width; i++)
+        GM_PUSH(l->scratch, parts,
+                (gm_ptx_register){gm_ptx_register_of(l, l->frame, symbol, index, i), symbol->type});
+    return parts;
+}
+
+uint32_t gm_ptx_sources(gm_ptx_lowering *l, uint32_t operand, gm_type type, gm_ptx_values *values) {
+    const gm_ptx_operand *found = gm_ptx_operand_at(l, operand);
+    gm_ptx_require(l, found->kind <= GM_PTX_VECTOR || !type);
+    size_t before = values->count;
+    for (uint32_t i = 0; i < found->count; i++) {
+        const gm_ptx_atom *atom = &found->atoms[i];
+        gm_ptx_registers parts = whole_vector(l, atom);
+        GM_EACH (gm_ptx_register, part, parts)
+            GM_PUSH(l->scratch, *values, part->value);
+        if (!parts.count)
+            GM_PUSH(l->scratch, *values,
+                    gm_ptx_spells(&atom->token, "_") ? gm_ptx_number(l, 0)
+                                                     : gm_ptx_read(l, atom, type));
+    }
+    return (uint32_t)(values->count - before);
+}
+
+uint64_t gm_ptx_immediate(const gm_ptx_lowering *l, uint32_t operand) {
+    const gm_ptx_atom *atom = gm_ptx_atom_at(l, operand);
+    if (!gm_ptx_is_integer(&atom->token))
+        gm_ptx_refuse(l, atom, "a whole number");
+    return atom->token.bits;
+}
+
+gm_ptx_register gm_ptx_written(gm_ptx_lowering *l, const gm_ptx_atom *atom, gm_type type) {
+    if (gm_ptx_spells(&atom->token, "_"))
+        return (gm_ptx_register){gm_new_register(&l->builder)};
+    uint32_t index;
+    const gm_ptx_symbol *symbol = gm_ptx_find(l, atom, &index);
+    if (!symbol || symbol->kind != GM_PTX_REGISTER || atom->offset || atom->is_inverted)
+        gm_ptx_refuse(l, atom, "a register");
+    return named_register(l, atom, symbol, index, type);
+}
+
+gm_ptx_registers gm_ptx_destinations(gm_ptx_lowering *l, gm_type type) {
+    const gm_ptx_operand *found = gm_ptx_operand_at(l, 0);
+    gm_ptx_require(l, found->kind <= GM_PTX_VECTOR);
+    gm_ptx_registers registers = whole_vector(l, found->atoms);
+    for (uint32_t i = registers.count ? 1 : 0; i < found->count; i++)
+        GM_PUSH(l->scratch, registers,
+                gm_ptx_written(l, &found->atoms[i],
+                               i && found->kind == GM_PTX_SCALAR ? GM_PRED : type));
+    return registers;
+}
+
+gm_ptx_values gm_ptx_results(gm_ptx_lowering *l, gm_type type) {
+    gm_ptx_registers registers = gm_ptx_destinations(l, type);
+    gm_ptx_values values = {0};
+    GM_EACH (gm_ptx_register, each, registers)
+        GM_PUSH(l->scratch, values, each->value);
+    return values;
+}
+
+void gm_ptx_note_pointer(gm_ptx_lowering *l, gm_value value) {
+    const uint64_t *parameter = gm_map_find(&l->parameters, value);
+    if (parameter)
+        l->builder.program->variables.items[*parameter - 1].is_pointer = true;
+}
+
+static gm_ptx_address variable_address(gm_ptx_lowering *l, const gm_ptx_atom *atom,
+                                       const gm_ptx_symbol *symbol, gm_space space) {
+    if (space && space != symbol->space)
+        gm_ptx_refuse(l, atom, gm_format(l->scratch, "a %s variable", gm_space_name(space)));
+    uint32_t variable = gm_ptx_variable_of(l, symbol);
+    return (gm_ptx_address){address_of(l, symbol, GM_U64), byte_offset(atom, symbol),
+                            l->builder.program->variables.items[variable - 1].space, variable};
+}
+
+gm_ptx_address gm_ptx_address_at(gm_ptx_lowering *l, uint32_t operand, gm_space space) {
+    const gm_ptx_operand *found = gm_ptx_operand_at(l, operand);
+    gm_ptx_require(l, found->count == 1);
+    if (found->kind != GM_PTX_ADDRESS && !found->atoms->is_indexed)
+        gm_ptx_refuse(l, found->atoms, "an address in brackets");
+    uint32_t index;
+    const gm_ptx_symbol *symbol = gm_ptx_find(l, found->atoms, &index);
+    if (symbol && symbol->kind == GM_PTX_VARIABLE)
+        return variable_address(l, found->atoms, symbol, space);
+    if (space == GM_SPACE_PARAM && l->frame->caller && !gm_ptx_has(l->mnemonic, "param::entry"))
+        space = GM_SPACE_LOCAL;
+    gm_ptx_atom base = {found->atoms->token};
+    gm_ptx_address address = {gm_ptx_read(l, &base, GM_VOID), found->atoms->offset, space};
+    if (space == GM_SPACE_GLOBAL || space == GM_SPACE_GENERIC)
+        gm_ptx_note_pointer(l, address.base);
+    return address;
+}
