@@ -65,8 +65,7 @@ static void put_causes(const excess *over) {
         blame_pipe(over);
     if (over->memory > 1 && over->memory <= OVERCLOCK && over->compute <= 1)
         put_cause(over, "clocks", "The memory may run above its documented clock.");
-    if (over->seconds < LAUNCH_CALL || !json_array_size(over->causes.json) ||
-        GM_MAX(over->compute, over->memory) > 2)
+    if (over->seconds < LAUNCH_CALL || !json_array_size(over->causes.json))
         put_cause(over, "timer",
                   "The timer may have seen only the launch, which returns before the kernel ends. "
                   "Synchronize before stopping it, or use CUDA events.");

@@ -60,16 +60,21 @@ static const char *help_hint(gm_cli *cli) {
     return gm_cli_format(cli, "see gpumodel %s --help", cli->name);
 }
 
-static const char *flag_name(gm_cli *cli, const char *word) {
-    return gm_cli_format(cli, "%.*s", (int)strcspn(word, "="), word);
-}
-
 static const gm_cli_option *find_option(const gm_cli *cli, const char *name) {
     const gm_cli_option *option;
     for (size_t i = 0; (option = gm_cli_option_at(cli->command, i)); i++)
         if (strcmp(option->name, name) == 0 || (option->alias && strcmp(option->alias, name) == 0))
             break;
     return option;
+}
+
+/* A flag of one letter may have its value attached, as in -DTILE=32. */
+static const char *flag_name(gm_cli *cli, const char *word) {
+    const char *letter = gm_cli_format(cli, "%.2s", word);
+    const gm_cli_option *option = find_option(cli, letter);
+    const char *name = gm_cli_format(cli, "%.*s", (int)strcspn(word, "="), word);
+    bool lacks_a_dash = find_option(cli, gm_cli_format(cli, "-%s", name));
+    return option && option->value && !lacks_a_dash ? letter : name;
 }
 
 _Noreturn static void refuse_flag(gm_cli *cli, const char *name) {
@@ -82,8 +87,7 @@ _Noreturn static void refuse_flag(gm_cli *cli, const char *name) {
                 "%s has no flag '%s'", cli->name, name);
 }
 
-/* "-" is standard input and "-lane + 31" an expression, but "-o" and "-block" are meant as flags.
- */
+/* "-" is standard input and "-lane + 31" an expression, but "-o" and "-block" mean flags. */
 static bool is_flag(gm_cli *cli, const char *word) {
     if (word[0] != '-' || !word[1] || (word[1] >= '0' && word[1] <= '9'))
         return false;
@@ -93,19 +97,19 @@ static bool is_flag(gm_cli *cli, const char *word) {
 
 /* Returns how many words the flag took. */
 static size_t read_flag(gm_cli *cli, char *const *words) {
-    const char *name = flag_name(cli, words[0]), *equals = strchr(words[0], '=');
+    const char *name = flag_name(cli, words[0]), *attached = words[0] + strlen(name);
     const gm_cli_option *option = find_option(cli, name);
     if (!option)
         refuse_flag(cli, name);
     if (!option->repeats && gm_cli_has(cli, option->name))
         gm_cli_fail(cli, NULL, "%s is given twice", option->name);
-    if (equals && !option->value)
+    if (*attached && !option->value)
         gm_cli_fail(cli, NULL, "%s takes no value", option->name);
-    bool takes_next = option->value && !equals;
+    bool takes_next = option->value && !*attached;
     if (takes_next && (!words[1] || find_option(cli, flag_name(cli, words[1]))))
         gm_cli_fail(cli, gm_cli_format(cli, "%s %s: %s", name, option->value, option->help),
                     "%s needs a value", name);
-    const char *value = takes_next ? words[1] : equals ? equals + 1 : "";
+    const char *value = takes_next ? words[1] : attached + (*attached == '=');
     cli->arguments[cli->argument_count++] = (gm_cli_argument){option, value};
     return 1U + takes_next;
 }

@@ -63,6 +63,9 @@ uint32_t gm_cli_whole(gm_cli *cli, const char *flag, gm_quantity kind, uint32_t 
 /* Leaves `extents` alone where the flag was not given. */
 void gm_cli_dimensions(gm_cli *cli, const char *flag, uint32_t extents[3]);
 
+/* What --device names, or the default. It lasts until the exit. */
+const gm_device *gm_cli_device(gm_cli *cli);
+
 /* Exits with cli->error unless `status` is GM_OK. */
 void gm_cli_check(gm_cli *cli, gm_status status);
 /* Exits with status 2. `hint` may be NULL. */
@@ -76,19 +79,9 @@ const char *gm_cli_format(gm_cli *cli, const char *format, ...)
 /* Calls release(resource) at the exit, newest first. */
 void gm_cli_defer(gm_cli *cli, void (*release)(void *), void *resource);
 
+void gm_cli_release_device(void *device);
+
 /* Writes the whole file, or leaves what was there. */
 void gm_cli_write_file(gm_cli *cli, const char *path, const char *text);
-
-static inline void gm_cli_release_device(void *device) {
-    gm_device_free(device);
-}
-
-/* What --device names, or the default. It lasts until the exit. */
-static inline const gm_device *gm_cli_device(gm_cli *cli) {
-    gm_device *device;
-    gm_cli_check(cli, gm_device_open(gm_cli_value(cli, "--device"), &device, &cli->error));
-    gm_cli_defer(cli, gm_cli_release_device, device);
-    return device;
-}
 
 #endif

@@ -3,7 +3,7 @@ cli_sources = files('arguments.c', 'help.c', 'lifetime.c', 'main.c', 'output.c',
 commands = []
 
 # Calculators
-commands += []
+commands += ['occupancy', 'roofline']
 
 # Kernels
 commands += []

@@ -77,3 +77,14 @@ void gm_cli_dimensions(gm_cli *cli, const char *flag, uint32_t extents[3]) {
     if (text)
         gm_cli_check(cli, gm_parse_dimensions(flag, text, extents, &cli->error));
 }
+
+void gm_cli_release_device(void *device) {
+    gm_device_free(device);
+}
+
+const gm_device *gm_cli_device(gm_cli *cli) {
+    gm_device *device;
+    gm_cli_check(cli, gm_device_open(gm_cli_value(cli, "--device"), &device, &cli->error));
+    gm_cli_defer(cli, gm_cli_release_device, device);
+    return device;
+}

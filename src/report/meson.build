@@ -1,9 +1,10 @@
 # NAME.c defines gm_NAME_view for each name in `views`.
-library_sources += files('page.c', 'report.c', 'sections.c', 'table.c', 'units.c')
+library_sources += files('json.c', 'page.c', 'report.c', 'sections.c', 'table.c', 'unicode.c',
+                         'units.c')
 views = []
 
 # Calculators
-views += ['occupancy', 'roofline']
+views += ['occupancy', 'roofline', 'coalesce', 'banks']
 
 # Kernels
 views += []

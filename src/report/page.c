@@ -1,5 +1,7 @@
 #include "src/report/page.h"
 
+#include "src/report/unicode.h"
+
 #include <string.h>
 
 /* A style is marked by a byte that UTF-8 never has, so no text of a result can forge one. */
@@ -15,44 +17,19 @@ typedef struct glyph {
     size_t bytes, columns;
 } glyph;
 
-typedef struct code_range {
-    uint32_t first, last;
-} code_range;
-
-/* Controls, line separators, and what reorders the text around it. */
-static const code_range unsafe_codes[] = {{0, 0x1f},        {0x7f, 0x9f},     {0x61c, 0x61c},
-                                          {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
-/* The main blocks of combining marks and of East Asian wide characters (Unicode annex 11). */
-static const code_range zero_width_codes[] = {{0x300, 0x36f}, {0x200b, 0x200d}, {0xfe00, 0xfe0f}};
-static const code_range wide_codes[] = {{0x1100, 0x115f},   {0x2e80, 0xa4cf},  {0xac00, 0xd7a3},
-                                        {0xf900, 0xfaff},   {0xff00, 0xff60},  {0xffe0, 0xffe6},
-                                        {0x1f300, 0x1faff}, {0x20000, 0x3fffd}};
-
-static bool is_among(uint32_t code, const code_range *ranges, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (code >= ranges[i].first && code <= ranges[i].last)
-            return true;
-    return false;
-}
-
 static glyph read_glyph(const char *text) {
     const unsigned char *at = (const unsigned char *)text;
     if (*at >= STYLE_MARK && *at <= STYLE_MARK + GM_BAD)
         return (glyph){STYLE, (uint32_t)(*at - STYLE_MARK), 1, 0};
     if (*at == '\t')
         return (glyph){TAB, ' ', 1, 1};
-    size_t bytes = *at < 0xc0 ? 1 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
-    uint32_t code = bytes == 1 ? *at : *at & 0x7fU >> bytes;
-    for (size_t i = 1; i < bytes; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return (glyph){ESCAPED, *at, 1, 4};
-        code = code << 6 | (at[i] & 0x3f);
-    }
-    if (is_among(code, unsafe_codes, GM_COUNT(unsafe_codes)))
+    size_t bytes;
+    uint32_t code = gm_decode_utf8(text, &bytes);
+    if (bytes == 1 && *at >= 0x80)
+        return (glyph){ESCAPED, *at, 1, 4};
+    if (gm_needs_escape(code))
         return (glyph){ESCAPED, code, bytes, code < 0x100 ? 4 : 6};
-    if (is_among(code, zero_width_codes, GM_COUNT(zero_width_codes)))
-        return (glyph){VISIBLE, code, bytes, 0};
-    return (glyph){VISIBLE, code, bytes, 1U + is_among(code, wide_codes, GM_COUNT(wide_codes))};
+    return (glyph){VISIBLE, code, bytes, gm_character_columns(code)};
 }
 
 size_t gm_columns(const char *text, size_t length) {
@@ -121,7 +98,7 @@ static void write_glyph(gm_page *page, glyph next, const char *bytes) {
     else if (next.kind == TAB)
         gm_write(&page->text, " ", 1);
     else if (next.kind == ESCAPED)
-        gm_print(&page->text, next.code < 0x100 ? "\\x%02x" : "\\u%04x", next.code);
+        gm_print(&page->text, GM_ESCAPE_FORMAT(next.code), next.code);
     else if (page->colour)
         gm_print(&page->text, "%s", style_codes[next.code]);
 }

@@ -1,3 +1,4 @@
+#include "src/report/json.h"
 #include "src/report/view.h"
 #include "src/report/views.h"
 
@@ -24,20 +25,11 @@ static const gm_view *view_of(const json_t *result) {
     return &none;
 }
 
-static void write_json(gm_text *text, const json_t *root) {
-    /* 15 digits are the most that never show binary rounding, as in 0.30000000000000004. */
-    char *dump = json_dumps(root, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-    if (!dump)
-        gm_fail_no_memory(text->task);
-    gm_defer(text->task, free, dump);
-    gm_print(text, "%s\n", dump);
-}
-
 static void write_result(gm_page *page, uint32_t format, const void *subject) {
     const json_t *root = ((const gm_result *)subject)->root;
     const gm_view *view = view_of(root);
     if (format == GM_REPORT_JSON)
-        write_json(&page->text, root);
+        gm_write_json(&page->text, root);
     else if (format == GM_REPORT_TEXT && view->text)
         view->text(page, root);
     else if (format == GM_REPORT_SVG && view->svg)
@@ -99,7 +91,7 @@ static void write_lines(gm_page *page, const char *lead, const char *text) {
 static void write_error(gm_page *page, uint32_t format, const void *subject) {
     const gm_error *error = subject;
     if (format == GM_REPORT_JSON) {
-        write_json(&page->text, error_as_json(page->task, error));
+        gm_write_json(&page->text, error_as_json(page->task, error));
         return;
     }
     if (format != GM_REPORT_TEXT)

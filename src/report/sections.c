@@ -97,6 +97,17 @@ const char *gm_roofline_phrase(gm_task *task, const json_t *roofline) {
                      gm_get_text(roofline, "pipe"));
 }
 
+void gm_write_sample(gm_page *page, const json_t *result, const char *mean, const char *noun) {
+    const json_t *sample = gm_get(result, "sample");
+    if (gm_get_number(sample, "warps") > 1)
+        gm_page_paragraph(
+            page, "This is warp %.0f of block (%.0f, %.0f, %.0f), the worst of %s. The mean is %s.",
+            gm_get_number(sample, "worst_warp"), gm_get_number(sample, "worst_block[0]"),
+            gm_get_number(sample, "worst_block[1]"), gm_get_number(sample, "worst_block[2]"),
+            gm_show_count(page->task, gm_get_number(sample, "warps")),
+            gm_show_plural(page->task, gm_get_number(sample, mean), noun));
+}
+
 const char *gm_ranges_phrase(gm_task *task, const json_t *numbers) {
     gm_text text = {task};
     for (size_t i = 0, run; i < json_array_size(numbers); i += run) {

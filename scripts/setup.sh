@@ -1,0 +1,117 @@
+# shellcheck shell=bash
+# What scripts/run, scripts/test and .ci/run share: installing packages and building. Everything
+# here writes to standard error, so standard output holds only the program's answer.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+missing=()
+
+say() { echo "gpumodel: $*" >&2; }
+
+# quietly COMMAND...: shows the output only if the command fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    echo "$output" >&2
+    return 1
+}
+
+# need APT_PACKAGE BREW_PACKAGE PROBE...: notes the package as missing where the probe fails.
+need() {
+    local package=$1
+    command -v apt-get >/dev/null || ! command -v brew >/dev/null || package=$2
+    shift 2
+    "$@" >/dev/null 2>&1 || missing+=("$package")
+}
+
+has_compiler() {
+    # shellcheck disable=SC2086 # CC may have arguments, as in "ccache cc"
+    echo '#include <stdio.h>' | ${CC:-cc} -E -x c -
+}
+
+need_for_building() {
+    need build-essential gcc has_compiler
+    need meson meson command -v meson
+    need ninja-build ninja command -v ninja
+    need pkg-config pkg-config command -v pkg-config
+    need libyaml-dev libyaml pkg-config --exists yaml-0.1
+    need libjansson-dev jansson pkg-config --exists jansson
+}
+
+need_for_testing() {
+    need_for_building
+    need check check pkg-config --exists check
+}
+
+apt_install() {
+    local as_root=(env)
+    if [ "$(id -u)" != 0 ]; then
+        command -v sudo >/dev/null && sudo true || return 1
+        as_root=(sudo env)
+    fi
+    # One broken source fails the update, though the packages may well come from another.
+    quietly "${as_root[@]}" apt-get update || true
+    quietly "${as_root[@]}" DEBIAN_FRONTEND=noninteractive \
+        apt-get -o DPkg::Lock::Timeout=120 install --yes --no-install-recommends "$@"
+}
+
+install_missing() {
+    [ ${#missing[@]} = 0 ] && return
+    local packages=("${missing[@]}")
+    missing=()
+    say "these packages are missing: ${packages[*]}"
+    if command -v apt-get >/dev/null; then
+        say "installing them with apt-get"
+        apt_install "${packages[@]}" && return
+        say "that failed; as root, run: apt-get install ${packages[*]}"
+    elif command -v brew >/dev/null; then
+        say "installing them with Homebrew"
+        quietly brew install "${packages[@]}" && return
+        say "that failed; run: brew install ${packages[*]}"
+    else
+        say "those are Debian's names; install your system's equivalents and try again"
+    fi
+    return 1
+}
+
+# Meson's folders do not survive being moved or copied with the checkout.
+is_configured() {
+    [ -f "$1/build.ninja" ] && [ "$(cat "$1/source-root" 2>/dev/null)" = "$root" ]
+}
+
+configure() {
+    local folder=$1
+    shift
+    say "building in $folder (once)"
+    rm -rf "$folder"
+    quietly meson setup "$folder" "$root" "$@" && echo "$root" >"$folder/source-root"
+}
+
+# build NAME MESON_OPTION...: brings build-NAME up to date. Simultaneous calls take turns.
+build() {
+    local folder=$root/build-$1
+    shift
+    (
+        if command -v flock >/dev/null; then
+            exec 9<"$root/meson.build" && flock 9
+        fi
+        is_configured "$folder" || configure "$folder" "$@" || exit 1
+        quietly ninja -C "$folder"
+    )
+}
+
+# count_tests NAME: prints how many tests passed and failed in the last run in build-NAME. Each of
+# Check's cases is one, and so is a program that has none, or that dies before counting them.
+count_tests() {
+    awk 'function close_program() {
+             if (result == "" || result ~ /status 77/) return
+             ok = result ~ /status 0$/
+             if (!cases) passed += ok
+             if (!bad) failed += !ok
+             passed += cases - bad; failed += bad
+         }
+         /^test: / { close_program(); result = ""; cases = bad = 0 }
+         /^result: / { result = $0 }
+         /%: Checks: / { cases += $3; bad += $5 + $7 }
+         END { close_program(); print passed + 0, failed + 0 }' \
+        "$root/build-$1/meson-logs/testlog.txt"
+}

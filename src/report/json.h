@@ -1,0 +1,13 @@
+/* A result as JSON text. */
+#ifndef GM_SRC_REPORT_JSON_H
+#define GM_SRC_REPORT_JSON_H
+
+#include "model/base/text.h"
+
+#include <jansson.h>
+
+/* Indented, with each short list or object on one line, and in ASCII alone, so that it is as safe
+ * on a terminal as a text report. */
+void gm_write_json(gm_text *text, const json_t *root);
+
+#endif
