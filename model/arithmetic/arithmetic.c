@@ -60,7 +60,9 @@ uint64_t gm_atomic_result(gm_atomic op, gm_type type, uint64_t old, uint64_t b, 
     case GM_ATOMIC_CAS: return old == b ? c & mask : old;
     default: break;
     }
-    /* In global memory, atom.add.f32 flushes subnormals. */
+    /* In global memory, a double NaN passes through unchanged, and floats flush subnormals. */
+    if (type == GM_F64 && gm_float_relation(old, b, type, 0) == GM_UNORDERED)
+        return gm_float_passes(GM_TEST_NUMBER, b, type) ? old : b;
     gm_inst inst = {plain[op], type, .flags = type == GM_F32 ? GM_FTZ : 0};
     return gm_evaluate(&inst, (uint64_t[GM_MAX_ARITHMETIC_SOURCES]){old, b});
 }

@@ -36,9 +36,33 @@ static uint64_t carry_payload(uint64_t bits, gm_type from, gm_type to) {
            payload >> (64 - target->fraction_bits);
 }
 
-/* .ftz concerns only a side that is f32. */
+/* .ftz concerns only a side that is f32, and the converter to f16 has no such mode. */
 static uint32_t flags_for(const gm_inst *inst, gm_type side) {
-    return side == GM_F32 ? inst->flags : inst->flags & ~(uint32_t)GM_FTZ;
+    return side == GM_F32 && inst->type != GM_F16 ? inst->flags : inst->flags & ~(uint32_t)GM_FTZ;
+}
+
+/* cvt.rna.tf32 is integer arithmetic on the bits: it cuts a NaN short, and may step down from it.
+ */
+static uint64_t truncate_nan(uint64_t bits, uint32_t flags) {
+    int padding = gm_float_formats[GM_TF32].padding_bits;
+    return ((bits >> padding) - (flags & GM_FINITE ? 1 : 0)) << padding;
+}
+
+/* What becomes of a NaN depends on the instructions that ptxas converts with. */
+static uint64_t convert_nan(const gm_inst *inst, uint64_t source) {
+    gm_type from = inst->from, to = inst->type;
+    bool is_plain = !(inst->flags & (GM_FTZ | GM_INTEGRAL));
+    if (is_plain && from == to && gm_types[to].bits >= 32)
+        return source;
+    if (is_plain && from == GM_BF16 && to == GM_F32)
+        return source << 16;
+    if (inst->rounding == GM_ROUND_AWAY)
+        return truncate_nan(source, inst->flags);
+    if (from == GM_F32 && inst->flags & GM_FTZ)
+        source = gm_float_formats[GM_F32].nan;
+    if (from == GM_F64 || to == GM_F64)
+        return carry_payload(source, from, to);
+    return gm_real_pack((gm_real){.kind = GM_REAL_NAN}, to, inst->rounding, inst->flags);
 }
 
 static uint64_t convert_float(const gm_inst *inst, uint64_t source) {
@@ -47,9 +71,8 @@ static uint64_t convert_float(const gm_inst *inst, uint64_t source) {
     gm_real value = gm_real_unpack(source, from);
     if (!gm_types[to].is_float)
         return float_to_integer(inst, value);
-    if (value.kind == GM_REAL_NAN && (from == GM_F64 || to == GM_F64) &&
-        !(inst->flags & GM_SATURATE))
-        return carry_payload(source, from, to);
+    if (value.kind == GM_REAL_NAN && !(inst->flags & GM_SATURATE))
+        return convert_nan(inst, source);
     if (inst->flags & GM_INTEGRAL)
         value = gm_real_round_to_whole(value, inst->rounding);
     return gm_float_result(value, to, inst->rounding, flags_for(inst, to));

@@ -126,9 +126,9 @@ static gm_real calculate(const gm_inst *inst, gm_type type, const uint64_t opera
 
 /* Which operand's payload a double NaN carries, where there is a choice. */
 static uint64_t double_nan(gm_op op, const uint64_t operands[3]) {
-    bool has_b =
-        op == GM_OP_ADD || op == GM_OP_SUB || op == GM_OP_MUL || op == GM_OP_FMA || op == GM_OP_DIV;
-    if (has_b && is_nan(operands[1], GM_F64))
+    bool prefers_b = op == GM_OP_ADD || op == GM_OP_SUB || op == GM_OP_MUL || op == GM_OP_FMA ||
+                     (op == GM_OP_DIV && !is_nan(operands[0], GM_F64));
+    if (prefers_b && is_nan(operands[1], GM_F64))
         return nan_from(operands[1], GM_F64);
     if (op == GM_OP_FMA && is_nan(operands[2], GM_F64))
         return nan_from(operands[2], GM_F64);
@@ -136,10 +136,23 @@ static uint64_t double_nan(gm_op op, const uint64_t operands[3]) {
                                        : gm_float_formats[GM_F64].nan;
 }
 
+/* rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write only a double's upper word. */
+static uint64_t estimate_double(const gm_inst *inst, uint64_t source) {
+    const uint64_t upper = ~(uint64_t)UINT32_MAX;
+    const uint64_t operands[3] = {gm_float_operand(source & upper, GM_F64, GM_FTZ)};
+    gm_real result = calculate(inst, GM_F64, operands);
+    if (result.kind == GM_REAL_NAN)
+        return INT64_MAX & upper;
+    return gm_real_pack(result, GM_F64, GM_ROUND_NEAREST, GM_FTZ) & upper;
+}
+
 uint64_t gm_evaluate_float(const gm_inst *inst, gm_type type, const uint64_t *sources) {
+    if (type == GM_F64 && inst->flags & GM_FTZ && inst->flags & GM_APPROXIMATE)
+        return estimate_double(inst, sources[0]);
+    uint32_t flags = type == GM_F64 ? 0 : inst->flags; /* other doubles ignore .ftz */
     uint64_t operands[3], sign = gm_float_formats[type].sign;
     for (int i = 0; i < 3; i++)
-        operands[i] = gm_float_operand(sources[i], type, inst->flags);
+        operands[i] = gm_float_operand(sources[i], type, flags);
     uint64_t a = operands[0], b = operands[1];
     switch (inst->op) {
     case GM_OP_NEG: return is_nan(a, type) ? nan_from(a, type) : a ^ sign;
@@ -152,5 +165,5 @@ uint64_t gm_evaluate_float(const gm_inst *inst, gm_type type, const uint64_t *so
     gm_real result = calculate(inst, type, operands);
     if (result.kind == GM_REAL_NAN && type == GM_F64)
         return double_nan(inst->op, operands);
-    return gm_float_result(result, type, inst->rounding, inst->flags);
+    return gm_float_result(result, type, inst->rounding, flags);
 }
