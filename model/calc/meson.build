@@ -1,1 +1,2 @@
-library_sources += files('access.c', 'layout.c', 'occupancy.c', 'roofline.c')
+library_sources += files('access.c', 'async_copy.c', 'layout.c', 'occupancy.c', 'roofline.c',
+                         'shared_atomic.c')
