@@ -1,5 +1,6 @@
-/* nvcc and ptxas, run without a shell. Each is looked for on PATH, then under CUDA_HOME, CUDA_PATH
- * and /usr/local/cuda. Results are cached by content, and threads may call all this at once. */
+/* nvcc and ptxas, run without a shell. Each is looked for on PATH, then in the toolkit at
+ * CUDA_HOME, else CUDA_PATH, else /usr/local/cuda. Results are cached by content, and threads may
+ * call all this at once. */
 #ifndef GM_SRC_COMPILER_COMPILER_H
 #define GM_SRC_COMPILER_COMPILER_H
 

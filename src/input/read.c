@@ -134,6 +134,25 @@ const gm_source *gm_read_source(gm_task *task, const char *path, gm_place asked_
     return source;
 }
 
+typedef struct finding {
+    const char *path;
+    const gm_source *source;
+} finding;
+
+static void read_found(gm_task *task, void *data) {
+    finding *job = data;
+    job->source = gm_read_source(task, job->path, GM_NOWHERE);
+}
+
+const gm_source *gm_read_source_if_text(gm_task *task, const char *path) {
+    struct stat status;
+    finding job = {path};
+    if (!is_standard_input(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        gm_run(task->arena, read_found, &job, NULL) == GM_NO_MEMORY)
+        gm_fail_no_memory(task);
+    return job.source;
+}
+
 const char *gm_path_beside(gm_task *task, const char *file, const char *path) {
     const char *slash = file ? strrchr(file, '/') : NULL;
     if (!slash || path[0] == '/')

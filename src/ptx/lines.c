@@ -1,7 +1,7 @@
 /* Line information: from .file and .loc to the innermost place in the user's own files. */
 #include "src/ptx/syntax.h"
 
-static bool is_library(const char *path) {
+bool gm_is_library_path(const char *path) {
     static const char *const folders[] = {"/usr/include/",
                                           "/usr/lib/",
                                           "/lib/clang/",
@@ -59,7 +59,8 @@ void gm_ptx_read_file(gm_ptx_parser *parser) {
         return;
     gm_source *source = GM_NEW(lexer->task, gm_source, 1);
     source->name = gm_text_string(&path);
-    GM_PUSH(lexer->task, module->files, (gm_ptx_file){number, source, is_library(source->name)});
+    GM_PUSH(lexer->task, module->files,
+            (gm_ptx_file){number, source, gm_is_library_path(source->name)});
     *gm_map_at(lexer->task, &module->file_numbers, number) = module->files.count;
 }
 

@@ -107,6 +107,8 @@ static const gm_ptx_opcode OPCODES[] = {
     {"barrier.red", gm_ptx_barrier, "d...", LOGIC, .modes = "popc and or"},
     {"barrier.cta.red", gm_ptx_barrier, "d...", LOGIC, .modes = "popc and or"},
     {"bar.warp.sync", gm_ptx_action, "u", 0, GM_OP_WARP_SYNC},
+    /* One launch has no other to wait for. */
+    {"griddepcontrol", gm_ptx_action, "", 0, GM_OP_WARP_SYNC, "wait launch_dependents"},
     {"membar", gm_ptx_fence, "", 0, GM_OP_FENCE},
     {"fence", gm_ptx_fence, "..", 0, GM_OP_FENCE},
     {"nanosleep", gm_ptx_action, "u", INTEGERS, GM_OP_SLEEP},
@@ -159,7 +161,6 @@ static const gm_ptx_opcode OPCODES[] = {
     {"createpolicy", NULL, "d"},
     {"applypriority", NULL, ""},
     {"discard", NULL, ""},
-    {"griddepcontrol", NULL, ""},
     {"setmaxnreg", NULL, ""},
     {"alloca", NULL, "d"},
     {"stacksave", NULL, "d"},

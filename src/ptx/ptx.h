@@ -16,6 +16,9 @@ typedef struct gm_ptx_target {
 /* Gives the source that a .file directive names, with its text where that can be had. */
 typedef const gm_source *gm_ptx_source_finder(gm_task *task, const char *path, void *data);
 
+/* Whether a file is the toolkit's, the system's or Triton's, and so not the user's own. */
+bool gm_is_library_path(const char *path);
+
 /* The module points into `source`, which must outlive it. `find_source` may be NULL. */
 const gm_ptx_module *gm_ptx_parse(gm_task *task, const gm_source *source,
                                   gm_ptx_source_finder *find_source, void *data);

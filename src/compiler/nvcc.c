@@ -1,0 +1,210 @@
+/* From CUDA source to PTX. nvcc pastes its arguments into shell commands, so the user's paths and
+ * macros reach the preprocessor in a file of options, and the source as a copy. */
+#include "src/compiler/cache.h"
+#include "src/compiler/diagnostics.h"
+#include "src/compiler/flags.h"
+#include "src/input/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define INSTANCE_VARIABLE "gpumodel_instance"
+
+typedef struct compilation {
+    gm_task *task;
+    const gm_compile_request *request;
+    const char *nvcc, *folder;
+    gm_sorted_flags flags;
+    gm_command searched; /* the folders of headers, in order */
+    gm_text source, options;
+} compilation;
+
+/* Taking its address is what makes the compiler instantiate a template. */
+static void write_source(compilation *c) {
+    const char *instance = c->request->instance;
+    gm_print(&c->source, "#line 1 \"" GM_SOURCE_ALIAS "\"\n");
+    gm_write(&c->source, c->request->source->text, c->request->source->size);
+    if (!instance)
+        return;
+    if (strpbrk(instance, "\n\r;{}#\"\\") || strstr(instance, "//") || strstr(instance, "/*"))
+        gm_fail_hint(c->task, GM_NOWHERE, "write it as in C++: 'sgemm<128, 8>'",
+                     "'%.200s' is not the name of a kernel", instance);
+    gm_print(&c->source,
+             "\n\n#line 1 \"" GM_INSTANCE_ALIAS "\"\n"
+             "__device__ void *" INSTANCE_VARIABLE " = (void *)%s;\n",
+             instance);
+}
+
+/* As GCC and Clang read a file of options. */
+static void write_option(compilation *c, const char *name, const char *value) {
+    if (!*value || strchr(value, '\n'))
+        gm_fail(c->task, GM_NOWHERE, "%s needs a value of one line", name);
+    gm_print(&c->options, "\"%s", name);
+    for (; *value; value++)
+        gm_print(&c->options, "%s%c", *value == '"' || *value == '\\' ? "\\" : "", *value);
+    gm_print(&c->options, "\"\n");
+}
+
+/* Whole paths keep the key and the line table the same from any working folder. */
+static void search_folder(compilation *c, const char *option, const char *folder) {
+    char *whole = realpath(folder, NULL);
+    if (whole)
+        gm_defer(c->task, free, whole);
+    GM_PUSH(c->task, c->searched, whole ? whole : folder);
+    write_option(c, option, whole ? whole : folder);
+}
+
+static void write_options(compilation *c) {
+    const gm_compile_request *request = c->request;
+    if (request->folder)
+        search_folder(c, "-iquote", request->folder);
+    for (size_t i = 0; i < request->includes.count; i++)
+        search_folder(c, "-I", request->includes.items[i]);
+    GM_EACH (const char *, folder, c->flags.includes)
+        search_folder(c, "-I", *folder);
+    for (size_t i = 0; i < request->defines.count; i++)
+        write_option(c, "-D", request->defines.items[i]);
+    GM_EACH (const char *, define, c->flags.defines)
+        write_option(c, "-D", *define);
+}
+
+static gm_text key_of(const compilation *c) {
+    static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
+                                            "CPATH", "CPLUS_INCLUDE_PATH"};
+    gm_text key = gm_cache_key(c->task, c->nvcc);
+    for (size_t i = 0; i < GM_COUNT(variables); i++) {
+        const char *value = getenv(variables[i]);
+        gm_add_to_key(&key, value ? value : "");
+    }
+    gm_add_to_key(&key, gm_format(c->task, "sm_%u", c->request->architecture));
+    gm_add_to_key(&key, gm_text_string(&c->options));
+    gm_add_to_key(&key, gm_text_string(&c->source));
+    GM_EACH (const char *const, flag, c->flags.nvcc)
+        gm_add_to_key(&key, *flag);
+    return key;
+}
+
+static const char *in_folder(const compilation *c, const char *ending) {
+    return gm_format(c->task, "%s/gpumodel.%s", c->folder, ending);
+}
+
+static const char *read_product(const compilation *c, const char *ending) {
+    return (const char *)gm_read_bytes(c->task, in_folder(c, ending), GM_NOWHERE, GM_MAX_TEXT_BYTES)
+        .bytes;
+}
+
+static const char *run_nvcc(const compilation *c, const char *architecture) {
+    gm_task *task = c->task;
+    const char *const words[] = {"-ptx",
+                                 "-lineinfo",
+                                 "-w",
+                                 "-MD",
+                                 "-MF",
+                                 in_folder(c, "d"),
+                                 "-Xcompiler",
+                                 gm_format(task, "@%s", in_folder(c, "options")),
+                                 "-o",
+                                 in_folder(c, "ptx"),
+                                 in_folder(c, "cu")};
+    gm_command command = {0};
+    GM_PUSH(task, command, c->nvcc);
+    if (!c->flags.has_architecture)
+        GM_PUSH(task, command, gm_format(task, "-arch=%s", architecture));
+    GM_EACH (const char *const, flag, c->flags.nvcc)
+        GM_PUSH(task, command, *flag);
+    for (size_t i = 0; i < GM_COUNT(words); i++)
+        GM_PUSH(task, command, words[i]);
+    gm_tool_run run = gm_run_tool(task, command, c->folder);
+    if (!run.succeeded || !gm_path_exists(in_folder(c, "ptx")))
+        gm_fail_to_compile(task, c->request, run.output->text);
+    return read_product(c, "ptx");
+}
+
+/* A header of the same name that appeared in an earlier folder would take this one's place. */
+static void add_input(const compilation *c, gm_command *inputs, const char *path) {
+    GM_PUSH(c->task, *inputs, path);
+    for (size_t i = 0; i < c->searched.count; i++) {
+        size_t length = strlen(c->searched.items[i]);
+        if (strncmp(path, c->searched.items[i], length) != 0 || path[length] != '/')
+            continue;
+        for (size_t k = 0; k < i; k++)
+            GM_PUSH(c->task, *inputs,
+                    gm_format(c->task, "%s%s", c->searched.items[k], path + length));
+    }
+}
+
+/* A make rule with one file to a line. False where it names a file that is not there, as it may
+ * when the name has odd characters. */
+static bool read_inputs(const compilation *c, gm_command *inputs) {
+    if (!gm_path_exists(in_folder(c, "d")))
+        return false;
+    for (const char *at = strchr(read_product(c, "d"), '\n'); at; at = strchr(at, '\n')) {
+        gm_text path = {c->task};
+        for (at += strspn(at, "\n "); *at && *at != '\n' && strncmp(at, " \\\n", 3) != 0; at++)
+            gm_write(&path, at, !(at[0] == '\\' && at[1] == ' '));
+        if (!path.length || strstr(path.bytes, GM_SOURCE_ALIAS) ||
+            strstr(path.bytes, GM_INSTANCE_ALIAS) || strstr(path.bytes, c->folder))
+            continue;
+        if (!gm_path_exists(path.bytes))
+            return false;
+        add_input(c, inputs, path.bytes);
+    }
+    return true;
+}
+
+static bool needs_specific_target(const char *ptx) {
+    return strstr(ptx, "wgmma.") || strstr(ptx, "setmaxnreg.") || strstr(ptx, "tcgen05.");
+}
+
+static gm_cache_entry compile_afresh(compilation *c, const gm_text *key) {
+    gm_task *task = c->task;
+    c->folder = gm_temporary_folder(task);
+    gm_write_file(task, in_folder(c, "options"), gm_text_string(&c->options), c->options.length,
+                  true);
+    gm_write_file(task, in_folder(c, "cu"), c->source.bytes, c->source.length, true);
+    uint32_t nearest = gm_nearest_architecture(task, c->nvcc, c->folder, c->request->architecture);
+    gm_cache_entry entry = {gm_tool_version(task, c->nvcc, c->folder),
+                            run_nvcc(c, gm_format(task, "sm_%u", nearest))};
+    if (!c->flags.has_architecture && nearest >= 90 && needs_specific_target(entry.product))
+        entry.product = run_nvcc(c, gm_format(task, "sm_%ua", nearest));
+    if (read_inputs(c, &entry.inputs))
+        gm_cache_keep(task, key, &entry, in_folder(c, "cu"));
+    return entry;
+}
+
+static size_t find_instance(gm_task *task, const gm_compile_request *request,
+                            const gm_ptx_module *module) {
+    size_t kernel = gm_ptx_kernel_in_variable(module, INSTANCE_VARIABLE);
+    if (request->instance && kernel == gm_ptx_kernel_count(module))
+        gm_fail_hint(task, (gm_place){request->source}, "a kernel is a __global__ function",
+                     "'%.200s' is not a kernel", request->instance);
+    return kernel;
+}
+
+gm_compiled gm_compile(gm_task *task, const gm_compile_request *request) {
+    gm_task scratch = gm_scratch(task);
+    compilation c = {&scratch, request, gm_find_tool(&scratch, "nvcc"), .source = {&scratch},
+                     .options = {&scratch}};
+    if (!c.nvcc)
+        gm_fail_unavailable(
+            task, GM_NOWHERE,
+            "install the CUDA Toolkit (developer.nvidia.com/cuda-downloads) and put "
+            "nvcc on PATH or set CUDA_HOME; it needs no GPU. Or use --compiler builtin",
+            "nvcc is not installed");
+    c.flags = gm_sort_flags(&scratch, request->flags);
+    write_source(&c);
+    write_options(&c);
+    gm_text key = key_of(&c);
+    gm_cache_entry entry = gm_cache_find(&scratch, &key);
+    gm_compiled compiled = {.was_cached = entry.product != NULL};
+    if (!compiled.was_cached)
+        entry = compile_afresh(&c, &key);
+    compiled.version = gm_format(task, "%s", entry.version);
+    compiled.ptx =
+        gm_source_from_memory(task, gm_format(task, "the PTX of %s", request->source->name),
+                              entry.product, strlen(entry.product));
+    gm_release(scratch.arena);
+    compiled.module = gm_ptx_parse(task, compiled.ptx, gm_compiled_source, (void *)request);
+    compiled.instance = find_instance(task, request, compiled.module);
+    return compiled;
+}
