@@ -125,7 +125,7 @@ typedef void gm_ptx_rule(gm_ptx_lowering *l);
 gm_ptx_rule gm_ptx_plain, gm_ptx_count_bits, gm_ptx_add, gm_ptx_multiply, gm_ptx_multiply_add,
     gm_ptx_fused, gm_ptx_extreme, gm_ptx_dot_product, gm_ptx_lop3;
 gm_ptx_rule gm_ptx_setp, gm_ptx_set, gm_ptx_slct, gm_ptx_cnot, gm_ptx_testp;
-gm_ptx_rule gm_ptx_mov, gm_ptx_cvt, gm_ptx_cvt_pack;
+gm_ptx_rule gm_ptx_video, gm_ptx_mov, gm_ptx_cvt, gm_ptx_cvt_pack;
 gm_ptx_rule gm_ptx_load, gm_ptx_store, gm_ptx_atomic, gm_ptx_reduction, gm_ptx_prefetch,
     gm_ptx_cvta, gm_ptx_isspacep, gm_ptx_copy_async, gm_ptx_async_group, gm_ptx_wait_all;
 gm_ptx_rule gm_ptx_shuffle, gm_ptx_collective, gm_ptx_elect, gm_ptx_barrier, gm_ptx_fence,

@@ -20,7 +20,7 @@ static const struct {
     {"trans", GM_TRANSPOSE},
     {"sp sp::ordered_metadata", GM_SPARSE},
     /* What changes nothing that the model counts, or is looked for by the opcode that has it. */
-    {"sync aligned uni lo cc wrap abs and or xor popc to noftz row col po shr7 shr15 add min max "
+    {"sync aligned uni lo cc wrap abs and or xor popc to noftz row col add min max "
      "weak sc cta cluster gpu sys gl ca cs lu wb wt L1 L2 tensormap "
      "L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L2::evict_normal "
      "L2::evict_first L2::evict_last L2::cache_hint L2::64B L2::128B L2::256B "

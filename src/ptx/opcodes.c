@@ -14,7 +14,8 @@ enum {
     FLOPS = GM_AFFECTS_FLOPS
 };
 
-#define COMPARISONS "lt eq le gt ne ge num nan ltu equ leu gtu neu geu lo ls hi hs"
+#define ORDERS "lt eq le gt ne ge"
+#define COMPARISONS ORDERS " num nan ltu equ leu gtu neu geu lo ls hi hs"
 #define REDUCTIONS "add min max and or xor inc dec"
 #define PRODUCTS "- lo hi wide"
 
@@ -75,6 +76,29 @@ static const gm_ptx_opcode OPCODES[] = {
     {"slct", gm_ptx_slct, "dtt.", NUMBERS},
     {"testp", gm_ptx_testp, "dt", FLOATS, GM_OP_TESTP,
      "finite infinite number notanumber normal subnormal"},
+
+    {"vadd", gm_ptx_video, "duuu", INTEGERS, GM_OP_ADD},
+    {"vadd2", gm_ptx_video, "duuu", INTEGERS, GM_OP_ADD},
+    {"vadd4", gm_ptx_video, "duuu", INTEGERS, GM_OP_ADD},
+    {"vsub", gm_ptx_video, "duuu", INTEGERS, GM_OP_SUB},
+    {"vsub2", gm_ptx_video, "duuu", INTEGERS, GM_OP_SUB},
+    {"vsub4", gm_ptx_video, "duuu", INTEGERS, GM_OP_SUB},
+    {"vabsdiff", gm_ptx_video, "duuu", INTEGERS, GM_OP_SAD},
+    {"vabsdiff2", gm_ptx_video, "duuu", INTEGERS, GM_OP_SAD},
+    {"vabsdiff4", gm_ptx_video, "duuu", INTEGERS, GM_OP_SAD},
+    {"vmin", gm_ptx_video, "duuu", INTEGERS, GM_OP_MIN},
+    {"vmin2", gm_ptx_video, "duuu", INTEGERS, GM_OP_MIN},
+    {"vmin4", gm_ptx_video, "duuu", INTEGERS, GM_OP_MIN},
+    {"vmax", gm_ptx_video, "duuu", INTEGERS, GM_OP_MAX},
+    {"vmax2", gm_ptx_video, "duuu", INTEGERS, GM_OP_MAX},
+    {"vmax4", gm_ptx_video, "duuu", INTEGERS, GM_OP_MAX},
+    {"vset", gm_ptx_video, "duuu", INTEGERS, GM_OP_COMPARE, ORDERS},
+    {"vset2", gm_ptx_video, "duuu", INTEGERS, GM_OP_COMPARE, ORDERS},
+    {"vset4", gm_ptx_video, "duuu", INTEGERS, GM_OP_COMPARE, ORDERS},
+    {"vavrg2", gm_ptx_video, "duuu", INTEGERS, GM_OP_SHR},
+    {"vavrg4", gm_ptx_video, "duuu", INTEGERS, GM_OP_SHR},
+    {"vshl", gm_ptx_video, "duuu", INTEGERS, GM_OP_SHL},
+    {"vshr", gm_ptx_video, "duuu", INTEGERS, GM_OP_SHR},
 
     {"mov", gm_ptx_mov, "dt", DATA | GM_PTX_PREDICATES},
     {"cvt", gm_ptx_cvt, "d..", FORMATS, GM_OP_CVT},
@@ -150,6 +174,7 @@ static const gm_ptx_opcode OPCODES[] = {
     {"clusterlaunchcontrol", NULL, "d", .effects = GM_AFFECTS_ALL},
     {"mapa", NULL, "d"},
     {"getctarank", NULL, "d"},
+    {"vmad", NULL, "d"},
     {"tex", NULL, "d", .effects = GLOBAL},
     {"tld4", NULL, "d", .effects = GLOBAL},
     {"suld", NULL, "d", .effects = GLOBAL},

@@ -32,9 +32,13 @@ const gm_ptx_atom *gm_ptx_atom_at(const gm_ptx_lowering *l, uint32_t operand) {
 /* The element that V.y names in a vector register. Other endings are the opcode's business. */
 static uint32_t part_named(const gm_ptx_lowering *l, const gm_ptx_atom *atom,
                            const gm_ptx_symbol *symbol) {
-    if (symbol->width == 1)
-        return 0;
     const gm_ptx_token *name = &atom->token;
+    if (symbol->width == 1) {
+        if (l->mnemonic->is_modelled && l->mnemonic->opcode->lower != gm_ptx_video &&
+            memchr(name->text, '.', name->length))
+            gm_ptx_refuse(l, atom, "a whole register");
+        return 0;
+    }
     int part = name->length < 3
                    ? -1
                    : gm_ptx_word_index(".x .y .z .w .r .g .b .a", name->text + name->length - 2, 2);
