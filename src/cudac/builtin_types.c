@@ -54,13 +54,17 @@ const gm_c_type *gm_c_builtin_type(gm_task *task, const char *name) {
     return NULL;
 }
 
+static bool is_index_vector(const gm_c_type *type) {
+    return type->record && type->record->is_builtin && gm_c_among(type->record->name, "dim3 uint3");
+}
+
+bool gm_c_are_index_vectors(const gm_c_type *a, const gm_c_type *b) {
+    return is_index_vector(a) && is_index_vector(b);
+}
+
 void gm_c_suggest_type(gm_task *task, gm_suggestion *suggestion) {
     for (const struct named_scalar *row = scalars; row < scalars + GM_COUNT(scalars); row++) {
-        for (const char *at = row->names; *at; at += *at == ' ') {
-            size_t length = strcspn(at, " ");
-            gm_suggest(suggestion, gm_substring(task, at, length));
-            at += length;
-        }
+        gm_c_suggest_among(task, suggestion, row->names);
         for (int count = 4; row->vector && count > 1; count--)
             gm_suggest(suggestion, gm_format(task, "%s%d", row->vector, count));
     }
@@ -114,15 +118,7 @@ gm_element_type gm_cudac_element_type(gm_task *task, gm_snippet name) {
                                         "half or float4"),
                      "unknown type '%.80s'", name.text);
     }
-    gm_element_type element = {gm_c_type_text(task, type), type->scalar, 1, gm_c_align(type)};
-    if (type->record) {
-        element.scalar = type->record->fields.items[0].type->scalar;
-        element.count = (uint32_t)type->record->fields.count;
-    } else if (gm_types[type->scalar].half) {
-        element.scalar = gm_types[type->scalar].half;
-        element.count = 2;
-    } else if (type->scalar == GM_PRED) {
-        element.scalar = GM_U8;
-    }
-    return element;
+    gm_type scalar = gm_c_sole_scalar(type);
+    return (gm_element_type){gm_c_type_text(task, type), scalar,
+                             (uint32_t)gm_c_bytes(type) / gm_type_bytes(scalar), gm_c_align(type)};
 }

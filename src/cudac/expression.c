@@ -67,6 +67,8 @@ static const gm_c_node *name_or_call(gm_c_parser *parser) {
     node.name = gm_c_qualified_name(parser);
     if (gm_c_is(parser->at, "<<") && gm_c_is(parser->at + 1, "<"))
         gm_c_refuse(parser, node.token->place, "a launch from a kernel");
+    if (gm_c_is(parser->at, "<"))
+        gm_c_check_not_template(parser, node.token->place, node.name);
     if (!gm_c_accept(parser, "("))
         return finish(parser, node);
     node.kind = GM_C_CALL;
@@ -128,15 +130,16 @@ static const gm_c_node *postfix(gm_c_parser *parser) {
 
 /* Takes "(" type-name ")" where that comes next. `(float(x) + 1)` is not one. */
 static const gm_c_type *bracketed_type(gm_c_parser *parser) {
-    gm_c_parser ahead = *parser;
-    if (!gm_c_accept(&ahead, "(") || !gm_c_starts_type(&ahead))
-        return NULL;
-    const gm_c_type *type = gm_c_type_name(&ahead);
-    if (gm_c_among(ahead.at->text, "( {"))
-        return NULL;
-    gm_c_expect(&ahead, ")");
-    parser->at = ahead.at;
-    return type;
+    const gm_c_token *start = parser->at;
+    if (gm_c_accept(parser, "(") && gm_c_starts_type(parser)) {
+        const gm_c_type *type = gm_c_type_name(parser);
+        if (!gm_c_among(parser->at->text, "( {")) {
+            gm_c_expect(parser, ")");
+            return type;
+        }
+    }
+    parser->at = start;
+    return NULL;
 }
 
 /* unary: prefix-operator unary | ("sizeof" | "alignof") ("(" type-name ")" | unary)

@@ -187,6 +187,30 @@ bool gm_c_among(const char *word, const char *words) {
     return false;
 }
 
+void gm_c_suggest_with_suffix(gm_task *task, gm_suggestion *suggestion, const char *words,
+                              const char *suffix) {
+    for (const char *at = words; *at; at += *at == ' ') {
+        size_t length = strcspn(at, " ");
+        gm_suggest(suggestion, gm_format(task, "%.*s%s", (int)length, at, suffix));
+        at += length;
+    }
+}
+
+void gm_c_suggest_among(gm_task *task, gm_suggestion *suggestion, const char *words) {
+    gm_c_suggest_with_suffix(task, suggestion, words, "");
+}
+
+const gm_c_token *gm_c_after_brackets(gm_task *task, const gm_c_token *open) {
+    const char *close = gm_c_is(open, "(") ? ")" : gm_c_is(open, "[") ? "]" : "}";
+    size_t depth = 0;
+    for (const gm_c_token *at = open; at->kind != GM_C_END; at++) {
+        depth += gm_c_is(at, open->text);
+        if (gm_c_is(at, close) && !--depth)
+            return at + 1;
+    }
+    gm_fail(task, open->place, "this '%s' is never closed", open->text);
+}
+
 const char *gm_c_written(gm_task *task, const gm_c_token *first, const gm_c_token *last) {
     const char *at = GM_MIN(first->begin, last->begin), *end = GM_MAX(first->end, last->end);
     const char *limit = end - at > MAX_WRITTEN * 4 ? at + MAX_WRITTEN * 4 : end;

@@ -1,5 +1,7 @@
 #include "src/cudac/parser.h"
 
+enum { MAX_STEPS = 2000000 };
+
 const gm_c_token *gm_c_take(gm_c_parser *parser) {
     return parser->at->kind == GM_C_END ? parser->at : parser->at++;
 }
@@ -53,11 +55,16 @@ void gm_c_expect_end(gm_c_parser *parser) {
         gm_c_expected(parser, "an operator or the end of the expression");
 }
 
-void gm_c_refuse(const gm_c_parser *parser, gm_place place, const char *what) {
-    gm_fail(parser->task, place, "%s cannot be used here", what);
+void gm_c_spend(gm_c_parser *parser, gm_place place, uint64_t steps) {
+    parser->steps += steps;
+    if (parser->steps > MAX_STEPS)
+        gm_fail_hint(parser->task, place, "analyse a smaller part of it",
+                     "the code is too large once its calls are inlined: over %d steps to read",
+                     MAX_STEPS);
 }
 
 void gm_c_enter(gm_c_parser *parser, gm_place place) {
+    gm_c_spend(parser, place, 1);
     if (++parser->depth > GM_C_MAX_NESTING)
         gm_fail_hint(parser->task, place, "split it into simpler parts",
                      "operators, blocks and calls are nested more than %d deep here",
@@ -66,6 +73,12 @@ void gm_c_enter(gm_c_parser *parser, gm_place place) {
 
 void gm_c_leave(gm_c_parser *parser) {
     parser->depth--;
+}
+
+const gm_c_token *gm_c_skip_brackets(gm_c_parser *parser, const gm_c_token *open) {
+    const gm_c_token *end = gm_c_after_brackets(parser->task, open);
+    gm_c_spend(parser, open->place, (uint64_t)(end - open) / 8);
+    return end;
 }
 
 const char *gm_c_qualified_name(gm_c_parser *parser) {
@@ -77,18 +90,4 @@ const char *gm_c_qualified_name(gm_c_parser *parser) {
         gm_print(&name, "%s%s", separator, gm_c_expect_word(parser)->text);
     }
     return gm_text_string(&name);
-}
-
-bool gm_c_starts_type(gm_c_parser *parser) {
-    return gm_c_builtin_type(parser->task, parser->at->text);
-}
-
-const gm_c_type *gm_c_simple_type(gm_c_parser *parser) {
-    if (!gm_c_starts_type(parser))
-        gm_c_expected(parser, "a type");
-    return gm_c_builtin_type(parser->task, gm_c_take(parser)->text);
-}
-
-const gm_c_type *gm_c_type_name(gm_c_parser *parser) {
-    return gm_c_simple_type(parser);
 }

@@ -11,6 +11,7 @@ typedef struct gm_c_parser {
     gm_task *task;
     const gm_c_token *at;
     uint32_t depth;
+    uint64_t steps;
     struct gm_c_reader *reader; /* knows the declared names; NULL in a constant expression */
 } gm_c_parser;
 
@@ -51,9 +52,14 @@ void gm_c_expect_end(gm_c_parser *parser);
 _Noreturn void gm_c_expected(gm_c_parser *parser, const char *what);
 /* Fails because `what` is C++ or CUDA that only a compiler reads. */
 _Noreturn void gm_c_refuse(const gm_c_parser *parser, gm_place place, const char *what);
+/* Bounds the time and memory that any text can cost. */
+void gm_c_spend(gm_c_parser *parser, gm_place place, uint64_t steps);
 /* Every recursion lies between these. */
 void gm_c_enter(gm_c_parser *parser, gm_place place);
 void gm_c_leave(gm_c_parser *parser);
+
+/* The token after the bracket that closes `open`. */
+const gm_c_token *gm_c_skip_brackets(gm_c_parser *parser, const gm_c_token *open);
 
 /* qualified-name: "::"? word ("::" word)* */
 const char *gm_c_qualified_name(gm_c_parser *parser);
@@ -65,6 +71,8 @@ const gm_c_node *gm_c_initializer(gm_c_parser *parser);
 /* The list in brackets or braces that makes a value of `type`. */
 const gm_c_node *gm_c_construction(gm_c_parser *parser, const gm_c_type *type);
 
+/* Fails where `name`, which is before a "<", is a template or is unknown. */
+void gm_c_check_not_template(gm_c_parser *parser, gm_place place, const char *name);
 bool gm_c_starts_type(gm_c_parser *parser);
 /* A type as in a cast. */
 const gm_c_type *gm_c_type_name(gm_c_parser *parser);

@@ -39,6 +39,12 @@ static inline bool gm_c_is(const gm_c_token *token, const char *text) {
 
 /* Whether `word` is one of the space-separated `words`. */
 bool gm_c_among(const char *word, const char *words);
+void gm_c_suggest_with_suffix(gm_task *task, gm_suggestion *suggestion, const char *words,
+                              const char *suffix);
+void gm_c_suggest_among(gm_task *task, gm_suggestion *suggestion, const char *words);
+
+/* The token after the bracket or brace that closes `open`. */
+const gm_c_token *gm_c_after_brackets(gm_task *task, const gm_c_token *open);
 
 /* The source from `first` to `last` on one line, shortened where it is very long. */
 const char *gm_c_written(gm_task *task, const gm_c_token *first, const gm_c_token *last);

@@ -66,6 +66,9 @@ void gm_c_add_field(gm_task *task, gm_c_record *record, gm_c_field field, uint32
     record->align = GM_MAX(record->align, align);
     record->depth = GM_MAX(record->depth, depth);
     record->scalar_count += gm_c_scalar_count(field.type);
+    record->needs_memory |= record->is_union || !gm_c_fits_registers(field.type);
+    gm_type scalar = gm_c_sole_scalar(field.type);
+    record->scalar = !record->fields.count || record->scalar == scalar ? scalar : GM_VOID;
     GM_PUSH(task, record->fields, field);
     gm_names_set(task, &record->field_numbers, field.name, strlen(field.name),
                  gm_copy(task, &record->fields.count, 1, sizeof(size_t)));
@@ -103,6 +106,18 @@ uint64_t gm_c_scalar_count(const gm_c_type *type) {
     return type->record ? type->record->scalar_count : type->scalar != GM_VOID;
 }
 
+gm_type gm_c_sole_scalar(const gm_c_type *type) {
+    type = gm_c_innermost(type);
+    if (type->record)
+        return type->record->scalar;
+    gm_type half = gm_types[type->scalar].half;
+    return half ? half : type->scalar == GM_PRED ? GM_U8 : type->scalar;
+}
+
+bool gm_c_fits_registers(const gm_c_type *type) {
+    return type->record ? !type->record->needs_memory : type->kind != GM_C_ARRAY;
+}
+
 bool gm_c_same_type(const gm_c_type *a, const gm_c_type *b) {
     if (a->kind != b->kind || a->scalar != b->scalar || a->length != b->length)
         return false;
@@ -134,5 +149,7 @@ const char *gm_c_type_text(gm_task *task, const gm_c_type *type) {
     if (type->target)
         return gm_format(task, "%s %c", gm_c_type_text(task, type->target),
                          type->kind == GM_C_POINTER ? '*' : '&');
+    if (type->kind == GM_C_AUTO)
+        return "auto";
     return type->record ? type->record->name : scalars[type->scalar];
 }

@@ -36,7 +36,9 @@ typedef struct gm_c_field {
 
 typedef struct gm_c_record {
     const char *name;
-    bool is_complete, is_union, is_builtin;
+    bool is_defined, is_complete, is_union, is_builtin;
+    bool needs_memory; /* it is a union, or holds one or an array */
+    gm_type scalar;    /* see gm_c_sole_scalar() */
     uint64_t bytes, scalar_count;
     uint32_t align, depth;
     GM_LIST(gm_c_field) fields;
@@ -67,8 +69,13 @@ uint64_t gm_c_bytes(const gm_c_type *type);
 uint32_t gm_c_align(const gm_c_type *type);
 /* How many registers hold a value of it. */
 uint64_t gm_c_scalar_count(const gm_c_type *type);
+/* The type of every number in it as memory holds them, or GM_VOID where they differ. */
+gm_type gm_c_sole_scalar(const gm_c_type *type);
+bool gm_c_fits_registers(const gm_c_type *type);
 /* Qualifiers do not count. */
 bool gm_c_same_type(const gm_c_type *a, const gm_c_type *b);
+/* Whether each is dim3 or uint3, which convert to each other. */
+bool gm_c_are_index_vectors(const gm_c_type *a, const gm_c_type *b);
 const char *gm_c_type_text(gm_task *task, const gm_c_type *type);
 
 static inline bool gm_c_is_integer(const gm_c_type *type) {

@@ -1,0 +1,181 @@
+/* Loads and stores. As in nvcc, an aggregate moves in pieces as wide as its alignment. */
+#include "src/cudac/reader.h"
+
+enum { MAX_SCALARS = 1 << 17, MAX_ACCESS_BYTES = 16, MAX_ELEMENTS = 4 };
+
+/* The scalars that one access moves. */
+typedef struct piece {
+    const gm_c_leaf *leaves;
+    size_t leaf_count;
+    uint64_t offset;
+    gm_type element;
+    uint32_t element_count;
+    bool is_packed; /* the elements are words, which hold the scalars side by side */
+} piece;
+
+static size_t checked_count(gm_c_reader *reader, const gm_c_type *type) {
+    uint64_t count = gm_c_scalar_count(type);
+    if (count > MAX_SCALARS)
+        GM_C_FAIL(reader, "use a loop", "this copies or initialises more than %d numbers at once",
+                  MAX_SCALARS);
+    gm_c_spend(&reader->parser, reader->builder.place, count / 4);
+    return (size_t)count;
+}
+
+gm_value *gm_c_new_parts(gm_c_reader *reader, const gm_c_type *type) {
+    return GM_NEW(reader->task, gm_value, checked_count(reader, type) + 1);
+}
+
+static gm_type word_type(uint64_t bytes) {
+    return bytes == 1 ? GM_U8 : bytes == 2 ? GM_U16 : bytes == 4 ? GM_U32 : GM_U64;
+}
+
+static gm_c_leaf *add_leaves(const gm_c_type *type, uint64_t offset, gm_c_leaf *out) {
+    const gm_c_record *record = type->record;
+    if (!gm_c_scalar_count(type))
+        return out;
+    if (type->kind == GM_C_ARRAY) {
+        for (uint64_t i = 0, bytes = gm_c_bytes(type->target); i < type->length; i++)
+            out = add_leaves(type->target, offset + i * bytes, out);
+    } else if (!record) {
+        *out++ = (gm_c_leaf){type->scalar, offset};
+    } else if (record->is_union) {
+        for (uint64_t i = 0, bytes = record->bytes / record->scalar_count; i < record->scalar_count;
+             i++)
+            *out++ = (gm_c_leaf){word_type(bytes), offset + i * bytes};
+    } else {
+        GM_EACH (const gm_c_field, field, record->fields)
+            out = add_leaves(field->type, offset + field->offset, out);
+    }
+    return out;
+}
+
+const gm_c_leaf *gm_c_leaves(gm_c_reader *reader, const gm_c_type *type) {
+    gm_c_leaf *leaves = GM_NEW(reader->task, gm_c_leaf, checked_count(reader, type) + 1);
+    add_leaves(type, 0, leaves);
+    return leaves;
+}
+
+static gm_type stored_type(gm_type type) {
+    return type == GM_PRED ? GM_U8 : type;
+}
+
+/* `leaves` ends in one of type void. */
+static piece first_piece(const gm_c_leaf *leaves, uint32_t width) {
+    piece next = {leaves, 0, leaves->offset / width * width, stored_type(leaves->type)};
+    uint32_t bytes = gm_type_bytes(next.element), widest = GM_MIN(width, 4);
+    for (const gm_c_leaf *at = leaves; at->type && at->offset < next.offset + width; at++) {
+        uint32_t own = gm_type_bytes(at->type);
+        next.is_packed |= own != bytes || at->offset != next.offset + next.leaf_count * bytes;
+        widest = GM_MAX(widest, own);
+        next.leaf_count++;
+    }
+    next.is_packed |= next.leaf_count == 3 || next.leaf_count > MAX_ELEMENTS;
+    next.element_count = next.is_packed ? width / widest : (uint32_t)next.leaf_count;
+    if (next.is_packed)
+        next.element = word_type(widest);
+    return next;
+}
+
+static void check_subscripts(gm_c_reader *reader, const gm_c_subscript *subscript, gm_inst access) {
+    if (!subscript)
+        return;
+    check_subscripts(reader, subscript->outer, access);
+    const uint64_t *known = gm_c_known(reader, subscript->index);
+    if (!known || *known >= subscript->length)
+        gm_c_emit(reader,
+                  (gm_inst){GM_OP_CHECK_INDEX, GM_S64, .mode = subscript->dimension,
+                            GM_SOURCES(subscript->index, gm_c_bits(reader, subscript->length)),
+                            .variable = subscript->variable, .place = access.place,
+                            .text = access.text});
+}
+
+gm_inst gm_c_access(gm_c_reader *reader, gm_op op, gm_c_value memory) {
+    gm_inst inst = {op, .space = memory.origin.space, .offset = memory.offset,
+                    .text = gm_c_node_text(reader, memory.node)};
+    if (op != GM_OP_LOAD && inst.space == GM_SPACE_CONSTANT)
+        GM_C_FAIL(reader, NULL, "a kernel cannot write to constant memory");
+    if (inst.text)
+        inst.place = memory.node->first->place;
+    if (gm_c_innermost(memory.type)->qualifiers & GM_C_VOLATILE)
+        inst.flags = GM_VOLATILE;
+    else if (op == GM_OP_LOAD && memory.origin.is_read_only)
+        inst.flags = GM_READ_ONLY;
+    check_subscripts(reader, memory.subscripts, inst);
+    return inst;
+}
+
+static uint32_t access_width(const gm_c_type *type) {
+    uint32_t align = gm_c_align(type);
+    return GM_MIN(align, MAX_ACCESS_BYTES);
+}
+
+/* Which element holds a packed scalar, and how far up. */
+static gm_value position(gm_c_reader *reader, const piece *in, size_t leaf, size_t *element) {
+    uint64_t offset = in->leaves[leaf].offset - in->offset, bytes = gm_type_bytes(in->element);
+    *element = offset / bytes;
+    return gm_c_bits(reader, offset % bytes * 8);
+}
+
+static gm_value unpacked(gm_c_reader *reader, const piece *in, size_t leaf,
+                         const gm_value *elements) {
+    size_t element;
+    gm_value shift = position(reader, in, leaf, &element);
+    return gm_c_convert_bits(reader, GM_C_OP(reader, SHR, in->element, elements[element], shift),
+                             in->element, word_type(gm_type_bytes(in->leaves[leaf].type)));
+}
+
+static void pack(gm_c_reader *reader, const piece *in, size_t leaf, gm_value bits,
+                 gm_value *elements) {
+    size_t element;
+    gm_value shift = position(reader, in, leaf, &element);
+    bits = gm_c_convert_bits(reader, bits, word_type(gm_type_bytes(in->leaves[leaf].type)),
+                             in->element);
+    elements[element] = GM_C_OP(reader, OR, in->element, elements[element],
+                                GM_C_OP(reader, SHL, in->element, bits, shift));
+}
+
+void gm_c_load(gm_c_reader *reader, gm_c_value memory, uint32_t flags, gm_value *parts) {
+    gm_inst inst = gm_c_access(reader, GM_OP_LOAD, memory);
+    gm_value elements[MAX_ELEMENTS] = {0};
+    inst.flags |= flags;
+    inst.results = elements;
+    inst.sources = &memory.bits;
+    inst.source_count = 1;
+    for (const gm_c_leaf *leaf = gm_c_leaves(reader, memory.type); leaf->type;) {
+        piece next = first_piece(leaf, access_width(memory.type));
+        for (uint32_t i = 0; i < next.element_count; i++)
+            elements[i] = gm_new_register(&reader->builder);
+        inst.type = next.element;
+        inst.result_count = next.element_count;
+        inst.offset = memory.offset + (int64_t)next.offset;
+        gm_c_emit(reader, inst);
+        for (size_t i = 0; i < next.leaf_count; i++, leaf++) {
+            gm_value bits = next.is_packed ? unpacked(reader, &next, i, elements) : elements[i];
+            *parts++ = gm_c_convert_bits(reader, bits, stored_type(leaf->type), leaf->type);
+        }
+    }
+}
+
+void gm_c_store(gm_c_reader *reader, gm_c_value memory, const gm_value *parts) {
+    gm_inst inst = gm_c_access(reader, GM_OP_STORE, memory);
+    gm_value sources[1 + MAX_ELEMENTS] = {memory.bits}, *elements = sources + 1;
+    inst.sources = sources;
+    for (const gm_c_leaf *leaf = gm_c_leaves(reader, memory.type); leaf->type;) {
+        piece next = first_piece(leaf, access_width(memory.type));
+        for (uint32_t i = 0; i < next.element_count; i++)
+            elements[i] = gm_c_bits(reader, 0);
+        for (size_t i = 0; i < next.leaf_count; i++, leaf++) {
+            gm_value bits =
+                gm_c_convert_bits(reader, *parts++, leaf->type, stored_type(leaf->type));
+            if (next.is_packed)
+                pack(reader, &next, i, bits, elements);
+            else
+                elements[i] = bits;
+        }
+        inst.type = next.element;
+        inst.source_count = 1 + next.element_count;
+        inst.offset = memory.offset + (int64_t)next.offset;
+        gm_c_emit(reader, inst);
+    }
+}
