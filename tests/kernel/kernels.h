@@ -1,0 +1,22 @@
+/* Kernels written in a test. */
+#ifndef GM_TESTS_KERNEL_KERNELS_H
+#define GM_TESTS_KERNEL_KERNELS_H
+
+#include "src/analysis/study.h"
+#include "tests/support/support.h"
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define LAUNCH(...) ((gm_launch_options){.size = sizeof(gm_launch_options), __VA_ARGS__})
+
+const gm_device *device_named(const char *name);
+/* CUDA source goes to the built-in reader. The kernel lasts for the test. */
+const gm_kernel *kernel_from(const char *name, const char *text, const gm_memory_file *files);
+/* Both on an H100. */
+const gm_instance *instance_of(const gm_kernel *kernel, gm_launch_options launch);
+const gm_error *refusal_of(const gm_kernel *kernel, gm_launch_options launch);
+
+/* The JSON of a command that must end with status 0. */
+const json_t *answer_of(run done);
+bool has_nvcc(void);
+
+#endif
