@@ -13,7 +13,7 @@ static const char *template_argument(gm_task *task, gm_snippet text, gm_params p
         if (!gm_mentions(text.text, params.items[i].name))
             continue;
         gm_number value = gm_cudac_constant(task, text, params, false);
-        return value.is_float ? gm_c_number(task, value)
+        return value.is_float ? gm_number_in_c(task, value)
                               : gm_format(task, "%lld", (long long)value.integer);
     }
     return text.text;

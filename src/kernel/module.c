@@ -5,7 +5,6 @@
 #include "src/kernel/params.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* The words that a kernel file has under `key`, then the caller's. */
 static gm_words words_of(gm_task *task, const gm_kernel *kernel, const char *key, gm_words given) {
@@ -50,30 +49,10 @@ static gm_words defines_of(gm_task *task, const gm_request *request) {
         const gm_param *param = gm_find_param(request->instance->params,
                                               *define + ((*define)[length] ? length + 1 : 0));
         if (param)
-            *define = gm_format(task, "%.*s=%s", length, *define, gm_c_number(task, param->value));
+            *define =
+                gm_format(task, "%.*s=%s", length, *define, gm_number_in_c(task, param->value));
     }
     return defines;
-}
-
-typedef struct finding {
-    const char *path;
-    const gm_source *source;
-} finding;
-
-static void read_found(gm_task *task, void *data) {
-    finding *job = data;
-    job->source = gm_read_source(task, job->path, GM_NOWHERE);
-}
-
-/* NULL unless it is a plain file of text: what PTX names is only there to be quoted. */
-static const gm_source *read_if_text(gm_task *task, const char *path) {
-    struct stat status;
-    finding job = {path};
-    gm_error error;
-    if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        gm_run(task->arena, read_found, &job, &error) == GM_NO_MEMORY)
-        gm_fail_no_memory(task);
-    return job.source;
 }
 
 static const gm_source *find_source(gm_task *task, const char *path, void *data) {
@@ -82,9 +61,9 @@ static const gm_source *find_source(gm_task *task, const char *path, void *data)
     if (given)
         return gm_source_from_memory(task, path, given->bytes, given->size);
     const char *slash = strrchr(path, '/'), *ptx = kernel->source->name;
-    const gm_source *source = read_if_text(task, gm_path_beside(task, ptx, path));
+    const gm_source *source = gm_read_source_if_text(task, gm_path_beside(task, ptx, path));
     if (!source && slash)
-        source = read_if_text(task, gm_path_beside(task, ptx, slash + 1));
+        source = gm_read_source_if_text(task, gm_path_beside(task, ptx, slash + 1));
     return source ? source : gm_copy(task, &(gm_source){path}, 1, sizeof(gm_source));
 }
 
@@ -154,15 +133,12 @@ const gm_module *gm_open_module(const gm_request *request, const char *instance)
 }
 
 /* The kernel may lie in a header, and PTX has only the source that its line table names. */
-static const gm_source *declaring_source(const gm_kernel *kernel, const gm_program *program) {
-    GM_EACH (const gm_inst, inst, program->insts) {
-        const gm_source *source = inst->place.source;
-        if (source && source != kernel->source && source->text)
-            return strstr(source->text, "__global__") ? source : NULL;
-        if (source && kernel->reader != GM_READER_PTX)
-            break;
-    }
-    return NULL;
+static const gm_source *declaring_source(const gm_kernel *kernel, const gm_module *module,
+                                         size_t index) {
+    const gm_source *source = module->ptx ? gm_ptx_kernel_place(module->ptx, index).source : NULL;
+    if (source && source->text && strstr(source->text, "__global__"))
+        return source;
+    return kernel->reader == GM_READER_PTX ? NULL : kernel->source;
 }
 
 static const void *make_entry(gm_task *task, const void *data) {
@@ -174,9 +150,7 @@ static const void *make_entry(gm_task *task, const void *data) {
     entry->name = gm_display_name(task, symbol);
     entry->program = module->ptx ? gm_ptx_kernel(task, module->ptx, job->kernel)
                                  : gm_cudac_kernel(task, module->cuda, job->kernel);
-    const gm_source *source = declaring_source(kernel, entry->program);
-    if (!source && kernel->reader != GM_READER_PTX)
-        source = kernel->source;
+    const gm_source *source = declaring_source(kernel, module, job->kernel);
     entry->parameters =
         gm_read_signature(task, entry->program, source, gm_plain_name(task, symbol));
     return entry;

@@ -15,7 +15,7 @@ const gm_param *gm_find_param(gm_params params, const char *name) {
     return NULL;
 }
 
-const char *gm_c_number(gm_task *task, gm_number number) {
+const char *gm_number_in_c(gm_task *task, gm_number number) {
     if (number.is_float) {
         const char *digits = gm_format(task, "%.9g", (double)(float)number.real);
         return gm_format(task, "%s%sf", digits, strpbrk(digits, ".e") ? "" : ".0");

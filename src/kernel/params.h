@@ -13,6 +13,6 @@ gm_assignment gm_read_setting(gm_task *task, const char *text);
 /* NULL where there is none. */
 const gm_param *gm_find_param(gm_params params, const char *name);
 /* As a literal of C, with the number's type. */
-const char *gm_c_number(gm_task *task, gm_number number);
+const char *gm_number_in_c(gm_task *task, gm_number number);
 
 #endif

@@ -148,8 +148,8 @@ gm_parameters gm_read_signature(gm_task *task, const gm_program *program, const 
         const gm_variable *variable = list.items[i].variable;
         gm_parameter parameter = i < declared.count ? declared.items[i] : (gm_parameter){0};
         parameter.variable = variable;
-        parameter.is_pointer =
-            (parameter.is_pointer || variable->is_pointer) && variable->bytes == 8;
+        parameter.is_pointer |= variable->is_pointer && !parameter.type;
+        parameter.is_pointer &= variable->bytes == 8;
         if (!parameter.name)
             parameter.name = variable->name ? variable->name : gm_format(task, "param_%zu", i);
         list.items[i] = parameter;

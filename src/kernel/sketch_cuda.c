@@ -96,7 +96,7 @@ static void write_declarations(gm_text *out, const gm_sketch *sketch) {
         const gm_param *param = &sketch->params.items[i];
         if (!gm_mentions(sketch->body.text, param->name))
             continue;
-        const char *value = gm_c_number(out->task, param->value);
+        const char *value = gm_number_in_c(out->task, param->value);
         const char *whole = strchr(value, 'L') ? "long long" : "int";
         gm_print(out, "    constexpr %s %s = %s;\n", param->value.is_float ? "float" : whole,
                  param->name, value);

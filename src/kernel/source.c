@@ -24,6 +24,8 @@ static void check_target(const gm_request *request, const gm_module *module) {
     gm_ptx_target target = gm_ptx_module_target(module->ptx);
     uint32_t architecture = gm_architecture_of(request->gpu);
     const char *name = gm_format(request->task, "sm_%u%.1s", target.architecture, &target.suffix);
+    if (target.is_debug)
+        gm_add_assumption(request, "This is a debug build (-G), timed as if ptxas optimised it.");
     if (module->nvcc_version && !flags_name_target(module)) {
         if (target.architecture != architecture)
             gm_add_assumption(request, "Compiled for %s, the nearest to sm_%u that nvcc %s has.",

@@ -214,11 +214,11 @@ static field single_field(const reading *in, gm_snippet text) {
                          "'%s' is a number, so it cannot be %.80s", only.name, text.text);
         return only;
     }
-    if (parameter->is_pointer && strcmp(text.text, "0") != 0)
+    gm_type cast = take_cast(in, &only.text);
+    if (parameter->is_pointer && !cast && strcmp(text.text, "0") != 0)
         gm_fail_hint(task, text.start,
                      "give a buffer as TYPE:COUNT, such as f32:1048576, or 'buffer' or 'null'",
                      "'%s' is a pointer, so it cannot be %.80s", only.name, text.text);
-    gm_type cast = take_cast(in, &only.text);
     if (cast && gm_type_bytes(cast) != gm_type_bytes(only.type))
         gm_fail(task, text.start, "'%s' has %u bytes, and this type has %u", only.name,
                 gm_type_bytes(only.type), gm_type_bytes(cast));

@@ -103,7 +103,8 @@ typedef struct sharer {
 static void *analyze_shared(void *data) {
     sharer *job = data;
     gm_result *result;
-    gm_analyze(job->kernel, job->device, &LAUNCH(.params = WORDS(job->setting)), NULL, &result, NULL);
+    gm_analyze(job->kernel, job->device, &LAUNCH(.params = WORDS(job->setting)), NULL, &result,
+               NULL);
     job->sectors = gm_result_number(result, "global.load.sectors");
     gm_result_free(result);
     return NULL;
@@ -128,7 +129,7 @@ START_TEST(threads_share_a_kernel) {
         pthread_join(threads[i], NULL);
         assert_within(jobs[i].sectors, 1 + (4 << i % 4), 0);
     }
-    ck_assert_ptr_eq(instance_of(kernel, LAUNCH(.params = WORDS("s=2"))) -> program,
+    ck_assert_ptr_eq(instance_of(kernel, LAUNCH(.params = WORDS("s=2")))->program,
                      instance_of(kernel, LAUNCH(.params = WORDS("s=1+1"), .grid = "2"))->program);
 }
 

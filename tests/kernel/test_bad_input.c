@@ -77,22 +77,21 @@ START_TEST(mistake_in_a_sketch_is_placed) {
     ck_assert_msg(mistake->column ? column == mistake->column : column > 0, "%s", done.err);
 }
 
-static const char *const wrong_flags[][3] = {
-    {"--set", "stpe=2", "did you mean 'step'?"},
-    {"--set", "n", "expected NAME=VALUE"},
-    {"--set", "n=", "expected NAME=VALUE"},
-    {"--set", "n=256,512", "gpumodel sweep"},
-    {"--set", "n=abc", "unknown name 'abc'"},
-    {"--device", "h100", "h100-pcie"},
-    {"--device", "h10o-sxm", "h100-sxm"},
-    {"--device", "sm_90", "architecture"},
-    {"--cache", "hot", "cold or warm"},
-    {"--regs", "0", "at least 1"},
-    {"--arg", "1", "a sketch takes no arguments"},
-    {"--kernel", "other", "only the kernel 'copy'"},
-    {"--symbol", "im=f32:4", "did you mean 'in'?"},
-    {"--compiler", "gcc", "nvcc or builtin"},
-    {"-D", "n=4", "--set"}};
+static const char *const wrong_flags[][3] = {{"--set", "stpe=2", "did you mean 'step'?"},
+                                             {"--set", "n", "expected NAME=VALUE"},
+                                             {"--set", "n=", "expected NAME=VALUE"},
+                                             {"--set", "n=256,512", "gpumodel sweep"},
+                                             {"--set", "n=abc", "unknown name 'abc'"},
+                                             {"--device", "h100", "h100-pcie"},
+                                             {"--device", "h10o-sxm", "h100-sxm"},
+                                             {"--device", "sm_90", "architecture"},
+                                             {"--cache", "hot", "cold or warm"},
+                                             {"--regs", "0", "at least 1"},
+                                             {"--arg", "1", "a sketch takes no arguments"},
+                                             {"--kernel", "other", "only the kernel 'copy'"},
+                                             {"--symbol", "im=f32:4", "did you mean 'in'?"},
+                                             {"--compiler", "gcc", "nvcc or builtin"},
+                                             {"-D", "n=4", "--set"}};
 
 START_TEST(wrong_flag_is_explained) {
     run done = GPUMODEL("analyze", sketch_with(0, NULL), wrong_flags[_i][0], wrong_flags[_i][1]);
@@ -129,12 +128,9 @@ START_TEST(wrong_file_is_explained) {
 }
 
 static const char *const impossible[][3] = {
-    {"--block", "2048", "2,048 threads"},
-    {"--block", "65536x65536", "4,294,967,296 threads"},
-    {"--block", "1x1x128", "128 in z"},
-    {"--grid", "1x65536", "65,536 in y"},
-    {"--regs", "256", "256 registers"},
-    {"--dynamic-smem", "228KiB", "shared memory"},
+    {"--block", "2048", "2,048 threads"},       {"--block", "65536x65536", "4,294,967,296 threads"},
+    {"--block", "1x1x128", "128 in z"},         {"--grid", "1x65536", "65,536 in y"},
+    {"--regs", "256", "256 registers"},         {"--dynamic-smem", "228KiB", "shared memory"},
     {"--set", "n=2e10", "buffers take 149 GiB"}};
 
 START_TEST(impossible_launch_is_an_answer) {
@@ -144,7 +140,8 @@ START_TEST(impossible_launch_is_an_answer) {
     assert_within(gm_get_number(done.json, "occupancy.blocks_per_sm"), 0, 0);
     ck_assert(json_is_null(gm_get(done.json, "time.us")));
     assert_contains(gm_get_text(done.json, "failures[0]"), row[2]);
-    assert_contains(GPUMODEL("analyze", path, row[0], row[1]).out, "copy cannot launch on h100-sxm");
+    assert_contains(GPUMODEL("analyze", path, row[0], row[1]).out,
+                    "copy cannot launch on h100-sxm");
 }
 
 void add_tests(TCase *tests) {

@@ -24,7 +24,12 @@ static const struct example {
     /* For each k, a warp shares one element of a and reads 32 of b. */
     {"matmul_naive", {0}, MI / 32 * 1024 * (1 + 4), MI / 32 * 4, 0, 2 * MI * 1024},
     /* For each tile: 2 stores, 32 loads of b, and 8 loads of 16 bytes of a at 2 wavefronts. */
-    {"matmul_tiled", {0}, MI / 32 * 32 * 8, MI / 32 * 4, MI / 32 * 32 * (2 + 32 + 16), 2 * MI * 1024},
+    {"matmul_tiled",
+     {0},
+     MI / 32 * 32 * 8,
+     MI / 32 * 4,
+     MI / 32 * 32 * (2 + 32 + 16),
+     2 * MI * 1024},
     /* A block: 8 stores, then 4 + 2 + 6 * 1 warps that load twice and store, and one last load. */
     {"reduction", {0}, 16 * MI / 32 * 4, 65536, 65536 * (8 + 12 * 3 + 1), 65536 * 255},
     {"divergent_branch", {0}, 4 * MI / 32 * 4, 4 * MI / 32 * 4, 0, 4 * MI * 256 * 2},
@@ -35,8 +40,8 @@ static const struct example {
 
 static const json_t *analysis_of(const char *name, const char *first, const char *second) {
     const char *path = gm_format(test_task(), "examples/%s.yaml", name);
-    return answer_of(GPUMODEL("analyze", path, "--json", "--no-advice", first ? "--set" : NULL, first,
-                              second ? "--set" : NULL, second));
+    return answer_of(GPUMODEL("analyze", path, "--json", "--no-advice", first ? "--set" : NULL,
+                              first, second ? "--set" : NULL, second));
 }
 
 START_TEST(example_has_its_derived_counts) {
@@ -88,11 +93,11 @@ START_TEST(embedding_tries_each_tile) {
 }
 
 START_TEST(reference_sketch_matches_the_hardware) {
-    static const char *const keys[] = {"global.load.requests",  "global.load.sectors",
-                                       "global.store.requests", "global.store.sectors",
-                                       "shared.wavefronts",     "shared.ideal_wavefronts",
-                                       "flops.fp32",            "flops.fp64",
-                                       "occupancy.percent",     "resources.static_smem"};
+    static const char *const keys[] = {
+        "global.load.requests", "global.load.sectors", "global.store.requests",
+        "global.store.sectors", "shared.wavefronts",   "shared.ideal_wavefronts",
+        "flops.fp32",           "flops.fp64",          "occupancy.percent",
+        "resources.static_smem"};
     const json_t *rows = read_jsonl("tests/reference/sketches.jsonl");
     const json_t *row = json_array_get(rows, (size_t)_i), *measured = gm_get(row, "measured");
     ck_assert_uint_eq(json_array_size(rows), 6);

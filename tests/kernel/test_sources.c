@@ -54,8 +54,8 @@ static const char *write_templates(void) {
 
 START_TEST(params_reach_templates_and_macros) {
     write_templates();
-    const char *path = write_file("gather.yaml",
-                                  "format: 1\nsource: gather.cu\nkernel: gather<float, s + 1>\n"
+    const char *path =
+        write_file("gather.yaml", "format: 1\nsource: gather.cu\nkernel: gather<float, s + 1>\n"
                                   "params: {s: 1, SCALE: 1}\ndefines: [SCALE]\ngrid: 1\nblock: 32\n"
                                   "args: {to: 'f32:32', from: 'f32:1024', shift: 0}\n");
     const json_t *result = answer_of(GPUMODEL("analyze", path, "--json"));
@@ -83,7 +83,8 @@ START_TEST(kernels_are_chosen_by_any_name) {
 }
 
 START_TEST(template_needs_a_compiler) {
-    run done = GPUMODEL("analyze", write_templates(), "--compiler=builtin", "--kernel=gather<int,1>");
+    run done =
+        GPUMODEL("analyze", write_templates(), "--compiler=builtin", "--kernel=gather<int,1>");
     ck_assert_int_eq(done.status, 3);
     assert_contains(done.err, "nvcc");
 }
@@ -104,7 +105,8 @@ static const char mixed_sketch[] =
 
 START_TEST(sketch_and_its_cuda_agree) {
     const char *path = write_file("mixed.yaml", mixed_sketch);
-    const gm_instance *instance = instance_of(kernel_from(path, mixed_sketch, NULL), LAUNCH(.kernel = "a b"));
+    const gm_instance *instance =
+        instance_of(kernel_from(path, mixed_sketch, NULL), LAUNCH(.kernel = "a b"));
     ck_assert_str_eq(instance->entry, "sketch_a_b");
     ck_assert_uint_eq(instance->pointer_variables.count, 2);
     const json_t *sketch = answer_of(GPUMODEL("analyze", path, "--json"));

@@ -74,7 +74,8 @@ START_TEST(threads_do_not_change_the_answer) {
     for (size_t i = 0; i < 2; i++) {
         size_t calls = 0;
         gm_sweep_options options = {sizeof options, i ? 5 : 1, count_progress, &calls};
-        ck_assert_int_eq(gm_sweep(kernel, devices, &launch, NULL, &options, &results[i], NULL), GM_OK);
+        ck_assert_int_eq(gm_sweep(kernel, devices, &launch, NULL, &options, &results[i], NULL),
+                         GM_OK);
         ck_assert_uint_eq(calls, 12);
     }
     ck_assert(json_equal(results[0]->root, results[1]->root));
