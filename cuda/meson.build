@@ -1,0 +1,63 @@
+# Each file of microkernels, and the oldest architecture that has its instructions.
+probe_files = {'harness': 70, 'blocks': 70, 'latency': 70, 'pipes': 70, 'plain': 70, 'roofline': 70,
+               'scatter': 70, 'shared': 70, 'stream': 70, 'matrix': 75, 'tensor': 80}
+
+cuda_feature = get_option('cuda')
+toolkit_folders = ['/usr/local/cuda/bin']
+nvcc = find_program('nvcc', dirs: toolkit_folders, version: '>=12.6', required: cuda_feature)
+have_cuda = false
+if nvcc.found()
+  nvcc_folder = fs.parent(nvcc.full_path())
+  # nvcc knows where it lives, even behind a link or a wrapper.
+  foreach line : run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null',
+                             check: false).stderr().split('\n')
+    if line.startswith('#$ TOP=')
+      nvcc_folder = line.split('=')[1] / 'bin'
+    endif
+  endforeach
+  toolkit_root = fs.parent(nvcc_folder)
+  toolkit_arguments = ['-I' + meson.current_source_dir() / 'shim']
+  foreach folder : ['include', 'extras/CUPTI/include']
+    if fs.is_dir(toolkit_root / folder) and toolkit_root / folder != '/usr/include'
+      toolkit_arguments += '-isystem' + toolkit_root / folder
+    endif
+  endforeach
+  have_cuda = true
+  foreach header : ['cuda.h', 'nvrtc.h', 'cupti_range_profiler.h']
+    have_cuda = have_cuda and cc.has_header(header, args: toolkit_arguments, required: cuda_feature)
+  endforeach
+endif
+
+backend_sources = files('absent.c')
+backend_arguments = []
+if have_cuda
+  oldest = 1000
+  foreach name : run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
+    number = name.split('_')[1].to_int()
+    oldest = number < oldest ? number : oldest
+  endforeach
+
+  backend_sources = files('counters.c', 'host_timing.c', 'job.c', 'job_memory.c', 'libraries.c',
+                          'microkernels.c', 'nvrtc.c', 'open.c', 'session.c', 'timing.c')
+  file_list = ''
+  foreach name, needed : probe_files
+    ptx = custom_target(input: 'probes' / name + '.cu', output: name + '.ptx',
+      depend_files: ['probes/common.cuh', 'probes/probe.h', 'probes/shared.cuh'],
+      command: [nvcc, '-ptx', '-std=c++17', '-Wno-deprecated-gpu-targets',
+                '-arch=compute_@0@'.format(needed > oldest ? needed : oldest),
+                '-I', meson.project_source_root(), '@INPUT@', '-o', '@OUTPUT@'])
+    backend_sources += custom_target(input: ptx, output: name + '_ptx.c', capture: true,
+      command: [find_program('embed.sh'), 'gm_ptx_of_' + name, '@INPUT@'])
+    file_list += 'X(@0@)'.format(name)
+  endforeach
+  configure_file(output: 'build.h', configuration: {
+    'GM_PROBE_FILES(X)': file_list, 'GM_TOOLKIT_ROOT': '"@0@"'.format(toolkit_root)})
+  backend_arguments = toolkit_arguments
+endif
+
+libbackend = static_library('gpumodel_cuda', backend_sources,
+  c_args: backend_arguments,
+  include_directories: private_include,
+  dependencies: [libdl, threads],
+  gnu_symbol_visibility: 'hidden',
+  pic: true)

@@ -14,6 +14,7 @@ subdir('report')
 libgpumodel = both_libraries('gpumodel', library_sources,
   include_directories: private_include,
   dependencies: library_dependencies,
+  link_whole: libbackend,
   gnu_symbol_visibility: 'hidden',
   soversion: '0',
   install: true)

@@ -11,7 +11,6 @@ source: NVIDIA's Hopper announcement; lamonoai/gpumap; markdewing/AI_kernels
 
 sms: 132
 clock: 1980 MHz
-tensor_clock: {value: 1750 MHz, basis: assumed, source: tensor kernels ran at 1660 to 1810 MHz}
 peaks:
   fp64: 33.5 TFLOP/s
   fp32: 66.9 TFLOP/s
@@ -23,16 +22,93 @@ peaks:
   tensor_bf16: 989.4 TFLOP/s
   tensor_fp8: 1978.9 TFLOP/s
   tensor_int8: 1979 TOP/s
+l2.size: 50 MiB
+dram.size: 80 GiB
+dram.bandwidth: 3352 GB/s
+host_link.bandwidth: 63 GB/s
+
+sustained_clock: {value: 1980 MHz, basis: measured, source: gpumodel calibrate}
+tensor_clock: {value: 1770 MHz, basis: measured, source: gpumodel calibrate}
+pipes:
+  basis: measured
+  source: gpumodel calibrate
+  fp32.rate: 128
+  fp32.latency: 4 cycles
+  fp64.rate: 64
+  fp64.latency: 8 cycles
+  alu.rate: 64
+  alu.latency: 4 cycles
+  imad.rate: 64
+  imad.latency: 4 cycles
+  sfu.rate: 16
+  sfu.latency: 17 cycles
+  convert.rate: 16
+  convert.latency: 17 cycles
+  shuffle.rate: 32
+  shuffle.latency: 26 cycles
+  branch_cycles: 12 cycles
+  barrier_cycles: 21 cycles
+  mma_share: 0.72
+  mma_latency: 24 cycles
+shared:
+  basis: measured
+  source: gpumodel calibrate
+  latency: 23 cycles
+  bandwidth: 128
+  atomic_cycles: 1 cycles
 l1:
-  latency: {value: 40 cycles, basis: measured, source: markdewing/AI_kernels}
+  basis: measured
+  source: gpumodel calibrate
+  latency: 33 cycles
+  bandwidth: 127
+  line_cycles: 1 cycles
+  constant_latency: 28 cycles
 l2:
-  size: 50 MiB
-  latency: {value: 291 cycles, basis: measured, source: markdewing/AI_kernels}
+  basis: measured
+  source: gpumodel calibrate
+  latency: 281 cycles
+  sm_read_bandwidth: 122
+  sm_write_bandwidth: 32
+  line_cycles: 1.86 cycles
+  partial_write_cycles: 3.99 cycles
+  write_line_cycles: 3.56 cycles
+  effective_size: 34.375 MiB
+  read_bandwidth: 8049 GB/s
+  write_bandwidth: 4159 GB/s
+  atomic_cycles: 1.45 cycles
+  atomic_span: 512 B
+  atomic_sector_cycles: 2.93 cycles
 dram:
-  size: 80 GiB
-  bandwidth: 3352 GB/s
-  latency: {value: 700 cycles, basis: measured, source: markdewing/AI_kernels}
+  basis: measured
+  source: gpumodel calibrate
+  read_bandwidth: 3236 GB/s
+  read_queue_cycles: 78.2 cycles
+  copy_bandwidth: 3041 GB/s
+  copy_queue_cycles: 199 cycles
+  write_bandwidth: 3314 GB/s
+  latency: 695 cycles
+  latency_spread: 155 cycles
+  access_bytes: 64 B
+  scattered_bandwidth: 2008 GB/s
+launch:
+  basis: measured
+  source: gpumodel calibrate
+  stream: 3.29 us
+  graph: 792 ns
+  synchronized: 9.03 us
+  block_interval: 602 ps
+  warp_cycles: 5.53 cycles
+  turnaround_cycles: 422 cycles
+  empty_kernel: 2.2 us
 host_link:
-  bandwidth: 63 GB/s
-  pinned_to_device.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}
-  pinned_to_host.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}
+  basis: measured
+  source: gpumodel calibrate
+  copy_engines: {value: 3, basis: documented, source: the driver}
+  pinned_to_device.bandwidth: 46.24 GB/s
+  pinned_to_device.latency: 7.48 us
+  pinned_to_host.bandwidth: 51.24 GB/s
+  pinned_to_host.latency: 7.07 us
+  pageable_to_device.bandwidth: 7.265 GB/s
+  pageable_to_device.latency: 7.52 us
+  pageable_to_host.bandwidth: 10.77 GB/s
+  pageable_to_host.latency: 8.34 us

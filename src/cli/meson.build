@@ -15,7 +15,8 @@ commands += []
 commands += ['devices']
 
 # On a GPU
-commands += []
+commands += ['validate', 'calibrate']
+cli_sources += files('card_flags.c')
 
 listed = []
 foreach name : commands

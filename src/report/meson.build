@@ -16,7 +16,8 @@ views += []
 views += ['devices']
 
 # On a GPU
-views += []
+views += ['validate', 'calibrate']
+library_sources += files('card.c')
 
 listed = []
 foreach name : views

@@ -1,0 +1,117 @@
+// Coalesced traffic to DRAM and L2.
+#include "cuda/probes/common.cuh"
+
+enum Direction { READ, WRITE, COPY };
+
+// The grid strides over `count` vectors of N words, with DEPTH of them in flight in each thread.
+// `count` is a multiple of what a block takes at a time.
+template <Direction DIRECTION, int N, int DEPTH> HELPER void stream(Arguments a) {
+    const Words<N> *in = reinterpret_cast<const Words<N> *>(a.data);
+    Words<N> *out = reinterpret_cast<Words<N> *>(a.out);
+    uint32_t sum = 0, indices = 0, count = 0;
+#pragma unroll 1
+    for (uint32_t i = blockIdx.x * blockDim.x * DEPTH + threadIdx.x; i < a.settings.count;
+         i += thread_count() * DEPTH) {
+        Words<N> v[DEPTH];
+        for (int k = 0; k < DEPTH; k++) {
+            uint32_t at = i + k * blockDim.x;
+            v[k] = DIRECTION == WRITE ? Words<N>::at(at) : load<N>(in + at);
+        }
+        for (int k = 0; k < DEPTH; k++) {
+            uint32_t at = i + k * blockDim.x;
+            if (DIRECTION == READ)
+                sum += v[k].sum(), indices += at, count++;
+            else
+                out[at] = v[k];
+        }
+    }
+    finish(a, sum == Words<N>::expected(indices, count));
+}
+
+// Named for the bytes that a thread has in flight.
+#define STREAMS(bytes, N, DEPTH)                                                                   \
+    LEAN_PROBE(read_##bytes) {                                                                     \
+        stream<READ, N, DEPTH>(a);                                                                 \
+    }                                                                                              \
+    LEAN_PROBE(write_##bytes) {                                                                    \
+        stream<WRITE, N, DEPTH>(a);                                                                \
+    }                                                                                              \
+    LEAN_PROBE(copy_##bytes) {                                                                     \
+        stream<COPY, N, DEPTH>(a);                                                                 \
+    }
+
+STREAMS(4, 1, 1)
+STREAMS(8, 2, 1)
+STREAMS(16, 4, 1)
+STREAMS(32, 4, 2)
+STREAMS(64, 4, 4)
+
+// `out` must hold `count` words of the pattern.
+PROBE(check_pattern) {
+    bool right = true;
+    for (uint32_t i = thread_rank(); i < a.settings.count; i += thread_count())
+        right &= a.out[i] == pattern(i);
+    expect(a, right);
+}
+
+constexpr uint32_t TILE_VECTORS = GM_TILE_BYTES / 16;
+
+// A set of `count` tiles, over and over. Block b makes `rounds` visits, in turn to the `width`
+// tiles from b * `width` on. With one visit per block and a large grid, every SM comes to see the
+// whole set, in order; with a grid that is resident at once, each keeps to its own part.
+template <class Visit> HELPER void visit_tiles(Arguments a, Visit visit) {
+    uint32_t first = blockIdx.x * a.settings.width % a.settings.count;
+#pragma unroll 1
+    for (uint32_t round = 0, tile = 0; round < a.settings.rounds; round++) {
+#pragma unroll
+        for (uint32_t k = 0; k < TILE_VECTORS; k += GM_TILE_THREADS)
+            visit((first + tile) * TILE_VECTORS + k + threadIdx.x);
+        tile = tile + 1 == a.settings.width ? 0 : tile + 1;
+    }
+}
+
+PROBE(reread) {
+    uint32_t sum = 0, indices = 0, count = 0;
+    visit_tiles(a, [&](uint32_t i) {
+        sum += load_past_l1<4>(reinterpret_cast<const uint4 *>(a.data) + i).sum();
+        indices += i, count++;
+    });
+    finish(a, sum == Words<4>::expected(indices, count));
+}
+
+PROBE(rewrite) {
+    visit_tiles(a, [&](uint32_t i) { reinterpret_cast<Words<4> *>(a.out)[i] = Words<4>::at(i); });
+    finish(a, true);
+}
+
+// One block moves `count` vectors, a multiple of 4096, between itself and L2, `rounds` times.
+template <Direction DIRECTION> HELPER void move_alone(Arguments a) {
+    uint32_t sum = 0, indices = 0, count = 0;
+    Stopwatch watch;
+#pragma unroll 1
+    for (uint32_t round = 0; round < a.settings.rounds; round++) {
+#pragma unroll 1
+        for (uint32_t first = threadIdx.x; first < a.settings.count; first += 4096) {
+#pragma unroll
+            for (uint32_t k = 0; k < 4096; k += 1024) {
+                uint32_t i = first + k;
+                if (DIRECTION == WRITE) {
+                    reinterpret_cast<Words<4> *>(a.out)[i] = Words<4>::at(i);
+                } else {
+                    sum += load_past_l1<4>(reinterpret_cast<const uint4 *>(a.data) + i).sum();
+                    indices += i, count++;
+                }
+            }
+        }
+    }
+    watch.stop(a);
+    finish(a, sum == Words<4>::expected(indices, count));
+}
+
+PROBE(__launch_bounds__(1024) read_alone) {
+    move_alone<READ>(a);
+}
+
+PROBE(__launch_bounds__(1024) write_alone) {
+    move_alone<WRITE>(a);
+}

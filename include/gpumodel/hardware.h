@@ -1,0 +1,79 @@
+/* The GPU in this machine: checking the model against it, and calibrating a device from it. The
+ * keys of the results are in docs/hardware.md.
+ *
+ * These calls give GM_UNAVAILABLE where the library was built without the CUDA backend, or there
+ * is no driver, too old a driver or no GPU. They never change a card's settings.
+ */
+#ifndef GPUMODEL_HARDWARE_H
+#define GPUMODEL_HARDWARE_H
+
+#include <gpumodel/device.h>
+#include <gpumodel/kernel.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A GPU, or a recording of one. One thread at a time may use a card. */
+typedef struct gm_card gm_card;
+
+typedef struct gm_card_options {
+    size_t size;
+    uint32_t ordinal;     /* which GPU, as CUDA numbers them */
+    uint32_t no_counters; /* non-zero to leave CUPTI alone, and go by timing */
+    /* Called before each step of a long call, with what it measures. */
+    void (*progress)(const char *step, size_t done, size_t total, void *data);
+    void *progress_data;
+} gm_card_options;
+
+/* The driver is loaded by the first call that needs the GPU, after it has checked its own input.
+ * The card then has a CUDA context of its own. `options` may be NULL. Sets *card, to NULL on an
+ * error. */
+GM_API gm_status gm_card_create(const gm_card_options *options, gm_card **card, gm_error *error);
+
+/* A card that answers from the file at `path`, which holds a recording, and needs no GPU. What the
+ * recording lacks is skipped. */
+GM_API gm_status gm_card_replay(const char *path, const gm_card_options *options, gm_card **card,
+                                gm_error *error);
+/* The same from `size` bytes of text. Errors give `name`, which may be NULL, as their file. */
+GM_API gm_status gm_card_replay_text(const char *name, const char *text, size_t size,
+                                     const gm_card_options *options, gm_card **card,
+                                     gm_error *error);
+
+/* Sets *text to all that the card has measured, which the caller frees with gm_free(), or to NULL
+ * on an error. */
+GM_API gm_status gm_card_recording(const gm_card *card, char **text, gm_error *error);
+
+/* NULL is allowed. Results do not depend on the card that they came from. */
+GM_API void gm_card_free(gm_card *card);
+
+/* In the calls below, a NULL device is the card's own, options may be NULL, and *result is set, to
+ * NULL on an error. */
+
+typedef struct gm_validate_options {
+    size_t size;
+    const char *only; /* the groups to check, such as "occupancy,banks"; NULL for all */
+} gm_validate_options;
+
+/* What `gpumodel validate` answers. A miss makes the answer a failure. */
+GM_API gm_status gm_validate(gm_card *card, const gm_device *device,
+                             const gm_validate_options *options, gm_result **result,
+                             gm_error *error);
+
+typedef struct gm_calibrate_options {
+    size_t size;
+    const char *only;   /* the groups to measure, such as "launch,copies"; NULL for all */
+    const char *id;     /* of the new device; the default follows `path`, or else the card */
+    const char *path;   /* where to write the device file, whole or not at all; may be NULL */
+    uint32_t overwrite; /* non-zero to replace a file that is there */
+    uint32_t curves;    /* non-zero to add the measurements behind the figures */
+} gm_calibrate_options;
+
+/* What `gpumodel calibrate` answers. Its "device_file" is text for gm_device_parse(). */
+GM_API gm_status gm_calibrate(gm_card *card, const gm_calibrate_options *options,
+                              gm_result **result, gm_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

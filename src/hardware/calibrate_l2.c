@@ -1,0 +1,178 @@
+/* L2: its speed, what it keeps, and what scattered accesses cost. */
+#include "src/hardware/calibration.h"
+#include "src/hardware/probes.h"
+
+enum {
+    SIZE_STEPS = 16,
+    TYPICAL_STEP = 4,
+    LARGEST_STEP = 32,
+    VISITS = 32768,
+    SCATTERED_ACCESSES = 1 << 23
+};
+
+/* A set that surely stays in L2. */
+static uint64_t small_set(const gm_calibration *calibration) {
+    return gm_power_within(GM_MAX(calibration->bench.facts->l2_bytes / 8, 2 * GM_TILE_BYTES));
+}
+
+static uint32_t tiles_at(const gm_calibration *calibration, uint32_t step) {
+    uint64_t bytes = calibration->bench.facts->l2_bytes * step / SIZE_STEPS;
+    return (uint32_t)GM_MAX(bytes / GM_TILE_BYTES, 1);
+}
+
+typedef struct revisit {
+    double bandwidth, miss_percent;
+} revisit;
+
+/* The grid passes over one set again and again, each part on whichever SM is free. */
+static revisit revisit_set(gm_calibration *calibration, bool write, uint32_t tiles) {
+    const double bytes = (double)VISITS * GM_TILE_BYTES;
+    gm_probe probe = {
+        {write ? "stream/rewrite" : "stream/reread", VISITS, GM_TILE_THREADS, {tiles, 1, 1}},
+        .method = {5, GM_COUNTER_BIT(DRAM_READ_BYTES) | GM_COUNTER_BIT(DRAM_WRITE_BYTES)}};
+    if (write)
+        probe.check = gm_pattern_check(&calibration->bench, (uint64_t)tiles * GM_TILE_BYTES);
+    gm_reading reading = gm_take(calibration, probe);
+    gm_counter missed = write ? GM_COUNTER_DRAM_WRITE_BYTES : GM_COUNTER_DRAM_READ_BYTES;
+    return (revisit){bytes / gm_net_seconds(reading),
+                     round(100 * reading.counters[missed] / bytes)};
+}
+
+/* Mean cycles of a step round a ring that `readers` SMs have just read. */
+static double chase_after_reading(gm_calibration *calibration, uint64_t bytes, uint32_t readers) {
+    gm_probe probe =
+        gm_chase(&calibration->bench, 1, (uint32_t)(bytes / GM_LINE_BYTES), calibration->sms);
+    probe.before =
+        (gm_probe_launch){"latency/touch_lines", readers, GM_WIDEST_BLOCK, probe.timed.settings};
+    probe.before.settings.rounds = 1;
+    probe.method.cold = true;
+    gm_reading reading = gm_take(calibration, probe);
+    return reading.sum / reading.samples;
+}
+
+static void calibrate_capacity(gm_calibration *calibration) {
+    gm_node curve = gm_start_curve(calibration, "a working set that all SMs share",
+                                   "MiB|read GB/s|% from DRAM|written GB/s|% to DRAM|latency");
+    double typical_read = NAN, typical_write = NAN, effective = NAN;
+    bool fits = true;
+    for (uint32_t step = 1; step <= LARGEST_STEP; step += step < SIZE_STEPS + 4 ? 1 : 4) {
+        uint32_t tiles = tiles_at(calibration, step);
+        double bytes = (double)tiles * GM_TILE_BYTES;
+        revisit read = revisit_set(calibration, false, tiles);
+        revisit written = revisit_set(calibration, true, tiles);
+        GM_ROW(curve, bytes / 0x1p20, read.bandwidth / 1e9, read.miss_percent,
+               written.bandwidth / 1e9, written.miss_percent,
+               chase_after_reading(calibration, (uint64_t)bytes, calibration->sms));
+        if (step == TYPICAL_STEP)
+            typical_read = read.bandwidth, typical_write = written.bandwidth;
+        fits = fits && !(read.bandwidth < 0.9 * typical_read);
+        effective = fits && step <= SIZE_STEPS && !isnan(typical_read) ? bytes : effective;
+    }
+    gm_set_figure(calibration, "l2.effective_size", effective,
+                  "the largest set reread at 90% of the rate");
+    gm_set_figure(calibration, "l2.read_bandwidth", typical_read, "rereading a quarter of L2");
+    gm_set_figure(calibration, "l2.write_bandwidth", typical_write, "rewriting a quarter of L2");
+}
+
+static void show_private_sets(gm_calibration *calibration) {
+    const uint32_t grid = 2 * calibration->sms, rounds = 120;
+    gm_node curve =
+        gm_start_curve(calibration, "a working set with a part for each SM", "MiB|read GB/s");
+    for (uint32_t each = 1; each * grid <= tiles_at(calibration, LARGEST_STEP);
+         each += 1 + each / 8) {
+        gm_probe probe = {{"stream/reread", grid, GM_TILE_THREADS, {each * grid, rounds, each}},
+                          .method.runs = 5};
+        GM_ROW(curve, each * grid * (GM_TILE_BYTES / 0x1p20),
+               (double)grid * rounds * GM_TILE_BYTES / gm_net_seconds(gm_take(calibration, probe)) /
+                   1e9);
+    }
+}
+
+static void calibrate_latency(gm_calibration *calibration) {
+    uint64_t bytes = small_set(calibration);
+    double by_all = chase_after_reading(calibration, bytes, calibration->sms);
+    gm_node curve = gm_start_curve(calibration, "L2 latency", "SMs that read it before|cycles");
+    GM_ROW(curve, calibration->sms, by_all);
+    GM_ROW(curve, 1, chase_after_reading(calibration, bytes, 1));
+    gm_set_figure(calibration, "l2.latency", by_all, "a pointer chase on every SM");
+}
+
+/* Only a counter tells this well: the delay that dirty lines cause the next kernel is a third more.
+ */
+static void calibrate_write_back(gm_calibration *calibration) {
+    const gm_card_facts *facts = calibration->bench.facts;
+    gm_node curve = gm_start_curve(calibration, "writing once, from a cold L2",
+                                   "MiB|us|MiB that reach DRAM meanwhile");
+    uint64_t largest = GM_MIN(gm_power_within(8 * facts->l2_bytes), facts->probe_bytes);
+    double kept = NAN;
+    for (uint64_t bytes = small_set(calibration); bytes <= largest;
+         bytes += gm_power_within(bytes) / 2) {
+        gm_probe probe = gm_stream(&calibration->bench, "write", 16, bytes, 0, GM_TILE_THREADS);
+        probe.method.counters = GM_COUNTER_BIT(DRAM_WRITE_BYTES);
+        gm_reading reading = gm_take(calibration, probe);
+        double written = reading.counters[GM_COUNTER_DRAM_WRITE_BYTES];
+        GM_ROW(curve, (double)bytes / 0x1p20, gm_net_seconds(reading) * 1e6, written / 0x1p20);
+        kept = (double)bytes - written;
+    }
+    kept = round(kept / 0x1p17) * 0x1p17;
+    gm_set_figure(calibration, "l2.write_back_size",
+                  kept > (double)facts->l2_bytes ? (double)facts->l2_bytes : kept,
+                  "bytes written less those that DRAM's counter saw");
+}
+
+static void calibrate_one_sm(gm_calibration *calibration, bool write) {
+    const uint32_t rounds = 8, bytes = (uint32_t)GM_MIN(small_set(calibration), 1 << 20);
+    gm_probe probe = {{write ? "stream/write_alone" : "stream/read_alone",
+                       1,
+                       GM_WIDEST_BLOCK,
+                       {bytes / 16, rounds}}};
+    if (write)
+        probe.check = gm_pattern_check(&calibration->bench, bytes);
+    gm_set_figure(calibration, write ? "l2.sm_write_bandwidth" : "l2.sm_read_bandwidth",
+                  (double)bytes * rounds / gm_take(calibration, probe).cycles, "one block alone");
+}
+
+static double cycles_per_line(gm_calibration *calibration, bool write, uint32_t width) {
+    gm_pieces pieces = {
+        write, true, false, width, GM_LINE_BYTES, small_set(calibration), SCATTERED_ACCESSES};
+    return gm_time_pieces(&calibration->bench, pieces) * calibration->clock * calibration->sms;
+}
+
+static void calibrate_lines(gm_calibration *calibration) {
+    gm_node curve = gm_start_curve(calibration, "random lines in L2, cycles per SM per line",
+                                   "bytes of each|read|written");
+    for (uint32_t width = 4; width <= GM_LINE_BYTES; width *= 2) {
+        double read = cycles_per_line(calibration, false, width);
+        double written = cycles_per_line(calibration, true, width);
+        GM_ROW(curve, width, read, written);
+        if (width == 4) {
+            gm_set_figure(calibration, "l2.line_cycles", read, "a word of random lines");
+            gm_set_figure(calibration, "l2.partial_write_cycles", written,
+                          "a word of random lines");
+        } else if (width == GM_SECTOR_BYTES) {
+            gm_set_figure(calibration, "l2.write_line_cycles", written, "a sector of random lines");
+        }
+    }
+}
+
+static void show_strided_writes(gm_calibration *calibration) {
+    gm_node curve = gm_start_curve(calibration, "4-byte writes in order within L2",
+                                   "stride|cycles per SM per word");
+    for (uint32_t pitch = 8; pitch <= 1024; pitch *= 2) {
+        gm_pieces pieces = {
+            true, false, false, 4, pitch, small_set(calibration), SCATTERED_ACCESSES};
+        GM_ROW(curve, pitch,
+               gm_time_pieces(&calibration->bench, pieces) * calibration->clock * calibration->sms);
+    }
+}
+
+void gm_calibrate_l2(void *calibration) {
+    calibrate_latency(calibration);
+    calibrate_one_sm(calibration, false);
+    calibrate_one_sm(calibration, true);
+    calibrate_lines(calibration);
+    show_strided_writes(calibration);
+    show_private_sets(calibration);
+    calibrate_capacity(calibration);
+    calibrate_write_back(calibration);
+}

@@ -1,0 +1,125 @@
+/* What launches, blocks and copies to and from the host cost. */
+#include "src/hardware/calibration.h"
+#include "src/hardware/probes.h"
+
+enum {
+    CHAIN_LENGTH = 1000,
+    EMPTY_BLOCKS = 1 << 18,
+    WAVES = 200,
+    LINGER_CYCLES = 2000,
+    SMALLEST_COPY = 4096,
+    LARGEST_COPY = 64 << 20
+};
+
+static void calibrate_chain(gm_calibration *calibration, const char *field, gm_host_work work) {
+    gm_set_figure(calibration, field,
+                  gm_take_host_time(&calibration->bench, work, CHAIN_LENGTH).seconds / CHAIN_LENGTH,
+                  "a chain of 1000 empty kernels");
+}
+
+void gm_calibrate_launch(void *calibration) {
+    calibrate_chain(calibration, "launch.stream", GM_CHAIN_ON_STREAM);
+    calibrate_chain(calibration, "launch.graph", GM_CHAIN_AS_GRAPH);
+    calibrate_chain(calibration, "launch.synchronized", GM_CHAIN_SYNCHRONIZED);
+}
+
+static void calibrate_copy(gm_calibration *calibration, const char *name, gm_host_work work) {
+    gm_task *task = calibration->bench.task;
+    gm_node curve = gm_start_curve(calibration, gm_format(task, "copies, %s", name), "bytes|us");
+    double latency = NAN, seconds = NAN;
+    for (uint64_t bytes = SMALLEST_COPY; bytes <= LARGEST_COPY; bytes *= 4) {
+        seconds = gm_take_host_time(&calibration->bench, work, bytes).seconds;
+        latency = bytes == SMALLEST_COPY ? seconds : latency;
+        GM_ROW(curve, (double)bytes, seconds * 1e6);
+    }
+    gm_set_figure(calibration, gm_format(task, "host_link.%s.bandwidth", name),
+                  (LARGEST_COPY - SMALLEST_COPY) / (seconds - latency), "a copy of 64 MiB");
+    gm_set_figure(calibration, gm_format(task, "host_link.%s.latency", name), latency,
+                  "a copy of 4 KiB");
+}
+
+void gm_calibrate_copies(void *work) {
+    gm_calibration *calibration = work;
+    gm_device_figure engines = {"host_link.copy_engines",
+                                (double)calibration->bench.facts->copy_engines, GM_DOCUMENTED,
+                                "the driver"};
+    if (engines.value > 0)
+        GM_PUSH(calibration->bench.task, calibration->figures, engines);
+    calibrate_copy(calibration, "pinned_to_device", GM_PINNED_TO_DEVICE);
+    calibrate_copy(calibration, "pinned_to_host", GM_PINNED_TO_HOST);
+    calibrate_copy(calibration, "pageable_to_device", GM_PAGEABLE_TO_DEVICE);
+    calibrate_copy(calibration, "pageable_to_host", GM_PAGEABLE_TO_HOST);
+}
+
+static gm_probe empty_blocks(uint32_t grid, uint32_t block) {
+    return (gm_probe){{"harness/nothing", grid, block}, .silent = true};
+}
+
+/* The counter gives one noisy sample a launch, and a few more blocks add only nanoseconds. */
+static void calibrate_empty_kernel(gm_calibration *calibration) {
+    gm_node curve = gm_start_curve(calibration, "an empty kernel",
+                                   "blocks|us between events|us by the counter");
+    double total = 0, count = 0;
+    for (uint32_t blocks = 1; blocks <= 16; blocks++) {
+        gm_probe probe = empty_blocks(blocks, GM_WARP_SIZE);
+        probe.method = (gm_method){.counters = GM_COUNTER_BIT(DURATION), .cold = true};
+        gm_reading reading = gm_take(calibration, probe);
+        double counted = reading.counters[GM_COUNTER_DURATION] * 1e-9;
+        GM_ROW(curve, blocks, reading.seconds * 1e6, counted * 1e6);
+        if (counted < reading.seconds)
+            total += counted, count++;
+    }
+    gm_set_figure(calibration, "launch.empty_kernel", total / count, "gpu__time_duration");
+}
+
+static void calibrate_dispatch(gm_calibration *calibration) {
+    gm_node curve = gm_start_curve(calibration, "empty blocks",
+                                   "threads|ns per block|cycles per block on one SM");
+    for (uint32_t threads = GM_WARP_SIZE; threads <= GM_WIDEST_BLOCK;
+         threads += GM_MIN(threads, 256)) {
+        double seconds = gm_net_seconds(gm_take(calibration, empty_blocks(EMPTY_BLOCKS, threads))) /
+                         EMPTY_BLOCKS;
+        double cycles = seconds * calibration->clock * calibration->sms;
+        GM_ROW(curve, threads, seconds * 1e9, cycles);
+        if (threads == GM_WARP_SIZE)
+            gm_set_figure(calibration, "launch.block_interval", seconds,
+                          "empty blocks of one warp");
+        if (threads == GM_WIDEST_BLOCK)
+            gm_set_figure(calibration, "launch.warp_cycles", cycles * GM_WARP_SIZE / threads,
+                          "empty blocks of 32 warps");
+    }
+}
+
+/* With `slots` blocks on each SM, each slot's time beyond what its blocks last. */
+static double turnaround(gm_calibration *calibration, uint32_t threads, uint32_t slots,
+                         bool stores) {
+    uint32_t smem = (uint32_t)calibration->bench.facts->smem_per_block_opt_in / slots - 2048;
+    gm_reading reading = gm_take(calibration, (gm_probe){{"blocks/linger",
+                                                          calibration->sms * slots * WAVES,
+                                                          threads,
+                                                          {.rounds = LINGER_CYCLES, .mode = stores},
+                                                          smem},
+                                                         .method.runs = 5});
+    return gm_net_seconds(reading) * calibration->clock / WAVES * reading.driver_blocks / slots -
+           reading.cycles;
+}
+
+static void calibrate_turnaround(gm_calibration *calibration) {
+    gm_node curve = gm_start_curve(calibration, "cycles between a block and the next in its place",
+                                   "threads|1 per SM|ending in a store|2 per SM|8 per SM");
+    for (uint32_t threads = GM_WARP_SIZE; threads <= GM_WIDEST_BLOCK; threads *= 2) {
+        double alone = turnaround(calibration, threads, 1, false);
+        GM_ROW(curve, threads, alone, turnaround(calibration, threads, 1, true),
+               turnaround(calibration, threads, 2, false),
+               turnaround(calibration, threads, 8, false));
+        if (threads == GM_WARP_SIZE)
+            gm_set_figure(calibration, "launch.turnaround_cycles", alone,
+                          "one-warp blocks of a known length, one to an SM");
+    }
+}
+
+void gm_calibrate_blocks(void *calibration) {
+    calibrate_dispatch(calibration);
+    calibrate_turnaround(calibration);
+    calibrate_empty_kernel(calibration);
+}

@@ -1,0 +1,24 @@
+/* Which device a card is. */
+#ifndef GM_SRC_HARDWARE_IDENTIFY_H
+#define GM_SRC_HARDWARE_IDENTIFY_H
+
+#include "src/hardware/card.h"
+
+typedef GM_LIST(gm_device_figure) gm_figure_list;
+
+typedef struct gm_identity {
+    const gm_device *builtin; /* the GPU of the card's name, or else its architecture */
+    gm_figure_list figures;   /* what the driver says that this lacks, or has otherwise */
+    const gm_device *device;  /* the two together */
+} gm_identity;
+
+gm_identity gm_identify_card(const gm_bench *bench);
+/* `given`, or else the card's own. Writes it as `device` in the answer. */
+const gm_device *gm_device_to_compare(const gm_bench *bench, const gm_device *given);
+
+/* A device that lasts for the task. */
+const gm_device *gm_device_from_text(gm_task *task, const char *name, const char *text);
+/* "NVIDIA RTX A2000" as "nvidia-rtx-a2000". */
+const char *gm_id_from_name(gm_task *task, const char *name);
+
+#endif

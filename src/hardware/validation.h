@@ -1,0 +1,31 @@
+/* A validation in progress. Each group sets predictions beside measurements. */
+#ifndef GM_SRC_HARDWARE_VALIDATION_H
+#define GM_SRC_HARDWARE_VALIDATION_H
+
+#include "src/hardware/card.h"
+
+#include <math.h>
+
+typedef struct gm_validation {
+    gm_bench bench;
+    const gm_device *device;
+    const gm_gpu *gpu;
+    size_t passed, missed, skipped;
+} gm_validation;
+
+typedef struct gm_check {
+    const char *group, *name, *unit;
+    double predicted, measured; /* the check is skipped where one is NaN */
+    double low, high;           /* what may be measured; both 0 for the prediction exactly */
+    bool by_counter;
+} gm_check;
+
+void gm_add_check(gm_validation *validation, gm_check check);
+
+/* The groups; `validation` is a gm_validation. */
+void gm_validate_roofline(void *validation);
+void gm_validate_occupancy(void *validation);
+void gm_validate_coalescing(void *validation);
+void gm_validate_banks(void *validation);
+
+#endif

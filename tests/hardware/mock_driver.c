@@ -1,0 +1,346 @@
+/* A libcuda.so.1 with no GPU behind it. It keeps real memory, refuses what the real driver would,
+ * and of all kernels carries out only those that the tests look at.
+ *
+ * MOCK_DRIVER   old, stub, no_device, pascal, crowded, miscount or fault
+ * MOCK_FAIL_AT  the number, from 1, of a call that fails
+ * MOCK_LOG      a file that gets a line for each launch of the kernel "count"
+ */
+#include "cuda/probes/probe.h"
+
+#include <cuda.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_BLOCKS = 64, MOST_FUNCTIONS = 512, OPT_IN = 99 << 10, LARGE = 1 << 24 };
+
+struct CUmod_st {
+    bool is_microkernels;
+};
+
+struct CUfunc_st {
+    char name[128];
+    bool is_microkernel;
+    int dynamic_smem;
+};
+
+static struct {
+    int calls, depth;
+    struct {
+        char *start;
+        size_t bytes;
+    } blocks[MOST_BLOCKS];
+    struct CUfunc_st functions[MOST_FUNCTIONS];
+    double now, recorded[2];
+} mock;
+
+static bool is(const char *behaviour) {
+    const char *chosen = getenv("MOCK_DRIVER");
+    return chosen && strcmp(chosen, behaviour) == 0;
+}
+
+static bool fails(void) {
+    const char *at = getenv("MOCK_FAIL_AT");
+    return at && ++mock.calls == strtol(at, NULL, 10);
+}
+
+#define MAY_FAIL()                                                                                 \
+    if (fails())                                                                                   \
+    return CUDA_ERROR_UNKNOWN
+#define NEEDS_CONTEXT()                                                                            \
+    if (!mock.depth)                                                                               \
+        abort();                                                                                   \
+    MAY_FAIL()
+/* A call that only gives a value. */
+#define GIVE(place, value) (fails() ? CUDA_ERROR_UNKNOWN : (*(place) = (value), CUDA_SUCCESS))
+
+static char *memory_at(CUdeviceptr address, size_t bytes) {
+    for (size_t i = 0; i < MOST_BLOCKS; i++) {
+        uintptr_t offset = address - (uintptr_t)mock.blocks[i].start;
+        if (mock.blocks[i].start && offset <= mock.blocks[i].bytes &&
+            bytes <= mock.blocks[i].bytes - offset)
+            return mock.blocks[i].start + offset;
+    }
+    abort();
+}
+
+CUresult cuDriverGetVersion(int *version) {
+    *version = is("old") ? 11040 : CUDA_VERSION;
+    return is("stub") ? CUDA_ERROR_STUB_LIBRARY : CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned flags) {
+    MAY_FAIL();
+    return is("no_device") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+}
+
+/* NVRTC and CUPTI ask for the driver's private functions. */
+CUresult cuGetExportTable(const void **table, const CUuuid *id) {
+    *table = NULL;
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuGetErrorName(CUresult result, const char **name) {
+    *name = result == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "CUDA_ERROR_MOCK";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult result, const char **meaning) {
+    *meaning = "as the test asked";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+    return GIVE(count, 2);
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    return GIVE(device, ordinal);
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+    MAY_FAIL();
+    snprintf(name, (size_t)size, "Mock GPU %d", device);
+    return CUDA_SUCCESS;
+}
+
+static int attribute_of_card(CUdevice_attribute which) {
+    switch (which) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return is("pascal") ? 6 : 7;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return is("pascal") ? 1 : 5;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 10;
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1500000;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return 1024;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return OPT_IN;
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return 4 << 20;
+    case CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT: return 2;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return 5000000;
+    case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return 256;
+    default: abort();
+    }
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice device) {
+    return GIVE(value, attribute_of_card(which));
+}
+
+#if CUDA_VERSION >= 13000
+CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *more, unsigned flags, CUdevice device) {
+#else
+CUresult cuCtxCreate(CUcontext *context, unsigned flags, CUdevice device) {
+#endif
+    MAY_FAIL();
+    *context = (CUcontext)&mock;
+    mock.depth++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDestroy(CUcontext context) {
+    if (mock.depth)
+        abort();
+    for (size_t i = 0; i < MOST_BLOCKS; i++)
+        free(mock.blocks[i].start);
+    memset(mock.blocks, 0, sizeof mock.blocks);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+    return GIVE(&mock.depth, mock.depth + 1);
+}
+
+CUresult cuCtxPopCurrent(CUcontext *context) {
+    if (!mock.depth--)
+        abort();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+    return GIVE(stream, (CUstream)&mock);
+}
+
+#define NO_EFFECT(name, ...)                                                                       \
+    CUresult name(__VA_ARGS__) {                                                                   \
+        NEEDS_CONTEXT();                                                                           \
+        return CUDA_SUCCESS;                                                                       \
+    }
+NO_EFFECT(cuStreamSynchronize, CUstream stream)
+NO_EFFECT(cuStreamBeginCapture, CUstream stream, CUstreamCaptureMode mode)
+NO_EFFECT(cuGraphLaunch, CUgraphExec graph, CUstream stream)
+
+#define RELEASE(name, type)                                                                        \
+    CUresult name(type handle) {                                                                   \
+        return handle && mock.depth ? CUDA_SUCCESS : (abort(), CUDA_ERROR_INVALID_VALUE);          \
+    }
+RELEASE(cuGraphExecDestroy, CUgraphExec)
+RELEASE(cuGraphDestroy, CUgraph)
+RELEASE(cuModuleUnload, CUmodule)
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
+    return GIVE(graph, (CUgraph)&mock);
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *ready, CUgraph graph, unsigned long long flags) {
+    return GIVE(ready, (CUgraphExec)&mock);
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+    static size_t made;
+    return GIVE(event, (CUevent)&mock.recorded[made++ % 2]);
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    return GIVE((double *)event, mock.now);
+}
+
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent stop) {
+    return GIVE(milliseconds, (float)((*(double *)stop - *(double *)start) * 1e3));
+}
+
+CUresult cuMemGetInfo(size_t *available, size_t *total) {
+    *total = (size_t)1 << 30;
+    return GIVE(available, is("crowded") ? 20 << 20 : 200 << 20);
+}
+
+CUresult cuMemAllocHost(void **memory, size_t bytes) {
+    NEEDS_CONTEXT();
+    size_t i = 0;
+    while (mock.blocks[i].start)
+        if (++i == MOST_BLOCKS || !bytes)
+            abort();
+    *memory = mock.blocks[i].start = calloc(bytes, 1);
+    mock.blocks[i].bytes = bytes;
+    return *memory ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+    return cuMemAllocHost((void **)address, bytes);
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+    for (size_t i = 0; i < MOST_BLOCKS; i++) {
+        if (address && (uintptr_t)mock.blocks[i].start == address) {
+            free(mock.blocks[i].start);
+            mock.blocks[i].start = NULL;
+            return CUDA_SUCCESS;
+        }
+    }
+    abort();
+}
+
+CUresult cuMemFreeHost(void *memory) {
+    return cuMemFree((uintptr_t)memory);
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes, CUstream stream) {
+    NEEDS_CONTEXT();
+    memset(memory_at(address, bytes), value, bytes < LARGE ? bytes : 0);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
+    NEEDS_CONTEXT();
+    memcpy(memory_at(to, bytes), from, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
+    NEEDS_CONTEXT();
+    memcpy(to, memory_at(from, bytes), bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+    return cuMemcpyHtoDAsync(to, memory_at(from, bytes), bytes, stream);
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
+                            CUjit_option *options, void **values) {
+    static struct CUmod_st modules[] = {{true}, {false}};
+    NEEDS_CONTEXT();
+    if (memcmp(image, "\177ELF", 4) != 0 && !strstr(image, ".entry"))
+        return CUDA_ERROR_INVALID_PTX;
+    *module = &modules[count > 0]; /* only jobs ask for the compiler's log */
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+    NEEDS_CONTEXT();
+    struct CUfunc_st *found = mock.functions;
+    while (*found->name && strcmp(found->name, name) != 0)
+        found++;
+    snprintf(found->name, sizeof found->name, "%s", name);
+    found->is_microkernel = module->is_microkernels;
+    *function = found;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name) {
+    return cuMemAlloc(address, *bytes);
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction function) {
+    return GIVE(value, which == CU_FUNC_ATTRIBUTE_NUM_REGS                ? 32
+                       : which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024
+                       : which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+                           ? function->dynamic_smem + (function->dynamic_smem ? 0 : 48 << 10)
+                           : 0);
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value) {
+    return value > OPT_IN ? CUDA_ERROR_INVALID_VALUE : GIVE(&function->dynamic_smem, value);
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads,
+                                                     size_t smem) {
+    return GIVE(blocks, 1024 / threads);
+}
+
+static void run_microkernel(const char *name, unsigned warps, void **arguments) {
+    if (strcmp(name, "compare") == 0) {
+        size_t bytes = *(uint64_t *)arguments[2];
+        *memory_at(*(CUdeviceptr *)arguments[3], 4) =
+            memcmp(memory_at(*(CUdeviceptr *)arguments[0], bytes),
+                   memory_at(*(CUdeviceptr *)arguments[1], bytes), bytes) != 0;
+    } else if (strcmp(name, "hold") != 0 && strcmp(name, "evict") != 0 &&
+               strcmp(name, "nothing") != 0) {
+        const gm_probe_arguments *probe = arguments[0];
+        probe->report->launches += strcmp(name, "add_up") != 0 && strcmp(name, "fill") != 0;
+        if (strcmp(name, "atomics") == 0)
+            probe->report->total += warps * probe->settings.width * probe->settings.rounds;
+        probe->report->errors += is("miscount") && strcmp(name, "load_16") == 0;
+        probe->report->cycles = 30000;
+        probe->report->nanoseconds = 20000;
+        probe->report->samples += 100;
+        probe->report->sum += 50000;
+    }
+}
+
+/* The kernel "count" adds 1 to the first word of its first argument, and logs what it found. */
+static void run_job(const char *name, void **arguments) {
+    const char *path = getenv("MOCK_LOG");
+    FILE *log = path && strcmp(name, "count") == 0 ? fopen(path, "a") : NULL;
+    if (log) {
+        uint32_t *words = (uint32_t *)memory_at(*(CUdeviceptr *)arguments[0], 8);
+        fprintf(log, "%u %u\n", words[0]++, words[1]);
+        fclose(log);
+    }
+}
+
+/* A launch takes 3 us, and 10 ns for each block after the first. */
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned x, unsigned y, unsigned z, unsigned smem, CUstream stream,
+                        void **arguments, void **extra) {
+    NEEDS_CONTEXT();
+    if (!grid_x || !grid_y || !grid_z || !x || x * y * z > 1024 ||
+        (smem > 48 << 10 && (int)smem > function->dynamic_smem))
+        return CUDA_ERROR_INVALID_VALUE;
+    mock.now += 3e-6 + 1e-8 * ((double)grid_x * grid_y * grid_z - 1);
+    if (function->is_microkernel)
+        run_microkernel(function->name, grid_x * x / 32, arguments);
+    else if (is("fault"))
+        return CUDA_ERROR_ILLEGAL_ADDRESS;
+    else
+        run_job(function->name, arguments);
+    return CUDA_SUCCESS;
+}
