@@ -60,7 +60,7 @@ static const struct {
     {"M_SQRT1_2", GM_F64, M_SQRT1_2},
 };
 
-gm_c_value gm_c_number(gm_c_reader *reader, gm_number number) {
+gm_c_value gm_c_from_number(gm_c_reader *reader, gm_number number) {
     if (number.is_float)
         return gm_c_real(reader, GM_F32, number.real);
     bool is_int = number.integer >= INT32_MIN && number.integer <= INT32_MAX;

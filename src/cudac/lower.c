@@ -9,7 +9,7 @@ static gm_c_value literal(gm_c_reader *reader, const gm_c_token *token) {
         gm_number number = gm_cudac_constant(reader->task, (gm_snippet){token->text, token->place},
                                              (gm_params){0}, false);
         if (!number.is_float)
-            return gm_c_number(reader, number);
+            return gm_c_from_number(reader, number);
     }
     return gm_c_real(reader, value.type, value.real);
 }

@@ -50,7 +50,7 @@ static void lower_sketch(gm_c_reader *reader, void *data) {
     if (in->body.packs_structs)
         gm_c_refuse(&reader->parser, in->body.tokens->place, "#pragma pack");
     for (size_t i = 0; i < in->params.count; i++) {
-        gm_c_value value = gm_c_number(reader, in->params.items[i].value);
+        gm_c_value value = gm_c_from_number(reader, in->params.items[i].value);
         value.type = gm_c_qualify(reader->task, value.type, GM_C_CONST);
         gm_c_bind(reader, in->params.items[i].name, (gm_c_symbol){value});
     }

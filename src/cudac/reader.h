@@ -95,7 +95,7 @@ gm_c_value gm_c_builtin_name(gm_c_reader *reader, const char *name);
 gm_c_value gm_c_builtin_member(gm_c_reader *reader, const char *name, const char *member);
 void gm_c_suggest_builtin_name(gm_c_reader *reader, gm_suggestion *suggestion);
 gm_value gm_c_special(gm_c_reader *reader, uint32_t special);
-gm_c_value gm_c_number(gm_c_reader *reader, gm_number number);
+gm_c_value gm_c_from_number(gm_c_reader *reader, gm_number number);
 
 /* index.c */
 
