@@ -9,6 +9,7 @@ subdir('kernel')
 subdir('analysis')
 subdir('hardware')
 subdir('inspect')
+subdir('picture')
 subdir('report')
 
 libgpumodel = both_libraries('gpumodel', library_sources,

@@ -12,7 +12,7 @@ typedef enum gm_report_format {
     GM_REPORT_TEXT = 0, /* for a terminal; control characters in names are written as escapes */
     GM_REPORT_JSON = 1,
     GM_REPORT_SVG = 2, /* only for a result that has a picture */
-    GM_REPORT_HTML = 3 /* only for a result that has a page */
+    GM_REPORT_HTML = 3 /* one page that needs no other file */
 } gm_report_format;
 
 typedef struct gm_report_options {

@@ -84,4 +84,4 @@ static void write_text(gm_page *page, const json_t *result) {
     gm_page_list(page, NULL, gm_get(result, "assumptions"));
 }
 
-const gm_view gm_coalesce_view = {write_text};
+const gm_view gm_coalesce_view = {write_text, gm_draw_sectors};

@@ -1,5 +1,5 @@
 # NAME.c defines gm_NAME_view for each name in `views`.
-library_sources += files('json.c', 'page.c', 'report.c', 'sections.c', 'table.c', 'unicode.c',
+library_sources += files('html.c', 'json.c', 'page.c', 'report.c', 'sections.c', 'table.c', 'unicode.c',
                          'units.c')
 views = []
 

@@ -1,11 +1,11 @@
 #include "src/report/page.h"
 
+#include "src/report/html.h"
 #include "src/report/unicode.h"
 
 #include <string.h>
 
-/* A style is marked by a byte that UTF-8 never has, so no text of a result can forge one. */
-enum { STYLE_MARK = 0xf8, NARROWEST = 16 };
+enum { NARROWEST = 16 };
 
 static const char *const style_codes[] = {
     [GM_PLAIN] = "\033[0m", [GM_STRONG] = "\033[1m", [GM_FAINT] = "\033[2m",
@@ -19,8 +19,8 @@ typedef struct glyph {
 
 static glyph read_glyph(const char *text) {
     const unsigned char *at = (const unsigned char *)text;
-    if (*at >= STYLE_MARK && *at <= STYLE_MARK + GM_BAD)
-        return (glyph){STYLE, (uint32_t)(*at - STYLE_MARK), 1, 0};
+    if (*at >= GM_STYLE_MARK && *at <= GM_STYLE_MARK + GM_BAD)
+        return (glyph){STYLE, (uint32_t)(*at - GM_STYLE_MARK), 1, 0};
     if (*at == '\t')
         return (glyph){TAB, ' ', 1, 1};
     size_t bytes;
@@ -67,7 +67,7 @@ const char *gm_shorten(gm_page *page, const char *text, size_t columns) {
     if (!text[fitting_bytes(text, columns)])
         return text;
     int kept = (int)fitting_bytes(text, GM_MAX(columns, 3) - 3);
-    return gm_format(page->task, "%.*s...%c", kept, text, STYLE_MARK + GM_PLAIN);
+    return gm_format(page->task, "%.*s...%c", kept, text, GM_STYLE_MARK + GM_PLAIN);
 }
 
 const char *gm_take_line(gm_page *page, const char **text, size_t columns) {
@@ -82,10 +82,11 @@ const char *gm_take_line(gm_page *page, const char **text, size_t columns) {
     if (style == GM_PLAIN)
         return gm_substring(page->task, start, length);
     /* Each line carries its own style, since other columns of a table come between. */
-    const char *line = gm_format(page->task, "%.*s%c", (int)length, start, STYLE_MARK + GM_PLAIN);
+    const char *line =
+        gm_format(page->task, "%.*s%c", (int)length, start, GM_STYLE_MARK + GM_PLAIN);
     if (**text) {
         char *rest = gm_alloc(page->task, strlen(*text) + 2, 1);
-        rest[0] = (char)(STYLE_MARK + style);
+        rest[0] = (char)(GM_STYLE_MARK + style);
         memcpy(rest + 1, *text, strlen(*text) + 1);
         *text = rest;
     }
@@ -139,29 +140,43 @@ const char *gm_styled(gm_page *page, gm_style style, const char *format, ...) {
     FORMAT(text);
     if (!page->colour || style == GM_PLAIN)
         return text;
-    return gm_format(page->task, "%c%s%c", STYLE_MARK + (int)style, text, STYLE_MARK + GM_PLAIN);
+    return gm_format(page->task, "%c%s%c", GM_STYLE_MARK + (int)style, text,
+                     GM_STYLE_MARK + GM_PLAIN);
+}
+
+static void write_block(gm_page *page, gm_block block, const char *lead, const char *text) {
+    if (page->html) {
+        gm_html_block(page, block, lead, text);
+    } else if (block == GM_BLOCK_LINE) {
+        write_line(page, text);
+    } else if (block == GM_BLOCK_FIELD) {
+        int padding = GM_LABEL_COLUMNS - (int)gm_columns(lead, SIZE_MAX);
+        const char *strong = *lead ? gm_styled(page, GM_STRONG, "%s", lead) : "";
+        write_wrapped(page, gm_format(page->task, "%s%*s", strong, GM_MAX(padding, 1), ""), text);
+    } else {
+        write_wrapped(page, lead,
+                      block == GM_BLOCK_HEADING ? gm_styled(page, GM_STRONG, "%s", text) : text);
+    }
 }
 
 void gm_page_paragraph(gm_page *page, const char *format, ...) {
     FORMAT(text);
-    write_wrapped(page, "", text);
+    write_block(page, GM_BLOCK_PARAGRAPH, "", text);
 }
 
 void gm_page_item(gm_page *page, const char *lead, const char *format, ...) {
     FORMAT(text);
-    write_wrapped(page, lead, text);
+    write_block(page, GM_BLOCK_ITEM, lead, text);
 }
 
 void gm_page_field(gm_page *page, const char *label, const char *format, ...) {
     FORMAT(text);
-    int padding = GM_LABEL_COLUMNS - (int)gm_columns(label, SIZE_MAX);
-    const char *strong = *label ? gm_styled(page, GM_STRONG, "%s", label) : "";
-    write_wrapped(page, gm_format(page->task, "%s%*s", strong, GM_MAX(padding, 1), ""), text);
+    write_block(page, GM_BLOCK_FIELD, label, text);
 }
 
 void gm_page_line(gm_page *page, const char *format, ...) {
     FORMAT(text);
-    write_line(page, text);
+    write_block(page, GM_BLOCK_LINE, "", text);
 }
 
 void gm_page_gap(gm_page *page) {
@@ -171,7 +186,18 @@ void gm_page_gap(gm_page *page) {
 void gm_page_heading(gm_page *page, const char *format, ...) {
     FORMAT(text);
     gm_page_gap(page);
-    write_wrapped(page, "", gm_styled(page, GM_STRONG, "%s", text));
+    write_block(page, GM_BLOCK_HEADING, "", text);
+}
+
+void gm_page_picture(gm_page *page, const char *heading, gm_picture *draw, const json_t *result) {
+    gm_canvas canvas = {page->task};
+    if (page->html)
+        draw(&canvas, result);
+    if (!canvas.panels.count)
+        return;
+    if (heading)
+        gm_page_heading(page, "%s", heading);
+    gm_html_canvas(page, &canvas);
 }
 
 void gm_page_list(gm_page *page, const char *heading, const json_t *texts) {

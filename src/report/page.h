@@ -1,10 +1,10 @@
-/* Text for a terminal. All that goes through these functions is safe to print: control characters
- * come out as escapes such as \x1b, so a result's text needs no care. */
+/* A report, written once for two media: a terminal and HTML. All that goes through these functions
+ * stays text in both, with control characters as escapes such as \x1b, so a result's text needs no
+ * care. */
 #ifndef GM_SRC_REPORT_PAGE_H
 #define GM_SRC_REPORT_PAGE_H
 
-#include "model/base/text.h"
-#include "src/result/result.h"
+#include "src/picture/canvas.h"
 
 typedef struct gm_page {
     gm_task *task;
@@ -13,9 +13,13 @@ typedef struct gm_page {
     size_t indent; /* columns before each line; a view may change it */
     bool colour;
     bool wants_gap;
+    struct gm_html *html; /* NULL on a terminal */
 } gm_page;
 
 typedef enum gm_style { GM_PLAIN, GM_STRONG, GM_FAINT, GM_GOOD, GM_WARN, GM_BAD } gm_style;
+
+/* A style starts at this byte plus its number. UTF-8 has no such byte, so no text can forge one. */
+enum { GM_STYLE_MARK = 0xf8 };
 
 /* Text in a style, to pass to the functions below or to a table. Styles do not nest. */
 const char *gm_styled(gm_page *page, gm_style style, const char *format, ...) GM_PRINTF(3, 4);
@@ -35,6 +39,9 @@ void gm_page_gap(gm_page *page);
 void gm_page_heading(gm_page *page, const char *format, ...) GM_PRINTF(2, 3);
 /* A list of texts as items, after a gap and `heading`, which may be NULL. Nothing for no texts. */
 void gm_page_list(gm_page *page, const char *heading, const json_t *texts);
+
+/* A picture under `heading`, which may be NULL. A terminal shows neither. */
+void gm_page_picture(gm_page *page, const char *heading, gm_picture *draw, const json_t *result);
 
 /* The columns that the first `length` bytes of `text` take on a page. */
 size_t gm_columns(const char *text, size_t length);

@@ -1,3 +1,4 @@
+#include "src/report/html.h"
 #include "src/report/json.h"
 #include "src/report/view.h"
 #include "src/report/views.h"
@@ -25,6 +26,15 @@ static const gm_view *view_of(const json_t *result) {
     return &none;
 }
 
+static void write_picture(gm_page *page, gm_picture *draw, const json_t *root) {
+    gm_canvas canvas = {page->task};
+    draw(&canvas, root);
+    const char *failure = gm_get_text(root, "failures[0]");
+    if (!canvas.panels.count)
+        gm_start_panel(&canvas, GM_WIDE_PANEL, 30, failure ? failure : "There is nothing to draw.");
+    gm_write_svg(&page->text, &canvas);
+}
+
 static void write_result(gm_page *page, uint32_t format, const void *subject) {
     const json_t *root = ((const gm_result *)subject)->root;
     const gm_view *view = view_of(root);
@@ -32,10 +42,10 @@ static void write_result(gm_page *page, uint32_t format, const void *subject) {
         gm_write_json(&page->text, root);
     else if (format == GM_REPORT_TEXT && view->text)
         view->text(page, root);
-    else if (format == GM_REPORT_SVG && view->svg)
-        view->svg(&page->text, root);
-    else if (format == GM_REPORT_HTML && view->html)
-        view->html(&page->text, root);
+    else if (format == GM_REPORT_HTML && view->text)
+        gm_write_html(page, view->text, root);
+    else if (format == GM_REPORT_SVG && view->picture)
+        write_picture(page, view->picture, root);
     else
         gm_fail(page->task, GM_NOWHERE, "a result of '%s' has no report in this format",
                 gm_get_text(root, "command"));

@@ -3,9 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-const gm_occupancy_curve gm_occupancy_curves[3] = {{"block", "threads", "needs.threads"},
-                                                   {"regs", "registers", "needs.registers"},
-                                                   {"smem", "shared bytes", "needs.shared_memory"}};
+const gm_occupancy_curve gm_occupancy_curves[3] = {
+    {"block", "threads", "threads per block", "needs.threads"},
+    {"regs", "registers", "registers per thread", "needs.registers"},
+    {"smem", "shared bytes", "shared memory per block", "needs.shared_memory"}};
 
 static bool is_limiter(const json_t *occupancy, const char *name) {
     const json_t *limiters = gm_get(occupancy, "limiters");

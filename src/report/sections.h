@@ -15,7 +15,7 @@ const char *gm_waves_phrase(gm_task *task, const json_t *occupancy);
 
 typedef struct gm_occupancy_curve {
     const char *name; /* under occupancy.curves */
-    const char *unit;
+    const char *unit, *axis;
     const char *now; /* the path of the present value */
 } gm_occupancy_curve;
 

@@ -1,11 +1,13 @@
 #include "src/report/table.h"
 
+#include "src/report/html.h"
+
 #include <string.h>
 
 enum { GUTTER = 2, NARROWEST_COLUMN = 8 };
 
 gm_table gm_table_start(gm_page *page, const char *layout, const char *headings) {
-    gm_table table = {page, layout};
+    gm_table table = {page, layout, headings != NULL};
     for (size_t column = 0; headings && layout[column]; column++) {
         int length = (int)strcspn(headings, "|");
         gm_table_cell(&table, "%s", gm_styled(page, GM_FAINT, "%.*s", length, headings));
@@ -74,6 +76,10 @@ void gm_table_end(gm_table *table) {
     size_t columns = strlen(table->layout);
     while (table->cells.count % columns)
         gm_table_cell(table, "%s", "");
+    if (table->page->html) {
+        gm_html_table(table);
+        return;
+    }
     const size_t *widths = column_widths(table, columns);
     for (size_t first = 0; first < table->cells.count; first += columns)
         while (write_row_line(table, &table->cells.items[first], widths))

@@ -7,6 +7,7 @@
 typedef struct gm_table {
     gm_page *page;
     const char *layout;
+    bool has_headings;
     GM_LIST(const char *) cells;
 } gm_table;
 

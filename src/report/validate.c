@@ -61,9 +61,10 @@ static void write_text(gm_page *page, const json_t *result) {
     const json_t *checks = gm_get(result, "checks");
     write_verdict(page, result);
     gm_write_card_notes(page, result);
+    gm_page_picture(page, NULL, gm_draw_agreement, result);
     for (size_t next = 0; next < json_array_size(checks);)
         next = write_group(page, checks, next);
     gm_page_list(page, "What failed", gm_get(result, "failures"));
 }
 
-const gm_view gm_validate_view = {write_text};
+const gm_view gm_validate_view = {write_text, gm_draw_agreement};

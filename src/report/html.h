@@ -1,0 +1,27 @@
+/* A page as HTML: one file, with no script and nothing fetched. */
+#ifndef GM_SRC_REPORT_HTML_H
+#define GM_SRC_REPORT_HTML_H
+
+#include "src/report/table.h"
+
+typedef enum gm_block {
+    GM_BLOCK_PARAGRAPH,
+    GM_BLOCK_HEADING,
+    GM_BLOCK_ITEM,
+    GM_BLOCK_FIELD,
+    GM_BLOCK_LINE
+} gm_block;
+
+/* The whole document around what `view` writes. Its first paragraph becomes the title. */
+void gm_write_html(gm_page *page, void (*view)(gm_page *, const json_t *), const json_t *result);
+
+void gm_html_block(gm_page *page, gm_block block, const char *lead, const char *text);
+void gm_html_table(const gm_table *table);
+void gm_html_canvas(gm_page *page, const gm_canvas *canvas);
+
+/* A line of a listing; `number` is NaN where it is unknown. */
+void gm_html_source(gm_page *page, double number, const char *source);
+/* What an access or branch on that line costs. `share`, from 0 to 1, is the length of its bar. */
+void gm_html_cost(gm_page *page, const char *label, const char *cost, double share);
+
+#endif
