@@ -1,6 +1,6 @@
 #include "model/calc/async_copy.h"
 
-#include "model/calc/access.h"
+#include "model/calc/profiled.h"
 
 enum { HALF_SECTOR = GM_SECTOR_BYTES / 2, LINE_SECTORS = GM_LINE_BYTES / GM_SECTOR_BYTES };
 
@@ -158,8 +158,8 @@ static void count_bypass(const gm_async_copy *copy, uint32_t reading, gm_async_c
 }
 
 gm_async_copy_cost gm_async_copy_request(const gm_async_copy *copy) {
-    uint32_t reading = copy->reading & copy->active, bytes = count_bits(copy->active) * copy->bytes;
-    gm_async_copy_cost cost = {.ideal_wavefronts = (bytes + GM_LINE_BYTES - 1) / GM_LINE_BYTES};
+    uint32_t reading = copy->reading & copy->active;
+    gm_async_copy_cost cost = {.ideal_wavefronts = gm_packed_wavefronts(copy->active, copy->bytes)};
     if (copy->bypasses_l1) {
         count_bypass(copy, reading, &cost);
         return cost;

@@ -1,6 +1,6 @@
 #include "model/calc/shared_atomic.h"
 
-#include "model/calc/access.h"
+#include "model/calc/profiled.h"
 
 /* A swap carries two operands per lane, and takes a wavefront for each. */
 enum { SWAP_WAVEFRONTS = 2 };
@@ -44,21 +44,15 @@ static uint32_t winners(const uint64_t addresses[GM_WARP_SIZE], uint32_t heads) 
     return heads;
 }
 
-/* Nsight Compute's ideal packs the lanes into as few groups as would hold them. */
-static uint32_t fewest_groups(uint32_t lanes, uint32_t bytes) {
-    return ((uint32_t)__builtin_popcount(lanes) * bytes + GM_LINE_BYTES - 1) / GM_LINE_BYTES;
-}
-
 static gm_shared_atomic_cost loop_cost(const uint64_t addresses[GM_WARP_SIZE], uint32_t waiting,
                                        uint32_t bytes) {
     gm_shared_atomic_cost cost = {0};
     for (; waiting; cost.rounds++) {
-        gm_banking load = gm_bank_request(addresses, waiting, bytes, GM_SHARED_LOAD);
+        gm_banking load = gm_profiled_request(addresses, waiting, bytes, GM_SHARED_LOAD);
         queues swap = queue_lanes(addresses, waiting, bytes);
         cost.wavefronts += load.wavefronts + SWAP_WAVEFRONTS * swap.groups;
-        uint32_t fewest = fewest_groups(waiting, bytes);
-        cost.ideal_wavefronts += load.ideal_wavefronts < fewest ? load.ideal_wavefronts : fewest;
-        cost.ideal_wavefronts += SWAP_WAVEFRONTS * fewest;
+        cost.ideal_wavefronts +=
+            load.ideal_wavefronts + SWAP_WAVEFRONTS * gm_packed_wavefronts(waiting, bytes);
         waiting &= ~winners(addresses, swap.heads);
     }
     return cost;
@@ -75,5 +69,6 @@ gm_shared_atomic_cost gm_shared_atomic_request(const uint64_t addresses[GM_WARP_
     }
     queues lanes = queue_lanes(addresses, active, bytes);
     uint32_t each = kind == GM_SHARED_CAS ? SWAP_WAVEFRONTS : 1;
-    return (gm_shared_atomic_cost){each * lanes.depth, each * fewest_groups(active, bytes), 1};
+    return (gm_shared_atomic_cost){each * lanes.depth, each * gm_packed_wavefronts(active, bytes),
+                                   1};
 }

@@ -21,3 +21,4 @@ if cc.has_member('struct cudaOccFuncAttributes', 'virtualResourceCount',
   benchmark('occupancy', executable('bench_occupancy', 'bench_occupancy.c', dependencies: oracle))
   executable('record_occupancy', 'record_occupancy.c', dependencies: oracle)
 endif
+test_programs += {'shared_requests': files('test_shared_requests.c')}
