@@ -3,7 +3,7 @@
 #define GM_MODEL_ANALYSIS_ANALYSIS_H
 
 #include "model/calc/occupancy.h"
-#include "model/ir/launch.h"
+#include "model/exec/trace.h"
 
 typedef enum gm_site_kind {
     GM_SITE_LOAD,
@@ -13,14 +13,6 @@ typedef enum gm_site_kind {
     GM_SITE_MATRIX_OPERAND, /* wgmma's reads of shared memory */
     GM_SITE_BRANCH
 } gm_site_kind;
-
-typedef struct gm_site_counts {
-    double requests; /* by warps; of a branch, how often it was reached */
-    double lanes, requested_bytes;
-    double sectors, ideal_sectors, lines;
-    double wavefronts, ideal_wavefronts; /* shared memory; of a constant load, distinct addresses */
-    double divergent;                    /* branches: how often the warp split */
-} gm_site_counts;
 
 /* An access or a branch of the source. */
 typedef struct gm_site {

@@ -33,7 +33,7 @@ typedef struct gm_inst {
     uint32_t result_count, source_count;
     gm_value *results, *sources;
     gm_value guard; /* a predicate, or GM_NO_VALUE; lanes where it is false do nothing */
-    /* ADDRESS and CHECK_INDEX: the variable, from 1. */
+    /* ADDRESS and CHECK_INDEX: the variable, from 1. The passes set an access's region here. */
     uint32_t variable;
     int64_t offset;
     uint32_t bytes;    /* COPY_ASYNC */
@@ -44,6 +44,7 @@ typedef struct gm_inst {
      * is the innermost one in the user's own files. */
     gm_place place;
     const char *text; /* an access or a condition as the user wrote it, or NULL */
+    uint32_t number;  /* its position in a finished graph */
 } gm_inst;
 
 typedef struct gm_variable {

@@ -1,0 +1,64 @@
+/* Runs any block of a launch, a warp at a time, as 32 lanes under a mask. */
+#ifndef GM_MODEL_EXEC_EXECUTOR_H
+#define GM_MODEL_EXEC_EXECUTOR_H
+
+#include "model/exec/index.h"
+#include "model/exec/plan.h"
+#include "model/exec/trace.h"
+
+typedef struct gm_executor gm_executor;
+
+typedef struct gm_block_run {
+    uint64_t block; /* in launch order */
+    uint32_t quota; /* iterations of a long counted loop that are run; 0 for all */
+    double phase;   /* from 0 to 1: where among the skipped iterations they lie */
+    gm_tally *tally; /* added to; may be NULL */
+    gm_task *recorder; /* owns the trace; NULL for none */
+    size_t record_limit; /* entries per warp */
+    gm_warp_indices *indices; /* for GM_OP_RESULT: one for each warp */
+} gm_block_run;
+
+/* What has happened in all runs so far. */
+typedef struct gm_run_notes {
+    uint64_t work; /* about the steps executed */
+    bool skipped_iterations, skipped_state;
+    const gm_inst *abandoned_wait; /* the branch of a loop that was let go */
+    gm_space *site_spaces;         /* where each site's addresses last were */
+    uint32_t *site_regions;
+} gm_run_notes;
+
+/* `sms` is only what a kernel that asks is told. */
+gm_executor *gm_new_executor(gm_task *task, const gm_plan *plan, uint32_t sms);
+/* Fails on what would be an error on a GPU, and on an endless loop. */
+gm_block_trace gm_run_block(gm_executor *executor, const gm_block_run *run);
+const gm_run_notes *gm_executor_notes(const gm_executor *executor);
+
+gm_tally gm_new_tally(gm_task *task, const gm_plan *plan);
+void gm_clear_tally(gm_tally *tally, const gm_plan *plan);
+void gm_add_tally(gm_tally *sum, const gm_tally *tally, const gm_plan *plan, double weight);
+
+static inline uint64_t gm_grid_blocks(const gm_launch *launch) {
+    return (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+}
+
+static inline uint32_t gm_block_threads(const gm_launch *launch) {
+    return launch->block[0] * launch->block[1] * launch->block[2];
+}
+
+static inline uint32_t gm_block_warps(const gm_launch *launch) {
+    return (gm_block_threads(launch) + GM_WARP_SIZE - 1) / GM_WARP_SIZE;
+}
+
+static inline uint64_t gm_block_number(const uint32_t grid[3], const uint32_t index[3]) {
+    return index[0] + grid[0] * (index[1] + (uint64_t)grid[1] * index[2]);
+}
+
+/* The inverse, for blocks in a grid and for threads in a block. */
+static inline void gm_coordinates(const uint32_t extents[3], uint64_t number, uint32_t index[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        index[axis] = number % extents[axis];
+        number /= extents[axis];
+    }
+}
+
+#endif

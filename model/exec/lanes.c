@@ -1,0 +1,182 @@
+/* The common operations are loops that a compiler can vectorise; gm_evaluate() does the rest. */
+#include "model/exec/lanes.h"
+
+#include "model/arithmetic/arithmetic.h"
+#include "model/ir/effects.h"
+
+#include <math.h>
+#include <string.h>
+
+#define EVERY_LANE(expression)                                                                     \
+    for (int i = 0; i < GM_WARP_SIZE; i++)                                                         \
+        out[i] = (expression);                                                                     \
+    return true
+
+uint32_t gm_true_lanes(const gm_lanes *predicate) {
+    if (predicate->is_uniform)
+        return predicate->lane[0] & 1 ? UINT32_MAX : 0;
+    uint32_t mask = 0;
+    for (int lane = GM_WARP_SIZE; lane--;)
+        mask = mask << 1 | (predicate->lane[lane] & 1);
+    return mask;
+}
+
+void gm_copy_lanes(gm_lanes *to, const gm_lanes *from) {
+    if (from->is_uniform)
+        gm_set_uniform(to, from->lane[0]);
+    else if (to != from)
+        *to = *from;
+}
+
+void gm_blend_lanes(gm_lanes *to, const gm_lanes *from, uint32_t mask) {
+    if (to->is_uniform && from->is_uniform && to->lane[0] == from->lane[0])
+        return;
+    gm_all_lanes(to);
+    GM_EACH_LANE(lane, mask)
+        to->lane[lane] = gm_lane(from, lane);
+    to->is_uniform = false;
+}
+
+static uint64_t sign_bit(gm_type type) {
+    return gm_types[type].is_signed ? gm_type_mask(type) / 2 + 1 : 0;
+}
+
+static bool compare_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a, const uint64_t *b) {
+    uint64_t mask = gm_type_mask(inst->from), sign = sign_bit(inst->from), mode = inst->mode;
+    EVERY_LANE(mode >> ((((a[i] ^ sign) & mask) > ((b[i] ^ sign) & mask)) +
+                        (((a[i] ^ sign) & mask) >= ((b[i] ^ sign) & mask))) & 1);
+}
+
+static bool convert_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a) {
+    uint64_t from = gm_type_mask(inst->from), sign = sign_bit(inst->from), mask = gm_type_mask(inst->type);
+    EVERY_LANE((((a[i] & from) ^ sign) - sign) & mask);
+}
+
+static bool shift_right(gm_type type, uint64_t *restrict out, const uint64_t *a, uint32_t by) {
+    uint64_t mask = gm_type_mask(type), sign = sign_bit(type);
+    EVERY_LANE(((((a[i] & mask) ^ sign) >> by) - (sign >> by)) & mask);
+}
+
+static bool shift_left(uint64_t mask, uint64_t *restrict out, const uint64_t *a, uint32_t by) {
+    EVERY_LANE(a[i] << by & mask);
+}
+
+static bool combine_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a, const uint64_t *b) {
+    uint64_t mask = gm_type_mask(inst->type), sign = sign_bit(inst->type);
+    switch (inst->op) {
+    case GM_OP_ADD:
+        EVERY_LANE((a[i] + b[i]) & mask);
+    case GM_OP_SUB:
+        EVERY_LANE((a[i] - b[i]) & mask);
+    case GM_OP_MUL:
+        EVERY_LANE(a[i] * b[i] & mask);
+    case GM_OP_AND:
+        EVERY_LANE(a[i] & b[i] & mask);
+    case GM_OP_OR:
+        EVERY_LANE((a[i] | b[i]) & mask);
+    case GM_OP_XOR:
+        EVERY_LANE((a[i] ^ b[i]) & mask);
+    case GM_OP_NOT:
+        EVERY_LANE(~a[i] & mask);
+    case GM_OP_MIN:
+        EVERY_LANE((((a[i] ^ sign) & mask) < ((b[i] ^ sign) & mask) ? a[i] : b[i]) & mask);
+    case GM_OP_MAX:
+        EVERY_LANE((((a[i] ^ sign) & mask) > ((b[i] ^ sign) & mask) ? a[i] : b[i]) & mask);
+    default:
+        return false;
+    }
+}
+
+static float as_float(uint64_t bits) {
+    uint32_t low = (uint32_t)bits;
+    float value;
+    memcpy(&value, &low, sizeof value);
+    return value;
+}
+
+/* The GPU has one NaN. */
+static uint64_t as_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return isnan(value) ? INT32_MAX : bits;
+}
+
+static bool combine_floats(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a, const uint64_t *b, const uint64_t *c) {
+    switch (inst->op) {
+    case GM_OP_ADD:
+        EVERY_LANE(as_bits(as_float(a[i]) + as_float(b[i])));
+    case GM_OP_SUB:
+        EVERY_LANE(as_bits(as_float(a[i]) - as_float(b[i])));
+    case GM_OP_MUL:
+        EVERY_LANE(as_bits(as_float(a[i]) * as_float(b[i])));
+    case GM_OP_FMA:
+        EVERY_LANE(as_bits(fmaf(as_float(a[i]), as_float(b[i]), as_float(c[i]))));
+    default:
+        return false;
+    }
+}
+
+static bool compare_floats(uint64_t mode, uint64_t *restrict out, const uint64_t *a, const uint64_t *b) {
+    EVERY_LANE((mode & (as_float(a[i]) < as_float(b[i])    ? GM_LESS
+                        : as_float(a[i]) > as_float(b[i])  ? GM_GREATER
+                        : as_float(a[i]) == as_float(b[i]) ? GM_EQUAL
+                                                           : GM_UNORDERED)) != 0);
+}
+
+static bool select_lanes(uint64_t mask, uint64_t *restrict out, const uint64_t *a, const uint64_t *b, const uint64_t *c) {
+    EVERY_LANE((b[i] ^ ((a[i] ^ b[i]) & -(c[i] & 1))) & mask);
+}
+
+static bool compute_quickly(const gm_inst *inst, gm_lanes *const sources[], uint64_t *out) {
+    if (inst->flags & ~(uint32_t)(GM_NO_WRAP | GM_FREE | GM_CONTRACTIBLE) || inst->rounding || !inst->type)
+        return false;
+    const uint64_t *a = gm_all_lanes(sources[0]);
+    gm_lanes *second = sources[inst->source_count > 1];
+    uint64_t mask = gm_type_mask(inst->type), by = second->lane[0];
+    if (second->is_uniform && gm_is_integer(inst->type)) {
+        if (inst->op == GM_OP_MUL && by && !(by & (by - 1)))
+            return shift_left(mask, out, a, __builtin_ctzll(by));
+        if (inst->op == GM_OP_SHR && by < gm_types[inst->type].bits)
+            return shift_right(inst->type, out, a, by);
+    }
+    const uint64_t *b = gm_all_lanes(second), *c = inst->source_count > 2 ? gm_all_lanes(sources[2]) : b;
+    switch (inst->op) {
+    case GM_OP_MOV:
+        return shift_left(mask, out, a, 0);
+    case GM_OP_SELECT:
+        return select_lanes(mask, out, a, b, c);
+    case GM_OP_COMPARE:
+        if (inst->from == GM_F32)
+            return compare_floats(inst->mode, out, a, b);
+        return gm_is_integer(inst->from) && compare_integers(inst, out, a, b);
+    case GM_OP_CVT:
+        return gm_is_integer(inst->type) && gm_is_integer(inst->from) && convert_integers(inst, out, a);
+    default:
+        if (inst->type == GM_F32)
+            return combine_floats(inst, out, a, b, c);
+        return (gm_is_integer(inst->type) || inst->type == GM_PRED) && combine_integers(inst, out, a, b);
+    }
+}
+
+static uint64_t compute_lane(const gm_inst *inst, gm_lanes *const sources[], uint32_t lane) {
+    uint64_t bits[GM_MAX_ARITHMETIC_SOURCES] = {0};
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        bits[i] = gm_lane(sources[i], lane);
+    return gm_evaluate(inst, bits);
+}
+
+bool gm_compute_lanes(const gm_inst *inst, gm_lanes *const sources[], uint32_t mask, gm_lanes *out) {
+    bool is_uniform = true;
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        is_uniform &= sources[i]->is_uniform;
+    if (is_uniform) {
+        gm_set_uniform(out, compute_lane(inst, sources, 0));
+        return false;
+    }
+    out->is_uniform = false;
+    if (compute_quickly(inst, sources, out->lane))
+        return false;
+    GM_EACH_LANE(lane, mask)
+        out->lane[lane] = compute_lane(inst, sources, lane);
+    return true;
+}

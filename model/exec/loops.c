@@ -1,0 +1,106 @@
+/* Runs a long counted loop as its first and last iterations and a few windows between them. Each
+ * iteration in a window stands for its share of those that are skipped. */
+#include "model/exec/state.h"
+
+enum { LAST_ITERATIONS = 2, LEAST_QUOTA = 4, MAX_WINDOWS = 32 };
+
+void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *loop) {
+    gm_loop_state *state = &warp->loops[loop->index];
+    state->iteration = 0;
+    state->stage = GM_LOOP_OBSERVING;
+    state->quota = executor->run.quota;
+    state->countdown = state->quota && executor->plan->loops[loop->index].test.compare ? 1 : UINT64_MAX;
+    state->weight = state->outer_weight = warp->weight;
+}
+
+static int64_t distance(const gm_executor *executor, const gm_warp *warp, gm_loop_test test, uint32_t lane) {
+    gm_type type = test.compare->from;
+    uint64_t a = gm_extend(gm_lane(gm_register(executor, warp, test.compare->sources[0]), lane), type);
+    uint64_t b = gm_extend(gm_lane(gm_register(executor, warp, test.compare->sources[1]), lane), type);
+    bool may_wrap = test.repeats == (GM_LESS | GM_GREATER) && gm_types[type].bits == 32;
+    return gm_extend(a - b, may_wrap ? GM_S32 : GM_S64);
+}
+
+/* Iterations still to run, or 0 where the test does not come to an end. */
+static uint64_t iterations_left(uint32_t repeats, int64_t now, int64_t before) {
+    int64_t slope = (int64_t)((uint64_t)now - (uint64_t)before);
+    if (!slope || (now && (now < 0) == (slope < 0)))
+        return 0;
+    uint64_t span = now < 0 ? -(uint64_t)now : (uint64_t)now, stride = slope < 0 ? -(uint64_t)slope : (uint64_t)slope;
+    if (repeats == (GM_LESS | GM_GREATER))
+        return span % stride ? 0 : span / stride;
+    if (repeats & (slope < 0 ? GM_LESS : GM_GREATER))
+        return 0;
+    return repeats & GM_EQUAL ? span / stride + 1 : (span + stride - 1) / stride;
+}
+
+/* The lanes whose tests stand for all in `mask`. */
+static uint32_t telling_lanes(const gm_executor *executor, const gm_warp *warp, gm_loop_test test, uint32_t mask) {
+    bool is_uniform = gm_register(executor, warp, test.compare->results[0])->is_uniform;
+    return is_uniform ? mask & -mask : mask;
+}
+
+/* Until the first lane leaves; 0 where that cannot be told. */
+static uint64_t common_iterations(const gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {
+    gm_loop_test test = executor->plan->loops[loop->index].test;
+    uint64_t fewest = UINT64_MAX;
+    GM_EACH_LANE(lane, telling_lanes(executor, warp, test, mask)) {
+        uint64_t left = iterations_left(test.repeats, distance(executor, warp, test, lane), warp->loops[loop->index].distance[lane]);
+        fewest = GM_MIN(fewest, left);
+    }
+    return fewest;
+}
+
+/* A regular loop has one window, which follows on from its first iterations. */
+static uint64_t open_windows(gm_executor *executor, const gm_loop_plan *plan, gm_loop_state *state, uint64_t middle) {
+    uint32_t windows = 1;
+    while (plan->is_irregular && windows < MAX_WINDOWS && windows * windows < state->quota)
+        windows *= 2;
+    state->window = state->quota / windows;
+    state->windows_left = windows;
+    state->gap = middle / windows - state->window;
+    uint64_t first_gap = plan->is_irregular ? (uint64_t)(executor->run.phase * (double)(state->gap + 1)) : 0;
+    state->last_gap = state->gap - first_gap + middle % windows;
+    state->weight = state->outer_weight * (double)middle / (windows * state->window);
+    state->countdown = state->window;
+    state->stage = GM_LOOP_IN_WINDOW;
+    executor->notes.skipped_iterations = true;
+    executor->notes.skipped_state |= plan->carries_state;
+    executor->is_stale |= plan->carries_state;
+    return first_gap;
+}
+
+static uint64_t close_window(gm_loop_state *state) {
+    if (--state->windows_left) {
+        state->countdown = state->window;
+        return state->gap;
+    }
+    state->weight = state->outer_weight;
+    state->countdown = LAST_ITERATIONS;
+    state->stage = GM_LOOP_OBSERVING;
+    state->quota = GM_MAX(state->quota / 2, LEAST_QUOTA); /* for the lanes that go on */
+    return state->last_gap;
+}
+
+uint64_t gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {
+    gm_loop_state *state = &warp->loops[loop->index];
+    const gm_loop_plan *plan = &executor->plan->loops[loop->index];
+    state->iteration++;
+    if (--state->countdown)
+        return 0;
+    if (state->stage == GM_LOOP_IN_WINDOW)
+        return close_window(state);
+    if (state->stage == GM_LOOP_OBSERVING) {
+        GM_EACH_LANE(lane, mask)
+            state->distance[lane] = distance(executor, warp, plan->test, lane);
+        state->stage = GM_LOOP_PLANNING;
+        state->countdown = 1;
+        return 0;
+    }
+    uint64_t left = common_iterations(executor, warp, loop, mask);
+    if (left > state->quota + state->quota / 4 + LAST_ITERATIONS)
+        return open_windows(executor, plan, state, left - LAST_ITERATIONS);
+    state->countdown = left ? left : state->iteration;
+    state->stage = GM_LOOP_OBSERVING;
+    return 0;
+}

@@ -1,0 +1,112 @@
+/* Works out what a request costs, once for all that have its shape. */
+#include "model/exec/state.h"
+
+#include <string.h>
+
+/* Random addresses never repeat, so the memo stops growing. */
+enum { MAX_MEMO_BYTES = 2 << 20, NEW_PATTERN_WORK = 40, WIDEST_BANK_ACCESS = 16 };
+
+static uint64_t hash_lanes(const gm_executor *executor, const uint64_t *addresses, uint32_t mask) {
+    uint64_t origin = addresses[__builtin_ctz(mask)] / GM_LINE_BYTES * GM_LINE_BYTES, hash = 0;
+    if (mask == UINT32_MAX)
+        for (int lane = 0; lane < GM_WARP_SIZE; lane++)
+            hash += (addresses[lane] - origin) * executor->lane_factors[lane];
+    else
+        GM_EACH_LANE(lane, mask)
+            hash += (addresses[lane] - origin) * executor->lane_factors[lane];
+    return gm_hash(hash);
+}
+
+static void find_extent(gm_pattern *pattern, const uint64_t *addresses, uint32_t mask, uint32_t bytes, uint64_t origin) {
+    int64_t lowest = INT64_MAX, highest = INT64_MIN;
+    GM_EACH_LANE(lane, mask) {
+        int64_t offset = (int64_t)(addresses[lane] - origin);
+        lowest = GM_MIN(lowest, offset);
+        highest = GM_MAX(highest, offset);
+        pattern->is_misaligned |= (addresses[lane] & (bytes - 1)) != 0;
+    }
+    pattern->lowest = lowest;
+    pattern->highest = (uint64_t)highest + bytes - 1;
+}
+
+/* Returns how many distinct addresses there are, and sets the most lanes on one. */
+static uint32_t count_addresses(const uint64_t *addresses, uint32_t mask, uint32_t *collisions) {
+    uint32_t distinct = 0;
+    for (; mask; distinct++) {
+        uint32_t same = 0;
+        GM_EACH_LANE(lane, mask)
+            same |= (uint32_t)(addresses[lane] == addresses[__builtin_ctz(mask)]) << lane;
+        *collisions = GM_MAX(*collisions, (uint32_t)__builtin_popcount(same));
+        mask &= ~same;
+    }
+    return distinct;
+}
+
+static void find_sectors(gm_pattern *pattern, const uint64_t *addresses, uint32_t mask, uint32_t bytes, uint64_t line) {
+    gm_coalescing coalescing;
+    gm_coalesce_request(addresses, mask, bytes, &coalescing);
+    pattern->sectors = coalescing.sectors;
+    pattern->ideal_sectors = coalescing.ideal_sectors;
+    pattern->line_count = coalescing.lines;
+    for (uint32_t i = 0; i < coalescing.lines; i++) {
+        pattern->lines[i] = coalescing.line[i];
+        pattern->lines[i].line -= line;
+        for (size_t sector = 0; sector < GM_COUNT(coalescing.line[i].byte_masks); sector++) {
+            uint32_t touched = coalescing.line[i].byte_masks[sector];
+            pattern->partial_sectors += touched && touched != UINT32_MAX;
+        }
+    }
+}
+
+static void find_wavefronts(gm_pattern *pattern, const gm_inst *inst, const uint64_t *addresses, uint32_t mask, uint32_t bytes) {
+    bool is_matrix = inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX;
+    gm_shared_op op = is_matrix ? GM_SHARED_MATRIX : inst->op == GM_OP_LOAD ? GM_SHARED_LOAD : GM_SHARED_STORE;
+    gm_banking banking = gm_bank_request(addresses, mask, GM_MIN(bytes, WIDEST_BANK_ACCESS), op);
+    pattern->wavefronts = banking.wavefronts;
+    pattern->ideal_wavefronts = banking.ideal_wavefronts;
+}
+
+static void work_out(gm_pattern *pattern, const gm_inst *inst, const uint64_t *given, const uint64_t *shared, uint32_t mask, uint64_t line) {
+    uint32_t bytes = GM_MIN(gm_access_bytes(inst), GM_SECTOR_BYTES);
+    while (bytes & (bytes - 1))
+        bytes &= bytes - 1;
+    pattern->lanes = __builtin_popcount(mask);
+    pattern->requested_bytes = pattern->lanes * bytes;
+    find_extent(pattern, given, mask, bytes, line * GM_LINE_BYTES);
+    uint64_t addresses[GM_WARP_SIZE];
+    for (int lane = 0; lane < GM_WARP_SIZE; lane++)
+        addresses[lane] = given[lane] & -(uint64_t)bytes;
+    if (pattern->space == GM_SPACE_CONSTANT || pattern->space == GM_SPACE_PARAM) {
+        pattern->wavefronts = count_addresses(addresses, mask, &pattern->collisions);
+        pattern->ideal_wavefronts = 1;
+        return;
+    }
+    if (inst->op == GM_OP_ATOMIC)
+        count_addresses(addresses, mask, &pattern->collisions);
+    if (pattern->space != GM_SPACE_SHARED)
+        find_sectors(pattern, addresses, mask, bytes, line);
+    find_wavefronts(pattern, inst, shared ? shared : addresses, mask, bytes);
+}
+
+const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space, const uint64_t *addresses,
+                                  const uint64_t *shared, uint32_t mask, uint64_t *line) {
+    *line = addresses[__builtin_ctz(mask)] / GM_LINE_BYTES;
+    uint64_t kind = (uint64_t)mask << 32 | gm_access_bytes(inst) << 16 | inst->op << 4 | space;
+    uint64_t key = hash_lanes(executor, addresses, mask) + gm_hash(kind) * 3 + (shared ? hash_lanes(executor, shared, mask) * 5 : 0);
+    const uint64_t *known = gm_map_find(&executor->patterns, key);
+    if (known)
+        return executor->known_patterns.items[*known];
+
+    gm_pattern *pattern = executor->spare_pattern;
+    *pattern = (gm_pattern){space};
+    work_out(pattern, inst, addresses, shared, mask, *line);
+    executor->notes.work += NEW_PATTERN_WORK;
+    size_t size = sizeof *pattern + pattern->line_count * sizeof *pattern->lines;
+    if (executor->pattern_bytes > MAX_MEMO_BYTES)
+        return executor->run.recorder ? gm_copy(executor->run.recorder, pattern, 1, size) : pattern;
+    executor->pattern_bytes += size;
+    pattern = gm_copy(executor->task, pattern, 1, size);
+    *gm_map_at(executor->task, &executor->patterns, key) = executor->known_patterns.count;
+    GM_PUSH(executor->task, executor->known_patterns, pattern);
+    return pattern;
+}

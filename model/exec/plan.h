@@ -1,0 +1,70 @@
+/* What the executor has to do for a graph: only the values that reach an address or a branch. */
+#ifndef GM_MODEL_EXEC_PLAN_H
+#define GM_MODEL_EXEC_PLAN_H
+
+#include "model/ir/effects.h"
+#include "model/ir/induction.h"
+
+/* What a value was computed from. */
+typedef enum gm_taint {
+    GM_FROM_DATA = 1,         /* the contents of a buffer */
+    GM_FROM_OTHER_BLOCKS = 2, /* what other blocks write meanwhile, which is a guess */
+    GM_FROM_UNKNOWN = 4,      /* a clock, a matrix product or an unmodelled instruction */
+    GM_FROM_BLOCK_INDEX = 8
+} gm_taint;
+
+typedef struct gm_value_facts {
+    uint32_t slot;      /* in a warp's registers, from 1; 0 where the value is not computed */
+    uint32_t varies_in; /* bit d: with the iteration of the enclosing loop at depth d */
+    uint8_t taint;
+    bool is_needed;
+    bool outlives_loop; /* lanes that left its loop still need it, so writes are masked */
+} gm_value_facts;
+
+#define GM_NO_SITE UINT32_MAX
+
+typedef struct gm_step {
+    const gm_inst *inst;
+    uint32_t site;
+    bool computes; /* its results are needed, or what it stores is */
+} gm_step;
+
+typedef struct gm_block_plan {
+    GM_LIST(gm_step) steps; /* without the PHIs and the closing branch */
+    gm_inst_list phis;
+    uint32_t edge_index[2]; /* of this block among each successor's predecessors */
+    uint32_t branch_site;
+    bool phis_read_phis;
+} gm_block_plan;
+
+typedef struct gm_loop_plan {
+    gm_loop_test test;       /* where iterations can be skipped */
+    gm_inst_list inductions; /* the needed PHIs that can be moved on */
+    bool carries_state;      /* skipping leaves other needed values behind */
+    bool is_irregular;       /* its branches depend on the iteration */
+    uint32_t patience;       /* of a loop that waits on others: iterations until it is let go */
+} gm_loop_plan;
+
+typedef struct gm_plan {
+    const gm_graph *graph;
+    gm_value_facts *values;
+    bool *stores_tracked; /* by instruction: a needed load may read what it writes */
+    uint32_t slot_count;
+    gm_block_plan *blocks;
+    gm_loop_plan *loops;
+    gm_inst_list sites;  /* accesses, branches, barriers, guarded FLOPs and what is unmodelled */
+    bool warps_interact; /* through memory or a barrier's result, so they must keep step */
+} gm_plan;
+
+gm_plan *gm_make_plan(gm_task *task, const gm_graph *graph);
+
+/* Of the address and guard of an access, or of all that another instruction reads. */
+uint32_t gm_site_taint(const gm_plan *plan, const gm_inst *inst);
+/* Whether the trace has a request for each time that it is passed. */
+bool gm_makes_request(const gm_inst *inst);
+
+/* For gm_make_plan(). */
+void gm_spread_taint(gm_plan *plan);
+void gm_find_needed_values(gm_task *task, gm_plan *plan);
+
+#endif

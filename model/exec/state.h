@@ -1,0 +1,109 @@
+/* The executor's state, and the parts that run each kind of instruction. */
+#ifndef GM_MODEL_EXEC_STATE_H
+#define GM_MODEL_EXEC_STATE_H
+
+#include "model/exec/executor.h"
+#include "model/exec/lanes.h"
+
+/* Steps that go lane by lane count as this many. */
+enum { GM_SLOW_STEP = 16 };
+/* Steps that one warp may take, or the warps of a block between them where they keep step. */
+enum { GM_MAX_WORK = 30000000 };
+
+typedef enum gm_loop_stage { GM_LOOP_OBSERVING, GM_LOOP_PLANNING, GM_LOOP_IN_WINDOW } gm_loop_stage;
+
+typedef struct gm_loop_state {
+    uint64_t iteration;
+    uint64_t countdown; /* iterations until `stage` acts */
+    gm_loop_stage stage;
+    uint32_t quota, window, windows_left;
+    uint64_t gap, last_gap; /* iterations skipped between windows, and after the last */
+    double outer_weight, weight;
+    int64_t distance[GM_WARP_SIZE]; /* between the two sides of the test, an iteration ago */
+} gm_loop_state;
+
+typedef struct gm_lane_group {
+    uint32_t block, mask;
+} gm_lane_group;
+
+/* Of the groups of lanes, that at the earliest block runs first, so they meet again at each join. */
+typedef struct gm_warp {
+    uint32_t index;
+    gm_lanes *registers;
+    gm_loop_state *loops;
+    gm_lane_group waiting[GM_WARP_SIZE]; /* latest block first */
+    uint32_t waiting_count;
+    uint32_t live, active;
+    const gm_block *block; /* NULL once every lane has exited */
+    size_t step;
+    double weight;
+    const gm_step *barrier; /* that it waits at */
+    uint64_t barrier_request;
+    gm_warp_trace *trace; /* NULL where it is not recorded, or no longer */
+    size_t recorded;
+} gm_warp;
+
+struct gm_executor {
+    gm_task *task;
+    const gm_plan *plan;
+    const gm_graph *graph;
+    uint32_t sms, warp_count;
+    gm_warp *warps;
+    gm_lanes (*thread_index)[3]; /* by warp */
+    gm_lanes *spare;             /* for copies between PHIs */
+    gm_tally unread;
+    gm_run_notes notes;
+
+    gm_block_run run;
+    uint32_t block_index[3];
+    uint64_t work_limit;
+    bool is_stale; /* skipping has left values behind, so an access out of range proves nothing */
+    double visited, visits_recorded;
+
+    uint8_t *shared;
+    gm_map written; /* 8-byte words of global and local memory that this block has changed */
+    gm_map patterns; /* from a hash of the shape to a position in known_patterns */
+    GM_LIST(const gm_pattern *) known_patterns;
+    size_t pattern_bytes;
+    gm_pattern *spare_pattern;
+    uint64_t lane_factors[GM_WARP_SIZE]; /* for hashing addresses */
+};
+
+static inline gm_lanes *gm_register(const gm_executor *executor, const gm_warp *warp, gm_value value) {
+    return &warp->registers[executor->plan->values[value].slot];
+}
+
+/* Sets a result in the active lanes, if it is needed. */
+void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which, const gm_lanes *value);
+void gm_record_request(gm_executor *executor, gm_warp *warp, gm_request request);
+
+/* Runs until the warp exits or has to wait at a barrier. */
+void gm_run_warp(gm_executor *executor, gm_warp *warp);
+void gm_start_warp(gm_executor *executor, gm_warp *warp);
+/* Returns false where the warp has to wait. */
+bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step);
+void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
+/* Moves the values of a load, store or atomic. */
+void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses, uint32_t mask);
+/* Shuffles, votes and the like. */
+void gm_run_collective(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
+
+/* `shared` is a copy's destination, else NULL. Sets *line. Valid until the next call, or for as long
+ * as the trace that is being recorded. */
+const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space, const uint64_t *addresses,
+                                  const uint64_t *shared, uint32_t mask, uint64_t *line);
+
+void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *loop);
+/* At the back edge, before the PHIs move on. Returns how many iterations to skip. */
+uint64_t gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask);
+
+/* Each fails unless the values involved are only guesses. */
+void gm_check_index(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
+void gm_check_divisor(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
+void gm_report_trap(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
+/* Finds the lane that is misaligned or outside `bounds`, which has no bytes where there are none. */
+void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const gm_region *bounds,
+                       const uint64_t *addresses, uint32_t mask, bool writes);
+_Noreturn void gm_report_endless_loop(gm_executor *executor, const gm_warp *warp);
+
+#endif

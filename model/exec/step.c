@@ -1,0 +1,164 @@
+/* Runs one instruction. */
+#include "model/arithmetic/arithmetic.h"
+#include "model/exec/state.h"
+
+void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which, const gm_lanes *value) {
+    const gm_value_facts *facts = &executor->plan->values[which < inst->result_count ? inst->results[which] : GM_NO_VALUE];
+    if (!facts->slot)
+        return;
+    if (facts->outlives_loop && warp->active != warp->live)
+        gm_blend_lanes(&warp->registers[facts->slot], value, warp->active);
+    else
+        gm_copy_lanes(&warp->registers[facts->slot], value);
+}
+
+static void compute(gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
+    gm_lanes *sources[GM_MAX_ARITHMETIC_SOURCES], apart;
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        sources[i] = gm_register(executor, warp, inst->sources[i]);
+    const gm_value_facts *facts = &executor->plan->values[inst->results[0]];
+    bool blends = facts->outlives_loop && warp->active != warp->live;
+    if (gm_compute_lanes(inst, sources, warp->active, blends ? &apart : &warp->registers[facts->slot]))
+        executor->notes.work += GM_SLOW_STEP;
+    if (blends)
+        gm_blend_lanes(&warp->registers[facts->slot], &apart, warp->active);
+}
+
+static uint64_t lane_special(uint32_t special, uint32_t lane) {
+    uint32_t own = 1U << lane;
+    const uint32_t values[] = {lane, 0, own, own - 1, own | (own - 1), ~(own | (own - 1)), ~(own - 1)};
+    return values[special - GM_LANE];
+}
+
+static uint64_t uniform_special(const gm_executor *executor, const gm_warp *warp, uint32_t special) {
+    const gm_launch *launch = executor->graph->launch;
+    if (special < GM_LANE)
+        return (special < GM_BLOCK_INDEX ? launch->block : special < GM_GRID_DIM ? executor->block_index : launch->grid)[special % 3];
+    switch (special) {
+    case GM_WARP:
+        return warp->index;
+    case GM_SM_INDEX:
+        return executor->run.block % GM_MAX(executor->sms, 1);
+    case GM_SM_COUNT:
+        return executor->sms;
+    case GM_DYNAMIC_SMEM:
+        return launch->dynamic_smem;
+    case GM_TOTAL_SMEM:
+        return executor->graph->layout.end[GM_SPACE_SHARED] - GM_SHARED_START;
+    default:
+        return 0;
+    }
+}
+
+static void read_special(const gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
+    if (inst->mode < GM_BLOCK_DIM) {
+        gm_set_result(executor, warp, inst, 0, &executor->thread_index[warp->index][inst->mode]);
+        return;
+    }
+    gm_lanes value;
+    gm_set_uniform(&value, uniform_special(executor, warp, inst->mode));
+    if (inst->mode >= GM_LANE && inst->mode <= GM_LANE_MASK_GE && inst->mode != GM_WARP) {
+        value.is_uniform = false;
+        for (uint32_t lane = 0; lane < GM_WARP_SIZE; lane++)
+            value.lane[lane] = lane_special(inst->mode, lane);
+    }
+    gm_set_result(executor, warp, inst, 0, &value);
+}
+
+static void take_address(const gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
+    gm_lanes value;
+    gm_set_uniform(&value, executor->graph->layout.regions[inst->variable].start + (uint64_t)inst->offset);
+    gm_set_result(executor, warp, inst, 0, &value);
+}
+
+static void test_space(const gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
+    gm_lanes value = {0};
+    GM_EACH_LANE(lane, warp->active)
+        value.lane[lane] = gm_space_of(gm_lane(gm_register(executor, warp, inst->sources[0]), lane)) == inst->space;
+    gm_set_result(executor, warp, inst, 0, &value);
+}
+
+static bool reach_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
+    uint64_t request = mask ? GM_BARRIER_TAKEN : 0, operands[2] = {0};
+    for (uint32_t i = 0; mask && i < GM_MIN(step->inst->source_count, 2); i++)
+        operands[i] = (uint32_t)gm_lane(gm_register(executor, warp, step->inst->sources[i]), __builtin_ctz(mask));
+    request += operands[0] % GM_BARRIERS + (operands[1] / GM_WARP_SIZE << GM_BARRIER_WARPS_SHIFT);
+    gm_record_request(executor, warp, (gm_request){NULL, request, step->site, (float)warp->weight});
+    if (!mask || !executor->plan->warps_interact || step->inst->mode == GM_BARRIER_ARRIVE)
+        return true;
+    warp->barrier = step;
+    warp->barrier_request = request;
+    return false;
+}
+
+static void count_site(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
+    gm_site_counts *counts = &executor->run.tally->sites[step->site];
+    counts->requests += warp->weight;
+    counts->lanes += warp->weight * __builtin_popcount(mask);
+    if (step->inst->op != GM_OP_BRANCH)
+        return;
+    uint32_t taken = mask & gm_true_lanes(gm_register(executor, warp, step->inst->sources[0]));
+    counts->divergent += taken && taken != mask ? warp->weight : 0;
+}
+
+static void keep_result(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {
+    gm_warp_indices *out = executor->run.indices ? &executor->run.indices[warp->index] : NULL;
+    GM_EACH_LANE(lane, out ? mask : 0) {
+        out->active |= 1U << lane;
+        out->index[lane] = (int64_t)gm_lane(gm_register(executor, warp, inst->sources[0]), lane);
+    }
+}
+
+static void run_other(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {
+    switch (inst->op) {
+    case GM_OP_SPECIAL:
+        read_special(executor, warp, inst);
+        break;
+    case GM_OP_ADDRESS:
+        take_address(executor, warp, inst);
+        break;
+    case GM_OP_IN_SPACE:
+        test_space(executor, warp, inst);
+        break;
+    case GM_OP_CHECK_INDEX:
+        gm_check_index(executor, warp, inst, mask);
+        break;
+    case GM_OP_TRAP:
+        gm_report_trap(executor, warp, inst, mask);
+        break;
+    case GM_OP_RESULT:
+        keep_result(executor, warp, inst, mask);
+        break;
+    case GM_OP_SHUFFLE:
+    case GM_OP_VOTE:
+    case GM_OP_MATCH:
+    case GM_OP_REDUX:
+    case GM_OP_ACTIVE_MASK:
+        gm_run_collective(executor, warp, inst, mask);
+        break;
+    default:
+        break; /* what is unknown stays 0 */
+    }
+}
+
+bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step) {
+    const gm_inst *inst = step->inst;
+    uint32_t mask = warp->active;
+    if (inst->guard)
+        mask &= gm_true_lanes(gm_register(executor, warp, inst->guard));
+    if (step->site != GM_NO_SITE && mask)
+        count_site(executor, warp, step, mask);
+    if (gm_is_arithmetic(inst->op)) {
+        if (inst->op == GM_OP_DIV || inst->op == GM_OP_REM)
+            gm_check_divisor(executor, warp, inst, mask);
+        if (step->computes)
+            compute(executor, warp, inst);
+    } else if (gm_is_access(inst)) {
+        gm_run_access(executor, warp, step, mask);
+    } else if (inst->op == GM_OP_BARRIER) {
+        return reach_barrier(executor, warp, step, mask);
+    } else if (mask) {
+        run_other(executor, warp, inst, mask);
+    }
+    return true;
+}

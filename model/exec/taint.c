@@ -1,0 +1,109 @@
+/* Follows what each value depends on, through memory too. */
+#include "model/exec/plan.h"
+
+typedef struct spreader {
+    gm_plan *plan;
+    uint8_t stored[GM_SPACE_COUNT]; /* the taint of all that is written to each space */
+    bool changed;
+} spreader;
+
+static uint32_t loop_bits(const gm_loop *loop) {
+    uint32_t bits = 0;
+    for (; loop; loop = loop->parent)
+        bits = bits << 1 | 1;
+    return bits;
+}
+
+static uint32_t taint_of_memory(const spreader *pass, const gm_inst *inst) {
+    bool races = inst->op == GM_OP_ATOMIC || inst->flags & GM_VOLATILE;
+    switch (inst->space) {
+    case GM_SPACE_PARAM:
+        return 0;
+    case GM_SPACE_CONSTANT:
+        return GM_FROM_DATA;
+    case GM_SPACE_SHARED:
+    case GM_SPACE_LOCAL:
+        return pass->stored[inst->space] | pass->stored[GM_SPACE_GENERIC];
+    default:
+        return GM_FROM_DATA | (races ? GM_FROM_OTHER_BLOCKS : 0);
+    }
+}
+
+static uint32_t own_taint(const spreader *pass, const gm_inst *inst) {
+    switch (inst->op) {
+    case GM_OP_SPECIAL:
+        if (inst->mode == GM_CLOCK || inst->mode == GM_SM_INDEX)
+            return GM_FROM_UNKNOWN;
+        return inst->mode >= GM_BLOCK_INDEX && inst->mode < GM_GRID_DIM ? GM_FROM_BLOCK_INDEX : 0;
+    case GM_OP_MMA:
+    case GM_OP_UNMODELLED:
+        return GM_FROM_UNKNOWN;
+    case GM_OP_COPY_ASYNC:
+        return GM_FROM_DATA;
+    case GM_OP_LOAD:
+    case GM_OP_LOAD_MATRIX:
+    case GM_OP_ATOMIC:
+        return taint_of_memory(pass, inst);
+    default:
+        return 0;
+    }
+}
+
+static void note_store(spreader *pass, gm_space space, uint32_t taint) {
+    pass->changed |= (taint & ~pass->stored[space]) != 0;
+    pass->stored[space] |= taint;
+}
+
+/* Which source a PHI takes is decided by the branch above it, or by its loop's test. */
+static gm_value deciding_value(const gm_block *block) {
+    bool is_header = block->loop && block->loop->header == block;
+    const gm_inst *branch = is_header ? NULL : gm_branch_of(block->dominator);
+    return branch ? branch->sources[0] : GM_NO_VALUE;
+}
+
+static void spread(spreader *pass, const gm_block *block, gm_inst *inst, uint32_t enclosing) {
+    gm_value_facts *values = pass->plan->values;
+    uint32_t taint = own_taint(pass, inst), varies_in = 0;
+    GM_EACH_USE(use, inst) {
+        taint |= values[*use].taint;
+        varies_in |= values[*use].varies_in;
+    }
+    if (inst->op == GM_OP_PHI) {
+        taint |= values[deciding_value(block)].taint;
+        varies_in |= values[deciding_value(block)].varies_in;
+        if (block->loop && block->loop->header == block)
+            varies_in |= enclosing ^ enclosing >> 1;
+    }
+    if (gm_writes_memory(inst))
+        note_store(pass, inst->space, taint);
+    else if (inst->op == GM_OP_UNMODELLED && inst->mode & GM_AFFECTS_SHARED)
+        note_store(pass, GM_SPACE_SHARED, GM_FROM_UNKNOWN);
+    if (gm_is_access(inst) && !gm_reads_fixed_memory(inst))
+        varies_in = enclosing;
+    for (uint32_t i = 0; i < inst->result_count; i++) {
+        gm_value_facts *result = &values[inst->results[i]];
+        pass->changed |= (taint & ~result->taint) || (varies_in & enclosing & ~result->varies_in);
+        result->taint |= taint;
+        result->varies_in |= varies_in & enclosing;
+    }
+}
+
+void gm_spread_taint(gm_plan *plan) {
+    spreader pass = {plan};
+    do {
+        pass.changed = false;
+        GM_EACH_BLOCK(block, plan->graph) {
+            uint32_t enclosing = loop_bits(block->loop);
+            GM_EACH_INST(inst, block)
+                spread(&pass, block, inst, enclosing);
+        }
+    } while (pass.changed);
+}
+
+uint32_t gm_site_taint(const gm_plan *plan, const gm_inst *inst) {
+    uint32_t taint = plan->values[inst->guard].taint;
+    bool has_one_address = gm_is_access(inst) && inst->op != GM_OP_COPY_ASYNC;
+    for (uint32_t i = 0; i < (has_one_address ? 1 : inst->source_count); i++)
+        taint |= plan->values[inst->sources[i]].taint;
+    return taint;
+}

@@ -1,0 +1,152 @@
+/* A warp's way through the blocks: branches, reconvergence and PHIs. */
+#include "model/exec/state.h"
+
+static void enter_block(gm_executor *executor, gm_warp *warp, const gm_block *block, uint32_t mask) {
+    warp->block = block;
+    warp->active = mask;
+    warp->step = 0;
+    warp->weight = block->loop ? warp->loops[block->loop->index].weight : 1;
+    gm_block_counts *counts = &executor->run.tally->blocks[block->index];
+    counts->visits += warp->weight;
+    counts->lanes += warp->weight * __builtin_popcount(mask);
+    double size = warp->weight * (double)(block->insts.count + 1);
+    executor->visited += size;
+    executor->notes.work += executor->plan->blocks[block->index].steps.count + 2;
+    if (executor->notes.work > executor->work_limit)
+        gm_report_endless_loop(executor, warp);
+    if (warp->trace && ++warp->recorded > executor->run.record_limit)
+        warp->trace = NULL;
+    if (warp->trace) {
+        GM_PUSH(executor->run.recorder, warp->trace->visits, (gm_visit){block->index, (float)warp->weight});
+        executor->visits_recorded += size;
+    }
+}
+
+void gm_record_request(gm_executor *executor, gm_warp *warp, gm_request request) {
+    if (!warp->trace)
+        return;
+    warp->recorded += 1 + (request.pattern ? request.pattern->line_count / 2 : 0);
+    GM_PUSH(executor->run.recorder, warp->trace->requests, request);
+}
+
+void gm_start_warp(gm_executor *executor, gm_warp *warp) {
+    uint32_t threads = gm_block_threads(executor->graph->launch) - warp->index * GM_WARP_SIZE;
+    warp->live = threads >= GM_WARP_SIZE ? UINT32_MAX : (1U << threads) - 1;
+    warp->waiting_count = warp->recorded = 0;
+    warp->barrier = NULL;
+    executor->work_limit = executor->notes.work + GM_MAX_WORK;
+    enter_block(executor, warp, executor->graph->blocks.items[0], warp->live);
+}
+
+static void wait_at(gm_warp *warp, uint32_t block, uint32_t mask) {
+    uint32_t at = warp->waiting_count;
+    while (at && warp->waiting[at - 1].block < block)
+        at--;
+    if (at && warp->waiting[at - 1].block == block) {
+        warp->waiting[at - 1].mask |= mask;
+        return;
+    }
+    for (uint32_t i = warp->waiting_count++; i > at; i--)
+        warp->waiting[i] = warp->waiting[i - 1];
+    warp->waiting[at] = (gm_lane_group){block, mask};
+}
+
+/* All lanes take a loop's edges together, so there the others' values only matter after it. */
+static void move_phis(gm_executor *executor, gm_warp *warp, const gm_block *to, uint32_t edge, uint32_t mask) {
+    const gm_block_plan *plan = &executor->plan->blocks[to->index];
+    bool is_header = to->loop && to->loop->header == to;
+    for (size_t i = 0; plan->phis_read_phis && i < plan->phis.count; i++)
+        gm_copy_lanes(&executor->spare[i], gm_register(executor, warp, plan->phis.items[i]->sources[edge]));
+    for (size_t i = 0; i < plan->phis.count; i++) {
+        const gm_inst *phi = plan->phis.items[i];
+        const gm_lanes *from = plan->phis_read_phis ? &executor->spare[i] : gm_register(executor, warp, phi->sources[edge]);
+        gm_lanes *result = gm_register(executor, warp, phi->results[0]);
+        if (mask == warp->live || (is_header && !executor->plan->values[phi->results[0]].outlives_loop))
+            gm_copy_lanes(result, from);
+        else
+            gm_blend_lanes(result, from, mask);
+    }
+    executor->notes.work += plan->phis.count;
+}
+
+static void skip_iterations(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint64_t skipped, uint32_t mask) {
+    GM_EACH_OF(gm_inst, phi, executor->plan->loops[loop->index].inductions) {
+        const gm_lanes *now = gm_register(executor, warp, phi->results[0]);
+        gm_lanes *next = gm_register(executor, warp, gm_next_value(loop, phi)), later;
+        later.is_uniform = now->is_uniform && next->is_uniform;
+        later.is_spread = false;
+        GM_EACH_LANE(lane, later.is_uniform ? 1 : mask)
+            later.lane[lane] = (gm_lane(next, lane) + skipped * (gm_lane(next, lane) - gm_lane(now, lane))) & gm_type_mask(phi->type);
+        if (later.is_uniform && mask == warp->live)
+            gm_copy_lanes(next, &later);
+        else
+            gm_blend_lanes(next, &later, mask);
+    }
+}
+
+static void take_edge(gm_executor *executor, gm_warp *warp, int side, uint32_t mask) {
+    const gm_block *from = warp->block, *to = from->next[side];
+    if (!to->next[0] && !to->insts.count && (mask != warp->active || warp->waiting_count)) {
+        warp->live &= ~mask;
+        return;
+    }
+    if (to->loop && to->loop->header == to) {
+        uint64_t skipped = 0;
+        if (from == to->loop->latch)
+            skipped = gm_repeat_loop(executor, warp, to->loop, mask);
+        else
+            gm_enter_loop(executor, warp, to->loop);
+        if (skipped)
+            skip_iterations(executor, warp, to->loop, skipped, mask);
+    }
+    move_phis(executor, warp, to, executor->plan->blocks[from->index].edge_index[side], mask);
+    wait_at(warp, to->index, mask);
+}
+
+/* The lanes for next[0]: those whose condition holds, unless a wait is being given up. */
+static uint32_t decide(gm_executor *executor, gm_warp *warp) {
+    const gm_block *block = warp->block;
+    const gm_loop *loop = block->loop;
+    const gm_inst *branch = gm_branch_of(block);
+    uint32_t taken = warp->active & gm_true_lanes(gm_register(executor, warp, branch->sources[0]));
+    uint32_t patience = loop ? executor->plan->loops[loop->index].patience : 0;
+    if (!patience || warp->loops[loop->index].iteration + 1 < patience ||
+        gm_in_loop(loop, block->next[0]) == gm_in_loop(loop, block->next[1]))
+        return taken;
+    executor->notes.abandoned_wait = branch;
+    return gm_in_loop(loop, block->next[0]) ? 0 : warp->active;
+}
+
+static void leave_block(gm_executor *executor, gm_warp *warp) {
+    uint32_t taken = warp->active;
+    if (!warp->block->next[0]) {
+        warp->live &= ~warp->active;
+        return;
+    }
+    if (warp->block->next[1]) {
+        taken = decide(executor, warp);
+        gm_site_counts *counts = &executor->run.tally->sites[executor->plan->blocks[warp->block->index].branch_site];
+        counts->requests += warp->weight;
+        counts->lanes += warp->weight * __builtin_popcount(warp->active);
+        counts->divergent += taken && taken != warp->active ? warp->weight : 0;
+    }
+    if (taken)
+        take_edge(executor, warp, 0, taken);
+    if (taken != warp->active)
+        take_edge(executor, warp, 1, warp->active & ~taken);
+}
+
+void gm_run_warp(gm_executor *executor, gm_warp *warp) {
+    while (true) {
+        const gm_block_plan *plan = &executor->plan->blocks[warp->block->index];
+        while (warp->step < plan->steps.count)
+            if (!gm_run_step(executor, warp, &plan->steps.items[warp->step++]))
+                return;
+        leave_block(executor, warp);
+        if (!warp->waiting_count)
+            break;
+        gm_lane_group next = warp->waiting[--warp->waiting_count];
+        enter_block(executor, warp, executor->graph->blocks.items[next.block], next.mask);
+    }
+    warp->block = NULL;
+}

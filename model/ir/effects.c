@@ -1,0 +1,93 @@
+#include "model/ir/effects.h"
+
+#include "model/calc/access.h"
+
+uint32_t gm_access_bytes(const gm_inst *access) {
+    uint32_t element = GM_MAX(gm_type_bytes(access->type), 1);
+    switch (access->op) {
+    case GM_OP_LOAD:
+        return element * access->result_count;
+    case GM_OP_STORE:
+        return element * (access->source_count - 1);
+    case GM_OP_ATOMIC:
+        return access->mode == GM_ATOMIC_CAS ? element : element * GM_MAX(access->source_count - 1, 1);
+    case GM_OP_COPY_ASYNC:
+        return access->bytes;
+    case GM_OP_LOAD_MATRIX:
+    case GM_OP_STORE_MATRIX:
+        return GM_MATRIX_ROW_BYTES;
+    default:
+        return 1;
+    }
+}
+
+bool gm_is_pure(const gm_inst *inst) {
+    switch (inst->op) {
+    case GM_OP_SPECIAL:
+        return inst->mode != GM_CLOCK;
+    case GM_OP_ADDRESS:
+    case GM_OP_IN_SPACE:
+        return true;
+    case GM_OP_LOAD:
+        return inst->space == GM_SPACE_PARAM;
+    default:
+        return gm_is_arithmetic(inst->op);
+    }
+}
+
+bool gm_has_effect(const gm_inst *inst) {
+    switch (inst->op) {
+    case GM_OP_LOAD:
+        return inst->flags & GM_VOLATILE;
+    case GM_OP_MMA:
+        return inst->flags & GM_WARPGROUP;
+    case GM_OP_PHI:
+    case GM_OP_SPECIAL:
+    case GM_OP_LOAD_MATRIX:
+    case GM_OP_SHUFFLE:
+    case GM_OP_VOTE:
+    case GM_OP_MATCH:
+    case GM_OP_REDUX:
+    case GM_OP_ACTIVE_MASK:
+        return false;
+    default:
+        return !gm_is_pure(inst);
+    }
+}
+
+bool gm_orders_memory(const gm_inst *inst) {
+    return inst->op == GM_OP_BARRIER || inst->op == GM_OP_FENCE || inst->op == GM_OP_WARP_SYNC ||
+           inst->op == GM_OP_WAIT || inst->op == GM_OP_COMMIT || inst->op == GM_OP_UNMODELLED ||
+           (inst->op == GM_OP_MMA && inst->flags & GM_WARPGROUP);
+}
+
+bool gm_reads_fixed_memory(const gm_inst *access) {
+    return access->op == GM_OP_LOAD &&
+           (access->flags & GM_READ_ONLY || access->space == GM_SPACE_CONSTANT ||
+            access->space == GM_SPACE_PARAM);
+}
+
+static bool regions_may_alias(const gm_region *a, const gm_region *b) {
+    if (a->space == GM_SPACE_GLOBAL)
+        return !a->is_restrict && !b->is_restrict;
+    return a->start == b->start;
+}
+
+bool gm_may_alias(const gm_graph *graph, const gm_inst *a, const gm_inst *b) {
+    if (a->space && b->space && a->space != b->space)
+        return false;
+    if (a->sources[0] == b->sources[0])
+        return (uint64_t)b->offset - (uint64_t)a->offset < gm_access_bytes(a) ||
+               (uint64_t)a->offset - (uint64_t)b->offset < gm_access_bytes(b);
+    if (!a->variable || !b->variable || a->variable == b->variable)
+        return true;
+    return regions_may_alias(&graph->layout.regions[a->variable], &graph->layout.regions[b->variable]);
+}
+
+bool gm_may_clobber(const gm_graph *graph, const gm_inst *inst, const gm_inst *load) {
+    if (gm_reads_fixed_memory(load))
+        return false;
+    if (gm_orders_memory(inst))
+        return load->space != GM_SPACE_LOCAL;
+    return gm_writes_memory(inst) && gm_may_alias(graph, inst, load);
+}

@@ -1,0 +1,43 @@
+/* What an instruction does besides computing its results. */
+#ifndef GM_MODEL_IR_EFFECTS_H
+#define GM_MODEL_IR_EFFECTS_H
+
+#include "model/ir/graph.h"
+
+static inline bool gm_is_integer(gm_type type) {
+    return type >= GM_U8 && type <= GM_S64;
+}
+
+/* Bits of a result; 64 where the instruction does not say. */
+static inline uint32_t gm_result_bits(const gm_inst *inst) {
+    bool has_own_type = gm_is_arithmetic(inst->op) || inst->op == GM_OP_PHI ||
+                        inst->op == GM_OP_LOAD || inst->op == GM_OP_SPECIAL ||
+                        inst->op == GM_OP_SHUFFLE || inst->op == GM_OP_ATOMIC;
+    return has_own_type && inst->type ? gm_types[inst->type].bits : 64;
+}
+
+static inline bool gm_is_access(const gm_inst *inst) {
+    return inst->op >= GM_OP_LOAD && inst->op <= GM_OP_PREFETCH;
+}
+
+static inline bool gm_writes_memory(const gm_inst *inst) {
+    return inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC || inst->op == GM_OP_COPY_ASYNC ||
+           inst->op == GM_OP_STORE_MATRIX;
+}
+
+/* Bytes per lane. */
+uint32_t gm_access_bytes(const gm_inst *access);
+/* Its results depend on its sources alone. */
+bool gm_is_pure(const gm_inst *inst);
+/* It must run even where nothing uses its results. */
+bool gm_has_effect(const gm_inst *inst);
+/* No access to memory that others can write may move across it. */
+bool gm_orders_memory(const gm_inst *inst);
+/* A load of memory that nothing writes while the kernel runs. */
+bool gm_reads_fixed_memory(const gm_inst *access);
+/* Whether a compiler, which does not see the launch, must assume that two accesses overlap. */
+bool gm_may_alias(const gm_graph *graph, const gm_inst *a, const gm_inst *b);
+/* Whether `inst` can change what `load` reads. */
+bool gm_may_clobber(const gm_graph *graph, const gm_inst *inst, const gm_inst *load);
+
+#endif

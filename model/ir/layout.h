@@ -1,0 +1,39 @@
+/* Where a launch's memory lies. All spaces share one range of addresses, so a generic address is
+ * the same number as the address in its own space. */
+#ifndef GM_MODEL_IR_LAYOUT_H
+#define GM_MODEL_IR_LAYOUT_H
+
+#include "model/ir/launch.h"
+
+/* Shared, local, constant and parameter memory each have a window below 2^32. Each global region
+ * has a window of its own, so an address tells which one it was meant for. */
+enum { GM_WINDOW_BITS = 30, GM_GLOBAL_WINDOW_BITS = 44, GM_SHARED_START = 1024 };
+
+/* A variable or a buffer. */
+typedef struct gm_region {
+    const char *name;
+    gm_space space;
+    uint64_t start, bytes; /* no bytes for a buffer of unstated size */
+    gm_fill fill;
+    bool is_restrict;
+    const gm_variable *variable; /* NULL for a buffer */
+} gm_region;
+
+typedef struct gm_layout {
+    gm_region *regions; /* from 1: the program's variables, then the launch's buffers */
+    uint32_t region_count;
+    uint64_t static_smem;
+    uint64_t end[GM_SPACE_COUNT]; /* of what is used in each window below 2^32 */
+    uint8_t *parameters;          /* the parameter window's bytes */
+} gm_layout;
+
+gm_layout gm_lay_out(gm_task *task, const gm_program *program, const gm_launch *launch);
+
+uint64_t gm_window_start(gm_space space);
+gm_space gm_space_of(uint64_t address);
+/* The region that holds `address`, or for global memory that it was meant for; 0 for none. */
+uint32_t gm_region_of(const gm_layout *layout, uint64_t address);
+/* Up to 8 bytes of the parameter window; zeros beyond it. */
+uint64_t gm_read_parameter(const gm_layout *layout, uint64_t address, uint32_t bytes);
+
+#endif

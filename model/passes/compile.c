@@ -1,0 +1,74 @@
+#include "model/passes/compile.h"
+
+#include "model/passes/passes.h"
+
+/* Each round undoes one level of nesting: of loops, branches, or pointers kept in variables. */
+enum { MAX_ROUNDS = 8 };
+
+static bool run(gm_graph *graph, bool (*pass)(gm_graph *)) {
+    bool changed = pass(graph);
+    if (changed)
+        gm_simplify(graph);
+    return changed;
+}
+
+static void settle_addresses(gm_graph *graph) {
+    int rounds = 0;
+    do {
+        gm_find_regions(graph);
+        if (!run(graph, gm_fold_offsets))
+            gm_remove_dead_code(graph);
+    } while (++rounds < MAX_ROUNDS && run(graph, gm_promote_locals));
+    gm_find_regions(graph);
+}
+
+static void tidy(gm_graph *graph) {
+    settle_addresses(graph);
+    gm_hoist_invariants(graph);
+    for (int rounds = 0; rounds < MAX_ROUNDS && run(graph, gm_reuse_loads); rounds++)
+        continue;
+}
+
+static void unroll_partly(gm_graph *graph, bool as_ptxas) {
+    if (!gm_unroll_partly(graph, as_ptxas))
+        return;
+    gm_simplify(graph);
+    tidy(graph);
+}
+
+static void predicate(gm_graph *graph) {
+    for (int rounds = 0; rounds < MAX_ROUNDS && run(graph, gm_predicate_branches); rounds++)
+        continue;
+}
+
+static void act_as_nvcc(gm_graph *graph) {
+    run(graph, gm_carry_loads);
+    for (int rounds = 0; rounds < MAX_ROUNDS && run(graph, gm_unroll_fully); rounds++)
+        tidy(graph);
+    predicate(graph);
+    unroll_partly(graph, false);
+}
+
+static void act_as_ptxas(gm_graph *graph) {
+    predicate(graph);
+    unroll_partly(graph, true);
+    run(graph, gm_contract_fmas);
+    gm_merge_accesses(graph);
+    gm_hoist_invariants(graph);
+    gm_simplify(graph);
+}
+
+gm_graph *gm_compile(gm_task *task, const gm_program *program, const gm_launch *launch) {
+    gm_graph *graph = gm_build_graph(task, program, launch);
+    gm_enter_ssa(graph);
+    gm_simplify(graph);
+    tidy(graph);
+    if (!program->is_compiled)
+        act_as_nvcc(graph);
+    act_as_ptxas(graph);
+    gm_find_regions(graph);
+    GM_EACH_BLOCK(block, graph)
+        GM_EACH_INST(inst, block)
+            inst->number = graph->inst_count++;
+    return graph;
+}

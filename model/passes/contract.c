@@ -1,0 +1,48 @@
+/* A product and a sum become one FMA. */
+#include "model/passes/passes.h"
+
+static bool is_contractible(const gm_inst *inst) {
+    return inst->flags & GM_CONTRACTIBLE && gm_types[inst->type].is_float;
+}
+
+static const gm_inst *product_for(const gm_graph *graph, const gm_inst *sum, int side) {
+    const gm_inst *product = gm_def(graph, sum->sources[side])->inst;
+    bool fuses = product && product->op == GM_OP_MUL && is_contractible(product) && product->type == sum->type &&
+                 !(product->flags & GM_SATURATE) && (!product->guard || product->guard == sum->guard);
+    return fuses ? product : NULL;
+}
+
+static gm_value negate(gm_graph *graph, gm_block *block, const gm_inst *sum, gm_value value) {
+    return gm_append_value(graph, block, (gm_inst){GM_OP_NEG, sum->type, GM_SOURCES(value), .place = sum->place});
+}
+
+/* A product from another block stays where it is: it was hoisted, or is used elsewhere. */
+static bool contract(gm_graph *graph, gm_block *block, gm_inst *sum) {
+    if ((sum->op != GM_OP_ADD && sum->op != GM_OP_SUB) || !is_contractible(sum))
+        return false;
+    int side = !product_for(graph, sum, 0);
+    const gm_inst *product = product_for(graph, sum, side);
+    if (!product || gm_def(graph, product->results[0])->block->loop != block->loop)
+        return false;
+    gm_value sources[3] = {product->sources[0], product->sources[1], sum->sources[!side]};
+    if (sum->op == GM_OP_SUB)
+        sources[side ? 0 : 2] = negate(graph, block, sum, sources[side ? 0 : 2]);
+    sum->op = GM_OP_FMA;
+    sum->flags &= ~(uint32_t)GM_CONTRACTIBLE;
+    sum->sources = gm_copy(graph->task, sources, 3, sizeof *sources);
+    sum->source_count = 3;
+    return true;
+}
+
+bool gm_contract_fmas(gm_graph *graph) {
+    bool changed = false;
+    GM_EACH_BLOCK(block, graph) {
+        gm_inst_list insts = block->insts;
+        block->insts = (gm_inst_list){0};
+        GM_EACH_OF(gm_inst, inst, insts) {
+            changed |= contract(graph, block, inst);
+            GM_PUSH(graph->task, block->insts, inst);
+        }
+    }
+    return changed;
+}

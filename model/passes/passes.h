@@ -1,0 +1,50 @@
+/* The passes, each on a graph in SSA form unless it says otherwise. Those that return a truth value
+ * say whether they changed anything, and leave copies and dead code for gm_simplify(). */
+#ifndef GM_MODEL_PASSES_PASSES_H
+#define GM_MODEL_PASSES_PASSES_H
+
+#include "model/ir/effects.h"
+
+/* The program's blocks, with its registers as they are. */
+gm_graph *gm_build_graph(gm_task *task, const gm_program *program, const gm_launch *launch);
+/* From registers that are assigned many times, and no PHIs. */
+void gm_enter_ssa(gm_graph *graph);
+/* Afterwards blocks may be copied and rewired freely. Each PHI becomes a copy from a register that
+ * its predecessors set. */
+void gm_leave_ssa(gm_graph *graph);
+
+/* Folds constants and branches, reuses values, and removes what is dead. */
+void gm_simplify(gm_graph *graph);
+/* Rewrites `inst` by algebra. Returns a value that equals its result, or GM_NO_VALUE. */
+gm_value gm_fold(gm_graph *graph, gm_inst *inst);
+/* Sets `most` and `zeros` of the result from those of the sources. */
+void gm_bound_result(gm_graph *graph, const gm_inst *inst);
+/* Sets `zeros` of every value, through loops too. */
+void gm_find_alignment(gm_graph *graph);
+void gm_remove_dead_code(gm_graph *graph);
+/* Joins each block to its only successor where it is that one's only predecessor. */
+bool gm_join_blocks(gm_graph *graph);
+
+/* Sets each value's region, and each access's region and space, where they can be told. */
+void gm_find_regions(gm_graph *graph);
+/* Moves the constant part of each address into its access's offset. */
+bool gm_fold_offsets(gm_graph *graph);
+/* Turns local variables that are only accessed at constant offsets into registers. */
+bool gm_promote_locals(gm_graph *graph);
+/* Replaces a load by what an earlier load or store left in a register. */
+bool gm_reuse_loads(gm_graph *graph);
+/* Keeps in a register what a loop loads from and stores to one address. */
+bool gm_carry_loads(gm_graph *graph);
+void gm_hoist_invariants(gm_graph *graph);
+bool gm_predicate_branches(gm_graph *graph);
+/* Loops with a constant trip count, the innermost first. */
+bool gm_unroll_fully(gm_graph *graph);
+/* Counted loops of one block: as nvcc does to C, or as ptxas does to PTX. */
+bool gm_unroll_partly(gm_graph *graph, bool as_ptxas);
+/* What a loop weighs in a decision to unroll it: about its machine instructions. */
+uint32_t gm_loop_size(const gm_graph *graph, const gm_loop *loop);
+bool gm_contract_fmas(gm_graph *graph);
+/* Adjacent accesses of known alignment become vector accesses. */
+bool gm_merge_accesses(gm_graph *graph);
+
+#endif

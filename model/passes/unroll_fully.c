@@ -1,0 +1,131 @@
+/* Full unrolling peels as many iterations as the loop was found to have. Their tests stay, and fold
+ * away afterwards, so the program's meaning never depends on the count. */
+#include "model/arithmetic/arithmetic.h"
+#include "model/passes/passes.h"
+
+/* Sizes after unrolling, as nvcc was seen to choose without and with a pragma. */
+enum { MAX_SIZE = 400, MAX_REQUESTED_SIZE = 16384, MAX_GRAPH_VALUES = 200000 };
+enum { MAX_TRIPS = 1024, MAX_COUNTERS = 16, MAX_DEPTH = 6 };
+
+uint32_t gm_loop_size(const gm_graph *graph, const gm_loop *loop) {
+    uint32_t halves = 0;
+    GM_EACH_LOOP_BLOCK(block, graph, loop)
+        GM_EACH_INST(inst, block) {
+            if (inst->op == GM_OP_PHI || inst->op == GM_OP_CHECK_INDEX || inst->flags & GM_FREE)
+                continue;
+            bool divides = inst->op == GM_OP_DIV || inst->op == GM_OP_REM || inst->op == GM_OP_SQRT;
+            halves += divides ? 8 : gm_is_pure(inst) && gm_is_integer(inst->type) ? 1 : 2;
+        }
+    return halves / 2 + 1;
+}
+
+/* The header's PHIs whose values are known in the iteration at hand. */
+typedef struct counters {
+    const gm_graph *graph;
+    const gm_inst *phis[MAX_COUNTERS];
+    uint64_t values[MAX_COUNTERS];
+    size_t count;
+} counters;
+
+static bool evaluate(const counters *known, gm_value value, uint64_t *bits, int depth) {
+    const gm_definition *def = gm_def(known->graph, value);
+    *bits = def->bits;
+    if (def->is_constant)
+        return true;
+    for (size_t i = 0; i < known->count; i++)
+        if (known->phis[i] == def->inst) {
+            *bits = known->values[i];
+            return true;
+        }
+    if (depth > MAX_DEPTH || !gm_is_arithmetic(def->inst->op))
+        return false;
+    uint64_t sources[GM_MAX_ARITHMETIC_SOURCES] = {0};
+    for (uint32_t i = 0; i < def->inst->source_count && i < GM_MAX_ARITHMETIC_SOURCES; i++)
+        if (!evaluate(known, def->inst->sources[i], &sources[i], depth + 1))
+            return false;
+    *bits = gm_evaluate(def->inst, sources);
+    return true;
+}
+
+static void advance(counters *known, const gm_loop *loop) {
+    counters next = {known->graph};
+    for (size_t i = 0; i < known->count; i++)
+        if (evaluate(known, gm_next_value(loop, known->phis[i]), &next.values[next.count], 0))
+            next.phis[next.count++] = known->phis[i];
+    *known = next;
+}
+
+/* 0 where it is not a constant of at most `limit`. */
+static uint32_t count_trips(const gm_graph *graph, const gm_loop *loop, uint32_t limit) {
+    const gm_inst *branch = gm_branch_of(loop->latch);
+    counters known = {graph};
+    GM_EACH_INST(phi, loop->header)
+        if (phi->op == GM_OP_PHI && known.count < MAX_COUNTERS &&
+            gm_is_constant(graph, gm_initial_value(loop, phi)) &&
+            gm_is_integer(gm_def(graph, gm_next_value(loop, phi))->inst ? gm_def(graph, gm_next_value(loop, phi))->inst->type : GM_VOID)) {
+            known.values[known.count] = gm_def(graph, gm_initial_value(loop, phi))->bits;
+            known.phis[known.count++] = phi;
+        }
+    uint64_t taken;
+    for (uint32_t trips = 1; branch && trips <= limit && evaluate(&known, branch->sources[0], &taken, 0); trips++) {
+        if (loop->latch->next[!(taken & 1)] != loop->header)
+            return trips;
+        advance(&known, loop);
+    }
+    return 0;
+}
+
+static uint32_t trips_to_unroll(const gm_graph *graph, const gm_loop *loop) {
+    uint32_t asked = loop->header->unroll;
+    uint32_t limit = (asked ? MAX_REQUESTED_SIZE : MAX_SIZE) / gm_loop_size(graph, loop);
+    return asked == 1 ? 0 : count_trips(graph, loop, GM_MIN(limit, GM_MIN(asked ? asked : MAX_TRIPS, MAX_TRIPS)));
+}
+
+/* Puts a copy of the loop's blocks between `entry` and the header. Returns the copy's latch. */
+static gm_block *peel(gm_graph *graph, const gm_loop *loop, gm_block *entry) {
+    uint32_t first = loop->header->index, copies = graph->blocks.count;
+    for (uint32_t i = first; i <= loop->latch->index; i++) {
+        const gm_block *original = graph->blocks.items[i];
+        gm_block *copy = gm_new_block(graph, original->rank);
+        copy->unroll = i == first ? 0 : original->unroll;
+        GM_EACH_INST(inst, original)
+            GM_PUSH(graph->task, copy->insts, gm_copy_inst(graph->task, inst));
+    }
+    gm_block **copy_of = graph->blocks.items + copies - first;
+    gm_unlink(entry, loop->header);
+    gm_link(graph, entry, entry->next[0] != loop->header, copy_of[first]);
+    GM_EACH_LOOP_BLOCK(original, graph, loop)
+        for (int side = 0; side < 2 && original->next[side]; side++) {
+            gm_block *to = original->next[side];
+            bool stays = gm_in_loop(loop, to) && to != loop->header;
+            gm_link(graph, copy_of[original->index], side, stays ? copy_of[to->index] : to);
+        }
+    return copy_of[loop->latch->index];
+}
+
+bool gm_unroll_fully(gm_graph *graph) {
+    uint32_t *trips = GM_NEW(graph->task, uint32_t, graph->loops.count);
+    bool *holds_unrolled = GM_NEW(graph->task, bool, graph->loops.count), any = false;
+    size_t values = graph->values.count;
+    for (size_t i = graph->loops.count; i-- && values < MAX_GRAPH_VALUES;) {
+        const gm_loop *loop = graph->loops.items[i];
+        trips[i] = holds_unrolled[i] ? 0 : trips_to_unroll(graph, loop);
+        if (loop->parent)
+            holds_unrolled[loop->parent->index] |= trips[i] || holds_unrolled[i];
+        GM_EACH_LOOP_BLOCK(block, graph, loop)
+            values += trips[i] * (block->insts.count + 1);
+        any |= trips[i] > 0;
+    }
+    if (!any)
+        return false;
+    gm_leave_ssa(graph);
+    GM_EACH_OF(gm_loop, loop, graph->loops) {
+        gm_block *entry = loop->preheader;
+        for (uint32_t i = 0; i < trips[loop->index]; i++)
+            entry = peel(graph, loop, entry);
+        if (trips[loop->index])
+            loop->header->unroll = 1;
+    }
+    gm_enter_ssa(graph);
+    return true;
+}
