@@ -55,7 +55,7 @@ typedef struct gm_analysis {
     /* False where no block fits an SM; then nothing below is set. */
     bool ran;
     double blocks, blocks_run;
-    bool loops_sampled;
+    bool loops_sampled, depends_on_data;
     gm_counters counters;
     gm_traffic traffic;
     GM_LIST(gm_site) sites; /* those that ran, in source order */

@@ -67,6 +67,10 @@ const gm_run_notes *gm_executor_notes(const gm_executor *executor) {
     return &executor->notes;
 }
 
+void gm_forget_skipping(gm_executor *executor) {
+    executor->notes.skipped_iterations = executor->notes.skipped_state = false;
+}
+
 static void pass_barrier(gm_executor *executor, uint64_t request) {
     uint32_t threads = 0, votes = 0;
     for (gm_warp *warp = executor->warps; warp < executor->warps + executor->warp_count; warp++) {

@@ -32,6 +32,8 @@ gm_executor *gm_new_executor(gm_task *task, const gm_plan *plan, uint32_t sms);
 /* Fails on what would be an error on a GPU, and on an endless loop. */
 gm_block_trace gm_run_block(gm_executor *executor, const gm_block_run *run);
 const gm_run_notes *gm_executor_notes(const gm_executor *executor);
+/* Clears the notes on skipped iterations, after runs whose counts are not kept. */
+void gm_forget_skipping(gm_executor *executor);
 
 gm_tally gm_new_tally(gm_task *task, const gm_plan *plan);
 void gm_clear_tally(gm_tally *tally, const gm_plan *plan);

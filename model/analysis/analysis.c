@@ -1,0 +1,52 @@
+#include "model/analysis/counters.h"
+#include "model/passes/compile.h"
+
+/* ptxas reserves every barrier up to the highest that is named, and all where that is not constant.
+ */
+static uint32_t count_barriers(const gm_graph *graph) {
+    uint32_t barriers = 0;
+    GM_EACH_BLOCK(block, graph)
+        GM_EACH_INST(inst, block) {
+            if (inst->op != GM_OP_BARRIER)
+                continue;
+            const gm_definition *number = gm_def(graph, inst->source_count ? inst->sources[0] : GM_NO_VALUE);
+            barriers = GM_MAX(barriers, !inst->source_count ? 1 : number->is_constant ? number->bits % GM_BARRIERS + 1 : GM_BARRIERS);
+        }
+    return barriers;
+}
+
+static void fit_blocks(gm_analysis *analysis, const gm_machine_code *code, const gm_gpu *gpu) {
+    const gm_graph *graph = code->graph;
+    const gm_launch *launch = graph->launch;
+    analysis->needs = (gm_block_needs){gm_block_threads(launch), code->registers, count_barriers(graph),
+                                       launch->static_smem ? launch->static_smem : graph->layout.static_smem,
+                                       launch->dynamic_smem, -1, true};
+    analysis->registers_estimated = !launch->registers;
+    analysis->residency = gm_fit_blocks(&gpu->limits, &analysis->needs);
+    analysis->blocks = (double)gm_grid_blocks(launch);
+    for (uint32_t i = 1; i <= graph->layout.region_count; i++)
+        if (graph->layout.regions[i].space == GM_SPACE_GLOBAL)
+            analysis->global_bytes += (double)graph->layout.regions[i].bytes;
+}
+
+gm_analysis *gm_analyze_launch(gm_task *task, const gm_program *program, const gm_launch *launch,
+                               const gm_gpu *gpu, gm_analysis_settings settings) {
+    gm_analysis *analysis = GM_NEW(task, gm_analysis, 1);
+    gm_task scratch = gm_scratch(task);
+    const gm_graph *graph = gm_compile(&scratch, program, launch);
+    const gm_machine_code *code = gm_generate_code(&scratch, graph, gpu);
+    fit_blocks(analysis, code, gpu);
+    analysis->ran = analysis->residency.blocks > 0;
+    if (analysis->ran) {
+        const gm_plan *plan = gm_make_plan(&scratch, graph);
+        gm_executor *executor = gm_new_executor(&scratch, plan, gpu->sms);
+        gm_sample sample = gm_sample_grid(&scratch, executor, plan, code, settings.exact);
+        const gm_run_notes *notes = gm_executor_notes(executor);
+        analysis->blocks_run = sample.blocks_run;
+        analysis->loops_sampled = notes->skipped_iterations;
+        gm_collect_counters(task, analysis, plan, code, &sample.total, notes);
+        gm_collect_caveats(task, analysis, plan, &sample.total, notes);
+    }
+    gm_release(scratch.arena);
+    return analysis;
+}

@@ -1,0 +1,221 @@
+/* Along each axis the first block, the last and those between are strata. Each stratum is sampled
+ * evenly until its blocks prove alike, its mean is settled, or its share of the budget is spent. */
+#include "model/analysis/sampling.h"
+
+#include <math.h>
+
+/* Budgets are in the executor's steps. A grid that fits the small one is run whole. */
+enum { SMALL_BUDGET = 40000, BUDGET = 300000, UNEVEN_BUDGET = 1500000 };
+enum { PILOT_QUOTA = 4, LEAST_QUOTA = 8, LEAST_IRREGULAR_QUOTA = 16, FIRST_SAMPLES = 24, LEAST_SAMPLES = 3 };
+enum { INSTRUCTIONS, LANES, SECTORS, WAVEFRONTS, MEASURES };
+static const double WANTED_ERROR = 0.002;
+
+typedef struct stratum {
+    uint32_t first[3], extent[3];
+    double blocks;
+} stratum;
+
+typedef struct moments {
+    double count, sum[MEASURES], squares[MEASURES];
+} moments;
+
+typedef struct sampler {
+    gm_executor *executor;
+    const gm_plan *plan;
+    const gm_machine_code *code;
+    const gm_launch *launch;
+    gm_sample *sample;
+    gm_tally one, part;
+    uint32_t quota;
+    double block_cost;
+} sampler;
+
+/* Multiples of the golden ratio, of the plastic number's inverse powers and of the root of 2. */
+double gm_spread_evenly(uint64_t n, int axis) {
+    static const double steps[] = {0.6180339887498949, 0.7548776662466927, 0.5698402909980532, 0.4142135623730951};
+    return fmod(0.5 + (double)n * steps[axis], 1);
+}
+
+static void run_block(sampler *pass, uint64_t block, double phase, moments *seen) {
+    gm_clear_tally(&pass->one, pass->plan);
+    gm_run_block(pass->executor, &(gm_block_run){block, pass->quota, phase, &pass->one});
+    gm_add_tally(&pass->part, &pass->one, pass->plan, 1);
+    double measures[MEASURES] = {0};
+    for (size_t i = 0; i < pass->plan->graph->blocks.count; i++) {
+        measures[INSTRUCTIONS] += pass->one.blocks[i].visits * (double)pass->code->blocks[i].insts.count;
+        measures[LANES] += pass->one.blocks[i].lanes * (double)pass->code->blocks[i].insts.count;
+    }
+    for (size_t i = 0; i < pass->plan->sites.count; i++) {
+        measures[SECTORS] += pass->one.sites[i].sectors;
+        measures[WAVEFRONTS] += pass->one.sites[i].sectors > 0 ? 0 : pass->one.sites[i].wavefronts;
+    }
+    for (int i = 0; i < MEASURES; i++) {
+        seen->sum[i] += measures[i];
+        seen->squares[i] += measures[i] * measures[i];
+    }
+    seen->count++;
+    if (measures[INSTRUCTIONS] > pass->sample->heaviest_instructions) {
+        pass->sample->heaviest_instructions = measures[INSTRUCTIONS];
+        pass->sample->heaviest_block = block;
+    }
+}
+
+/* The largest standard deviation of any measure, as a share of its mean. */
+static double spread_of(const moments *seen) {
+    double largest = 0;
+    for (int i = 0; i < MEASURES; i++)
+        if (seen->sum[i] > 0)
+            largest = fmax(largest, seen->squares[i] * seen->count / (seen->sum[i] * seen->sum[i]) - 1);
+    return largest > 1e-12 ? sqrt(largest) : 0;
+}
+
+static uint64_t block_at(const sampler *pass, const stratum *part, const double position[3]) {
+    uint32_t index[3];
+    for (int axis = 0; axis < 3; axis++)
+        index[axis] = part->first[axis] + GM_MIN((uint32_t)(position[axis] * part->extent[axis]), part->extent[axis] - 1);
+    return gm_block_number(pass->launch->grid, index);
+}
+
+/* Samples come in mirrored pairs, whose mean is exact where work grows linearly over the grid. */
+static void run_samples(sampler *pass, const stratum *part, double count, moments *seen) {
+    while (seen->count < count) {
+        uint64_t n = (uint64_t)seen->count;
+        double position[4];
+        for (int axis = 0; axis < 4; axis++) {
+            position[axis] = gm_spread_evenly(n / 2 + 1, axis);
+            position[axis] = n % 2 ? 1 - position[axis] : position[axis];
+        }
+        run_block(pass, block_at(pass, part, position), fmin(position[3], 0.999999), seen);
+    }
+}
+
+static void run_all(sampler *pass, const stratum *part, moments *seen) {
+    gm_clear_tally(&pass->part, pass->plan);
+    *seen = (moments){0};
+    for (uint64_t n = 0; n < (uint64_t)part->blocks; n++) {
+        uint32_t index[3];
+        gm_coordinates(part->extent, n, index);
+        for (int axis = 0; axis < 3; axis++)
+            index[axis] += part->first[axis];
+        run_block(pass, gm_block_number(pass->launch->grid, index), gm_spread_evenly(n, 3), seen);
+    }
+}
+
+static void add_stratum(sampler *pass, const stratum *part, const moments *seen) {
+    gm_add_tally(&pass->sample->total, &pass->part, pass->plan, part->blocks / seen->count);
+    gm_clear_tally(&pass->part, pass->plan);
+    pass->sample->blocks_run += seen->count;
+}
+
+/* `edge_spread` is how much the corners of the grid differ, which hints at what a few samples miss. */
+static void sample_stratum(sampler *pass, const stratum *part, double edge_spread) {
+    double share = part->blocks / (double)gm_grid_blocks(pass->launch);
+    double affordable = fmax(UNEVEN_BUDGET * share / pass->block_cost, share > 0.5 ? LEAST_SAMPLES + 1 : 1);
+    double first = fmin(ceil(FIRST_SAMPLES * sqrt(share)), ceil(BUDGET * share / pass->block_cost));
+    if (edge_spread > 0.1)
+        first = fmax(first, fmin(BUDGET * share / pass->block_cost, 8 * FIRST_SAMPLES * share));
+    moments seen = {0};
+    double count = fmax(first, share > 0.25 ? LEAST_SAMPLES + 1 : 1);
+    while (count < part->blocks) {
+        run_samples(pass, part, count, &seen);
+        double spread = spread_of(&seen);
+        pass->sample->is_uneven |= spread > 0.01;
+        if (spread * sqrt(share / count) < WANTED_ERROR || count + 1 >= affordable)
+            break;
+        count = fmin(2 * count, 2 * ceil(affordable / 2));
+    }
+    if (count >= part->blocks)
+        run_all(pass, part, &seen);
+    add_stratum(pass, part, &seen);
+}
+
+static bool nth_stratum(const uint32_t grid[3], int n, stratum *part) {
+    part->blocks = 1;
+    for (int axis = 0; axis < 3; axis++, n /= 3) {
+        uint32_t size = grid[axis];
+        if ((uint32_t)n % 3 >= size)
+            return false;
+        part->first[axis] = n % 3 == 0 ? 0 : n % 3 == 1 ? size - 1 : 1;
+        part->extent[axis] = n % 3 == 2 ? size - 2 : 1;
+        part->blocks *= part->extent[axis];
+    }
+    return true;
+}
+
+static double *estimate_step_costs(gm_task *task, const gm_plan *plan) {
+    double *costs = GM_NEW(task, double, plan->graph->blocks.count);
+    for (size_t i = 0; i < plan->graph->blocks.count; i++) {
+        costs[i] = 2 + (double)plan->blocks[i].phis.count;
+        GM_EACH(gm_step, step, plan->blocks[i].steps)
+            costs[i] += gm_makes_request(step->inst) ? 4 : 1;
+    }
+    return costs;
+}
+
+static bool has_irregular_loop(const gm_plan *plan) {
+    for (size_t i = 0; i < plan->graph->loops.count; i++)
+        if (plan->loops[i].is_irregular)
+            return true;
+    return false;
+}
+
+/* Runs the first, middle and last block briefly. Returns how much they differ. */
+static double run_pilot(sampler *pass) {
+    gm_sample *sample = pass->sample;
+    uint64_t blocks = gm_grid_blocks(pass->launch), work = gm_executor_notes(pass->executor)->work;
+    stratum whole = {{0}, {pass->launch->grid[0], pass->launch->grid[1], pass->launch->grid[2]}};
+    moments seen = {0};
+    pass->quota = PILOT_QUOTA;
+    for (uint64_t i = 0; i < GM_MIN(blocks, 3); i++) {
+        double at = i == 2 ? 0.5 : (double)i;
+        run_block(pass, block_at(pass, &whole, (double[]){at, at, at}), 0.5, &seen);
+    }
+    gm_add_tally(&sample->mean.tally, &pass->part, pass->plan, 1 / seen.count);
+    gm_clear_tally(&pass->part, pass->plan);
+    double scale = (double)(gm_executor_notes(pass->executor)->work - work) / seen.count /
+                   gm_cost_at_quota(&sample->mean, sample->step_costs, PILOT_QUOTA);
+    for (size_t i = 0; i < pass->plan->graph->blocks.count; i++)
+        sample->step_costs[i] *= scale;
+    return spread_of(&seen);
+}
+
+static void sample_strata(sampler *pass, double edge_spread) {
+    gm_sample *sample = pass->sample;
+    double blocks = (double)gm_grid_blocks(pass->launch);
+    bool is_irregular = has_irregular_loop(pass->plan);
+    pass->quota = gm_affordable_quota(&sample->mean, sample->step_costs, is_irregular ? LEAST_IRREGULAR_QUOTA : LEAST_QUOTA,
+                                      (is_irregular ? UNEVEN_BUDGET : BUDGET) / fmin(blocks, 2 * FIRST_SAMPLES));
+    pass->block_cost = gm_cost_at_quota(&sample->mean, sample->step_costs, pass->quota);
+    stratum part = {{0}, {pass->launch->grid[0], pass->launch->grid[1], pass->launch->grid[2]}, blocks};
+    if (blocks * pass->block_cost <= SMALL_BUDGET) {
+        moments seen;
+        run_all(pass, &part, &seen);
+        sample->is_uneven = spread_of(&seen) > 0.01;
+        add_stratum(pass, &part, &seen);
+        return;
+    }
+    for (int n = 0; n < 27; n++)
+        if (nth_stratum(pass->launch->grid, n, &part))
+            sample_stratum(pass, &part, edge_spread);
+}
+
+gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan, const gm_machine_code *code, bool exact) {
+    const gm_launch *launch = plan->graph->launch;
+    gm_sample sample = {gm_new_tally(task, plan), {plan, gm_new_tally(task, plan)}, estimate_step_costs(task, plan)};
+    sampler pass = {executor, plan, code, launch, &sample, gm_new_tally(task, plan), gm_new_tally(task, plan)};
+    stratum whole = {{0}, {launch->grid[0], launch->grid[1], launch->grid[2]}, (double)gm_grid_blocks(launch)};
+    double edge_spread = run_pilot(&pass);
+    gm_forget_skipping(executor);
+    if (exact) {
+        moments seen;
+        pass.quota = 0;
+        run_all(&pass, &whole, &seen);
+        sample.is_uneven = spread_of(&seen) > 0.01;
+        add_stratum(&pass, &whole, &seen);
+    } else {
+        sample_strata(&pass, edge_spread);
+    }
+    gm_clear_tally(&sample.mean.tally, plan);
+    gm_add_tally(&sample.mean.tally, &sample.total, plan, 1 / whole.blocks);
+    return sample;
+}

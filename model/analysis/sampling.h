@@ -1,0 +1,36 @@
+/* Counts for the whole grid from a stratified sample of its blocks, at a cost that does not grow
+ * with the grid. */
+#ifndef GM_MODEL_ANALYSIS_SAMPLING_H
+#define GM_MODEL_ANALYSIS_SAMPLING_H
+
+#include "model/exec/executor.h"
+#include "model/machine/machine.h"
+
+/* What one block typically runs, from which the cost of any loop quota follows. */
+typedef struct gm_workload {
+    const gm_plan *plan;
+    gm_tally tally;
+} gm_workload;
+
+/* The cost of one block whose counted loops run at most `quota` iterations, given a cost for each
+ * visit to each basic block. */
+double gm_cost_at_quota(const gm_workload *workload, const double *visit_costs, uint32_t quota);
+/* The largest quota, from `least`, at which a block costs no more than `budget`. */
+uint32_t gm_affordable_quota(const gm_workload *workload, const double *visit_costs, uint32_t least, double budget);
+
+typedef struct gm_sample {
+    gm_tally total;
+    gm_workload mean;
+    double *step_costs; /* by basic block: the executor's work for a visit */
+    double blocks_run;
+    bool is_uneven;
+    uint64_t heaviest_block; /* of those run, by warp instructions */
+    double heaviest_instructions;
+} gm_sample;
+
+gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan, const gm_machine_code *code, bool exact);
+
+/* The `n`th of a sequence that spreads evenly over [0, 1), and differs from axis to axis. */
+double gm_spread_evenly(uint64_t n, int axis);
+
+#endif

@@ -1,0 +1,69 @@
+/* The machine instructions that ptxas would make of a graph: their cost, not their meaning. */
+#ifndef GM_MODEL_MACHINE_MACHINE_H
+#define GM_MODEL_MACHINE_MACHINE_H
+
+#include "model/device.h"
+#include "model/exec/plan.h"
+
+typedef enum gm_pipe {
+    GM_PIPE_NONE, /* takes an issue slot only: control flow and the uniform datapath */
+    GM_PIPE_ALU,
+    GM_PIPE_IMAD,
+    GM_PIPE_FP32,
+    GM_PIPE_FP16,
+    GM_PIPE_FP64,
+    GM_PIPE_SFU,
+    GM_PIPE_CONVERT,
+    GM_PIPE_TENSOR,
+    GM_PIPE_ALU_OR_IMAD, /* ptxas spreads integer adds and moves over both */
+    GM_PIPE_CONSTANT,    /* a parameter or a special register */
+    GM_PIPE_OTHER,       /* memory, shuffles and synchronisation: see the instruction */
+    GM_PIPE_COUNT
+} gm_pipe;
+
+enum { GM_MAX_DEPENDENCIES = 4 };
+
+/* A result is named by its tag, from 1. Tag 0 is always ready. */
+typedef struct gm_machine_inst {
+    const gm_inst *inst; /* that it is part of; NULL for what only a machine needs */
+    gm_pipe pipe;
+    uint32_t tag, sources[GM_MAX_DEPENDENCIES];
+    uint32_t request; /* which of its block's, in program order */
+} gm_machine_inst;
+
+typedef struct gm_tag_copy {
+    uint32_t to, from;
+    uint32_t block; /* of the PHI */
+} gm_tag_copy;
+
+typedef struct gm_machine_block {
+    GM_LIST(gm_machine_inst) insts; /* in the order of issue */
+    GM_LIST(gm_tag_copy) copies;    /* into its successors' PHIs */
+    uint32_t request_count;
+    uint32_t falls_to; /* the block that follows it in memory */
+} gm_machine_block;
+
+typedef struct gm_lane_flops {
+    float flops; /* per active lane */
+    gm_peak peak;
+} gm_lane_flops;
+
+typedef struct gm_machine_code {
+    const gm_graph *graph;
+    gm_machine_block *blocks;
+    GM_LIST(uint8_t) tag_registers; /* by tag: how many of a thread's registers it takes */
+    gm_lane_flops *flops;           /* by the number of an instruction of the graph */
+    uint32_t registers;             /* per thread: the launch's, or else an estimate */
+} gm_machine_code;
+
+gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm_gpu *gpu);
+
+/* Cycles until a dependent instruction can issue; not for GM_PIPE_OTHER. */
+double gm_pipe_latency(const gm_gpu *gpu, gm_pipe pipe);
+/* Lanes per SM per cycle; 0 where only the issue rate limits it, and for the tensor pipe. */
+double gm_pipe_rate(const gm_gpu *gpu, gm_pipe pipe);
+
+/* The shared-memory wavefronts of a wgmma's operands, per warp. */
+double gm_operand_wavefronts(const gm_inst *mma);
+
+#endif

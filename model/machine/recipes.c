@@ -1,0 +1,159 @@
+/* What ptxas makes of each arithmetic operation, read from its output for sm_80 and sm_90. Where it
+ * has a fast and a slow path, this is the fast one. */
+#include "model/machine/stages.h"
+
+static bool is_division(const gm_inst *inst) {
+    return (inst->op == GM_OP_DIV || inst->op == GM_OP_REM) && gm_is_integer(inst->type);
+}
+
+gm_recipe gm_reciprocal_recipe(const gm_graph *graph, const gm_inst *inst) {
+    if (!is_division(inst) || gm_is_constant(graph, inst->sources[1]) || gm_result_bits(inst) == 64)
+        return "";
+    return gm_types[inst->type].is_signed ? "ACSECeEII" : "CSECeEII";
+}
+
+static gm_recipe division(const gm_graph *graph, const gm_inst *inst) {
+    bool is_signed = gm_types[inst->type].is_signed, divides = inst->op == GM_OP_DIV;
+    if (gm_is_constant(graph, inst->sources[1])) {
+        if (gm_result_bits(inst) == 64)
+            return divides ? "IIIeIAa" : "IIIeIAaIi";
+        return is_signed ? (divides ? "IAA" : "IAAI") : divides ? "IA" : "IAI";
+    }
+    if (gm_result_bits(inst) == 64)
+        return "aabbCSECeEIIIEIAEeAEaAeb";
+    if (is_signed)
+        return divides ? "aaAIEIAEeAEaaEA" : "aAIEIAEAEaEA";
+    return divides ? "IEIAEeAEaA" : "IEIAEAEaA";
+}
+
+static gm_recipe product(const gm_graph *graph, const gm_inst *inst) {
+    if (gm_result_bits(inst) < 64)
+        return gm_scales_by_shift(graph, inst) ? "E" : "I";
+    return gm_is_wide_product(graph, inst) ? "I" : gm_scales_by_shift(graph, inst) ? "aE" : "iIE";
+}
+
+static gm_recipe integer_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst) {
+    bool is_wide = gm_result_bits(inst) == 64;
+    const gm_usage *own = &usage[inst->results[0]];
+    switch (inst->op) {
+    case GM_OP_ADD:
+    case GM_OP_SUB:
+        return own->absorbs_multiply ? "I" : is_wide ? "AE" : "E";
+    case GM_OP_MUL:
+        return product(graph, inst);
+    case GM_OP_MUL_HI:
+        return is_wide ? "IIeIeI" : "I";
+    case GM_OP_DIV:
+    case GM_OP_REM:
+        return division(graph, inst);
+    case GM_OP_NEG:
+        return is_wide ? "AE" : own->uses == own->uses_in_sums ? "" : "E";
+    case GM_OP_MIN:
+    case GM_OP_MAX:
+        return is_wide ? "AAaA" : "A";
+    case GM_OP_POPC:
+    case GM_OP_BREV:
+    case GM_OP_BFIND:
+        return "C";
+    case GM_OP_CLZ:
+        return "CE";
+    case GM_OP_BFE:
+    case GM_OP_BFI:
+        return "AA";
+    case GM_OP_DP4A:
+    case GM_OP_DP2A:
+    case GM_OP_MUL24:
+        return "I";
+    default:
+        return is_wide && gm_def(graph, inst->results[0])->most > UINT32_MAX ? "aA" : "A";
+    }
+}
+
+static gm_recipe fp32_function(const gm_inst *inst) {
+    bool flushes = inst->flags & GM_FTZ, is_approximate = inst->flags & GM_APPROXIMATE;
+    switch (inst->op) {
+    case GM_OP_DIV:
+        if (inst->flags & GM_FULL_RANGE)
+            return flushes ? "ANnSM" : "aANnNnSM";
+        return !is_approximate ? "bcSFFFFFbb" : flushes ? "SM" : "ANnSM";
+    case GM_OP_RCP:
+        return !is_approximate ? "beaabSFMFb" : flushes ? "S" : "aAAMSM";
+    case GM_OP_SQRT:
+        return !is_approximate ? "beabSMmFFb" : flushes ? "S" : "ANSN";
+    case GM_OP_SIN:
+    case GM_OP_COS:
+        return "MS";
+    case GM_OP_TANH:
+        return "S";
+    default:
+        return flushes ? "S" : "ANSN";
+    }
+}
+
+static gm_recipe fp64_function(const gm_inst *inst) {
+    if (inst->flags & GM_APPROXIMATE && inst->flags & GM_FTZ)
+        return "S";
+    switch (inst->op) {
+    case GM_OP_DIV:
+        return "beaSDDDDDPDDFAbb";
+    case GM_OP_RCP:
+        return "beaSDDDDDbb";
+    default:
+        return inst->op == GM_OP_SQRT ? "beeeaSPDdPDPeDDbb" : "beeeaSPDdPDbb";
+    }
+}
+
+static gm_recipe float_recipe(const gm_inst *inst) {
+    int width = inst->type == GM_F64 ? 0 : inst->type == GM_F32 ? 1 : 2;
+    switch (inst->op) {
+    case GM_OP_FMA:
+        return (gm_recipe[]){"D", "F", "H"}[width];
+    case GM_OP_ADD:
+    case GM_OP_SUB:
+    case GM_OP_MUL:
+        return (gm_recipe[]){"P", "M", "G"}[width];
+    case GM_OP_NEG:
+    case GM_OP_ABS:
+        return "";
+    case GM_OP_MIN:
+    case GM_OP_MAX:
+        return width ? "A" : "QaaA";
+    case GM_OP_COPYSIGN:
+        return "A";
+    default:
+        return width == 0 ? fp64_function(inst) : width == 1 ? fp32_function(inst) : "S";
+    }
+}
+
+static gm_recipe conversion(const gm_inst *inst) {
+    const gm_type_info *to = &gm_types[inst->type], *from = &gm_types[inst->from];
+    if (!to->is_float && !from->is_float)
+        return to->bits > from->bits && from->is_signed ? "A" : "";
+    if (to->bits == 64 || from->bits == 64 || !to->is_float || inst->flags & GM_INTEGRAL)
+        return "C";
+    if (!from->is_float)
+        return from->bits == 32 && to->bits == 32 ? "A" : "C";
+    return inst->from == GM_F16 ? "J" : inst->from == inst->type ? "M" : "A";
+}
+
+/* A comparison can also combine its result with one other predicate. */
+static gm_recipe predicate_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst) {
+    if (inst->op == GM_OP_COMPARE)
+        return inst->from == GM_F64 ? "Q" : gm_types[inst->from].bits == 64 ? "AA" : "A";
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        if (inst->op == GM_OP_NOT || (gm_made_by(graph, inst->sources[i], GM_OP_COMPARE) && usage[inst->sources[i]].uses == 1))
+            return "";
+    return "A";
+}
+
+gm_recipe gm_arithmetic_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst) {
+    if (inst->flags & GM_FREE || inst->op == GM_OP_MOV || usage[inst->results[0]].is_fused)
+        return "";
+    if (inst->type == GM_PRED)
+        return predicate_recipe(graph, usage, inst);
+    if (inst->op == GM_OP_CVT)
+        return conversion(inst);
+    if (inst->op == GM_OP_SELECT)
+        return gm_result_bits(inst) == 64 ? "aA" : "A";
+    return gm_types[inst->type].is_float ? float_recipe(inst) : integer_recipe(graph, usage, inst);
+}
