@@ -33,7 +33,7 @@ gm_analysis *gm_analyze_launch(gm_task *task, const gm_program *program, const g
                                const gm_gpu *gpu, gm_analysis_settings settings) {
     gm_analysis *analysis = GM_NEW(task, gm_analysis, 1);
     gm_task scratch = gm_scratch(task);
-    const gm_graph *graph = gm_compile(&scratch, program, launch);
+    const gm_graph *graph = gm_run_passes(&scratch, program, launch);
     const gm_machine_code *code = gm_generate_code(&scratch, graph, gpu);
     fit_blocks(analysis, code, gpu);
     analysis->ran = analysis->residency.blocks > 0;

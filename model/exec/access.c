@@ -64,8 +64,16 @@ static const gm_pattern *interleave(gm_executor *executor, const gm_warp *warp, 
     return gm_find_pattern(executor, access->inst, GM_SPACE_LOCAL, addresses, NULL, access->mask, line);
 }
 
+static gm_copy_extent copy_extent(const gm_graph *graph, const gm_inst *inst) {
+    const gm_definition *size = gm_def(graph, inst->sources[inst->source_count - 1]);
+    if (inst->source_count < 3 || (size->is_constant && size->bits == inst->bytes))
+        return GM_COPY_WHOLE;
+    bool is_choice = size->is_constant ? !size->bits : size->inst->op == GM_OP_SELECT && size->most == inst->bytes && UINT64_C(1) << GM_MIN(size->zeros, 63) == inst->bytes;
+    return is_choice ? GM_COPY_WHOLE_OR_NOTHING : GM_COPY_ANY_PART;
+}
+
 /* Afterwards `access` is the copy's global side. */
-static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, request *access, uint64_t *line) {
+static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, request *access, uint32_t site, uint64_t *line) {
     const gm_inst *inst = access->inst;
     request destination = *access;
     checked_pattern(executor, warp, &destination, line);
@@ -74,10 +82,14 @@ static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, requ
     GM_EACH_LANE(lane, inst->source_count > 2 ? access->mask : 0)
         if (!(uint32_t)gm_lane(gm_register(executor, warp, inst->sources[2]), lane))
             access->mask &= ~(1U << lane);
-    if (!access->mask)
+    if (!access->mask) {
+        executor->run.tally->sites[site].requests -= warp->weight; /* only zeros are stored */
         return checked_pattern(executor, warp, &destination, line);
+    }
+    gm_async_copy copy = {access->addresses, destination.addresses, destination.mask, access->mask, inst->bytes,
+                          inst->flags & GM_BYPASS_L1 && inst->bytes == 16, copy_extent(executor->graph, inst)};
     locate(executor, access, 0);
-    const gm_pattern *pattern = gm_find_pattern(executor, inst, GM_SPACE_GLOBAL, access->addresses, destination.addresses, access->mask, line);
+    const gm_pattern *pattern = gm_find_pattern(executor, inst, GM_SPACE_GLOBAL, access->addresses, &copy, access->mask, line);
     check(executor, warp, access, pattern, *line);
     return pattern;
 }
@@ -112,7 +124,7 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
         return;
     if (access.mask) {
         locate(executor, &access, inst->variable);
-        made.pattern = (inst->op == GM_OP_COPY_ASYNC ? copy_pattern(executor, warp, &access, &made.line)
+        made.pattern = (inst->op == GM_OP_COPY_ASYNC ? copy_pattern(executor, warp, &access, step->site, &made.line)
                                                      : checked_pattern(executor, warp, &access, &made.line));
         if (access.space == GM_SPACE_LOCAL)
             made.pattern = interleave(executor, warp, &access, &made.line);

@@ -1,4 +1,5 @@
 /* Works out what a request costs, once for all that have its shape. */
+#include "model/calc/shared_atomic.h"
 #include "model/exec/state.h"
 
 #include <string.h>
@@ -66,7 +67,32 @@ static void find_wavefronts(gm_pattern *pattern, const gm_inst *inst, const uint
     pattern->ideal_wavefronts = banking.ideal_wavefronts;
 }
 
-static void work_out(gm_pattern *pattern, const gm_inst *inst, const uint64_t *given, const uint64_t *shared, uint32_t mask, uint64_t line) {
+static gm_shared_atomic shared_atomic_kind(const gm_graph *graph, const gm_inst *inst) {
+    if (inst->mode == GM_ATOMIC_CAS)
+        return GM_SHARED_CAS;
+    if (inst->mode != GM_ATOMIC_EXCHANGE && inst->type != GM_U32 && inst->type != GM_S32)
+        return GM_SHARED_LOOP;
+    const gm_definition *operand = gm_def(graph, inst->sources[1]);
+    bool counts = inst->mode == GM_ATOMIC_ADD && !inst->result_count && operand->is_constant && operand->bits == 1;
+    return counts ? GM_SHARED_COUNT : GM_SHARED_NATIVE;
+}
+
+static void cost_shared_atomic(gm_pattern *pattern, gm_shared_atomic kind, const uint64_t *addresses, uint32_t mask, uint32_t bytes) {
+    gm_shared_atomic_cost cost = gm_shared_atomic_request(addresses, mask, GM_MAX(GM_MIN(bytes, 8), 2), kind);
+    pattern->wavefronts = cost.wavefronts;
+    pattern->ideal_wavefronts = cost.ideal_wavefronts;
+    pattern->rounds = kind == GM_SHARED_LOOP ? cost.rounds : 0;
+}
+
+static void cost_copy(gm_pattern *pattern, const gm_async_copy *copy) {
+    gm_async_copy_cost cost = gm_async_copy_request(copy);
+    pattern->extra_sectors = cost.l2_sectors - GM_MIN(cost.l2_sectors, pattern->sectors);
+    pattern->sectors = cost.sectors;
+    pattern->wavefronts = cost.wavefronts;
+    pattern->ideal_wavefronts = cost.ideal_wavefronts;
+}
+
+static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *inst, const uint64_t *given, const gm_async_copy *copy, uint32_t mask, uint64_t line) {
     uint32_t bytes = GM_MIN(gm_access_bytes(inst), GM_SECTOR_BYTES);
     while (bytes & (bytes - 1))
         bytes &= bytes - 1;
@@ -85,21 +111,30 @@ static void work_out(gm_pattern *pattern, const gm_inst *inst, const uint64_t *g
         count_addresses(addresses, mask, &pattern->collisions);
     if (pattern->space != GM_SPACE_SHARED)
         find_sectors(pattern, addresses, mask, bytes, line);
-    find_wavefronts(pattern, inst, shared ? shared : addresses, mask, bytes);
+    if (copy)
+        cost_copy(pattern, copy);
+    else if (inst->op == GM_OP_ATOMIC && pattern->space == GM_SPACE_SHARED)
+        cost_shared_atomic(pattern, shared_atomic_kind(graph, inst), addresses, mask, bytes);
+    else
+        find_wavefronts(pattern, inst, addresses, mask, bytes);
 }
 
 const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space, const uint64_t *addresses,
-                                  const uint64_t *shared, uint32_t mask, uint64_t *line) {
+                                  const gm_async_copy *copy, uint32_t mask, uint64_t *line) {
     *line = addresses[__builtin_ctz(mask)] / GM_LINE_BYTES;
     uint64_t kind = (uint64_t)mask << 32 | gm_access_bytes(inst) << 16 | inst->op << 4 | space;
-    uint64_t key = hash_lanes(executor, addresses, mask) + gm_hash(kind) * 3 + (shared ? hash_lanes(executor, shared, mask) * 5 : 0);
+    uint64_t key = hash_lanes(executor, addresses, mask) + gm_hash(kind) * 3;
+    if (copy)
+        key += gm_hash(hash_lanes(executor, copy->destinations, copy->active) + ((uint64_t)copy->active << 3 | copy->extent << 1 | copy->bypasses_l1));
+    else if (inst->op == GM_OP_ATOMIC)
+        key += gm_hash(shared_atomic_kind(executor->graph, inst) + 1);
     const uint64_t *known = gm_map_find(&executor->patterns, key);
     if (known)
         return executor->known_patterns.items[*known];
 
     gm_pattern *pattern = executor->spare_pattern;
     *pattern = (gm_pattern){space};
-    work_out(pattern, inst, addresses, shared, mask, *line);
+    work_out(executor->graph, pattern, inst, addresses, copy, mask, *line);
     executor->notes.work += NEW_PATTERN_WORK;
     size_t size = sizeof *pattern + pattern->line_count * sizeof *pattern->lines;
     if (executor->pattern_bytes > MAX_MEMO_BYTES)

@@ -2,6 +2,7 @@
 #ifndef GM_MODEL_EXEC_STATE_H
 #define GM_MODEL_EXEC_STATE_H
 
+#include "model/calc/async_copy.h"
 #include "model/exec/executor.h"
 #include "model/exec/lanes.h"
 
@@ -88,10 +89,10 @@ void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst, con
 /* Shuffles, votes and the like. */
 void gm_run_collective(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
 
-/* `shared` is a copy's destination, else NULL. Sets *line. Valid until the next call, or for as long
+/* `copy` is NULL but for the global side of a cp.async. Sets *line. Valid until the next call, or for as long
  * as the trace that is being recorded. */
 const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space, const uint64_t *addresses,
-                                  const uint64_t *shared, uint32_t mask, uint64_t *line);
+                                  const gm_async_copy *copy, uint32_t mask, uint64_t *line);
 
 void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *loop);
 /* At the back edge, before the PHIs move on. Returns how many iterations to skip. */

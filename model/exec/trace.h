@@ -32,6 +32,8 @@ typedef struct gm_pattern {
     uint32_t sectors, ideal_sectors, partial_sectors;
     uint32_t wavefronts, ideal_wavefronts; /* through the banks, which L1 and shared memory share */
     uint32_t collisions;                   /* atomics: the most lanes on one address */
+    uint32_t rounds; /* of a shared atomic that is a loop of swaps, else 0 */
+    uint32_t extra_sectors; /* that a cp.async fetches from L2 more than once */
     uint64_t lowest, highest;              /* first and last byte, from the request's line */
     bool is_misaligned;
     uint32_t line_count;

@@ -58,7 +58,7 @@ static void act_as_ptxas(gm_graph *graph) {
     gm_simplify(graph);
 }
 
-gm_graph *gm_compile(gm_task *task, const gm_program *program, const gm_launch *launch) {
+gm_graph *gm_run_passes(gm_task *task, const gm_program *program, const gm_launch *launch) {
     gm_graph *graph = gm_build_graph(task, program, launch);
     gm_enter_ssa(graph);
     gm_simplify(graph);
