@@ -1,13 +1,12 @@
 """Counts what each warp request costs in a file such as tests/reference/async_copies.jsonl."""
 
-import argparse
 import struct
 from collections.abc import Iterator
 from pathlib import Path
 
 from driver import Gpu, pointer
 from probes import MOST_REQUESTS, PROBES, SHARED_BYTES, SOURCE_BYTES
-from tools import Row, assemble, profile, read_rows, write_rows
+from tools import Row, assemble, profile, run_command
 
 SHARED_COUNTERS = {
     "wavefronts": "memory_l1_wavefronts_shared",
@@ -75,19 +74,5 @@ def add_counters(rows: list[Row], path: Path) -> None:
             batch[-1][key] = count
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    actions = "run: make each request; profile: replace the counts in the file"
-    parser.add_argument("action", choices=["run", "profile"], help=actions)
-    parser.add_argument("file", type=Path)
-    options = parser.parse_args()
-    rows = read_rows(options.file)
-    if options.action == "run":
-        run(rows)
-    else:
-        add_counters(rows, options.file)
-        write_rows(options.file, rows)
-
-
 if __name__ == "__main__":
-    main()
+    run_command(__doc__, run, profile=add_counters)

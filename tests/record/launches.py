@@ -1,6 +1,5 @@
 """Measures the launches that a file such as tests/reference/applications.jsonl lists."""
 
-import argparse
 import re
 import statistics
 import struct
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import fill
 from driver import Gpu, pointer
-from tools import REFERENCE, Counters, Row, assemble, compile_cuda, profile, read_rows, write_rows
+from tools import REFERENCE, Counters, Row, assemble, compile_cuda, profile, run_command
 
 MEASURED = {
     "resources.registers": "launch__registers_per_thread",
@@ -132,22 +131,5 @@ def add_counters(rows: list[Row], path: Path) -> None:
         row["ncu"] = counters
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    actions = "run: launch each once; time: append to event_us; profile: replace measured and ncu"
-    parser.add_argument("action", choices=["run", "time", "profile"], help=actions)
-    parser.add_argument("file", type=Path)
-    options = parser.parse_args()
-    rows = read_rows(options.file)
-    if options.action == "run":
-        run_once(rows)
-        return
-    if options.action == "time":
-        add_event_times(rows)
-    else:
-        add_counters(rows, options.file)
-    write_rows(options.file, rows)
-
-
 if __name__ == "__main__":
-    main()
+    run_command(__doc__, run_once, profile=add_counters, time=lambda rows, _: add_event_times(rows))

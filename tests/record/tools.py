@@ -1,11 +1,12 @@
 """The compilers, the profiler and the data files, as every recorder uses them."""
 
+import argparse
 import csv
 import hashlib
 import json
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -64,3 +65,21 @@ def profile(metrics: list[str], path: Path) -> list[Counters]:
         for row in table
         if row["ID"]
     ]
+
+
+def run_command(
+    description: str | None,
+    run: Callable[[list[Row]], None],
+    **measures: Callable[[list[Row], Path], None],
+) -> None:
+    parser = argparse.ArgumentParser(description=description)
+    actions = "run launches each row once; the others write their measurements into the file"
+    parser.add_argument("action", choices=["run", *measures], help=actions)
+    parser.add_argument("file", type=Path)
+    options = parser.parse_args()
+    rows = read_rows(options.file)
+    if options.action == "run":
+        run(rows)
+    else:
+        measures[options.action](rows, options.file)
+        write_rows(options.file, rows)

@@ -1,11 +1,10 @@
 """Counts the shared wavefronts of each wgmma in a file such as tests/reference/wgmma.jsonl."""
 
-import argparse
 from pathlib import Path
 
 from accesses import SHARED_COUNTERS
 from driver import Gpu, pointer
-from tools import Row, assemble, profile, read_rows, write_rows
+from tools import Row, assemble, profile, run_command
 
 SWIZZLE_MODES = {0: 0, 128: 1, 64: 2, 32: 3}
 
@@ -50,21 +49,11 @@ def run(rows: list[Row]) -> None:
     gpu.synchronize()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    actions = "run: launch each once; profile: replace the counts in the file"
-    parser.add_argument("action", choices=["run", "profile"], help=actions)
-    parser.add_argument("file", type=Path)
-    options = parser.parse_args()
-    path, rows = options.file, read_rows(options.file)
-    if options.action == "run":
-        run(rows)
-        return
+def add_counters(rows: list[Row], path: Path) -> None:
     totals = profile(list(SHARED_COUNTERS.values()), path)
     for row, total in zip(rows, totals, strict=True):
         row.update({key: total[metric] for key, metric in SHARED_COUNTERS.items()})
-    write_rows(path, rows)
 
 
 if __name__ == "__main__":
-    main()
+    run_command(__doc__, run, profile=add_counters)
