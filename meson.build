@@ -31,6 +31,9 @@ subdir('model')
 subdir('devices')
 subdir('cuda')
 subdir('src')
+if not meson.is_subproject()
+  subdir('examples')
+endif
 
 check = dependency('check', required: get_option('tests'), static: link_statically)
 if check.found()

@@ -6,10 +6,11 @@ commands = []
 commands += ['occupancy', 'roofline']
 
 # Kernels
-commands += []
+cli_sources += files('kernel_flags.c')
+commands += ['analyze']
 
 # Sweeps and pipelines
-commands += []
+commands += ['sweep']
 
 # Tool output and devices
 commands += ['devices']

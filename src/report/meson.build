@@ -7,10 +7,11 @@ views = []
 views += ['occupancy', 'roofline', 'coalesce', 'banks']
 
 # Kernels
-views += []
+library_sources += files('sites.c')
+views += ['analyze']
 
 # Sweeps and pipelines
-views += []
+views += ['sweep']
 
 # Tool output and devices
 views += ['devices']

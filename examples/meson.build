@@ -1,0 +1,1 @@
+executable('embed', 'embed.c', dependencies: gpumodel_dep)
