@@ -1,5 +1,5 @@
-/* Declarations are found among the tokens, with no preprocessor: one that a macro writes is missed,
- * and its parameters keep the names that the program has. */
+/* Definitions are found among the tokens, with no preprocessor: where a macro writes the name or the
+ * parameters, these keep the names that the program has. */
 #include "src/kernel/signature.h"
 
 #include "src/cudac/token.h"
@@ -124,10 +124,15 @@ static gm_parameters declared_parameters(gm_task *task, const gm_source *source,
     gm_c_tokens tokens = tokens_of(&scratch, source);
     gm_parameters known = {0};
     GM_EACH (const gm_c_token, token, tokens) {
-        const gm_c_token *name = gm_c_is(token, "__global__") ? kernel_name_after(token) : NULL;
-        if (!name || !gm_c_is(name, kernel))
+        if (token->kind != GM_C_WORD || !gm_c_is(token, kernel) || !gm_c_is(token + 1, "("))
             continue;
-        gm_parameters found = read_parameters(task, name + 1);
+        const gm_c_token *close = skip_to(token + 2, ")");
+        if (close->kind == GM_C_END)
+            break;
+        gm_parameters found = {0};
+        if (gm_c_is(close + 1, "{"))
+            found = read_parameters(task, token + 1);
+        token = close;
         if (found.count == count && known.count)
             merge(&known, found);
         else if (found.count == count)

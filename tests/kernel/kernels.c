@@ -43,6 +43,14 @@ const json_t *answer_of(run done) {
     return done.json;
 }
 
+static void look_for_nvcc(gm_task *task, void *found) {
+    *(bool *)found = gm_find_tool(task, "nvcc") != NULL;
+}
+
 bool has_nvcc(void) {
-    return gm_find_tool(test_task(), "nvcc") != NULL;
+    gm_arena arena = {0};
+    bool found = false;
+    gm_run(&arena, look_for_nvcc, &found, NULL);
+    gm_release(&arena);
+    return found;
 }
