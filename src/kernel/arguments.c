@@ -23,9 +23,9 @@ static gm_snippet value_in_file(gm_task *task, const gm_yaml *node) {
 }
 
 /* A list of VALUE or NAME=VALUE, or a map from names to values. */
-static assignments from_file(const gm_request *request, const char *key) {
-    gm_task *task = request->task;
-    const gm_yaml *node = gm_yaml_find(request->kernel->file, key);
+static assignments from_file(const gm_use *use, const char *key) {
+    gm_task *task = use->task;
+    const gm_yaml *node = gm_yaml_find(use->kernel->file, key);
     bool is_map = node && node->kind == GM_YAML_MAP;
     gm_yaml list = is_map ? *node : gm_yaml_as_list(task, node, key);
     assignments given = {0};
@@ -45,8 +45,7 @@ static assignments from_flags(gm_task *task, const char *flag, const char *const
     return given;
 }
 
-static size_t parameter_named(const gm_request *request, gm_parameters parameters,
-                              gm_snippet name) {
+static size_t parameter_named(const gm_use *use, gm_parameters parameters, gm_snippet name) {
     gm_suggestion suggestion = {name.text};
     for (size_t i = 0; i < parameters.count; i++) {
         const gm_parameter *parameter = &parameters.items[i];
@@ -56,19 +55,19 @@ static size_t parameter_named(const gm_request *request, gm_parameters parameter
             return i;
         gm_suggest(&suggestion, parameter->name);
     }
-    gm_fail_hint(request->task, name.start, gm_suggestion_hint(request->task, &suggestion, NULL),
-                 "%s has no parameter '%s'. %s", request->instance->name, name.text,
-                 gm_parameter_list(request->task, parameters));
+    gm_fail_hint(use->task, name.start, gm_suggestion_hint(use->task, &suggestion, NULL),
+                 "%s has no parameter '%s'. %s", use->instance->name, name.text,
+                 gm_parameter_list(use->task, parameters));
 }
 
 /* Each parameter's value, or none. Unnamed ones go, in order, to the parameters that are left. */
-static gm_snippet *match(const gm_request *request, gm_parameters parameters, assignments given) {
-    gm_task *task = request->task;
+static gm_snippet *match(const gm_use *use, gm_parameters parameters, assignments given) {
+    gm_task *task = use->task;
     gm_snippet *values = GM_NEW(task, gm_snippet, parameters.count);
     GM_EACH (const gm_assignment, argument, given) {
         if (!argument->name.text)
             continue;
-        size_t index = parameter_named(request, parameters, argument->name);
+        size_t index = parameter_named(use, parameters, argument->name);
         if (values[index].text)
             gm_fail(task, argument->name.start, "'%s' is given twice", argument->name.text);
         values[index] = argument->value;
@@ -81,7 +80,7 @@ static gm_snippet *match(const gm_request *request, gm_parameters parameters, as
             next++;
         if (next == parameters.count)
             gm_fail(task, argument->value.start, "%s takes %zu argument%s, not %zu. %s",
-                    request->instance->name, parameters.count, parameters.count == 1 ? "" : "s",
+                    use->instance->name, parameters.count, parameters.count == 1 ? "" : "s",
                     given.count, gm_parameter_list(task, parameters));
         values[next] = argument->value;
     }
@@ -89,56 +88,55 @@ static gm_snippet *match(const gm_request *request, gm_parameters parameters, as
 }
 
 /* Named flags replace single arguments of a kernel file, and unnamed ones its whole list. */
-static gm_snippet *given_values(const gm_request *request, gm_parameters parameters) {
-    assignments flags = from_flags(request->task, "--arg", request->options.args);
-    gm_snippet *values = match(request, parameters, flags);
+static gm_snippet *given_values(const gm_use *use, gm_parameters parameters) {
+    assignments flags = from_flags(use->task, "--arg", use->options.args);
+    gm_snippet *values = match(use, parameters, flags);
     GM_EACH (const gm_assignment, flag, flags)
         if (!flag->name.text)
             return values;
-    const gm_snippet *in_file = match(request, parameters, from_file(request, "args"));
+    const gm_snippet *in_file = match(use, parameters, from_file(use, "args"));
     for (size_t i = 0; i < parameters.count; i++)
         if (!values[i].text)
             values[i] = in_file[i];
     return values;
 }
 
-static void add_triton_scratch(const gm_request *request, size_t first, size_t count,
-                               gm_snippet *values) {
-    const gm_triton_metadata *triton = request->kernel->triton;
-    const uint32_t *grid = request->instance->launch.grid;
+static void add_triton_scratch(const gm_use *use, size_t first, size_t count, gm_snippet *values) {
+    const gm_triton_metadata *triton = use->kernel->triton;
+    const uint32_t *grid = use->instance->launch.grid;
     double blocks = (double)grid[0] * grid[1] * grid[2];
     for (size_t i = first; i < count; i++) {
         double bytes = triton ? (double)triton->scratch_bytes[i - first] * blocks : 0;
         if (!values[i].text)
             values[i] =
-                gm_argument(request->task, "Triton's scratch",
-                            bytes > 0 ? gm_format(request->task, "u8:%.0f:zero", bytes) : "null");
+                gm_argument(use->task, "Triton's scratch",
+                            bytes > 0 ? gm_format(use->task, "u8:%.0f:zero", bytes) : "null");
     }
 }
 
-static size_t scratch_count(const gm_request *request) {
-    const gm_kernel *kernel = request->kernel;
+static size_t scratch_count(const gm_use *use) {
+    const gm_kernel *kernel = use->kernel;
     if (kernel->reader != GM_READER_PTX)
         return 0;
     return kernel->triton ? kernel->triton->scratch_count
-                          : gm_triton_scratch_parameters(request->instance->program);
+                          : gm_triton_scratch_parameters(use->instance->program);
 }
 
-void gm_settle_arguments(const gm_request *request, gm_parameters parameters) {
-    gm_snippet *values = given_values(request, parameters);
+void gm_settle_arguments(const gm_use *use, gm_parameters parameters) {
+    gm_snippet *values = given_values(use, parameters);
     gm_parameters own = parameters;
-    own.count -= GM_MIN(scratch_count(request), own.count);
-    gm_ask_for_missing(request, own, values);
-    add_triton_scratch(request, own.count, parameters.count, values);
-    const uint8_t **arguments = GM_NEW(request->task, const uint8_t *, parameters.count);
+    own.count -= GM_MIN(scratch_count(use), own.count);
+    gm_ask_for_missing(use, own, values);
+    add_triton_scratch(use, own.count, parameters.count, values);
+    const uint8_t **arguments = GM_NEW(use->task, const uint8_t *, parameters.count);
     for (size_t i = 0; i < parameters.count; i++)
-        arguments[i] = gm_read_value(request, values[i], &parameters.items[i], (uint32_t)i);
-    request->instance->launch.arguments = arguments;
+        arguments[i] = gm_read_value(use, values[i], &parameters.items[i], (uint32_t)i);
+    use->instance->launch.arguments = arguments;
 }
 
-static uint32_t variable_named(const gm_request *request, gm_snippet name) {
-    gm_task *task = request->task;
-    const gm_program *program = request->instance->program;
+static uint32_t variable_named(const gm_use *use, gm_snippet name) {
+    gm_task *task = use->task;
+    const gm_program *program = use->instance->program;
     gm_suggestion suggestion = {name.text};
     gm_text known = {task};
     GM_EACH (const gm_variable, variable, program->variables) {
@@ -153,64 +151,61 @@ static uint32_t variable_named(const gm_request *request, gm_snippet name) {
     }
     gm_fail_hint(
         task, name.start, gm_suggestion_hint(task, &suggestion, known.length ? known.bytes : NULL),
-        "%s uses no __constant__ or __device__ variable '%s'", request->instance->name, name.text);
+        "%s uses no __constant__ or __device__ variable '%s'", use->instance->name, name.text);
 }
 
-static gm_fill value_as_fill(const gm_request *request, gm_snippet text,
-                             const gm_variable *variable) {
+static gm_fill value_as_fill(const gm_use *use, gm_snippet text, const gm_variable *variable) {
     gm_parameter target = {variable, variable->name,
                            .type = variable->type == GM_U8 ? GM_VOID : variable->type};
-    const gm_launch *launch = &request->instance->launch;
+    const gm_launch *launch = &use->instance->launch;
     size_t buffers = launch->buffers.count;
-    const uint8_t *bytes = gm_read_value(request, text, &target, 0);
+    const uint8_t *bytes = gm_read_value(use, text, &target, 0);
     if (launch->buffers.count != buffers)
-        gm_fail_hint(request->task, text.start, "pass the buffer as an argument",
+        gm_fail_hint(use->task, text.start, "pass the buffer as an argument",
                      "a variable cannot point to a buffer");
     return (gm_fill){GM_FILL_BYTES, GM_U8, .bytes = bytes, .size = variable->bytes,
                      .text = text.text};
 }
 
 /* A buffer that is shorter than the variable leaves zeros after it. */
-static gm_fill buffer_as_fill(const gm_request *request, gm_snippet text,
-                              const gm_variable *variable, uint64_t seed) {
-    gm_buffer buffer =
-        gm_read_buffer(request, text, variable->type ? variable->type : GM_F32, seed);
+static gm_fill buffer_as_fill(const gm_use *use, gm_snippet text, const gm_variable *variable,
+                              uint64_t seed) {
+    gm_buffer buffer = gm_read_buffer(use, text, variable->type ? variable->type : GM_F32, seed);
     if (!buffer.bytes || buffer.bytes == variable->bytes)
         return buffer.fill;
     if (buffer.bytes > variable->bytes || buffer.bytes > LARGEST_PARTIAL_SYMBOL)
-        gm_fail(request->task, text.start, "'%s' has %llu bytes, but %.80s has %llu",
-                variable->name, (unsigned long long)variable->bytes, text.text,
-                (unsigned long long)buffer.bytes);
-    uint8_t *bytes = GM_NEW(request->task, uint8_t, buffer.bytes);
+        gm_fail(use->task, text.start, "'%s' has %llu bytes, but %.80s has %llu", variable->name,
+                (unsigned long long)variable->bytes, text.text, (unsigned long long)buffer.bytes);
+    uint8_t *bytes = GM_NEW(use->task, uint8_t, buffer.bytes);
     gm_fill_bytes(&buffer.fill, 0, bytes, buffer.bytes);
     return (gm_fill){GM_FILL_BYTES, buffer.fill.type, .bytes = bytes, .size = buffer.bytes,
                      .text = buffer.fill.text};
 }
 
 /* The first `kept` fills are from flags, and stand whatever a kernel file says. */
-static void add_symbols(const gm_request *request, assignments given, size_t kept) {
-    gm_instance *instance = request->instance;
+static void add_symbols(const gm_use *use, assignments given, size_t kept) {
+    gm_instance *instance = use->instance;
     GM_EACH (const gm_assignment, symbol, given) {
         if (!symbol->name.text)
-            gm_fail_hint(request->task, symbol->value.start, "write it as in weights=f32:25",
+            gm_fail_hint(use->task, symbol->value.start, "write it as in weights=f32:25",
                          "expected NAME=BUFFER, not '%.80s'", symbol->value.text);
-        uint32_t number = variable_named(request, symbol->name);
+        uint32_t number = variable_named(use, symbol->name);
         size_t at = 0, count = instance->launch.symbols.count;
         while (at < count && instance->launch.symbols.items[at].variable != number)
             at++;
         if (at < kept)
             continue;
         if (at < count)
-            gm_fail(request->task, symbol->name.start, "'%s' is given twice", symbol->name.text);
+            gm_fail(use->task, symbol->name.start, "'%s' is given twice", symbol->name.text);
         const gm_variable *variable = &instance->program->variables.items[number - 1];
         gm_fill fill = gm_is_buffer_text(symbol->value.text)
-                           ? buffer_as_fill(request, symbol->value, variable, SYMBOL_SEEDS + number)
-                           : value_as_fill(request, symbol->value, variable);
-        GM_PUSH(request->task, instance->launch.symbols, (gm_symbol_fill){number, fill});
+                           ? buffer_as_fill(use, symbol->value, variable, SYMBOL_SEEDS + number)
+                           : value_as_fill(use, symbol->value, variable);
+        GM_PUSH(use->task, instance->launch.symbols, (gm_symbol_fill){number, fill});
     }
 }
 
-void gm_settle_symbols(const gm_request *request) {
-    add_symbols(request, from_flags(request->task, "--symbol", request->options.symbols), 0);
-    add_symbols(request, from_file(request, "symbols"), request->instance->launch.symbols.count);
+void gm_settle_symbols(const gm_use *use) {
+    add_symbols(use, from_flags(use->task, "--symbol", use->options.symbols), 0);
+    add_symbols(use, from_file(use, "symbols"), use->instance->launch.symbols.count);
 }

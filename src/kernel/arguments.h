@@ -7,7 +7,7 @@
 
 /* The instance has its program. Fails where the grid or block is missing too, so that one message
  * asks for all that is. */
-void gm_settle_arguments(const gm_request *request, gm_parameters parameters);
-void gm_settle_symbols(const gm_request *request);
+void gm_settle_arguments(const gm_use *use, gm_parameters parameters);
+void gm_settle_symbols(const gm_use *use);
 
 #endif

@@ -35,16 +35,16 @@ static const char *with_params(gm_task *task, gm_snippet name, gm_params params)
     return settled.bytes;
 }
 
-static gm_snippet asked_name(const gm_request *request) {
-    const gm_yaml *in_file = gm_yaml_find(request->kernel->file, "kernel");
+static gm_snippet asked_name(const gm_use *use) {
+    const gm_yaml *in_file = gm_yaml_find(use->kernel->file, "kernel");
     gm_snippet name = {0};
-    if (request->options.kernel)
-        name = gm_argument(request->task, "--kernel", request->options.kernel);
+    if (use->options.kernel)
+        name = gm_argument(use->task, "--kernel", use->options.kernel);
     else if (in_file)
         name = in_file->snippet;
     if (name.text)
-        name.text = with_params(request->task, gm_snippet_from(request->task, name, 0),
-                                request->instance->params);
+        name.text =
+            with_params(use->task, gm_snippet_from(use->task, name, 0), use->instance->params);
     return name;
 }
 
@@ -64,18 +64,17 @@ static gm_words names_to_show(gm_task *task, gm_words symbols) {
     return names;
 }
 
-static gm_template_names templates_of(const gm_request *request) {
-    if (request->kernel->reader != GM_READER_NVCC)
+static gm_template_names templates_of(const gm_use *use) {
+    if (use->kernel->reader != GM_READER_NVCC)
         return (gm_template_names){0};
-    return gm_find_kernel_templates(request->task, request->kernel->source);
+    return gm_find_kernel_templates(use->task, use->kernel->source);
 }
 
-_Noreturn static void ask_among_all(const gm_request *request, const gm_module *module,
-                                    gm_snippet name) {
-    gm_task *task = request->task;
-    const gm_source *source = request->kernel->source;
+_Noreturn static void ask_among_all(const gm_use *use, const gm_module *module, gm_snippet name) {
+    gm_task *task = use->task;
+    const gm_source *source = use->kernel->source;
     gm_words names = names_to_show(task, module->symbols);
-    gm_template_names templates = templates_of(request);
+    gm_template_names templates = templates_of(use);
     GM_EACH (const char *const, template, templates) {
         if (name.text && strcmp(*template, name.text) == 0)
             gm_fail_hint(task, name.start,
@@ -89,18 +88,17 @@ _Noreturn static void ask_among_all(const gm_request *request, const gm_module *
                                                           : "a kernel is an .entry",
                      "there is no kernel in this file");
     if (!name.text)
-        gm_ask_for_kernel(request, (gm_place){source}, "say which kernel, with --kernel", NULL,
-                          names);
+        gm_ask_for_kernel(use, (gm_place){source}, "say which kernel, with --kernel", NULL, names);
     gm_suggestion suggestion = {name.text};
     GM_EACH (const char *const, known, names)
         gm_suggest(&suggestion, *known);
-    gm_ask_for_kernel(request, name.start,
+    gm_ask_for_kernel(use, name.start,
                       gm_format(task, "%s has no kernel '%.200s'. It has", source->name, name.text),
                       gm_suggestion_hint(task, &suggestion, NULL), names);
 }
 
-static size_t kernel_named(const gm_request *request, const gm_module *module, gm_snippet name) {
-    gm_task *task = request->task;
+static size_t kernel_named(const gm_use *use, const gm_module *module, gm_snippet name) {
+    gm_task *task = use->task;
     gm_name_match best = GM_NAME_DIFFERS;
     gm_words tied = {0};
     size_t chosen = 0;
@@ -115,32 +113,31 @@ static size_t kernel_named(const gm_request *request, const gm_module *module, g
             GM_PUSH(task, tied, module->symbols.items[i]);
     }
     if (best == GM_NAME_DIFFERS)
-        ask_among_all(request, module, name);
+        ask_among_all(use, module, name);
     if (tied.count > 1)
-        gm_ask_for_kernel(request, name.start,
+        gm_ask_for_kernel(use, name.start,
                           gm_format(task, "'%.200s' could be any of these", name.text), NULL,
                           names_to_show(task, tied));
     return chosen;
 }
 
-gm_choice gm_choose_kernel(const gm_request *request) {
-    gm_reader reader = request->kernel->reader;
-    gm_snippet name = asked_name(request);
+gm_choice gm_choose_kernel(const gm_use *use) {
+    gm_reader reader = use->kernel->reader;
+    gm_snippet name = asked_name(use);
     bool is_template = name.text && strchr(name.text, '<');
     if (is_template && reader == GM_READER_BUILTIN)
-        gm_fail_unavailable(request->task, name.start,
+        gm_fail_unavailable(use->task, name.start,
                             "install the CUDA Toolkit and use --compiler nvcc, or compile the file "
                             "elsewhere with 'nvcc -ptx -lineinfo' and give the .ptx file",
                             "a template needs a compiler");
     if (is_template && reader == GM_READER_NVCC) {
-        const gm_module *module =
-            gm_open_module(request, gm_display_name(request->task, name.text));
+        const gm_module *module = gm_open_module(use, gm_display_name(use->task, name.text));
         return (gm_choice){module, module->instance};
     }
-    const gm_module *module = gm_open_module(request, NULL);
+    const gm_module *module = gm_open_module(use, NULL);
     if (name.text)
-        return (gm_choice){module, kernel_named(request, module, name)};
+        return (gm_choice){module, kernel_named(use, module, name)};
     if (module->symbols.count != 1)
-        ask_among_all(request, module, name);
+        ask_among_all(use, module, name);
     return (gm_choice){module, 0};
 }

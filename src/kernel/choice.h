@@ -9,6 +9,6 @@ typedef struct gm_choice {
     size_t kernel;
 } gm_choice;
 
-gm_choice gm_choose_kernel(const gm_request *request);
+gm_choice gm_choose_kernel(const gm_use *use);
 
 #endif

@@ -25,10 +25,10 @@ static const void *read_data_file(gm_task *task, const void *data) {
 }
 
 /* A kernel file's data is read once, as it is itself. A caller's may change between launches. */
-static gm_bytes data_at(const gm_request *request, gm_snippet path) {
-    gm_task *task = request->task;
-    const gm_kernel *kernel = request->kernel;
-    const gm_memory_file *given = gm_find_memory_file(request->options.files, path.text);
+static gm_bytes data_at(const gm_use *use, gm_snippet path) {
+    gm_task *task = use->task;
+    const gm_kernel *kernel = use->kernel;
+    const gm_memory_file *given = gm_find_memory_file(use->options.files, path.text);
     if (given && !given->bytes && given->size)
         gm_fail(task, path.start, "the bytes of '%s' are NULL", path.text);
     if (!given)
@@ -42,10 +42,9 @@ static gm_bytes data_at(const gm_request *request, gm_snippet path) {
                                         read_data_file, &file);
 }
 
-static void fill_from_file(const gm_request *request, gm_snippet path, uint64_t bytes,
-                           gm_fill *fill) {
-    gm_task *task = request->task;
-    gm_bytes data = gm_npy_elements(task, data_at(request, path), fill->type, path);
+static void fill_from_file(const gm_use *use, gm_snippet path, uint64_t bytes, gm_fill *fill) {
+    gm_task *task = use->task;
+    gm_bytes data = gm_npy_elements(task, data_at(use, path), fill->type, path);
     uint32_t each = gm_type_bytes(fill->type);
     const char *type = gm_buffer_type_name(task, fill->type);
     if (data.size % each)
@@ -61,15 +60,15 @@ static void fill_from_file(const gm_request *request, gm_snippet path, uint64_t 
     fill->text = gm_format(task, "file=%s", path.text);
 }
 
-static void fill_below(const gm_request *request, gm_snippet bound, gm_fill *fill) {
-    gm_task *task = request->task;
+static void fill_below(const gm_use *use, gm_snippet bound, gm_fill *fill) {
+    gm_task *task = use->task;
     const gm_type_info *type = &gm_types[fill->type];
     int value_bits = type->is_float ? 64 : type->bits - type->is_signed;
     int64_t most = value_bits >= 63 ? INT64_MAX : INT64_C(1) << value_bits;
     const char *what = gm_format(task, "'below' for %s", gm_buffer_type_name(task, fill->type));
     fill->kind = GM_FILL_BELOW;
-    fill->below = (uint64_t)gm_read_whole(task, bound, GM_QUANTITY_NUMBER,
-                                          request->instance->params, 1, most, what);
+    fill->below = (uint64_t)gm_read_whole(task, bound, GM_QUANTITY_NUMBER, use->instance->params, 1,
+                                          most, what);
     fill->text = gm_format(task, "below=%llu", (unsigned long long)fill->below);
 }
 
@@ -92,17 +91,17 @@ static gm_fill_kind fill_named(gm_task *task, gm_snippet text) {
         "unknown fill '%.80s'", text.text);
 }
 
-gm_fill gm_read_fill(const gm_request *request, gm_snippet text, gm_fill_target target) {
+gm_fill gm_read_fill(const gm_use *use, gm_snippet text, gm_fill_target target) {
     gm_fill fill = {GM_FILL_RANDOM, target.type, target.seed, .text = "random"};
     if (!text.text)
         return fill;
-    gm_assignment setting = gm_split_assignment(request->task, text);
+    gm_assignment setting = gm_split_assignment(use->task, text);
     if (setting.name.text && gm_same_letters(setting.name.text, "below")) {
-        fill_below(request, setting.value, &fill);
+        fill_below(use, setting.value, &fill);
     } else if (setting.name.text && gm_same_letters(setting.name.text, "file")) {
-        fill_from_file(request, setting.value, target.bytes, &fill);
+        fill_from_file(use, setting.value, target.bytes, &fill);
     } else {
-        fill.kind = fill_named(request->task, text);
+        fill.kind = fill_named(use->task, text);
         fill.text = fill_names[fill.kind];
     }
     return fill;
@@ -128,8 +127,8 @@ static gm_element_type buffer_element(gm_task *task, gm_snippet name) {
     return gm_cudac_element_type(task, name);
 }
 
-gm_buffer gm_read_buffer(const gm_request *request, gm_snippet text, gm_type usual, uint64_t seed) {
-    gm_task *task = request->task;
+gm_buffer gm_read_buffer(const gm_use *use, gm_snippet text, gm_type usual, uint64_t seed) {
+    gm_task *task = use->task;
     gm_snippet fill = {0};
     gm_fill_target target = {usual, 0, seed};
     if (!gm_same_letters(text.text, "buffer")) {
@@ -137,11 +136,11 @@ gm_buffer gm_read_buffer(const gm_request *request, gm_snippet text, gm_type usu
         gm_element_type element = buffer_element(task, parts.items[0]);
         uint64_t each = (uint64_t)gm_type_bytes(element.scalar) * element.count;
         int64_t count =
-            gm_read_whole(task, parts.items[1], GM_QUANTITY_NUMBER, request->instance->params, 1,
+            gm_read_whole(task, parts.items[1], GM_QUANTITY_NUMBER, use->instance->params, 1,
                           (int64_t)(GM_MAX_BUFFER_BYTES / each), "a buffer's count");
         target = (gm_fill_target){element.scalar, (uint64_t)count * each, seed};
         if (parts.count == 3)
             fill = parts.items[2];
     }
-    return (gm_buffer){.bytes = target.bytes, .fill = gm_read_fill(request, fill, target)};
+    return (gm_buffer){.bytes = target.bytes, .fill = gm_read_fill(use, fill, target)};
 }

@@ -14,11 +14,11 @@ typedef struct gm_fill_target {
 } gm_fill_target;
 
 /* `text.text` is NULL for the default. */
-gm_fill gm_read_fill(const gm_request *request, gm_snippet text, gm_fill_target target);
+gm_fill gm_read_fill(const gm_use *use, gm_snippet text, gm_fill_target target);
 
 bool gm_is_buffer_text(const char *text);
 /* Sets the size and the fill. `usual` is the type of a bare `buffer`. */
-gm_buffer gm_read_buffer(const gm_request *request, gm_snippet text, gm_type usual, uint64_t seed);
+gm_buffer gm_read_buffer(const gm_use *use, gm_snippet text, gm_type usual, uint64_t seed);
 /* As an argument spells it: "i32". */
 const char *gm_buffer_type_name(gm_task *task, gm_type type);
 

@@ -1,4 +1,4 @@
-/* A loaded kernel, and the request to use it once. */
+/* A loaded kernel, and one use of it. */
 #ifndef GM_SRC_KERNEL_KERNEL_H
 #define GM_SRC_KERNEL_KERNEL_H
 
@@ -24,13 +24,13 @@ struct gm_kernel {
     struct gm_memo *memo; /* the only part that changes */
 };
 
-typedef struct gm_request {
+typedef struct gm_use {
     gm_task *task;
     const gm_kernel *kernel;
     gm_launch_options options;
     const gm_gpu *gpu;
     gm_instance *instance; /* what has been settled so far */
-} gm_request;
+} gm_use;
 
 /* The entry of `files`, which may be NULL, for `path`; or NULL. */
 const gm_memory_file *gm_find_memory_file(const gm_memory_file *files, const char *path);
@@ -41,13 +41,13 @@ const gm_yaml *gm_read_kernel_file(gm_task *task, const gm_source *source);
 gm_yaml gm_yaml_as_list(gm_task *task, const gm_yaml *node, const char *what);
 
 /* Both set the instance's name and program, and what a GPU needs to run it. */
-void gm_settle_sketch(const gm_request *request);
+void gm_settle_sketch(const gm_use *use);
 /* Also sets the launch, and the obstacle of PTX for another architecture. */
-void gm_settle_source(const gm_request *request);
+void gm_settle_source(const gm_use *use);
 
 /* Sets the grid, block, dynamic shared memory and registers that are given, and leaves the rest. */
-void gm_settle_dimensions(const gm_request *request);
+void gm_settle_dimensions(const gm_use *use);
 
-void gm_add_assumption(const gm_request *request, const char *format, ...) GM_PRINTF(2, 3);
+void gm_add_assumption(const gm_use *use, const char *format, ...) GM_PRINTF(2, 3);
 
 #endif

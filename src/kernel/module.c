@@ -22,11 +22,10 @@ static gm_words words_of(gm_task *task, const gm_kernel *kernel, const char *key
     return words;
 }
 
-static void check_file_defines(const gm_request *request) {
-    gm_task *task = request->task;
-    gm_params params = request->instance->params;
-    gm_yaml list =
-        gm_yaml_as_list(task, gm_yaml_find(request->kernel->file, "defines"), "'defines'");
+static void check_file_defines(const gm_use *use) {
+    gm_task *task = use->task;
+    gm_params params = use->instance->params;
+    gm_yaml list = gm_yaml_as_list(task, gm_yaml_find(use->kernel->file, "defines"), "'defines'");
     for (size_t i = 0; i < list.count; i++) {
         const char *text = list.items[i]->text;
         if (strchr(text, '=') || gm_find_param(params, text))
@@ -41,13 +40,13 @@ static void check_file_defines(const gm_request *request) {
 }
 
 /* A param's name stands for its value, alone or after NAME=. */
-static gm_words defines_of(gm_task *task, const gm_request *request) {
-    gm_words defines = words_of(task, request->kernel, "defines", request->kernel->defines);
-    check_file_defines(request);
+static gm_words defines_of(gm_task *task, const gm_use *use) {
+    gm_words defines = words_of(task, use->kernel, "defines", use->kernel->defines);
+    check_file_defines(use);
     GM_EACH (const char *, define, defines) {
         int length = (int)strcspn(*define, "=");
-        const gm_param *param = gm_find_param(request->instance->params,
-                                              *define + ((*define)[length] ? length + 1 : 0));
+        const gm_param *param =
+            gm_find_param(use->instance->params, *define + ((*define)[length] ? length + 1 : 0));
         if (param)
             *define =
                 gm_format(task, "%.*s=%s", length, *define, gm_number_in_c(task, param->value));
@@ -68,14 +67,14 @@ static const gm_source *find_source(gm_task *task, const char *path, void *data)
 }
 
 typedef struct opening {
-    const gm_request *request;
+    const gm_use *use;
     const char *key, *instance;
     const gm_module *module;
     size_t kernel;
 } opening;
 
 static void compile(gm_task *task, const opening *job, gm_module *module) {
-    const gm_kernel *kernel = job->request->kernel;
+    const gm_kernel *kernel = job->use->kernel;
     gm_words includes = words_of(task, kernel, "includes", kernel->include_folders);
     gm_compiled compiled =
         gm_compile(task, &(gm_compile_request){kernel->source,
@@ -84,31 +83,31 @@ static void compile(gm_task *task, const opening *job, gm_module *module) {
                                                {module->defines.items, module->defines.count},
                                                {module->flags.items, module->flags.count},
                                                job->instance,
-                                               gm_architecture_of(job->request->gpu)});
+                                               gm_architecture_of(job->use->gpu)});
     module->ptx = compiled.module;
     module->instance = compiled.instance;
     module->nvcc_version = compiled.version;
 }
 
-static void parse_cuda(gm_task *task, const gm_request *request, gm_module *module) {
+static void parse_cuda(gm_task *task, const gm_use *use, gm_module *module) {
     GM_EACH (const char *const, flag, module->flags)
         if (strncmp(*flag, "-D", 2) == 0 && (*flag)[2])
             GM_PUSH(task, module->defines, *flag + 2);
-    module->cuda = gm_cudac_parse(task, request->kernel->source, module->defines.items,
-                                  module->defines.count, gm_architecture_of(request->gpu));
+    module->cuda = gm_cudac_parse(task, use->kernel->source, module->defines.items,
+                                  module->defines.count, gm_architecture_of(use->gpu));
     for (size_t i = 0; i < gm_cudac_kernel_count(module->cuda); i++)
         GM_PUSH(task, module->symbols, gm_cudac_kernel_name(module->cuda, i));
 }
 
 static const void *make_module(gm_task *task, const void *data) {
     const opening *job = data;
-    const gm_kernel *kernel = job->request->kernel;
+    const gm_kernel *kernel = job->use->kernel;
     gm_module *module = GM_NEW(task, gm_module, 1);
     module->key = gm_format(task, "%s", job->key);
-    module->defines = defines_of(task, job->request);
+    module->defines = defines_of(task, job->use);
     module->flags = words_of(task, kernel, "flags", kernel->compiler_flags);
     if (kernel->reader == GM_READER_BUILTIN)
-        parse_cuda(task, job->request, module);
+        parse_cuda(task, job->use, module);
     else if (kernel->reader == GM_READER_NVCC)
         compile(task, job, module);
     else
@@ -119,17 +118,17 @@ static const void *make_module(gm_task *task, const void *data) {
     return module;
 }
 
-const gm_module *gm_open_module(const gm_request *request, const char *instance) {
-    gm_text key = {request->task};
+const gm_module *gm_open_module(const gm_use *use, const char *instance) {
+    gm_text key = {use->task};
     gm_print(&key, "module");
-    if (request->kernel->reader != GM_READER_PTX) {
-        gm_words defines = defines_of(request->task, request);
-        gm_print(&key, " sm_%u %s", gm_architecture_of(request->gpu), instance ? instance : "");
+    if (use->kernel->reader != GM_READER_PTX) {
+        gm_words defines = defines_of(use->task, use);
+        gm_print(&key, " sm_%u %s", gm_architecture_of(use->gpu), instance ? instance : "");
         GM_EACH (const char *const, define, defines)
             gm_print(&key, "\n%s", *define);
     }
-    return gm_recall(request->task, request->kernel->memo, key.bytes, make_module,
-                     &(opening){request, key.bytes, instance});
+    return gm_recall(use->task, use->kernel->memo, key.bytes, make_module,
+                     &(opening){use, key.bytes, instance});
 }
 
 /* The kernel may lie in a header, and PTX has only the source that its line table names. */
@@ -143,7 +142,7 @@ static const gm_source *declaring_source(const gm_kernel *kernel, const gm_modul
 
 static const void *make_entry(gm_task *task, const void *data) {
     const opening *job = data;
-    const gm_kernel *kernel = job->request->kernel;
+    const gm_kernel *kernel = job->use->kernel;
     const gm_module *module = job->module;
     const char *symbol = module->symbols.items[job->kernel];
     gm_entry *entry = GM_NEW(task, gm_entry, 1);
@@ -156,10 +155,10 @@ static const void *make_entry(gm_task *task, const void *data) {
     return entry;
 }
 
-const gm_entry *gm_open_entry(const gm_request *request, const gm_module *module, size_t kernel) {
-    const char *key = gm_format(request->task, "entry %zu of %s", kernel, module->key);
-    return gm_recall(request->task, request->kernel->memo, key, make_entry,
-                     &(opening){request, .module = module, .kernel = kernel});
+const gm_entry *gm_open_entry(const gm_use *use, const gm_module *module, size_t kernel) {
+    const char *key = gm_format(use->task, "entry %zu of %s", kernel, module->key);
+    return gm_recall(use->task, use->kernel->memo, key, make_entry,
+                     &(opening){use, .module = module, .kernel = kernel});
 }
 
 static const void *assemble(gm_task *task, const void *data) {
@@ -168,15 +167,14 @@ static const void *assemble(gm_task *task, const void *data) {
     gm_assembled assembled =
         gm_assemble(task, &(gm_assemble_request){module->ptx,
                                                  job->kernel,
-                                                 gm_architecture_of(job->request->gpu),
+                                                 gm_architecture_of(job->use->gpu),
                                                  {module->flags.items, module->flags.count}});
     return gm_copy(task, &assembled, 1, sizeof assembled);
 }
 
-const gm_assembled *gm_assemble_entry(const gm_request *request, const gm_module *module,
-                                      size_t kernel) {
-    const char *key = gm_format(request->task, "ptxas sm_%u entry %zu of %s",
-                                gm_architecture_of(request->gpu), kernel, module->key);
-    return gm_recall(request->task, request->kernel->memo, key, assemble,
-                     &(opening){request, .module = module, .kernel = kernel});
+const gm_assembled *gm_assemble_entry(const gm_use *use, const gm_module *module, size_t kernel) {
+    const char *key = gm_format(use->task, "ptxas sm_%u entry %zu of %s",
+                                gm_architecture_of(use->gpu), kernel, module->key);
+    return gm_recall(use->task, use->kernel->memo, key, assemble,
+                     &(opening){use, .module = module, .kernel = kernel});
 }

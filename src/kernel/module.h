@@ -24,10 +24,9 @@ typedef struct gm_entry {
 
 /* All three are made once, and belong to the kernel. `instance` is a template to instantiate, or
  * NULL. */
-const gm_module *gm_open_module(const gm_request *request, const char *instance);
-const gm_entry *gm_open_entry(const gm_request *request, const gm_module *module, size_t kernel);
-const gm_assembled *gm_assemble_entry(const gm_request *request, const gm_module *module,
-                                      size_t kernel);
+const gm_module *gm_open_module(const gm_use *use, const char *instance);
+const gm_entry *gm_open_entry(const gm_use *use, const gm_module *module, size_t kernel);
+const gm_assembled *gm_assemble_entry(const gm_use *use, const gm_module *module, size_t kernel);
 
 static inline uint32_t gm_architecture_of(const gm_gpu *gpu) {
     return gpu->major * 10 + gpu->minor;

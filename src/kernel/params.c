@@ -86,9 +86,9 @@ static bool any_mentions(const char *const *texts, size_t count, const char *nam
 }
 
 /* With no kernel file to declare it, a param that nothing uses was surely meant as a macro. */
-static void check_used(const gm_request *request, const assignments *settings, gm_snippet name) {
-    const gm_launch_options *options = &request->options;
-    const gm_words *defines = &request->kernel->defines;
+static void check_used(const gm_use *use, const assignments *settings, gm_snippet name) {
+    const gm_launch_options *options = &use->options;
+    const gm_words *defines = &use->kernel->defines;
     const char *texts[] = {options->kernel, options->grid, options->block, options->dynamic_smem,
                            options->registers};
     bool is_used = any_mentions(options->args, SIZE_MAX, name.text) ||
@@ -99,8 +99,8 @@ static void check_used(const gm_request *request, const assignments *settings, g
     GM_EACH (const gm_assignment, other, *settings)
         is_used |= gm_mentions(other->value.text, name.text);
     if (!is_used)
-        gm_fail_hint(request->task, name.start,
-                     gm_format(request->task,
+        gm_fail_hint(use->task, name.start,
+                     gm_format(use->task,
                                "use it in --grid, --block, --arg or --kernel, or make it a macro "
                                "with -D %s",
                                name.text),
@@ -119,17 +119,17 @@ static gm_number evaluate(gm_task *task, const gm_assignment *param, gm_params e
     return value;
 }
 
-gm_params gm_settle_params(const gm_request *request) {
-    gm_task *task = request->task;
-    const gm_yaml *file = request->kernel->file;
-    assignments settings = read_settings(task, request->options.params);
+gm_params gm_settle_params(const gm_use *use) {
+    gm_task *task = use->task;
+    const gm_yaml *file = use->kernel->file;
+    assignments settings = read_settings(task, use->options.params);
     assignments all = file ? declared_params(task, gm_yaml_find(file, "params")) : settings;
     GM_EACH (const gm_assignment, setting, settings) {
         gm_assignment *declared = find_assignment(&all, setting->name.text);
         if (!declared)
             refuse_unknown(task, &all, setting->name);
         if (!file)
-            check_used(request, &settings, setting->name);
+            check_used(use, &settings, setting->name);
         declared->value = setting->value;
     }
     gm_param *items = GM_NEW(task, gm_param, all.count);

@@ -6,7 +6,7 @@
 #include "src/kernel/words.h"
 
 /* Each may use those before it. A source that was loaded by itself has those that are set. */
-gm_params gm_settle_params(const gm_request *request);
+gm_params gm_settle_params(const gm_use *use);
 /* One NAME=VALUE of --set. */
 gm_assignment gm_read_setting(gm_task *task, const char *text);
 

@@ -52,19 +52,19 @@ static void add_flags(gm_text *line, const char *flag, const char *const *values
 }
 
 /* All that was given but the arguments. */
-static gm_text command_line(const gm_request *request, const char *kernel_name) {
-    const gm_kernel *kernel = request->kernel;
-    const gm_launch_options *options = &request->options;
-    const gm_launch *launch = &request->instance->launch;
-    gm_text line = {request->task};
+static gm_text command_line(const gm_use *use, const char *kernel_name) {
+    const gm_kernel *kernel = use->kernel;
+    const gm_launch_options *options = &use->options;
+    const gm_launch *launch = &use->instance->launch;
+    gm_text line = {use->task};
     gm_print(&line, "fill in what is in capitals:\ngpumodel analyze %s%s",
              kernel->path[0] == '-' && kernel->path[1] ? "./" : "",
-             gm_shell_word(request->task, kernel->path));
+             gm_shell_word(use->task, kernel->path));
     add_flag(&line, "--compiler", kernel->compiler);
     add_flags(&line, "-I", kernel->include_folders.items, kernel->include_folders.count);
     add_flags(&line, "-D", kernel->defines.items, kernel->defines.count);
     GM_EACH (const char *const, flag, kernel->compiler_flags)
-        gm_print(&line, " --compiler-flag=%s", gm_shell_word(request->task, *flag));
+        gm_print(&line, " --compiler-flag=%s", gm_shell_word(use->task, *flag));
     add_flags(&line, "--set", options->params, SIZE_MAX);
     add_flag(&line, "--kernel", kernel_name);
     add_flag(&line, "--grid", launch->grid[0] ? options->grid : "BLOCKS");
@@ -75,13 +75,13 @@ static gm_text command_line(const gm_request *request, const char *kernel_name) 
     return line;
 }
 
-void gm_ask_for_kernel(const gm_request *request, gm_place place, const char *problem,
-                       const char *hint, gm_words kernels) {
-    gm_text line = command_line(request, "NAME");
-    add_flags(&line, "--arg", request->options.args, SIZE_MAX);
+void gm_ask_for_kernel(const gm_use *use, gm_place place, const char *problem, const char *hint,
+                       gm_words kernels) {
+    gm_text line = command_line(use, "NAME");
+    add_flags(&line, "--arg", use->options.args, SIZE_MAX);
     if (!hint)
-        hint = request->kernel->file ? "choose one with 'kernel: NAME'" : line.bytes;
-    gm_fail_hint(request->task, place, hint, "%s:%s", problem, as_lines(request->task, kernels));
+        hint = use->kernel->file ? "choose one with 'kernel: NAME'" : line.bytes;
+    gm_fail_hint(use->task, place, hint, "%s:%s", problem, as_lines(use->task, kernels));
 }
 
 static const char *placeholder(gm_task *task, const gm_parameter *parameter) {
@@ -99,22 +99,21 @@ static const char *argument_text(gm_task *task, const gm_parameter *parameter, c
     return has_own_name ? gm_format(task, "%s=%s", parameter->name, value) : value;
 }
 
-static const char *file_lines(const gm_request *request, gm_words arguments) {
-    const gm_launch *launch = &request->instance->launch;
-    gm_text lines = {request->task};
+static const char *file_lines(const gm_use *use, gm_words arguments) {
+    const gm_launch *launch = &use->instance->launch;
+    gm_text lines = {use->task};
     gm_print(&lines, "fill in what is in capitals:%s%s\nargs: [",
              launch->grid[0] ? "" : "\ngrid: BLOCKS", launch->block[0] ? "" : "\nblock: THREADS");
     for (size_t i = 0; i < arguments.count; i++)
-        gm_print(&lines, "%s%s", i ? ", " : "", gm_yaml_quote(request->task, arguments.items[i]));
+        gm_print(&lines, "%s%s", i ? ", " : "", gm_yaml_quote(use->task, arguments.items[i]));
     gm_print(&lines, "]");
     return lines.bytes;
 }
 
-void gm_ask_for_missing(const gm_request *request, gm_parameters parameters,
-                        const gm_snippet *values) {
-    gm_task *task = request->task;
-    const gm_instance *instance = request->instance;
-    const gm_yaml *file = request->kernel->file;
+void gm_ask_for_missing(const gm_use *use, gm_parameters parameters, const gm_snippet *values) {
+    gm_task *task = use->task;
+    const gm_instance *instance = use->instance;
+    const gm_yaml *file = use->kernel->file;
     gm_words missing = {0}, arguments = {0};
     size_t given = 0;
     for (size_t i = 0; i < parameters.count; i++) {
@@ -132,7 +131,7 @@ void gm_ask_for_missing(const gm_request *request, gm_parameters parameters,
                           file ? "'args'" : "--arg"));
     if (!missing.count)
         return;
-    gm_text needs = {task}, line = command_line(request, request->options.kernel);
+    gm_text needs = {task}, line = command_line(use, use->options.kernel);
     for (size_t i = 0; i < missing.count; i++)
         gm_print(&needs, "%s%s",
                  !i                      ? ""
@@ -141,8 +140,7 @@ void gm_ask_for_missing(const gm_request *request, gm_parameters parameters,
                  missing.items[i]);
     add_flags(&line, "--arg", arguments.items, arguments.count);
     const gm_yaml *list = gm_yaml_find(file, "args");
-    gm_place place = file ? (list ? list : file)->place : (gm_place){request->kernel->source};
-    gm_fail_hint(task, place, file ? file_lines(request, arguments) : line.bytes,
-                 "%.200s needs %s. %s", instance->name, needs.bytes,
-                 gm_parameter_list(task, parameters));
+    gm_place place = file ? (list ? list : file)->place : (gm_place){use->kernel->source};
+    gm_fail_hint(task, place, file ? file_lines(use, arguments) : line.bytes, "%.200s needs %s. %s",
+                 instance->name, needs.bytes, gm_parameter_list(task, parameters));
 }

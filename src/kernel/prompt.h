@@ -9,10 +9,9 @@
 const char *gm_parameter_list(gm_task *task, gm_parameters parameters);
 
 /* Fails with `problem` and the kernels to choose from. `hint` may be NULL. */
-_Noreturn void gm_ask_for_kernel(const gm_request *request, gm_place place, const char *problem,
+_Noreturn void gm_ask_for_kernel(const gm_use *use, gm_place place, const char *problem,
                                  const char *hint, gm_words kernels);
 /* Fails where the instance has no grid or block, or a parameter no value. */
-void gm_ask_for_missing(const gm_request *request, gm_parameters parameters,
-                        const gm_snippet *values);
+void gm_ask_for_missing(const gm_use *use, gm_parameters parameters, const gm_snippet *values);
 
 #endif

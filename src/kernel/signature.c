@@ -1,5 +1,5 @@
-/* Definitions are found among the tokens, with no preprocessor: where a macro writes the name or the
- * parameters, these keep the names that the program has. */
+/* Definitions are found among the tokens, with no preprocessor: where a macro writes the name or
+ * the parameters, these keep the names that the program has. */
 #include "src/kernel/signature.h"
 
 #include "src/cudac/token.h"

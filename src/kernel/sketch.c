@@ -14,8 +14,8 @@ static gm_space read_space(gm_task *task, const gm_yaml *node) {
     return node ? spaces[gm_yaml_choice(task, node, names, "'space'")] : GM_SPACE_GLOBAL;
 }
 
-static void read_shape(const gm_request *request, const gm_yaml *node, gm_variable *array) {
-    gm_task *task = request->task;
+static void read_shape(const gm_use *use, const gm_yaml *node, gm_variable *array) {
+    gm_task *task = use->task;
     const char *what = gm_format(task, "an extent of '%s'", array->name);
     if (node->kind == GM_YAML_MAP)
         gm_yaml_expression(task, node, what);
@@ -27,9 +27,9 @@ static void read_shape(const gm_request *request, const gm_yaml *node, gm_variab
     array->rank = (uint32_t)extents.count;
     array->bytes = array->element_bytes;
     for (size_t i = 0; i < extents.count; i++) {
-        array->shape[i] = (uint64_t)gm_read_whole(
-            task, gm_yaml_expression(task, extents.items[i], what), GM_QUANTITY_NUMBER,
-            request->instance->params, 1, INT64_MAX, what);
+        array->shape[i] =
+            (uint64_t)gm_read_whole(task, gm_yaml_expression(task, extents.items[i], what),
+                                    GM_QUANTITY_NUMBER, use->instance->params, 1, INT64_MAX, what);
         if (__builtin_mul_overflow(array->bytes, array->shape[i], &array->bytes) ||
             array->bytes > most)
             gm_fail(task, node->place, "'%s' is larger than the limit of %llu GiB", array->name,
@@ -37,20 +37,20 @@ static void read_shape(const gm_request *request, const gm_yaml *node, gm_variab
     }
 }
 
-static void read_contents(const gm_request *request, const gm_yaml *node, uint64_t seed,
+static void read_contents(const gm_use *use, const gm_yaml *node, uint64_t seed,
                           gm_variable *array) {
     if (array->space == GM_SPACE_SHARED) {
         if (node)
-            gm_fail_hint(request->task, node->place, "store to it in the body",
+            gm_fail_hint(use->task, node->place, "store to it in the body",
                          "a shared array has no fill: a block starts with it undefined");
         return;
     }
-    gm_snippet text = node ? gm_yaml_expression(request->task, node, "'fill'") : (gm_snippet){0};
-    array->fill = gm_read_fill(request, text, (gm_fill_target){array->type, array->bytes, seed});
+    gm_snippet text = node ? gm_yaml_expression(use->task, node, "'fill'") : (gm_snippet){0};
+    array->fill = gm_read_fill(use, text, (gm_fill_target){array->type, array->bytes, seed});
 }
 
-static gm_sketch_array read_array(const gm_request *request, const gm_yaml *arrays, size_t index) {
-    gm_task *task = request->task;
+static gm_sketch_array read_array(const gm_use *use, const gm_yaml *arrays, size_t index) {
+    gm_task *task = use->task;
     const gm_yaml *name = arrays->keys[index], *fields = arrays->items[index];
     gm_element_type element = gm_cudac_element_type(
         task, gm_yaml_expression(task, gm_yaml_find(fields, "type"), "'type'"));
@@ -66,23 +66,23 @@ static gm_sketch_array read_array(const gm_request *request, const gm_yaml *arra
     } else if (array.space == GM_SPACE_CONSTANT) {
         array.symbol = gm_format(task, "constant_%s", array.name);
     }
-    read_shape(request, gm_yaml_find(fields, "shape"), &array);
-    read_contents(request, gm_yaml_find(fields, "fill"), index + 1, &array);
+    read_shape(use, gm_yaml_find(fields, "shape"), &array);
+    read_contents(use, gm_yaml_find(fields, "fill"), index + 1, &array);
     return (gm_sketch_array){element, array};
 }
 
-static void read_arrays(const gm_request *request, gm_sketch *sketch) {
-    const gm_yaml *arrays = gm_yaml_find(request->kernel->file, "arrays");
+static void read_arrays(const gm_use *use, gm_sketch *sketch) {
+    const gm_yaml *arrays = gm_yaml_find(use->kernel->file, "arrays");
     uint64_t constant_bytes = 0;
     for (size_t i = 0; arrays && i < arrays->count; i++) {
-        gm_sketch_array array = read_array(request, arrays, i);
-        GM_PUSH(request->task, sketch->arrays, array);
+        gm_sketch_array array = read_array(use, arrays, i);
+        GM_PUSH(use->task, sketch->arrays, array);
         if (array.variable.space == GM_SPACE_GLOBAL)
-            GM_PUSH(request->task, request->instance->pointer_variables, (uint32_t)i + 1);
+            GM_PUSH(use->task, use->instance->pointer_variables, (uint32_t)i + 1);
         if (array.variable.space == GM_SPACE_CONSTANT)
             constant_bytes += array.variable.bytes;
         if (constant_bytes > CONSTANT_BANK_BYTES)
-            gm_fail_hint(request->task, array.variable.place, "leave it in global memory",
+            gm_fail_hint(use->task, array.variable.place, "leave it in global memory",
                          "the constant arrays take %llu bytes, and CUDA allows %d",
                          (unsigned long long)constant_bytes, CONSTANT_BANK_BYTES);
     }
@@ -97,25 +97,24 @@ static const char *entry_name(gm_task *task, const char *name) {
     return entry.bytes;
 }
 
-static void refuse_source_options(const gm_request *request, const char *name) {
-    gm_task *task = request->task;
-    const gm_launch_options *options = &request->options;
+static void refuse_source_options(const gm_use *use, const char *name) {
+    gm_task *task = use->task;
+    const gm_launch_options *options = &use->options;
     if (options->kernel && strcmp(options->kernel, name) != 0)
         gm_fail_hint(task, gm_argument(task, "--kernel", options->kernel).start,
-                     "leave --kernel out", "%s has only the kernel '%s'", request->kernel->path,
-                     name);
+                     "leave --kernel out", "%s has only the kernel '%s'", use->kernel->path, name);
     if (options->args && *options->args)
         gm_fail_hint(task, gm_argument(task, "--arg", *options->args).start,
                      "change its params with --set NAME=VALUE", "a sketch takes no arguments");
 }
 
-void gm_settle_sketch(const gm_request *request) {
-    gm_task *task = request->task;
-    const gm_yaml *file = request->kernel->file;
-    gm_instance *instance = request->instance;
+void gm_settle_sketch(const gm_use *use) {
+    gm_task *task = use->task;
+    const gm_yaml *file = use->kernel->file;
+    gm_instance *instance = use->instance;
     instance->name = gm_yaml_find(file, "kernel")->text;
-    refuse_source_options(request, instance->name);
-    gm_settle_dimensions(request);
+    refuse_source_options(use, instance->name);
+    gm_settle_dimensions(use);
     if (!instance->launch.grid[0])
         gm_yaml_require(task, file, "grid", "a sketch");
     if (!instance->launch.block[0])
@@ -123,7 +122,7 @@ void gm_settle_sketch(const gm_request *request) {
 
     gm_sketch sketch = {entry_name(task, instance->name), gm_yaml_find(file, "body")->snippet,
                         instance->params};
-    read_arrays(request, &sketch);
+    read_arrays(use, &sketch);
     instance->program = gm_cudac_sketch(task, instance->name, sketch.body, sketch.params,
                                         sketch.arrays.items, sketch.arrays.count);
     instance->entry = sketch.entry;

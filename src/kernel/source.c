@@ -20,29 +20,29 @@ static bool flags_name_target(const gm_module *module) {
     return false;
 }
 
-static void check_target(const gm_request *request, const gm_module *module) {
+static void check_target(const gm_use *use, const gm_module *module) {
     gm_ptx_target target = gm_ptx_module_target(module->ptx);
-    uint32_t architecture = gm_architecture_of(request->gpu);
-    const char *name = gm_format(request->task, "sm_%u%.1s", target.architecture, &target.suffix);
+    uint32_t architecture = gm_architecture_of(use->gpu);
+    const char *name = gm_format(use->task, "sm_%u%.1s", target.architecture, &target.suffix);
     if (target.is_debug)
-        gm_add_assumption(request, "This is a debug build (-G), timed as if ptxas optimised it.");
+        gm_add_assumption(use, "This is a debug build (-G), timed as if ptxas optimised it.");
     if (module->nvcc_version && !flags_name_target(module)) {
         if (target.architecture != architecture)
-            gm_add_assumption(request, "Compiled for %s, the nearest to sm_%u that nvcc %s has.",
-                              name, architecture, module->nvcc_version);
+            gm_add_assumption(use, "Compiled for %s, the nearest to sm_%u that nvcc %s has.", name,
+                              architecture, module->nvcc_version);
     } else if (!runs_on(target, architecture)) {
-        request->instance->obstacle = gm_format(
-            request->task, "the PTX is for %s, which does not run on sm_%u", name, architecture);
+        use->instance->obstacle = gm_format(
+            use->task, "the PTX is for %s, which does not run on sm_%u", name, architecture);
     }
 }
 
-static void take_resources(const gm_request *request, gm_choice choice) {
-    gm_instance *instance = request->instance;
-    const gm_assembled *assembled = gm_assemble_entry(request, choice.module, choice.kernel);
+static void take_resources(const gm_use *use, gm_choice choice) {
+    gm_instance *instance = use->instance;
+    const gm_assembled *assembled = gm_assemble_entry(use, choice.module, choice.kernel);
     if (assembled->failure && assembled->invalid_at.source)
-        gm_fail(request->task, assembled->invalid_at, "%s", assembled->failure);
+        gm_fail(use->task, assembled->invalid_at, "%s", assembled->failure);
     if (assembled->failure) {
-        gm_add_assumption(request, "No register count from ptxas: %s.", assembled->failure);
+        gm_add_assumption(use, "No register count from ptxas: %s.", assembled->failure);
         return;
     }
     const gm_ptxas_kernel *figures = &assembled->kernel;
@@ -51,34 +51,31 @@ static void take_resources(const gm_request *request, gm_choice choice) {
     instance->launch.static_smem = figures->static_smem;
     instance->launch.spill_store_bytes = figures->spill_store_bytes;
     instance->launch.spill_load_bytes = figures->spill_load_bytes;
-    const char *wanted = gm_format(request->task, "sm_%u", gm_architecture_of(request->gpu));
+    const char *wanted = gm_format(use->task, "sm_%u", gm_architecture_of(use->gpu));
     if (figures->arch && strncmp(figures->arch, wanted, strlen(wanted)) != 0)
-        gm_add_assumption(request,
-                          "Registers are those for %s, the nearest to %s that ptxas %s has.",
+        gm_add_assumption(use, "Registers are those for %s, the nearest to %s that ptxas %s has.",
                           figures->arch, wanted, assembled->version);
 }
 
-static void take_triton_launch(const gm_request *request) {
-    const gm_triton_metadata *triton = request->kernel->triton;
-    gm_launch *launch = &request->instance->launch;
+static void take_triton_launch(const gm_use *use) {
+    const gm_triton_metadata *triton = use->kernel->triton;
+    gm_launch *launch = &use->instance->launch;
     launch->block[0] = triton->threads;
     launch->block[1] = launch->block[2] = 1;
     launch->dynamic_smem = triton->dynamic_smem;
     if (triton->blocks_per_cluster > 1)
-        gm_add_assumption(request,
-                          "The grid counts blocks, and each of Triton's programs here has %u.",
+        gm_add_assumption(use, "The grid counts blocks, and each of Triton's programs here has %u.",
                           triton->blocks_per_cluster);
 }
 
-static void check_dynamic_smem(const gm_request *request) {
-    const gm_instance *instance = request->instance;
-    if (instance->launch.dynamic_smem || request->kernel->triton || request->options.dynamic_smem ||
-        gm_yaml_find(request->kernel->file, "dynamic_smem"))
+static void check_dynamic_smem(const gm_use *use) {
+    const gm_instance *instance = use->instance;
+    if (instance->launch.dynamic_smem || use->kernel->triton || use->options.dynamic_smem ||
+        gm_yaml_find(use->kernel->file, "dynamic_smem"))
         return;
     GM_EACH (const gm_variable, variable, instance->program->variables)
         if (variable->is_dynamic) {
-            gm_add_assumption(request,
-                              "The extern __shared__ array has no bytes: see --dynamic-smem.");
+            gm_add_assumption(use, "The extern __shared__ array has no bytes: see --dynamic-smem.");
             return;
         }
 }
@@ -97,38 +94,37 @@ static const char *source_with_macros(gm_task *task, const gm_source *source, gm
     return text.bytes;
 }
 
-static void take_module(const gm_request *request, gm_choice choice) {
-    gm_instance *instance = request->instance;
+static void take_module(const gm_use *use, gm_choice choice) {
+    gm_instance *instance = use->instance;
     const gm_module *module = choice.module;
     instance->entry = module->symbols.items[choice.kernel];
     if (module->ptx) {
         instance->ptx = gm_ptx_module_source(module->ptx)->text;
-        check_target(request, module);
+        check_target(use, module);
         if (!instance->launch.registers && !instance->obstacle)
-            take_resources(request, choice);
+            take_resources(use, choice);
         return;
     }
-    instance->cuda = source_with_macros(request->task, request->kernel->source, module->defines);
-    gm_add_assumption(request,
-                      "Read with no compiler, so the instructions are an estimate of nvcc's.");
+    instance->cuda = source_with_macros(use->task, use->kernel->source, module->defines);
+    gm_add_assumption(use, "Read with no compiler, so the instructions are an estimate of nvcc's.");
     GM_EACH (const char *const, flag, module->flags)
         if (strncmp(*flag, "-D", 2) != 0)
-            gm_add_assumption(request, "The flag %s has no effect without nvcc.", *flag);
+            gm_add_assumption(use, "The flag %s has no effect without nvcc.", *flag);
 }
 
-void gm_settle_source(const gm_request *request) {
-    gm_instance *instance = request->instance;
-    if (request->kernel->triton)
-        take_triton_launch(request);
-    gm_settle_dimensions(request);
-    gm_choice choice = gm_choose_kernel(request);
-    const gm_entry *entry = gm_open_entry(request, choice.module, choice.kernel);
+void gm_settle_source(const gm_use *use) {
+    gm_instance *instance = use->instance;
+    if (use->kernel->triton)
+        take_triton_launch(use);
+    gm_settle_dimensions(use);
+    gm_choice choice = gm_choose_kernel(use);
+    const gm_entry *entry = gm_open_entry(use, choice.module, choice.kernel);
     instance->name = entry->name;
     instance->program = entry->program;
     if (!instance->launch.block[0] && entry->program->required_block[0])
         for (int axis = 0; axis < 3; axis++)
             instance->launch.block[axis] = GM_MAX(entry->program->required_block[axis], 1U);
-    gm_settle_arguments(request, entry->parameters);
-    check_dynamic_smem(request);
-    take_module(request, choice);
+    gm_settle_arguments(use, entry->parameters);
+    check_dynamic_smem(use);
+    take_module(use, choice);
 }

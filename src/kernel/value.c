@@ -10,7 +10,7 @@
 enum { POINTER_BYTES = 8, DEEPEST_STRUCT = 16, MOST_FIELDS = 8192, LARGEST_PARAMETER = 1 << 20 };
 
 typedef struct reading {
-    const gm_request *request;
+    const gm_use *use;
     const gm_parameter *parameter;
     uint32_t index;
 } reading;
@@ -38,17 +38,17 @@ static bool is_address(const char *text) {
 
 static gm_number read_number(const reading *in, gm_snippet text, bool real) {
     const char *word = text.text + (*text.text == '-');
-    gm_params params = in->request->instance->params;
+    gm_params params = in->use->instance->params;
     double special = gm_same_letters(word, "inf") || gm_same_letters(word, "infinity") ? INFINITY
                      : gm_same_letters(word, "nan")                                    ? NAN
                                                                                        : 0;
     if (special != 0 && !gm_find_param(params, word))
         return (gm_number){true, 0, word == text.text ? special : -special};
-    if (gm_split(in->request->task, text, ',', 2).count > 1)
-        gm_fail_hint(in->request->task, text.start,
+    if (gm_split(in->use->task, text, ',', 2).count > 1)
+        gm_fail_hint(in->use->task, text.start,
                      "give each argument by itself, and write thousands with no separator",
                      "'%.80s' is ambiguous: an argument is one value, with no comma", text.text);
-    return gm_cudac_constant(in->request->task, text, params, real);
+    return gm_cudac_constant(in->use->task, text, params, real);
 }
 
 static uint64_t float_bits(const reading *in, const field *at) {
@@ -57,14 +57,14 @@ static uint64_t float_bits(const reading *in, const field *at) {
     memcpy(&bits, &value, sizeof bits);
     bits = gm_real_pack(gm_real_unpack(bits, GM_F64), at->type, GM_ROUND_NEAREST, 0);
     if (isfinite(value) && gm_real_unpack(bits, at->type).kind != GM_REAL_FINITE)
-        gm_fail(in->request->task, at->text.start, "%g does not fit '%s', which is an %s", value,
+        gm_fail(in->use->task, at->text.start, "%g does not fit '%s', which is an %s", value,
                 at->name, gm_types[at->type].name);
     return bits;
 }
 
 /* PTX does not keep a parameter's sign, so an unsigned one takes a negative number too. */
 static uint64_t integer_bits(const reading *in, const field *at) {
-    gm_task *task = in->request->task;
+    gm_task *task = in->use->task;
     gm_number number = read_number(in, at->text, false);
     const gm_type_info *type = &gm_types[at->type];
     if (number.is_float)
@@ -78,14 +78,14 @@ static uint64_t integer_bits(const reading *in, const field *at) {
 }
 
 static void add_buffer(const reading *in, const field *at) {
-    gm_launch *launch = &in->request->instance->launch;
+    gm_launch *launch = &in->use->instance->launch;
     gm_type usual = in->parameter->is_pointer && in->parameter->type ? in->parameter->type : GM_F32;
     uint64_t seed = ((uint64_t)at->offset << 32) + in->index + 1;
-    gm_buffer buffer = gm_read_buffer(in->request, at->text, usual, seed);
+    gm_buffer buffer = gm_read_buffer(in->use, at->text, usual, seed);
     buffer.name = at->name;
     buffer.parameter = in->index;
     buffer.offset = at->offset;
-    GM_PUSH(in->request->task, launch->buffers, buffer);
+    GM_PUSH(in->use->task, launch->buffers, buffer);
 }
 
 static void write_field(const reading *in, const field *at, uint8_t *bytes) {
@@ -100,13 +100,13 @@ static void write_field(const reading *in, const field *at, uint8_t *bytes) {
 
 /* Takes a leading cast such as (double) off the text, and gives its type; else GM_VOID. */
 static gm_type take_cast(const reading *in, gm_snippet *text) {
-    gm_task *task = in->request->task;
+    gm_task *task = in->use->task;
     size_t close = strcspn(text->text, ")");
     if (*text->text != '(' || !text->text[close])
         return GM_VOID;
     gm_snippet inside = gm_snippet_part(task, *text, 1, close - 1);
     if (!gm_is_buffer_text(gm_format(task, "%s:", inside.text)) ||
-        gm_find_param(in->request->instance->params, gm_split(task, inside, ' ', 2).items[0].text))
+        gm_find_param(in->use->instance->params, gm_split(task, inside, ' ', 2).items[0].text))
         return GM_VOID;
     gm_element_type element = gm_cudac_element_type(task, inside);
     if (element.count != 1)
@@ -136,7 +136,7 @@ static uint32_t round_up(uint32_t bytes, uint32_t align) {
 
 /* value: '{' value (',' value)* '}' | field, laid out by C's rules */
 static layout lay_out(const reading *in, gm_snippet text, const char *name, int depth) {
-    gm_task *task = in->request->task;
+    gm_task *task = in->use->task;
     layout whole = {.align = 1};
     size_t length = strlen(text.text);
     if (*text.text != '{') {
@@ -169,7 +169,7 @@ static layout lay_out(const reading *in, gm_snippet text, const char *name, int 
 static layout struct_layout(const reading *in, gm_snippet text) {
     const gm_variable *variable = in->parameter->variable;
     layout whole = lay_out(in, text, in->parameter->name, 0);
-    gm_text types = {in->request->task};
+    gm_text types = {in->use->task};
     GM_EACH (const field, member, whole.fields)
         if (types.length < 200)
             gm_print(&types, "%s%s", types.length ? ", " : "",
@@ -183,8 +183,8 @@ static layout struct_layout(const reading *in, gm_snippet text) {
                      "'%s' has %llu bytes, but {%s} has %u", in->parameter->name,
                      (unsigned long long)variable->bytes, gm_text_string(&types), whole.bytes);
     if (!in->parameter->type)
-        gm_add_assumption(in->request, "The fields of '%s' are taken to be {%s}.",
-                          in->parameter->name, gm_text_string(&types));
+        gm_add_assumption(in->use, "The fields of '%s' are taken to be {%s}.", in->parameter->name,
+                          gm_text_string(&types));
     return whole;
 }
 
@@ -205,7 +205,7 @@ bool gm_is_struct_parameter(const gm_parameter *parameter) {
 }
 
 static field single_field(const reading *in, gm_snippet text) {
-    gm_task *task = in->request->task;
+    gm_task *task = in->use->task;
     const gm_parameter *parameter = in->parameter;
     field only = {text, number_type(parameter), 0, parameter->name};
     if (is_address(text.text)) {
@@ -227,10 +227,10 @@ static field single_field(const reading *in, gm_snippet text) {
     return only;
 }
 
-const uint8_t *gm_read_value(const gm_request *request, gm_snippet text,
-                             const gm_parameter *parameter, uint32_t index) {
-    gm_task *task = request->task;
-    const reading in = {request, parameter, index};
+const uint8_t *gm_read_value(const gm_use *use, gm_snippet text, const gm_parameter *parameter,
+                             uint32_t index) {
+    gm_task *task = use->task;
+    const reading in = {use, parameter, index};
     if (!*text.text)
         gm_fail(task, text.start, "'%s' has no value", parameter->name);
     if (parameter->variable->bytes > LARGEST_PARAMETER)

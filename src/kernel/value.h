@@ -6,8 +6,8 @@
 #include "src/kernel/signature.h"
 
 /* The parameter's bytes. Its buffers join the instance's launch, as those of parameter `index`. */
-const uint8_t *gm_read_value(const gm_request *request, gm_snippet text,
-                             const gm_parameter *parameter, uint32_t index);
+const uint8_t *gm_read_value(const gm_use *use, gm_snippet text, const gm_parameter *parameter,
+                             uint32_t index);
 /* Whether it takes {VALUE,...}. */
 bool gm_is_struct_parameter(const gm_parameter *parameter);
 
