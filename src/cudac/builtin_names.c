@@ -92,10 +92,7 @@ static gm_c_value index_vector(gm_c_reader *reader, const char *name) {
                            parts);
 }
 
-gm_c_value gm_c_builtin_name(gm_c_reader *reader, const char *name) {
-    for (size_t i = 0; i < GM_COUNT(index_vectors); i++)
-        if (strcmp(name, index_vectors[i]) == 0)
-            return index_vector(reader, name);
+static gm_c_value constant(gm_c_reader *reader, const char *name) {
     for (size_t i = 0; i < GM_COUNT(integers); i++)
         if (gm_c_among(name, integers[i].names))
             return gm_c_integer(reader, integers[i].type, integers[i].value);
@@ -105,6 +102,16 @@ gm_c_value gm_c_builtin_name(gm_c_reader *reader, const char *name) {
     if (gm_c_among(name, "NULL nullptr"))
         return gm_c_zero(reader, gm_c_derive(reader->task, GM_C_POINTER, gm_c_scalar(GM_VOID), 0));
     return (gm_c_value){0};
+}
+
+gm_c_value gm_c_builtin_name(gm_c_reader *reader, const char *name) {
+    for (size_t i = 0; i < GM_COUNT(index_vectors); i++)
+        if (strcmp(name, index_vectors[i]) == 0)
+            return index_vector(reader, name);
+    gm_c_value value = constant(reader, name);
+    if (value.type)
+        gm_c_note_constant(reader, name, value);
+    return value;
 }
 
 void gm_c_suggest_builtin_name(gm_c_reader *reader, gm_suggestion *suggestion) {

@@ -59,8 +59,9 @@ typedef struct gm_sketch_array {
     gm_variable variable; /* complete; array i becomes the program's variable i + 1 */
 } gm_sketch_array;
 
+/* `in_c` gets the body as a compiler with none of C's headers needs it. */
 gm_program *gm_cudac_sketch(gm_task *task, const char *name, gm_snippet body, gm_params params,
-                            const gm_sketch_array *arrays, size_t array_count);
+                            const gm_sketch_array *arrays, size_t array_count, const char **in_c);
 
 /* A parsed .cu file. It is immutable, so threads may lower kernels from one at once. */
 typedef struct gm_cudac_file gm_cudac_file;

@@ -37,14 +37,16 @@ _Noreturn static void fail_on_subscript(gm_c_reader *reader, const gm_c_node *no
 }
 
 gm_c_value gm_c_lower_subscript(gm_c_reader *reader, const gm_c_node *node) {
-    bool may_be_flat = !reader->file && reader->row != node && node->a->kind == GM_C_NAME;
+    bool may_be_flat = reader->respelling && reader->row != node && node->a->kind == GM_C_NAME;
     reader->row = node->a;
     gm_c_value base = gm_c_lower(reader, node->a);
     bool is_array = base.type->kind == GM_C_ARRAY;
     if (!is_array && base.type->kind != GM_C_POINTER)
         fail_on_subscript(reader, node, base);
-    if (is_array && may_be_flat && base.type->target->kind == GM_C_ARRAY)
+    if (is_array && may_be_flat && base.type->target->kind == GM_C_ARRAY) {
+        gm_c_note_flat_index(reader, node->a->token, base.type);
         base = flattened(reader, base);
+    }
     gm_c_value pointer = gm_c_read(reader, base), index = integer_index(reader, node->b);
     gm_c_value element = gm_c_dereference(reader, gm_c_advance(reader, pointer, index, 1));
     element.subscripts = is_array ? base.subscripts : NULL;

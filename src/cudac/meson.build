@@ -29,6 +29,7 @@ library_sources += files(
   'parser.c',
   'preprocessor.c',
   'program.c',
+  'respell.c',
   'scope.c',
   'specifiers.c',
   'statement.c',

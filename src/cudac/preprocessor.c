@@ -190,7 +190,7 @@ gm_c_preprocessed gm_c_preprocess(gm_task *task, gm_snippet text, const char *co
     preprocessor in = {task, params, {task}};
     for (size_t i = 0; i < define_count; i++)
         predefine(&in, defines[i]);
-    const gm_c_token *at = gm_c_lex(task, text).items;
+    const gm_c_token *at = in.result.written = gm_c_lex(task, text).items;
     while (at->kind != GM_C_END) {
         if (at->starts_line && gm_c_is(at, "#")) {
             at = directive_line(&in, at);

@@ -6,9 +6,10 @@
 #include "src/cudac/token.h"
 
 typedef struct gm_c_preprocessed {
-    const gm_c_token *tokens; /* the last is GM_C_END */
-    const char *own_header;   /* the first that is included in quotes, or NULL */
-    bool packs_structs;       /* there is a #pragma pack */
+    const gm_c_token *tokens;  /* the last is GM_C_END */
+    const gm_c_token *written; /* before preprocessing */
+    const char *own_header;    /* the first that is included in quotes, or NULL */
+    bool packs_structs;        /* there is a #pragma pack */
     gm_names macros;
 } gm_c_preprocessed;
 

@@ -9,6 +9,7 @@ typedef struct sketch {
     gm_params params;
     const gm_sketch_array *arrays;
     size_t array_count;
+    gm_c_respelling respelling;
 } sketch;
 
 typedef struct kernel {
@@ -45,7 +46,8 @@ static void bind_array(gm_c_reader *reader, const gm_sketch_array *array) {
 }
 
 static void lower_sketch(gm_c_reader *reader, void *data) {
-    const sketch *in = data;
+    sketch *in = data;
+    reader->respelling = &in->respelling;
     reader->parser.at = in->body.tokens;
     if (in->body.packs_structs)
         gm_c_refuse(&reader->parser, in->body.tokens->place, "#pragma pack");
@@ -62,9 +64,15 @@ static void lower_sketch(gm_c_reader *reader, void *data) {
 }
 
 gm_program *gm_cudac_sketch(gm_task *task, const char *name, gm_snippet body, gm_params params,
-                            const gm_sketch_array *arrays, size_t array_count) {
-    sketch in = {gm_c_preprocess(task, body, NULL, 0, params), params, arrays, array_count};
-    return gm_c_lower_program(task, name, lower_sketch, &in);
+                            const gm_sketch_array *arrays, size_t array_count, const char **in_c) {
+    sketch in = {gm_c_preprocess(task, body, NULL, 0, params),
+                 params,
+                 arrays,
+                 array_count,
+                 {.definitions = {task}}};
+    gm_program *program = gm_c_lower_program(task, name, lower_sketch, &in);
+    *in_c = gm_c_respelled(&in.respelling, body.text, in.body.written);
+    return program;
 }
 
 static void declare_parameter(gm_c_reader *reader, gm_c_declared declared, size_t number) {

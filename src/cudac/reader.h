@@ -40,12 +40,20 @@ typedef struct gm_c_lessons {
     bool is_new, is_all_generic;
 } gm_c_lessons;
 
+/* What a sketch's body has that a compiler would not understand. */
+typedef struct gm_c_respelling {
+    gm_map flat_ranks; /* by the address of the text of an array's name, which macros keep */
+    gm_map constants;  /* by the hash of the name */
+    gm_text definitions;
+} gm_c_respelling;
+
 struct gm_c_reader {
     gm_task *task;
     gm_c_parser parser;
-    gm_builder builder;        /* its place is that of errors too */
-    const gm_cudac_file *file; /* NULL for a sketch or an index */
-    struct gm_c_index *index;  /* NULL unless this is an index */
+    gm_builder builder;          /* its place is that of errors too */
+    const gm_cudac_file *file;   /* NULL for a sketch or an index */
+    struct gm_c_index *index;    /* NULL unless this is an index */
+    gm_c_respelling *respelling; /* NULL unless this is a sketch */
     gm_c_scope *scope, *outermost;
     gm_c_frame *frame; /* NULL in the kernel itself */
     gm_c_jumps jumps;
@@ -72,6 +80,12 @@ static inline bool gm_c_is_in_library(const gm_c_reader *reader) {
 typedef void gm_c_lowering(gm_c_reader *reader, void *data);
 /* Runs `lower` on a fresh reader, and again while that teaches it more about the variables. */
 gm_program *gm_c_lower_program(gm_task *task, const char *name, gm_c_lowering *lower, void *data);
+
+/* respell.c */
+
+void gm_c_note_flat_index(gm_c_reader *reader, const gm_c_token *name, const gm_c_type *array);
+void gm_c_note_constant(gm_c_reader *reader, const char *name, gm_c_value value);
+const char *gm_c_respelled(gm_c_respelling *notes, const char *body, const gm_c_token *written);
 
 /* scope.c */
 

@@ -124,7 +124,7 @@ void gm_settle_sketch(const gm_use *use) {
                         instance->params};
     read_arrays(use, &sketch);
     instance->program = gm_cudac_sketch(task, instance->name, sketch.body, sketch.params,
-                                        sketch.arrays.items, sketch.arrays.count);
+                                        sketch.arrays.items, sketch.arrays.count, &sketch.body.text);
     instance->entry = sketch.entry;
     instance->cuda = gm_sketch_as_cuda(task, &sketch);
 }
