@@ -95,6 +95,15 @@ void gm_label_rows(const gm_chart *chart, const gm_rows *rows) {
                       gm_fit_label(chart->canvas->task, rows->items[row], chart->x.from - 10));
 }
 
+gm_point gm_draw_bar(const gm_chart *chart, gm_ink ink, double row, double from, double to,
+                     const char *detail) {
+    gm_point corner = gm_plot(chart, from, row - 0.38), far = gm_plot(chart, to, row + 0.38);
+    double width = far.x - corner.x; /* a long bar gives up a sliver, to stand off from the next */
+    gm_draw_box(chart->canvas, ink, corner,
+                (gm_point){width > 4 ? width - 1 : fmax(width, 0.6), far.y - corner.y}, detail);
+    return gm_plot(chart, to, row);
+}
+
 const char *gm_show_tick(gm_task *task, double value) {
     if (fabs(value) < 1000 || fabs(value) >= 1e27)
         return gm_format(task, "%.3g", value);
@@ -120,5 +129,5 @@ const char *gm_fit_label(gm_task *task, const char *text, double pixels) {
 void gm_draw_key(gm_canvas *canvas, gm_ink ink, gm_point *at, const char *name) {
     gm_draw_dot(canvas, ink, (gm_point){at->x + 4, at->y}, 4, NULL);
     gm_draw_label(canvas, GM_INK_FAINT, (gm_point){at->x + 12, at->y}, GM_FROM, name);
-    at->x += 24 + GM_LETTER_WIDTH * (double)strlen(name);
+    at->x += 32 + GM_LETTER_WIDTH * (double)strlen(name);
 }

@@ -38,6 +38,9 @@ typedef GM_LIST(const char *) gm_rows;
 double gm_row_of(gm_task *task, gm_rows *rows, const char *name);
 gm_axis gm_axis_of_rows(size_t count);
 void gm_label_rows(const gm_chart *chart, const gm_rows *rows);
+/* A bar along a row, never too thin to see. Returns the middle of its right end. */
+gm_point gm_draw_bar(const gm_chart *chart, gm_ink ink, double row, double from, double to,
+                     const char *detail);
 
 /* A tick such as "0.01", "10" or "100T". */
 const char *gm_show_tick(gm_task *task, double value);

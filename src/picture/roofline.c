@@ -55,7 +55,7 @@ static void draw_peak(const gm_chart *chart, gm_ink ink, const json_t *roof, dou
     gm_draw_line(chart->canvas, ink, gm_plot(chart, from, peak), end,
                  gm_format(task, "%s; the ridge is at %s FLOP/B", name,
                            gm_show_number(task, gm_get_number(roof, "ridge"))));
-    gm_draw_label(chart->canvas, ink, (gm_point){end.x - 2, end.y - 12}, GM_UP_TO, name);
+    gm_draw_label(chart->canvas, ink, (gm_point){end.x - 2, end.y - 16}, GM_UP_TO, name);
 }
 
 static void draw_roofs(const gm_chart *chart, const json_t *roofline) {

@@ -160,10 +160,11 @@ static void write_text(gm_page *page, const json_t *result) {
     if (!gm_get_text(result, "occupancy.obstacle")) {
         write_occupancy(page, gm_get(result, "occupancy"));
         write_roofline(page, result);
-        gm_write_sites(page, result);
+        (page->html ? gm_write_listing : gm_write_sites)(page, result);
+        gm_page_picture(page, "Roofline and occupancy", gm_draw_analysis, result);
     }
     write_incomplete(page, result);
     gm_page_list(page, "Assumptions", gm_get(result, "assumptions"));
 }
 
-const gm_view gm_analyze_view = {write_text};
+const gm_view gm_analyze_view = {write_text, gm_draw_analysis};

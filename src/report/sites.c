@@ -22,7 +22,7 @@ static bool misses_ideal(const json_t *site) {
            gm_get_number(site, "divergent_percent") >= notable_divergent_percent;
 }
 
-static const char *label_of(gm_task *task, const json_t *site) {
+const char *gm_site_label(gm_task *task, const json_t *site) {
     const char *kind = gm_get_text(site, "kind"), *array = gm_get_text(site, "array");
     const char *text = gm_get_text(site, "text"), *what = text ? text : array ? array : "";
     if (is_branch(site))
@@ -46,41 +46,59 @@ static const char *indented(gm_task *task, const char *label) {
     return gm_format(task, "%*s%s", LINE_COLUMNS + 4, "", label);
 }
 
+static bool is_constant(const json_t *site) {
+    return strcmp(gm_get_text(site, "space"), "constant") == 0;
+}
+
+const char *gm_cost_unit(gm_task *task, const json_t *site, const char *key, double cost) {
+    bool is_one = strcmp(gm_show_number(task, cost), "1") == 0;
+    if (is_constant(site))
+        return is_one ? "address" : "addresses";
+    return gm_substring(task, key, strlen(key) - is_one);
+}
+
+const char *gm_cost_remark(gm_page *page, const json_t *site, const char *key, double cost,
+                           double ideal) {
+    if (!(cost >= notable_excess * ideal))
+        return gm_styled(page, GM_GOOD, "ok");
+    const char *flaw = strcmp(key, "sectors") == 0 ? "uncoalesced" : "conflicts";
+    return gm_styled(page, cost >= severe_excess * ideal ? GM_BAD : GM_WARN, "%s",
+                     is_constant(site) ? "serialised" : flaw);
+}
+
+const char *gm_branch_remark(gm_page *page, const json_t *site) {
+    if (!misses_ideal(site))
+        return gm_styled(page, GM_GOOD, "ok");
+    bool severe = gm_get_number(site, "divergent_percent") >= severe_divergent_percent;
+    return gm_styled(page, severe ? GM_BAD : GM_WARN, "divergent");
+}
+
 /* Returns whether the site has this kind of cost. */
-static bool write_cost(gm_page *page, const json_t *site, const char *label, const char *key,
-                       const char *flaw) {
+static bool write_cost(gm_page *page, const json_t *site, const char *label, const char *key) {
     gm_task *task = page->task;
     double cost = gm_get_number(site, gm_format(task, "%s_per_request", key));
     double ideal = gm_get_number(site, gm_format(task, "ideal_%s_per_request", key));
     if (isnan(cost))
         return false;
-    bool is_constant = strcmp(gm_get_text(site, "space"), "constant") == 0;
-    const char *amount = gm_show_number(task, cost), *remark = gm_styled(page, GM_GOOD, "ok");
-    bool is_one = strcmp(amount, "1") == 0;
-    const char *unit = is_constant ? (is_one ? "address" : "addresses")
-                                   : gm_substring(task, key, strlen(key) - is_one);
-    if (cost >= notable_excess * ideal)
-        remark = gm_styled(page, cost >= severe_excess * ideal ? GM_BAD : GM_WARN, "%s",
-                           is_constant ? "serialised" : flaw);
-    write_row(page, indented(task, label), amount, unit, gm_show_number(task, ideal), remark);
+    write_row(page, indented(task, label), gm_show_number(task, cost),
+              gm_cost_unit(task, site, key, cost), gm_show_number(task, ideal),
+              gm_cost_remark(page, site, key, cost, ideal));
     return true;
 }
 
 static void write_site(gm_page *page, const json_t *site) {
     gm_task *task = page->task;
-    const char *label = label_of(task, site);
+    const char *label = gm_site_label(task, site);
     if (is_branch(site)) {
         double percent = gm_get_number(site, "divergent_percent");
-        gm_style style = percent >= severe_divergent_percent ? GM_BAD : GM_WARN;
         write_row(page, indented(task, label),
                   percent < 0.1 ? "<0.1%" : gm_show_percent(task, percent), "split", "0%",
-                  misses_ideal(site) ? gm_styled(page, style, "divergent")
-                                     : gm_styled(page, GM_GOOD, "ok"));
+                  gm_branch_remark(page, site));
         return;
     }
-    if (write_cost(page, site, label, "sectors", "uncoalesced"))
+    if (write_cost(page, site, label, "sectors"))
         label = "";
-    write_cost(page, site, label, "wavefronts", "conflicts");
+    write_cost(page, site, label, "wavefronts");
 }
 
 static bool same_value(const json_t *a, const json_t *b, const char *key) {

@@ -15,8 +15,7 @@ static const char *value_of(gm_task *task, const json_t *run, const char *name) 
     return gm_show_param(task, json_object_get(gm_get(run, "params"), name));
 }
 
-/* "tile=32 pad=1 on h100-sxm" */
-static const char *combination_of(gm_task *task, const json_t *result, const json_t *run,
+const char *gm_run_phrase(gm_task *task, const json_t *result, const json_t *run,
                                   bool with_device) {
     gm_text text = {task};
     const char *name;
@@ -40,7 +39,7 @@ static void write_verdict(gm_page *page, const json_t *result) {
     gm_page_paragraph(page, "%s",
                       gm_styled(page, GM_STRONG, "%s is fastest %s %s: %s.",
                                 gm_get_text(best, "kernel"), varied_name(result, 0) ? "with" : "on",
-                                combination_of(page->task, result, best, true),
+                                gm_run_phrase(page->task, result, best, true),
                                 gm_show_time(page->task, gm_get_number(best, "time.us"))));
 }
 
@@ -79,6 +78,7 @@ static void write_run(gm_table *table, const json_t *result, const json_t *run) 
 static void write_text(gm_page *page, const json_t *result) {
     const json_t *runs = gm_get(result, "runs"), *rejected = gm_get(result, "rejected");
     write_verdict(page, result);
+    gm_page_picture(page, NULL, gm_draw_ranking, result);
     if (json_array_size(runs)) {
         gm_page_gap(page);
         gm_table table = start_ranking(page, result);
@@ -91,10 +91,10 @@ static void write_text(gm_page *page, const json_t *result) {
     for (size_t i = 0; i < json_array_size(rejected); i++) {
         const json_t *run = json_array_get(rejected, i);
         gm_page_item(page, "- ", "%s: %s",
-                     combination_of(page->task, result, run, has_several_devices(result)),
+                     gm_run_phrase(page->task, result, run, has_several_devices(result)),
                      gm_get_text(run, "reason"));
     }
     gm_page_list(page, "Assumptions", gm_get(result, "assumptions"));
 }
 
-const gm_view gm_sweep_view = {write_text};
+const gm_view gm_sweep_view = {write_text, gm_draw_ranking};
