@@ -7,14 +7,14 @@
 #include <string.h>
 
 typedef struct level {
-    double bytes, intensity;
+    double bytes, intensity, bandwidth;
 } level;
 
 typedef struct figures {
     gm_counters counters;
     gm_traffic traffic;
     double time_us, low_us, high_us;
-    double tensor_flops, active_lanes;
+    double tensor_flops, achieved_flops, active_lanes;
     level requested, l1, l2;
 } figures;
 
@@ -105,6 +105,8 @@ const gm_metric gm_metrics[] = {
      GLOBAL | FLOPS},
     {"roofline.time_us", "us", "The floor that the documented peaks put under the time", NULL,
      GLOBAL | FLOPS},
+    {"roofline.achieved_flops", "FLOP/s", "Those FLOP over `time.us`", NULL, ALL,
+     NUMBER(achieved_flops)},
     {"roofline.requested.bytes", "bytes", "What threads ask of global memory", NULL, GLOBAL,
      COUNT(requested.bytes)},
     {"roofline.requested.intensity", "FLOP/B", "Per such byte", NULL, GLOBAL | FLOPS,
@@ -113,10 +115,14 @@ const gm_metric gm_metrics[] = {
      GLOBAL, COUNT(l1.bytes)},
     {"roofline.l1.intensity", "FLOP/B", "Per such byte", NULL, GLOBAL | FLOPS,
      NUMBER(l1.intensity)},
+    {"roofline.l1.bandwidth", "B/s", "The most that the L1s of all SMs deliver", NULL, 0,
+     NUMBER(l1.bandwidth)},
     {"roofline.l2.bytes", "bytes", "The sectors that the SMs read, write and update in L2", NULL,
      GLOBAL, COUNT(l2.bytes)},
     {"roofline.l2.intensity", "FLOP/B", "Per such byte", NULL, GLOBAL | FLOPS,
      NUMBER(l2.intensity)},
+    {"roofline.l2.bandwidth", "B/s", "The most that the SMs can read from L2", NULL, 0,
+     NUMBER(l2.bandwidth)},
     {NULL}};
 
 /* The pipe whose work takes longest at its peak. A GPU with no FP16 pipe does that work in FP32. */
@@ -180,6 +186,9 @@ void gm_put_metrics(gm_node root, const gm_study *study) {
         all.time_us = all.low_us = roof.time * 1e6;
         all.high_us = NAN;
     }
+    all.achieved_flops = flops / all.time_us * 1e6;
+    all.l1.bandwidth = gpu->l1.bandwidth * gpu->sms * gpu->clock;
+    all.l2.bandwidth = gpu->l2.read_bandwidth;
     for (const gm_metric *metric = gm_metrics; metric->name; metric++)
         put_metric(root, metric, analysis->ran ? &all : NULL);
     gm_node incomplete = gm_put_list(root, "incomplete");

@@ -3,7 +3,8 @@ cli_sources = files('arguments.c', 'help.c', 'lifetime.c', 'main.c', 'output.c',
 commands = []
 
 # Calculators
-commands += ['occupancy', 'roofline']
+commands += ['occupancy', 'roofline', 'coalesce', 'banks']
+cli_sources += files('access.c')
 
 # Kernels
 cli_sources += files('kernel_flags.c')

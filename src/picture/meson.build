@@ -1,1 +1,2 @@
-library_sources += files('agreement.c', 'chart.c', 'lanes.c', 'occupancy.c', 'roofline.c', 'svg.c')
+library_sources += files('agreement.c', 'chart.c', 'lanes.c', 'occupancy.c', 'ranking.c',
+                         'roofline.c', 'svg.c')

@@ -53,7 +53,8 @@ static bool same_text(const char *a, const char *b) {
 
 static void name_file(lister *list, const char *file) {
     if (!same_text(file, list->file))
-        gm_page_paragraph(list->page, "%s", gm_styled(list->page, GM_FAINT, "%s", file ? file : ""));
+        gm_page_paragraph(list->page, "%s",
+                          gm_styled(list->page, GM_FAINT, "%s", file ? file : ""));
     list->file = file;
 }
 

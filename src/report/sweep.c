@@ -16,7 +16,7 @@ static const char *value_of(gm_task *task, const json_t *run, const char *name) 
 }
 
 const char *gm_run_phrase(gm_task *task, const json_t *result, const json_t *run,
-                                  bool with_device) {
+                          bool with_device) {
     gm_text text = {task};
     const char *name;
     for (size_t i = 0; (name = varied_name(result, i)); i++)

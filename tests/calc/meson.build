@@ -1,4 +1,5 @@
 test_programs += {
+  'access': files('test_access.c'),
   'occupancy': files('test_occupancy.c'),
   'roofline': files('test_roofline.c'),
   'terminal': files('test_terminal.c'),
