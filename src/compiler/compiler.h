@@ -36,7 +36,7 @@ typedef struct gm_compiled {
 } gm_compiled;
 
 /* Fails with GM_UNAVAILABLE where there is no nvcc, and with the compiler's first error. */
-gm_compiled gm_compile(gm_task *task, const gm_compile_request *request);
+gm_compiled gm_compile_cuda(gm_task *task, const gm_compile_request *request);
 
 typedef struct gm_assemble_request {
     const gm_ptx_module *module;

@@ -181,7 +181,7 @@ static size_t find_instance(gm_task *task, const gm_compile_request *request,
     return kernel;
 }
 
-gm_compiled gm_compile(gm_task *task, const gm_compile_request *request) {
+gm_compiled gm_compile_cuda(gm_task *task, const gm_compile_request *request) {
     gm_task scratch = gm_scratch(task);
     compilation c = {&scratch, request, gm_find_tool(&scratch, "nvcc"), .source = {&scratch},
                      .options = {&scratch}};

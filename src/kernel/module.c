@@ -77,13 +77,13 @@ static void compile(gm_task *task, const opening *job, gm_module *module) {
     const gm_kernel *kernel = job->use->kernel;
     gm_words includes = words_of(task, kernel, "includes", kernel->include_folders);
     gm_compiled compiled =
-        gm_compile(task, &(gm_compile_request){kernel->source,
-                                               gm_path_beside(task, kernel->source->name, "."),
-                                               {includes.items, includes.count},
-                                               {module->defines.items, module->defines.count},
-                                               {module->flags.items, module->flags.count},
-                                               job->instance,
-                                               gm_architecture_of(job->use->gpu)});
+        gm_compile_cuda(task, &(gm_compile_request){kernel->source,
+                                                    gm_path_beside(task, kernel->source->name, "."),
+                                                    {includes.items, includes.count},
+                                                    {module->defines.items, module->defines.count},
+                                                    {module->flags.items, module->flags.count},
+                                                    job->instance,
+                                                    gm_architecture_of(job->use->gpu)});
     module->ptx = compiled.module;
     module->instance = compiled.instance;
     module->nvcc_version = compiled.version;
