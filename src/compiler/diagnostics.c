@@ -93,6 +93,10 @@ void gm_fail_to_compile(gm_task *task, const gm_compile_request *request, const 
         const char *severity = line[0] == ' ' ? NULL : severity_in(line); /* indented: a quote */
         if (severity)
             fail_at(task, request, line, severity);
+        if (strncmp(line, "ptxas ", 6) == 0 && strstr(line, ": ") && !strstr(line, " warning "))
+            gm_fail_hint(task, (gm_place){request->source},
+                         "check its inline assembly against the device's architecture",
+                         "ptxas: %.*s", MAX_QUOTED, strstr(line, ": ") + 2);
         if (strncmp(line, "nvcc fatal", 10) == 0 && strstr(line, ": "))
             gm_fail_hint(task, GM_NOWHERE, request->flags.count ? "check the compiler flags" : NULL,
                          "nvcc: %.*s", MAX_QUOTED, strstr(line, ": ") + 2);

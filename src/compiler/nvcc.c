@@ -93,7 +93,7 @@ static const char *read_product(const compilation *c, const char *ending) {
         .bytes;
 }
 
-static const char *run_nvcc(const compilation *c, const char *architecture) {
+static gm_tool_run run_nvcc(const compilation *c, const char *architecture) {
     gm_task *task = c->task;
     const char *const words[] = {"-ptx",
                                  "-lineinfo",
@@ -115,9 +115,8 @@ static const char *run_nvcc(const compilation *c, const char *architecture) {
     for (size_t i = 0; i < GM_COUNT(words); i++)
         GM_PUSH(task, command, words[i]);
     gm_tool_run run = gm_run_tool(task, command, c->folder);
-    if (!run.succeeded || !gm_path_exists(in_folder(c, "ptx")))
-        gm_fail_to_compile(task, c->request, run.output->text);
-    return read_product(c, "ptx");
+    run.succeeded &= gm_path_exists(in_folder(c, "ptx"));
+    return run;
 }
 
 /* A header of the same name that appeared in an earlier folder would take this one's place. */
@@ -152,8 +151,23 @@ static bool read_inputs(const compilation *c, gm_command *inputs) {
     return true;
 }
 
-static bool needs_specific_target(const char *ptx) {
-    return strstr(ptx, "wgmma.") || strstr(ptx, "setmaxnreg.") || strstr(ptx, "tcgen05.");
+/* Inline assembly such as wgmma exists only on "sm_90a". Newer versions of nvcc notice that. */
+static bool needs_specific_target(const compilation *c, gm_tool_run run) {
+    if (!run.succeeded)
+        return strstr(run.output->text, "not supported on .target");
+    const char *ptx = read_product(c, "ptx");
+    return strstr(ptx, "wgmma.") || strstr(ptx, "setmaxnreg.");
+}
+
+static const char *make_ptx(const compilation *c) {
+    gm_task *task = c->task;
+    uint32_t nearest = gm_nearest_architecture(task, c->nvcc, c->folder, c->request->architecture);
+    gm_tool_run run = run_nvcc(c, gm_format(task, "sm_%u", nearest));
+    if (!c->flags.has_architecture && nearest >= 90 && needs_specific_target(c, run))
+        run = run_nvcc(c, gm_format(task, "sm_%ua", nearest));
+    if (!run.succeeded)
+        gm_fail_to_compile(task, c->request, run.output->text);
+    return read_product(c, "ptx");
 }
 
 static gm_cache_entry compile_afresh(compilation *c, const gm_text *key) {
@@ -162,11 +176,7 @@ static gm_cache_entry compile_afresh(compilation *c, const gm_text *key) {
     gm_write_file(task, in_folder(c, "options"), gm_text_string(&c->options), c->options.length,
                   true);
     gm_write_file(task, in_folder(c, "cu"), c->source.bytes, c->source.length, true);
-    uint32_t nearest = gm_nearest_architecture(task, c->nvcc, c->folder, c->request->architecture);
-    gm_cache_entry entry = {gm_tool_version(task, c->nvcc, c->folder),
-                            run_nvcc(c, gm_format(task, "sm_%u", nearest))};
-    if (!c->flags.has_architecture && nearest >= 90 && needs_specific_target(entry.product))
-        entry.product = run_nvcc(c, gm_format(task, "sm_%ua", nearest));
+    gm_cache_entry entry = {gm_tool_version(task, c->nvcc, c->folder), make_ptx(c)};
     if (read_inputs(c, &entry.inputs))
         gm_cache_keep(task, key, &entry, in_folder(c, "cu"));
     return entry;
