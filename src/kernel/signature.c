@@ -155,8 +155,10 @@ gm_parameters gm_read_signature(gm_task *task, const gm_program *program, const 
         parameter.variable = variable;
         parameter.is_pointer |= variable->is_pointer && !parameter.type;
         parameter.is_pointer &= variable->bytes == 8;
-        if (!parameter.name)
-            parameter.name = variable->name ? variable->name : gm_format(task, "param_%zu", i);
+        if (!parameter.name) /* PTX has KERNEL_param_0 */
+            parameter.name = variable->name && !strstr(variable->name, "_param_")
+                                 ? variable->name
+                                 : gm_format(task, "param_%zu", i);
         list.items[i] = parameter;
     }
     return list;

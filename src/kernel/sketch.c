@@ -123,8 +123,9 @@ void gm_settle_sketch(const gm_use *use) {
     gm_sketch sketch = {entry_name(task, instance->name), gm_yaml_find(file, "body")->snippet,
                         instance->params};
     read_arrays(use, &sketch);
-    instance->program = gm_cudac_sketch(task, instance->name, sketch.body, sketch.params,
-                                        sketch.arrays.items, sketch.arrays.count, &sketch.body.text);
+    instance->program =
+        gm_cudac_sketch(task, instance->name, sketch.body, sketch.params, sketch.arrays.items,
+                        sketch.arrays.count, &sketch.body.text);
     instance->entry = sketch.entry;
     instance->cuda = gm_sketch_as_cuda(task, &sketch);
 }

@@ -1,7 +1,8 @@
 /* A sketch written as CUDA source. */
-#include "src/cudac/token.h"
 #include "src/kernel/params.h"
 #include "src/kernel/sketch.h"
+
+#include <string.h>
 
 /* What a body may use and NVRTC, which has no C headers, does not know. */
 static const char *const host_types[][2] = {
@@ -13,21 +14,6 @@ static const char *const host_types[][2] = {
     {"ssize_t", "long"},          {"uchar", "unsigned char"},
     {"ushort", "unsigned short"}, {"uint", "unsigned"},
     {"ulong", "unsigned long"}};
-
-static const char *const host_macros[][2] = {{"INFINITY", "__int_as_float(0x7f800000)"},
-                                             {"NAN", "__int_as_float(0x7fffffff)"},
-                                             {"FLT_MAX", "3.402823466e+38f"},
-                                             {"FLT_MIN", "1.175494351e-38f"},
-                                             {"FLT_EPSILON", "1.192092896e-7f"},
-                                             {"DBL_MAX", "1.7976931348623157e+308"},
-                                             {"DBL_MIN", "2.2250738585072014e-308"},
-                                             {"DBL_EPSILON", "2.220446049250313e-16"},
-                                             {"INT_MAX", "2147483647"},
-                                             {"INT_MIN", "(-2147483647 - 1)"},
-                                             {"UINT_MAX", "4294967295u"},
-                                             {"M_PI", "3.14159265358979323846"},
-                                             {"M_E", "2.7182818284590452354"},
-                                             {"M_SQRT2", "1.41421356237309504880"}};
 
 static bool uses_text(const gm_sketch *sketch, const char *part) {
     GM_EACH (const gm_sketch_array, array, sketch->arrays)
@@ -58,10 +44,6 @@ static void write_file_scope(gm_text *out, const gm_sketch *sketch) {
         gm_print(out, "#include <cuda_fp16.h>\n");
     if (uses_text(sketch, "bfloat16"))
         gm_print(out, "#include <cuda_bf16.h>\n");
-    for (size_t i = 0; i < GM_COUNT(host_macros); i++)
-        if (needs_definition(sketch, host_macros[i][0]))
-            gm_print(out, "#ifndef %s\n#define %s %s\n#endif\n", host_macros[i][0],
-                     host_macros[i][0], host_macros[i][1]);
     GM_EACH (const gm_sketch_array, array, sketch->arrays) {
         if (array->variable.space != GM_SPACE_CONSTANT)
             continue;
@@ -113,36 +95,6 @@ static void write_declarations(gm_text *out, const gm_sketch *sketch) {
     }
 }
 
-/* Whether exactly one subscript follows the name. */
-static bool has_flat_index(const gm_c_token *name) {
-    const gm_c_token *token = name + 1;
-    if (!gm_c_is(token, "["))
-        return false;
-    for (long depth = 1; depth && (++token)->kind != GM_C_END;)
-        depth += gm_c_is(token, "[") - gm_c_is(token, "]");
-    return token->kind != GM_C_END && !gm_c_is(token + 1, "[");
-}
-
-/* C has no flat index into an array of several dimensions, so a cast stands in for it. */
-static const char *body_in_c(gm_task *task, const gm_sketch *sketch) {
-    gm_text body = {task};
-    gm_c_tokens tokens = gm_c_lex(task, sketch->body);
-    const char *copied = sketch->body.text;
-    GM_EACH (const gm_c_token, token, tokens) {
-        if (token->kind != GM_C_WORD ||
-            (token > tokens.items && gm_c_among(token[-1].text, ". ->")))
-            continue;
-        const gm_sketch_array *array = array_named(sketch, token->text);
-        if (!array || array->variable.rank == 1 || !has_flat_index(token))
-            continue;
-        gm_write(&body, copied, (size_t)(token->begin - copied));
-        gm_print(&body, "((%s *)%s)", array->element.name, token->text);
-        copied = token->end;
-    }
-    gm_print(&body, "%s", copied);
-    return gm_text_string(&body);
-}
-
 const char *gm_sketch_as_cuda(gm_task *task, const gm_sketch *sketch) {
     gm_text out = {task};
     write_file_scope(&out, sketch);
@@ -150,7 +102,7 @@ const char *gm_sketch_as_cuda(gm_task *task, const gm_sketch *sketch) {
     write_declarations(&out, sketch);
     gm_print(&out, "    {\n"); /* the body's own names may hide those above */
     bool continues = false;
-    for (const char *line = body_in_c(task, sketch); *line;) {
+    for (const char *line = sketch->body.text; *line;) {
         int length = (int)strcspn(line, "\n");
         gm_print(&out, "%s%.*s\n", length && !continues ? "        " : "", length, line);
         continues = length && line[length - 1] == '\\';

@@ -2,12 +2,11 @@
 #include "src/report/analysis.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Past this many, only sites that miss their ideal are shown, up to the second limit. */
 enum { SCREENFUL = 16, MOST_SHOWN = 40 };
-enum { LINE_COLUMNS = 5, COST_COLUMNS = 36 };
+enum { LINE_COLUMNS = 5, SITE_INDENT = 9, COST_COLUMNS = 36 };
 
 /* A ragged edge alone stays under these. */
 static const double notable_excess = 1.02, notable_divergent_percent = 1;
@@ -22,28 +21,57 @@ static bool misses_ideal(const json_t *site) {
            gm_get_number(site, "divergent_percent") >= notable_divergent_percent;
 }
 
-const char *gm_site_label(gm_task *task, const json_t *site) {
-    const char *kind = gm_get_text(site, "kind"), *array = gm_get_text(site, "array");
-    const char *text = gm_get_text(site, "text"), *what = text ? text : array ? array : "";
+static const char *label_with(gm_task *task, const json_t *site, const char *what) {
+    const char *kind = gm_get_text(site, "kind");
+    double bytes = gm_get_number(site, "bytes_per_lane");
     if (is_branch(site))
         return gm_format(task, "branch %s", what);
     if (strcmp(kind, "async_copy") == 0)
         return gm_format(task, "async copy %s", what);
     if (strcmp(kind, "matrix_operand") == 0)
         return gm_format(task, "matrix operands %s", what);
-    return gm_format(task, "%s %s %s", gm_get_text(site, "space"), kind, what);
+    return gm_format(task, "%s %s %s%s", gm_get_text(site, "space"), kind, what,
+                     bytes > 4 ? gm_format(task, " (%.0f B)", bytes) : "");
+}
+
+const char *gm_site_label(gm_task *task, const json_t *site) {
+    const char *array = gm_get_text(site, "array"), *text = gm_get_text(site, "text");
+    return label_with(task, site, text ? text : array ? array : "");
+}
+
+static size_t label_columns(const gm_page *page) {
+    return page->width > 60 ? page->width - COST_COLUMNS : 24;
+}
+
+/* The line above has the whole access, so one that does not fit gives way to its array's name. */
+static const char *fitted_label(gm_page *page, const json_t *site) {
+    gm_task *task = page->task;
+    const char *label = gm_site_label(task, site), *array = gm_get_text(site, "array");
+    if (array && gm_get_text(site, "text") &&
+        SITE_INDENT + gm_columns(label, SIZE_MAX) > label_columns(page))
+        label = label_with(task, site, gm_format(task, "%s[...]", array));
+    return gm_format(task, "%*s%s", SITE_INDENT, "", label);
+}
+
+static void write_columns(gm_page *page, const char *label, const char *figures) {
+    size_t room = label_columns(page);
+    label = gm_shorten(page, label, room);
+    gm_page_line(page, "%s%*s %s", label, (int)(room - gm_columns(label, SIZE_MAX)), "", figures);
 }
 
 static void write_row(gm_page *page, const char *label, const char *amount, const char *unit,
                       const char *ideal, const char *remark) {
-    size_t room = page->width > 60 ? page->width - COST_COLUMNS : 24;
-    label = gm_shorten(page, label, room);
-    gm_page_line(page, "%s%*s %5s %-10s %5s  %s", label, (int)(room - gm_columns(label, SIZE_MAX)),
-                 "", amount, unit, ideal, remark);
+    write_columns(page, label,
+                  gm_format(page->task, "%5s %-10s %5s  %s", amount, unit, ideal, remark));
 }
 
-static const char *indented(gm_task *task, const char *label) {
-    return gm_format(task, "%*s%s", LINE_COLUMNS + 4, "", label);
+/* A long path keeps its end. */
+static void write_file_heading(gm_page *page, const char *file, bool is_first) {
+    const char *rest = file;
+    while (gm_columns(rest, SIZE_MAX) + 4 > label_columns(page) && strchr(rest, '/'))
+        rest = strchr(rest, '/') + 1;
+    write_columns(page, gm_styled(page, GM_STRONG, "%s%s", rest == file ? "" : ".../", rest),
+                  is_first ? gm_styled(page, GM_FAINT, "%15s  ideal", "per request") : "");
 }
 
 static bool is_constant(const json_t *site) {
@@ -80,20 +108,18 @@ static bool write_cost(gm_page *page, const json_t *site, const char *label, con
     double ideal = gm_get_number(site, gm_format(task, "ideal_%s_per_request", key));
     if (isnan(cost))
         return false;
-    write_row(page, indented(task, label), gm_show_number(task, cost),
-              gm_cost_unit(task, site, key, cost), gm_show_number(task, ideal),
-              gm_cost_remark(page, site, key, cost, ideal));
+    write_row(page, label, gm_show_number(task, cost), gm_cost_unit(task, site, key, cost),
+              gm_show_number(task, ideal), gm_cost_remark(page, site, key, cost, ideal));
     return true;
 }
 
 static void write_site(gm_page *page, const json_t *site) {
     gm_task *task = page->task;
-    const char *label = gm_site_label(task, site);
+    const char *label = fitted_label(page, site);
     if (is_branch(site)) {
         double percent = gm_get_number(site, "divergent_percent");
-        write_row(page, indented(task, label),
-                  percent < 0.1 ? "<0.1%" : gm_show_percent(task, percent), "split", "0%",
-                  gm_branch_remark(page, site));
+        write_row(page, label, percent < 0.1 ? "<0.1%" : gm_show_percent(task, percent), "split",
+                  "0%", gm_branch_remark(page, site));
         return;
     }
     if (write_cost(page, site, label, "sectors"))
@@ -109,9 +135,7 @@ static void write_source_line(gm_page *page, const json_t *site, const json_t *p
     const char *source = gm_get_text(site, "source"), *file = gm_get_text(site, "file");
     double line = gm_get_number(site, "line");
     if (!same_value(site, previous, "file"))
-        write_row(page, gm_styled(page, GM_STRONG, "%s", file ? file : ""),
-                  previous ? "" : gm_styled(page, GM_FAINT, "     per request"), "",
-                  previous ? "" : gm_styled(page, GM_FAINT, "ideal"), "");
+        write_file_heading(page, file ? file : "", !previous);
     else if (same_value(site, previous, "line"))
         return;
     gm_page_line(page, "%s  %s",

@@ -62,7 +62,7 @@ static const struct mistake {
     {11, "  out[i] = inn[i];", 12, "inn", "did you mean 'in'?"},
     {11, "  out[i] = in[i / (step - 1)];", 0, "zero", ""},
     {11, "  out[i] = in[i + 1];", 0, "1024", ""},
-    {11, "  out[i] = ((float4 *)(in + 1))[i / 8].x;", 0, "align", ""},
+    {11, "  ((float4 *)out)[i / 8] = ((float4 *)(in + 1))[i / 8];", 0, "align", ""},
     {11, "  while (step) out[i] = 0;", 0, "loop", ""}};
 
 START_TEST(mistake_in_a_sketch_is_placed) {
