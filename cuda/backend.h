@@ -118,8 +118,6 @@ typedef struct gm_job {
     const char *ptx;         /* or NULL, for NVRTC to compile `cuda` */
     const char *cuda, *path; /* CUDA source, and its name in messages */
     const char *entry;       /* in CUDA source, as C++ spells it */
-    const char *const *compiler_flags;
-    size_t compiler_flag_count;
     uint32_t grid[3], block[3], dynamic_smem;
     const gm_job_argument *arguments;
     size_t argument_count;

@@ -79,6 +79,9 @@ static void place(gm_session *session, CUmodule module, const gm_job_memory *wan
     } else {
         CUresult result =
             session->driver.cuModuleGetGlobal(&memory->address, &bytes, module, wanted->symbol);
+        if (result == CUDA_ERROR_NOT_FOUND && wanted->contents)
+            gm_cuda_fail(session, GM_INVALID, "make it a plain global, or compile with nvcc",
+                         "the compiled kernel has no variable '%s' to fill", wanted->symbol);
         if (result == CUDA_ERROR_NOT_FOUND || !gm_cuda_check(session, result, "cuModuleGetGlobal"))
             bytes = 0;
     }

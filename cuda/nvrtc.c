@@ -69,24 +69,20 @@ static void fail_with_log(compiler *nvrtc) {
     free(log);
 }
 
-static void compile(compiler *nvrtc, const gm_job *job) {
+static void compile(compiler *nvrtc) {
     char architecture[32], root[4096] = "", include[sizeof root + 16], cccl[sizeof root + 16];
     choose_architecture(nvrtc, architecture, sizeof architecture);
     gm_find_toolkit("include/cuda_fp16.h", root, sizeof root);
     snprintf(include, sizeof include, "-I%s/include", root);
     snprintf(cccl, sizeof cccl, "-I%s/include/cccl", root);
-    const char *own[] = {architecture, "-default-device", "-w", include, cccl};
-    size_t own_count = sizeof own / sizeof *own, count = own_count + job->compiler_flag_count;
-    const char **flags = gm_cuda_alloc(nvrtc->session, count, sizeof *flags);
-    if (!flags)
+    const char *flags[] = {architecture, "-default-device", "-w", include, cccl};
+    if (nvrtc->session->failed)
         return;
-    for (size_t i = 0; i < count; i++)
-        flags[i] = i < own_count ? own[i] : job->compiler_flags[i - own_count];
-    nvrtcResult result = nvrtc->calls.nvrtcCompileProgram(nvrtc->program, (int)count, flags);
-    if (result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INVALID_OPTION)
+    nvrtcResult result =
+        nvrtc->calls.nvrtcCompileProgram(nvrtc->program, sizeof flags / sizeof *flags, flags);
+    if (result == NVRTC_ERROR_COMPILATION)
         fail_with_log(nvrtc);
     check(nvrtc, result, "nvrtcCompileProgram");
-    free(flags);
 }
 
 static void load_output(compiler *nvrtc, const gm_job *job, gm_loaded_job *loaded) {
@@ -118,7 +114,7 @@ void gm_load_source(gm_session *session, const gm_job *job, gm_loaded_job *loade
     NVRTC(&nvrtc, nvrtcCreateProgram, &nvrtc.program, job->cuda, job->path, 0, NULL, NULL);
     if (nvrtc.program) {
         NVRTC(&nvrtc, nvrtcAddNameExpression, nvrtc.program, job->entry);
-        compile(&nvrtc, job);
+        compile(&nvrtc);
         load_output(&nvrtc, job, loaded);
         nvrtc.calls.nvrtcDestroyProgram(&nvrtc.program);
     }

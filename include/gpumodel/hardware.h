@@ -60,6 +60,27 @@ GM_API gm_status gm_validate(gm_card *card, const gm_device *device,
                              const gm_validate_options *options, gm_result **result,
                              gm_error *error);
 
+/* Each is off at zero. */
+typedef struct gm_measure_options {
+    size_t size;
+    uint16_t warm_cache; /* L2 is not emptied between runs */
+    uint16_t exact;      /* the model runs, and so checks, every block */
+    uint16_t no_model;   /* nothing is predicted, and no access is checked */
+    uint16_t runs;       /* up to 1001; the default is 21, or as few as 3 of a long kernel */
+} gm_measure_options;
+
+/* What `gpumodel measure` answers. The model runs first, so an access out of range is an error
+ * before the GPU is touched. `launch` may be NULL. */
+GM_API gm_status gm_measure(gm_card *card, const gm_kernel *kernel, const gm_device *device,
+                            const gm_launch_options *launch, const gm_measure_options *options,
+                            gm_result **result, gm_error *error);
+
+/* What `gpumodel measure --emit` answers: its "source" is the CUDA source or PTX that would run.
+ * It needs no GPU, and so `device` may not be NULL. */
+GM_API gm_status gm_measure_source(const gm_kernel *kernel, const gm_device *device,
+                                   const gm_launch_options *launch, gm_result **result,
+                                   gm_error *error);
+
 typedef struct gm_calibrate_options {
     size_t size;
     const char *only;   /* the groups to measure, such as "launch,copies"; NULL for all */

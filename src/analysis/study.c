@@ -42,7 +42,7 @@ static void put_extents(gm_node list, const uint32_t extents[3]) {
         gm_put_count(list, NULL, extents[axis]);
 }
 
-static void put_subject(gm_node root, const gm_study *study) {
+void gm_put_subject(gm_node root, const gm_study *study) {
     static const char *const readers[] = {[GM_READER_SKETCH] = "sketch",
                                           [GM_READER_BUILTIN] = "builtin",
                                           [GM_READER_NVCC] = "nvcc",
@@ -93,7 +93,7 @@ static void put_fit(gm_node root, const gm_study *study) {
 }
 
 void gm_put_summary(gm_node root, const gm_study *study) {
-    put_subject(root, study);
+    gm_put_subject(root, study);
     gm_put_text(root, "time.limiter", NULL);
     put_resources(gm_put_object(root, "resources"), study);
     put_fit(root, study);

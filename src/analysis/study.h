@@ -23,7 +23,9 @@ gm_study gm_study_instance(gm_task *task, const gm_instance *instance, const gm_
 gm_study gm_study_kernel(gm_task *task, const gm_kernel *kernel, const gm_device *device,
                          const gm_launch_options *launch, gm_analysis_settings settings);
 
-/* The device, kernel, params, launch and every metric, with `failures` where it cannot launch. */
+/* The device, kernel, params and launch; it does not read `analysis`. */
+void gm_put_subject(gm_node root, const gm_study *study);
+/* Those and every metric, with `failures` where it cannot launch. */
 void gm_put_summary(gm_node root, const gm_study *study);
 void gm_put_assumptions(gm_node root, const gm_study *study);
 /* All that `analyze` answers but the advice. */

@@ -17,7 +17,7 @@ commands += ['sweep']
 commands += ['devices']
 
 # On a GPU
-commands += ['validate', 'calibrate']
+commands += ['validate', 'measure', 'calibrate']
 cli_sources += files('card_flags.c')
 
 listed = []

@@ -46,6 +46,10 @@ static inline double gm_net_seconds(gm_reading reading) {
     return reading.seconds - reading.empty_seconds;
 }
 
+static inline double gm_error_percent(double predicted, double measured) {
+    return predicted == measured ? 0 : 100 * (predicted / measured - 1);
+}
+
 /* One of the parts of `validate` or `calibrate`. */
 typedef struct gm_group {
     const char *name;

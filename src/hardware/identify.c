@@ -86,17 +86,14 @@ gm_identity gm_identify_card(const gm_bench *bench) {
     return identity;
 }
 
-const gm_device *gm_device_to_compare(const gm_bench *bench, const gm_device *given) {
-    const gm_device *device = given;
-    if (!device) {
-        gm_identity identity = gm_identify_card(bench);
-        device = identity.device;
-        if (device != identity.builtin)
-            assume(bench, gm_format(bench->task,
-                                    "No built-in device matches this card, so it is %s with the "
-                                    "driver's figures. gpumodel calibrate measures the rest.",
-                                    identity.builtin->gpu.id));
-    }
+const gm_device *gm_device_to_compare(const gm_bench *bench, const gm_identity *card,
+                                      const gm_device *given) {
+    if (!given && card->device != card->builtin)
+        assume(bench, gm_format(bench->task,
+                                "No built-in device matches this card, so it is %s with the "
+                                "driver's figures. gpumodel calibrate measures the rest.",
+                                card->builtin->gpu.id));
+    const gm_device *device = given ? given : card->device;
     gm_put_text(bench->root, "device", device->gpu.id);
     return device;
 }

@@ -14,7 +14,8 @@ typedef struct gm_identity {
 
 gm_identity gm_identify_card(const gm_bench *bench);
 /* `given`, or else the card's own. Writes it as `device` in the answer. */
-const gm_device *gm_device_to_compare(const gm_bench *bench, const gm_device *given);
+const gm_device *gm_device_to_compare(const gm_bench *bench, const gm_identity *card,
+                                      const gm_device *given);
 
 /* A device that lasts for the task. */
 const gm_device *gm_device_from_text(gm_task *task, const char *name, const char *text);

@@ -2,4 +2,4 @@ library_sources += files('bench.c', 'calibrate.c', 'calibrate_atomics.c', 'calib
                          'calibrate_l2.c', 'calibrate_launch.c', 'calibrate_pipes.c',
                          'calibrate_sm_memory.c', 'card.c', 'groups.c', 'identify.c', 'probes.c',
                          'recording.c', 'validate.c', 'validate_accesses.c', 'validate_occupancy.c',
-                         'validate_roofline.c')
+                         'validate_roofline.c', 'validate_time.c', 'job.c', 'measure.c')

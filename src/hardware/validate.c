@@ -23,9 +23,7 @@ void gm_add_check(gm_validation *validation, gm_check check) {
     gm_put_text(row, "unit", check.unit);
     gm_put_number(row, "predicted", check.predicted);
     gm_put_number(row, "measured", check.measured);
-    gm_put_number(row, "error_percent",
-                  check.predicted == check.measured ? 0
-                                                    : 100 * (check.predicted / check.measured - 1));
+    gm_put_number(row, "error_percent", gm_error_percent(check.predicted, check.measured));
     gm_put_number(row, "low", check.low);
     gm_put_number(row, "high", check.high);
     gm_put_text(row, "verdict", skipped ? "skipped" : passed ? "pass" : "miss");
@@ -58,7 +56,9 @@ static const gm_group groups[] = {{"device", validate_device},
                                   {"roofline", gm_validate_roofline},
                                   {"occupancy", gm_validate_occupancy},
                                   {"coalescing", gm_validate_coalescing},
-                                  {"banks", gm_validate_banks}};
+                                  {"banks", gm_validate_banks},
+                                  {"divergence", gm_validate_divergence},
+                                  {"time", gm_validate_time}};
 
 typedef struct request {
     gm_card *card;
@@ -74,7 +74,8 @@ static void validate(gm_task *task, gm_node root, void *data) {
     if (asked->device)
         gm_device_whole_gpu(task, asked->device, "validation");
     gm_validation validation = {gm_start_bench(root, asked->card)};
-    validation.device = gm_device_to_compare(&validation.bench, asked->device);
+    gm_identity card = gm_identify_card(&validation.bench);
+    validation.device = gm_device_to_compare(&validation.bench, &card, asked->device);
     validation.gpu = gm_device_whole_gpu(task, validation.device, "validation");
     gm_put_flag(root, "calibrated", validation.gpu->calibrated);
     gm_has_counters(&validation.bench);

@@ -10,6 +10,7 @@ typedef struct gm_validation {
     gm_bench bench;
     const gm_device *device;
     const gm_gpu *gpu;
+    const gm_kernel *kernels; /* of cuda/probes/plain.cu, once they are needed */
     size_t passed, missed, skipped;
 } gm_validation;
 
@@ -27,5 +28,7 @@ void gm_validate_roofline(void *validation);
 void gm_validate_occupancy(void *validation);
 void gm_validate_coalescing(void *validation);
 void gm_validate_banks(void *validation);
+void gm_validate_divergence(void *validation);
+void gm_validate_time(void *validation);
 
 #endif

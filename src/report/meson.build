@@ -17,7 +17,7 @@ views += ['sweep']
 views += ['devices']
 
 # On a GPU
-views += ['validate', 'calibrate']
+views += ['validate', 'measure', 'calibrate']
 library_sources += files('card.c')
 
 listed = []

@@ -1,0 +1,57 @@
+#include "card_flags.h"
+#include "kernel_flags.h"
+
+#include <gpumodel/quantity.h>
+
+enum { MOST_RUNS = 1001 };
+
+static gm_measure_options read_options(gm_cli *cli) {
+    gm_analyze_options analysis = gm_cli_analysis(cli);
+    int64_t runs = 0;
+    if (gm_cli_has(cli, "--runs"))
+        gm_cli_check(cli, gm_parse_whole("--runs", gm_cli_value(cli, "--runs"), GM_QUANTITY_NUMBER,
+                                         1, MOST_RUNS, &runs, &cli->error));
+    return (gm_measure_options){sizeof(gm_measure_options), analysis.warm_cache, analysis.exact,
+                                gm_cli_has(cli, "--no-model"), (uint16_t)runs};
+}
+
+static gm_result *run(gm_cli *cli) {
+    gm_measure_options options = read_options(cli);
+    gm_launch_options launch = gm_cli_launch(cli);
+    const gm_kernel *kernel = gm_cli_kernel(cli);
+    gm_result *result;
+    if (gm_cli_has(cli, "--emit")) {
+        gm_cli_check(cli,
+                     gm_measure_source(kernel, gm_cli_device(cli), &launch, &result, &cli->error));
+        return result;
+    }
+    const gm_device *device = gm_cli_card_device(cli);
+    gm_card *card = gm_cli_card(cli);
+    gm_cli_card_done(cli, card,
+                     gm_measure(card, kernel, device, &launch, &options, &result, &cli->error));
+    return result;
+}
+
+static const gm_cli_option flags[] = {
+    GM_CLI_KERNEL_OPTIONS,
+    {"--cache", "cold|warm", "what L2 holds at the start of each run; cold by default"},
+    {"--runs", "N", "timed runs; 21 by default, or as few as 3 of a long kernel"},
+    {"--exact", NULL, "run and check every block offline, not a sample"},
+    {"--no-model", NULL, "only measure: predict nothing, and check no access first"},
+    {"--emit", NULL, "print the CUDA source or PTX that would run, with no GPU"},
+    GM_CLI_CARD_OPTIONS,
+    {NULL}};
+
+const gm_cli_command gm_measure_command = {
+    .summary = "What does a kernel really do on the GPU in this machine?",
+    .operands = "FILE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .details = "Checks the kernel offline, compiles and runs it, and shows the model's figures "
+               "beside the hardware's. FILE and its launch are as for analyze. The device is the "
+               "card's own unless --device names another.",
+    .examples = "gpumodel measure examples/transpose.yaml\n"
+                "gpumodel measure examples/transpose.yaml --emit > transpose.cu",
+    .options = flags,
+    .device = true,
+    .run = run};

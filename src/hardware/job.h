@@ -1,0 +1,16 @@
+/* An instance as a job for the backend. */
+#ifndef GM_SRC_HARDWARE_JOB_H
+#define GM_SRC_HARDWARE_JOB_H
+
+#include "src/hardware/card.h"
+#include "src/kernel/instance.h"
+
+/* Its memory holds what the model takes it to hold; contents are gm_fills. Fails on a buffer of
+ * unstated size. `*memory`, where that is not NULL, is set to the job's own list. */
+gm_job gm_job_of(gm_task *task, const gm_instance *instance, gm_job_memory **memory);
+
+/* Microseconds as a profiler reports them. The events add the same to every kernel, so that is
+ * what they add to an empty one, whose duration `gpu` has. */
+double gm_profiler_us(const gm_gpu *gpu, const gm_reading *reading, double event_seconds);
+
+#endif
