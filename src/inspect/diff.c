@@ -1,0 +1,242 @@
+/* Decides which changes between two results matter. */
+#include "src/inspect/diff.h"
+
+#include "src/input/quantity.h"
+#include "src/report/units.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum effect { WORSE, BETTER, NOTABLE } effect;
+
+typedef struct comparison {
+    gm_node root;
+    double tolerance; /* percent */
+    const gm_standing *before, *after;
+    gm_node entry; /* made at the pair's first change */
+} comparison;
+
+typedef struct request {
+    const char *paths[2];
+    const gm_device *device;
+    const gm_diff_options *options;
+} request;
+
+static const char *label_of(gm_task *task, const gm_standing *one) {
+    return *one->arch ? gm_format(task, "%s for %s", one->name, one->arch) : one->name;
+}
+
+static void put_figures(gm_node node, const gm_standing *one) {
+    static const char *const counts[] = {"resources.registers",    "resources.static_smem",
+                                         "resources.dynamic_smem", "resources.spill_bytes",
+                                         "resources.stack_bytes",  "occupancy.blocks_per_sm",
+                                         "occupancy.warps_per_sm"};
+    for (size_t i = 0; i < GM_COUNT(counts); i++)
+        gm_put_count(node, counts[i], gm_get_number(one->json, counts[i]));
+    gm_put_number(node, "occupancy.percent", gm_get_number(one->json, "occupancy.percent"));
+    gm_put_number(node, "time.us", one->time_us);
+}
+
+static gm_node put_entry(gm_node root, const char *list, const gm_standing *one) {
+    gm_node entry = gm_put_object(gm_put_list(root, list), NULL);
+    gm_put_text(entry, "name", one->name);
+    gm_put_text(entry, "symbol", gm_get_text(one->json, "symbol"));
+    gm_put_text(entry, "arch", *one->arch ? one->arch : NULL);
+    return entry;
+}
+
+static void put_change(comparison *pair, effect how, const char *kind, const char *text) {
+    static const char *const effects[] = {"worse", "better", "notable"};
+    gm_task *task = pair->root.task;
+    if (!pair->entry.json) {
+        pair->entry = put_entry(pair->root, "kernels", pair->after);
+        gm_put_flag(pair->entry, "regressed", false);
+        if (pair->before)
+            put_figures(gm_put_object(pair->entry, "old"), pair->before);
+        put_figures(gm_put_object(pair->entry, "new"), pair->after);
+    }
+    gm_node change = gm_put_object(gm_put_list(pair->entry, "changes"), NULL);
+    gm_put_text(change, "kind", kind);
+    gm_put_text(change, "effect", effects[how]);
+    gm_put_text(change, "text", text);
+    if (how == WORSE) {
+        gm_put_flag(pair->entry, "regressed", true);
+        gm_put_failure(pair->root, gm_format(task, "%s %s", label_of(task, pair->after), text));
+    }
+}
+
+/* ", as registers went from 32 to 40", for what changed the way that the occupancy did. */
+static const char *causes(const comparison *pair, bool grew) {
+    static const char *const needs[][2] = {{"occupancy.needs.registers", "registers"},
+                                           {"occupancy.needs.shared_memory", "shared bytes"},
+                                           {"occupancy.needs.barriers", "barriers"},
+                                           {"occupancy.needs.threads", "threads"}};
+    gm_task *task = pair->root.task;
+    const char *changed[GM_COUNT(needs)];
+    size_t count = 0;
+    for (size_t i = 0; i < GM_COUNT(needs); i++) {
+        double was = gm_get_number(pair->before->json, needs[i][0]);
+        double is = gm_get_number(pair->after->json, needs[i][0]);
+        if (i + 1 == GM_COUNT(needs) ? is != was : grew ? is > was : is < was)
+            changed[count++] = gm_format(task, "%s went from %s to %s", needs[i][1],
+                                         gm_show_count(task, was), gm_show_count(task, is));
+    }
+    return count ? gm_format(task, ", as %s", gm_show_series(task, changed, count, "and")) : "";
+}
+
+/* Blocks of different sizes compare by their warps. */
+static void compare_occupancy(comparison *pair) {
+    gm_task *task = pair->root.task;
+    const gm_standing *before = pair->before, *after = pair->after;
+    bool by_warps = before->threads != after->threads && !isnan(before->warps + after->warps);
+    double was = by_warps ? before->warps : before->blocks;
+    double is = by_warps ? after->warps : after->blocks;
+    if (is < was || is > was)
+        put_change(pair, is < was ? WORSE : BETTER, "occupancy",
+                   gm_format(task, "%s from %.0f to %s per SM (%s to %s)%s",
+                             is < was ? "drops" : "rises", was,
+                             gm_show_plural(task, is, by_warps ? "warp" : "block"),
+                             gm_show_percent(task, gm_get_number(before->json, "occupancy.percent")),
+                             gm_show_percent(task, gm_get_number(after->json, "occupancy.percent")),
+                             causes(pair, is < was)));
+}
+
+/* Where a tool does not count spills, a stack that appears is the sign of one. */
+static void compare_spills(comparison *pair) {
+    gm_task *task = pair->root.task;
+    double was = pair->before->spill_bytes, is = pair->after->spill_bytes;
+    double stack = pair->after->stack_bytes;
+    if (was == 0 && is > 0)
+        put_change(pair, WORSE, "spill", gm_format(task, "now spills %s", gm_show_plural(task, is, "byte")));
+    else if (was > 0 && is == 0)
+        put_change(pair, BETTER, "spill", "no longer spills");
+    else if (is > was)
+        put_change(pair, NOTABLE, "spill",
+                   gm_format(task, "spills more: %s, from %s", gm_show_plural(task, is, "byte"),
+                             gm_show_count(task, was)));
+    else if (pair->before->stack_bytes == 0 && stack > 0)
+        put_change(pair, isnan(is) ? WORSE : NOTABLE, "stack",
+                   gm_format(task, "now has a stack of %s, for %s", gm_show_plural(task, stack, "byte"),
+                             isnan(is) ? "a spill or a local array" : "a local array or a call"));
+}
+
+static void compare_time(comparison *pair) {
+    gm_task *task = pair->root.task;
+    double was = pair->before->time_us, is = pair->after->time_us, percent = 100 * (is / was - 1);
+    if (pair->before->is_measured != pair->after->is_measured || !(fabs(percent) > pair->tolerance))
+        return;
+    put_change(pair, is > was ? WORSE : BETTER, "time",
+               gm_format(task, "%s %s %s time: %s, from %s",
+                         pair->after->is_measured ? "took" : "is predicted to take",
+                         gm_show_percent(task, fabs(percent)), is > was ? "more" : "less",
+                         gm_show_time(task, is), gm_show_time(task, was)));
+}
+
+static void compare(comparison *pair) {
+    gm_task *task = pair->root.task;
+    const char *problem = pair->after->problem;
+    if (problem || pair->before->problem) {
+        if (!problem)
+            put_change(pair, BETTER, "launch", "now launches");
+        else if (gm_get_text(pair->after->json, "compile_error"))
+            put_change(pair, pair->before->problem ? NOTABLE : WORSE, "launch", problem);
+        else
+            put_change(pair, pair->before->problem ? NOTABLE : WORSE, "launch",
+                       gm_format(task, "%s: %s",
+                                 pair->before->problem ? "still cannot launch" : "no longer launches",
+                                 problem));
+        return;
+    }
+    compare_occupancy(pair);
+    compare_spills(pair);
+    compare_time(pair);
+}
+
+static void put_added(comparison *pair) {
+    const gm_standing *kernel = pair->after;
+    gm_node entry = put_entry(pair->root, "added", kernel);
+    put_figures(entry, kernel);
+    gm_put_text(entry, "problem", kernel->problem);
+    if (gm_get_text(kernel->json, "compile_error"))
+        put_change(pair, WORSE, "launch", kernel->problem);
+}
+
+/* Nothing can be promised of what could not be read. */
+static void put_problem(gm_node root, const char *path, const char *problem) {
+    const char *text = gm_format(root.task, "in %s, %s", path, problem);
+    gm_put_text(gm_put_list(root, "problems"), NULL, text);
+    gm_put_failure(root, text);
+}
+
+static void put_problems(gm_node root, const char *path, const json_t *result, gm_standings side) {
+    const json_t *failures = gm_get(result, "build_failures");
+    GM_EACH(gm_standing, one, side)
+        if (one->is_unreadable)
+            put_problem(root, path,
+                        gm_format(root.task, "%s %s", label_of(root.task, one), one->problem));
+    for (size_t i = 0; i < json_array_size(failures); i++)
+        if (json_is_string(json_array_get(failures, i)))
+            put_problem(root, path, json_string_value(json_array_get(failures, i)));
+}
+
+static void put_changes(gm_node root, gm_standings before, gm_standings after, double tolerance) {
+    double compared = 0;
+    GM_EACH(gm_standing, one, after) {
+        comparison pair = {root, tolerance, one->partner, one};
+        if (one->is_unreadable || (one->partner && one->partner->is_unreadable))
+            continue;
+        if (one->partner)
+            compare(&pair);
+        else if (!one->is_device_function)
+            put_added(&pair);
+        compared += one->partner && !one->is_device_function;
+    }
+    GM_EACH(gm_standing, one, before)
+        if (!one->partner && !one->is_device_function && !one->is_unreadable)
+            put_entry(root, "removed", one);
+    gm_put_count(root, "compared", compared);
+}
+
+static void note_mismatch(gm_findings *notes, const json_t *const results[2]) {
+    const char *was = gm_get_text(results[0], "device"), *is = gm_get_text(results[1], "device");
+    if (was && is && strcmp(was, is) != 0)
+        gm_note(notes, "The old result is for %s and the new one for %s.", was, is);
+}
+
+static void diff(gm_task *task, gm_node root, void *data) {
+    static const char *const lists[] = {"kernels", "added", "removed", "problems", "assumptions"};
+    const request *asked = data;
+    gm_diff_options options;
+    gm_findings notes = {task};
+    const json_t *results[2];
+    gm_read_options(task, &options, sizeof options, asked->options);
+    double tolerance = gm_read_quantity(
+        task, gm_argument(task, "--tolerance", options.tolerance ? options.tolerance : "5"),
+        GM_QUANTITY_PERCENT, GM_NO_PARAMS, "--tolerance");
+    if (!asked->paths[0] || !asked->paths[1])
+        gm_fail(task, GM_NOWHERE, "two paths are needed");
+    if (!strcmp(asked->paths[0], "-") && !strcmp(asked->paths[1], "-"))
+        gm_fail(task, GM_NOWHERE, "only one of the two can be standard input");
+    gm_load_sides(&notes, asked->paths, asked->device, &options, results);
+    gm_standings before = gm_standings_of(task, asked->paths[0], results[0]);
+    gm_standings after = gm_standings_of(task, asked->paths[1], results[1]);
+    gm_pair_standings(task, before, after);
+    note_mismatch(&notes, results);
+
+    gm_put_text(root, "device", gm_get_text(results[1], "device"));
+    gm_put_text(root, "old", asked->paths[0]);
+    gm_put_text(root, "new", asked->paths[1]);
+    gm_put_number(root, "tolerance_percent", tolerance);
+    for (size_t i = 0; i < GM_COUNT(lists); i++)
+        gm_put_list(root, lists[i]);
+    put_changes(root, before, after, tolerance);
+    put_problems(root, asked->paths[0], results[0], before);
+    put_problems(root, asked->paths[1], results[1], after);
+    for (size_t i = 0; i < notes.notes.count; i++)
+        gm_put_text(gm_put_list(root, "assumptions"), NULL, notes.notes.items[i]);
+}
+
+gm_status gm_diff(const char *old_path, const char *new_path, const gm_device *device,
+                  const gm_diff_options *options, gm_result **result, gm_error *error) {
+    return gm_answer("diff", diff, &(request){{old_path, new_path}, device, options}, result, error);
+}

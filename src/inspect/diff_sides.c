@@ -1,0 +1,165 @@
+/* Turns each side of `diff` into a result: by inspecting, analysing or just reading it. */
+#include "src/inspect/diff.h"
+
+#include "model/base/text.h"
+#include "src/input/yaml.h"
+
+#include <gpumodel/analysis.h>
+#include <math.h>
+#include <string.h>
+
+enum { ASSUMED_THREADS = 256 };
+
+typedef struct side {
+    const char *path;
+    gm_inspection inspection;
+    const json_t *result; /* NULL until the inspection has been written */
+} side;
+
+static void release_result(void *result) {
+    gm_result_free(result);
+}
+
+static void release_kernel(void *kernel) {
+    gm_kernel_free(kernel);
+}
+
+static const json_t *keep(gm_task *task, gm_status status, gm_result *const *result,
+                          const gm_error *error) {
+    if (status != GM_OK)
+        gm_fail_with(task, error);
+    gm_defer(task, release_result, *result);
+    return (*result)->root;
+}
+
+static bool has_key(const gm_source *text, const char *key) {
+    const char *at = strstr(text->text, key);
+    while (at && at > text->text && at[-1] != '\n')
+        at = strstr(at + 1, key);
+    return at;
+}
+
+/* The name under which to read a kernel, or NULL. A pipe's name has no ending to tell it by. */
+static const char *kernel_name(gm_task *task, const gm_source *text) {
+    static const char *const endings[] = {".yaml", ".yml", ".cu", ".cuh", ".ptx"};
+    const char *dot = strrchr(text->name, '.');
+    for (size_t i = 0; dot && i < GM_COUNT(endings); i++)
+        if (gm_same_letters(dot, endings[i]))
+            return text->name;
+    bool is_kernel_file = has_key(text, "format:") && has_key(text, "kernel:");
+    return is_kernel_file ? gm_format(task, "%s.yaml", text->name) : NULL;
+}
+
+static const json_t *analyze(gm_task *task, const char *name, const gm_source *text,
+                             const gm_device *device, const gm_diff_options *options) {
+    gm_analyze_options settings = {sizeof settings, .no_advice = 1};
+    gm_kernel *kernel;
+    gm_result *result;
+    gm_error error;
+    if (gm_kernel_parse(name, text->text, text->size, options->kernel, &kernel, &error) != GM_OK)
+        gm_fail_with(task, &error);
+    gm_defer(task, release_kernel, kernel);
+    return keep(task, gm_analyze(kernel, device, options->launch, &settings, &result, &error),
+                &result, &error);
+}
+
+static bool is_text(gm_bytes bytes) {
+    const size_t start = 256;
+    return !gm_is_elf(bytes) && (!memchr(bytes.bytes, 0, GM_MIN(bytes.size, start)) ||
+                                 bytes.bytes[0] >= 0xfe || !bytes.bytes[0] || !bytes.bytes[1]);
+}
+
+static void read_side(side *one, const gm_diff_options *options) {
+    gm_findings *found = &one->inspection.found;
+    gm_task *task = found->task;
+    if (gm_input_is_folder(found, one->path)) {
+        gm_find_in_folder(found, one->path);
+        return;
+    }
+    gm_bytes bytes = gm_input_bytes(found, one->path, GM_MAX_INPUT_BYTES);
+    const gm_source *text =
+        is_text(bytes) ? gm_source_from_memory(task, one->path, bytes.bytes, bytes.size) : NULL;
+    const json_t *saved = text ? gm_read_saved_result(task, text) : NULL;
+    const char *name = text && !saved ? kernel_name(task, text) : NULL;
+    if (name)
+        one->result = analyze(task, name, text, one->inspection.device, options);
+    else if (!saved)
+        gm_find_in_bytes(found, one->path, bytes);
+    else if (!strcmp(gm_get_text(saved, "command"), "inspect"))
+        gm_find_in_saved(found, one->path, saved);
+    else
+        one->result = saved;
+}
+
+static const char *name_of(side *one, const gm_found *kernel) {
+    return gm_names_of(one->inspection.found.task, &one->inspection.names, kernel->symbol)
+        ->displayed;
+}
+
+/* A log takes its launches from a saved result or a profile on the other side. */
+static void borrow_launches(side *to, side *from) {
+    gm_task *task = to->inspection.found.task;
+    gm_names launched = {0};
+    GM_EACH(gm_found, kernel, from->inspection.found.kernels) {
+        const char *name = name_of(from, kernel);
+        if (kernel->block[0])
+            gm_names_set(task, &launched, name, strlen(name), kernel);
+    }
+    GM_EACH(gm_found, kernel, to->inspection.found.kernels) {
+        const char *name = name_of(to, kernel);
+        const gm_found *other = gm_names_find(&launched, name, strlen(name));
+        if (other && !kernel->block[0])
+            memcpy(kernel->block, other->block, sizeof kernel->block);
+        if (other && isnan(kernel->dynamic_smem))
+            kernel->dynamic_smem = other->dynamic_smem;
+    }
+}
+
+static void assume_launches(gm_findings *all) {
+    GM_EACH(gm_found, kernel, all->kernels) {
+        if (kernel->block[0] || kernel->is_device_function)
+            continue;
+        kernel->block[0] = (uint32_t)fmax(fmin(ASSUMED_THREADS, kernel->max_threads), 1);
+        kernel->block[1] = kernel->block[2] = 1;
+        gm_note(all, "Blocks of %d threads are assumed; --block or --launches gives the real ones.",
+                ASSUMED_THREADS);
+    }
+}
+
+static void put_side(gm_task *task, gm_node root, void *inspection) {
+    gm_inspection state = *(gm_inspection *)inspection;
+    state.found.task = task;
+    gm_put_inspection(root, &state);
+}
+
+static void finish_side(gm_findings *notes, side *one) {
+    gm_result *result;
+    gm_error error;
+    if (one->result)
+        return;
+    assume_launches(&one->inspection.found);
+    one->result = keep(notes->task, gm_answer("inspect", put_side, &one->inspection, &result, &error),
+                       &result, &error);
+    const json_t *assumptions = gm_get(one->result, "assumptions");
+    for (size_t i = 0; i < json_array_size(assumptions); i++)
+        gm_note(notes, "%s", json_string_value(json_array_get(assumptions, i)));
+}
+
+void gm_load_sides(gm_findings *notes, const char *const paths[2], const gm_device *device,
+                   const gm_diff_options *options, const json_t *results[2]) {
+    side sides[2] = {{paths[0], gm_start_inspection(notes->task, device, options->inspect)}};
+    sides[1] = (side){paths[1], sides[0].inspection};
+    for (int i = 0; i < 2; i++) {
+        read_side(&sides[i], options);
+        if (!sides[i].result)
+            gm_select_kernels(&sides[i].inspection);
+    }
+    if (!sides[1].result)
+        gm_note_unused_launches(&sides[1].inspection);
+    borrow_launches(&sides[0], &sides[1]);
+    borrow_launches(&sides[1], &sides[0]);
+    for (int i = 0; i < 2; i++) {
+        finish_side(notes, &sides[i]);
+        results[i] = sides[i].result;
+    }
+}
