@@ -186,7 +186,7 @@ static gm_c_value assertion(gm_c_reader *reader, const gm_c_node *node) {
         return gm_c_temporary(GM_VOID, GM_NO_VALUE);
     const gm_c_node *condition = node->items.items[0];
     uint32_t holds = gm_new_label(&reader->builder);
-    gm_c_branch(reader, gm_c_lower_condition(reader, condition), true, holds, condition);
+    gm_c_branch_on(reader, condition, true, holds);
     const char *text = gm_format(reader->task, "%s fails", gm_c_node_text(reader, node));
     gm_c_emit(reader, (gm_inst){GM_OP_TRAP, .text = text});
     gm_c_label(reader, holds);

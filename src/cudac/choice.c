@@ -10,11 +10,16 @@ typedef struct operand {
     bool writes;
 } operand;
 
-static operand lower_aside(gm_c_reader *reader, const gm_c_node *node, bool is_condition) {
+/* Where a condition goes as soon as it is decided. */
+typedef struct outcome {
+    uint32_t label;
+    bool is_reached;
+} outcome;
+
+static operand lower_aside(gm_c_reader *reader, const gm_c_node *node) {
     size_t mark = gm_c_mark(reader);
     uint64_t write_count = reader->write_count;
-    gm_c_value value = is_condition ? gm_c_temporary(GM_PRED, gm_c_lower_condition(reader, node))
-                                    : gm_c_lower(reader, node);
+    gm_c_value value = gm_c_lower(reader, node);
     if (value.type->kind != GM_C_VOID)
         value = gm_c_read(reader, value);
     return (operand){value, gm_c_cut(reader, mark), reader->write_count != write_count};
@@ -39,25 +44,73 @@ static bool can_be_eager(const gm_c_reader *reader, const operand *side) {
     return !side->writes && cost <= MAX_EAGER_INSTRUCTIONS;
 }
 
-gm_c_value gm_c_lower_logical(gm_c_reader *reader, const gm_c_node *node) {
+static gm_c_test decide(gm_c_reader *reader, const gm_c_node *node, outcome *const outcomes[2]);
+
+static gm_c_test decide_both(gm_c_reader *reader, const gm_c_node *node,
+                             outcome *const outcomes[2]) {
     bool decider = gm_c_is(node->token, "||");
-    gm_value left = gm_c_lower_condition(reader, node->a);
-    operand right = lower_aside(reader, node->b, true);
-    const uint64_t *known = gm_c_known(reader, left);
+    outcome undecided = {gm_new_label(&reader->builder)}, *of_left[2];
+    of_left[decider] = outcomes[decider];
+    of_left[!decider] = &undecided;
+    gm_c_test left = decide(reader, node->a, of_left);
+    size_t mark = gm_c_mark(reader);
+    uint64_t write_count = reader->write_count;
+    gm_c_test right = decide(reader, node->b, outcomes);
+    operand side = {.code = gm_c_cut(reader, mark), .writes = reader->write_count != write_count};
+    const uint64_t *known = undecided.is_reached ? NULL : gm_c_known(reader, left.predicate);
     if (known && *known == decider)
-        return gm_c_temporary(GM_PRED, left);
-    if (known || can_be_eager(reader, &right)) {
-        gm_c_paste(reader, right.code);
+        return left;
+    if (!known && !undecided.is_reached && can_be_eager(reader, &side)) {
+        gm_c_paste(reader, side.code);
         gm_inst inst = {decider ? GM_OP_OR : GM_OP_AND, GM_PRED,
-                        GM_SOURCES(left, right.value.bits)};
-        return known ? right.value : gm_c_temporary(GM_PRED, gm_c_compute(reader, inst));
+                        GM_SOURCES(left.predicate, right.predicate), .place = node->token->place};
+        return (gm_c_test){gm_c_compute(reader, inst), left.first, right.last};
     }
+    outcomes[decider]->is_reached |= !known;
+    gm_c_branch(reader, left, decider, outcomes[decider]->label);
+    if (undecided.is_reached)
+        gm_c_label(reader, undecided.label);
+    gm_c_paste(reader, side.code);
+    return right;
+}
+
+/* Branches to outcomes[false] or outcomes[true] where that is known early; returns what is left. */
+static gm_c_test decide(gm_c_reader *reader, const gm_c_node *node, outcome *const outcomes[2]) {
+    gm_place outer = reader->builder.place;
+    reader->builder.place = node->first->place;
+    gm_c_enter(&reader->parser, node->token->place);
+    gm_c_test rest = node->kind == GM_C_BINARY && gm_c_among(node->token->text, "&& ||")
+                         ? decide_both(reader, node, outcomes)
+                         : (gm_c_test){gm_c_as(reader, gm_c_lower(reader, node), GM_PRED),
+                                       node->first, node->last};
+    gm_c_leave(&reader->parser);
+    reader->builder.place = outer;
+    return rest;
+}
+
+void gm_c_branch_on(gm_c_reader *reader, const gm_c_node *node, bool when, uint32_t label) {
+    outcome taken = {label}, passed = {gm_new_label(&reader->builder)};
+    outcome *const outcomes[] = {when ? &passed : &taken, when ? &taken : &passed};
+    gm_c_branch(reader, decide(reader, node, outcomes), when, label);
+    if (passed.is_reached)
+        gm_c_label(reader, passed.label);
+}
+
+gm_c_value gm_c_lower_logical(gm_c_reader *reader, const gm_c_node *node) {
+    outcome ends[] = {{gm_new_label(&reader->builder)}, {gm_new_label(&reader->builder)}};
+    gm_value rest = decide(reader, node, (outcome *const[]){&ends[false], &ends[true]}).predicate;
+    if (!ends[false].is_reached && !ends[true].is_reached)
+        return gm_c_temporary(GM_PRED, rest);
     gm_value result = gm_new_register(&reader->builder);
     uint32_t end = gm_new_label(&reader->builder);
-    gm_c_move(reader, GM_PRED, result, gm_c_bits(reader, decider));
-    gm_c_branch(reader, left, decider, end, node->a);
-    gm_c_paste(reader, right.code);
-    gm_c_move(reader, GM_PRED, result, right.value.bits);
+    gm_c_move(reader, GM_PRED, result, rest);
+    for (uint64_t truth = 0; truth < GM_COUNT(ends); truth++) {
+        if (!ends[truth].is_reached)
+            continue;
+        gm_c_jump(reader, end);
+        gm_c_label(reader, ends[truth].label);
+        gm_c_move(reader, GM_PRED, result, gm_c_bits(reader, truth));
+    }
     gm_c_label(reader, end);
     return gm_c_temporary(GM_PRED, result);
 }
@@ -109,10 +162,10 @@ static void move_parts(gm_c_reader *reader, const operand *side, gm_c_value form
 }
 
 gm_c_value gm_c_lower_conditional(gm_c_reader *reader, const gm_c_node *node) {
-    gm_value condition = gm_c_lower_condition(reader, node->a);
+    gm_value condition = gm_c_lower_logical(reader, node->a).bits;
     operand sides[2];
-    sides[0] = lower_aside(reader, node->b, false);
-    sides[1] = lower_aside(reader, node->c, false);
+    sides[0] = lower_aside(reader, node->b);
+    sides[1] = lower_aside(reader, node->c);
     gm_c_value form = common_form(sides[0].value, sides[1].value);
     const uint64_t *known = gm_c_known(reader, condition);
     if (known)
@@ -122,7 +175,8 @@ gm_c_value gm_c_lower_conditional(gm_c_reader *reader, const gm_c_node *node) {
         select_parts(reader, sides, form, condition, parts);
     } else {
         uint32_t otherwise = gm_new_label(&reader->builder), end = gm_new_label(&reader->builder);
-        gm_c_branch(reader, condition, false, otherwise, node->a);
+        gm_c_branch(reader, (gm_c_test){condition, node->a->first, node->a->last}, false,
+                    otherwise);
         move_parts(reader, &sides[0], form, parts);
         gm_c_jump(reader, end);
         gm_c_label(reader, otherwise);

@@ -65,6 +65,8 @@ gm_c_value gm_c_field_of(gm_c_reader *reader, gm_c_value record, const gm_c_fiel
         return gm_c_from_parts(type, record.parts + field->first_scalar);
     if (record.storage == GM_C_REGISTERS)
         record.parts += field->first_scalar;
+    if (!record.align)
+        record.align = gm_c_align(record.type);
     record.offset += (int64_t)field->offset;
     record.type = type;
     record.variable = 0;

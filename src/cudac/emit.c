@@ -73,14 +73,13 @@ const char *gm_c_node_text(gm_c_reader *reader, const gm_c_node *node) {
     return gm_c_written(reader->task, node->first, node->last);
 }
 
-void gm_c_branch(gm_c_reader *reader, gm_value predicate, bool when, uint32_t label,
-                 const gm_c_node *written) {
-    gm_value guard = when ? predicate : GM_C_OP(reader, NOT, GM_PRED, predicate);
+void gm_c_branch(gm_c_reader *reader, gm_c_test test, bool when, uint32_t label) {
+    gm_value guard = when ? test.predicate : GM_C_OP(reader, NOT, GM_PRED, test.predicate);
     const uint64_t *known = gm_c_known(reader, guard);
     if (!known)
         gm_c_emit(reader, (gm_inst){GM_OP_BRANCH, .guard = guard, .label = label,
-                                    .place = written->first->place,
-                                    .text = gm_c_node_text(reader, written)});
+                                    .place = test.first->place,
+                                    .text = gm_c_written(reader->task, test.first, test.last)});
     else if (*known)
         gm_c_jump(reader, label);
 }

@@ -166,14 +166,6 @@ void gm_c_lower_unused(gm_c_reader *reader, const gm_c_node *node) {
     gm_c_lower(reader, node);
 }
 
-gm_value gm_c_lower_condition(gm_c_reader *reader, const gm_c_node *node) {
-    gm_place outer = reader->builder.place;
-    reader->builder.place = node->first->place;
-    gm_value predicate = gm_c_as(reader, gm_c_lower(reader, node), GM_PRED);
-    reader->builder.place = outer;
-    return predicate;
-}
-
 int64_t gm_c_lower_constant(gm_c_reader *reader, const gm_c_node *node, const char *what) {
     gm_c_value value = gm_c_lower(reader, node);
     bool is_plain = value.storage == GM_C_TEMPORARY && gm_c_is_integer(value.type);

@@ -40,11 +40,12 @@ const gm_c_math_function gm_c_math_functions[] = {
            "r = fma(e, M_LN2, fma(e, 2.3190468138462996e-17, r));"
            "return " LOG_OF_SPECIAL ";")},
     {"$rcp", UNARY("return $fast_rcp(x);"),
-     UNARY("double r = $fast_rcp(x), e = fma(-x, r, 1); return fma(fma(e, e, e), r, r);")},
+     UNARY("double r = $fast_rcp(x), e = fma(-x, r, 1); return e == e ? fma(fma(e, e, e), r, r) : "
+           "r;")},
     {"log2",
      UNARY(FLOAT_SPLIT "return x > 0 && m == 1 && x < INFINITY ? e"
                        "                                       : log(x) * float(M_LOG2E);"),
-     UNARY("return log(x) * M_LOG2E;")},
+     UNARY("double r = log(x) * M_LOG2E; return __double_as_longlong(x) << 12 ? r : rint(r);")},
     {"log10", UNARY("return log(x) * real(M_LOG10E);")},
     {"log1p", UNARY("real u = 1 + x; return log(u) + (x - (u - 1)) * $fast_rcp(u);")},
     /* Whole powers are rounded, since they often make an index. */

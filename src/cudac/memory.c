@@ -135,6 +135,12 @@ static void pack(gm_c_reader *reader, const piece *in, size_t leaf, gm_value bit
                                 GM_C_OP(reader, SHL, in->element, bits, shift));
 }
 
+static void aim(gm_inst *access, gm_c_value memory, const piece *at) {
+    access->offset = memory.offset + (int64_t)at->offset;
+    access->bytes = GM_MIN(memory.align, MAX_ACCESS_BYTES);
+    access->mode = access->bytes ? (uint32_t)(access->offset % access->bytes) : 0;
+}
+
 void gm_c_load(gm_c_reader *reader, gm_c_value memory, uint32_t flags, gm_value *parts) {
     gm_inst inst = gm_c_access(reader, GM_OP_LOAD, memory);
     gm_value elements[MAX_ELEMENTS] = {0};
@@ -148,7 +154,7 @@ void gm_c_load(gm_c_reader *reader, gm_c_value memory, uint32_t flags, gm_value 
             elements[i] = gm_new_register(&reader->builder);
         inst.type = next.element;
         inst.result_count = next.element_count;
-        inst.offset = memory.offset + (int64_t)next.offset;
+        aim(&inst, memory, &next);
         gm_c_emit(reader, inst);
         for (size_t i = 0; i < next.leaf_count; i++, leaf++) {
             gm_value bits = next.is_packed ? unpacked(reader, &next, i, elements) : elements[i];
@@ -175,7 +181,7 @@ void gm_c_store(gm_c_reader *reader, gm_c_value memory, const gm_value *parts) {
         }
         inst.type = next.element;
         inst.source_count = 1 + next.element_count;
-        inst.offset = memory.offset + (int64_t)next.offset;
+        aim(&inst, memory, &next);
         gm_c_emit(reader, inst);
     }
 }

@@ -124,7 +124,6 @@ gm_c_value gm_c_lower(gm_c_reader *reader, const gm_c_node *node);
 /* Where a value of `type` is wanted, so that braces and `a[row]` have a meaning. */
 gm_c_value gm_c_lower_for(gm_c_reader *reader, const gm_c_node *node, const gm_c_type *type);
 void gm_c_lower_unused(gm_c_reader *reader, const gm_c_node *node);
-gm_value gm_c_lower_condition(gm_c_reader *reader, const gm_c_node *node);
 /* `what` is as in "an array's length". */
 int64_t gm_c_lower_constant(gm_c_reader *reader, const gm_c_node *node, const char *what);
 const gm_c_type *gm_c_type_of(gm_c_reader *reader, const gm_c_node *node);
@@ -136,6 +135,9 @@ gm_c_value gm_c_lower_member(gm_c_reader *reader, const gm_c_node *node);
 gm_c_value gm_c_field_of(gm_c_reader *reader, gm_c_value record, const gm_c_field *field);
 /* A temporary pointer, moved by `sign` times `count` elements. */
 gm_c_value gm_c_advance(gm_c_reader *reader, gm_c_value pointer, gm_c_value count, int sign);
+/* Jumps where the condition equals `when`. */
+void gm_c_branch_on(gm_c_reader *reader, const gm_c_node *node, bool when, uint32_t label);
+/* Any expression as a bool. */
 gm_c_value gm_c_lower_logical(gm_c_reader *reader, const gm_c_node *node);
 gm_c_value gm_c_lower_conditional(gm_c_reader *reader, const gm_c_node *node);
 gm_c_value gm_c_unary(gm_c_reader *reader, const char *sign, gm_c_value a);

@@ -52,25 +52,24 @@ static const gm_c_node *condition(gm_c_parser *parser) {
 }
 
 /* Turns a branch over a lone jump, as in `if (done) break`, into one branch. */
-static void join_with_jump(gm_c_reader *reader, size_t mark, gm_value predicate,
-                           const gm_c_node *node) {
-    const gm_inst *last = &reader->builder.program->insts.items[gm_c_mark(reader) - 1];
-    if (last->op != GM_OP_BRANCH || last->guard)
+static void join_with_jump(gm_c_reader *reader, size_t body, uint32_t end) {
+    const gm_inst *jump = &reader->builder.program->insts.items[body];
+    if (!body || jump->op != GM_OP_BRANCH || jump->guard || jump[-1].op != GM_OP_BRANCH ||
+        !jump[-1].guard || jump[-1].label != end)
         return;
-    uint32_t label = last->label;
-    gm_c_cut(reader, mark);
-    gm_c_branch(reader, predicate, true, label, node);
+    gm_inst branch = jump[-1];
+    branch.label = jump->label;
+    gm_c_cut(reader, body - 1);
+    branch.guard = GM_C_OP(reader, NOT, GM_PRED, branch.guard);
+    gm_c_emit(reader, branch);
 }
 
 /* if: "if" "constexpr"? condition statement ("else" statement)? */
 static void if_statement(gm_c_reader *reader) {
     gm_c_parser *parser = &reader->parser;
     gm_c_accept(parser, "constexpr");
-    const gm_c_node *node = condition(parser);
-    gm_value predicate = gm_c_lower_condition(reader, node);
     uint32_t end = new_label(reader);
-    size_t mark = gm_c_mark(reader);
-    gm_c_branch(reader, predicate, false, end, node);
+    gm_c_branch_on(reader, condition(parser), false, end);
     size_t body = gm_c_mark(reader);
     scoped_statement(reader);
     if (gm_c_accept(parser, "else")) {
@@ -80,14 +79,16 @@ static void if_statement(gm_c_reader *reader) {
         gm_c_label(reader, otherwise);
         scoped_statement(reader);
     } else if (gm_c_mark(reader) == body + 1) {
-        join_with_jump(reader, mark, predicate, node);
+        join_with_jump(reader, body, end);
     }
     gm_c_label(reader, end);
 }
 
 static void test(gm_c_reader *reader, const gm_c_node *node, bool when, uint32_t label) {
-    gm_value predicate = node ? gm_c_lower_condition(reader, node) : gm_c_bits(reader, 1);
-    gm_c_branch(reader, predicate, when, label, node);
+    if (node)
+        gm_c_branch_on(reader, node, when, label);
+    else if (when)
+        gm_c_jump(reader, label);
 }
 
 static void loop_body(gm_c_reader *reader, loop form) {
@@ -181,9 +182,10 @@ static void switch_statement(gm_c_reader *reader) {
     scoped_statement(reader);
     reader->jumps = outer;
     gm_c_code body = gm_c_cut(reader, mark);
-    GM_EACH (const switch_case, each, cases.cases)
-        gm_c_branch(reader, gm_c_compare(reader, GM_EQUAL, cases.type, chosen, each->value), true,
-                    each->label, node);
+    GM_EACH (const switch_case, each, cases.cases) {
+        gm_value matches = gm_c_compare(reader, GM_EQUAL, cases.type, chosen, each->value);
+        gm_c_branch(reader, (gm_c_test){matches, node->first, node->last}, true, each->label);
+    }
     gm_c_jump(reader, cases.on_default ? cases.on_default : end);
     gm_c_paste(reader, body);
     gm_c_label(reader, end);

@@ -45,6 +45,7 @@ typedef struct gm_c_value {
     gm_c_origin origin;
     uint32_t variable; /* while this is a whole variable, or some of its dimensions */
     int64_t offset;
+    uint32_t align; /* of the address, where that is of a struct around this; else 0 */
     const gm_c_subscript *subscripts;
     const gm_c_node *node; /* as written */
 } gm_c_value;
@@ -75,9 +76,15 @@ const uint64_t *gm_c_known(const gm_c_reader *reader, gm_value value);
 
 void gm_c_label(gm_c_reader *reader, uint32_t label);
 void gm_c_jump(gm_c_reader *reader, uint32_t label);
-/* Jumps where the predicate equals `when`. `written` is the condition that the site shows. */
-void gm_c_branch(gm_c_reader *reader, gm_value predicate, bool when, uint32_t label,
-                 const gm_c_node *written);
+
+/* A predicate, and the part of a condition that it stands for. */
+typedef struct gm_c_test {
+    gm_value predicate;
+    const gm_c_token *first, *last;
+} gm_c_test;
+
+/* Jumps where the predicate equals `when`. */
+void gm_c_branch(gm_c_reader *reader, gm_c_test test, bool when, uint32_t label);
 const char *gm_c_node_text(gm_c_reader *reader, const gm_c_node *node);
 
 /* Instructions taken off the end of the program, to be put back later or dropped. */

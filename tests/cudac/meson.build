@@ -1,1 +1,8 @@
-test_programs += {'cudac_constant': files('test_constant.c')}
+test_programs += {
+  'cudac_constant': files('test_constant.c'),
+  'cudac_index': files('test_index.c'),
+  'cudac_meaning': files('test_meaning.c', 'run.c'),
+  'cudac_sketch': files('test_sketch.c', 'run.c'),
+  'cudac_file': files('test_file.c', 'run.c'),
+  'cudac_agreement': files('test_agreement.c', 'run.c'),
+}
