@@ -28,4 +28,6 @@ const gm_cli_command gm_analyze_command = {
                 "--arg 2.0 --arg f32:1048576 --arg f32:1048576",
     .options = options,
     .device = true,
+    .svg = true,
+    .html = true,
     .run = run};

@@ -97,4 +97,6 @@ const gm_cli_command gm_sweep_command = {
     .examples = "gpumodel sweep examples/matmul_tiled.yaml --set tile=8,16,32,64\n"
                 "gpumodel sweep examples/transpose.yaml --set pad=0,1 --device h100-sxm,4090",
     .options = options,
+    .svg = true,
+    .html = true,
     .run = run};
