@@ -32,6 +32,10 @@ GM_API gm_status gm_report(const gm_result *result, const gm_report_options *opt
 GM_API gm_status gm_report_error(const gm_error *failure, const gm_report_options *options,
                                  char **text, gm_error *error);
 
+/* Writes a document to a file, which appears whole or not at all. With NULL for `text` it writes
+ * nothing, and fails where a write plainly would. */
+GM_API gm_status gm_save_report(const char *path, const char *text, gm_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -81,7 +81,7 @@ void gm_cli_defer(gm_cli *cli, void (*release)(void *), void *resource);
 
 void gm_cli_release_device(void *device);
 
-/* Writes the whole file, or leaves what was there. */
+/* As gm_save_report(). */
 void gm_cli_write_file(gm_cli *cli, const char *path, const char *text);
 
 #endif

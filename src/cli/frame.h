@@ -23,6 +23,8 @@ bool gm_cli_is_nearer(const char *typed, const char *name, const char *best);
 void gm_cli_print_overview(void);
 void gm_cli_print_help(const char *name, const gm_cli_command *command);
 
+/* Fails where --svg or --html plainly cannot be written, so that long work is not done in vain. */
+void gm_cli_check_outputs(gm_cli *cli);
 void gm_cli_print_result(gm_cli *cli, const gm_result *result);
 /* Flushes standard output and releases what is owned. A failed write makes the status 2. */
 _Noreturn void gm_cli_exit(gm_cli *cli, int status);

@@ -48,6 +48,7 @@ static int run_command(gm_cli *cli, char *const *words) {
         gm_cli_print_help(cli->name, cli->command);
         return 0;
     }
+    gm_cli_check_outputs(cli);
     gm_result *result = cli->command->run(cli);
     gm_cli_defer(cli, release_result, result);
     gm_cli_print_result(cli, result);

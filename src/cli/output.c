@@ -1,7 +1,6 @@
 /* Results, errors and files on their way out. */
 #include "frame.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,43 +49,33 @@ void gm_cli_fail(gm_cli *cli, const char *hint, const char *format, ...) {
     exit_with_error(cli);
 }
 
-static bool write_and_close(FILE *file, const char *text) {
-    if (!file)
-        return false;
-    bool written = fputs(text, file) != EOF;
-    return fclose(file) == 0 && written;
-}
-
-/* Writes beside the file and renames, so that a failure leaves the old one. */
-static bool replace_file(gm_cli *cli, const char *path, const char *text, const struct stat *old) {
-    const char *temporary = gm_cli_format(cli, "%s.%ld.tmp", path, (long)getpid());
-    FILE *file = fopen(temporary, "wx");
-    if (!file)
-        return false;
-    if (old)
-        fchmod(fileno(file), old->st_mode & 0777);
-    if (write_and_close(file, text) && rename(temporary, path) == 0)
-        return true;
-    int cause = errno;
-    remove(temporary);
-    errno = cause;
-    return false;
-}
-
-static bool write_file(gm_cli *cli, const char *path, const char *text) {
-    struct stat old;
-    if (stat(path, &old) != 0)
-        return replace_file(cli, path, text, NULL);
-    if (!S_ISREG(old.st_mode))
-        return write_and_close(fopen(path, "w"), text);
-    char *target = realpath(path, NULL); /* a link stays a link */
-    gm_cli_defer(cli, free, target);
-    return target && access(target, W_OK) == 0 && replace_file(cli, target, text, &old);
-}
-
 void gm_cli_write_file(gm_cli *cli, const char *path, const char *text) {
-    if (!write_file(cli, path, text))
-        gm_cli_fail(cli, NULL, "cannot write '%s': %s", path, strerror(errno));
+    gm_cli_check(cli, gm_save_report(path, text, &cli->error));
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && S_ISREG(one.st_mode) &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+static void check_output(gm_cli *cli, const char *flag) {
+    const char *path = gm_cli_value(cli, flag);
+    if (!path)
+        return;
+    if (!*path || strcmp(path, "-") == 0)
+        gm_cli_fail(cli, "standard output holds the answer", "%s needs a file's name", flag);
+    for (const gm_cli_argument *other = cli->arguments;
+         other < cli->arguments + cli->argument_count; other++)
+        if (other->text != path && is_same_file(other->text, path))
+            gm_cli_fail(cli, NULL, "%s would overwrite '%s', which the command also uses", flag,
+                        path);
+    gm_cli_write_file(cli, path, NULL);
+}
+
+void gm_cli_check_outputs(gm_cli *cli) {
+    check_output(cli, "--svg");
+    check_output(cli, "--html");
 }
 
 static const char *report(gm_cli *cli, const gm_result *result, gm_report_format format) {

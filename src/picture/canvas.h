@@ -1,4 +1,4 @@
-/* The drawing interface behind every picture. A picture is a row of panels; coordinates are pixels
+/* The drawing interface behind every picture. A picture is a few panels; coordinates are pixels
  * from the top left of the present one. Any text is safe to pass. */
 #ifndef GM_SRC_PICTURE_CANVAS_H
 #define GM_SRC_PICTURE_CANVAS_H
@@ -18,7 +18,8 @@ typedef enum gm_ink {
     GM_INK_ORANGE,
     GM_INK_GREEN,
     GM_INK_PURPLE,
-    GM_INK_RED
+    GM_INK_RED,
+    GM_INK_SAND /* for areas, not for text */
 } gm_ink;
 
 typedef enum gm_anchor { GM_FROM, GM_AROUND, GM_UP_TO } gm_anchor;
@@ -50,10 +51,10 @@ void gm_draw_line(gm_canvas *canvas, gm_ink ink, gm_point from, gm_point to, con
 /* `at` is halfway up the letters. */
 void gm_draw_label(gm_canvas *canvas, gm_ink ink, gm_point at, gm_anchor anchor, const char *text);
 
-/* A whole SVG file, with the panels side by side. */
+/* A whole SVG file. */
 void gm_write_svg(gm_text *document, const gm_canvas *canvas);
 /* One panel as an element of a page whose style sheet has gm_ink_styles. */
-void gm_write_panel(gm_text *document, const gm_panel *panel, double left);
+void gm_write_panel(gm_text *document, const gm_panel *panel, gm_point corner);
 extern const char gm_ink_styles[];
 
 /* Writes `length` bytes of `text` so that they stay text in HTML and XML, attributes included. */

@@ -82,7 +82,7 @@ static void draw_line_row(gm_canvas *canvas, const json_t *result, const json_t 
         uint32_t mask = (uint32_t)gm_get_number(sector, "byte_mask");
         for (int word = 0; word < WORDS_PER_SECTOR; word++)
             if (!(mask >> word * GM_BANK_BYTES & 0xf))
-                draw_words(canvas, GM_INK_ORANGE, row,
+                draw_words(canvas, GM_INK_SAND, row,
                            gm_get_number(sector, "sector") * WORDS_PER_SECTOR + word, 1,
                            "moved with its sector, but not used");
     }
@@ -99,7 +99,7 @@ void gm_draw_sectors(gm_canvas *canvas, const json_t *result) {
     const json_t *lines = gm_get(result, "touched");
     gm_point key = start_rows(canvas, result, "sectors", "sector", (double)json_array_size(lines));
     gm_draw_key(canvas, GM_INK_BLUE, &key, "used by this lane (+ and others)");
-    gm_draw_key(canvas, GM_INK_ORANGE, &key, "moved but not used");
+    gm_draw_key(canvas, GM_INK_SAND, &key, "moved but not used");
     gm_draw_key(canvas, GM_INK_GRID, &key, "not moved");
     for (int word = 0; word < GM_BANKS; word += WORDS_PER_SECTOR)
         label_words(canvas, GM_INK_FAINT, -1, word, WORDS_PER_SECTOR,

@@ -6,19 +6,19 @@
 #include <string.h>
 
 static const char *const ink_classes[] = {"text",   "faint", "grid",   "paper", "blue",
-                                          "orange", "green", "purple", "red"};
+                                          "orange", "green", "purple", "red",   "sand"};
 
 /* No custom properties: editors and converters of SVG ignore them. */
 const char gm_ink_styles[] =
     "svg{font:12px system-ui,'DejaVu Sans',sans-serif}svg text{pointer-events:none}\n"
-    "svg .title{font-weight:600;font-size:13px}svg .hot:hover{opacity:.6}\n"
+    "svg .title{font-weight:600;font-size:13px}svg .hot:hover{opacity:.6;stroke-opacity:.5}\n"
     ".text{color:#1c2128}.faint{color:#5d6672}.grid{color:#dfe3e8}.paper{color:#fff}\n"
     ".blue{color:#1f63c6}.orange{color:#b35400}.green{color:#17753a}.purple{color:#8048c7}\n"
-    ".red{color:#c62835}\n"
+    ".red{color:#c62835}.sand{color:#f3cf95}\n"
     "@media (prefers-color-scheme:dark){\n"
     ".text{color:#e4e8ed}.faint{color:#9aa4b1}.grid{color:#333b45}.paper{color:#14181d}\n"
     ".blue{color:#6aa9ff}.orange{color:#f2a541}.green{color:#56c87a}.purple{color:#bd93f9}\n"
-    ".red{color:#ff7b82}}\n";
+    ".red{color:#ff7b82}.sand{color:#7a5a26}}\n";
 
 void gm_write_markup_text(gm_text *document, const char *text, size_t length) {
     for (size_t at = 0, bytes; at < length && text[at]; at += bytes) {
@@ -73,11 +73,18 @@ void gm_draw_dot(gm_canvas *canvas, gm_ink ink, gm_point centre, double radius,
 void gm_draw_line(gm_canvas *canvas, gm_ink ink, gm_point from, gm_point to, const char *detail) {
     if (!isfinite(from.x + from.y + to.x + to.y))
         return;
-    gm_print(shapes_of(canvas),
-             "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"currentColor\" stroke-width=\"%s\" "
-             "stroke-linecap=\"round\"",
-             from.x, from.y, to.x, to.y, ink == GM_INK_GRID || ink == GM_INK_FAINT ? "1" : "2.5");
-    end_shape(shapes_of(canvas), "path", ink, detail);
+    gm_text *shapes = shapes_of(canvas);
+    const char *path =
+        gm_format(canvas->task, "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"currentColor\"", from.x,
+                  from.y, to.x, to.y);
+    gm_print(shapes, "%s stroke-width=\"%s\" stroke-linecap=\"round\"", path,
+             ink == GM_INK_GRID || ink == GM_INK_FAINT ? "1" : "2.5");
+    end_shape(shapes, "path", ink, NULL);
+    if (!detail)
+        return;
+    /* The line is too thin to point at, so a wide, unseen one has the detail. */
+    gm_print(shapes, "%s stroke-width=\"14\" stroke-opacity=\"0\"", path);
+    end_shape(shapes, "path", ink, detail);
 }
 
 void gm_draw_label(gm_canvas *canvas, gm_ink ink, gm_point at, gm_anchor anchor, const char *text) {
@@ -92,31 +99,39 @@ void gm_draw_label(gm_canvas *canvas, gm_ink ink, gm_point at, gm_anchor anchor,
     gm_print(shapes, "</text>\n");
 }
 
-void gm_write_panel(gm_text *document, const gm_panel *panel, double left) {
+void gm_write_panel(gm_text *document, const gm_panel *panel, gm_point corner) {
     gm_print(document,
-             "<svg x=\"%.0f\" width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" "
+             "<svg x=\"%.0f\" y=\"%.0f\" width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" "
              "role=\"img\" aria-label=\"",
-             left, panel->width, panel->height, panel->width, panel->height);
+             corner.x, corner.y, panel->width, panel->height, panel->width, panel->height);
     gm_write_markup_text(document, panel->title, SIZE_MAX);
     gm_print(document, "\">\n<text x=\"8\" y=\"18\" fill=\"currentColor\" class=\"text title\">");
     gm_write_markup_text(document, panel->title, SIZE_MAX);
     gm_print(document, "</text>\n%s</svg>\n", gm_text_string(&panel->shapes));
 }
 
-void gm_write_svg(gm_text *document, const gm_canvas *canvas) {
-    double width = 0, height = 0, left = 0;
-    GM_EACH (const gm_panel, panel, canvas->panels) {
-        width += panel->width;
-        height = fmax(height, panel->height);
+/* Writes the panels in rows, and returns the size of the whole. */
+static gm_point write_panels(gm_text *body, const gm_canvas *canvas) {
+    size_t per_row = canvas->panels.count > 3 ? 2 : 3;
+    gm_point corner = {0}, size = {0};
+    for (size_t i = 0; i < canvas->panels.count; i++) {
+        const gm_panel *panel = &canvas->panels.items[i];
+        if (i % per_row == 0)
+            corner = (gm_point){0, size.y};
+        gm_write_panel(body, panel, corner);
+        corner.x += panel->width;
+        size = (gm_point){fmax(size.x, corner.x), fmax(size.y, corner.y + panel->height)};
     }
+    return size;
+}
+
+void gm_write_svg(gm_text *document, const gm_canvas *canvas) {
+    gm_text body = {canvas->task};
+    gm_point size = write_panels(&body, canvas);
     gm_print(document,
              "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
              "viewBox=\"0 0 %.0f %.0f\">\n<style>\n%s</style>\n"
-             "<rect width=\"100%%\" height=\"100%%\" fill=\"currentColor\" class=\"paper\"/>\n",
-             width, height, width, height, gm_ink_styles);
-    GM_EACH (const gm_panel, panel, canvas->panels) {
-        gm_write_panel(document, panel, left);
-        left += panel->width;
-    }
-    gm_print(document, "</svg>\n");
+             "<rect width=\"100%%\" height=\"100%%\" fill=\"currentColor\" class=\"paper\"/>\n"
+             "%s</svg>\n",
+             size.x, size.y, size.x, size.y, gm_ink_styles, gm_text_string(&body));
 }

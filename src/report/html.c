@@ -144,7 +144,7 @@ void gm_html_canvas(gm_page *page, const gm_canvas *canvas) {
     GM_EACH (const gm_panel, panel, canvas->panels) {
         gm_print(&page->text, "<figure%s>",
                  panel->width > GM_NARROW_PANEL ? " class=\"scroll\"" : "");
-        gm_write_panel(&page->text, panel, 0);
+        gm_write_panel(&page->text, panel, (gm_point){0});
         gm_print(&page->text, "</figure>\n");
     }
     gm_print(&page->text, "</div>\n");

@@ -1,3 +1,4 @@
+#include "src/input/file.h"
 #include "src/report/html.h"
 #include "src/report/json.h"
 #include "src/report/view.h"
@@ -156,4 +157,25 @@ gm_status gm_report(const gm_result *result, const gm_report_options *options, c
 gm_status gm_report_error(const gm_error *failure, const gm_report_options *options, char **text,
                           gm_error *error) {
     return report((reporting){write_error, failure, options, text}, error);
+}
+
+typedef struct saving {
+    const char *path, *text;
+} saving;
+
+static void save(gm_task *task, void *data) {
+    const saving *job = data;
+    if (!job->path)
+        gm_fail(task, GM_NOWHERE, "the path is NULL");
+    if (job->text)
+        gm_write_file(task, job->path, job->text, strlen(job->text), true);
+    else
+        gm_check_writable(task, job->path, true);
+}
+
+gm_status gm_save_report(const char *path, const char *text, gm_error *error) {
+    gm_arena arena = {0};
+    gm_status status = gm_run(&arena, save, &(saving){path, text}, error);
+    gm_release(&arena);
+    return status;
 }
