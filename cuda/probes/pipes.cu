@@ -24,7 +24,8 @@ struct Half2 {
         return __floats2half2_rn(seed, seed + 1);
     }
     static __device__ Value step(Value x, uint32_t one) {
-        return __hfma2(x, __floats2half2_rn(-float(one), float(one) - 2), start(one));
+        Value minus_one = __floats2half2_rn(-float(one), float(one) - 2);
+        return __hfma2(x, minus_one, minus_one);
     }
     static __device__ bool right(Value x, uint32_t seed, uint32_t) {
         return __hbeq2(x, start(seed));

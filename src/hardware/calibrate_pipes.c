@@ -19,10 +19,11 @@ void gm_calibrate_clock(gm_calibration *calibration) {
     gm_set_figure(calibration, "sustained_clock", calibration->clock, "FP32 FMAs on every SM");
 }
 
-/* Lanes come in powers of two, and the loop around the instructions takes a few issue slots. */
+/* Lanes come in powers of two, and the loop around the instructions takes a few issue slots. Any
+ * other rate is not the pipe's, and would scale a documented peak. */
 static double whole_lanes(double rate) {
     double nearest = exp2(round(log2(rate)));
-    return fabs(rate / nearest - 1) < 0.04 ? nearest : rate;
+    return fabs(rate / nearest - 1) < 0.04 ? nearest : NAN;
 }
 
 /* Returns the latency. */

@@ -7,7 +7,7 @@ static const char *reason_to_skip(const gm_validation *validation, const gm_chec
         return "it needs counters";
     if (isnan(check->measured))
         return validation->bench.card->is_replay ? "the recording lacks it"
-                                                 : "this card cannot run it";
+                                                 : "the card could not run it";
     return isnan(check->predicted) ? "the model has no prediction for this device" : NULL;
 }
 
