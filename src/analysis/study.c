@@ -105,6 +105,14 @@ void gm_put_assumptions(gm_node root, const gm_study *study) {
     const gm_analysis *analysis = study->analysis;
     GM_EACH (const char *const, sentence, study->instance->assumptions)
         gm_put_text(list, NULL, *sentence);
+    if (analysis->registers_estimated)
+        gm_put_text(list, NULL,
+                    "The registers are estimated, so the occupancy is too. Give ptxas's count with "
+                    "--regs.");
+    if (analysis->ran && !study->device->gpu.access_rules_measured)
+        gm_put_text(list, NULL,
+                    "Sectors and wavefronts follow rules that were measured on sm_90, not on this "
+                    "architecture.");
     GM_EACH (const char *const, sentence, analysis->assumptions)
         gm_put_text(list, NULL, *sentence);
     gm_put_occupancy_assumptions(list, &study->device->gpu, &analysis->needs);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_TEMPLATE_ARGUMENTS = 256 };
+enum { LONGEST_NAME = 1 << 16 };
 
 static const char *template_argument(gm_task *task, gm_snippet text, gm_params params) {
     for (size_t i = 0; i < params.count; i++) {
@@ -26,7 +26,7 @@ static const char *with_params(gm_task *task, gm_snippet name, gm_params params)
         return name.text;
     gm_snippet inside =
         gm_snippet_part(task, name, (size_t)(open + 1 - name.text), (size_t)(close - open - 1));
-    gm_snippets parts = gm_split(task, inside, ',', MOST_TEMPLATE_ARGUMENTS);
+    gm_snippets parts = gm_split(task, inside, ',', SIZE_MAX);
     gm_text settled = {task};
     gm_write(&settled, name.text, (size_t)(open + 1 - name.text));
     for (size_t i = 0; i < parts.count; i++)
@@ -42,6 +42,9 @@ static gm_snippet asked_name(const gm_use *use) {
         name = gm_argument(use->task, "--kernel", use->options.kernel);
     else if (in_file)
         name = in_file->snippet;
+    if (name.text && strlen(name.text) > LONGEST_NAME)
+        gm_fail(use->task, name.start,
+                "the kernel's name is longer than the limit of %d characters", LONGEST_NAME);
     if (name.text)
         name.text =
             with_params(use->task, gm_snippet_from(use->task, name, 0), use->instance->params);

@@ -22,16 +22,19 @@ static bool uses_text(const gm_sketch *sketch, const char *part) {
     return strstr(sketch->body.text, part) != NULL;
 }
 
-static const gm_sketch_array *array_named(const gm_sketch *sketch, const char *name) {
-    GM_EACH (const gm_sketch_array, array, sketch->arrays)
-        if (strcmp(array->variable.name, name) == 0)
-            return array;
-    return NULL;
+static gm_names words_in(gm_task *task, const char *text) {
+    gm_names words = {0};
+    for (size_t length; *text; text += GM_MAX(length, 1U))
+        if ((length = gm_word_length(text)) != 0)
+            gm_names_set(task, &words, text, length, task);
+    return words;
 }
 
-static bool needs_definition(const gm_sketch *sketch, const char *name) {
-    return gm_mentions(sketch->body.text, name) && !gm_find_param(sketch->params, name) &&
-           !array_named(sketch, name);
+static bool is_declared(const gm_sketch *sketch, const char *name) {
+    GM_EACH (const gm_sketch_array, array, sketch->arrays)
+        if (strcmp(array->variable.name, name) == 0)
+            return true;
+    return gm_find_param(sketch->params, name) != NULL;
 }
 
 static void write_extents(gm_text *out, const gm_variable *array, uint32_t first) {
@@ -71,12 +74,14 @@ static void write_signature(gm_text *out, const gm_sketch *sketch) {
 }
 
 static void write_declarations(gm_text *out, const gm_sketch *sketch) {
+    gm_names used = words_in(out->task, sketch->body.text);
     for (size_t i = 0; i < GM_COUNT(host_types); i++)
-        if (needs_definition(sketch, host_types[i][0]))
+        if (gm_names_find(&used, host_types[i][0], strlen(host_types[i][0])) &&
+            !is_declared(sketch, host_types[i][0]))
             gm_print(out, "    typedef %s %s;\n", host_types[i][1], host_types[i][0]);
     for (size_t i = 0; i < sketch->params.count; i++) {
         const gm_param *param = &sketch->params.items[i];
-        if (!gm_mentions(sketch->body.text, param->name))
+        if (!gm_names_find(&used, param->name, strlen(param->name)))
             continue;
         const char *value = gm_number_in_c(out->task, param->value);
         const char *whole = strchr(value, 'L') ? "long long" : "int";

@@ -7,7 +7,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { POINTER_BYTES = 8, DEEPEST_STRUCT = 16, MOST_FIELDS = 8192, LARGEST_PARAMETER = 1 << 20 };
+enum {
+    POINTER_BYTES = 8,
+    DEEPEST_STRUCT = 16,
+    LONGEST_VALUE = 1 << 16,
+    LARGEST_PARAMETER = 1 << 20
+};
 
 typedef struct reading {
     const gm_use *use;
@@ -150,10 +155,10 @@ static layout lay_out(const reading *in, gm_snippet text, const char *name, int 
                      "the struct has no closing '}'");
     if (depth == DEEPEST_STRUCT)
         gm_fail(task, text.start, "structs are nested more than %d deep", DEEPEST_STRUCT);
-    gm_snippets parts =
-        gm_split(task, gm_snippet_part(task, text, 1, length - 2), ',', MOST_FIELDS);
+    gm_snippets parts = gm_split(task, gm_snippet_part(task, text, 1, length - 2), ',', SIZE_MAX);
     for (size_t i = 0; i < parts.count; i++) {
-        layout inner = lay_out(in, parts.items[i], gm_format(task, "%s.%zu", name, i), depth + 1);
+        layout inner =
+            lay_out(in, parts.items[i], gm_format(task, "%.100s.%zu", name, i), depth + 1);
         uint32_t start = round_up(whole.bytes, inner.align);
         GM_EACH (field, member, inner.fields) {
             member->offset += start;
@@ -233,6 +238,9 @@ const uint8_t *gm_read_value(const gm_use *use, gm_snippet text, const gm_parame
     const reading in = {use, parameter, index};
     if (!*text.text)
         gm_fail(task, text.start, "'%s' has no value", parameter->name);
+    if (strlen(text.text) > LONGEST_VALUE)
+        gm_fail(task, text.start, "the value of '%s' is longer than the limit of %d characters",
+                parameter->name, LONGEST_VALUE);
     if (parameter->variable->bytes > LARGEST_PARAMETER)
         gm_fail(task, text.start, "'%s' is too large to be written out", parameter->name);
     uint8_t *bytes = GM_NEW(task, uint8_t, parameter->variable->bytes);

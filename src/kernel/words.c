@@ -28,18 +28,23 @@ gm_assignment gm_split_assignment(gm_task *task, gm_snippet text) {
     return (gm_assignment){trimmed(task, text, start, end), gm_snippet_from(task, text, sign + 1)};
 }
 
+/* Of the text up to the first `separator` outside brackets. */
+static size_t part_length(const char *text, char separator) {
+    size_t at = 0;
+    for (long depth = 0; text[at] && (depth || text[at] != separator); at++)
+        depth += (strchr("({[", text[at]) != NULL) - (strchr(")}]", text[at]) != NULL);
+    return at;
+}
+
 gm_snippets gm_split(gm_task *task, gm_snippet text, char separator, size_t most) {
     gm_snippets parts = {0};
-    long depth = 0;
-    size_t begin = 0;
-    for (size_t at = 0; text.text[at] && parts.count + 1 < most; at++) {
-        depth += (strchr("({[", text.text[at]) != NULL) - (strchr(")}]", text.text[at]) != NULL);
-        if (depth == 0 && text.text[at] == separator) {
-            GM_PUSH(task, parts, trimmed(task, text, begin, at));
-            begin = at + 1;
-        }
+    for (size_t end;
+         parts.count + 1 < most && text.text[end = part_length(text.text, separator)];) {
+        GM_PUSH(task, parts, trimmed(task, text, 0, end));
+        text.start = gm_snippet_part(task, text, end + 1, 0).start;
+        text.text += end + 1;
     }
-    GM_PUSH(task, parts, gm_snippet_from(task, text, begin));
+    GM_PUSH(task, parts, gm_snippet_from(task, text, 0));
     return parts;
 }
 
