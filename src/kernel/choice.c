@@ -100,6 +100,13 @@ _Noreturn static void ask_among_all(const gm_use *use, const gm_module *module, 
                       gm_suggestion_hint(task, &suggestion, NULL), names);
 }
 
+_Noreturn static void need_compiler(gm_task *task, gm_place place, const char *what) {
+    gm_fail_unavailable(task, place,
+                        "install the CUDA Toolkit and use --compiler nvcc, or compile the file "
+                        "elsewhere with 'nvcc -ptx -lineinfo' and give the .ptx file",
+                        "%s needs a compiler", what);
+}
+
 static size_t kernel_named(const gm_use *use, const gm_module *module, gm_snippet name) {
     gm_task *task = use->task;
     gm_name_match best = GM_NAME_DIFFERS;
@@ -117,6 +124,8 @@ static size_t kernel_named(const gm_use *use, const gm_module *module, gm_snippe
     }
     if (best == GM_NAME_DIFFERS)
         ask_among_all(use, module, name);
+    if (tied.count > 1 && module->cuda && strcmp(tied.items[0], tied.items[1]) == 0)
+        need_compiler(task, name.start, "an overloaded kernel");
     if (tied.count > 1)
         gm_ask_for_kernel(use, name.start,
                           gm_format(task, "'%.200s' could be any of these", name.text), NULL,
@@ -129,10 +138,7 @@ gm_choice gm_choose_kernel(const gm_use *use) {
     gm_snippet name = asked_name(use);
     bool is_template = name.text && strchr(name.text, '<');
     if (is_template && reader == GM_READER_BUILTIN)
-        gm_fail_unavailable(use->task, name.start,
-                            "install the CUDA Toolkit and use --compiler nvcc, or compile the file "
-                            "elsewhere with 'nvcc -ptx -lineinfo' and give the .ptx file",
-                            "a template needs a compiler");
+        need_compiler(use->task, name.start, "a template");
     if (is_template && reader == GM_READER_NVCC) {
         const gm_module *module = gm_open_module(use, gm_display_name(use->task, name.text));
         return (gm_choice){module, module->instance};

@@ -132,26 +132,29 @@ const gm_module *gm_open_module(const gm_use *use, const char *instance) {
 }
 
 /* The kernel may lie in a header, and PTX has only the source that its line table names. */
-static const gm_source *declaring_source(const gm_kernel *kernel, const gm_module *module,
-                                         size_t index) {
-    const gm_source *source = module->ptx ? gm_ptx_kernel_place(module->ptx, index).source : NULL;
-    if (source && source->text && strstr(source->text, "__global__"))
-        return source;
-    return kernel->reader == GM_READER_PTX ? NULL : kernel->source;
+static gm_place definition_place(const gm_module *module, size_t kernel,
+                                 const gm_program *program) {
+    if (module->ptx) {
+        gm_place place = gm_ptx_kernel_place(module->ptx, kernel);
+        return place.source == gm_ptx_module_source(module->ptx) ? GM_NOWHERE : place;
+    }
+    GM_EACH (const gm_variable, variable, program->variables)
+        if (variable->space == GM_SPACE_PARAM)
+            return variable->place;
+    return GM_NOWHERE;
 }
 
 static const void *make_entry(gm_task *task, const void *data) {
     const opening *job = data;
-    const gm_kernel *kernel = job->use->kernel;
     const gm_module *module = job->module;
     const char *symbol = module->symbols.items[job->kernel];
     gm_entry *entry = GM_NEW(task, gm_entry, 1);
     entry->name = gm_display_name(task, symbol);
     entry->program = module->ptx ? gm_ptx_kernel(task, module->ptx, job->kernel)
                                  : gm_cudac_kernel(task, module->cuda, job->kernel);
-    const gm_source *source = declaring_source(kernel, module, job->kernel);
-    entry->parameters =
-        gm_read_signature(task, entry->program, source, gm_plain_name(task, symbol));
+    entry->parameters = gm_read_signature(task, entry->program,
+                                          definition_place(module, job->kernel, entry->program),
+                                          gm_plain_name(task, symbol));
     return entry;
 }
 

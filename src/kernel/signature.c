@@ -4,6 +4,8 @@
 
 #include "src/cudac/token.h"
 
+#include <stdlib.h>
+
 static const struct {
     gm_type type;
     const char *words;
@@ -105,61 +107,57 @@ static gm_parameters read_parameters(gm_task *task, const gm_c_token *open) {
     return list;
 }
 
-/* Overloads keep only what they have in common. */
-static void merge(gm_parameters *known, gm_parameters other) {
-    for (size_t i = 0; i < other.count; i++) {
-        gm_parameter *mine = &known->items[i], *theirs = &other.items[i];
-        if (!mine->name)
-            mine->name = theirs->name;
-        else if (theirs->name && strcmp(mine->name, theirs->name) != 0)
-            *mine = (gm_parameter){0};
-        if (mine->type != theirs->type || mine->is_pointer != theirs->is_pointer)
-            *mine = (gm_parameter){.name = mine->name};
-    }
-}
-
-static gm_parameters declared_parameters(gm_task *task, const gm_source *source, const char *kernel,
-                                         size_t count) {
-    gm_task scratch = gm_scratch(task);
-    gm_c_tokens tokens = tokens_of(&scratch, source);
-    gm_parameters known = {0};
+/* Of overloads, and of alternatives under #if, the one nearest to `near` is meant. */
+static const gm_c_token *definition_of(gm_c_tokens tokens, const char *kernel, gm_place near) {
+    const gm_c_token *best = NULL;
     GM_EACH (const gm_c_token, token, tokens) {
         if (token->kind != GM_C_WORD || !gm_c_is(token, kernel) || !gm_c_is(token + 1, "("))
             continue;
         const gm_c_token *close = skip_to(token + 2, ")");
         if (close->kind == GM_C_END)
             break;
-        gm_parameters found = {0};
-        if (gm_c_is(close + 1, "{"))
-            found = read_parameters(task, token + 1);
+        if (gm_c_is(close + 1, "{") && (!best || labs((long)token->place.line - near.line) <
+                                                     labs((long)best->place.line - near.line)))
+            best = token;
         token = close;
-        if (found.count == count && known.count)
-            merge(&known, found);
-        else if (found.count == count)
-            known = found;
     }
-    gm_release(scratch.arena);
-    return known;
+    return best;
 }
 
-gm_parameters gm_read_signature(gm_task *task, const gm_program *program, const gm_source *source,
+static gm_parameters declared_parameters(gm_task *task, gm_place near, const char *kernel) {
+    gm_task scratch = gm_scratch(task);
+    const gm_c_token *name = definition_of(tokens_of(&scratch, near.source), kernel, near);
+    gm_parameters declared = name ? read_parameters(task, name + 1) : (gm_parameters){0};
+    gm_release(scratch.arena);
+    return declared;
+}
+
+static void complete(gm_task *task, const gm_program *program, gm_parameter *parameter,
+                     size_t index) {
+    const gm_variable *variable = parameter->variable;
+    parameter->is_pointer |= variable->is_pointer && !parameter->type;
+    parameter->is_pointer &= variable->bytes == 8;
+    if (!parameter->type && !parameter->is_pointer && !program->is_compiled &&
+        variable->type != GM_PRED)
+        parameter->type = variable->type;
+    if (!parameter->name) /* PTX has KERNEL_param_0 */
+        parameter->name = variable->name && !strstr(variable->name, "_param_")
+                              ? variable->name
+                              : gm_format(task, "param_%zu", index);
+}
+
+gm_parameters gm_read_signature(gm_task *task, const gm_program *program, gm_place near,
                                 const char *plain_name) {
-    gm_parameters list = {0};
+    gm_parameters list = {0}, declared = declared_parameters(task, near, plain_name);
     GM_EACH (const gm_variable, variable, program->variables)
         if (variable->space == GM_SPACE_PARAM)
             GM_PUSH(task, list, (gm_parameter){variable});
-    gm_parameters declared = declared_parameters(task, source, plain_name, list.count);
     for (size_t i = 0; i < list.count; i++) {
-        const gm_variable *variable = list.items[i].variable;
-        gm_parameter parameter = i < declared.count ? declared.items[i] : (gm_parameter){0};
-        parameter.variable = variable;
-        parameter.is_pointer |= variable->is_pointer && !parameter.type;
-        parameter.is_pointer &= variable->bytes == 8;
-        if (!parameter.name) /* PTX has KERNEL_param_0 */
-            parameter.name = variable->name && !strstr(variable->name, "_param_")
-                                 ? variable->name
-                                 : gm_format(task, "param_%zu", i);
-        list.items[i] = parameter;
+        if (declared.count == list.count) {
+            declared.items[i].variable = list.items[i].variable;
+            list.items[i] = declared.items[i];
+        }
+        complete(task, program, &list.items[i], i);
     }
     return list;
 }

@@ -14,8 +14,8 @@ typedef struct gm_parameter {
 
 typedef GM_LIST(gm_parameter) gm_parameters;
 
-/* `source` is CUDA that may declare the kernel `plain_name`, or NULL. */
-gm_parameters gm_read_signature(gm_task *task, const gm_program *program, const gm_source *source,
+/* `near` is about where CUDA source defines the kernel `plain_name`, or GM_NOWHERE. */
+gm_parameters gm_read_signature(gm_task *task, const gm_program *program, gm_place near,
                                 const char *plain_name);
 /* The kernels that CUDA source declares as templates, which have no code until instantiated. */
 typedef GM_LIST(const char *) gm_template_names;

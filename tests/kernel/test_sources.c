@@ -45,7 +45,9 @@ static const char templates[] =
     "    to[threadIdx.x] = from[threadIdx.x * stride * STEP * SCALE + shift];\n"
     "}\n"
     "namespace a { __global__ void fill(int *to) { *to = 1; } }\n"
-    "namespace b { __global__ void fill(int *to) { *to = 2; } }\n";
+    "namespace b { __global__ void fill(int *to) { *to = 2; } }\n"
+    "__global__ void clear(float *narrow) { narrow[threadIdx.x] = 0; }\n"
+    "__global__ void clear(double *wide) { wide[threadIdx.x] = 0; }\n";
 
 static const char *write_templates(void) {
     write_file("step.h", "#define STEP 2\n");
@@ -78,6 +80,10 @@ START_TEST(kernels_are_chosen_by_any_name) {
     ck_assert_str_eq(gm_get_text(answer_of(CHOOSE("b::fill")), "kernel"), "b::fill");
     ck_assert_str_eq(gm_get_text(answer_of(CHOOSE("_ZN1a4fillEPi")), "kernel"), "a::fill");
     assert_contains(CHOOSE("fill").err, "could be any of these");
+    assert_contains(CHOOSE("clear").err, "clear(double*)");
+    ck_assert_str_eq(gm_get_text(answer_of(CHOOSE("clear(float *)")), "sites[0].array"), "narrow");
+    assert_contains(GPUMODEL("analyze", path, "-DSCALE=1", "--kernel=clear(double*)").err,
+                    "wide=f64:COUNT");
     assert_contains(CHOOSE("gather").err, "'gather' is a template");
     assert_contains(CHOOSE("scatter").err, "gather<...>");
 }
@@ -87,6 +93,8 @@ START_TEST(template_needs_a_compiler) {
         GPUMODEL("analyze", write_templates(), "--compiler=builtin", "--kernel=gather<int,1>");
     ck_assert_int_eq(done.status, 3);
     assert_contains(done.err, "nvcc");
+    done = GPUMODEL("analyze", write_templates(), "--compiler=builtin", "--kernel=clear");
+    ck_assert_int_eq(done.status, 3);
 }
 
 static const char mixed_sketch[] =
