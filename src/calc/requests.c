@@ -99,10 +99,17 @@ static const char *lane_name(const reading *job, size_t which, uint32_t lane) {
                      warp->block_index[0], warp->block_index[1], warp->block_index[2]);
 }
 
+/* threadIdx.x - 1 is unsigned, so it wraps. The negative index that is meant lies in the same bank
+ * and at the same place in its line, and reads better. */
+static int64_t unwrapped(int64_t index) {
+    return index <= UINT32_MAX && index > UINT32_MAX - UINT16_MAX ? index - UINT32_MAX - 1 : index;
+}
+
 static uint64_t address_of(const reading *job, size_t which, uint32_t lane) {
     gm_task *task = job->root.task;
     const gm_warp_indices *warps = job->requests.warps;
-    int64_t address = warps ? warps[which].index[lane] : (int64_t)job->options->addresses[lane];
+    int64_t address =
+        warps ? unwrapped(warps[which].index[lane]) : (int64_t)job->options->addresses[lane];
     if (__builtin_mul_overflow(address, warps ? job->requests.element_bytes : 1, &address) ||
         address > FARTHEST_ADDRESS || address < -FARTHEST_ADDRESS)
         gm_fail(task, job->place, "the address of %s is beyond any memory",

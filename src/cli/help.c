@@ -52,6 +52,20 @@ static void print_usage(const char *name, const gm_cli_command *command) {
     puts(" [FLAGS]\n");
 }
 
+/* A long one goes on after a backslash, at a flag. */
+static void print_example(const char *line, int length) {
+    for (int indent = 2; length > 0; indent = 6) {
+        int cut = length;
+        if (indent + length > WIDTH)
+            for (cut = WIDTH - indent - 2; cut && strncmp(line + cut, " --", 3) != 0;)
+                cut--;
+        cut = cut ? cut : length;
+        printf("%*s%.*s%s\n", indent, "", cut, line, cut < length ? " \\" : "");
+        line += cut + (cut < length);
+        length -= cut + 1;
+    }
+}
+
 void gm_cli_print_help(const char *name, const gm_cli_command *command) {
     print_usage(name, command);
     print_wrapped(command->summary, 0);
@@ -65,7 +79,7 @@ void gm_cli_print_help(const char *name, const gm_cli_command *command) {
     puts(strchr(command->examples, '\n') ? "\nExamples:" : "\nExample:");
     for (const char *line = command->examples; *line;) {
         int length = (int)strcspn(line, "\n");
-        printf("  %.*s\n", length, line);
+        print_example(line, length);
         line += length + (line[length] != '\0');
     }
 }

@@ -62,7 +62,7 @@ static void draw_grid(const gm_chart *chart) {
 
 gm_chart gm_start_chart(gm_canvas *canvas, const char *title, gm_point size, double left, gm_axis x,
                         gm_axis y) {
-    gm_start_panel(canvas, size.x, size.y, gm_fit_label(canvas->task, title, size.x * 0.9));
+    gm_start_panel(canvas, size.x, size.y, gm_fit_label(canvas->task, title, size.x * 0.8));
     x.from = left;
     x.to = size.x - RIGHT_MARGIN;
     y.from = size.y - GM_CHART_BOTTOM;

@@ -23,12 +23,10 @@ const char gm_ink_styles[] =
 void gm_write_markup_text(gm_text *document, const char *text, size_t length) {
     for (size_t at = 0, bytes; at < length && text[at]; at += bytes) {
         uint32_t code = gm_decode_utf8(text + at, &bytes);
-        if (code < 0x80 && strchr("<>&\"'", (int)code))
+        if (code == 0xfffd || (code < 0x80 && strchr("<>&\"'", (int)code)))
             gm_print(document, "&#%u;", code);
         else if (code != '\t' && gm_needs_escape(code))
             gm_print(document, GM_ESCAPE_FORMAT(code), code);
-        else if (code == 0xfffd)
-            gm_print(document, "&#%u;", code);
         else
             gm_write(document, text + at, bytes);
     }

@@ -52,7 +52,7 @@ static const char *row_text(gm_task *task, const json_t *result, int wavefront, 
     gm_text row = {task};
     for (int bank = first_bank; bank < first_bank + BANKS_PER_ROW; bank++)
         gm_print(&row, "%-*s", CELL_COLUMNS, cell_text(task, result, wavefront, bank));
-    return strpbrk(row.bytes, "0123456789") ? row.bytes : NULL;
+    return strpbrk(gm_text_string(&row), "0123456789") ? row.bytes : NULL;
 }
 
 static void write_half(gm_page *page, const json_t *result, int first_bank) {

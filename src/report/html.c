@@ -128,7 +128,7 @@ void gm_html_table(const gm_table *table) {
     size_t columns = strlen(table->layout);
     enter(page, NULL);
     gm_print(&page->text, "<div class=\"scroll\"><table>\n");
-    for (size_t i = 0; i < table->cells.count; i++) {
+    for (size_t i = 0; columns && i < table->cells.count; i++) {
         const char *tag = table->has_headings && i < columns ? "th" : "td";
         gm_print(&page->text, "%s<%s%s>", i % columns ? "" : "<tr>", tag,
                  table->layout[i % columns] == 'r' ? " class=\"right\"" : "");

@@ -1,4 +1,5 @@
 #include "src/input/file.h"
+#include "src/picture/chart.h"
 #include "src/report/html.h"
 #include "src/report/json.h"
 #include "src/report/view.h"
@@ -32,7 +33,9 @@ static void write_picture(gm_page *page, gm_picture *draw, const json_t *root) {
     draw(&canvas, root);
     const char *failure = gm_get_text(root, "failures[0]");
     if (!canvas.panels.count)
-        gm_start_panel(&canvas, GM_WIDE_PANEL, 30, failure ? failure : "There is nothing to draw.");
+        gm_start_panel(&canvas, GM_WIDE_PANEL, 30,
+                       gm_fit_label(page->task, failure ? failure : "There is nothing to draw.",
+                                    GM_WIDE_PANEL * 0.8));
     gm_write_svg(&page->text, &canvas);
 }
 

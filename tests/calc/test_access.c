@@ -70,6 +70,7 @@ static const struct {
                     {"31 - lane", "16", 16, 4, 16, "coalesced"},
                     {"-lane + 31", "1", 1, 1, 1, "coalesced"},
                     {"lane - 1", "4", 5, 2, 4, "misaligned"},
+                    {"threadIdx.x - 1", "4", 5, 2, 4, "misaligned"},
                     {"threadIdx.x * 1024", "4", 32, 32, 4, "strided"},
                     {"7", "8", 1, 1, 1, "broadcast"},
                     {"lane % 4 + lane / 4 * 64", "4", 8, 8, 4, "scattered"},
@@ -165,7 +166,7 @@ START_TEST(pictures_show_where_lanes_land) {
     assert_contains(GPUMODEL("coalesce", "lane + 4").out,
                     "   0  |....####|########|########|########|  0-3 | 4-11 | 12-19 | 20-27\n"
                     " 128  |####....|        |        |        |  28-31\n");
-    run done = GPUMODEL("banks", "--addresses", "-,4, 0x84,4" IDLE_28);
+    run done = GPUMODEL("banks", "--addresses", ("-,4, 0x84,4" IDLE_28));
     assert_contains(done.out, "2-way bank conflict");
     assert_contains(done.out, "wavefront 1    .   1+  .");
     assert_contains(done.out, "wavefront 2    .   2   .");
