@@ -23,6 +23,7 @@ subdir('model')
 subdir('kernel')
 subdir('hardware')
 subdir('inspect')
+subdir('report')
 
 foreach name, sources : test_programs
   test(name, executable('test_' + name, sources, dependencies: test_support), timeout: 1800)

@@ -3,16 +3,28 @@
 #include <gpumodel/calculators.h>
 #include <string.h>
 
+/* A missing extent reads as 1, so it shows only in there being room for one more: at the end, or
+ * inside a closing bracket. */
+static bool lacks_an_extent(gm_cli *cli, const char *text) {
+    uint32_t extents[3];
+    char separator = strchr(text, ',') ? ',' : 'x';
+    int length = (int)strlen(text), inside = length - (strchr(")]", text[length - 1]) != NULL);
+    for (int at = inside; at <= length; at++) {
+        const char *longer = gm_cli_format(cli, "%.*s%c1%s", at, text, separator, text + at);
+        if (gm_parse_dimensions(NULL, longer, extents, NULL) == GM_OK)
+            return true;
+    }
+    return false;
+}
+
 static void read_matmul(gm_cli *cli, gm_roofline_options *options) {
     if (gm_cli_has(cli, "--flops") || gm_cli_has(cli, "--bytes"))
         gm_cli_fail(cli, "a matmul's FLOPs and bytes follow from its shape",
                     "give --matmul, or --flops and --bytes, but not both");
     const char *text = gm_cli_value(cli, "--matmul");
-    uint32_t shape[3], longer[3];
+    uint32_t shape[3];
     gm_cli_dimensions(cli, "--matmul", shape);
-    /* A missing extent reads as 1, so it shows only in there being room for one more. */
-    const char *extended = gm_cli_format(cli, "%s%c1", text, strchr(text, ',') ? ',' : 'x');
-    if (gm_parse_dimensions(NULL, extended, longer, NULL) == GM_OK)
+    if (lacks_an_extent(cli, text))
         gm_cli_fail(cli, "for example: --matmul 4096,4096,1024",
                     "--matmul needs three sizes, M,N,K, not '%s'", text);
     for (int i = 0; i < 3; i++)

@@ -61,6 +61,7 @@ static const struct {
     {"needs --flops and --bytes", {"roofline", "--flops=1"}},
     {"no work", {"roofline", "--flops=0", "--bytes=0"}},
     {"three sizes", {"roofline", "--matmul=64,64"}},
+    {"three sizes", {"roofline", "--matmul=(64, 64)"}},
     {"not both", {WORK, "--matmul=1,1,1"}},
     {"did you mean 'tensor-bf16'?", {WORK, "--pipe=tensor-bf61"}},
     {"t4 has no tensor-fp8 pipe", {WORK, "--dtype=fp8", "--device=t4"}},
