@@ -2,7 +2,7 @@
 format: 1
 device: defaults
 basis: assumed
-source: an estimate for recent GPUs
+source: as measured on an H100 SXM
 
 sustained_clock: {value: 100%, source: the boost clock is taken to hold}
 tensor_clock: {value: 100%, source: the boost clock is taken to hold}
@@ -19,16 +19,16 @@ limits:
 pipes:
   fp32: {latency: 4 cycles}
   fp64: {latency: 8 cycles}
-  fp16: {latency: 6 cycles}
+  fp16: {latency: 6 cycles, source: an estimate}
   alu: {rate: 64, latency: 4 cycles}
   imad: {latency: 4 cycles}
-  sfu: {latency: 18 cycles}
-  convert: {rate: 16, latency: 18 cycles}
-  shuffle: {rate: 32, latency: 24 cycles}
-  mma_latency: 33 cycles
-  mma_share: 0.95
-  branch_cycles: 10 cycles
-  barrier_cycles: 20 cycles
+  sfu: {latency: 17 cycles}
+  convert: {rate: 16, latency: 17 cycles}
+  shuffle: {rate: 32, latency: 26 cycles}
+  mma_latency: {value: 33 cycles, source: an estimate}
+  mma_share: {value: 0.95, source: an estimate}
+  branch_cycles: 12 cycles
+  barrier_cycles: 21 cycles
 
 peaks:
   source: an FMA is 2 FLOP
@@ -39,54 +39,58 @@ peaks:
 shared:
   latency: 23 cycles
   bandwidth: {value: 128, basis: documented, source: 32 banks of 4 bytes; CUDA Programming Guide}
-  atomic_cycles: 2 cycles
+  atomic_cycles: 1 cycle
 
 l1:
   latency: 33 cycles
-  bandwidth: 128
+  bandwidth: 127
   line_cycles: 1 cycle
-  constant_latency: 30 cycles
+  constant_latency: 28 cycles
 
 l2:
-  size: 4 MiB
-  effective_size: 90%
-  write_back_size: 40%
-  latency: 260 cycles
-  read_bandwidth: {ratio: 20}
-  write_bandwidth: {ratio: 14}
-  sm_read_bandwidth: 64
+  size: {value: 4 MiB, source: an estimate}
+  effective_size: {value: 90%, source: an estimate for an L2 in one piece}
+  write_back_size: 42%
+  latency: 281 cycles
+  read_bandwidth: {ratio: 20, source: an estimate}
+  write_bandwidth: {ratio: 14, source: an estimate}
+  sm_read_bandwidth: {value: 64, source: an estimate}
   sm_write_bandwidth: 32
-  line_cycles: 2 cycles
-  write_line_cycles: 2 cycles
-  partial_write_cycles: 4 cycles
-  atomic_cycles: 2 cycles
+  line_cycles: 1.86 cycles
+  write_line_cycles: 3.56 cycles
+  partial_write_cycles: 3.99 cycles
+  atomic_cycles: 1.45 cycles
   atomic_span: 512 B
-  atomic_sector_cycles: 4 cycles
+  atomic_sector_cycles: 2.93 cycles
 
 dram:
-  read_bandwidth: 92%
-  write_bandwidth: 90%
-  copy_bandwidth: 88%
+  read_bandwidth: {value: 92%, source: an estimate}
+  write_bandwidth: {value: 90%, source: an estimate}
+  copy_bandwidth: {value: 88%, source: an estimate}
   access_bytes: 64 B
-  scattered_bandwidth: 55%
-  latency: 650 cycles
-  latency_spread: 100 cycles
-  read_queue_cycles: 30 cycles
-  copy_queue_cycles: 60 cycles
+  scattered_bandwidth: 60%
+  latency: 695 cycles
+  latency_spread: 155 cycles
+  read_queue_cycles: 78.2 cycles
+  copy_queue_cycles: 199 cycles
 
 launch:
-  empty_kernel: 2 us
-  block_interval: 0.6 ns
-  warp_cycles: 2 cycles
-  turnaround_cycles: 400 cycles
-  stream: {value: 4.4 us, source: &host as on an H100; it depends on the host}
-  graph: {value: 0.8 us, source: *host}
-  synchronized: {value: 11.5 us, source: *host}
+  empty_kernel: 2.2 us
+  block_interval: 602 ps
+  warp_cycles: 5.53 cycles
+  turnaround_cycles: 422 cycles
+  stream: {value: 3.29 us, source: &host as measured on an H100 SXM; it depends on the host}
+  graph: {value: 792 ns, source: *host}
+  synchronized: {value: 9.03 us, source: *host}
 
 host_link:
   bandwidth: {value: 31.5 GB/s, source: PCIe 4.0 x16}
-  copy_engines: 2
-  pinned_to_device: {bandwidth: 79%, latency: 9 us}
-  pinned_to_host: {bandwidth: 79%, latency: 9 us}
-  pageable_to_device: {bandwidth: 7 GB/s, latency: 9 us}
-  pageable_to_host: {bandwidth: 9 GB/s, latency: 12 us}
+  copy_engines: {value: 2, source: one each way}
+  pinned_to_device:
+    bandwidth: {value: 79%, source: &link about 12 GB/s on PCIe 3.0 x16 and 25 on 4.0}
+    latency: 7.48 us
+  pinned_to_host:
+    bandwidth: {value: 79%, source: *link}
+    latency: 7.07 us
+  pageable_to_device: {bandwidth: 7.265 GB/s, latency: 7.52 us, source: *host}
+  pageable_to_host: {bandwidth: 10.77 GB/s, latency: 8.34 us, source: *host}

@@ -31,7 +31,8 @@ pipes:
   fp16.rate: 256
   imad.rate: 64
   sfu.rate: 16
-  mma_share: {value: 0.62, basis: assumed, source: an estimate; only wgmma reaches the peak}
+  mma_share: {value: 0.72, basis: assumed, source: &h100 as measured on an H100 SXM}
+  mma_latency: {value: 24 cycles, basis: assumed, source: *h100}
 
 peaks:
   source: FLOP per SM per cycle of an H100 SXM
@@ -43,10 +44,15 @@ peaks:
   tensor_fp8: {ratio: 8192}
   tensor_int8: {ratio: 8192}
 
-l1.latency: {value: 40 cycles, source: measured on an H100 SXM by markdewing/AI_kernels}
 l2:
+  source: *h100
   size: {value: 50 MiB, source: as on an H100 SXM}
-  latency: {value: 291 cycles, source: measured on an H100 SXM by markdewing/AI_kernels}
-  effective_size: {value: 50%, source: 21 of 42 MB on an A100 by RRZE-HPC/gpu-benches}
+  effective_size: 68.75%
+  read_bandwidth: {ratio: 30.8}
+  write_bandwidth: {ratio: 15.9}
+  sm_read_bandwidth: 122
 dram:
-  latency: {value: 700 cycles, source: measured on an H100 SXM by markdewing/AI_kernels}
+  source: *h100
+  read_bandwidth: 96.5%
+  write_bandwidth: 98.9%
+  copy_bandwidth: 90.7%

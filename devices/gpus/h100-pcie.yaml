@@ -32,5 +32,3 @@ dram:
   bandwidth: 2039 GB/s
 host_link:
   bandwidth: 63 GB/s
-  pinned_to_device.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}
-  pinned_to_host.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}

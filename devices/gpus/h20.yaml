@@ -28,11 +28,8 @@ peaks:
   tensor_int8: 296 TOP/s
 l2:
   size: 60 MiB
-  read_bandwidth: {value: 5000 GB/s, basis: assumed, source: about that of an H100}
 dram:
   size: 96 GiB
   bandwidth: 4000 GB/s
 host_link:
   bandwidth: {value: 63 GB/s, basis: assumed, source: an estimate}
-  pinned_to_device.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}
-  pinned_to_host.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}

@@ -31,5 +31,3 @@ dram:
   bandwidth: 1792 GB/s
 host_link:
   bandwidth: {value: 63 GB/s, basis: assumed, source: an estimate}
-  pinned_to_device.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}
-  pinned_to_host.bandwidth: {value: 55 GB/s, basis: assumed, source: the best seen on PCIe 5.0}

@@ -1,19 +1,42 @@
 #include "kernel_flags.h"
 
+#include <gpumodel/inspect.h>
+
+static void release_result(void *result) {
+    gm_result_free(result);
+}
+
+/* NULL without --against. */
+static const gm_result *read_profile(gm_cli *cli) {
+    const char *const paths[] = {gm_cli_value(cli, "--against"), NULL};
+    gm_result *profile = NULL;
+    if (paths[0])
+        gm_cli_check(cli, gm_inspect(paths, NULL, NULL, &profile, &cli->error));
+    gm_cli_defer(cli, release_result, profile);
+    return profile;
+}
+
 static gm_result *run(gm_cli *cli) {
+    const gm_result *profile = read_profile(cli);
     gm_analyze_options options = gm_cli_analysis(cli);
     gm_launch_options launch = gm_cli_launch(cli);
     const gm_device *device = gm_cli_device(cli);
     gm_result *result;
     gm_cli_check(cli,
                  gm_analyze(gm_cli_kernel(cli), device, &launch, &options, &result, &cli->error));
+    if (profile) {
+        gm_cli_defer(cli, release_result, result);
+        gm_cli_check(cli, gm_compare_profile(result, profile, &result, &cli->error));
+    }
     return result;
 }
 
-static const gm_cli_option options[] = {GM_CLI_KERNEL_OPTIONS,
-                                        GM_CLI_ANALYSIS_OPTIONS,
-                                        {"--no-advice", NULL, "do not look for changes that pay"},
-                                        {NULL}};
+static const gm_cli_option options[] = {
+    GM_CLI_KERNEL_OPTIONS,
+    GM_CLI_ANALYSIS_OPTIONS,
+    {"--no-advice", NULL, "do not look for changes that pay"},
+    {"--against", "PROFILE", "set the model beside an export of Nsight Compute"},
+    {NULL}};
 
 const gm_cli_command gm_analyze_command = {
     .summary = "How long does a kernel take, why, and what should change?",

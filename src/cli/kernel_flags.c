@@ -4,12 +4,16 @@ static void release_kernel(void *kernel) {
     gm_kernel_free(kernel);
 }
 
+gm_kernel_options gm_cli_kernel_options(gm_cli *cli) {
+    return (gm_kernel_options){.size = sizeof(gm_kernel_options),
+                               .compiler = gm_cli_value(cli, "--compiler"),
+                               .include_folders = gm_cli_values(cli, "-I", NULL),
+                               .defines = gm_cli_values(cli, "-D", NULL),
+                               .compiler_flags = gm_cli_values(cli, "--compiler-flag", NULL)};
+}
+
 gm_kernel *gm_cli_kernel(gm_cli *cli) {
-    gm_kernel_options options = {.size = sizeof options,
-                                 .compiler = gm_cli_value(cli, "--compiler"),
-                                 .include_folders = gm_cli_values(cli, "-I", NULL),
-                                 .defines = gm_cli_values(cli, "-D", NULL),
-                                 .compiler_flags = gm_cli_values(cli, "--compiler-flag", NULL)};
+    gm_kernel_options options = gm_cli_kernel_options(cli);
     gm_kernel *kernel;
     gm_cli_check(cli, gm_kernel_load(gm_cli_operand(cli, 0), &options, &kernel, &cli->error));
     gm_cli_defer(cli, release_kernel, kernel);

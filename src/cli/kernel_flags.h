@@ -32,6 +32,7 @@
 
 /* The first operand, loaded. It lasts until the exit. */
 gm_kernel *gm_cli_kernel(gm_cli *cli);
+gm_kernel_options gm_cli_kernel_options(gm_cli *cli);
 gm_launch_options gm_cli_launch(gm_cli *cli);
 gm_analyze_options gm_cli_analysis(gm_cli *cli);
 

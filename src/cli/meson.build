@@ -14,7 +14,7 @@ commands += ['analyze']
 commands += ['sweep']
 
 # Tool output and devices
-commands += ['devices']
+commands += ['inspect', 'diff', 'devices']
 
 # On a GPU
 commands += ['validate', 'measure', 'calibrate']

@@ -18,8 +18,8 @@ typedef struct unit {
 typedef struct job {
     uint32_t number;
     unit *unit;
-    gm_names announced, errors; /* by symbol, to a position in the reports plus one */
-    size_t last_function;       /* plus one; 0 unless it is the job's latest report */
+    gm_names announced, errors, unsized; /* by symbol, to a position in the reports plus one */
+    size_t last_function;                /* plus one; 0 unless it is the job's latest report */
 } job;
 
 typedef struct report {
@@ -110,7 +110,10 @@ static void read_entry(reader *in, job *from, const char *text) {
 /* Function properties for 'NAME': */
 static void read_linked_properties(reader *in, job *from, const char *text) {
     size_t at = add_report(in, from, text_until(in, text + 1, "'"), target_of(in, text));
-    in->reports.items[at].kernel.is_linked = true;
+    gm_ptxas_kernel *kernel = &in->reports.items[at].kernel;
+    kernel->is_linked = true;
+    kernel->has_unsized_stack =
+        gm_names_find(&from->unsized, kernel->symbol, strlen(kernel->symbol));
     gm_pairing_name(in->task, &in->linked_usages, from->number, at);
 }
 
@@ -217,6 +220,8 @@ static void read_line(reader *in, const char *line) {
         (*text == '\'' ? read_linked_properties : read_properties)(in, from, text);
     else if (*message == 'i' && (text = usage_in(message)))
         read_usage(in, from, tool, text);
+    else if ((text = gm_after(message, "Stack size for entry function '")))
+        remember(in, &from->unsized, text_until(in, text, "'"), 0);
     else if (strstr(message, "Compile time") && from->last_function)
         from->unit->has_separate_function = true;
     else if (strstr(message, " bytes gmem"))

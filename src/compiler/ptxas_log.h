@@ -19,6 +19,7 @@ typedef struct gm_ptxas_kernel {
     uint32_t parameter_bank_bytes; /* cmem[0], or 0 */
     bool is_linked;                /* nvlink's, whose static_smem may hold the reserved bytes */
     bool is_provisional;           /* compiled for linking, which can still raise its figures */
+    bool has_unsized_stack;        /* nvlink then shows 0, as for a recursion */
     bool is_device_function;
     const char *error;      /* why it did not compile, or NULL */
     const char *unreadable; /* why its figures are missing, or NULL */

@@ -30,7 +30,8 @@ static bool differs(const json_t *analysis, const json_t *launch, const char *pa
 static int likeness(gm_task *task, const json_t *analysis, const json_t *launch) {
     const char *symbol = gm_get_text(launch, "symbol"), *name = gm_get_text(analysis, "kernel");
     int by_name = symbol ? (int)gm_match_name(task, name, symbol) : 0;
-    bool is_same = !differs(analysis, launch, "launch.block") && !differs(analysis, launch, "launch.grid");
+    bool is_same =
+        !differs(analysis, launch, "launch.block") && !differs(analysis, launch, "launch.grid");
     return by_name ? 2 * by_name + is_same : 0;
 }
 
@@ -171,7 +172,7 @@ static void compare(gm_task *task, gm_node root, void *data) {
     const json_t *analysis = result_of(task, asked->analysis, "analyze"), *value;
     const json_t *profile = result_of(task, asked->profile, "inspect");
     const char *key;
-    json_object_foreach((json_t *)analysis, key, value)
+    json_object_foreach ((json_t *)analysis, key, value)
         if (strcmp(key, "against") != 0)
             put_copy(root, key, value);
     gm_node against = gm_put_object(root, "against"), notes = gm_put_list(against, "notes");

@@ -75,9 +75,10 @@ static void take_off_reserved(gm_found *kernel, const gm_gpu *gpu) {
 
 static void note_gaps(gm_findings *all, const gm_found *kernel, const gm_sm_limits *sm) {
     if (kernel->is_provisional)
-        gm_note(all, "Figures from a separate compile (-rdc, or perhaps -G) are provisional: linking "
-                     "can add registers, stack and shared memory. Add -Xnvlink -v for the final "
-                     "ones.");
+        gm_note(all,
+                "Figures from a separate compile (-rdc, or perhaps -G) are provisional: linking "
+                "can add registers, stack and shared memory. Add -Xnvlink -v for the final "
+                "ones.");
     if (!kernel->block[0] && !kernel->profile)
         gm_note(all, "The input gives no block size: add --block or --launches for occupancy.");
     if (isnan(kernel->dynamic_smem))
@@ -86,7 +87,7 @@ static void note_gaps(gm_findings *all, const gm_found *kernel, const gm_sm_limi
     if (isnan(kernel->barriers) && sm->barriers && !kernel->profile)
         gm_note(all, "The input does not count barriers, so one is assumed.");
     if (isnan(kernel->spill_stores) && !kernel->profile)
-        gm_note(all, "The input does not tell spills from other uses of the stack.");
+        gm_note(all, "The input does not count spills, which are part of a kernel's stack.");
     if (kernel->static_smem + whole_or(kernel->dynamic_smem, 0) > sm->smem_per_block)
         gm_note(all, "Kernels with more than %u KiB of shared memory are assumed to opt in.",
                 sm->smem_per_block / 1024);
@@ -126,12 +127,11 @@ static void put_occupancy(answer *out, gm_node node, const gm_gpu *gpu,
                           const gm_launch_shape *shape) {
     gm_task *task = node.task;
     const gm_block_needs *needs = &shape->needs;
-    const char *key =
-        gm_format(task, "%s %u %u %u %u %u %d %u %u %u %u %u %u %s", gpu->id, gpu->sms,
-                  needs->registers, needs->barriers, needs->static_smem, needs->dynamic_smem,
-                  needs->carveout_percent, shape->block[0], shape->block[1], shape->block[2],
-                  shape->grid[0], shape->grid[1], shape->grid[2],
-                  shape->obstacle ? shape->obstacle : "");
+    const char *key = gm_format(task, "%s %u %u %u %u %u %d %u %u %u %u %u %u %s", gpu->id,
+                                gpu->sms, needs->registers, needs->barriers, needs->static_smem,
+                                needs->dynamic_smem, needs->carveout_percent, shape->block[0],
+                                shape->block[1], shape->block[2], shape->grid[0], shape->grid[1],
+                                shape->grid[2], shape->obstacle ? shape->obstacle : "");
     json_t *known = gm_names_find(&out->occupancies, key, strlen(key));
     if (known && json_object_set(node.json, "occupancy", known))
         gm_fail_no_memory(task);
@@ -141,7 +141,8 @@ static void put_occupancy(answer *out, gm_node node, const gm_gpu *gpu,
         gm_fail_hint(task, GM_NOWHERE, "narrow it with --arch or --kernel",
                      "the input is over the limit of %d different launches", GM_MAX_FOUND / 4);
     gm_put_occupancy(node, gpu, shape);
-    gm_names_set(task, &out->occupancies, key, strlen(key), json_object_get(node.json, "occupancy"));
+    gm_names_set(task, &out->occupancies, key, strlen(key),
+                 json_object_get(node.json, "occupancy"));
 }
 
 static void put_block_sizes(gm_node node, const gm_found *kernel, const gm_sm_limits *sm,
@@ -203,7 +204,8 @@ static void put_kernel(answer *out, gm_found *kernel, const gm_device *device) {
         gm_put_profile(node, kernel->profile);
     if (kernel->error) {
         gm_put_flag(node, "launches", false);
-        put_problem(out, node, kernel, gm_format(node.task, "failed to compile: %s", kernel->error));
+        put_problem(out, node, kernel,
+                    gm_format(node.task, "failed to compile: %s", kernel->error));
     } else if (!device && !kernel->profile) {
         put_problem(out, node, kernel,
                     "its architecture is not known; describe it in a device file, or choose "
@@ -214,7 +216,8 @@ static void put_kernel(answer *out, gm_found *kernel, const gm_device *device) {
 static void put_unreadable(answer *out, const gm_found *kernel) {
     gm_node node = put_entry(out, "unreadable", kernel);
     gm_put_text(node, "reason", kernel->unreadable);
-    put_problem(out, node, kernel, gm_format(node.task, "could not be read: %s", kernel->unreadable));
+    put_problem(out, node, kernel,
+                gm_format(node.task, "could not be read: %s", kernel->unreadable));
 }
 
 /* A profile of one known GPU is an answer about that GPU. */

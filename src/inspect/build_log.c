@@ -34,7 +34,7 @@ static bool can_be_linked(const gm_ptxas_kernel *report) {
 
 /* nvlink names its target only where it has several. */
 static void join_with_links(linking *state, gm_ptxas_kernels reports) {
-    GM_EACH(gm_ptxas_kernel, report, reports) {
+    GM_EACH (gm_ptxas_kernel, report, reports) {
         if (!can_be_linked(report))
             continue;
         group *named = group_of(state, report->symbol, NULL);
@@ -42,7 +42,7 @@ static void join_with_links(linking *state, gm_ptxas_kernels reports) {
             named->compiled && strcmp(named->compiled->arch, report->arch) != 0;
         named->compiled = group_of(state, report->symbol, report->arch)->compiled = report;
     }
-    GM_EACH(gm_ptxas_kernel, report, reports) {
+    GM_EACH (gm_ptxas_kernel, report, reports) {
         if (!report->is_linked || !report->symbol)
             continue;
         const group *named = group_of(state, report->symbol, NULL);
@@ -71,7 +71,7 @@ static gm_found found_in(const gm_ptxas_kernel *report) {
         kernel.registers = report->registers;
         kernel.static_smem = report->static_smem;
     }
-    if (report->has_registers || report->has_spills)
+    if ((report->has_registers || report->has_spills) && !report->has_unsized_stack)
         kernel.stack = report->stack_bytes;
     if (report->has_barriers)
         kernel.barriers = report->barriers;
@@ -85,7 +85,7 @@ static gm_found found_in(const gm_ptxas_kernel *report) {
 }
 
 static bool has_links(gm_ptxas_kernels reports) {
-    GM_EACH(gm_ptxas_kernel, report, reports)
+    GM_EACH (gm_ptxas_kernel, report, reports)
         if (report->is_linked)
             return true;
     return false;
@@ -99,7 +99,7 @@ void gm_find_in_build_log(gm_findings *all, const gm_source *log) {
     bool is_linked = has_links(read.functions);
     if (is_linked)
         join_with_links(&state, read.functions);
-    GM_EACH(gm_ptxas_kernel, report, read.functions) {
+    GM_EACH (gm_ptxas_kernel, report, read.functions) {
         if (report->is_device_function && report->unreadable)
             continue;
         if (is_linked && can_be_linked(report) &&

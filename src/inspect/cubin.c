@@ -157,9 +157,9 @@ static void read_file_info(reader *in) {
 
 static void index_file(reader *in) {
     gm_task *task = in->elf.task;
-    GM_EACH(gm_elf_section, section, in->elf.sections)
+    GM_EACH (gm_elf_section, section, in->elf.sections)
         gm_names_set(task, &in->sections, section->name, strlen(section->name), section);
-    GM_EACH(gm_elf_symbol, symbol, in->elf.symbols) {
+    GM_EACH (gm_elf_symbol, symbol, in->elf.symbols) {
         if (symbol->type != FUNCTION || !symbol->value)
             continue;
         uint64_t *first = gm_map_at(task, &in->first_call, symbol->section);
@@ -184,7 +184,7 @@ gm_found_list gm_read_cubin(gm_task *task, const char *path, gm_bytes bytes) {
         *gm_map_at(task, &in.functions, i) = in.kernels.count;
     }
     read_file_info(&in);
-    GM_EACH(gm_found, kernel, in.kernels)
+    GM_EACH (gm_found, kernel, in.kernels)
         if (isnan(kernel->registers))
             kernel->unreadable = "the cubin gives no register count";
     return in.kernels;

@@ -37,9 +37,13 @@ static void end_function(reader *in, const char *unreadable) {
 
 static void end_object(reader *in, bool is_unlinked) {
     end_function(in, "the dump lacks the line with its figures");
-    GM_EACH(gm_found, kernel, in->object) {
+    GM_EACH (gm_found, kernel, in->object) {
         kernel->is_provisional = is_unlinked;
         kernel->smem_holds_reserved = !is_unlinked;
+        if (is_unlinked) /* it shows 0 until the linker has sized it */
+            kernel->stack = NAN;
+        if (kernel->stack == 0)
+            kernel->spill_stores = kernel->spill_loads = 0;
         gm_add_found(in->all, kernel);
     }
     in->object.count = 0;
@@ -58,8 +62,6 @@ static void read_figures(reader *in, const char *line) {
     kernel->stack = field(line, "STACK:");
     kernel->static_smem = field(line, "SHARED:");
     kernel->parameter_bank = field(line, "CONSTANT[0]:");
-    if (kernel->stack == 0)
-        kernel->spill_stores = kernel->spill_loads = 0;
     in->shows_linking |= kernel->stack != 0 || kernel->static_smem == RESERVED_SMEM;
     bool is_whole = !isnan(kernel->registers + kernel->static_smem) &&
                     (strstr(line, "TEXTURE:") || !isnan(kernel->parameter_bank));

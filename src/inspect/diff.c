@@ -92,13 +92,13 @@ static void compare_occupancy(comparison *pair) {
     double was = by_warps ? before->warps : before->blocks;
     double is = by_warps ? after->warps : after->blocks;
     if (is < was || is > was)
-        put_change(pair, is < was ? WORSE : BETTER, "occupancy",
-                   gm_format(task, "%s from %.0f to %s per SM (%s to %s)%s",
-                             is < was ? "drops" : "rises", was,
-                             gm_show_plural(task, is, by_warps ? "warp" : "block"),
-                             gm_show_percent(task, gm_get_number(before->json, "occupancy.percent")),
-                             gm_show_percent(task, gm_get_number(after->json, "occupancy.percent")),
-                             causes(pair, is < was)));
+        put_change(
+            pair, is < was ? WORSE : BETTER, "occupancy",
+            gm_format(task, "%s from %.0f to %s per SM (%s to %s)%s", is < was ? "drops" : "rises",
+                      was, gm_show_plural(task, is, by_warps ? "warp" : "block"),
+                      gm_show_percent(task, gm_get_number(before->json, "occupancy.percent")),
+                      gm_show_percent(task, gm_get_number(after->json, "occupancy.percent")),
+                      causes(pair, is < was)));
 }
 
 /* Where a tool does not count spills, a stack that appears is the sign of one. */
@@ -107,7 +107,8 @@ static void compare_spills(comparison *pair) {
     double was = pair->before->spill_bytes, is = pair->after->spill_bytes;
     double stack = pair->after->stack_bytes;
     if (was == 0 && is > 0)
-        put_change(pair, WORSE, "spill", gm_format(task, "now spills %s", gm_show_plural(task, is, "byte")));
+        put_change(pair, WORSE, "spill",
+                   gm_format(task, "now spills %s", gm_show_plural(task, is, "byte")));
     else if (was > 0 && is == 0)
         put_change(pair, BETTER, "spill", "no longer spills");
     else if (is > was)
@@ -116,7 +117,8 @@ static void compare_spills(comparison *pair) {
                              gm_show_count(task, was)));
     else if (pair->before->stack_bytes == 0 && stack > 0)
         put_change(pair, isnan(is) ? WORSE : NOTABLE, "stack",
-                   gm_format(task, "now has a stack of %s, for %s", gm_show_plural(task, stack, "byte"),
+                   gm_format(task, "now has a stack of %s, for %s",
+                             gm_show_plural(task, stack, "byte"),
                              isnan(is) ? "a spill or a local array" : "a local array or a call"));
 }
 
@@ -141,10 +143,11 @@ static void compare(comparison *pair) {
         else if (gm_get_text(pair->after->json, "compile_error"))
             put_change(pair, pair->before->problem ? NOTABLE : WORSE, "launch", problem);
         else
-            put_change(pair, pair->before->problem ? NOTABLE : WORSE, "launch",
-                       gm_format(task, "%s: %s",
-                                 pair->before->problem ? "still cannot launch" : "no longer launches",
-                                 problem));
+            put_change(
+                pair, pair->before->problem ? NOTABLE : WORSE, "launch",
+                gm_format(task, "%s: %s",
+                          pair->before->problem ? "still cannot launch" : "no longer launches",
+                          problem));
         return;
     }
     compare_occupancy(pair);
@@ -170,7 +173,7 @@ static void put_problem(gm_node root, const char *path, const char *problem) {
 
 static void put_problems(gm_node root, const char *path, const json_t *result, gm_standings side) {
     const json_t *failures = gm_get(result, "build_failures");
-    GM_EACH(gm_standing, one, side)
+    GM_EACH (gm_standing, one, side)
         if (one->is_unreadable)
             put_problem(root, path,
                         gm_format(root.task, "%s %s", label_of(root.task, one), one->problem));
@@ -181,7 +184,7 @@ static void put_problems(gm_node root, const char *path, const json_t *result, g
 
 static void put_changes(gm_node root, gm_standings before, gm_standings after, double tolerance) {
     double compared = 0;
-    GM_EACH(gm_standing, one, after) {
+    GM_EACH (gm_standing, one, after) {
         comparison pair = {root, tolerance, one->partner, one};
         if (one->is_unreadable || (one->partner && one->partner->is_unreadable))
             continue;
@@ -191,7 +194,7 @@ static void put_changes(gm_node root, gm_standings before, gm_standings after, d
             put_added(&pair);
         compared += one->partner && !one->is_device_function;
     }
-    GM_EACH(gm_standing, one, before)
+    GM_EACH (gm_standing, one, before)
         if (!one->partner && !one->is_device_function && !one->is_unreadable)
             put_entry(root, "removed", one);
     gm_put_count(root, "compared", compared);
@@ -238,5 +241,6 @@ static void diff(gm_task *task, gm_node root, void *data) {
 
 gm_status gm_diff(const char *old_path, const char *new_path, const gm_device *device,
                   const gm_diff_options *options, gm_result **result, gm_error *error) {
-    return gm_answer("diff", diff, &(request){{old_path, new_path}, device, options}, result, error);
+    return gm_answer("diff", diff, &(request){{old_path, new_path}, device, options}, result,
+                     error);
 }

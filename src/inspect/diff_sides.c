@@ -96,27 +96,30 @@ static const char *name_of(side *one, const gm_found *kernel) {
         ->displayed;
 }
 
-/* A log takes its launches from a saved result or a profile on the other side. */
-static void borrow_launches(side *to, side *from) {
+/* What only one side knows must not look like a change: a log takes its launches from a saved
+ * result or a profile, and a dump its barriers from a log. */
+static void borrow_unknowns(side *to, side *from) {
     gm_task *task = to->inspection.found.task;
-    gm_names launched = {0};
-    GM_EACH(gm_found, kernel, from->inspection.found.kernels) {
+    gm_names by_name = {0};
+    GM_EACH (gm_found, kernel, from->inspection.found.kernels) {
         const char *name = name_of(from, kernel);
-        if (kernel->block[0])
-            gm_names_set(task, &launched, name, strlen(name), kernel);
+        if (!kernel->is_device_function)
+            gm_names_set(task, &by_name, name, strlen(name), kernel);
     }
-    GM_EACH(gm_found, kernel, to->inspection.found.kernels) {
+    GM_EACH (gm_found, kernel, to->inspection.found.kernels) {
         const char *name = name_of(to, kernel);
-        const gm_found *other = gm_names_find(&launched, name, strlen(name));
+        const gm_found *other = gm_names_find(&by_name, name, strlen(name));
         if (other && !kernel->block[0])
             memcpy(kernel->block, other->block, sizeof kernel->block);
         if (other && isnan(kernel->dynamic_smem))
             kernel->dynamic_smem = other->dynamic_smem;
+        if (other && isnan(kernel->barriers))
+            kernel->barriers = other->barriers;
     }
 }
 
 static void assume_launches(gm_findings *all) {
-    GM_EACH(gm_found, kernel, all->kernels) {
+    GM_EACH (gm_found, kernel, all->kernels) {
         if (kernel->block[0] || kernel->is_device_function)
             continue;
         kernel->block[0] = (uint32_t)fmax(fmin(ASSUMED_THREADS, kernel->max_threads), 1);
@@ -138,8 +141,9 @@ static void finish_side(gm_findings *notes, side *one) {
     if (one->result)
         return;
     assume_launches(&one->inspection.found);
-    one->result = keep(notes->task, gm_answer("inspect", put_side, &one->inspection, &result, &error),
-                       &result, &error);
+    one->result =
+        keep(notes->task, gm_answer("inspect", put_side, &one->inspection, &result, &error),
+             &result, &error);
     const json_t *assumptions = gm_get(one->result, "assumptions");
     for (size_t i = 0; i < json_array_size(assumptions); i++)
         gm_note(notes, "%s", json_string_value(json_array_get(assumptions, i)));
@@ -156,8 +160,8 @@ void gm_load_sides(gm_findings *notes, const char *const paths[2], const gm_devi
     }
     if (!sides[1].result)
         gm_note_unused_launches(&sides[1].inspection);
-    borrow_launches(&sides[0], &sides[1]);
-    borrow_launches(&sides[1], &sides[0]);
+    borrow_unknowns(&sides[0], &sides[1]);
+    borrow_unknowns(&sides[1], &sides[0]);
     for (int i = 0; i < 2; i++) {
         finish_side(notes, &sides[i]);
         results[i] = sides[i].result;

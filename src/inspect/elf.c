@@ -85,7 +85,7 @@ static void read_symbols(gm_elf *elf, const gm_elf_section *table, size_t *budge
 void gm_elf_read_tables(gm_elf *elf) {
     size_t budget = 2 * elf->file.size;
     read_sections(elf, &budget);
-    GM_EACH(gm_elf_section, section, elf->sections)
+    GM_EACH (gm_elf_section, section, elf->sections)
         if (section->type == SYMBOL_TABLE && !elf->symbols.count)
             read_symbols(elf, section, &budget);
 }

@@ -17,11 +17,11 @@ gm_found gm_found_at(gm_origin origin, const char *symbol, const char *file, uin
 static bool merge_repeat(gm_findings *all, const gm_found *kernel) {
     if (!kernel->symbol || kernel->origin >= GM_FROM_CUBIN || kernel->unreadable || kernel->error)
         return false;
-    const char *key = gm_format(
-        all->task, "%s %s %d %d %.0f %.0f %.0f %.0f %.0f %.0f", kernel->symbol,
-        kernel->arch ? kernel->arch : "", kernel->origin, kernel->is_provisional, kernel->registers,
-        kernel->barriers, kernel->static_smem, kernel->stack, kernel->spill_stores,
-        kernel->spill_loads);
+    const char *key =
+        gm_format(all->task, "%s %s %d %d %.0f %.0f %.0f %.0f %.0f %.0f", kernel->symbol,
+                  kernel->arch ? kernel->arch : "", kernel->origin, kernel->is_provisional,
+                  kernel->registers, kernel->barriers, kernel->static_smem, kernel->stack,
+                  kernel->spill_stores, kernel->spill_loads);
     const size_t *earlier = gm_names_find(&all->repeats, key, strlen(key));
     if (earlier)
         all->kernels.items[*earlier].copies += kernel->copies;

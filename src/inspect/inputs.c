@@ -77,7 +77,7 @@ static bool find_in_json(gm_findings *all, const gm_source *text) {
 
 static double count_reports(const gm_findings *all) {
     double count = 0;
-    GM_EACH(gm_found, kernel, all->kernels)
+    GM_EACH (gm_found, kernel, all->kernels)
         count += kernel->is_device_function ? 0 : kernel->copies;
     return count;
 }
@@ -106,7 +106,7 @@ void gm_find_in_bytes(gm_findings *all, const char *path, gm_bytes bytes) {
     gm_found_list kernels = gm_read_cubin(task, path, bytes);
     if (!kernels.count)
         gm_fail(task, GM_NOWHERE, "there is no kernel in '%s'", path);
-    GM_EACH(gm_found, kernel, kernels)
+    GM_EACH (gm_found, kernel, kernels)
         gm_add_found(all, kernel);
 }
 

@@ -54,13 +54,15 @@ _Noreturn static void fail_none_selected(gm_inspection *state) {
     }
     const char *pattern = state->kernel_pattern;
     gm_fail_hint(task, GM_NOWHERE,
-                 pattern && !state->only_arch ? nearest_name(state, pattern, some.bytes) : some.bytes,
+                 pattern && !state->only_arch ? nearest_name(state, pattern, some.bytes)
+                                              : some.bytes,
                  "no kernel%s%s was found", pattern ? gm_format(task, " '%.80s'", pattern) : "",
                  state->only_arch ? gm_format(task, " for sm_%u", state->only_arch) : "");
 }
 
 static bool is_selected(gm_inspection *state, const gm_found *kernel) {
-    return (!state->only_arch || !kernel->arch || gm_arch_number(kernel->arch) == state->only_arch) &&
+    return (!state->only_arch || !kernel->arch ||
+            gm_arch_number(kernel->arch) == state->only_arch) &&
            (!state->kernel_pattern ||
             gm_pattern_matches(state->kernel_pattern, names_of(state, kernel)));
 }
@@ -76,7 +78,7 @@ static void apply(gm_found *kernel, const gm_launch_rule *rule) {
 
 static gm_launch_rule *rule_for(gm_inspection *state, const gm_found *kernel) {
     const gm_kernel_names *names = names_of(state, kernel);
-    GM_EACH(gm_launch_rule, rule, state->rules)
+    GM_EACH (gm_launch_rule, rule, state->rules)
         if (gm_pattern_matches(rule->pattern, names))
             return rule;
     return NULL;
@@ -97,14 +99,15 @@ static void give_launch(gm_inspection *state, gm_found *kernel) {
     }
     if ((own.block[0] && memcmp(own.block, kernel->block, sizeof own.block) != 0) ||
         (!isnan(own.dynamic_smem) && own.dynamic_smem != kernel->dynamic_smem))
-        gm_note(&state->found, "Kernels whose input gives their launch keep it, whatever the flags.");
+        gm_note(&state->found,
+                "Kernels whose input gives their launch keep it, whatever the flags.");
     apply(kernel, &own);
     kernel->launch_was_asked = !own.block[0];
 }
 
 void gm_select_kernels(gm_inspection *state) {
     size_t kept = 0;
-    GM_EACH(gm_found, kernel, state->found.kernels) {
+    GM_EACH (gm_found, kernel, state->found.kernels) {
         if (!is_selected(state, kernel))
             continue;
         if (!kernel->is_device_function)
@@ -119,7 +122,7 @@ void gm_select_kernels(gm_inspection *state) {
 void gm_note_unused_launches(gm_inspection *state) {
     if (state->kernel_pattern)
         return;
-    GM_EACH(gm_launch_rule, rule, state->rules) {
+    GM_EACH (gm_launch_rule, rule, state->rules) {
         const char *hint = rule->was_used ? NULL : nearest_name(state, rule->pattern, NULL);
         if (!rule->was_used)
             gm_note(&state->found, "No kernel took the launch '%.80s' on line %u of %s%s%s",

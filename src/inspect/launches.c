@@ -28,8 +28,8 @@ const char *gm_pattern(gm_task *task, const char *text) {
 }
 
 const gm_kernel_names *gm_names_of(gm_task *task, gm_names *cache, const char *symbol) {
-    static const gm_kernel_names nameless = {NULL, "(unnamed)", "(unnamed)", "(unnamed)",
-                                             {"", "", "", ""}};
+    static const gm_kernel_names nameless = {
+        NULL, "(unnamed)", "(unnamed)", "(unnamed)", {"", "", "", ""}};
     if (!symbol)
         return &nameless;
     gm_kernel_names *names = gm_names_find(cache, symbol, strlen(symbol));
@@ -117,7 +117,8 @@ gm_launch_rules gm_read_launches(gm_task *task, const gm_source *source) {
     gm_launch_rules rules = {0};
     gm_names seen = {0};
     if (list->count > GM_MAX_LAUNCH_RULES)
-        gm_fail(task, list->place, "the list is over the limit of %d launches", GM_MAX_LAUNCH_RULES);
+        gm_fail(task, list->place, "the list is over the limit of %d launches",
+                GM_MAX_LAUNCH_RULES);
     for (size_t i = 0; i < list->count; i++) {
         gm_launch_rule rule = read_rule(task, list->items[i]);
         const gm_yaml *earlier = gm_names_find(&seen, rule.pattern, strlen(rule.pattern));

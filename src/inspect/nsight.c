@@ -104,8 +104,8 @@ static void read_entry(gm_nsight *page, gm_nsight_launch *launch, const entry *f
     const gm_nsight_column *column = &from->column;
     gm_reading read = gm_read_nsight_number(task, from->text, page->style, is_whole(column));
     if (read.problem)
-        launch->kernel.unreadable =
-            gm_format(task, "the value '%.40s' on line %u %s", from->text, from->line, read.problem);
+        launch->kernel.unreadable = gm_format(task, "the value '%.40s' on line %u %s", from->text,
+                                              from->line, read.problem);
     if (column->stall && read.value > profile->stall_cycles) {
         profile->stall = column->stall;
         profile->stall_cycles = read.value;
@@ -148,7 +148,8 @@ static void read_excess(const gm_nsight_launch *launch, const char *phrase, cons
 /* "spends 515.5 cycles being stalled waiting for a scoreboard dependency on a L1TEX" */
 static void read_stall(const gm_nsight_launch *launch) {
     gm_task *task = launch->rules.task;
-    const char *rules = gm_text_string(&launch->rules), *at = strstr(rules, " cycles being stalled");
+    const char *rules = gm_text_string(&launch->rules),
+               *at = strstr(rules, " cycles being stalled");
     if (!at || launch->profile->stall)
         return;
     launch->profile->stall = gm_stall_described(gm_substring(task, at, strcspn(at, ".")));
@@ -178,7 +179,8 @@ static void take_size(uint32_t extents[3], double size) {
 
 static void take_resources(gm_task *task, gm_found *kernel) {
     const gm_profile *profile = kernel->profile;
-    double major = *gm_profile_value(profile, "-major"), minor = *gm_profile_value(profile, "-minor");
+    double major = *gm_profile_value(profile, "-major"),
+           minor = *gm_profile_value(profile, "-minor");
     kernel->registers = *gm_profile_value(profile, "-registers");
     kernel->static_smem = *gm_profile_value(profile, "-static_smem");
     kernel->dynamic_smem = *gm_profile_value(profile, "-dynamic_smem");
@@ -203,10 +205,11 @@ static bool has_values(const gm_profile *profile) {
 void gm_nsight_finish(gm_nsight *page) {
     for (size_t i = 0; i < page->launches.count; i++) {
         gm_nsight_launch *launch = page->launches.items[i];
-        GM_EACH(entry, each, launch->entries)
+        GM_EACH (entry, each, launch->entries)
             read_entry(page, launch, each);
         read_excess(launch, " excessive sectors", "global.sectors", "global.ideal_sectors");
-        read_excess(launch, " excessive wavefronts", "shared.wavefronts", "shared.ideal_wavefronts");
+        read_excess(launch, " excessive wavefronts", "shared.wavefronts",
+                    "shared.ideal_wavefronts");
         read_stall(launch);
         if (!launch->kernel.unreadable && !has_values(launch->profile))
             launch->kernel.unreadable = "the profile has none of the metrics that gpumodel reads; "

@@ -9,11 +9,30 @@
 
 enum { MOST_COLUMNS = 100000, MOST_LINES_IN_A_ROW = 50 };
 
-typedef enum role { ID, PROCESS, NAME, BLOCK, GRID, CAPABILITY, METRIC, UNIT, VALUE, RULE, ROLES } role;
+typedef enum role {
+    ID,
+    PROCESS,
+    NAME,
+    BLOCK,
+    GRID,
+    CAPABILITY,
+    METRIC,
+    UNIT,
+    VALUE,
+    RULE,
+    ROLES
+} role;
 
-static const char *const headings[ROLES][2] = {
-    {"ID"}, {"Process ID"},  {"Kernel Name", "Function Name"}, {"Block Size"},   {"Grid Size"},
-    {"CC"}, {"Metric Name"}, {"Metric Unit"},                  {"Metric Value"}, {"Rule Description"}};
+static const char *const headings[ROLES][2] = {{"ID"},
+                                               {"Process ID"},
+                                               {"Kernel Name", "Function Name"},
+                                               {"Block Size"},
+                                               {"Grid Size"},
+                                               {"CC"},
+                                               {"Metric Name"},
+                                               {"Metric Unit"},
+                                               {"Metric Value"},
+                                               {"Rule Description"}};
 
 typedef struct raw_column {
     size_t position;
@@ -118,7 +137,8 @@ static void learn_raw_columns(reader *in, bool from_row) {
         if (bracket)
             unit = gm_substring(task, bracket, strcspn(bracket, "]"));
         raw_column column = {i};
-        if (gm_nsight_column_for(gm_substring(task, name, strcspn(name, " ")), unit, &column.meaning))
+        if (gm_nsight_column_for(gm_substring(task, name, strcspn(name, " ")), unit,
+                                 &column.meaning))
             GM_PUSH(task, in->raw_columns, column);
     }
     in->awaits_units = false;
@@ -178,10 +198,11 @@ static gm_nsight_launch *read_raw_row(reader *in, uint32_t line) {
     for (size_t i = 0; i < in->cells.count; i++)
         if (i != in->positions[CAPABILITY] && i != in->positions[BLOCK] && i != in->positions[GRID])
             gm_observe_number(&in->page.style, cell_at(in, i));
-    GM_EACH(raw_column, column, in->raw_columns)
+    GM_EACH (raw_column, column, in->raw_columns)
         gm_nsight_value(&in->page, launch, &column->meaning, cell_at(in, column->position), line);
-    in->is_cut_short |= in->raw_columns.count &&
-                        in->raw_columns.items[in->raw_columns.count - 1].position >= in->cells.count;
+    in->is_cut_short |=
+        in->raw_columns.count &&
+        in->raw_columns.items[in->raw_columns.count - 1].position >= in->cells.count;
     return launch;
 }
 

@@ -70,7 +70,8 @@ void gm_observe_number(gm_number_style *style, const char *text) {
     spelling number;
     if (!spell(text, &number) || !number.marks || is_ambiguous(&number))
         return;
-    if (number.marks == 1 && number.last_mark == '.' && number.length - number.before_last_mark == 6)
+    if (number.marks == 1 && number.last_mark == '.' &&
+        number.length - number.before_last_mark == 6)
         return;
     bool has_point = (number.last_mark == '.') == ends_in_fraction(&number);
     *(has_point ? &style->has_decimal_point : &style->has_decimal_comma) = true;
@@ -93,12 +94,14 @@ gm_reading gm_read_nsight_number(gm_task *task, const char *text, gm_number_styl
     bool has_fraction = ends_in_fraction(&number);
     if (is_ambiguous(&number)) {
         if (!is_whole && style.has_decimal_point == style.has_decimal_comma)
-            return (gm_reading){NAN, 0, "is ambiguous: the mark may stand for thousands or decimals"};
+            return (gm_reading){NAN, 0,
+                                "is ambiguous: the mark may stand for thousands or decimals"};
         has_fraction = !is_whole && (number.last_mark == '.') == style.has_decimal_point;
     }
     int whole = (int)(has_fraction ? number.before_last_mark : number.length);
     double value = gm_read_double(
-        task, gm_format(task, "%.*s.%s%s", whole, number.digits, number.digits + whole, number.exponent),
+        task,
+        gm_format(task, "%.*s.%s%s", whole, number.digits, number.digits + whole, number.exponent),
         NULL);
     if (!(value < 1e24))
         return (gm_reading){NAN, 0, "is too large"};

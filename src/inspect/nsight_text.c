@@ -34,7 +34,8 @@ static const char *last_before(const char *start, const char *end, const char *p
     return NULL;
 }
 
-/* heading: name (' ' grid 'x' block)? (', ' date)? ', Context ' N ', Stream ' N ... (', CC ' cc)? */
+/* heading: name (' ' grid 'x' block)? (', ' date)? ', Context ' N ', Stream ' N ... (', CC ' cc)?
+ */
 static void read_heading(reader *in, const char *line, const char *context) {
     uint32_t grid[3] = {0}, block[3] = {0};
     const char *cross = last_before(line, context, ")x("), *end = context;
@@ -106,8 +107,8 @@ static bool read_metric(reader *in, const char *text) {
 static void read_rule(reader *in, const char *line) {
     const char *text = line + strspn(line, " \t");
     const char *gap = strstr(text, "    ");
-    in->in_rule = (in->in_rule || strstr(line, "OPT ") || strstr(line, "WRN ")) &&
-                  !strstr(line, "Section:");
+    in->in_rule =
+        (in->in_rule || strstr(line, "OPT ") || strstr(line, "WRN ")) && !strstr(line, "Section:");
     if (in->in_rule && in->launch)
         gm_nsight_rule(in->launch, gap ? gap : text);
 }
@@ -125,8 +126,9 @@ static void read_line(reader *in, const char *line) {
 }
 
 void gm_find_in_nsight_text(gm_findings *all, const gm_source *text) {
-    static const char *const signs[] = {", Context ",          "Section: ",     "Metric Name ",
-                                        "Registers Per Thread ", " Throughput ", "__time_duration.sum "};
+    static const char *const signs[] = {
+        ", Context ",   "Section: ",           "Metric Name ", "Registers Per Thread ",
+        " Throughput ", "__time_duration.sum "};
     reader in = {{all, text}, {all->task, text}};
     bool has_sign = false;
     for (size_t i = 0; i < GM_COUNT(signs); i++)

@@ -30,8 +30,10 @@ const json_t *gm_read_saved_result(gm_task *task, const gm_source *text) {
     if (!root && (json_error_code(&error) == json_error_out_of_memory || !*error.text))
         gm_fail_no_memory(task);
     if (!root)
-        gm_fail(task, (gm_place){text, (uint32_t)GM_MAX(error.line, 1), (uint32_t)GM_MAX(error.column, 1)},
-                "not valid JSON: %s", error.text);
+        gm_fail(
+            task,
+            (gm_place){text, (uint32_t)GM_MAX(error.line, 1), (uint32_t)GM_MAX(error.column, 1)},
+            "not valid JSON: %s", error.text);
     gm_defer(task, release_json, root);
     if (gm_get_text(root, "error.message"))
         gm_fail(task, (gm_place){text}, "it holds an error, not a result: %.300s",

@@ -26,13 +26,15 @@ static gm_standing standing_of(const json_t *json, const char *name, const char 
                          gm_get_number(json, "resources.stack_bytes"),
                          isnan(measured) ? gm_get_number(json, "time.us") : measured,
                          .is_measured = !isnan(measured),
-                         .problem = text_or(json, "problem", gm_get_text(json, "occupancy.obstacle"))};
+                         .problem =
+                             text_or(json, "problem", gm_get_text(json, "occupancy.obstacle"))};
 }
 
 typedef GM_LIST(const json_t *) launch_list;
 typedef GM_LIST(launch_list *) launch_groups;
 
-static void add_launch(gm_task *task, gm_names *groups, const json_t *kernel, launch_groups *in_order) {
+static void add_launch(gm_task *task, gm_names *groups, const json_t *kernel,
+                       launch_groups *in_order) {
     const char *key = gm_format(task, "%s\n%g %g", text_or(kernel, "symbol", ""),
                                 gm_get_number(kernel, "occupancy.needs.threads"),
                                 gm_get_number(kernel, "occupancy.grid.blocks"));
@@ -53,7 +55,8 @@ static void add_inspected(gm_task *task, gm_standings *all, const json_t *result
         const json_t *list = gm_get(result, lists[i]);
         for (size_t k = 0; k < json_array_size(list); k++) {
             const json_t *entry = json_array_get(list, k);
-            gm_standing one = standing_of(entry, gm_get_text(entry, "name"), text_or(entry, "arch", ""));
+            gm_standing one =
+                standing_of(entry, gm_get_text(entry, "name"), text_or(entry, "arch", ""));
             one.is_device_function = i == 1;
             one.is_unreadable = i == 2;
             if (one.is_measured)
@@ -64,7 +67,8 @@ static void add_inspected(gm_task *task, gm_standings *all, const json_t *result
     }
     for (size_t i = 0; i < profiled.count; i++) {
         const json_t *entry = gm_median_launch(profiled.items[i]->items, profiled.items[i]->count);
-        GM_PUSH(task, *all, standing_of(entry, gm_get_text(entry, "name"), text_or(entry, "arch", "")));
+        GM_PUSH(task, *all,
+                standing_of(entry, gm_get_text(entry, "name"), text_or(entry, "arch", "")));
     }
 }
 
@@ -90,9 +94,9 @@ static void add_runs(gm_task *task, gm_standings *all, const json_t *result, con
 gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *result) {
     const char *command = gm_get_text(result, "command");
     gm_standings all = {0};
-    gm_standing whole = standing_of(
-        result, text_or(result, "kernel", text_or(result, "pipeline", "the kernel")),
-        text_or(result, "architecture", ""));
+    gm_standing whole =
+        standing_of(result, text_or(result, "kernel", text_or(result, "pipeline", "the kernel")),
+                    text_or(result, "architecture", ""));
     if (!strcmp(command, "inspect")) {
         add_inspected(task, &all, result);
     } else if (!strcmp(command, "sweep")) {
@@ -102,8 +106,8 @@ gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *resu
         GM_PUSH(task, all, whole);
     }
     if (!all.count)
-        gm_fail(task, GM_NOWHERE, "'%s' is a result of '%.40s', with no occupancy or time to compare",
-                path, command);
+        gm_fail(task, GM_NOWHERE,
+                "'%s' is a result of '%.40s', with no occupancy or time to compare", path, command);
     return all;
 }
 
@@ -113,8 +117,10 @@ typedef enum likeness { SAME_FIGURES, SAME_LAUNCH, SAME_SIGNATURE, SAME_NAME, LI
 static const char *key_of(gm_task *task, const gm_standing *one, likeness how) {
     gm_text key = {task};
     uint32_t number = gm_arch_number(one->arch);
-    gm_print(&key, "%d %s\n", one->is_device_function, how == SAME_NAME ? one->name : one->identity);
-    gm_print(&key, "%s", how >= SAME_SIGNATURE && number ? gm_format(task, "%u", number) : one->arch);
+    gm_print(&key, "%d %s\n", one->is_device_function,
+             how == SAME_NAME ? one->name : one->identity);
+    gm_print(&key, "%s",
+             how >= SAME_SIGNATURE && number ? gm_format(task, "%u", number) : one->arch);
     if (how <= SAME_LAUNCH)
         gm_print(&key, " %g %g", one->threads, gm_get_number(one->json, "occupancy.grid.blocks"));
     if (how == SAME_FIGURES)
@@ -144,7 +150,7 @@ static void pair_alike(gm_task *task, const gm_standings sides[2], likeness how)
     gm_names by_key = {0};
     GM_LIST(candidates *) groups = {0};
     for (int side = 0; side < 2; side++) {
-        GM_EACH(gm_standing, one, sides[side]) {
+        GM_EACH (gm_standing, one, sides[side]) {
             const char *key = one->partner ? NULL : key_of(task, one, how);
             candidates *group = key ? gm_names_find(&by_key, key, strlen(key)) : NULL;
             if (key && !group && side == 0) {

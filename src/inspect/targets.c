@@ -28,15 +28,15 @@ static const gm_device *builtin(gm_inspection *state, const char *name, uint32_t
 /* Machine code runs on later GPUs of its generation, unless it is for "sm_90a" or the like. */
 static bool runs_on(const char *arch, const gm_device *device) {
     uint32_t built = gm_arch_number(arch), present = number_of(device);
-    return built == present ||
-           (built && built / 10 == present / 10 && built < present && arch[strlen(arch) - 1] != 'a');
+    return built == present || (built && built / 10 == present / 10 && built < present &&
+                                arch[strlen(arch) - 1] != 'a');
 }
 
 /* The driver loads the latest code that runs. */
 static uint32_t arch_to_load(gm_inspection *state) {
     uint32_t best = 0;
     bool any_is_built = false;
-    GM_EACH(gm_found, kernel, state->found.kernels) {
+    GM_EACH (gm_found, kernel, state->found.kernels) {
         if (!kernel->arch || kernel->profile)
             continue;
         any_is_built = true;
@@ -54,7 +54,7 @@ static uint32_t arch_to_load(gm_inspection *state) {
 /* Parameters start at 0x210 in their bank on sm_90, and at 0x380 from sm_100 on. */
 static uint32_t latest_possible_arch(const gm_inspection *state) {
     double smallest = INFINITY;
-    GM_EACH(gm_found, kernel, state->found.kernels)
+    GM_EACH (gm_found, kernel, state->found.kernels)
         if (!kernel->arch)
             smallest = fmin(smallest, kernel->parameter_bank);
     return smallest < 0x210 ? 89 : smallest < 0x380 ? 90 : UINT32_MAX;

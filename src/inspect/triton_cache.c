@@ -39,7 +39,8 @@ static const char *file_name(const char *path) {
 
 static const char *with_ending(gm_task *task, const char *path, const char *ending) {
     const char *dot = strrchr(file_name(path), '.');
-    return gm_format(task, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, ending);
+    return gm_format(task, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path,
+                     ending);
 }
 
 /* Returns NULL, or why it failed. */
@@ -60,7 +61,7 @@ static void read_cubin(gm_task *task, void *data) {
     if (!gm_is_elf(bytes))
         gm_fail(task, GM_NOWHERE, "'%s' is not a cubin", job->path);
     gm_found_list kernels = gm_read_cubin(&scratch, job->path, bytes);
-    GM_EACH(gm_found, kernel, kernels) {
+    GM_EACH (gm_found, kernel, kernels) {
         kernel->symbol = gm_format(task, "%s", kernel->symbol);
         kernel->arch = gm_format(task, "%s", kernel->arch);
         GM_PUSH(task, job->kernels, *kernel);
@@ -93,8 +94,8 @@ static void add_triton_kernel(gm_findings *all, const char *path,
     kernel.arch = metadata->architecture ? gm_format(task, "sm_%u", metadata->architecture) : NULL;
     kernel.unreadable = gm_format(task, "Triton's JSON has no register count, and %s",
                                   failure ? failure : "the cubin beside it lacks this kernel");
-    GM_EACH(gm_found, compiled, cubin.kernels)
-        if (!failure && !strcmp(compiled->symbol, metadata->name))
+    GM_EACH (gm_found, compiled, cubin.kernels)
+        if (!failure && (cubin.kernels.count == 1 || !strcmp(compiled->symbol, metadata->name)))
             kernel = *compiled;
     kernel.origin = GM_FROM_TRITON;
     kernel.file = path;

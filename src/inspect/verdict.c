@@ -43,14 +43,16 @@ static verdict judge_memory(gm_task *task, const gm_profile *profile, double mem
     if (l2 >= near)
         return at_peak(task, "memory", "l2", "L2 bandwidth", l2);
     if (l1 >= near && conflict_factor(profile) >= 2)
-        return at_peak(task, "memory", "shared_memory", "shared memory with bank conflicts", memory);
+        return at_peak(task, "memory", "shared_memory", "shared memory with bank conflicts",
+                       memory);
     if (l1 >= near)
         return at_peak(task, "memory", "l1", "L1 and shared memory", memory);
     return at_peak(task, "memory", "memory", "the memory system", memory);
 }
 
 static verdict judge_idle(gm_task *task, const gm_profile *profile, double busiest) {
-    const char *idle = gm_format(task, "no unit is over %s of its peak", gm_show_percent(task, busiest));
+    const char *idle =
+        gm_format(task, "no unit is over %s of its peak", gm_show_percent(task, busiest));
     if (value(profile, "occupancy.waves") < 1)
         return (verdict){"latency", "grid",
                          gm_format(task, "too small a grid to fill the GPU: %s", idle)};
@@ -109,7 +111,8 @@ static void find_waste(gm_node findings, const gm_profile *profile) {
 
 static void find_idleness(gm_node findings, const gm_profile *profile) {
     gm_task *task = findings.task;
-    double waves = value(profile, "occupancy.waves"), possible = value(profile, "occupancy.percent");
+    double waves = value(profile, "occupancy.waves"),
+           possible = value(profile, "occupancy.percent");
     double achieved = value(profile, "occupancy.achieved_percent");
     if (waves < 1)
         add_finding(findings, "small_grid",
@@ -117,7 +120,8 @@ static void find_idleness(gm_node findings, const gm_profile *profile) {
                               gm_show_percent(task, 100 * waves)));
     else if (ceil(waves) >= wasteful * waves)
         add_finding(findings, "tail",
-                    gm_format(task, "The grid is %s waves, so the last leaves much of the GPU idle.",
+                    gm_format(task,
+                              "The grid is %s waves, so the last leaves much of the GPU idle.",
                               gm_show_number(task, waves)));
     else if (achieved * wasteful <= possible)
         add_finding(findings, "occupancy",

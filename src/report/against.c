@@ -23,10 +23,9 @@ void gm_write_against(gm_page *page, const json_t *result) {
     if (!against)
         return;
     double launches = gm_get_number(against, "launches");
-    gm_page_heading(page, "Against %s in %s%s", gm_get_text(against, "name"),
-                    gm_get_text(against, "file"),
-                    launches > 1 ? gm_format(page->task, ", the median of %.0f launches", launches)
-                                 : "");
+    gm_page_heading(
+        page, "Against %s in %s%s", gm_get_text(against, "name"), gm_get_text(against, "file"),
+        launches > 1 ? gm_format(page->task, ", the median of %.0f launches", launches) : "");
     if (gm_get_text(against, "verdict.text"))
         gm_page_paragraph(page, "As measured, it is %s.", gm_get_text(against, "verdict.text"));
     gm_table table = gm_table_start(page, "lrrr", "metric|model|measured|model is");

@@ -1,3 +1,4 @@
+#include "src/report/against.h"
 #include "src/report/analysis.h"
 
 #include <math.h>
@@ -163,6 +164,7 @@ static void write_text(gm_page *page, const json_t *result) {
         (page->html ? gm_write_listing : gm_write_sites)(page, result);
         gm_page_picture(page, "Roofline and occupancy", gm_draw_analysis, result);
     }
+    gm_write_against(page, result);
     write_incomplete(page, result);
     gm_page_list(page, "Assumptions", gm_get(result, "assumptions"));
 }

@@ -21,8 +21,9 @@ static void write_verdict(gm_page *page, const json_t *result) {
     else if (compared == 0)
         verdict = gm_styled(page, GM_WARN, "The two have no kernel in common.");
     const char *device = gm_get_text(result, "device");
-    gm_page_paragraph(page, "%s Compared %s%s%s.", verdict, gm_show_plural(task, compared, "kernel"),
-                      device ? "; the device is " : "", device ? device : "");
+    gm_page_paragraph(page, "%s Compared %s%s%s.", verdict,
+                      gm_show_plural(task, compared, "kernel"), device ? "; the device is " : "",
+                      device ? device : "");
     gm_page_list(page, NULL, gm_get(result, "problems"));
 }
 

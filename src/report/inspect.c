@@ -81,7 +81,8 @@ static void write_verdict(gm_page *page, const json_t *result, gm_entries built)
     gm_page_list(page, NULL, gm_get(result, "failures"));
 }
 
-static const char *count_or(gm_page *page, const json_t *kernel, const char *path, const char *none) {
+static const char *count_or(gm_page *page, const json_t *kernel, const char *path,
+                            const char *none) {
     double count = gm_get_number(kernel, path);
     return isnan(count) ? none : gm_show_count(page->task, count);
 }
@@ -114,7 +115,7 @@ static void write_occupancy_cells(gm_table *table, const json_t *kernel) {
                                          gm_get_number(occupancy, "needs.threads")));
     gm_table_cell(table, "%s", fits ? gm_show_percent(page->task, percent) : "");
     gm_table_cell(table, "%s",
-                  cannot_launch(kernel) ? gm_styled(page, GM_BAD, "no launch")
+                  cannot_launch(kernel)   ? gm_styled(page, GM_BAD, "no launch")
                   : fits && percent < 100 ? gm_limiters_phrase(page->task, occupancy)
                                           : "");
     gm_table_cell(table, "%s", fits ? cliff_cell(page, gm_get(occupancy, "headroom")) : "");
@@ -128,7 +129,8 @@ static void write_block_cells(gm_table *table, const json_t *kernel) {
                                         : count_or(page, kernel, "blocks.largest", "?"));
     gm_table_cell(table, "%s", fits ? count_or(page, kernel, "blocks.best", "") : "");
     gm_table_cell(table, "%s",
-                  fits ? gm_show_percent(page->task, gm_get_number(kernel, "blocks.best_percent")) : "");
+                  fits ? gm_show_percent(page->task, gm_get_number(kernel, "blocks.best_percent"))
+                       : "");
 }
 
 /* Triton's variants of one kernel differ only in their folders. */
@@ -146,10 +148,10 @@ static const char *name_cell(gm_page *page, const json_t *kernel) {
 static void write_group(gm_page *page, const group *same) {
     bool has_blocks = count_where(same->kernels, has_occupancy);
     gm_page_heading(page, "%s", same->title);
-    gm_table table = gm_table_start(page, has_blocks ? "lrrrrrll" : "lrrrrrr",
-                                    has_blocks
-                                        ? "kernel|regs|shared|spill|per SM|occup.|limit|headroom"
-                                        : "kernel|regs|shared|spill|largest block|best block|gives");
+    gm_table table =
+        gm_table_start(page, has_blocks ? "lrrrrrll" : "lrrrrrr",
+                       has_blocks ? "kernel|regs|shared|spill|per SM|occup.|limit|headroom"
+                                  : "kernel|regs|shared|spill|largest block|best block|gives");
     for (size_t i = 0; i < same->kernels.count; i++) {
         const json_t *kernel = same->kernels.items[i];
         gm_table_cell(&table, "%s", name_cell(page, kernel));
@@ -190,7 +192,8 @@ static void write_groups(gm_page *page, gm_entries built) {
     gm_page_gap(page);
     if (built.count)
         gm_page_paragraph(page, "%s",
-                          gm_styled(page, GM_FAINT, "Sizes are bytes; spill is stores plus loads.%s",
+                          gm_styled(page, GM_FAINT,
+                                    "Sizes are bytes; spill is stores plus loads.%s",
                                     count_where(built, has_occupancy)
                                         ? " Per SM is blocks x threads. Headroom is the registers "
                                           "(r), or KiB of shared memory (K), that a kernel can add "

@@ -14,7 +14,8 @@ views += ['analyze']
 views += ['sweep']
 
 # Tool output and devices
-views += ['devices']
+library_sources += files('against.c', 'profile.c')
+views += ['inspect', 'diff', 'devices']
 
 # On a GPU
 views += ['validate', 'measure', 'calibrate']

@@ -44,8 +44,9 @@ static void write_occupancy(gm_page *page, const json_t *launch) {
                   gm_show_plural(task, gm_get_number(occupancy, "needs.registers"), "register"),
                   gm_show_size(task, gm_get_number(occupancy, "needs.shared_memory")),
                   gm_get_text(launch, "device"));
-    gm_page_field(page, "Occupancy", "%s%s", gm_occupancy_phrase(task, occupancy),
-                  isnan(achieved) ? "" : gm_format(task, "; %s achieved", gm_show_percent(task, achieved)));
+    gm_page_field(
+        page, "Occupancy", "%s%s", gm_occupancy_phrase(task, occupancy),
+        isnan(achieved) ? "" : gm_format(task, "; %s achieved", gm_show_percent(task, achieved)));
     const char *step = gm_next_step_phrase(task, occupancy);
     if (step)
         gm_page_field(page, "", "%s", step);
@@ -58,7 +59,10 @@ static void write_in_full(gm_page *page, const json_t *launch) {
     double time = measured(page, launch, "time.us");
     gm_page_heading(page, "%s%s%s%s.", gm_short_name(page, launch),
                     isnan(time) ? "" : gm_format(task, " took %s", gm_show_time(task, time)),
-                    !verdict ? "" : isnan(time) ? " is " : ", and is ", verdict ? verdict : "");
+                    !verdict      ? ""
+                    : isnan(time) ? " is "
+                                  : ", and is ",
+                    verdict ? verdict : "");
     page->indent += 2;
     if (!verdict)
         gm_page_paragraph(page, "For a verdict, profile the section SpeedOfLight.");
@@ -72,7 +76,8 @@ static void write_in_full(gm_page *page, const json_t *launch) {
 static void write_row(gm_table *table, const json_t *launch) {
     gm_page *page = table->page;
     const json_t *findings = gm_get(launch, "verdict.findings");
-    const char *limiter = gm_get_text(launch, "verdict.limiter"), *id = gm_get_text(launch, "measured.id");
+    const char *limiter = gm_get_text(launch, "verdict.limiter"),
+               *id = gm_get_text(launch, "measured.id");
     gm_text kinds = {page->task};
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const char *kind = gm_get_text(json_array_get(findings, i), "kind");

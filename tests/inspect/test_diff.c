@@ -1,0 +1,200 @@
+#include "tests/inspect/inspected.h"
+
+static run diff(const char *before, const char *after) {
+    return GPUMODEL("diff", write_file("old", before), write_file("new", after), "--json");
+}
+
+static const char *report(int spill, const char *usage) {
+    return ptxas_report("_Z4gemmPf", "sm_90", spill, usage);
+}
+
+static const struct {
+    const char *before, *after;
+    int spill_before, spill_after;
+    const char *kind, *effect, *text;
+} changes[] = {
+    {"32 registers", "33 registers", 0, 0, "occupancy", "worse", "from 8 to 6 blocks"},
+    {"33 registers", "32 registers", 0, 0, "occupancy", "better", "from 6 to 8 blocks"},
+    {"8 registers", "8 registers, 40000 bytes smem", 0, 0, "occupancy", "worse", "shared bytes"},
+    {"8 registers", "8 registers, used 16 barriers", 0, 0, "occupancy", "worse", "barriers"},
+    {"32 registers", "32 registers", 0, 8, "spill", "worse", "now spills 16 bytes"},
+    {"32 registers", "32 registers", 8, 16, "spill", "notable", "spills more"},
+    {"32 registers", "32 registers", 8, 0, "spill", "better", "no longer spills"},
+    {"8 registers", "8 registers, 300000 bytes smem", 0, 0, "launch", "worse",
+     "no longer launches"},
+};
+
+START_TEST(a_change_has_its_effect) {
+    run done = diff(report(changes[_i].spill_before, changes[_i].before),
+                    report(changes[_i].spill_after, changes[_i].after));
+    ck_assert_int_eq(done.status, !strcmp(changes[_i].effect, "worse"));
+    ck_assert_uint_eq(gm_get_count(done.json, "kernels[0].changes"), 1);
+    ck_assert_str_eq(gm_get_text(done.json, "kernels[0].changes[0].kind"), changes[_i].kind);
+    ck_assert_str_eq(gm_get_text(done.json, "kernels[0].changes[0].effect"), changes[_i].effect);
+    assert_contains(gm_get_text(done.json, "kernels[0].changes[0].text"), changes[_i].text);
+    ck_assert(has_assumption(done.json, "256 threads are assumed"));
+}
+END_TEST
+
+START_TEST(it_is_silent_about_41_registers_becoming_43) {
+    run done = GPUMODEL("diff", write_file("old", report(0, "41 registers")),
+                        write_file("new", report(0, "43 registers")), "--block", "256");
+    ck_assert_int_eq(done.status, 0);
+    assert_contains(done.out, "No kernel got worse");
+    ck_assert(!strstr(done.out, "gemm") && !strstr(done.out, "43"));
+}
+END_TEST
+
+START_TEST(the_block_decides_what_fits) {
+    const char *before = write_file("old", report(0, "64 registers"));
+    const char *after = write_file("new", report(0, "65 registers"));
+    run done = GPUMODEL("diff", before, after, "--block", "1024");
+    ck_assert_int_eq(done.status, 1);
+    assert_contains(done.out, "gemm for sm_90 no longer launches");
+    ck_assert_int_eq(GPUMODEL("diff", before, after, "--dynamic-smem", "100KiB").status, 0);
+}
+END_TEST
+
+START_TEST(added_and_removed_kernels_are_listed) {
+    const char *kept = report(0, "8 registers");
+    run done =
+        diff(gm_format(test_task(), "%s%s", kept, ptxas_report("a", "sm_90", 0, "8 registers")),
+             gm_format(test_task(), "%s%s", ptxas_report("b", "sm_90", 4, "8 registers"), kept));
+    ck_assert_int_eq(done.status, 0);
+    ck_assert_str_eq(gm_get_text(done.json, "removed[0].name"), "a");
+    ck_assert_str_eq(gm_get_text(done.json, "added[0].name"), "b");
+    assert_figure(done.json, "compared", 1);
+}
+END_TEST
+
+START_TEST(a_kernel_stays_itself_with_another_parameter_or_file_mark) {
+    static const char *const symbols[] = {"_Z4gemmPfi", "gemm(float*)",
+                                          "__nv_static_4__k_c__Z4gemmPf"};
+    run done =
+        diff(report(0, "32 registers"), ptxas_report(symbols[_i], "sm_90a", 0, "64 registers"));
+    ck_assert_int_eq(done.status, 1);
+    ck_assert_uint_eq(gm_get_count(done.json, "added"), 0);
+}
+END_TEST
+
+START_TEST(equal_builds_from_different_tools_agree) {
+    static const char *const others[] = {TOOL_OUTPUT "ptxas-demangled.log",
+                                         TOOL_OUTPUT "cuobjdump-multiarch.txt"};
+    run done = GPUMODEL("diff", TOOL_OUTPUT "ptxas-13.0-multiarch.log", others[_i], "--json");
+    ck_assert_int_eq(done.status, 0);
+    assert_figure(done.json, "compared", 48);
+    ck_assert_uint_eq(gm_get_count(done.json, "kernels"), 0);
+    ck_assert_int_eq(GPUMODEL("diff", others[_i], TOOL_OUTPUT "ptxas-13.0-multiarch.log").status,
+                     0);
+}
+END_TEST
+
+START_TEST(a_new_spill_in_a_device_function_counts) {
+    const char *log = read_file(TOOL_OUTPUT "ptxas-12.4.log");
+    run done = diff(replace_all(log, "28 bytes spill", "0 bytes spill"), log);
+    assert_contains(gm_get_text(done.json, "failures[0]"), "rec for sm_80 now spills");
+}
+END_TEST
+
+START_TEST(a_dump_shows_a_spill_as_a_new_stack) {
+    const char *dump = read_file(TOOL_OUTPUT "cuobjdump-multiarch.txt");
+    run done = diff(replace_all(dump, "STACK:640", "STACK:0"), dump);
+    assert_contains(gm_get_text(done.json, "failures[0]"), "spill for sm_80 now has a stack");
+}
+END_TEST
+
+START_TEST(what_cannot_be_read_or_compiled_fails) {
+    const char *good = report(0, "8 registers");
+    run cut = diff(good, replace_all(good, "8 registers", "8"));
+    ck_assert_int_eq(cut.status, 1);
+    assert_contains(gm_get_text(cut.json, "problems[0]"), "gemm for sm_90 could not be read");
+    ck_assert_uint_eq(gm_get_count(cut.json, "removed"), 0);
+    ck_assert_int_eq(diff(good, read_file(TOOL_OUTPUT "ptxas-failed.log")).status, 1);
+    ck_assert_int_eq(diff(good, "nothing to be done\n").status, 2);
+}
+END_TEST
+
+START_TEST(a_saved_result_lends_its_launches) {
+    const char *saved =
+        GPUMODEL("inspect", write_file("log", report(0, "64 registers")), "--block=1024", "--json")
+            .out;
+    assert_contains(gm_get_text(diff(saved, report(0, "72 registers")).json, "failures[0]"),
+                    "no longer launches");
+    ck_assert_int_eq(diff(saved, saved).status, 0);
+    ck_assert_int_eq(diff(saved, gm_substring(test_task(), saved, 300)).status, 2);
+}
+END_TEST
+
+START_TEST(triton_variants_are_paired_by_their_launch) {
+    const char *cache = DATA "triton-cache";
+    const char *saved = GPUMODEL("inspect", cache, "--json").out;
+    run same = GPUMODEL("diff", cache, cache, "--json");
+    assert_figure(same.json, "compared", 4);
+    ck_assert_uint_eq(gm_get_count(same.json, "kernels"), 0);
+    const char *leaner =
+        write_file("old", replace_all(saved, "\"registers\": 38", "\"registers\": 32"));
+    run done = GPUMODEL("diff", leaner, cache, "--json");
+    assert_contains(gm_get_text(done.json, "failures[0]"), "from 16 to 12 blocks");
+    assert_contains(gm_get_text(done.json, "failures[1]"), "from 8 to 6 blocks");
+}
+END_TEST
+
+START_TEST(profiles_compare_by_their_measured_time) {
+    const char *profile = read_file(TOOL_OUTPUT "ncu-details.csv");
+    ck_assert_int_eq(diff(profile, read_file(TOOL_OUTPUT "ncu-raw-de_DE.csv")).status, 0);
+    ck_assert_int_eq(diff(profile, replace_all(profile, "331.62", "345.00")).status, 0);
+    assert_contains(
+        gm_get_text(diff(profile, replace_all(profile, "331.62", "400.00")).json, "failures[0]"),
+        "took 20.6% more time");
+}
+END_TEST
+
+static const char *copy_kernel(int stride) {
+    return gm_format(test_task(),
+                     "format: 1\nkernel: copy\ngrid: 65536\nblock: 256\nregisters: 16\narrays:\n"
+                     "  a: {type: float, shape: 134217728}\n  b: {type: float, shape: 16777216}\n"
+                     "body: |\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                     "  b[i] = a[i * %d];\n",
+                     stride);
+}
+
+START_TEST(kernel_files_compare_by_their_predicted_time) {
+    const char *fast = write_file("fast.yaml", copy_kernel(1));
+    const char *slow = write_file("slow.yaml", copy_kernel(8));
+    const char *saved = write_file("fast.json", GPUMODEL("analyze", fast, "--json").out);
+    run done = GPUMODEL("diff", fast, slow, "--json");
+    ck_assert_int_eq(done.status, 1);
+    ck_assert_str_eq(gm_get_text(done.json, "kernels[0].changes[0].kind"), "time");
+    ck_assert_int_eq(GPUMODEL("diff", slow, fast).status, 0);
+    ck_assert_int_eq(GPUMODEL("diff", fast, slow, "--tolerance", "2000%").status, 0);
+    ck_assert_int_eq(GPUMODEL("diff", saved, fast, "--tolerance", "0").status, 0);
+    ck_assert_int_eq(GPUMODEL("diff", saved, slow).status, 1);
+    ck_assert_int_eq(diff(copy_kernel(1), copy_kernel(8)).status, 1);
+}
+END_TEST
+
+START_TEST(sweeps_compare_run_by_run) {
+    const char *sketch = "examples/transpose.yaml";
+    const char *saved = GPUMODEL("sweep", sketch, "--set", "pad=0,1", "--json").out;
+    run done = diff(saved, GPUMODEL("sweep", sketch, "--set", "pad=1,2", "--json").out);
+    assert_figure(done.json, "compared", 1);
+    assert_contains(gm_get_text(done.json, "added[0].name"), "pad=2");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_change_has_its_effect, 0, GM_COUNT(changes));
+    tcase_add_test(tests, it_is_silent_about_41_registers_becoming_43);
+    tcase_add_test(tests, the_block_decides_what_fits);
+    tcase_add_test(tests, added_and_removed_kernels_are_listed);
+    tcase_add_loop_test(tests, a_kernel_stays_itself_with_another_parameter_or_file_mark, 0, 3);
+    tcase_add_loop_test(tests, equal_builds_from_different_tools_agree, 0, 2);
+    tcase_add_test(tests, a_new_spill_in_a_device_function_counts);
+    tcase_add_test(tests, a_dump_shows_a_spill_as_a_new_stack);
+    tcase_add_test(tests, what_cannot_be_read_or_compiled_fails);
+    tcase_add_test(tests, a_saved_result_lends_its_launches);
+    tcase_add_test(tests, triton_variants_are_paired_by_their_launch);
+    tcase_add_test(tests, profiles_compare_by_their_measured_time);
+    tcase_add_test(tests, kernel_files_compare_by_their_predicted_time);
+    tcase_add_test(tests, sweeps_compare_run_by_run);
+}
