@@ -19,7 +19,7 @@ limits:
 pipes:
   fp32: {latency: 4 cycles}
   fp64: {latency: 8 cycles}
-  fp16: {latency: 6 cycles, source: an estimate}
+  fp16: {latency: 8 cycles, source: as measured on an H200}
   alu: {rate: 64, latency: 4 cycles}
   imad: {latency: 4 cycles}
   sfu: {latency: 17 cycles}

@@ -2,6 +2,7 @@
 #include "src/inspect/inspection.h"
 
 #include "src/compiler/names.h"
+#include "src/device/builtin.h"
 #include "src/inspect/profile.h"
 #include "src/report/units.h"
 
@@ -148,12 +149,23 @@ static void note_launch(gm_node notes, const json_t *analysis, const json_t *lau
             gm_format(task, "The profile is of another launch: %s of %s.",
                       gm_show_plural(task, product(gm_get(launch, "launch.grid")), "block"),
                       gm_show_plural(task, product(gm_get(launch, "launch.block")), "thread")));
-    if (!isnan(gm_get_number(launch, "measured.clock")))
-        gm_put_text(notes, NULL,
-                    gm_format(task,
-                              "The profile ran at %s. Without --clock-control none, Nsight Compute "
-                              "may hold the clock below the boost that the model assumes.",
-                              gm_show_si(task, gm_get_number(launch, "measured.clock"), "Hz")));
+}
+
+static void note_clock(gm_node notes, const json_t *analysis, const json_t *launch) {
+    const double nearly = 0.97;
+    gm_task *task = notes.task;
+    const char *id = gm_get_text(analysis, "device");
+    double clock = gm_get_number(launch, "measured.clock");
+    bool is_builtin = gm_builtin_named(task, id, GM_NOWHERE, false);
+    if (isnan(clock) ||
+        (is_builtin &&
+         clock >= nearly * gm_device_named(task, id, GM_NOWHERE, NULL)->gpu.sustained_clock))
+        return;
+    gm_put_text(notes, NULL,
+                gm_format(task,
+                          "The profile ran at %s. Without --clock-control none, Nsight Compute may "
+                          "hold the clock below the one that the model assumes.",
+                          gm_show_si(task, clock, "Hz")));
 }
 
 static void put_copy(gm_node node, const char *key, const json_t *value) {
@@ -186,6 +198,7 @@ static void compare(gm_task *task, gm_node root, void *data) {
     put_rows(gm_put_list(against, "metrics"), analysis, launch);
     note_device(notes, analysis, launch);
     note_launch(notes, analysis, launch);
+    note_clock(notes, analysis, launch);
 }
 
 gm_status gm_compare_profile(const gm_result *analysis, const gm_result *profile,

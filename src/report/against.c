@@ -11,8 +11,8 @@ static void write_row(gm_table *table, const json_t *row) {
     gm_table_cell(table, "%s", gm_show_number(page->task, gm_get_number(row, "measured")));
     if (isnan(error))
         gm_table_cell(table, "%s", gm_styled(page, GM_WARN, "differs"));
-    else if (error == 0)
-        gm_table_cell(table, "same");
+    else if (fabs(error) < 0.05)
+        gm_table_cell(table, "%s", error == 0 ? "same" : "within 0.1%");
     else
         gm_table_cell(table, "%s",
                       gm_styled(page, fabs(error) <= close ? GM_PLAIN : GM_WARN, "%+.1f%%", error));

@@ -16,7 +16,8 @@ static const struct {
     {"32 registers", "33 registers", 0, 0, "occupancy", "worse", "from 8 to 6 blocks"},
     {"33 registers", "32 registers", 0, 0, "occupancy", "better", "from 6 to 8 blocks"},
     {"8 registers", "8 registers, 40000 bytes smem", 0, 0, "occupancy", "worse", "shared bytes"},
-    {"8 registers", "8 registers, used 16 barriers", 0, 0, "occupancy", "worse", "barriers"},
+    {"8 registers, used 1 barriers", "8 registers, used 16 barriers", 0, 0, "occupancy", "worse",
+     "barriers"},
     {"32 registers", "32 registers", 0, 8, "spill", "worse", "now spills 16 bytes"},
     {"32 registers", "32 registers", 8, 16, "spill", "notable", "spills more"},
     {"32 registers", "32 registers", 8, 0, "spill", "better", "no longer spills"},
@@ -149,18 +150,19 @@ START_TEST(profiles_compare_by_their_measured_time) {
 }
 END_TEST
 
-static const char *copy_kernel(int stride) {
-    return gm_format(test_task(),
-                     "format: 1\nkernel: copy\ngrid: 65536\nblock: 256\nregisters: 16\narrays:\n"
-                     "  a: {type: float, shape: 134217728}\n  b: {type: float, shape: 16777216}\n"
-                     "body: |\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
-                     "  b[i] = a[i * %d];\n",
-                     stride);
+static const char *chain_kernel(int turns) {
+    return gm_format(
+        test_task(),
+        "format: 1\nkernel: chain\ngrid: 4096\nblock: 256\nregisters: 16\n"
+        "arrays: {a: {type: float, shape: 1048576}}\n"
+        "body: |\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  float x = a[i];\n"
+        "  for (int k = 0; k < %d; k++) x = x * x + 1.0f;\n  a[i] = x;\n",
+        200 * turns);
 }
 
 START_TEST(kernel_files_compare_by_their_predicted_time) {
-    const char *fast = write_file("fast.yaml", copy_kernel(1));
-    const char *slow = write_file("slow.yaml", copy_kernel(8));
+    const char *fast = write_file("fast.yaml", chain_kernel(1));
+    const char *slow = write_file("slow.yaml", chain_kernel(8));
     const char *saved = write_file("fast.json", GPUMODEL("analyze", fast, "--json").out);
     run done = GPUMODEL("diff", fast, slow, "--json");
     ck_assert_int_eq(done.status, 1);
@@ -169,7 +171,7 @@ START_TEST(kernel_files_compare_by_their_predicted_time) {
     ck_assert_int_eq(GPUMODEL("diff", fast, slow, "--tolerance", "2000%").status, 0);
     ck_assert_int_eq(GPUMODEL("diff", saved, fast, "--tolerance", "0").status, 0);
     ck_assert_int_eq(GPUMODEL("diff", saved, slow).status, 1);
-    ck_assert_int_eq(diff(copy_kernel(1), copy_kernel(8)).status, 1);
+    ck_assert_int_eq(diff(chain_kernel(1), chain_kernel(8)).status, 1);
 }
 END_TEST
 
