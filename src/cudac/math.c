@@ -4,10 +4,44 @@
 #define UNARY(body) "real f(real x) {" body "}"
 #define BINARY(body) "real f(real x, real y) {" body "}"
 
-/* Splits x into m, from 2/3 to 4/3, times 2 to the power e. */
+/* Both split x into m, which is near 1, times 2 to the power e. */
 #define FLOAT_SPLIT                                                                                \
-    "int high = (__float_as_int(x) - 0x3f2aaaab) & 0xff800000;"                                    \
-    "float m = __int_as_float(__float_as_int(x) - high), e = high * 0x1p-23f;"
+    "const bool is_tiny = x < FLT_MIN;"                                                            \
+    "int bits = __float_as_int(is_tiny ? x * 0x1p23f : x), high = (bits - 0x3f2aaaab) & "          \
+    "0xff800000;"                                                                                  \
+    "float m = __int_as_float(bits - high), e = fmaf(high, 0x1p-23f, is_tiny ? -23.f : 0.f);"
+#define DOUBLE_SPLIT                                                                               \
+    "int n = (__double2hiint(x) - 0x3fe6a09e) >> 20;"                                              \
+    "double m = __longlong_as_double(__double_as_longlong(x) - ((long)n << 52)), e = n;"
+/* From m and e, the logarithm as l + rest, in twice the precision. */
+#define LONG_LOG(series, ln2_rest)                                                                 \
+    "real d = m - 1, q = $rcp(m + 1), s = (d + d) * q, low = q * fma(-s, d, 2 * (d - s));"         \
+    "real t = s * s, tail = fma(s * t, $polynomial(t, 1. / 12, 1. / 80, 1. / 448, " series         \
+    "), low);"                                                                                     \
+    "real head = fma(e, real(M_LN2), s);"                                                          \
+    "tail = fma(e, real(M_LN2), -head) + s + fma(e, " ln2_rest ", tail);"                          \
+    "real l = head + tail, rest = head - l + tail;"
+#define DOUBLE_LOG                                                                                 \
+    DOUBLE_SPLIT LONG_LOG("1. / 2304, 1. / 11264, 1. / 53248, 1. / 245760, 1. / 1114112",          \
+                          "2.3190468138462996e-17")
+#define POWER                                                                                      \
+    "real p = y * l, r = exp(p), exact = fma(r, fma(y, rest, fma(y, l, -p)), r);"                  \
+    "r = x == 0 || x == INFINITY ? (x == 0 == y > 0 ? 0 : real(INFINITY)) : r < INFINITY ? exact " \
+    ": r;"                                                                                         \
+    "return x == x ? r : x;"
+/* Both take q right angles off x. */
+#define FLOAT_TURNS                                                                                \
+    "int q = __float2int_rn(x * float(M_2_PI)); float n = q;"                                      \
+    "x = fmaf(n, -5.3903030e-15f, fmaf(n, -7.5497894e-8f, fmaf(n, -1.5707963f, x)));"
+#define DOUBLE_TURNS                                                                               \
+    "int q = __double2int_rn(x * M_2_PI); double n = q;"                                           \
+    "x = fma(n, 1.4973849048591698e-33, fma(n, -6.123233995736766e-17, fma(n, -M_PI_2, x)));"
+#define TANGENT                                                                                    \
+    "real s = $sine(x, 0), c = $sine(x, 1); return (q & 1 ? -c : s) * $rcp(q & 1 ? s : c);"
+/* log(erfc(x) / t) + x * x, where t is 2 / (2 + x). */
+#define TAIL                                                                                       \
+    "$polynomial(t, -1.26556171, 1.00144996, 0.356749873, 0.213626263, -0.670310717, 1.57284952,"  \
+    "    -3.40852579, 4.09458916, -2.69756117, 0.939500501, -0.136805893)"
 #define LOG_OF_SPECIAL "x > 0 ? (x < INFINITY ? r : x) : x == 0 ? -INFINITY : NAN"
 
 const gm_c_math_function gm_c_math_functions[] = {
@@ -19,8 +53,8 @@ const gm_c_math_function gm_c_math_functions[] = {
            "double r = fma(n, -2.3190468138462996e-17, fma(n, -M_LN2, x));"
            "r = $polynomial(r, 1, 1, 0.5, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040,"
            "                1. / 40320, 1. / 362880, 1. / 3628800, 1. / 39916800);"
-           "r = __hiloint2double(__double2hiint(r) + (__double2loint(k) << 20), __double2loint(r));"
-           "return fabs(x) < 708 ? r : x < 0 ? 0 : x + INFINITY;")},
+           "r = __longlong_as_double(__double_as_longlong(r) + (__double_as_longlong(k) << 52));"
+           "return fabs(x) < 708 ? r : x < 0 ? 0 : INFINITY;")},
     {"exp2", UNARY("return $exp2(x);"), UNARY("return exp(x * M_LN2);")},
     {"exp10", UNARY("return exp(x * real(M_LN10));")},
     {"expm1", UNARY("real small = x * $polynomial(x, 1, 0.5, 1. / 6, 1. / 24, 1. / 120, 1. / 720);"
@@ -32,13 +66,7 @@ const gm_c_math_function gm_c_math_functions[] = {
                        "    -0.249998414, 0.200122976, -0.166779737, 0.139825789, -0.122213592,"
                        "    0.140788892, -0.127262891));"
                        "return " LOG_OF_SPECIAL ";"),
-     UNARY("int e = (__double2hiint(x) - 0x3fe6a09e) >> 20;"
-           "double m = __hiloint2double(__double2hiint(x) - (e << 20), __double2loint(x));"
-           "double s = (m - 1) * $rcp(m + 1), rest = fma(-s, m + 1, m - 1);"
-           "double r = s * $polynomial(s * s, 2, 2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13,"
-           "                           2. / 15, 2. / 17) + rest;"
-           "r = fma(e, M_LN2, fma(e, 2.3190468138462996e-17, r));"
-           "return " LOG_OF_SPECIAL ";")},
+     UNARY(DOUBLE_LOG "real r = l; return " LOG_OF_SPECIAL ";")},
     {"$rcp", UNARY("return $fast_rcp(x);"),
      UNARY("double r = $fast_rcp(x), e = fma(-x, r, 1); return e == e ? fma(fma(e, e, e), r, r) : "
            "r;")},
@@ -48,11 +76,12 @@ const gm_c_math_function gm_c_math_functions[] = {
      UNARY("double r = log(x) * M_LOG2E; return __double_as_longlong(x) << 12 ? r : rint(r);")},
     {"log10", UNARY("return log(x) * real(M_LOG10E);")},
     {"log1p", UNARY("real u = 1 + x; return log(u) + (x - (u - 1)) * $fast_rcp(u);")},
+    {"$power", BINARY(FLOAT_SPLIT LONG_LOG("1. / 2304", "-1.9046543e-9f") POWER),
+     BINARY(DOUBLE_LOG POWER)},
     /* Whole powers are rounded, since they often make an index. */
-    {"pow", BINARY("real m = fabs(x), l = log(m), p = y * l;"
-                   "real r = exp(p), exact = rint(fma(r, fma(y, l, -p), r));"
+    {"pow", BINARY("real r = $power(fabs(x), y), whole = rint(r);"
                    "bool is_whole = y == rint(y), is_odd = is_whole && y * 0.5f != rint(y * 0.5f);"
-                   "r = is_whole && y > 0 && m == rint(m) && r < 0x1p62f ? exact : r;"
+                   "r = is_whole && y > 0 && x == rint(x) ? whole : r;"
                    "r = x < 0 ? (is_odd ? -r : is_whole ? r : NAN) : r;"
                    "return y == 0 || x == 1 ? 1 : r;")},
     /* The sine of x plus y right angles, where x is within half of one. */
@@ -67,15 +96,11 @@ const gm_c_math_function gm_c_math_functions[] = {
      "    c ? -1. / 3628800 : -1. / 39916800, c ? 1. / 479001600 : 1. / 6227020800,"
      "    c ? -1. / 87178291200 : -1. / 1307674368000);"
      "x = c ? 1 : x; r = fma(r, x, x); return y & 2 ? -r : r; }"},
-    {"$turned",
-     "real f(real x, int y) { int q = __float2int_rn(x * float(M_2_PI)); float n = q;"
-     "x = fmaf(n, -5.3903030e-15f, fmaf(n, -7.5497894e-8f, fmaf(n, -1.5707963f, x)));"
-     "return $sine(x, q + y); }",
-     "real f(real x, int y) { int q = __double2int_rn(x * M_2_PI); double n = q;"
-     "return $sine(fma(n, -6.123233995736766e-17, fma(n, -M_PI_2, x)), q + y); }"},
+    {"$turned", "real f(real x, int y) {" FLOAT_TURNS "return $sine(x, q + y); }",
+     "real f(real x, int y) {" DOUBLE_TURNS "return $sine(x, q + y); }"},
     {"sin", UNARY("return $turned(x, 0);")},
     {"cos", UNARY("return $turned(x, 1);")},
-    {"tan", UNARY("return sin(x) * $rcp(cos(x));")},
+    {"tan", UNARY(FLOAT_TURNS TANGENT), UNARY(DOUBLE_TURNS TANGENT)},
     {"sincos", "void f(real x, real *s, real *c) { *s = sin(x); *c = cos(x); }"},
     {"sinpi", UNARY("real n = rint(x + x); return $sine((x - n * 0.5f) * real(M_PI), (int)n);")},
     {"cospi",
@@ -121,15 +146,15 @@ const gm_c_math_function gm_c_math_functions[] = {
            "    c ? 0.000532588736f : -0.000801686428f, c ? -2.35293328e-5f : 7.87587505e-5f);"
            "float large = 1 - $fast_exp2(r);"
            "return copysignf(c ? large : r, x);"),
-     UNARY("double small = x * $polynomial(x * x, 1.12837917, -0.376126267, 0.112835947,"
+     UNARY("double m = fabs(x), t = $rcp(fma(m, 0.5, 1)), large = 1 - t * exp(fma(-x, x, " TAIL
+           "));"
+           "double small = x * $polynomial(x * x, 1.12837917, -0.376126267, 0.112835947,"
            "    -0.026854212, 0.00518908742, -0.000801686428, 7.87587505e-5);"
-           "double large = 1 - erfc(x);"
-           "return fabs(x) < 1 ? small : large;")},
+           "return m < 1 ? small : copysign(large, x);")},
     {"erfc", UNARY("real t = $rcp(fma(fabs(x), 0.5f, 1));"
-                   "real r = t * exp(fma(-x, x, $polynomial(t, -1.26556171, 1.00144996,"
-                   "    0.356749873, 0.213626263, -0.670310717, 1.57284952, -3.40852579,"
-                   "    4.09458916, -2.69756117, 0.939500501, -0.136805893)));"
-                   "return x < 0 ? 2 - r : r;")},
+                   "real s = x * x, g = exp(-s); g = fma(g, fma(-x, x, s), g);"
+                   "real r = t * g * exp(" TAIL ");"
+                   "r = fabs(x) > 28 ? 0 : r; return x < 0 ? 2 - r : r;")},
     {"normcdf", UNARY("return 0.5f * erfc(x * -real(M_SQRT1_2));")},
     {"cbrt", UNARY("real m = fabs(x), r = $exp2(__log2f(m) * (1.f / 3));"
                    "r = fma(fma(m, $rcp(r * r), -r), real(1. / 3), r);"

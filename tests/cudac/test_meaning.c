@@ -107,6 +107,8 @@ static const struct {
     {"", "(int)powf(2, lane % 24) == 1 << lane % 24 && (int)pow(3.0, lane % 5 / 4 * 4) % 80 == 1"},
     {"", "(int)log2f(1 << lane % 31) == lane % 31 && (int)log2(1 << lane % 31) == lane % 31"},
     {"", "expf(zero - INFINITY) == 0 && expf(zero + 100) == INFINITY && logf(zero) == -INFINITY"},
+    {"", "powf(zero - 2, 3) == -8 && powf(zero, 2) == 0 && pow(zero, -1) == INFINITY && "
+         "isnan(powf(zero - 2, 0.5f)) && powf(zero + 9, 99) == INFINITY"},
     {"float x, y; sincosf(zero, &x, &y);", "x == 0 && y == 1"},
 };
 
