@@ -171,12 +171,16 @@ static gm_c_value dispatch(gm_c_reader *reader, gm_c_call call) {
 }
 
 static gm_c_value print(gm_c_reader *reader, const gm_c_node *node) {
+    gm_value *values = GM_NEW(reader->task, gm_value, node->items.count + 1);
+    gm_inst inst = {GM_OP_UNMODELLED, GM_S32, .mode = GM_AFFECTS_TIME, .sources = values,
+                    .text = "printf"};
     GM_EACH (const gm_c_node *const, item, node->items) {
         if ((*item)->kind == GM_C_TEXT)
             continue;
-        gm_c_read(reader, gm_c_lower(reader, *item));
+        gm_c_value value = gm_c_read(reader, gm_c_lower(reader, *item));
+        if (value.bits)
+            values[inst.source_count++] = value.bits;
     }
-    gm_inst inst = {GM_OP_UNMODELLED, GM_S32, .mode = GM_AFFECTS_TIME, .text = "printf"};
     return gm_c_temporary(GM_S32, gm_c_compute(reader, inst));
 }
 

@@ -79,10 +79,13 @@ static gm_c_test decide(gm_c_reader *reader, const gm_c_node *node, outcome *con
     gm_place outer = reader->builder.place;
     reader->builder.place = node->first->place;
     gm_c_enter(&reader->parser, node->token->place);
-    gm_c_test rest = node->kind == GM_C_BINARY && gm_c_among(node->token->text, "&& ||")
-                         ? decide_both(reader, node, outcomes)
-                         : (gm_c_test){gm_c_as(reader, gm_c_lower(reader, node), GM_PRED),
-                                       node->first, node->last};
+    gm_c_test rest = {GM_NO_VALUE, node->first, node->last};
+    if (node->kind == GM_C_BINARY && gm_c_among(node->token->text, "&& ||"))
+        rest = decide_both(reader, node, outcomes);
+    else if (node->kind == GM_C_TEXT) /* as in assert(ok && "why") */
+        rest.predicate = gm_c_bits(reader, true);
+    else
+        rest.predicate = gm_c_as(reader, gm_c_lower(reader, node), GM_PRED);
     gm_c_leave(&reader->parser);
     reader->builder.place = outer;
     return rest;

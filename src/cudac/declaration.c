@@ -25,8 +25,15 @@ const gm_c_type *gm_c_deduce(gm_c_reader *reader, const gm_c_type *declared,
 static gm_c_value referent(gm_c_reader *reader, const gm_c_type *type, gm_c_value value) {
     if (!value.type)
         GM_C_FAIL(reader, NULL, "a reference needs something to refer to");
-    if (!gm_c_same_type(type, value.type))
+    bool is_const = gm_c_innermost(type)->qualifiers & GM_C_CONST;
+    if (!is_const && value.node && value.node->kind == GM_C_CONDITIONAL)
+        GM_C_REFUSE(reader, "a reference to the result of ?:");
+    if (!gm_c_same_type(type, value.type)) {
+        if (!is_const)
+            GM_C_FAIL(reader, NULL, "a reference to %s cannot refer to %s",
+                      gm_c_type_text(reader->task, type), GM_C_TYPE_TEXT(reader, value));
         value = gm_c_convert(reader, value, type);
+    }
     value.type = type;
     return value;
 }

@@ -1,7 +1,7 @@
 /* Cuts a file into declarations by its brackets alone, and notes the names that each declares. */
 #include "src/cudac/file.h"
 
-enum { MAX_NAMESPACE_DEPTH = 64, MAX_NAMESPACE_BYTES = 1024 };
+enum { MAX_NAMESPACE_DEPTH = 64, MAX_NAMESPACE_BYTES = 1024, MAX_TEMPLATE_TOKENS = 256 };
 
 typedef struct splitter {
     gm_task *task;
@@ -46,7 +46,7 @@ static void name_function(gm_task *task, scan *found, const gm_c_token *open) {
     gm_c_item *item = found->item;
     const gm_c_token *name = open - 1;
     while (item->is_template && gm_c_is(open - 1, ">") && name > item->first &&
-           !gm_c_is(name + 1, "<"))
+           open - name < MAX_TEMPLATE_TOKENS && !gm_c_is(name + 1, "<"))
         name--;
     bool is_operator = name > item->first && gm_c_is(name - 1, "operator");
     bool is_member = name > item->first && gm_c_is(name - 1, "::");

@@ -1,6 +1,6 @@
 #include "src/cudac/token.h"
 
-enum { MAX_TOKENS = 4000000, MAX_WRITTEN = 200, MAX_RAW_DELIMITER = 16 };
+enum { MAX_TOKENS = 4000000, MAX_WORD = 1024, MAX_WRITTEN = 200, MAX_RAW_DELIMITER = 16 };
 
 typedef struct lexer {
     gm_task *task;
@@ -166,6 +166,9 @@ gm_c_tokens gm_c_lex(gm_task *task, gm_snippet snippet) {
         if (tokens.count == MAX_TOKENS)
             gm_fail(task, in.place, "the source has more than %d tokens", MAX_TOKENS);
         token.end = token_end(&in, &token.kind);
+        if ((token.kind == GM_C_WORD || token.kind == GM_C_NUMBER) &&
+            token.end - token.begin > MAX_WORD)
+            gm_fail(task, in.place, "this name or number is over %d bytes long", MAX_WORD);
         token.text = gm_substring(task, token.begin, (size_t)(token.end - token.begin));
         respell_operator_word(&token);
         GM_PUSH(task, tokens, token);

@@ -107,10 +107,12 @@ const gm_c_math_function gm_c_math_functions[] = {
      UNARY("real n = rint(x + x); return $sine((x - n * 0.5f) * real(M_PI), (int)n + 1);")},
     {"sincospi", "void f(real x, real *s, real *c) { *s = sinpi(x); *c = cospi(x); }"},
     /* The arc tangent from 0 to 1. Doubles correct it by Newton's step. */
-    {"$arc",
+    {"$rough_arc",
      UNARY("return x * $polynomial(x * x, 0.999999982, -0.333330367, 0.19991872, -0.141977978,"
-           "    0.106183706, -0.0745685483, 0.0421376236, -0.0157312491, 0.0027662835);"),
-     UNARY("double a = $arcf(x), s = $sine(a, 0), c = $sine(a, 1); return a + c * (x * c - s);")},
+           "    0.106183706, -0.0745685483, 0.0421376236, -0.0157312491, 0.0027662835);")},
+    {"$arc", UNARY("return $rough_arc(x);"),
+     UNARY("double a = $rough_arc(x), s = $sine(a, 0), c = $sine(a, 1); return a + c * (x * c - "
+           "s);")},
     {"atan", UNARY("real m = fabs(x), inverse = $rcp(m), r = $arc(m > 1 ? inverse : m);"
                    "return copysign(m > 1 ? real(M_PI_2) - r : r, x);")},
     {"atan2", BINARY("real a = fabs(x), b = fabs(y), r = $arc(fmin(a, b) / fmax(a, b));"

@@ -1,14 +1,16 @@
 #include "src/cudac/parser.h"
 
-enum { MAX_STEPS = 2000000 };
+enum { MAX_STEPS = 3000000 };
 
 const gm_c_token *gm_c_take(gm_c_parser *parser) {
+    gm_c_spend(parser, parser->at->place, 1);
     return parser->at->kind == GM_C_END ? parser->at : parser->at++;
 }
 
 bool gm_c_accept(gm_c_parser *parser, const char *text) {
     bool found = gm_c_is(parser->at, text);
-    parser->at += found;
+    if (found)
+        gm_c_take(parser);
     return found;
 }
 
@@ -29,7 +31,8 @@ void gm_c_expected(gm_c_parser *parser, const char *what) {
         fail_on_stray(parser->task, found);
     if (found->kind == GM_C_END)
         gm_fail(parser->task, found->place, "expected %s, but the text ends here", what);
-    gm_fail(parser->task, found->place, "expected %s before '%.80s'", what, found->text);
+    gm_fail_hint(parser->task, found->place, gm_c_syntax_hint(parser), "expected %s before '%.80s'",
+                 what, found->text);
 }
 
 const gm_c_token *gm_c_expect(gm_c_parser *parser, const char *text) {
@@ -88,6 +91,7 @@ const char *gm_c_qualified_name(gm_c_parser *parser) {
     for (bool first = true; first || gm_c_is(parser->at, "::"); first = false) {
         const char *separator = gm_c_accept(parser, "::") ? "::" : "";
         gm_print(&name, "%s%s", separator, gm_c_expect_word(parser)->text);
+        gm_c_spend(parser, parser->at->place, name.length / 16);
     }
     return gm_text_string(&name);
 }

@@ -52,6 +52,8 @@ void gm_c_expect_end(gm_c_parser *parser);
 _Noreturn void gm_c_expected(gm_c_parser *parser, const char *what);
 /* Fails because `what` is C++ or CUDA that only a compiler reads. */
 _Noreturn void gm_c_refuse(const gm_c_parser *parser, gm_place place, const char *what);
+/* What to do about text that cannot be parsed, or NULL. */
+const char *gm_c_syntax_hint(const gm_c_parser *parser);
 /* Bounds the time and memory that any text can cost. */
 void gm_c_spend(gm_c_parser *parser, gm_place place, uint64_t steps);
 /* Every recursion lies between these. */

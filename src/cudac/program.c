@@ -103,6 +103,17 @@ static void declare_parameter(gm_c_reader *reader, gm_c_declared declared, size_
         gm_c_declare_local(reader, declared, value);
 }
 
+/* As in nvcc, a __shared__ declaration that nothing names takes no room. */
+static void drop_unused_shared(gm_c_reader *reader) {
+    gm_program *program = reader->builder.program;
+    bool *is_used = GM_NEW(reader->task, bool, program->variables.count + 1);
+    GM_EACH (const gm_inst, inst, program->insts)
+        is_used[inst->variable] = true;
+    for (size_t i = 0; i < program->variables.count; i++)
+        if (program->variables.items[i].space == GM_SPACE_SHARED && !is_used[i + 1])
+            program->variables.items[i].bytes = 0;
+}
+
 static void lower_kernel(gm_c_reader *reader, void *data) {
     const kernel *in = data;
     reader->file = in->file;
@@ -119,6 +130,7 @@ static void lower_kernel(gm_c_reader *reader, void *data) {
         declare_parameter(reader, function.parameters.items[i].declared, i);
     reader->parser.at = function.body;
     gm_c_statement(reader);
+    drop_unused_shared(reader);
 }
 
 gm_program *gm_cudac_kernel(gm_task *task, const gm_cudac_file *file, size_t number) {

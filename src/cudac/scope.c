@@ -17,6 +17,12 @@ void gm_c_refuse(const gm_c_parser *parser, gm_place place, const char *what) {
                  "%s is beyond the plain CUDA C of a sketch", what);
 }
 
+const char *gm_c_syntax_hint(const gm_c_parser *parser) {
+    return parser->reader && parser->reader->file
+               ? "if this is valid C++, it needs a compiler: " COMPILER_HINT
+               : NULL;
+}
+
 void gm_c_open_scope(gm_c_reader *reader) {
     gm_c_scope scope = {.outer = reader->scope};
     reader->scope = gm_copy(reader->task, &scope, 1, sizeof scope);
@@ -94,6 +100,7 @@ static const gm_c_symbol *find_in_file(gm_c_reader *reader, const char *name) {
 
 const gm_c_symbol *gm_c_find(gm_c_reader *reader, const char *name) {
     size_t length = strlen(name);
+    gm_c_spend(&reader->parser, reader->builder.place, reader->parser.depth * (length + 16) / 256);
     for (const gm_c_scope *scope = reader->scope; scope; scope = scope->outer) {
         const gm_c_symbol *symbol = gm_names_find(&scope->symbols, name, length);
         if (symbol)

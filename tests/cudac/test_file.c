@@ -94,6 +94,7 @@ static const struct {
     {"#include \"sizes.h\"" K("*ids = @TILE;"), "\"sizes.h\"", GM_UNAVAILABLE},
     {K("@curandState state;"), "the type 'curandState'", GM_UNAVAILABLE},
     {K("@using namespace nvcuda;"), "the namespace 'nvcuda'", GM_UNAVAILABLE},
+    {K("int a, b, &@r = *ids ? a : b;"), "the result of ?:", GM_UNAVAILABLE},
     {K("*ids = @TILE;"), "unknown name 'TILE'", GM_INVALID},
     {"int @n = 4;" K("*ids = n;"), "host variable", GM_INVALID},
     {"int f() { return 1; }" K("*ids = @f();"), "the host's 'f'", GM_INVALID},
@@ -156,7 +157,22 @@ START_TEST(kernels_have_their_parameters_and_bounds) {
     ck_assert(flag->space == GM_SPACE_PARAM && flag->bytes == 1);
 }
 
+START_TEST(unused_shared_memory_takes_no_room) {
+    const outcome *ran =
+        run_file(K("__shared__ int unused[100], used[32]; used[threadIdx.x] = 1;"
+                   "__syncthreads(); *ids = used[3]; assert(*ids && \"stored\");"));
+    ck_assert_double_eq(figure(ran, "resources.static_smem"), 128);
+}
+
+START_TEST(printf_leaves_time_incomplete) {
+    const outcome *ran = run_file(K("printf(\"%d\\n\", ids[threadIdx.x]);"));
+    ck_assert_double_eq(figure(ran, "global.load.sectors"), 4);
+    ck_assert_uint_gt(gm_result_count(ran->result, "incomplete"), 0);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, unused_shared_memory_takes_no_room);
+    tcase_add_test(tests, printf_leaves_time_incomplete);
     tcase_add_loop_test(tests, a_file_means_what_cuda_means, 0, GM_COUNT(facts));
     tcase_add_loop_test(tests, a_failure_has_its_place_and_status, 0, GM_COUNT(failures));
     tcase_add_loop_test(tests, expansion_and_inlining_are_bounded, 0, GM_COUNT(chains));
