@@ -144,12 +144,12 @@ gm_c_value gm_c_inline(gm_c_reader *reader, const gm_c_function *function, gm_c_
     gm_place place = reader->builder.place;
     reader->scope = function->scope;
     reader->jumps = (gm_c_jumps){0};
-    gm_c_enter(&reader->parser, place);
+    reader->parser.depth += GM_C_CALL_NESTING;
     gm_c_open_scope(reader);
     bind_parameters(reader, function, call);
     reader->frame = &frame;
     body(reader);
-    gm_c_leave(&reader->parser);
+    reader->parser.depth -= GM_C_CALL_NESTING;
     reader->frame = caller;
     reader->parser.at = at;
     reader->scope = scope;

@@ -5,7 +5,8 @@
 #include "src/cudac/token.h"
 #include "src/cudac/type.h"
 
-enum { GM_C_MAX_NESTING = 500 };
+/* So that 512 KiB of stack is enough. A call or a declaration takes the stack of several levels. */
+enum { GM_C_MAX_NESTING = 500, GM_C_CALL_NESTING = 4 };
 
 typedef struct gm_c_parser {
     gm_task *task;

@@ -75,9 +75,9 @@ static void read_item(gm_c_reader *reader, const gm_c_item *item) {
     gm_place place = reader->builder.place;
     reader->parser.at = item->first;
     reader->scope = reader->outermost;
-    gm_c_enter(&reader->parser, item->place);
+    reader->parser.depth += GM_C_CALL_NESTING;
     gm_c_declaration(reader);
-    gm_c_leave(&reader->parser);
+    reader->parser.depth -= GM_C_CALL_NESTING;
     reader->parser.at = at;
     reader->scope = scope;
     reader->builder.place = place;

@@ -127,8 +127,9 @@ static const struct {
     {"#define f%d() f%d()\n", 1000, "#define f%d() 1", "macros are nested"},
     {"__device__ int f%d() { return f%d(); }\n", 1000, "__device__ int f%d() { return 1; }",
      "nested more than"},
+    {"#define f0() c0\nconst int c%d = c%d;\n", 1000, "const int c%d = 1;", "nested more than"},
     {"__device__ int f%d() { return f%d() + f%d(); }\n", 40, "__device__ int f%d() { return 1; }",
-     "too large"},
+     "once its calls are inlined"},
 };
 
 START_TEST(expansion_and_inlining_are_bounded) {

@@ -113,7 +113,7 @@ static const struct {
     {"int t", "[1]", ";", "nested more than"},
     {"", "struct { ", "", "nested more than"},
     {"", "decltype(", "", "nested more than"},
-    {"", "{ float t[9999] = {}; }", "", "too large"},
+    {"", "{ float t[9999] = {}; }", "", "once its calls are inlined"},
 };
 
 START_TEST(nesting_and_size_are_bounded) {
