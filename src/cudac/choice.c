@@ -19,7 +19,9 @@ typedef struct outcome {
 static operand lower_aside(gm_c_reader *reader, const gm_c_node *node) {
     size_t mark = gm_c_mark(reader);
     uint64_t write_count = reader->write_count;
+    gm_c_enter(&reader->parser, node->token->place);
     gm_c_value value = gm_c_lower(reader, node);
+    gm_c_leave(&reader->parser);
     if (value.type->kind != GM_C_VOID)
         value = gm_c_read(reader, value);
     return (operand){value, gm_c_cut(reader, mark), reader->write_count != write_count};

@@ -6,7 +6,7 @@
 #include "src/cudac/type.h"
 
 /* So that 512 KiB of stack is enough. A call or a declaration takes the stack of several levels. */
-enum { GM_C_MAX_NESTING = 500, GM_C_CALL_NESTING = 4 };
+enum { GM_C_MAX_NESTING = 300, GM_C_CALL_NESTING = 4 };
 
 typedef struct gm_c_parser {
     gm_task *task;
