@@ -29,13 +29,22 @@ static gm_command command_for(gm_task *task, const char *ptxas,
     return command;
 }
 
+/* ptxas refuses any other byte, even in a comment or a file's name. */
+static const char *as_ascii(gm_task *task, const gm_source *ptx) {
+    char *text = gm_substring(task, ptx->text, ptx->size);
+    for (char *at = text; *at; at++)
+        if ((unsigned char)*at > '~')
+            *at = ' ';
+    return text;
+}
+
 /* What ptxas printed. Only a success is kept, as a failure may pass. */
 static gm_cache_entry run_ptxas(gm_task *task, gm_command command,
                                 const gm_assemble_request *request, const gm_text *key) {
     const gm_source *ptx = gm_ptx_module_source(request->module);
     const char *folder = gm_temporary_folder(task), *ptxas = command.items[0];
     const char *input = gm_format(task, "%s/gpumodel.ptx", folder);
-    gm_write_file(task, input, ptx->text, ptx->size, true);
+    gm_write_file(task, input, as_ascii(task, ptx), ptx->size, true);
     GM_PUSH(task, command,
             architecture_for(task, gm_ptx_module_target(request->module),
                              gm_nearest_architecture(task, ptxas, folder, request->architecture)));

@@ -43,6 +43,8 @@ static const char *skip_space(gm_ptx_lexer *lexer, const char *at) {
             at += strcspn(at, "\n");
         else if (at[0] == '/' && at[1] == '*')
             at = skip_block_comment(lexer, at);
+        else if (at[0] == '\xc2' && at[1] == '\xa0') /* a no-break space, pasted from a page */
+            at += 2;
         else
             return at;
     }

@@ -78,10 +78,9 @@ void gm_ptx_find_sources(gm_task *task, gm_ptx_module *module, gm_ptx_source_fin
         if (file)
             holds_kernel[file - module->files.items] = true;
     }
-    for (size_t i = 0; i < module->files.count; i++) {
-        gm_ptx_file *file = &module->files.items[i];
-        const gm_source *found =
-            file->is_library && !holds_kernel[i] ? NULL : find(task, file->source->name, data);
+    GM_EACH (gm_ptx_file, file, module->files) {
+        bool is_quoted = !file->is_library || holds_kernel[file - module->files.items];
+        const gm_source *found = is_quoted ? find(task, file->source->name, data) : NULL;
         file->source = found ? found : file->source;
     }
 }

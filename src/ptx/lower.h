@@ -67,8 +67,6 @@ gm_value gm_ptx_special(gm_ptx_lowering *l, const gm_ptx_atom *atom, gm_type typ
 
 /* operand.c. Operands count from 0. */
 _Noreturn void gm_ptx_refuse(const gm_ptx_lowering *l, const gm_ptx_atom *atom, const char *what);
-/* Fails unless the instruction's modifiers, types and operands fit together. */
-void gm_ptx_require(const gm_ptx_lowering *l, bool is_valid);
 const gm_ptx_operand *gm_ptx_operand_at(const gm_ptx_lowering *l, uint32_t operand);
 const gm_ptx_atom *gm_ptx_atom_at(const gm_ptx_lowering *l, uint32_t operand);
 /* With GM_VOID, a register of any type will do. */
@@ -109,6 +107,13 @@ gm_type gm_ptx_unsigned(uint32_t bits);
 gm_value gm_ptx_lane(gm_ptx_lowering *l);
 /* A value that the model cannot know, named by `text`. */
 gm_value gm_ptx_unknown(gm_ptx_lowering *l, const char *text, uint32_t effects);
+
+/* Fails unless the instruction's modifiers, types and operands fit together. */
+static inline void gm_ptx_require(const gm_ptx_lowering *l, bool is_valid) {
+    if (!is_valid)
+        gm_fail(l->scratch, l->statement->at, "%s has no form with these modifiers and operands",
+                l->mnemonic->opcode->name);
+}
 
 static inline gm_value gm_ptx_number(gm_ptx_lowering *l, uint64_t bits) {
     return gm_constant(&l->builder, bits);

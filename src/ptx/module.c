@@ -5,7 +5,8 @@ enum { MAX_THREADS = 1 << 20, MAX_PARAMETER_BYTES = 32764 };
 
 static uint32_t read_version(gm_ptx_lexer *lexer) {
     if (!gm_ptx_accept_word(lexer, ".version"))
-        gm_fail_hint(lexer->task, gm_ptx_here(lexer), "nvcc -ptx writes a whole PTX file",
+        gm_fail_hint(lexer->task, gm_ptx_here(lexer),
+                     "nvcc -ptx writes one, and cuobjdump -xptx all takes them out of a program",
                      "a PTX file starts with .version, and this one does not");
     gm_ptx_token number = gm_ptx_expect(lexer, GM_PTX_DOUBLE, "a version such as 8.0");
     double version;

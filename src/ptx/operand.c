@@ -11,12 +11,6 @@ void gm_ptx_refuse(const gm_ptx_lowering *l, const gm_ptx_atom *atom, const char
             GM_PTX_SPELLING(atom->token));
 }
 
-void gm_ptx_require(const gm_ptx_lowering *l, bool is_valid) {
-    if (!is_valid)
-        gm_fail(l->scratch, l->statement->at, "%s has no form with these modifiers and operands",
-                l->mnemonic->opcode->name);
-}
-
 const gm_ptx_operand *gm_ptx_operand_at(const gm_ptx_lowering *l, uint32_t operand) {
     if (operand >= l->statement->operand_count)
         gm_fail(l->scratch, l->statement->at, "%.200s has too few operands", l->mnemonic->text);

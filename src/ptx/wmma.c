@@ -133,6 +133,7 @@ static accesses plan_accesses(gm_ptx_lowering *l, const matrix *m) {
         add_matrix_loads(l, &list, m);
     else
         add_lengthwise(l, &list, m);
+    gm_ptx_require(l, list.count > 0);
     return list;
 }
 

@@ -56,9 +56,10 @@ START_TEST(a_missing_host_compiler_is_said_to_be_missing) {
 START_TEST(places_point_into_the_source_and_its_headers) {
     if (!has_tool("nvcc"))
         return;
-    write_file("put.h", "\n__device__ inline void put(int *p) {\n    *p = N + M;\n}\n");
-    gm_compile_request request = request_for("#include \"put.h\"\n__global__ void k(int *p) {\n    "
-                                             "put(p);\n    atomicAdd(p + 1, 1);\n}");
+    write_file("größe.h", "\n__device__ inline void put(int *p) {\n    *p = N + M;\n}\n");
+    gm_compile_request request =
+        request_for("#include \"größe.h\"\n__global__ void k(int *p) {\n    "
+                    "put(p);\n    atomicAdd(p + 1, 1);\n}");
     request.defines = ARGUMENTS("N=1200");
     request.flags = ARGUMENTS("-D", "M=34");
     gm_compiled compiled = gm_compile_cuda(test_task(), &request);
@@ -226,6 +227,13 @@ START_TEST(ptxas_tells_invalid_ptx_from_newer_ptx) {
     ck_assert_ptr_null(newer.invalid_at.source);
 }
 
+START_TEST(letters_beyond_ascii_do_not_stop_ptxas) {
+    if (has_tool("ptxas"))
+        ck_assert_ptr_null(assembled_from(".version 7.0 // Größe\n.target sm_80\n.address_size 64\n"
+                                          ".entry k() {\u00a0ret; }")
+                               .failure);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_missing_toolkit_is_said_to_be_missing);
     tcase_add_test(tests, a_missing_host_compiler_is_said_to_be_missing);
@@ -237,5 +245,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_compilers_first_error_has_its_place, 0, GM_COUNT(ERRORS));
     tcase_add_test(tests, the_nearest_architecture_is_taken);
     tcase_add_test(tests, ptxas_gives_registers_spills_and_shared_memory);
+    tcase_add_test(tests, letters_beyond_ascii_do_not_stop_ptxas);
     tcase_add_test(tests, ptxas_tells_invalid_ptx_from_newer_ptx);
 }

@@ -188,7 +188,8 @@ START_TEST(a_kernel_has_its_parameters_and_bounds) {
     ck_assert(v[3].bytes == 48 && v[3].align == 16 && !v[3].type && v[4].type == GM_F32);
     ck_assert(program->max_threads == 256 && program->min_blocks == 2 &&
               program->max_registers == 40);
-    ck_assert_mem_eq(program->required_block, ((uint32_t[]){16, 2, 1}), 12);
+    const uint32_t *block = program->required_block;
+    ck_assert(block[0] == 16 && block[1] == 2 && block[2] == 1);
 }
 
 static const char *const NAMES[][2] = {
