@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* What a time may lose by being saved as JSON. */
+static const double rounding_percent = 1e-6;
+
 typedef enum effect { WORSE, BETTER, NOTABLE } effect;
 
 typedef struct comparison {
@@ -125,7 +128,7 @@ static void compare_spills(comparison *pair) {
 static void compare_time(comparison *pair) {
     gm_task *task = pair->root.task;
     double was = pair->before->time_us, is = pair->after->time_us, percent = 100 * (is / was - 1);
-    if (pair->before->is_measured != pair->after->is_measured || !(fabs(percent) > pair->tolerance))
+    if (pair->before->is_measured != pair->after->is_measured || !(fabs(percent) > pair->tolerance + rounding_percent))
         return;
     put_change(pair, is > was ? WORSE : BETTER, "time",
                gm_format(task, "%s %s %s time: %s, from %s",

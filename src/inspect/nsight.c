@@ -21,7 +21,7 @@ static const gm_stall *stall_in(const char *name) {
 /* One label can mean two metrics, which only their units tell apart. */
 bool gm_nsight_column_for(const char *name, const char *unit, gm_nsight_column *column) {
     *column = (gm_nsight_column){NULL, stall_in(name),
-                                 !strcmp(name, "device__attribute_display_name"), 1};
+                                 gm_same_letters(name, "device__attribute_display_name"), 1};
     if (column->stall || column->is_device_name)
         return true;
     for (size_t i = 0; i < gm_profile_metric_count; i++) {

@@ -44,7 +44,7 @@ typedef struct reader {
     gm_log_lines lines;
     gm_text row;           /* its cells, each followed by a NUL */
     GM_LIST(size_t) cells; /* where each starts */
-    bool is_cut_short, has_prefix, awaits_units;
+    bool is_cut_short, has_prefix, has_units, has_launch;
     char separator;          /* 0 before the header */
     size_t positions[ROLES]; /* SIZE_MAX where there is no such column */
     GM_LIST(const char *) names;
@@ -130,18 +130,22 @@ static char separator_of(const char *line) {
 /* The user interface exports a heading as "name [unit]", with no row of units. */
 static void learn_raw_columns(reader *in, bool from_row) {
     gm_task *task = in->row.task;
+    bool has_brackets = false;
     in->raw_columns.count = 0;
     for (size_t i = 0; i < in->names.count; i++) {
         const char *name = in->names.items[i], *bracket = gm_after(name, " [");
         const char *unit = from_row ? cell_at(in, i) : "";
         if (bracket)
             unit = gm_substring(task, bracket, strcspn(bracket, "]"));
+        has_brackets |= bracket != NULL;
         raw_column column = {i};
         if (gm_nsight_column_for(gm_substring(task, name, strcspn(name, " ")), unit,
                                  &column.meaning))
             GM_PUSH(task, in->raw_columns, column);
     }
-    in->awaits_units = false;
+    if (!from_row && !has_brackets)
+        gm_note(in->page.all, "The profile has no row of units, so its times, sizes and percentages are left out.");
+    in->has_units = true;
 }
 
 static void read_header(reader *in, const char *line, char separator) {
@@ -162,7 +166,7 @@ static void read_header(reader *in, const char *line, char separator) {
                 if (gm_same_letters(heading, headings[each][k]))
                     in->positions[each] = i;
     }
-    in->awaits_units = true;
+    in->has_units = in->has_launch = false;
 }
 
 static gm_nsight_launch *start_launch(reader *in, uint32_t line) {
@@ -215,10 +219,14 @@ static void read_row(reader *in, const char *text) {
     split(in, text);
     bool is_blank = in->row.length == in->cells.count;
     bool has_id = in->positions[ID] == SIZE_MAX || (*cell(in, ID) >= '0' && *cell(in, ID) <= '9');
-    if (!is_details && in->awaits_units && !is_blank)
-        learn_raw_columns(in, !*cell(in, NAME));
+    if (!is_details && !in->has_launch && !is_blank && !*cell(in, NAME) &&
+        in->cells.count > in->positions[NAME])
+        learn_raw_columns(in, true);
     if (!*cell(in, NAME) || !has_id)
         return;
+    if (!is_details && !in->has_units)
+        learn_raw_columns(in, false);
+    in->has_launch = true;
     gm_nsight_launch *launch = (is_details ? read_details_row : read_raw_row)(in, line);
     if (in->is_cut_short)
         launch->kernel.unreadable = gm_format(in->row.task, "line %u is cut short", line);

@@ -39,6 +39,7 @@ static const char *const saved[] = {
 
 START_TEST(a_saved_file_reads_as_a_clean_one) {
     assert_reads_as_clean(saved[_i], strlen(saved[_i]));
+    assert_reads_as_clean(saved[_i], strlen(saved[_i]) + 1);
 }
 END_TEST
 
