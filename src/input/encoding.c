@@ -113,7 +113,8 @@ const gm_source *gm_source_from_memory(gm_task *task, const char *name, const vo
         gm_fail(task, (gm_place){source}, "the text is NULL");
     const uint8_t *start = bytes ? bytes : (const void *)"";
     decoder in = {start, start + size, encoding_of(start, size)};
-    if (in.encoding == UTF8 && size && !start[size - 1]) /* the end of a C string, as NVRTC counts */
+    if (in.encoding == UTF8 && size &&
+        !start[size - 1]) /* the end of a C string, as NVRTC counts */
         in.end--;
     char *text = gm_alloc(task, transcode(task, source, in, NULL) + 1, 1);
     source->size = transcode(task, source, in, text);

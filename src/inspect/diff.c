@@ -128,7 +128,8 @@ static void compare_spills(comparison *pair) {
 static void compare_time(comparison *pair) {
     gm_task *task = pair->root.task;
     double was = pair->before->time_us, is = pair->after->time_us, percent = 100 * (is / was - 1);
-    if (pair->before->is_measured != pair->after->is_measured || !(fabs(percent) > pair->tolerance + rounding_percent))
+    if (pair->before->is_measured != pair->after->is_measured ||
+        !(fabs(percent) > pair->tolerance + rounding_percent))
         return;
     put_change(pair, is > was ? WORSE : BETTER, "time",
                gm_format(task, "%s %s %s time: %s, from %s",

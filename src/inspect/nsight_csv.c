@@ -144,7 +144,9 @@ static void learn_raw_columns(reader *in, bool from_row) {
             GM_PUSH(task, in->raw_columns, column);
     }
     if (!from_row && !has_brackets)
-        gm_note(in->page.all, "The profile has no row of units, so its times, sizes and percentages are left out.");
+        gm_note(
+            in->page.all,
+            "The profile has no row of units, so its times, sizes and percentages are left out.");
     in->has_units = true;
 }
 
