@@ -1,6 +1,4 @@
-library_sources += files('arithmetic.c', 'body.c', 'compare.c',
-                         'constant.c', 'control.c', 'convert.c', 'declaration.c', 'emit.c',
-                         'lexer.c', 'lines.c', 'lower.c', 'matrix.c', 'memory.c', 'mnemonic.c',
-                         'module.c', 'opcodes.c', 'operand.c', 'symbol.c', 'unmodelled.c',
-                         'video.c',
-                         'warp.c', 'wmma.c')
+library_sources += files('arithmetic.c', 'body.c', 'compare.c', 'constant.c', 'control.c',
+                         'convert.c', 'declaration.c', 'emit.c', 'lexer.c', 'lines.c', 'lower.c',
+                         'matrix.c', 'memory.c', 'mnemonic.c', 'module.c', 'opcodes.c', 'operand.c',
+                         'symbol.c', 'unmodelled.c', 'video.c', 'warp.c', 'wmma.c')

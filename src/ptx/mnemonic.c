@@ -29,7 +29,7 @@ static const struct {
      0}};
 
 static const char UNMODELLED_MODIFIERS[] =
-    "shared::cluster rs oob e4m3x4 e5m2x4 e2m3x4 e3m2x4 e2m1x4 b8x16 b6x16_p32 b4x16_p64 u2 s2";
+    "shared::cluster rs oob e4m3x4 e5m2x4 e2m3x4 e3m2x4 e2m1x4 b8x16 b6x16_p32 b4x16_p64";
 
 static bool is_word(const char *word, size_t length, const char *text) {
     return word[0] == text[0] && strncmp(word, text, length) == 0 && !text[length];

@@ -1,5 +1,5 @@
-/* wmma, as the accesses and multiplications that ptxas 13.0 makes of it for sm_90. A fragment's
- * layout is opaque in PTX, so only the addresses matter. */
+/* wmma, as the accesses and multiplications that ptxas 13.0 makes of it from sm_80 on. A
+ * fragment's layout is opaque in PTX, so only the addresses matter. */
 #include "src/ptx/lower.h"
 
 enum { A, B, C }; /* the modes of wmma.load */

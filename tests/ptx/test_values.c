@@ -131,6 +131,7 @@ static const value_case CASES[] = {
     {0x3f802000, "cvt.rna.tf32.f32 %d, 0f3f801000;"},
     {0x80000005, "cvt.pack.sat.s16.s32 %d, -70000, %l;"},
     {0x3344ff05, "cvt.pack.sat.u8.s32.b32 %d, 300, %l, 0x11223344;"},
+    {0x16, "cvt.pack.sat.s2.s32.b32 %d, %l, -9, 1;"},
     {0x00070005, "cvt.u16.u32 %h0, %l; mov.b16 %h1, 7; mov.b32 %d, {%h0, %h1};"},
     {0x11223344, "mov.b64 %x0, 0x1122334455667788; mov.b64 {_, %d}, %x0;"},
     {0x3344, "mov.b64 %x0, 0x1122334455667788; mov.b64 {%h1, %h2, %h0, %h3}, %x0;" HALF},
