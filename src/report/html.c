@@ -20,8 +20,9 @@ static const container items = {"<ul>\n", "</ul>\n"}, fields = {"<dl>\n", "</dl>
                        listing = {"<div class=\"listing\">\n", "</div>\n"};
 
 static const char styles[] =
-    ":root{color-scheme:light dark;--paper:#fff;--card:#f5f6f8;--rule:#dfe3e8}\n"
-    "@media (prefers-color-scheme:dark){:root{--paper:#14181d;--card:#1c2229;--rule:#333b45}}\n"
+    ":root{color-scheme:light dark;--paper:#fff;--card:#f5f6f8;--rule:#dfe3e8;--heat:#f3cf95}\n"
+    "@media (prefers-color-scheme:dark){:root{--paper:#14181d;--card:#1c2229;--rule:#333b45;"
+    "--heat:#7a5a26}}\n"
     "*{box-sizing:border-box}\n"
     "body{margin:0 auto;padding:28px 16px;max-width:908px;background:var(--paper);"
     "font:15px/1.5 system-ui,'DejaVu Sans',sans-serif;overflow-wrap:anywhere}\n"
@@ -40,7 +41,8 @@ static const char styles[] =
     "font-variant-numeric:tabular-nums;overflow-wrap:break-word}\n"
     "th,td{padding:4px 10px 4px 0;text-align:left;border-bottom:1px solid var(--rule)}\n"
     ".right{text-align:right;white-space:nowrap}tr:hover td{background:var(--card)}\n"
-    ".source{display:grid;grid-template-columns:3.2em minmax(0,1fr)}\n"
+    ".source{display:grid;grid-template-columns:3.2em minmax(0,1fr) auto}"
+    ".source b{width:78px;text-align:right;align-self:start}\n"
     ".source code{font:inherit;white-space:pre-wrap;tab-size:4}.source span{user-select:none}\n"
     ".cost{display:grid;grid-template-columns:minmax(0,2fr) minmax(0,3fr) 70px;gap:0 12px;"
     "align-items:center;margin:2px 0 4px 42px;padding:2px 8px;font-size:13px;"
@@ -50,7 +52,7 @@ static const char styles[] =
     "figure{margin:0;max-width:100%}figure svg{display:block;max-width:100%;height:auto}\n"
     "figure.scroll svg{min-width:720px}\n"
     "@media (max-width:600px){h1{font-size:1.2em}dl{display:block}dt{margin-top:.5em}"
-    ".listing{padding:8px 6px}.source{font-size:12px}"
+    ".listing{padding:8px 6px}.source{font-size:12px}.source b{width:44px}"
     ".cost{grid-template-columns:minmax(0,1fr) 44px;margin-left:12px}.cost "
     "code{grid-column:1/3}}\n";
 
@@ -150,11 +152,17 @@ void gm_html_canvas(gm_page *page, const gm_canvas *canvas) {
     gm_print(&page->text, "</div>\n");
 }
 
-void gm_html_source(gm_page *page, double number, const char *source) {
+void gm_html_source(gm_page *page, double number, const char *source, double percent) {
     enter(page, &listing);
     gm_print(&page->text, "<div class=\"source\"><span class=\"faint\">%s</span>",
              isnan(number) ? "?" : gm_format(page->task, "%.0f", number));
-    write_between(page, "<code>", source, "</code></div>\n");
+    write_between(page, "<code>", source, "</code>");
+    if (percent >= 0.5)
+        gm_print(&page->text,
+                 "<b style=\"background:linear-gradient(to left,var(--heat) %.0f%%,#0000 0)\">"
+                 "%.0f%%</b>",
+                 percent, percent);
+    gm_print(&page->text, "</div>\n");
 }
 
 void gm_html_cost(gm_page *page, const char *label, const char *cost, double share) {

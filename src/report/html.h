@@ -19,8 +19,8 @@ void gm_html_block(gm_page *page, gm_block block, const char *lead, const char *
 void gm_html_table(const gm_table *table);
 void gm_html_canvas(gm_page *page, const gm_canvas *canvas);
 
-/* A line of a listing; `number` is NaN where it is unknown. */
-void gm_html_source(gm_page *page, double number, const char *source);
+/* A line of a listing, and its share of the time. Each figure is NaN where it is unknown. */
+void gm_html_source(gm_page *page, double number, const char *source, double percent);
 /* What an access or branch on that line costs. `share`, from 0 to 1, is the length of its bar. */
 void gm_html_cost(gm_page *page, const char *label, const char *cost, double share);
 

@@ -9,7 +9,7 @@ static const char *const cost_keys[] = {"sectors", "wavefronts"};
 
 typedef struct lister {
     gm_page *page;
-    const json_t *sites;
+    const json_t *sites, *lines;
     bool *shown;
     double largest[GM_COUNT(cost_keys)];
     const char *file;
@@ -58,22 +58,34 @@ static void name_file(lister *list, const char *file) {
     list->file = file;
 }
 
-static void write_excerpt(lister *list, const json_t *excerpt) {
-    const json_t *lines = gm_get(excerpt, "lines");
-    gm_task *task = list->page->task;
-    double first = gm_get_number(excerpt, "first_line"), count = (double)json_array_size(lines);
-    GM_LIST(size_t) *sites_on = gm_alloc(task, json_array_size(lines), sizeof *sites_on);
-    name_file(list, gm_get_text(excerpt, "file"));
-    for (size_t i = 0; i < json_array_size(list->sites); i++) {
-        const json_t *site = json_array_get(list->sites, i);
-        double offset = gm_get_number(site, "line") - first;
-        if (offset >= 0 && offset < count && same_text(gm_get_text(site, "file"), list->file))
-            GM_PUSH(task, sites_on[(size_t)offset], i);
+typedef GM_LIST(size_t) positions;
+
+/* For each line of an excerpt, the positions of the entries that are about it. */
+static positions *index_by_line(gm_task *task, const json_t *excerpt, const json_t *entries) {
+    size_t count = gm_get_count(excerpt, "lines");
+    positions *index = GM_NEW(task, positions, count);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        double offset = gm_get_number(entry, "line") - gm_get_number(excerpt, "first_line");
+        if (offset >= 0 && offset < (double)count &&
+            same_text(gm_get_text(entry, "file"), gm_get_text(excerpt, "file")))
+            GM_PUSH(task, index[(size_t)offset], i);
     }
+    return index;
+}
+
+static void write_excerpt(lister *list, const json_t *excerpt) {
+    const json_t *texts = gm_get(excerpt, "lines");
+    const positions *sites = index_by_line(list->page->task, excerpt, list->sites);
+    const positions *costs = index_by_line(list->page->task, excerpt, list->lines);
+    name_file(list, gm_get_text(excerpt, "file"));
     gm_page_gap(list->page);
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        gm_html_source(list->page, first + (double)i, json_string_value(json_array_get(lines, i)));
-        GM_EACH (const size_t, position, sites_on[i])
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        const json_t *cost = costs[i].count ? json_array_get(list->lines, *costs[i].items) : NULL;
+        gm_html_source(list->page, gm_get_number(excerpt, "first_line") + (double)i,
+                       json_string_value(json_array_get(texts, i)),
+                       gm_get_number(cost, "time_percent"));
+        GM_EACH (const size_t, position, sites[i])
             write_site(list, *position);
     }
 }
@@ -87,14 +99,15 @@ static void write_other_sites(lister *list) {
         if (list->shown[i] || gm_get_number(site, "divergent") == 0)
             continue;
         name_file(list, gm_get_text(site, "file"));
-        gm_html_source(list->page, gm_get_number(site, "line"), source ? source : "");
+        gm_html_source(list->page, gm_get_number(site, "line"), source ? source : "", NAN);
         write_site(list, i);
     }
 }
 
 void gm_write_listing(gm_page *page, const json_t *result) {
     const json_t *sites = gm_get(result, "sites"), *excerpts = gm_get(result, "listing");
-    lister list = {page, sites, GM_NEW(page->task, bool, json_array_size(sites))};
+    lister list = {page, sites, gm_get(result, "lines"),
+                   GM_NEW(page->task, bool, json_array_size(sites))};
     for (size_t i = 0; i < json_array_size(sites); i++)
         for (size_t which = 0; which < GM_COUNT(cost_keys); which++)
             list.largest[which] = fmax(list.largest[which],
@@ -105,6 +118,7 @@ void gm_write_listing(gm_page *page, const json_t *result) {
     write_other_sites(&list);
     gm_page_paragraph(page, "%s",
                       gm_styled(page, GM_FAINT,
-                                "A bar compares an access with the kernel's costliest of its kind. "
+                                "A percentage is the line's share of the time. A blue bar compares "
+                                "an access with the costliest of its kind. "
                                 "Branches that never split a warp are not marked."));
 }
