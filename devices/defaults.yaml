@@ -50,6 +50,7 @@ l1:
 l2:
   size: {value: 4 MiB, source: an estimate}
   effective_size: {value: 90%, source: an estimate for an L2 in one piece}
+  half_miss_size: {value: 100%, source: an estimate for an L2 in one piece}
   write_back_size: 42%
   latency: 281 cycles
   read_bandwidth: {ratio: 20, source: an estimate}
@@ -73,12 +74,16 @@ dram:
   latency_spread: 155 cycles
   read_queue_cycles: 78.2 cycles
   copy_queue_cycles: 199 cycles
+  ordered_read_queue_cycles: 78 cycles
+  ordered_copy_queue_cycles: 199 cycles
 
 launch:
   empty_kernel: 2.2 us
   block_interval: 602 ps
   warp_cycles: 5.53 cycles
   turnaround_cycles: 422 cycles
+  cold_cycles: 500 cycles
+  instruction_fetch_cycles: 0 cycles
   stream: {value: 3.29 us, source: &host as measured on an H100 SXM; it depends on the host}
   graph: {value: 792 ns, source: *host}
   synchronized: {value: 9.03 us, source: *host}

@@ -88,6 +88,7 @@ typedef struct gm_gpu {
     struct {
         double size;
         double effective_size;  /* the largest set that all SMs can read again and again from L2 */
+        double half_miss_size;  /* the size of such a set at which half the reads miss */
         double write_back_size; /* of what a kernel wrote, how much is still in L2 at its end */
         double latency;         /* cycles, of a hit */
         double read_bandwidth, write_bandwidth;       /* bytes per second, whole GPU */
@@ -110,6 +111,8 @@ typedef struct gm_gpu {
         double latency_spread;      /* cycles, its standard deviation over addresses and SMs */
         /* Queueing: at a share u of the best bandwidth, latency grows by this times u / (1 - u). */
         double read_queue_cycles, copy_queue_cycles;
+        /* The same for short blocks in launch order, with u as a share of the documented peak. */
+        double ordered_read_queue_cycles, ordered_copy_queue_cycles;
     } dram;
 
     struct {
@@ -117,6 +120,8 @@ typedef struct gm_gpu {
         double block_interval; /* seconds between block starts, whole GPU */
         double warp_cycles;    /* per warp, for one SM to start a block */
         double turnaround_cycles; /* from a block's end to the start of the next in its place */
+        double cold_cycles;       /* what a cold start adds to a kernel that uses memory */
+        double instruction_fetch_cycles;    /* per instruction, the first time that it runs */
         double stream, graph, synchronized; /* seconds per launch of a chain of empty kernels */
     } launch;
 

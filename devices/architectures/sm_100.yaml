@@ -47,6 +47,7 @@ l1.latency: {value: 40 cycles, source: measured on a B200 by markdewing/AI_kerne
 l2:
   size: {value: 126.5 MiB, source: as on a B200}
   latency: {value: 295 cycles, source: measured on a B200 by markdewing/AI_kernels}
+  half_miss_size: {value: 76%, source: as measured on an H100 SXM}
   effective_size: {value: 68.75%, source: as measured on an H100 SXM}
   sm_read_bandwidth: {value: 122, source: as measured on an H100 SXM}
   read_bandwidth: {ratio: 40, source: an estimate}

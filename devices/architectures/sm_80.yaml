@@ -46,6 +46,7 @@ l1.latency: {value: 39 cycles, source: measured on an A100 80GB by markdewing/AI
 l2:
   size: {value: 40 MiB, source: as on an A100}
   latency: {value: 210 cycles, source: measured on an A100 80GB by markdewing/AI_kernels}
+  half_miss_size: {value: 60%, source: an estimate from effective_size}
   effective_size: {value: 50%, source: 21 of 42 MB on an A100 by RRZE-HPC/gpu-benches}
   read_bandwidth: {ratio: 35.5, source: measured on an A100 80GB by RRZE-HPC/gpu-benches}
   write_bandwidth: {ratio: 24.8, source: an estimate of 70% of reads}

@@ -1,16 +1,20 @@
 #include "model/analysis/counters.h"
+#include "model/analysis/time.h"
 #include "model/passes/compile.h"
 
 /* ptxas reserves every barrier up to the highest that is named, and all where that is not constant.
  */
 static uint32_t count_barriers(const gm_graph *graph) {
     uint32_t barriers = 0;
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block) {
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block) {
             if (inst->op != GM_OP_BARRIER)
                 continue;
-            const gm_definition *number = gm_def(graph, inst->source_count ? inst->sources[0] : GM_NO_VALUE);
-            barriers = GM_MAX(barriers, !inst->source_count ? 1 : number->is_constant ? number->bits % GM_BARRIERS + 1 : GM_BARRIERS);
+            const gm_definition *number =
+                gm_def(graph, inst->source_count ? inst->sources[0] : GM_NO_VALUE);
+            barriers = GM_MAX(barriers, !inst->source_count   ? 1
+                                        : number->is_constant ? number->bits % GM_BARRIERS + 1
+                                                              : GM_BARRIERS);
         }
     return barriers;
 }
@@ -18,9 +22,14 @@ static uint32_t count_barriers(const gm_graph *graph) {
 static void fit_blocks(gm_analysis *analysis, const gm_machine_code *code, const gm_gpu *gpu) {
     const gm_graph *graph = code->graph;
     const gm_launch *launch = graph->launch;
-    analysis->needs = (gm_block_needs){gm_block_threads(launch), code->registers, count_barriers(graph),
-                                       launch->static_smem ? launch->static_smem : graph->layout.static_smem,
-                                       launch->dynamic_smem, -1, true};
+    analysis->needs =
+        (gm_block_needs){gm_block_threads(launch),
+                         code->registers,
+                         count_barriers(graph),
+                         launch->static_smem ? launch->static_smem : graph->layout.static_smem,
+                         launch->dynamic_smem,
+                         -1,
+                         true};
     analysis->registers_estimated = !launch->registers;
     analysis->residency = gm_fit_blocks(&gpu->limits, &analysis->needs);
     analysis->blocks = (double)gm_grid_blocks(launch);
@@ -46,6 +55,8 @@ gm_analysis *gm_analyze_launch(gm_task *task, const gm_program *program, const g
         analysis->loops_sampled = notes->skipped_iterations;
         gm_collect_counters(task, analysis, plan, code, &sample.total, notes);
         gm_collect_caveats(task, analysis, plan, &sample.total, notes);
+        gm_predict_time(task, &scratch, analysis,
+                        &(gm_counted_launch){gpu, plan, code, executor, &sample, settings});
     }
     gm_release(scratch.arena);
     return analysis;

@@ -3,7 +3,7 @@
 #define GM_MODEL_ANALYSIS_ANALYSIS_H
 
 #include "model/calc/occupancy.h"
-#include "model/exec/trace.h"
+#include "model/timing/timing.h"
 
 typedef enum gm_site_kind {
     GM_SITE_LOAD,
@@ -43,6 +43,46 @@ typedef struct gm_traffic {
     double dram_read_bytes, dram_write_bytes;
 } gm_traffic;
 
+typedef enum gm_limiter {
+    GM_LIMITED_BY_DRAM,
+    GM_LIMITED_BY_L2,
+    GM_LIMITED_BY_L1,
+    GM_LIMITED_BY_SHARED,
+    GM_LIMITED_BY_BANK_CONFLICTS,
+    GM_LIMITED_BY_ATOMICS,
+    GM_LIMITED_BY_ISSUE,
+    GM_LIMITED_BY_DIVERGENCE,
+    GM_LIMITED_BY_INTEGER,
+    GM_LIMITED_BY_FP32,
+    GM_LIMITED_BY_FP16,
+    GM_LIMITED_BY_FP64,
+    GM_LIMITED_BY_SFU,
+    GM_LIMITED_BY_TENSOR,
+    GM_LIMITED_BY_DISPATCH,
+    /* No unit is near its best rate. */
+    GM_LIMITED_BY_LAUNCH,
+    GM_LIMITED_BY_FEW_BLOCKS,
+    GM_LIMITED_BY_MEMORY_LATENCY,
+    GM_LIMITED_BY_DEPENDENCIES,
+    GM_LIMITED_BY_BARRIERS,
+    GM_LIMITER_COUNT
+} gm_limiter;
+
+typedef struct gm_time {
+    double seconds, low_seconds, high_seconds;
+    GM_LIST(const char *) range_reasons; /* why the range is wider than usual */
+    gm_limiter limiter;
+    double clock;                  /* Hz */
+    double busy[GM_UNIT_COUNT];    /* share of the time; an SM's units are the busiest SM's */
+    double stalls[GM_STALL_COUNT]; /* shares of the warps' time */
+} gm_time;
+
+typedef struct gm_line_cost {
+    gm_place place;
+    double warp_instructions;
+    double time_share; /* of the warps' time: issuing its instructions, or waiting for them */
+} gm_line_cost;
+
 typedef struct gm_analysis_settings {
     bool exact, warm_cache;
 } gm_analysis_settings;
@@ -58,7 +98,9 @@ typedef struct gm_analysis {
     bool loops_sampled, depends_on_data;
     gm_counters counters;
     gm_traffic traffic;
-    GM_LIST(gm_site) sites; /* those that ran, in source order */
+    gm_time time;
+    GM_LIST(gm_line_cost) lines; /* in source order */
+    GM_LIST(gm_site) sites;      /* those that ran, in source order */
     GM_LIST(const char *) assumptions;
     uint32_t incomplete;         /* gm_effects */
     GM_LIST(gm_inst) unmodelled; /* those that ran: `text` and `place` name each */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static void assume(gm_task *task, gm_analysis *analysis, const char *text) {
-    GM_EACH(const char *, known, analysis->assumptions)
+    GM_EACH (const char *, known, analysis->assumptions)
         if (!strcmp(*known, text))
             return;
     GM_PUSH(task, analysis->assumptions, text);
@@ -13,8 +13,9 @@ static void assume(gm_task *task, gm_analysis *analysis, const char *text) {
 
 static void note_unmodelled(gm_task *task, gm_analysis *analysis, const gm_inst *inst) {
     analysis->incomplete |= inst->mode | GM_AFFECTS_TIME;
-    GM_EACH(gm_inst, known, analysis->unmodelled)
-        if (known->place.source == inst->place.source && known->place.line == inst->place.line && !strcmp(known->text, inst->text))
+    GM_EACH (gm_inst, known, analysis->unmodelled)
+        if (known->place.source == inst->place.source && known->place.line == inst->place.line &&
+            !strcmp(known->text, inst->text))
             return;
     GM_PUSH(task, analysis->unmodelled, *inst);
 }
@@ -29,20 +30,32 @@ static bool is_read_for_control(const gm_plan *plan, const gm_inst *inst) {
 static void note_fill(gm_task *task, gm_analysis *analysis, const gm_region *region) {
     static const char *const kinds[] = {"zero", "random", "below", "iota", "its initial value"};
     if (region->space == GM_SPACE_GLOBAL || region->space == GM_SPACE_CONSTANT)
-        assume(task, analysis, gm_format(task, "Addresses or branches depend on the contents of '%s', taken to be: %s.", region->name,
-                                         region->fill.text ? region->fill.text : kinds[region->fill.kind]));
+        assume(task, analysis,
+               gm_format(
+                   task, "Addresses or branches depend on the contents of '%s', taken to be: %s.",
+                   region->name, region->fill.text ? region->fill.text : kinds[region->fill.kind]));
 }
 
-static void note_guesses(gm_task *task, gm_analysis *analysis, const gm_inst *inst, uint32_t taint) {
+static void note_guesses(gm_task *task, gm_analysis *analysis, const gm_inst *inst,
+                         uint32_t taint) {
     if (taint & GM_FROM_UNKNOWN) {
-        analysis->incomplete |= inst->op == GM_OP_BRANCH ? GM_AFFECTS_ALL : GM_AFFECTS_TIME | (inst->space == GM_SPACE_SHARED ? GM_AFFECTS_SHARED : GM_AFFECTS_GLOBAL);
-        assume(task, analysis, "An address or branch depends on a value that is not modelled, such as a clock or a matrix product; it is taken to be 0.");
+        analysis->incomplete |=
+            inst->op == GM_OP_BRANCH
+                ? GM_AFFECTS_ALL
+                : GM_AFFECTS_TIME |
+                      (inst->space == GM_SPACE_SHARED ? GM_AFFECTS_SHARED : GM_AFFECTS_GLOBAL);
+        assume(task, analysis,
+               "An address or branch depends on a value that is not modelled, such as a clock or a "
+               "matrix product; it is taken to be 0.");
     }
     if (taint & GM_FROM_OTHER_BLOCKS)
-        assume(task, analysis, "An address or branch depends on what other blocks write meanwhile. They are taken to add equally to a common counter, and to change nothing else.");
+        assume(task, analysis,
+               "An address or branch depends on what other blocks write meanwhile. They are taken "
+               "to add equally to a common counter, and to change nothing else.");
 }
 
-void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *plan, const gm_tally *tally, const gm_run_notes *notes) {
+void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *plan,
+                        const gm_tally *tally, const gm_run_notes *notes) {
     for (size_t i = 0; i < plan->sites.count; i++) {
         const gm_inst *inst = plan->sites.items[i];
         if (tally->sites[i].requests <= 0)
@@ -57,9 +70,16 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
             note_fill(task, analysis, &plan->graph->layout.regions[notes->site_regions[i]]);
     }
     if (notes->skipped_state)
-        assume(task, analysis, "A sampled loop carries values from one iteration to the next that reach addresses or branches; --exact follows them all.");
+        assume(task, analysis,
+               "A sampled loop carries values from one iteration to the next that reach addresses "
+               "or branches; --exact follows them all.");
     if (notes->abandoned_wait) {
         analysis->incomplete |= GM_AFFECTS_TIME;
-        assume(task, analysis, gm_format(task, "The loop at line %u waits for another thread or unit; the wait is taken to end.", notes->abandoned_wait->place.line));
+        assume(
+            task, analysis,
+            gm_format(
+                task,
+                "The loop at line %u waits for another thread or unit; the wait is taken to end.",
+                notes->abandoned_wait->place.line));
     }
 }

@@ -17,7 +17,10 @@ static void count_site(gm_counters *counters, const gm_site *site) {
         counters->branches += counts->requests;
         counters->divergent_branches += counts->divergent;
     } else if (site->space == GM_SPACE_GLOBAL) {
-        add_totals(site->kind == GM_SITE_ATOMIC ? &counters->global_atomic : stores ? &counters->global_store : &counters->global_load, counts);
+        add_totals(site->kind == GM_SITE_ATOMIC ? &counters->global_atomic
+                   : stores                     ? &counters->global_store
+                                                : &counters->global_load,
+                   counts);
     } else if (site->space == GM_SPACE_LOCAL) {
         add_totals(stores ? &counters->local_store : &counters->local_load, counts);
     }
@@ -30,24 +33,26 @@ static void count_site(gm_counters *counters, const gm_site *site) {
 
 static gm_site_kind kind_of(const gm_inst *inst) {
     switch (inst->op) {
-    case GM_OP_BRANCH:
-        return GM_SITE_BRANCH;
-    case GM_OP_ATOMIC:
-        return GM_SITE_ATOMIC;
-    case GM_OP_COPY_ASYNC:
-        return GM_SITE_COPY_ASYNC;
-    default:
-        return gm_writes_memory(inst) ? GM_SITE_STORE : GM_SITE_LOAD;
+    case GM_OP_BRANCH: return GM_SITE_BRANCH;
+    case GM_OP_ATOMIC: return GM_SITE_ATOMIC;
+    case GM_OP_COPY_ASYNC: return GM_SITE_COPY_ASYNC;
+    default: return gm_writes_memory(inst) ? GM_SITE_STORE : GM_SITE_LOAD;
     }
 }
 
-static gm_site describe(const gm_plan *plan, const gm_tally *tally, const gm_run_notes *notes, size_t index) {
+static gm_site describe(const gm_plan *plan, const gm_tally *tally, const gm_run_notes *notes,
+                        size_t index) {
     const gm_inst *inst = plan->sites.items[index];
-    gm_site site = {kind_of(inst), notes->site_spaces[index], inst->place, inst->text,
+    gm_site site = {kind_of(inst),
+                    notes->site_spaces[index],
+                    inst->place,
+                    inst->text,
                     plan->graph->layout.regions[notes->site_regions[index]].name,
                     gm_is_access(inst) ? gm_access_bytes(inst) : 0,
-                    gm_site_taint(plan, inst) & GM_FROM_DATA, tally->sites[index]};
-    if (site.kind != GM_SITE_COPY_ASYNC && (site.space == GM_SPACE_GLOBAL || site.space == GM_SPACE_LOCAL))
+                    gm_site_taint(plan, inst) & GM_FROM_DATA,
+                    tally->sites[index]};
+    if (site.kind != GM_SITE_COPY_ASYNC &&
+        (site.space == GM_SPACE_GLOBAL || site.space == GM_SPACE_LOCAL))
         site.counts.wavefronts = site.counts.ideal_wavefronts = 0;
     return site;
 }
@@ -58,8 +63,10 @@ static int compare_text(const char *a, const char *b) {
 
 static int compare_sites(const void *first, const void *second) {
     const gm_site *a = first, *b = second;
-    int order = compare_text(a->place.source ? a->place.source->name : NULL, b->place.source ? b->place.source->name : NULL);
-    const int64_t differences[] = {(int64_t)a->place.line - b->place.line, (int64_t)a->place.column - b->place.column,
+    int order = compare_text(a->place.source ? a->place.source->name : NULL,
+                             b->place.source ? b->place.source->name : NULL);
+    const int64_t differences[] = {(int64_t)a->place.line - b->place.line,
+                                   (int64_t)a->place.column - b->place.column,
                                    (int64_t)a->kind - b->kind, (int64_t)a->space - b->space};
     for (size_t i = 0; !order && i < GM_COUNT(differences); i++)
         order = (differences[i] > 0) - (differences[i] < 0);
@@ -71,7 +78,7 @@ static void merge_sites(gm_analysis *analysis) {
     size_t kept = 0;
     if (analysis->sites.count)
         qsort(sites, analysis->sites.count, sizeof *sites, compare_sites);
-    GM_EACH(gm_site, site, analysis->sites) {
+    GM_EACH (gm_site, site, analysis->sites) {
         gm_site *last = kept ? &sites[kept - 1] : NULL;
         if (!last || compare_sites(last, site)) {
             sites[kept++] = *site;
@@ -86,23 +93,28 @@ static void merge_sites(gm_analysis *analysis) {
 }
 
 /* `runs` are those of the instruction's block, or its own where it has a guard. */
-static void count_arithmetic(gm_task *task, gm_analysis *analysis, const gm_machine_code *code, const gm_inst *inst, gm_block_counts runs) {
+static void count_arithmetic(gm_task *task, gm_analysis *analysis, const gm_machine_code *code,
+                             const gm_inst *inst, gm_block_counts runs) {
     gm_lane_flops work = code->flops[inst->number];
     analysis->counters.flops[work.peak] += work.flops * runs.lanes;
     double wavefronts = gm_operand_wavefronts(inst) * runs.visits;
     if (wavefronts > 0)
         GM_PUSH(task, analysis->sites,
                 (gm_site){GM_SITE_MATRIX_OPERAND, GM_SPACE_SHARED, inst->place, inst->text,
-                          .counts = {runs.visits, runs.lanes, wavefronts * GM_LINE_BYTES, .wavefronts = wavefronts, .ideal_wavefronts = wavefronts}});
+                          .counts = {runs.visits, runs.lanes, wavefronts * GM_LINE_BYTES,
+                                     .wavefronts = wavefronts, .ideal_wavefronts = wavefronts}});
 }
 
-void gm_collect_counters(gm_task *task, gm_analysis *analysis, const gm_plan *plan, const gm_machine_code *code,
-                         const gm_tally *tally, const gm_run_notes *notes) {
-    GM_EACH_BLOCK(block, plan->graph) {
+void gm_collect_counters(gm_task *task, gm_analysis *analysis, const gm_plan *plan,
+                         const gm_machine_code *code, const gm_tally *tally,
+                         const gm_run_notes *notes) {
+    GM_EACH_BLOCK (block, plan->graph) {
         gm_block_counts runs = tally->blocks[block->index];
-        analysis->counters.warp_instructions += runs.visits * (double)code->blocks[block->index].insts.count;
-        analysis->counters.thread_instructions += runs.lanes * (double)code->blocks[block->index].insts.count;
-        GM_EACH_INST(inst, block)
+        analysis->counters.warp_instructions +=
+            runs.visits * (double)code->blocks[block->index].insts.count;
+        analysis->counters.thread_instructions +=
+            runs.lanes * (double)code->blocks[block->index].insts.count;
+        GM_EACH_INST (inst, block)
             if (!inst->guard)
                 count_arithmetic(task, analysis, code, inst, runs);
     }
@@ -110,11 +122,13 @@ void gm_collect_counters(gm_task *task, gm_analysis *analysis, const gm_plan *pl
         const gm_inst *inst = plan->sites.items[i];
         const gm_site_counts *counts = &tally->sites[i];
         if (inst->guard)
-            count_arithmetic(task, analysis, code, inst, (gm_block_counts){counts->requests, counts->lanes});
-        if (counts->requests > 0 && (inst->op == GM_OP_BRANCH || (gm_is_access(inst) && inst->op != GM_OP_PREFETCH)))
+            count_arithmetic(task, analysis, code, inst,
+                             (gm_block_counts){counts->requests, counts->lanes});
+        if (counts->requests > 0 &&
+            (inst->op == GM_OP_BRANCH || (gm_is_access(inst) && inst->op != GM_OP_PREFETCH)))
             GM_PUSH(task, analysis->sites, describe(plan, tally, notes, i));
     }
     merge_sites(analysis);
-    GM_EACH(gm_site, site, analysis->sites)
+    GM_EACH (gm_site, site, analysis->sites)
         count_site(&analysis->counters, site);
 }

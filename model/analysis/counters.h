@@ -6,9 +6,11 @@
 #include "model/analysis/sampling.h"
 
 /* Sets `counters` and `sites`. */
-void gm_collect_counters(gm_task *task, gm_analysis *analysis, const gm_plan *plan, const gm_machine_code *code,
-                         const gm_tally *tally, const gm_run_notes *notes);
+void gm_collect_counters(gm_task *task, gm_analysis *analysis, const gm_plan *plan,
+                         const gm_machine_code *code, const gm_tally *tally,
+                         const gm_run_notes *notes);
 /* Sets `assumptions`, `incomplete` and `unmodelled`. */
-void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *plan, const gm_tally *tally, const gm_run_notes *notes);
+void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *plan,
+                        const gm_tally *tally, const gm_run_notes *notes);
 
 #endif

@@ -1,1 +1,2 @@
-library_sources += files('analysis.c', 'caveats.c', 'counters.c', 'quota.c', 'sampling.c')
+library_sources += files('analysis.c', 'caveats.c', 'counters.c', 'limiter.c', 'quota.c',
+  'sampling.c', 'time.c')

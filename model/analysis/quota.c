@@ -9,7 +9,8 @@ static double share_run(const gm_workload *workload, const gm_loop *loop, uint32
     for (; loop; loop = loop->parent) {
         double entries = workload->tally.blocks[loop->preheader->index].visits;
         double iterations = workload->tally.blocks[loop->header->index].visits;
-        if (workload->plan->loops[loop->index].test.compare && iterations > entries * (1.25 * quota + UNSKIPPED))
+        if (workload->plan->loops[loop->index].test.compare &&
+            iterations > entries * (1.25 * quota + UNSKIPPED))
             share *= entries * (quota + UNSKIPPED) / iterations;
     }
     return share;
@@ -17,12 +18,14 @@ static double share_run(const gm_workload *workload, const gm_loop *loop, uint32
 
 double gm_cost_at_quota(const gm_workload *workload, const double *visit_costs, uint32_t quota) {
     double cost = 0;
-    GM_EACH_BLOCK(block, workload->plan->graph)
-        cost += workload->tally.blocks[block->index].visits * visit_costs[block->index] * share_run(workload, block->loop, quota);
+    GM_EACH_BLOCK (block, workload->plan->graph)
+        cost += workload->tally.blocks[block->index].visits * visit_costs[block->index] *
+                share_run(workload, block->loop, quota);
     return cost;
 }
 
-uint32_t gm_affordable_quota(const gm_workload *workload, const double *visit_costs, uint32_t least, double budget) {
+uint32_t gm_affordable_quota(const gm_workload *workload, const double *visit_costs, uint32_t least,
+                             double budget) {
     uint32_t quota = least;
     while (quota < MAX_QUOTA && gm_cost_at_quota(workload, visit_costs, quota * 2) <= budget)
         quota *= 2;

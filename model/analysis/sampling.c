@@ -6,7 +6,13 @@
 
 /* Budgets are in the executor's steps. A grid that fits the small one is run whole. */
 enum { SMALL_BUDGET = 40000, BUDGET = 300000, UNEVEN_BUDGET = 1500000 };
-enum { PILOT_QUOTA = 4, LEAST_QUOTA = 8, LEAST_IRREGULAR_QUOTA = 16, FIRST_SAMPLES = 24, LEAST_SAMPLES = 3 };
+enum {
+    PILOT_QUOTA = 4,
+    LEAST_QUOTA = 8,
+    LEAST_IRREGULAR_QUOTA = 16,
+    FIRST_SAMPLES = 24,
+    LEAST_SAMPLES = 3
+};
 enum { INSTRUCTIONS, LANES, SECTORS, WAVEFRONTS, MEASURES };
 static const double WANTED_ERROR = 0.002;
 
@@ -32,7 +38,8 @@ typedef struct sampler {
 
 /* Multiples of the golden ratio, of the plastic number's inverse powers and of the root of 2. */
 double gm_spread_evenly(uint64_t n, int axis) {
-    static const double steps[] = {0.6180339887498949, 0.7548776662466927, 0.5698402909980532, 0.4142135623730951};
+    static const double steps[] = {0.6180339887498949, 0.7548776662466927, 0.5698402909980532,
+                                   0.4142135623730951};
     return fmod(0.5 + (double)n * steps[axis], 1);
 }
 
@@ -42,7 +49,8 @@ static void run_block(sampler *pass, uint64_t block, double phase, moments *seen
     gm_add_tally(&pass->part, &pass->one, pass->plan, 1);
     double measures[MEASURES] = {0};
     for (size_t i = 0; i < pass->plan->graph->blocks.count; i++) {
-        measures[INSTRUCTIONS] += pass->one.blocks[i].visits * (double)pass->code->blocks[i].insts.count;
+        measures[INSTRUCTIONS] +=
+            pass->one.blocks[i].visits * (double)pass->code->blocks[i].insts.count;
         measures[LANES] += pass->one.blocks[i].lanes * (double)pass->code->blocks[i].insts.count;
     }
     for (size_t i = 0; i < pass->plan->sites.count; i++) {
@@ -65,14 +73,16 @@ static double spread_of(const moments *seen) {
     double largest = 0;
     for (int i = 0; i < MEASURES; i++)
         if (seen->sum[i] > 0)
-            largest = fmax(largest, seen->squares[i] * seen->count / (seen->sum[i] * seen->sum[i]) - 1);
+            largest =
+                fmax(largest, seen->squares[i] * seen->count / (seen->sum[i] * seen->sum[i]) - 1);
     return largest > 1e-12 ? sqrt(largest) : 0;
 }
 
 static uint64_t block_at(const sampler *pass, const stratum *part, const double position[3]) {
     uint32_t index[3];
     for (int axis = 0; axis < 3; axis++)
-        index[axis] = part->first[axis] + GM_MIN((uint32_t)(position[axis] * part->extent[axis]), part->extent[axis] - 1);
+        index[axis] = part->first[axis] + GM_MIN((uint32_t)(position[axis] * part->extent[axis]),
+                                                 part->extent[axis] - 1);
     return gm_block_number(pass->launch->grid, index);
 }
 
@@ -107,10 +117,12 @@ static void add_stratum(sampler *pass, const stratum *part, const moments *seen)
     pass->sample->blocks_run += seen->count;
 }
 
-/* `edge_spread` is how much the corners of the grid differ, which hints at what a few samples miss. */
+/* `edge_spread` is how much the corners of the grid differ, which hints at what a few samples miss.
+ */
 static void sample_stratum(sampler *pass, const stratum *part, double edge_spread) {
     double share = part->blocks / (double)gm_grid_blocks(pass->launch);
-    double affordable = fmax(UNEVEN_BUDGET * share / pass->block_cost, share > 0.5 ? LEAST_SAMPLES + 1 : 1);
+    double affordable =
+        fmax(UNEVEN_BUDGET * share / pass->block_cost, share > 0.5 ? LEAST_SAMPLES + 1 : 1);
     double first = fmin(ceil(FIRST_SAMPLES * sqrt(share)), ceil(BUDGET * share / pass->block_cost));
     if (edge_spread > 0.1)
         first = fmax(first, fmin(BUDGET * share / pass->block_cost, 8 * FIRST_SAMPLES * share));
@@ -146,7 +158,7 @@ static double *estimate_step_costs(gm_task *task, const gm_plan *plan) {
     double *costs = GM_NEW(task, double, plan->graph->blocks.count);
     for (size_t i = 0; i < plan->graph->blocks.count; i++) {
         costs[i] = 2 + (double)plan->blocks[i].phis.count;
-        GM_EACH(gm_step, step, plan->blocks[i].steps)
+        GM_EACH (gm_step, step, plan->blocks[i].steps)
             costs[i] += gm_makes_request(step->inst) ? 4 : 1;
     }
     return costs;
@@ -183,10 +195,12 @@ static void sample_strata(sampler *pass, double edge_spread) {
     gm_sample *sample = pass->sample;
     double blocks = (double)gm_grid_blocks(pass->launch);
     bool is_irregular = has_irregular_loop(pass->plan);
-    pass->quota = gm_affordable_quota(&sample->mean, sample->step_costs, is_irregular ? LEAST_IRREGULAR_QUOTA : LEAST_QUOTA,
-                                      (is_irregular ? UNEVEN_BUDGET : BUDGET) / fmin(blocks, 2 * FIRST_SAMPLES));
+    pass->quota = gm_affordable_quota(
+        &sample->mean, sample->step_costs, is_irregular ? LEAST_IRREGULAR_QUOTA : LEAST_QUOTA,
+        (is_irregular ? UNEVEN_BUDGET : BUDGET) / fmin(blocks, 2 * FIRST_SAMPLES));
     pass->block_cost = gm_cost_at_quota(&sample->mean, sample->step_costs, pass->quota);
-    stratum part = {{0}, {pass->launch->grid[0], pass->launch->grid[1], pass->launch->grid[2]}, blocks};
+    stratum part = {
+        {0}, {pass->launch->grid[0], pass->launch->grid[1], pass->launch->grid[2]}, blocks};
     if (blocks * pass->block_cost <= SMALL_BUDGET) {
         moments seen;
         run_all(pass, &part, &seen);
@@ -199,11 +213,16 @@ static void sample_strata(sampler *pass, double edge_spread) {
             sample_stratum(pass, &part, edge_spread);
 }
 
-gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan, const gm_machine_code *code, bool exact) {
+gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan,
+                         const gm_machine_code *code, bool exact) {
     const gm_launch *launch = plan->graph->launch;
-    gm_sample sample = {gm_new_tally(task, plan), {plan, gm_new_tally(task, plan)}, estimate_step_costs(task, plan)};
-    sampler pass = {executor, plan, code, launch, &sample, gm_new_tally(task, plan), gm_new_tally(task, plan)};
-    stratum whole = {{0}, {launch->grid[0], launch->grid[1], launch->grid[2]}, (double)gm_grid_blocks(launch)};
+    gm_sample sample = {gm_new_tally(task, plan),
+                        {plan, gm_new_tally(task, plan)},
+                        estimate_step_costs(task, plan)};
+    sampler pass = {
+        executor, plan, code, launch, &sample, gm_new_tally(task, plan), gm_new_tally(task, plan)};
+    stratum whole = {
+        {0}, {launch->grid[0], launch->grid[1], launch->grid[2]}, (double)gm_grid_blocks(launch)};
     double edge_spread = run_pilot(&pass);
     gm_forget_skipping(executor);
     if (exact) {

@@ -16,7 +16,8 @@ typedef struct gm_workload {
  * visit to each basic block. */
 double gm_cost_at_quota(const gm_workload *workload, const double *visit_costs, uint32_t quota);
 /* The largest quota, from `least`, at which a block costs no more than `budget`. */
-uint32_t gm_affordable_quota(const gm_workload *workload, const double *visit_costs, uint32_t least, double budget);
+uint32_t gm_affordable_quota(const gm_workload *workload, const double *visit_costs, uint32_t least,
+                             double budget);
 
 typedef struct gm_sample {
     gm_tally total;
@@ -28,7 +29,8 @@ typedef struct gm_sample {
     double heaviest_instructions;
 } gm_sample;
 
-gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan, const gm_machine_code *code, bool exact);
+gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan,
+                         const gm_machine_code *code, bool exact);
 
 /* The `n`th of a sequence that spreads evenly over [0, 1), and differs from axis to axis. */
 double gm_spread_evenly(uint64_t n, int axis);

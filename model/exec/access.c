@@ -10,8 +10,10 @@ typedef struct request {
     uint64_t addresses[GM_WARP_SIZE];
 } request;
 
-static void find_addresses(gm_lanes *base, uint64_t offset, gm_space space, uint64_t *restrict addresses) {
-    uint64_t width = space == GM_SPACE_GLOBAL || space == GM_SPACE_GENERIC ? UINT64_MAX : UINT32_MAX;
+static void find_addresses(gm_lanes *base, uint64_t offset, gm_space space,
+                           uint64_t *restrict addresses) {
+    uint64_t width =
+        space == GM_SPACE_GLOBAL || space == GM_SPACE_GENERIC ? UINT64_MAX : UINT32_MAX;
     const uint64_t *lanes = gm_all_lanes(base);
     for (int lane = 0; lane < GM_WARP_SIZE; lane++)
         addresses[lane] = (lanes[lane] + offset) & width;
@@ -28,68 +30,91 @@ static void locate(const gm_executor *executor, request *access, uint32_t known_
 }
 
 /* Compiled code may use a space as one block of bytes; C must stay inside each array. */
-static void check(gm_executor *executor, gm_warp *warp, const request *access, const gm_pattern *pattern, uint64_t line) {
+static void check(gm_executor *executor, gm_warp *warp, const request *access,
+                  const gm_pattern *pattern, uint64_t line) {
     const gm_layout *layout = &executor->graph->layout;
     const gm_region *bounds = &layout->regions[access->region];
     gm_region whole;
-    if (access->space != GM_SPACE_GLOBAL && (!access->region || executor->graph->program->is_compiled)) {
+    if (access->space != GM_SPACE_GLOBAL &&
+        (!access->region || executor->graph->program->is_compiled)) {
         uint64_t start = gm_window_start(access->space);
         whole = (gm_region){NULL, access->space, start, layout->end[access->space] - start};
         bounds = &whole;
     }
-    uint64_t bytes = bounds->space == GM_SPACE_GLOBAL && !bounds->bytes ? UINT64_MAX / 2 : bounds->bytes;
+    uint64_t bytes =
+        bounds->space == GM_SPACE_GLOBAL && !bounds->bytes ? UINT64_MAX / 2 : bounds->bytes;
     uint64_t origin = line * GM_LINE_BYTES - bounds->start;
-    bool writes = gm_writes_memory(access->inst) && (access->inst->op != GM_OP_COPY_ASYNC || access->space == GM_SPACE_SHARED);
-    if (pattern->is_misaligned || origin + pattern->lowest >= bytes || origin + pattern->highest >= bytes)
-        gm_report_address(executor, warp, access->inst, bounds, access->addresses, access->mask, writes);
+    bool writes = gm_writes_memory(access->inst) &&
+                  (access->inst->op != GM_OP_COPY_ASYNC || access->space == GM_SPACE_SHARED);
+    if (pattern->is_misaligned || origin + pattern->lowest >= bytes ||
+        origin + pattern->highest >= bytes)
+        gm_report_address(executor, warp, access->inst, bounds, access->addresses, access->mask,
+                          writes);
 }
 
-static const gm_pattern *checked_pattern(gm_executor *executor, gm_warp *warp, const request *access, uint64_t *line) {
-    const gm_pattern *pattern = gm_find_pattern(executor, access->inst, access->space, access->addresses, NULL, access->mask, line);
+static const gm_pattern *checked_pattern(gm_executor *executor, gm_warp *warp,
+                                         const request *access, uint64_t *line) {
+    const gm_pattern *pattern = gm_find_pattern(executor, access->inst, access->space,
+                                                access->addresses, NULL, access->mask, line);
     if (access->inst->op != GM_OP_PREFETCH)
         check(executor, warp, access, pattern, *line);
     return pattern;
 }
 
 /* Local memory interleaves the lanes of a warp, so that the same offset in each coalesces. */
-static const gm_pattern *interleave(gm_executor *executor, const gm_warp *warp, const request *access, uint64_t *line) {
-    uint64_t start = gm_window_start(GM_SPACE_LOCAL), bytes = GM_MAX(gm_access_bytes(access->inst), GM_BANK_BYTES);
+static const gm_pattern *interleave(gm_executor *executor, const gm_warp *warp,
+                                    const request *access, uint64_t *line) {
+    uint64_t start = gm_window_start(GM_SPACE_LOCAL),
+             bytes = GM_MAX(gm_access_bytes(access->inst), GM_BANK_BYTES);
     uint64_t frame = (executor->graph->layout.end[GM_SPACE_LOCAL] - start + 15) / 16 * 16;
-    uint64_t base = (executor->run.block * executor->warp_count + warp->index) * frame * GM_WARP_SIZE;
+    uint64_t base =
+        (executor->run.block * executor->warp_count + warp->index) * frame * GM_WARP_SIZE;
     uint64_t addresses[GM_WARP_SIZE];
     for (uint32_t lane = 0; lane < GM_WARP_SIZE; lane++) {
         uint64_t offset = access->addresses[lane] - start, within = offset & (bytes - 1);
         addresses[lane] = base + (offset - within) * GM_WARP_SIZE + lane * bytes + within;
     }
-    return gm_find_pattern(executor, access->inst, GM_SPACE_LOCAL, addresses, NULL, access->mask, line);
+    return gm_find_pattern(executor, access->inst, GM_SPACE_LOCAL, addresses, NULL, access->mask,
+                           line);
 }
 
 static gm_copy_extent copy_extent(const gm_graph *graph, const gm_inst *inst) {
     const gm_definition *size = gm_def(graph, inst->sources[inst->source_count - 1]);
     if (inst->source_count < 3 || (size->is_constant && size->bits == inst->bytes))
         return GM_COPY_WHOLE;
-    bool is_choice = size->is_constant ? !size->bits : size->inst->op == GM_OP_SELECT && size->most == inst->bytes && UINT64_C(1) << GM_MIN(size->zeros, 63) == inst->bytes;
+    bool is_choice = size->is_constant
+                         ? !size->bits
+                         : size->inst->op == GM_OP_SELECT && size->most == inst->bytes &&
+                               UINT64_C(1) << GM_MIN(size->zeros, 63) == inst->bytes;
     return is_choice ? GM_COPY_WHOLE_OR_NOTHING : GM_COPY_ANY_PART;
 }
 
 /* Afterwards `access` is the copy's global side. */
-static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, request *access, uint32_t site, uint64_t *line) {
+static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, request *access,
+                                      uint32_t site, uint64_t *line) {
     const gm_inst *inst = access->inst;
     request destination = *access;
     checked_pattern(executor, warp, &destination, line);
     access->space = GM_SPACE_GLOBAL;
-    find_addresses(gm_register(executor, warp, inst->sources[1]), 0, GM_SPACE_GLOBAL, access->addresses);
-    GM_EACH_LANE(lane, inst->source_count > 2 ? access->mask : 0)
+    find_addresses(gm_register(executor, warp, inst->sources[1]), 0, GM_SPACE_GLOBAL,
+                   access->addresses);
+    GM_EACH_LANE (lane, inst->source_count > 2 ? access->mask : 0)
         if (!(uint32_t)gm_lane(gm_register(executor, warp, inst->sources[2]), lane))
             access->mask &= ~(1U << lane);
     if (!access->mask) {
         executor->run.tally->sites[site].requests -= warp->weight; /* only zeros are stored */
         return checked_pattern(executor, warp, &destination, line);
     }
-    gm_async_copy copy = {access->addresses, destination.addresses, destination.mask, access->mask, inst->bytes,
-                          inst->flags & GM_BYPASS_L1 && inst->bytes == 16, copy_extent(executor->graph, inst)};
+    gm_async_copy copy = {access->addresses,
+                          destination.addresses,
+                          destination.mask,
+                          access->mask,
+                          inst->bytes,
+                          inst->flags & GM_BYPASS_L1 && inst->bytes == 16,
+                          copy_extent(executor->graph, inst)};
     locate(executor, access, 0);
-    const gm_pattern *pattern = gm_find_pattern(executor, inst, GM_SPACE_GLOBAL, access->addresses, &copy, access->mask, line);
+    const gm_pattern *pattern = gm_find_pattern(executor, inst, GM_SPACE_GLOBAL, access->addresses,
+                                                &copy, access->mask, line);
     check(executor, warp, access, pattern, *line);
     return pattern;
 }
@@ -114,9 +139,12 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
     request access;
     access.inst = inst;
     access.space = inst->space;
-    access.mask = inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX ? mask & matrix_lanes(inst) : mask;
+    access.mask = inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX
+                      ? mask & matrix_lanes(inst)
+                      : mask;
     if (access.mask) {
-        find_addresses(gm_register(executor, warp, inst->sources[0]), inst->offset, inst->space, access.addresses);
+        find_addresses(gm_register(executor, warp, inst->sources[0]), inst->offset, inst->space,
+                       access.addresses);
         if (step->computes)
             gm_move_data(executor, warp, inst, access.addresses, mask);
     }
@@ -124,8 +152,9 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
         return;
     if (access.mask) {
         locate(executor, &access, inst->variable);
-        made.pattern = (inst->op == GM_OP_COPY_ASYNC ? copy_pattern(executor, warp, &access, step->site, &made.line)
-                                                     : checked_pattern(executor, warp, &access, &made.line));
+        made.pattern = (inst->op == GM_OP_COPY_ASYNC
+                            ? copy_pattern(executor, warp, &access, step->site, &made.line)
+                            : checked_pattern(executor, warp, &access, &made.line));
         if (access.space == GM_SPACE_LOCAL)
             made.pattern = interleave(executor, warp, &access, &made.line);
         count(&executor->run.tally->sites[step->site], made.pattern, warp->weight);

@@ -35,7 +35,8 @@ static void make_warps(gm_executor *executor) {
                      "the kernel's addresses and branches depend on too many values (%u)",
                      executor->plan->slot_count);
     executor->warps = GM_NEW(executor->task, gm_warp, executor->warp_count);
-    executor->thread_index = gm_alloc(executor->task, executor->warp_count, sizeof *executor->thread_index);
+    executor->thread_index =
+        gm_alloc(executor->task, executor->warp_count, sizeof *executor->thread_index);
     for (uint32_t i = 0; i < executor->warp_count; i++) {
         if (i < sets)
             give_registers(executor, &executor->warps[i]);
@@ -49,15 +50,17 @@ static void make_warps(gm_executor *executor) {
 gm_executor *gm_new_executor(gm_task *task, const gm_plan *plan, uint32_t sms) {
     const gm_graph *graph = plan->graph;
     gm_executor *executor = GM_NEW(task, gm_executor, 1);
-    *executor = (gm_executor){task, plan, graph, sms, gm_block_warps(graph->launch), .unread = gm_new_tally(task, plan)};
+    *executor = (gm_executor){
+        task, plan, graph, sms, gm_block_warps(graph->launch), .unread = gm_new_tally(task, plan)};
     executor->notes.site_spaces = GM_NEW(task, gm_space, plan->sites.count);
     executor->notes.site_regions = GM_NEW(task, uint32_t, plan->sites.count);
     make_warps(executor);
     size_t phis = 0;
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         phis = GM_MAX(phis, plan->blocks[block->index].phis.count);
     executor->spare = GM_NEW(task, gm_lanes, phis);
-    executor->spare_pattern = gm_alloc(task, 1, sizeof(gm_pattern) + GM_WARP_SIZE * sizeof(gm_line_access));
+    executor->spare_pattern =
+        gm_alloc(task, 1, sizeof(gm_pattern) + GM_WARP_SIZE * sizeof(gm_line_access));
     for (uint32_t lane = 0; lane < GM_WARP_SIZE; lane++)
         executor->lane_factors[lane] = gm_hash(lane + 1) | 1;
     return executor;
@@ -77,14 +80,18 @@ static void pass_barrier(gm_executor *executor, uint64_t request) {
         if (!warp->barrier || warp->barrier_request != request || !warp->barrier->computes)
             continue;
         threads += __builtin_popcount(warp->active);
-        votes += __builtin_popcount(warp->active & gm_true_lanes(gm_register(executor, warp, warp->barrier->inst->sources[2])));
+        votes += __builtin_popcount(
+            warp->active &
+            gm_true_lanes(gm_register(executor, warp, warp->barrier->inst->sources[2])));
     }
     for (gm_warp *warp = executor->warps; warp < executor->warps + executor->warp_count; warp++) {
         if (!warp->barrier || warp->barrier_request != request)
             continue;
         uint32_t mode = warp->barrier->inst->mode;
         gm_lanes result;
-        gm_set_uniform(&result, mode == GM_BARRIER_POPC ? votes : mode == GM_BARRIER_AND ? votes == threads : votes > 0);
+        gm_set_uniform(&result, mode == GM_BARRIER_POPC  ? votes
+                                : mode == GM_BARRIER_AND ? votes == threads
+                                                         : votes > 0);
         gm_set_result(executor, warp, warp->barrier->inst, 0, &result);
         warp->barrier = NULL;
     }

@@ -21,7 +21,7 @@ static void need(demand *pass, gm_value value) {
 }
 
 static void need_all(demand *pass, gm_inst *inst) {
-    GM_EACH_USE(use, inst)
+    GM_EACH_USE (use, inst)
         need(pass, *use);
 }
 
@@ -32,11 +32,13 @@ static const gm_loop *outermost(const gm_loop *loop) {
 }
 
 /* Unlike a compiler, the executor knows that two buffers are apart. */
-static bool can_feed(const gm_graph *graph, const writer *store, const gm_inst *load, const gm_block *block) {
+static bool can_feed(const gm_graph *graph, const writer *store, const gm_inst *load,
+                     const gm_block *block) {
     const gm_inst *inst = store->inst;
     const gm_region *regions = graph->layout.regions;
     if ((inst->space && load->space && inst->space != load->space) ||
-        (inst->variable && load->variable && regions[inst->variable].start != regions[load->variable].start))
+        (inst->variable && load->variable &&
+         regions[inst->variable].start != regions[load->variable].start))
         return false;
     return inst->number <= load->number || load->space == GM_SPACE_SHARED ||
            (block->loop && outermost(block->loop) == outermost(store->block->loop));
@@ -44,7 +46,7 @@ static bool can_feed(const gm_graph *graph, const writer *store, const gm_inst *
 
 static void track_writers(demand *pass, const gm_inst *load, const gm_block *block) {
     size_t kept = 0;
-    GM_EACH(writer, store, pass->writers) {
+    GM_EACH (writer, store, pass->writers) {
         if (!can_feed(pass->plan->graph, store, load, block)) {
             pass->writers.items[kept++] = *store;
             continue;
@@ -85,8 +87,8 @@ static void need_what_is_observed(demand *pass, gm_inst *inst) {
 
 void gm_find_needed_values(gm_task *task, gm_plan *plan) {
     demand pass = {task, plan};
-    GM_EACH_BLOCK(block, plan->graph)
-        GM_EACH_INST(inst, block) {
+    GM_EACH_BLOCK (block, plan->graph)
+        GM_EACH_INST (inst, block) {
             need_what_is_observed(&pass, inst);
             if (gm_writes_memory(inst))
                 GM_PUSH(task, pass.writers, (writer){inst, block});

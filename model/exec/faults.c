@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-static const char *const data_hint =
-    "it depends on a buffer's contents: give that buffer a fill, such as below=N, iota or file=PATH";
+static const char *const data_hint = "it depends on a buffer's contents: give that buffer a fill, "
+                                     "such as below=N, iota or file=PATH";
 
 static bool is_guess(const gm_executor *executor, const gm_inst *inst) {
     return executor->is_stale || executor->notes.abandoned_wait ||
@@ -15,14 +15,16 @@ static bool is_guess(const gm_executor *executor, const gm_inst *inst) {
 static const char *position(gm_task *task, const uint32_t index[3], const uint32_t extents[3]) {
     if (extents[2] > 1)
         return gm_format(task, "(%u, %u, %u)", index[0], index[1], index[2]);
-    return extents[1] > 1 ? gm_format(task, "(%u, %u)", index[0], index[1]) : gm_format(task, "%u", index[0]);
+    return extents[1] > 1 ? gm_format(task, "(%u, %u)", index[0], index[1])
+                          : gm_format(task, "%u", index[0]);
 }
 
 static const char *thread_name(const gm_executor *executor, const gm_warp *warp, uint32_t lane) {
     const gm_launch *launch = executor->graph->launch;
     uint32_t index[3];
     gm_coordinates(launch->block, warp->index * GM_WARP_SIZE + lane, index);
-    return gm_format(executor->task, "thread %s of block %s", position(executor->task, index, launch->block),
+    return gm_format(executor->task, "thread %s of block %s",
+                     position(executor->task, index, launch->block),
                      position(executor->task, executor->block_index, launch->grid));
 }
 
@@ -37,15 +39,18 @@ void gm_check_index(gm_executor *executor, gm_warp *warp, const gm_inst *inst, u
     uint64_t extent = gm_register(executor, warp, inst->sources[1])->lane[0], outside = 0;
     for (int lane = 0; lane < (index->is_uniform ? 1 : GM_WARP_SIZE); lane++)
         outside |= index->lane[lane] | (extent - 1 - index->lane[lane]);
-    GM_EACH_LANE(lane, outside > INT64_MAX ? mask : 0) {
+    GM_EACH_LANE (lane, outside > INT64_MAX ? mask : 0) {
         if (gm_lane(index, lane) < extent || is_guess(executor, inst))
             continue;
         const gm_variable *array = executor->graph->layout.regions[inst->variable].variable;
-        const char *dimension = array->rank > 1 && inst->mode < array->rank && extent == array->shape[inst->mode]
-                                    ? gm_format(executor->task, "dimension %u of ", inst->mode + 1) : "";
+        const char *dimension =
+            array->rank > 1 && inst->mode < array->rank && extent == array->shape[inst->mode]
+                ? gm_format(executor->task, "dimension %u of ", inst->mode + 1)
+                : "";
         gm_fail_hint(executor->task, inst->place, range_hint(executor, inst),
                      "index %" PRId64 " is out of range in %s: %s'%s' has %" PRIu64 " elements",
-                     (int64_t)gm_lane(index, lane), thread_name(executor, warp, lane), dimension, array->name, extent);
+                     (int64_t)gm_lane(index, lane), thread_name(executor, warp, lane), dimension,
+                     array->name, extent);
     }
 }
 
@@ -55,7 +60,7 @@ void gm_check_divisor(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
         facts->taint & ~GM_FROM_BLOCK_INDEX || executor->is_stale)
         return;
     const gm_lanes *divisor = &warp->registers[facts->slot];
-    GM_EACH_LANE(lane, divisor->is_uniform ? mask & -mask : mask)
+    GM_EACH_LANE (lane, divisor->is_uniform ? mask & -mask : mask)
         if (!(gm_lane(divisor, lane) & gm_type_mask(inst->type)))
             gm_fail_hint(executor->task, inst->place, "guard it, or check the value of the divisor",
                          "division by zero in %s", thread_name(executor, warp, lane));
@@ -63,44 +68,56 @@ void gm_check_divisor(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
 
 void gm_report_trap(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {
     if (!is_guess(executor, inst))
-        gm_fail_hint(executor->task, inst->place, "check the launch, the arguments and the buffers' fills",
+        gm_fail_hint(executor->task, inst->place,
+                     "check the launch, the arguments and the buffers' fills",
                      "%s stops the kernel: %s", thread_name(executor, warp, __builtin_ctz(mask)),
                      inst->text ? inst->text : "it reaches a trap");
 }
 
-static _Noreturn void report_range(gm_executor *executor, const gm_inst *inst, const gm_region *bounds, const char *who, int64_t offset) {
+static _Noreturn void report_range(gm_executor *executor, const gm_inst *inst,
+                                   const gm_region *bounds, const char *who, int64_t offset) {
     if (!bounds->space)
         gm_fail_hint(executor->task, inst->place,
                      gm_site_taint(executor->plan, inst) & GM_FROM_DATA
                          ? "the pointer was read from a buffer, and buffers cannot hold pointers"
                          : "give the pointer a buffer, such as f32:1024",
                      "%s through a pointer to no buffer", who);
-    bool wants_smem = bounds->space == GM_SPACE_SHARED && (!bounds->variable || bounds->variable->is_dynamic) && offset >= 0 &&
+    bool wants_smem = bounds->space == GM_SPACE_SHARED &&
+                      (!bounds->variable || bounds->variable->is_dynamic) && offset >= 0 &&
                       !(gm_site_taint(executor->plan, inst) & GM_FROM_DATA);
-    const char *name = bounds->name ? gm_format(executor->task, "'%s'", bounds->name)
-                                    : gm_format(executor->task, "%s memory", gm_space_name(bounds->space));
+    const char *name = bounds->name
+                           ? gm_format(executor->task, "'%s'", bounds->name)
+                           : gm_format(executor->task, "%s memory", gm_space_name(bounds->space));
     gm_fail_hint(executor->task, inst->place,
-                 wants_smem ? "check the index, or give the launch more dynamic shared memory" : range_hint(executor, inst),
+                 wants_smem ? "check the index, or give the launch more dynamic shared memory"
+                            : range_hint(executor, inst),
                  "%s out of range: at byte %" PRId64 " of %s%s", who, offset, name,
-                 bounds->bytes || bounds->space != GM_SPACE_GLOBAL ? gm_format(executor->task, ", which has %" PRIu64 " bytes", bounds->bytes) : "");
+                 bounds->bytes || bounds->space != GM_SPACE_GLOBAL
+                     ? gm_format(executor->task, ", which has %" PRIu64 " bytes", bounds->bytes)
+                     : "");
 }
 
-void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const gm_region *bounds,
-                       const uint64_t *addresses, uint32_t mask, bool writes) {
+void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                       const gm_region *bounds, const uint64_t *addresses, uint32_t mask,
+                       bool writes) {
     uint32_t bytes = gm_access_bytes(inst);
     bool may_read_less = inst->op == GM_OP_COPY_ASYNC && !writes;
-    GM_EACH_LANE(lane, is_guess(executor, inst) ? 0 : mask) {
+    GM_EACH_LANE (lane, is_guess(executor, inst) ? 0 : mask) {
         uint64_t offset = addresses[lane] - bounds->start;
         bool is_unstated = bounds->space == GM_SPACE_GLOBAL && !bounds->bytes;
-        bool is_inside = offset <= INT64_MAX && (is_unstated || offset + (may_read_less ? 1 : bytes) <= bounds->bytes);
+        bool is_inside = offset <= INT64_MAX &&
+                         (is_unstated || offset + (may_read_less ? 1 : bytes) <= bounds->bytes);
         if (is_inside && addresses[lane] % bytes == 0)
             continue;
-        const char *who = gm_format(executor->task, "%s %s", thread_name(executor, warp, lane), writes ? "writes" : "reads");
+        const char *who = gm_format(executor->task, "%s %s", thread_name(executor, warp, lane),
+                                    writes ? "writes" : "reads");
         if (!is_inside)
             report_range(executor, inst, bounds, who, (int64_t)offset);
-        gm_fail_hint(executor->task, inst->place, "an access must start at a multiple of its size: use a narrower type, or align the index",
-                     "misaligned address: %s %u bytes at byte %" PRIu64 " of %s", who, bytes, offset,
-                     bounds->name ? bounds->name : gm_space_name(bounds->space));
+        gm_fail_hint(executor->task, inst->place,
+                     "an access must start at a multiple of its size: use a narrower type, or "
+                     "align the index",
+                     "misaligned address: %s %u bytes at byte %" PRIu64 " of %s", who, bytes,
+                     offset, bounds->name ? bounds->name : gm_space_name(bounds->space));
     }
 }
 
@@ -121,9 +138,11 @@ static gm_place busiest_loop(const gm_executor *executor, const gm_warp *warp) {
 }
 
 void gm_report_endless_loop(gm_executor *executor, const gm_warp *warp) {
-    gm_fail_hint(executor->task, busiest_loop(executor, warp),
-                 executor->run.quota ? "check the loop's condition and step, and the fills of the buffers that it reads"
-                                     : "check the loop's condition and step; if it is only long, leave out --exact",
-                 "this loop looks endless: %s is still in it after %d million steps",
-                 thread_name(executor, warp, __builtin_ctz(warp->active)), GM_MAX_WORK / 1000000);
+    gm_fail_hint(
+        executor->task, busiest_loop(executor, warp),
+        executor->run.quota
+            ? "check the loop's condition and step, and the fills of the buffers that it reads"
+            : "check the loop's condition and step; if it is only long, leave out --exact",
+        "this loop looks endless: %s is still in it after %d million steps",
+        thread_name(executor, warp, __builtin_ctz(warp->active)), GM_MAX_WORK / 1000000);
 }

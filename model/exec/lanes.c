@@ -32,7 +32,7 @@ void gm_blend_lanes(gm_lanes *to, const gm_lanes *from, uint32_t mask) {
     if (to->is_uniform && from->is_uniform && to->lane[0] == from->lane[0])
         return;
     gm_all_lanes(to);
-    GM_EACH_LANE(lane, mask)
+    GM_EACH_LANE (lane, mask)
         to->lane[lane] = gm_lane(from, lane);
     to->is_uniform = false;
 }
@@ -41,14 +41,17 @@ static uint64_t sign_bit(gm_type type) {
     return gm_types[type].is_signed ? gm_type_mask(type) / 2 + 1 : 0;
 }
 
-static bool compare_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a, const uint64_t *b) {
+static bool compare_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a,
+                             const uint64_t *b) {
     uint64_t mask = gm_type_mask(inst->from), sign = sign_bit(inst->from), mode = inst->mode;
     EVERY_LANE(mode >> ((((a[i] ^ sign) & mask) > ((b[i] ^ sign) & mask)) +
-                        (((a[i] ^ sign) & mask) >= ((b[i] ^ sign) & mask))) & 1);
+                        (((a[i] ^ sign) & mask) >= ((b[i] ^ sign) & mask))) &
+               1);
 }
 
 static bool convert_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a) {
-    uint64_t from = gm_type_mask(inst->from), sign = sign_bit(inst->from), mask = gm_type_mask(inst->type);
+    uint64_t from = gm_type_mask(inst->from), sign = sign_bit(inst->from),
+             mask = gm_type_mask(inst->type);
     EVERY_LANE((((a[i] & from) ^ sign) - sign) & mask);
 }
 
@@ -61,29 +64,22 @@ static bool shift_left(uint64_t mask, uint64_t *restrict out, const uint64_t *a,
     EVERY_LANE(a[i] << by & mask);
 }
 
-static bool combine_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a, const uint64_t *b) {
+static bool combine_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a,
+                             const uint64_t *b) {
     uint64_t mask = gm_type_mask(inst->type), sign = sign_bit(inst->type);
     switch (inst->op) {
-    case GM_OP_ADD:
-        EVERY_LANE((a[i] + b[i]) & mask);
-    case GM_OP_SUB:
-        EVERY_LANE((a[i] - b[i]) & mask);
-    case GM_OP_MUL:
-        EVERY_LANE(a[i] * b[i] & mask);
-    case GM_OP_AND:
-        EVERY_LANE(a[i] & b[i] & mask);
-    case GM_OP_OR:
-        EVERY_LANE((a[i] | b[i]) & mask);
-    case GM_OP_XOR:
-        EVERY_LANE((a[i] ^ b[i]) & mask);
-    case GM_OP_NOT:
-        EVERY_LANE(~a[i] & mask);
+    case GM_OP_ADD: EVERY_LANE((a[i] + b[i]) & mask);
+    case GM_OP_SUB: EVERY_LANE((a[i] - b[i]) & mask);
+    case GM_OP_MUL: EVERY_LANE(a[i] * b[i] & mask);
+    case GM_OP_AND: EVERY_LANE(a[i] & b[i] & mask);
+    case GM_OP_OR: EVERY_LANE((a[i] | b[i]) & mask);
+    case GM_OP_XOR: EVERY_LANE((a[i] ^ b[i]) & mask);
+    case GM_OP_NOT: EVERY_LANE(~a[i] & mask);
     case GM_OP_MIN:
         EVERY_LANE((((a[i] ^ sign) & mask) < ((b[i] ^ sign) & mask) ? a[i] : b[i]) & mask);
     case GM_OP_MAX:
         EVERY_LANE((((a[i] ^ sign) & mask) > ((b[i] ^ sign) & mask) ? a[i] : b[i]) & mask);
-    default:
-        return false;
+    default: return false;
     }
 }
 
@@ -101,34 +97,33 @@ static uint64_t as_bits(float value) {
     return isnan(value) ? INT32_MAX : bits;
 }
 
-static bool combine_floats(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a, const uint64_t *b, const uint64_t *c) {
+static bool combine_floats(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a,
+                           const uint64_t *b, const uint64_t *c) {
     switch (inst->op) {
-    case GM_OP_ADD:
-        EVERY_LANE(as_bits(as_float(a[i]) + as_float(b[i])));
-    case GM_OP_SUB:
-        EVERY_LANE(as_bits(as_float(a[i]) - as_float(b[i])));
-    case GM_OP_MUL:
-        EVERY_LANE(as_bits(as_float(a[i]) * as_float(b[i])));
-    case GM_OP_FMA:
-        EVERY_LANE(as_bits(fmaf(as_float(a[i]), as_float(b[i]), as_float(c[i]))));
-    default:
-        return false;
+    case GM_OP_ADD: EVERY_LANE(as_bits(as_float(a[i]) + as_float(b[i])));
+    case GM_OP_SUB: EVERY_LANE(as_bits(as_float(a[i]) - as_float(b[i])));
+    case GM_OP_MUL: EVERY_LANE(as_bits(as_float(a[i]) * as_float(b[i])));
+    case GM_OP_FMA: EVERY_LANE(as_bits(fmaf(as_float(a[i]), as_float(b[i]), as_float(c[i]))));
+    default: return false;
     }
 }
 
-static bool compare_floats(uint64_t mode, uint64_t *restrict out, const uint64_t *a, const uint64_t *b) {
+static bool compare_floats(uint64_t mode, uint64_t *restrict out, const uint64_t *a,
+                           const uint64_t *b) {
     EVERY_LANE((mode & (as_float(a[i]) < as_float(b[i])    ? GM_LESS
                         : as_float(a[i]) > as_float(b[i])  ? GM_GREATER
                         : as_float(a[i]) == as_float(b[i]) ? GM_EQUAL
                                                            : GM_UNORDERED)) != 0);
 }
 
-static bool select_lanes(uint64_t mask, uint64_t *restrict out, const uint64_t *a, const uint64_t *b, const uint64_t *c) {
+static bool select_lanes(uint64_t mask, uint64_t *restrict out, const uint64_t *a,
+                         const uint64_t *b, const uint64_t *c) {
     EVERY_LANE((b[i] ^ ((a[i] ^ b[i]) & -(c[i] & 1))) & mask);
 }
 
 static bool compute_quickly(const gm_inst *inst, gm_lanes *const sources[], uint64_t *out) {
-    if (inst->flags & ~(uint32_t)(GM_NO_WRAP | GM_FREE | GM_CONTRACTIBLE) || inst->rounding || !inst->type)
+    if (inst->flags & ~(uint32_t)(GM_NO_WRAP | GM_FREE | GM_CONTRACTIBLE) || inst->rounding ||
+        !inst->type)
         return false;
     const uint64_t *a = gm_all_lanes(sources[0]);
     gm_lanes *second = sources[inst->source_count > 1];
@@ -139,22 +134,23 @@ static bool compute_quickly(const gm_inst *inst, gm_lanes *const sources[], uint
         if (inst->op == GM_OP_SHR && by < gm_types[inst->type].bits)
             return shift_right(inst->type, out, a, by);
     }
-    const uint64_t *b = gm_all_lanes(second), *c = inst->source_count > 2 ? gm_all_lanes(sources[2]) : b;
+    const uint64_t *b = gm_all_lanes(second),
+                   *c = inst->source_count > 2 ? gm_all_lanes(sources[2]) : b;
     switch (inst->op) {
-    case GM_OP_MOV:
-        return shift_left(mask, out, a, 0);
-    case GM_OP_SELECT:
-        return select_lanes(mask, out, a, b, c);
+    case GM_OP_MOV: return shift_left(mask, out, a, 0);
+    case GM_OP_SELECT: return select_lanes(mask, out, a, b, c);
     case GM_OP_COMPARE:
         if (inst->from == GM_F32)
             return compare_floats(inst->mode, out, a, b);
         return gm_is_integer(inst->from) && compare_integers(inst, out, a, b);
     case GM_OP_CVT:
-        return gm_is_integer(inst->type) && gm_is_integer(inst->from) && convert_integers(inst, out, a);
+        return gm_is_integer(inst->type) && gm_is_integer(inst->from) &&
+               convert_integers(inst, out, a);
     default:
         if (inst->type == GM_F32)
             return combine_floats(inst, out, a, b, c);
-        return (gm_is_integer(inst->type) || inst->type == GM_PRED) && combine_integers(inst, out, a, b);
+        return (gm_is_integer(inst->type) || inst->type == GM_PRED) &&
+               combine_integers(inst, out, a, b);
     }
 }
 
@@ -165,7 +161,8 @@ static uint64_t compute_lane(const gm_inst *inst, gm_lanes *const sources[], uin
     return gm_evaluate(inst, bits);
 }
 
-bool gm_compute_lanes(const gm_inst *inst, gm_lanes *const sources[], uint32_t mask, gm_lanes *out) {
+bool gm_compute_lanes(const gm_inst *inst, gm_lanes *const sources[], uint32_t mask,
+                      gm_lanes *out) {
     bool is_uniform = true;
     for (uint32_t i = 0; i < inst->source_count; i++)
         is_uniform &= sources[i]->is_uniform;
@@ -176,7 +173,7 @@ bool gm_compute_lanes(const gm_inst *inst, gm_lanes *const sources[], uint32_t m
     out->is_uniform = false;
     if (compute_quickly(inst, sources, out->lane))
         return false;
-    GM_EACH_LANE(lane, mask)
+    GM_EACH_LANE (lane, mask)
         out->lane[lane] = compute_lane(inst, sources, lane);
     return true;
 }

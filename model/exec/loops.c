@@ -9,14 +9,18 @@ void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *lo
     state->iteration = 0;
     state->stage = GM_LOOP_OBSERVING;
     state->quota = executor->run.quota;
-    state->countdown = state->quota && executor->plan->loops[loop->index].test.compare ? 1 : UINT64_MAX;
+    state->countdown =
+        state->quota && executor->plan->loops[loop->index].test.compare ? 1 : UINT64_MAX;
     state->weight = state->outer_weight = warp->weight;
 }
 
-static int64_t distance(const gm_executor *executor, const gm_warp *warp, gm_loop_test test, uint32_t lane) {
+static int64_t distance(const gm_executor *executor, const gm_warp *warp, gm_loop_test test,
+                        uint32_t lane) {
     gm_type type = test.compare->from;
-    uint64_t a = gm_extend(gm_lane(gm_register(executor, warp, test.compare->sources[0]), lane), type);
-    uint64_t b = gm_extend(gm_lane(gm_register(executor, warp, test.compare->sources[1]), lane), type);
+    uint64_t a =
+        gm_extend(gm_lane(gm_register(executor, warp, test.compare->sources[0]), lane), type);
+    uint64_t b =
+        gm_extend(gm_lane(gm_register(executor, warp, test.compare->sources[1]), lane), type);
     bool may_wrap = test.repeats == (GM_LESS | GM_GREATER) && gm_types[type].bits == 32;
     return gm_extend(a - b, may_wrap ? GM_S32 : GM_S64);
 }
@@ -26,7 +30,8 @@ static uint64_t iterations_left(uint32_t repeats, int64_t now, int64_t before) {
     int64_t slope = (int64_t)((uint64_t)now - (uint64_t)before);
     if (!slope || (now && (now < 0) == (slope < 0)))
         return 0;
-    uint64_t span = now < 0 ? -(uint64_t)now : (uint64_t)now, stride = slope < 0 ? -(uint64_t)slope : (uint64_t)slope;
+    uint64_t span = now < 0 ? -(uint64_t)now : (uint64_t)now,
+             stride = slope < 0 ? -(uint64_t)slope : (uint64_t)slope;
     if (repeats == (GM_LESS | GM_GREATER))
         return span % stride ? 0 : span / stride;
     if (repeats & (slope < 0 ? GM_LESS : GM_GREATER))
@@ -35,31 +40,36 @@ static uint64_t iterations_left(uint32_t repeats, int64_t now, int64_t before) {
 }
 
 /* The lanes whose tests stand for all in `mask`. */
-static uint32_t telling_lanes(const gm_executor *executor, const gm_warp *warp, gm_loop_test test, uint32_t mask) {
+static uint32_t telling_lanes(const gm_executor *executor, const gm_warp *warp, gm_loop_test test,
+                              uint32_t mask) {
     bool is_uniform = gm_register(executor, warp, test.compare->results[0])->is_uniform;
     return is_uniform ? mask & -mask : mask;
 }
 
 /* Until the first lane leaves; 0 where that cannot be told. */
-static uint64_t common_iterations(const gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {
+static uint64_t common_iterations(const gm_executor *executor, gm_warp *warp, const gm_loop *loop,
+                                  uint32_t mask) {
     gm_loop_test test = executor->plan->loops[loop->index].test;
     uint64_t fewest = UINT64_MAX;
-    GM_EACH_LANE(lane, telling_lanes(executor, warp, test, mask)) {
-        uint64_t left = iterations_left(test.repeats, distance(executor, warp, test, lane), warp->loops[loop->index].distance[lane]);
+    GM_EACH_LANE (lane, telling_lanes(executor, warp, test, mask)) {
+        uint64_t left = iterations_left(test.repeats, distance(executor, warp, test, lane),
+                                        warp->loops[loop->index].distance[lane]);
         fewest = GM_MIN(fewest, left);
     }
     return fewest;
 }
 
 /* A regular loop has one window, which follows on from its first iterations. */
-static uint64_t open_windows(gm_executor *executor, const gm_loop_plan *plan, gm_loop_state *state, uint64_t middle) {
+static uint64_t open_windows(gm_executor *executor, const gm_loop_plan *plan, gm_loop_state *state,
+                             uint64_t middle) {
     uint32_t windows = 1;
     while (plan->is_irregular && windows < MAX_WINDOWS && windows * windows < state->quota)
         windows *= 2;
     state->window = state->quota / windows;
     state->windows_left = windows;
     state->gap = middle / windows - state->window;
-    uint64_t first_gap = plan->is_irregular ? (uint64_t)(executor->run.phase * (double)(state->gap + 1)) : 0;
+    uint64_t first_gap =
+        plan->is_irregular ? (uint64_t)(executor->run.phase * (double)(state->gap + 1)) : 0;
     state->last_gap = state->gap - first_gap + middle % windows;
     state->weight = state->outer_weight * (double)middle / (windows * state->window);
     state->countdown = state->window;
@@ -91,7 +101,7 @@ uint64_t gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loo
     if (state->stage == GM_LOOP_IN_WINDOW)
         return close_window(state);
     if (state->stage == GM_LOOP_OBSERVING) {
-        GM_EACH_LANE(lane, mask)
+        GM_EACH_LANE (lane, mask)
             state->distance[lane] = distance(executor, warp, plan->test, lane);
         state->stage = GM_LOOP_PLANNING;
         state->countdown = 1;

@@ -15,11 +15,14 @@ static uint64_t read_fill(const gm_executor *executor, uint64_t address, uint32_
         return gm_read_parameter(layout, address, bytes);
     uint32_t index = gm_space_of(address) == GM_SPACE_LOCAL ? 0 : gm_region_of(layout, address);
     const gm_region *region = &layout->regions[index];
-    return index && address >= region->start ? gm_fill_read(&region->fill, address - region->start, bytes) : 0;
+    return index && address >= region->start
+               ? gm_fill_read(&region->fill, address - region->start, bytes)
+               : 0;
 }
 
 static uint64_t word_key(thread self, uint64_t address) {
-    return address / WORD * WORD + (gm_space_of(address) == GM_SPACE_LOCAL ? (uint64_t)self.rank << 32 : 0);
+    return address / WORD * WORD +
+           (gm_space_of(address) == GM_SPACE_LOCAL ? (uint64_t)self.rank << 32 : 0);
 }
 
 static uint64_t byte_mask(uint32_t bytes) {
@@ -42,8 +45,10 @@ static uint64_t read_memory(thread self, uint64_t address, uint32_t bytes) {
             value = value << 8 | at[i];
         return value;
     }
-    const uint64_t *word = executor->written.count ? gm_map_find(&executor->written, word_key(self, address)) : NULL;
-    return word ? *word >> address % WORD * 8 & byte_mask(bytes) : read_fill(executor, address, bytes);
+    const uint64_t *word =
+        executor->written.count ? gm_map_find(&executor->written, word_key(self, address)) : NULL;
+    return word ? *word >> address % WORD * 8 & byte_mask(bytes)
+                : read_fill(executor, address, bytes);
 }
 
 static void write_memory(thread self, uint64_t address, uint32_t bytes, uint64_t value) {
@@ -54,7 +59,8 @@ static void write_memory(thread self, uint64_t address, uint32_t bytes, uint64_t
             at[i] = (uint8_t)(value >> 8 * i);
         return;
     }
-    if (executor->written.count >= MAX_WRITTEN_WORDS && !gm_map_find(&executor->written, word_key(self, address))) {
+    if (executor->written.count >= MAX_WRITTEN_WORDS &&
+        !gm_map_find(&executor->written, word_key(self, address))) {
         executor->is_stale = executor->notes.skipped_state = true;
         return;
     }
@@ -67,95 +73,118 @@ static thread thread_of(gm_executor *executor, const gm_warp *warp, uint32_t lan
     return (thread){executor, warp->index * GM_WARP_SIZE + lane};
 }
 
-static void load(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses, uint32_t mask) {
+static void load(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                 const uint64_t *addresses, uint32_t mask) {
     uint32_t bytes = gm_type_bytes(inst->type);
-    bool is_uniform = gm_register(executor, warp, inst->sources[0])->is_uniform && gm_space_of(addresses[0]) != GM_SPACE_LOCAL;
+    bool is_uniform = gm_register(executor, warp, inst->sources[0])->is_uniform &&
+                      gm_space_of(addresses[0]) != GM_SPACE_LOCAL;
     for (uint32_t i = 0; i < inst->result_count; i++) {
         if (!executor->plan->values[inst->results[i]].slot)
             continue;
         gm_lanes value = {.is_uniform = is_uniform};
-        GM_EACH_LANE(lane, is_uniform ? 1 : mask)
-            value.lane[lane] = read_memory(thread_of(executor, warp, lane), addresses[lane] + (uint64_t)i * bytes, bytes);
+        GM_EACH_LANE (lane, is_uniform ? 1 : mask)
+            value.lane[lane] = read_memory(thread_of(executor, warp, lane),
+                                           addresses[lane] + (uint64_t)i * bytes, bytes);
         gm_set_result(executor, warp, inst, i, &value);
         executor->notes.work += is_uniform ? 0 : GM_SLOW_STEP;
     }
 }
 
-static void store(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses, uint32_t mask) {
+static void store(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                  const uint64_t *addresses, uint32_t mask) {
     uint32_t bytes = gm_type_bytes(inst->type);
     for (uint32_t i = 1; i < inst->source_count; i++)
-        GM_EACH_LANE(lane, mask)
-            write_memory(thread_of(executor, warp, lane), addresses[lane] + (uint64_t)(i - 1) * bytes, bytes,
+        GM_EACH_LANE (lane, mask)
+            write_memory(thread_of(executor, warp, lane),
+                         addresses[lane] + (uint64_t)(i - 1) * bytes, bytes,
                          gm_lane(gm_register(executor, warp, inst->sources[i]), lane));
 }
 
 /* A counter that every block adds to: the blocks are taken to have their turns in order, and to
  * add as much as this one. Adds the share of `turns` of them. */
-static void let_other_blocks_count(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses, uint32_t mask, uint64_t turns) {
-    if (inst->mode != GM_ATOMIC_ADD || !gm_is_integer(inst->type) || gm_space_of(addresses[__builtin_ctz(mask)]) != GM_SPACE_GLOBAL ||
+static void let_other_blocks_count(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                                   const uint64_t *addresses, uint32_t mask, uint64_t turns) {
+    if (inst->mode != GM_ATOMIC_ADD || !gm_is_integer(inst->type) ||
+        gm_space_of(addresses[__builtin_ctz(mask)]) != GM_SPACE_GLOBAL ||
         executor->plan->values[inst->sources[0]].taint & GM_FROM_BLOCK_INDEX)
         return;
     uint32_t bytes = gm_type_bytes(inst->type);
-    GM_EACH_LANE(lane, mask) {
+    GM_EACH_LANE (lane, mask) {
         thread self = thread_of(executor, warp, lane);
         uint64_t added = gm_lane(gm_register(executor, warp, inst->sources[1]), lane);
-        write_memory(self, addresses[lane], bytes, read_memory(self, addresses[lane], bytes) + turns * added);
+        write_memory(self, addresses[lane], bytes,
+                     read_memory(self, addresses[lane], bytes) + turns * added);
     }
 }
 
-static void update(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses, uint32_t mask) {
+static void update(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                   const uint64_t *addresses, uint32_t mask) {
     uint32_t bytes = gm_type_bytes(inst->type);
     let_other_blocks_count(executor, warp, inst, addresses, mask, executor->run.block);
     for (uint32_t i = 0; i < gm_access_bytes(inst) / bytes; i++) {
         const gm_lanes *b = gm_register(executor, warp, inst->sources[i + 1]);
         const gm_lanes *c = gm_register(executor, warp, inst->sources[inst->source_count - 1]);
         gm_lanes old = {0};
-        GM_EACH_LANE(lane, mask) {
+        GM_EACH_LANE (lane, mask) {
             thread self = thread_of(executor, warp, lane);
             uint64_t address = addresses[lane] + (uint64_t)i * bytes;
             old.lane[lane] = read_memory(self, address, bytes);
-            write_memory(self, address, bytes, gm_atomic_result(inst->mode, inst->type, old.lane[lane], gm_lane(b, lane), gm_lane(c, lane)));
+            write_memory(self, address, bytes,
+                         gm_atomic_result(inst->mode, inst->type, old.lane[lane], gm_lane(b, lane),
+                                          gm_lane(c, lane)));
         }
         gm_set_result(executor, warp, inst, i, &old);
     }
-    let_other_blocks_count(executor, warp, inst, addresses, mask, gm_grid_blocks(executor->graph->launch) - 1 - executor->run.block);
+    let_other_blocks_count(executor, warp, inst, addresses, mask,
+                           gm_grid_blocks(executor->graph->launch) - 1 - executor->run.block);
 }
 
-static void copy(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses, uint32_t mask) {
-    GM_EACH_LANE(lane, mask) {
+static void copy(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                 const uint64_t *addresses, uint32_t mask) {
+    GM_EACH_LANE (lane, mask) {
         thread self = thread_of(executor, warp, lane);
         uint64_t from = gm_lane(gm_register(executor, warp, inst->sources[1]), lane);
-        uint32_t read = inst->source_count > 2 ? gm_lane(gm_register(executor, warp, inst->sources[2]), lane) : inst->bytes;
+        uint32_t read = inst->source_count > 2
+                            ? gm_lane(gm_register(executor, warp, inst->sources[2]), lane)
+                            : inst->bytes;
         for (uint32_t at = 0; at < inst->bytes; at += GM_BANK_BYTES)
             write_memory(self, addresses[lane] + at, GM_BANK_BYTES,
-                         at < read ? read_memory(self, from + at, GM_MIN(read - at, GM_BANK_BYTES)) : 0);
+                         at < read ? read_memory(self, from + at, GM_MIN(read - at, GM_BANK_BYTES))
+                                   : 0);
     }
 }
 
 /* Where a lane's first or second 16-bit element of one 8x8 matrix lies. */
-static uint64_t matrix_element(const gm_inst *inst, const uint64_t *rows, uint32_t lane, uint32_t half) {
+static uint64_t matrix_element(const gm_inst *inst, const uint64_t *rows, uint32_t lane,
+                               uint32_t half) {
     uint32_t row = lane / 4, column = lane % 4 * 2 + half;
     return inst->flags & GM_TRANSPOSE ? rows[column] + 2 * row : rows[row] + 2 * column;
 }
 
-static void move_matrices(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses) {
+static void move_matrices(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                          const uint64_t *addresses) {
     bool loads = inst->op == GM_OP_LOAD_MATRIX;
-    uint32_t matrices = GM_MIN(loads ? inst->result_count : inst->source_count - 1, GM_WARP_SIZE / GM_MATRIX_ROWS);
+    uint32_t matrices =
+        GM_MIN(loads ? inst->result_count : inst->source_count - 1, GM_WARP_SIZE / GM_MATRIX_ROWS);
     for (uint32_t matrix = 0; matrix < matrices; matrix++) {
         gm_lanes value = {0};
         for (uint32_t i = 0; i < 2 * GM_WARP_SIZE; i++) {
             uint32_t lane = i / 2, shift = i % 2 * 16;
-            uint64_t address = matrix_element(inst, addresses + (size_t)matrix * GM_MATRIX_ROWS, lane, i % 2);
+            uint64_t address =
+                matrix_element(inst, addresses + (size_t)matrix * GM_MATRIX_ROWS, lane, i % 2);
             if (loads)
                 value.lane[lane] |= read_memory((thread){executor}, address, 2) << shift;
             else
-                write_memory((thread){executor}, address, 2, gm_lane(gm_register(executor, warp, inst->sources[matrix + 1]), lane) >> shift);
+                write_memory(
+                    (thread){executor}, address, 2,
+                    gm_lane(gm_register(executor, warp, inst->sources[matrix + 1]), lane) >> shift);
         }
         gm_set_result(executor, warp, inst, matrix, &value);
     }
 }
 
-void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses, uint32_t mask) {
+void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                  const uint64_t *addresses, uint32_t mask) {
     if (inst->op == GM_OP_LOAD) {
         load(executor, warp, inst, addresses, mask);
         return;

@@ -1,4 +1,5 @@
 /* Works out what a request costs, once for all that have its shape. */
+#include "model/calc/profiled.h"
 #include "model/calc/shared_atomic.h"
 #include "model/exec/state.h"
 
@@ -13,14 +14,15 @@ static uint64_t hash_lanes(const gm_executor *executor, const uint64_t *addresse
         for (int lane = 0; lane < GM_WARP_SIZE; lane++)
             hash += (addresses[lane] - origin) * executor->lane_factors[lane];
     else
-        GM_EACH_LANE(lane, mask)
+        GM_EACH_LANE (lane, mask)
             hash += (addresses[lane] - origin) * executor->lane_factors[lane];
     return gm_hash(hash);
 }
 
-static void find_extent(gm_pattern *pattern, const uint64_t *addresses, uint32_t mask, uint32_t bytes, uint64_t origin) {
+static void find_extent(gm_pattern *pattern, const uint64_t *addresses, uint32_t mask,
+                        uint32_t bytes, uint64_t origin) {
     int64_t lowest = INT64_MAX, highest = INT64_MIN;
-    GM_EACH_LANE(lane, mask) {
+    GM_EACH_LANE (lane, mask) {
         int64_t offset = (int64_t)(addresses[lane] - origin);
         lowest = GM_MIN(lowest, offset);
         highest = GM_MAX(highest, offset);
@@ -30,20 +32,40 @@ static void find_extent(gm_pattern *pattern, const uint64_t *addresses, uint32_t
     pattern->highest = (uint64_t)highest + bytes - 1;
 }
 
-/* Returns how many distinct addresses there are, and sets the most lanes on one. */
-static uint32_t count_addresses(const uint64_t *addresses, uint32_t mask, uint32_t *collisions) {
+static uint32_t lanes_near(const uint64_t *addresses, uint32_t mask, uint64_t span) {
+    uint32_t near = 0;
+    GM_EACH_LANE (lane, mask)
+        near |= (uint32_t)((addresses[lane] ^ addresses[__builtin_ctz(mask)]) < span) << lane;
+    return near;
+}
+
+static uint32_t count_addresses(const uint64_t *addresses, uint32_t mask) {
     uint32_t distinct = 0;
-    for (; mask; distinct++) {
-        uint32_t same = 0;
-        GM_EACH_LANE(lane, mask)
-            same |= (uint32_t)(addresses[lane] == addresses[__builtin_ctz(mask)]) << lane;
-        *collisions = GM_MAX(*collisions, (uint32_t)__builtin_popcount(same));
-        mask &= ~same;
-    }
+    for (; mask; distinct++)
+        mask &= ~lanes_near(addresses, mask, 1);
     return distinct;
 }
 
-static void find_sectors(gm_pattern *pattern, const uint64_t *addresses, uint32_t mask, uint32_t bytes, uint64_t line) {
+/* ptxas has a warp add up its integers first where they go to one address. */
+static uint32_t count_atomic_passes(const gm_inst *inst, const uint64_t *addresses, uint32_t mask) {
+    if (gm_is_integer(inst->type) && inst->mode <= GM_ATOMIC_XOR &&
+        lanes_near(addresses, mask, 1) == mask)
+        return 1;
+    uint32_t passes = 0;
+    while (mask) {
+        uint32_t sector = lanes_near(addresses, mask, GM_SECTOR_BYTES), most = 0;
+        mask &= ~sector;
+        for (uint32_t same; sector; sector &= ~same) {
+            same = lanes_near(addresses, sector, 1);
+            most = GM_MAX(most, (uint32_t)__builtin_popcount(same));
+        }
+        passes += most;
+    }
+    return passes;
+}
+
+static void find_sectors(gm_pattern *pattern, const uint64_t *addresses, uint32_t mask,
+                         uint32_t bytes, uint64_t line) {
     gm_coalescing coalescing;
     gm_coalesce_request(addresses, mask, bytes, &coalescing);
     pattern->sectors = coalescing.sectors;
@@ -59,10 +81,16 @@ static void find_sectors(gm_pattern *pattern, const uint64_t *addresses, uint32_
     }
 }
 
-static void find_wavefronts(gm_pattern *pattern, const gm_inst *inst, const uint64_t *addresses, uint32_t mask, uint32_t bytes) {
+static void find_wavefronts(gm_pattern *pattern, const gm_inst *inst, const uint64_t *addresses,
+                            uint32_t mask, uint32_t bytes) {
     bool is_matrix = inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX;
-    gm_shared_op op = is_matrix ? GM_SHARED_MATRIX : inst->op == GM_OP_LOAD ? GM_SHARED_LOAD : GM_SHARED_STORE;
+    gm_shared_op op = is_matrix                ? GM_SHARED_MATRIX
+                      : inst->op == GM_OP_LOAD ? GM_SHARED_LOAD
+                                               : GM_SHARED_STORE;
     gm_banking banking = gm_bank_request(addresses, mask, GM_MIN(bytes, WIDEST_BANK_ACCESS), op);
+    pattern->bank_cycles = banking.wavefronts;
+    if (pattern->space == GM_SPACE_SHARED && bytes > GM_BANK_BYTES)
+        banking = gm_profiled_request(addresses, mask, GM_MIN(bytes, WIDEST_BANK_ACCESS), op);
     pattern->wavefronts = banking.wavefronts;
     pattern->ideal_wavefronts = banking.ideal_wavefronts;
 }
@@ -73,13 +101,16 @@ static gm_shared_atomic shared_atomic_kind(const gm_graph *graph, const gm_inst 
     if (inst->mode != GM_ATOMIC_EXCHANGE && inst->type != GM_U32 && inst->type != GM_S32)
         return GM_SHARED_LOOP;
     const gm_definition *operand = gm_def(graph, inst->sources[1]);
-    bool counts = inst->mode == GM_ATOMIC_ADD && !inst->result_count && operand->is_constant && operand->bits == 1;
+    bool counts = inst->mode == GM_ATOMIC_ADD && !inst->result_count && operand->is_constant &&
+                  operand->bits == 1;
     return counts ? GM_SHARED_COUNT : GM_SHARED_NATIVE;
 }
 
-static void cost_shared_atomic(gm_pattern *pattern, gm_shared_atomic kind, const uint64_t *addresses, uint32_t mask, uint32_t bytes) {
-    gm_shared_atomic_cost cost = gm_shared_atomic_request(addresses, mask, GM_MAX(GM_MIN(bytes, 8), 2), kind);
-    pattern->wavefronts = cost.wavefronts;
+static void cost_shared_atomic(gm_pattern *pattern, gm_shared_atomic kind,
+                               const uint64_t *addresses, uint32_t mask, uint32_t bytes) {
+    gm_shared_atomic_cost cost =
+        gm_shared_atomic_request(addresses, mask, GM_MAX(GM_MIN(bytes, 8), 2), kind);
+    pattern->bank_cycles = pattern->wavefronts = cost.wavefronts;
     pattern->ideal_wavefronts = cost.ideal_wavefronts;
     pattern->rounds = kind == GM_SHARED_LOOP ? cost.rounds : 0;
 }
@@ -88,11 +119,13 @@ static void cost_copy(gm_pattern *pattern, const gm_async_copy *copy) {
     gm_async_copy_cost cost = gm_async_copy_request(copy);
     pattern->extra_sectors = cost.l2_sectors - GM_MIN(cost.l2_sectors, pattern->sectors);
     pattern->sectors = cost.sectors;
-    pattern->wavefronts = cost.wavefronts;
+    pattern->bank_cycles = pattern->wavefronts = cost.wavefronts;
     pattern->ideal_wavefronts = cost.ideal_wavefronts;
 }
 
-static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *inst, const uint64_t *given, const gm_async_copy *copy, uint32_t mask, uint64_t line) {
+static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *inst,
+                     const uint64_t *given, const gm_async_copy *copy, uint32_t mask,
+                     uint64_t line) {
     uint32_t bytes = GM_MIN(gm_access_bytes(inst), GM_SECTOR_BYTES);
     while (bytes & (bytes - 1))
         bytes &= bytes - 1;
@@ -103,12 +136,12 @@ static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *
     for (int lane = 0; lane < GM_WARP_SIZE; lane++)
         addresses[lane] = given[lane] & -(uint64_t)bytes;
     if (pattern->space == GM_SPACE_CONSTANT || pattern->space == GM_SPACE_PARAM) {
-        pattern->wavefronts = count_addresses(addresses, mask, &pattern->collisions);
+        pattern->wavefronts = count_addresses(addresses, mask);
         pattern->ideal_wavefronts = 1;
         return;
     }
-    if (inst->op == GM_OP_ATOMIC)
-        count_addresses(addresses, mask, &pattern->collisions);
+    if (inst->op == GM_OP_ATOMIC && pattern->space != GM_SPACE_SHARED)
+        pattern->atomic_passes = count_atomic_passes(inst, addresses, mask);
     if (pattern->space != GM_SPACE_SHARED)
         find_sectors(pattern, addresses, mask, bytes, line);
     if (copy)
@@ -119,15 +152,18 @@ static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *
         find_wavefronts(pattern, inst, addresses, mask, bytes);
 }
 
-const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space, const uint64_t *addresses,
-                                  const gm_async_copy *copy, uint32_t mask, uint64_t *line) {
+const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space,
+                                  const uint64_t *addresses, const gm_async_copy *copy,
+                                  uint32_t mask, uint64_t *line) {
     *line = addresses[__builtin_ctz(mask)] / GM_LINE_BYTES;
     uint64_t kind = (uint64_t)mask << 32 | gm_access_bytes(inst) << 16 | inst->op << 4 | space;
     uint64_t key = hash_lanes(executor, addresses, mask) + gm_hash(kind) * 3;
     if (copy)
-        key += gm_hash(hash_lanes(executor, copy->destinations, copy->active) + ((uint64_t)copy->active << 3 | copy->extent << 1 | copy->bypasses_l1));
+        key += gm_hash(hash_lanes(executor, copy->destinations, copy->active) +
+                       ((uint64_t)copy->active << 3 | copy->extent << 1 | copy->bypasses_l1));
     else if (inst->op == GM_OP_ATOMIC)
-        key += gm_hash(shared_atomic_kind(executor->graph, inst) + 1);
+        key += gm_hash(shared_atomic_kind(executor->graph, inst) + 1 +
+                       (inst->mode << 8 | inst->type << 3));
     const uint64_t *known = gm_map_find(&executor->patterns, key);
     if (known)
         return executor->known_patterns.items[*known];

@@ -9,7 +9,8 @@ bool gm_makes_request(const gm_inst *inst) {
 
 static bool is_site(const gm_inst *inst) {
     return gm_makes_request(inst) || inst->op == GM_OP_BRANCH || inst->op == GM_OP_UNMODELLED ||
-           (inst->guard && (inst->op == GM_OP_MMA || (gm_is_arithmetic(inst->op) && gm_types[inst->type].is_float)));
+           (inst->guard && (inst->op == GM_OP_MMA ||
+                            (gm_is_arithmetic(inst->op) && gm_types[inst->type].is_float)));
 }
 
 static bool has_needed_result(const gm_plan *plan, const gm_inst *inst) {
@@ -21,25 +22,29 @@ static bool has_needed_result(const gm_plan *plan, const gm_inst *inst) {
 
 static bool is_check(const gm_plan *plan, const gm_inst *inst) {
     if (inst->op == GM_OP_DIV || inst->op == GM_OP_REM)
-        return gm_is_integer(inst->type) && !plan->graph->program->is_compiled && plan->values[inst->sources[1]].is_needed;
+        return gm_is_integer(inst->type) && !plan->graph->program->is_compiled &&
+               plan->values[inst->sources[1]].is_needed;
     return inst->op == GM_OP_CHECK_INDEX || inst->op == GM_OP_TRAP || inst->op == GM_OP_RESULT;
 }
 
 static void note_uses(gm_plan *plan, gm_block *block, gm_inst *inst) {
-    GM_EACH_USE(use, inst) {
+    GM_EACH_USE (use, inst) {
         const gm_block *home = gm_def(plan->graph, *use)->block;
-        const gm_block *user = inst->op == GM_OP_PHI ? block->previous.items[use - inst->sources] : block;
+        const gm_block *user =
+            inst->op == GM_OP_PHI ? block->previous.items[use - inst->sources] : block;
         if (plan->graph->is_irreducible || (home && home->loop && !gm_in_loop(home->loop, user)))
             plan->values[*use].outlives_loop = true;
-        if (inst->op == GM_OP_PHI && home == block && gm_def(plan->graph, *use)->inst->op == GM_OP_PHI)
+        if (inst->op == GM_OP_PHI && home == block &&
+            gm_def(plan->graph, *use)->inst->op == GM_OP_PHI)
             plan->blocks[block->index].phis_read_phis = true;
     }
 }
 
 static void plan_block(gm_task *task, gm_plan *plan, gm_block *block) {
     gm_block_plan *out = &plan->blocks[block->index];
-    GM_EACH_INST(inst, block) {
-        gm_step step = {inst, GM_NO_SITE, has_needed_result(plan, inst) || plan->stores_tracked[inst->number]};
+    GM_EACH_INST (inst, block) {
+        gm_step step = {inst, GM_NO_SITE,
+                        has_needed_result(plan, inst) || plan->stores_tracked[inst->number]};
         if (is_site(inst)) {
             step.site = plan->sites.count;
             GM_PUSH(task, plan->sites, inst);
@@ -59,7 +64,8 @@ static void plan_block(gm_task *task, gm_plan *plan, gm_block *block) {
 }
 
 static bool counts_up(const gm_graph *graph, const gm_inst *inst) {
-    return inst->op == GM_OP_ATOMIC && (inst->mode == GM_ATOMIC_ADD || inst->mode == GM_ATOMIC_INC) &&
+    return inst->op == GM_OP_ATOMIC &&
+           (inst->mode == GM_ATOMIC_ADD || inst->mode == GM_ATOMIC_INC) &&
            gm_def(graph, inst->sources[1])->most;
 }
 
@@ -67,10 +73,11 @@ static bool counts_up(const gm_graph *graph, const gm_inst *inst) {
 static uint32_t find_patience(const gm_plan *plan, const gm_loop *loop) {
     uint32_t taint = 0;
     bool polls = false, takes_work = false;
-    GM_EACH_LOOP_BLOCK(block, plan->graph, loop) {
-        if (block->next[1] && !(gm_in_loop(loop, block->next[0]) && gm_in_loop(loop, block->next[1])))
+    GM_EACH_LOOP_BLOCK (block, plan->graph, loop) {
+        if (block->next[1] &&
+            !(gm_in_loop(loop, block->next[0]) && gm_in_loop(loop, block->next[1])))
             taint |= gm_site_taint(plan, gm_branch_of(block));
-        GM_EACH(gm_step, step, plan->blocks[block->index].steps) {
+        GM_EACH (gm_step, step, plan->blocks[block->index].steps) {
             polls |= step->computes && step->inst->result_count &&
                      (step->inst->op == GM_OP_ATOMIC || step->inst->flags & GM_VOLATILE);
             takes_work |= step->computes && counts_up(plan->graph, step->inst);
@@ -83,8 +90,8 @@ static void examine_body(const gm_plan *plan, const gm_loop *loop, gm_loop_plan 
     uint32_t own_bit = 1;
     for (const gm_loop *outer = loop->parent; outer && own_bit < 1U << 31; outer = outer->parent)
         own_bit <<= 1;
-    GM_EACH_LOOP_BLOCK(block, plan->graph, loop)
-        GM_EACH_INST(inst, block) {
+    GM_EACH_LOOP_BLOCK (block, plan->graph, loop)
+        GM_EACH_INST (inst, block) {
             bool decides = inst->op == GM_OP_BRANCH && inst != gm_branch_of(loop->latch);
             gm_value condition = decides ? inst->sources[0] : inst->guard;
             out->is_irregular |= (plan->values[condition].varies_in & own_bit) != 0;
@@ -100,7 +107,7 @@ static void plan_loop(gm_task *task, gm_plan *plan, const gm_loop *loop) {
         out->patience = find_patience(plan, loop);
         return;
     }
-    GM_EACH_OF(gm_inst, phi, plan->blocks[loop->header->index].phis) {
+    GM_EACH_OF (gm_inst, phi, plan->blocks[loop->header->index].phis) {
         if (gm_is_induction(plan->graph, loop, phi))
             GM_PUSH(task, out->inductions, phi);
         else
@@ -120,9 +127,9 @@ gm_plan *gm_make_plan(gm_task *task, const gm_graph *graph) {
     for (size_t value = 0; value < graph->values.count; value++)
         if (plan->values[value].is_needed)
             plan->values[value].slot = ++plan->slot_count;
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         plan_block(task, plan, block);
-    GM_EACH_OF(gm_loop, loop, graph->loops)
+    GM_EACH_OF (gm_loop, loop, graph->loops)
         plan_loop(task, plan, loop);
     return plan;
 }

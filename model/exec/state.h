@@ -27,7 +27,8 @@ typedef struct gm_lane_group {
     uint32_t block, mask;
 } gm_lane_group;
 
-/* Of the groups of lanes, that at the earliest block runs first, so they meet again at each join. */
+/* Of the groups of lanes, that at the earliest block runs first, so they meet again at each join.
+ */
 typedef struct gm_warp {
     uint32_t index;
     gm_lanes *registers;
@@ -62,7 +63,7 @@ struct gm_executor {
     double visited, visits_recorded;
 
     uint8_t *shared;
-    gm_map written; /* 8-byte words of global and local memory that this block has changed */
+    gm_map written;  /* 8-byte words of global and local memory that this block has changed */
     gm_map patterns; /* from a hash of the shape to a position in known_patterns */
     GM_LIST(const gm_pattern *) known_patterns;
     size_t pattern_bytes;
@@ -70,12 +71,14 @@ struct gm_executor {
     uint64_t lane_factors[GM_WARP_SIZE]; /* for hashing addresses */
 };
 
-static inline gm_lanes *gm_register(const gm_executor *executor, const gm_warp *warp, gm_value value) {
+static inline gm_lanes *gm_register(const gm_executor *executor, const gm_warp *warp,
+                                    gm_value value) {
     return &warp->registers[executor->plan->values[value].slot];
 }
 
 /* Sets a result in the active lanes, if it is needed. */
-void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which, const gm_lanes *value);
+void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which,
+                   const gm_lanes *value);
 void gm_record_request(gm_executor *executor, gm_warp *warp, gm_request request);
 
 /* Runs until the warp exits or has to wait at a barrier. */
@@ -85,14 +88,16 @@ void gm_start_warp(gm_executor *executor, gm_warp *warp);
 bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step);
 void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
 /* Moves the values of a load, store or atomic. */
-void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const uint64_t *addresses, uint32_t mask);
+void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                  const uint64_t *addresses, uint32_t mask);
 /* Shuffles, votes and the like. */
 void gm_run_collective(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
 
-/* `copy` is NULL but for the global side of a cp.async. Sets *line. Valid until the next call, or for as long
- * as the trace that is being recorded. */
-const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space, const uint64_t *addresses,
-                                  const gm_async_copy *copy, uint32_t mask, uint64_t *line);
+/* `copy` is NULL but for the global side of a cp.async. Sets *line. Valid until the next call, or
+ * for as long as the trace that is being recorded. */
+const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space,
+                                  const uint64_t *addresses, const gm_async_copy *copy,
+                                  uint32_t mask, uint64_t *line);
 
 void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *loop);
 /* At the back edge, before the PHIs move on. Returns how many iterations to skip. */
@@ -102,9 +107,11 @@ uint64_t gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loo
 void gm_check_index(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
 void gm_check_divisor(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
 void gm_report_trap(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
-/* Finds the lane that is misaligned or outside `bounds`, which has no bytes where there are none. */
-void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst, const gm_region *bounds,
-                       const uint64_t *addresses, uint32_t mask, bool writes);
+/* Finds the lane that is misaligned or outside `bounds`, which has no bytes where there are none.
+ */
+void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                       const gm_region *bounds, const uint64_t *addresses, uint32_t mask,
+                       bool writes);
 _Noreturn void gm_report_endless_loop(gm_executor *executor, const gm_warp *warp);
 
 #endif

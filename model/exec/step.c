@@ -2,8 +2,10 @@
 #include "model/arithmetic/arithmetic.h"
 #include "model/exec/state.h"
 
-void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which, const gm_lanes *value) {
-    const gm_value_facts *facts = &executor->plan->values[which < inst->result_count ? inst->results[which] : GM_NO_VALUE];
+void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which,
+                   const gm_lanes *value) {
+    const gm_value_facts *facts =
+        &executor->plan->values[which < inst->result_count ? inst->results[which] : GM_NO_VALUE];
     if (!facts->slot)
         return;
     if (facts->outlives_loop && warp->active != warp->live)
@@ -18,7 +20,8 @@ static void compute(gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
         sources[i] = gm_register(executor, warp, inst->sources[i]);
     const gm_value_facts *facts = &executor->plan->values[inst->results[0]];
     bool blends = facts->outlives_loop && warp->active != warp->live;
-    if (gm_compute_lanes(inst, sources, warp->active, blends ? &apart : &warp->registers[facts->slot]))
+    if (gm_compute_lanes(inst, sources, warp->active,
+                         blends ? &apart : &warp->registers[facts->slot]))
         executor->notes.work += GM_SLOW_STEP;
     if (blends)
         gm_blend_lanes(&warp->registers[facts->slot], &apart, warp->active);
@@ -26,27 +29,25 @@ static void compute(gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
 
 static uint64_t lane_special(uint32_t special, uint32_t lane) {
     uint32_t own = 1U << lane;
-    const uint32_t values[] = {lane, 0, own, own - 1, own | (own - 1), ~(own | (own - 1)), ~(own - 1)};
+    const uint32_t values[] = {lane,      0, own, own - 1, own | (own - 1), ~(own | (own - 1)),
+                               ~(own - 1)};
     return values[special - GM_LANE];
 }
 
-static uint64_t uniform_special(const gm_executor *executor, const gm_warp *warp, uint32_t special) {
+static uint64_t uniform_special(const gm_executor *executor, const gm_warp *warp,
+                                uint32_t special) {
     const gm_launch *launch = executor->graph->launch;
     if (special < GM_LANE)
-        return (special < GM_BLOCK_INDEX ? launch->block : special < GM_GRID_DIM ? executor->block_index : launch->grid)[special % 3];
+        return (special < GM_BLOCK_INDEX ? launch->block
+                : special < GM_GRID_DIM  ? executor->block_index
+                                         : launch->grid)[special % 3];
     switch (special) {
-    case GM_WARP:
-        return warp->index;
-    case GM_SM_INDEX:
-        return executor->run.block % GM_MAX(executor->sms, 1);
-    case GM_SM_COUNT:
-        return executor->sms;
-    case GM_DYNAMIC_SMEM:
-        return launch->dynamic_smem;
-    case GM_TOTAL_SMEM:
-        return executor->graph->layout.end[GM_SPACE_SHARED] - GM_SHARED_START;
-    default:
-        return 0;
+    case GM_WARP: return warp->index;
+    case GM_SM_INDEX: return executor->run.block % GM_MAX(executor->sms, 1);
+    case GM_SM_COUNT: return executor->sms;
+    case GM_DYNAMIC_SMEM: return launch->dynamic_smem;
+    case GM_TOTAL_SMEM: return executor->graph->layout.end[GM_SPACE_SHARED] - GM_SHARED_START;
+    default: return 0;
     }
 }
 
@@ -67,21 +68,25 @@ static void read_special(const gm_executor *executor, gm_warp *warp, const gm_in
 
 static void take_address(const gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
     gm_lanes value;
-    gm_set_uniform(&value, executor->graph->layout.regions[inst->variable].start + (uint64_t)inst->offset);
+    gm_set_uniform(&value,
+                   executor->graph->layout.regions[inst->variable].start + (uint64_t)inst->offset);
     gm_set_result(executor, warp, inst, 0, &value);
 }
 
 static void test_space(const gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
     gm_lanes value = {0};
-    GM_EACH_LANE(lane, warp->active)
-        value.lane[lane] = gm_space_of(gm_lane(gm_register(executor, warp, inst->sources[0]), lane)) == inst->space;
+    GM_EACH_LANE (lane, warp->active)
+        value.lane[lane] = gm_space_of(gm_lane(gm_register(executor, warp, inst->sources[0]),
+                                               lane)) == inst->space;
     gm_set_result(executor, warp, inst, 0, &value);
 }
 
-static bool reach_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
+static bool reach_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                          uint32_t mask) {
     uint64_t request = mask ? GM_BARRIER_TAKEN : 0, operands[2] = {0};
     for (uint32_t i = 0; mask && i < GM_MIN(step->inst->source_count, 2); i++)
-        operands[i] = (uint32_t)gm_lane(gm_register(executor, warp, step->inst->sources[i]), __builtin_ctz(mask));
+        operands[i] = (uint32_t)gm_lane(gm_register(executor, warp, step->inst->sources[i]),
+                                        __builtin_ctz(mask));
     request += operands[0] % GM_BARRIERS + (operands[1] / GM_WARP_SIZE << GM_BARRIER_WARPS_SHIFT);
     gm_record_request(executor, warp, (gm_request){NULL, request, step->site, (float)warp->weight});
     if (!mask || !executor->plan->warps_interact || step->inst->mode == GM_BARRIER_ARRIVE)
@@ -103,7 +108,7 @@ static void count_site(gm_executor *executor, gm_warp *warp, const gm_step *step
 
 static void keep_result(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {
     gm_warp_indices *out = executor->run.indices ? &executor->run.indices[warp->index] : NULL;
-    GM_EACH_LANE(lane, out ? mask : 0) {
+    GM_EACH_LANE (lane, out ? mask : 0) {
         out->active |= 1U << lane;
         out->index[lane] = (int64_t)gm_lane(gm_register(executor, warp, inst->sources[0]), lane);
     }
@@ -111,33 +116,18 @@ static void keep_result(gm_executor *executor, gm_warp *warp, const gm_inst *ins
 
 static void run_other(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {
     switch (inst->op) {
-    case GM_OP_SPECIAL:
-        read_special(executor, warp, inst);
-        break;
-    case GM_OP_ADDRESS:
-        take_address(executor, warp, inst);
-        break;
-    case GM_OP_IN_SPACE:
-        test_space(executor, warp, inst);
-        break;
-    case GM_OP_CHECK_INDEX:
-        gm_check_index(executor, warp, inst, mask);
-        break;
-    case GM_OP_TRAP:
-        gm_report_trap(executor, warp, inst, mask);
-        break;
-    case GM_OP_RESULT:
-        keep_result(executor, warp, inst, mask);
-        break;
+    case GM_OP_SPECIAL: read_special(executor, warp, inst); break;
+    case GM_OP_ADDRESS: take_address(executor, warp, inst); break;
+    case GM_OP_IN_SPACE: test_space(executor, warp, inst); break;
+    case GM_OP_CHECK_INDEX: gm_check_index(executor, warp, inst, mask); break;
+    case GM_OP_TRAP: gm_report_trap(executor, warp, inst, mask); break;
+    case GM_OP_RESULT: keep_result(executor, warp, inst, mask); break;
     case GM_OP_SHUFFLE:
     case GM_OP_VOTE:
     case GM_OP_MATCH:
     case GM_OP_REDUX:
-    case GM_OP_ACTIVE_MASK:
-        gm_run_collective(executor, warp, inst, mask);
-        break;
-    default:
-        break; /* what is unknown stays 0 */
+    case GM_OP_ACTIVE_MASK: gm_run_collective(executor, warp, inst, mask); break;
+    default: break; /* what is unknown stays 0 */
     }
 }
 

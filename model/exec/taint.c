@@ -17,15 +17,11 @@ static uint32_t loop_bits(const gm_loop *loop) {
 static uint32_t taint_of_memory(const spreader *pass, const gm_inst *inst) {
     bool races = inst->op == GM_OP_ATOMIC || inst->flags & GM_VOLATILE;
     switch (inst->space) {
-    case GM_SPACE_PARAM:
-        return 0;
-    case GM_SPACE_CONSTANT:
-        return GM_FROM_DATA;
+    case GM_SPACE_PARAM: return 0;
+    case GM_SPACE_CONSTANT: return GM_FROM_DATA;
     case GM_SPACE_SHARED:
-    case GM_SPACE_LOCAL:
-        return pass->stored[inst->space] | pass->stored[GM_SPACE_GENERIC];
-    default:
-        return GM_FROM_DATA | (races ? GM_FROM_OTHER_BLOCKS : 0);
+    case GM_SPACE_LOCAL: return pass->stored[inst->space] | pass->stored[GM_SPACE_GENERIC];
+    default: return GM_FROM_DATA | (races ? GM_FROM_OTHER_BLOCKS : 0);
     }
 }
 
@@ -36,16 +32,12 @@ static uint32_t own_taint(const spreader *pass, const gm_inst *inst) {
             return GM_FROM_UNKNOWN;
         return inst->mode >= GM_BLOCK_INDEX && inst->mode < GM_GRID_DIM ? GM_FROM_BLOCK_INDEX : 0;
     case GM_OP_MMA:
-    case GM_OP_UNMODELLED:
-        return GM_FROM_UNKNOWN;
-    case GM_OP_COPY_ASYNC:
-        return GM_FROM_DATA;
+    case GM_OP_UNMODELLED: return GM_FROM_UNKNOWN;
+    case GM_OP_COPY_ASYNC: return GM_FROM_DATA;
     case GM_OP_LOAD:
     case GM_OP_LOAD_MATRIX:
-    case GM_OP_ATOMIC:
-        return taint_of_memory(pass, inst);
-    default:
-        return 0;
+    case GM_OP_ATOMIC: return taint_of_memory(pass, inst);
+    default: return 0;
     }
 }
 
@@ -64,7 +56,7 @@ static gm_value deciding_value(const gm_block *block) {
 static void spread(spreader *pass, const gm_block *block, gm_inst *inst, uint32_t enclosing) {
     gm_value_facts *values = pass->plan->values;
     uint32_t taint = own_taint(pass, inst), varies_in = 0;
-    GM_EACH_USE(use, inst) {
+    GM_EACH_USE (use, inst) {
         taint |= values[*use].taint;
         varies_in |= values[*use].varies_in;
     }
@@ -92,9 +84,9 @@ void gm_spread_taint(gm_plan *plan) {
     spreader pass = {plan};
     do {
         pass.changed = false;
-        GM_EACH_BLOCK(block, plan->graph) {
+        GM_EACH_BLOCK (block, plan->graph) {
             uint32_t enclosing = loop_bits(block->loop);
-            GM_EACH_INST(inst, block)
+            GM_EACH_INST (inst, block)
                 spread(&pass, block, inst, enclosing);
         }
     } while (pass.changed);

@@ -30,11 +30,12 @@ typedef struct gm_pattern {
     gm_space space;
     uint32_t lanes, requested_bytes;
     uint32_t sectors, ideal_sectors, partial_sectors;
-    uint32_t wavefronts, ideal_wavefronts; /* through the banks, which L1 and shared memory share */
-    uint32_t collisions;                   /* atomics: the most lanes on one address */
-    uint32_t rounds; /* of a shared atomic that is a loop of swaps, else 0 */
-    uint32_t extra_sectors; /* that a cp.async fetches from L2 more than once */
-    uint64_t lowest, highest;              /* first and last byte, from the request's line */
+    uint32_t wavefronts, ideal_wavefronts; /* as Nsight Compute counts them */
+    uint32_t bank_cycles;                  /* through the banks, which L1 and shared memory share */
+    uint32_t atomic_passes;   /* in L2: for each sector, the most lanes on one address */
+    uint32_t rounds;          /* of a shared atomic that is a loop of swaps, else 0 */
+    uint32_t extra_sectors;   /* that a cp.async fetches from L2 more than once */
+    uint64_t lowest, highest; /* first and last byte, from the request's line */
     bool is_misaligned;
     uint32_t line_count;
     gm_line_access lines[]; /* from the request's line; none in shared and constant memory */

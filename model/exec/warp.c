@@ -1,7 +1,8 @@
 /* A warp's way through the blocks: branches, reconvergence and PHIs. */
 #include "model/exec/state.h"
 
-static void enter_block(gm_executor *executor, gm_warp *warp, const gm_block *block, uint32_t mask) {
+static void enter_block(gm_executor *executor, gm_warp *warp, const gm_block *block,
+                        uint32_t mask) {
     warp->block = block;
     warp->active = mask;
     warp->step = 0;
@@ -17,7 +18,8 @@ static void enter_block(gm_executor *executor, gm_warp *warp, const gm_block *bl
     if (warp->trace && ++warp->recorded > executor->run.record_limit)
         warp->trace = NULL;
     if (warp->trace) {
-        GM_PUSH(executor->run.recorder, warp->trace->visits, (gm_visit){block->index, (float)warp->weight});
+        GM_PUSH(executor->run.recorder, warp->trace->visits,
+                (gm_visit){block->index, (float)warp->weight});
         executor->visits_recorded += size;
     }
 }
@@ -52,16 +54,21 @@ static void wait_at(gm_warp *warp, uint32_t block, uint32_t mask) {
 }
 
 /* All lanes take a loop's edges together, so there the others' values only matter after it. */
-static void move_phis(gm_executor *executor, gm_warp *warp, const gm_block *to, uint32_t edge, uint32_t mask) {
+static void move_phis(gm_executor *executor, gm_warp *warp, const gm_block *to, uint32_t edge,
+                      uint32_t mask) {
     const gm_block_plan *plan = &executor->plan->blocks[to->index];
     bool is_header = to->loop && to->loop->header == to;
     for (size_t i = 0; plan->phis_read_phis && i < plan->phis.count; i++)
-        gm_copy_lanes(&executor->spare[i], gm_register(executor, warp, plan->phis.items[i]->sources[edge]));
+        gm_copy_lanes(&executor->spare[i],
+                      gm_register(executor, warp, plan->phis.items[i]->sources[edge]));
     for (size_t i = 0; i < plan->phis.count; i++) {
         const gm_inst *phi = plan->phis.items[i];
-        const gm_lanes *from = plan->phis_read_phis ? &executor->spare[i] : gm_register(executor, warp, phi->sources[edge]);
+        const gm_lanes *from = plan->phis_read_phis
+                                   ? &executor->spare[i]
+                                   : gm_register(executor, warp, phi->sources[edge]);
         gm_lanes *result = gm_register(executor, warp, phi->results[0]);
-        if (mask == warp->live || (is_header && !executor->plan->values[phi->results[0]].outlives_loop))
+        if (mask == warp->live ||
+            (is_header && !executor->plan->values[phi->results[0]].outlives_loop))
             gm_copy_lanes(result, from);
         else
             gm_blend_lanes(result, from, mask);
@@ -69,14 +76,17 @@ static void move_phis(gm_executor *executor, gm_warp *warp, const gm_block *to, 
     executor->notes.work += plan->phis.count;
 }
 
-static void skip_iterations(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint64_t skipped, uint32_t mask) {
-    GM_EACH_OF(gm_inst, phi, executor->plan->loops[loop->index].inductions) {
+static void skip_iterations(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
+                            uint64_t skipped, uint32_t mask) {
+    GM_EACH_OF (gm_inst, phi, executor->plan->loops[loop->index].inductions) {
         const gm_lanes *now = gm_register(executor, warp, phi->results[0]);
         gm_lanes *next = gm_register(executor, warp, gm_next_value(loop, phi)), later;
         later.is_uniform = now->is_uniform && next->is_uniform;
         later.is_spread = false;
-        GM_EACH_LANE(lane, later.is_uniform ? 1 : mask)
-            later.lane[lane] = (gm_lane(next, lane) + skipped * (gm_lane(next, lane) - gm_lane(now, lane))) & gm_type_mask(phi->type);
+        GM_EACH_LANE (lane, later.is_uniform ? 1 : mask)
+            later.lane[lane] =
+                (gm_lane(next, lane) + skipped * (gm_lane(next, lane) - gm_lane(now, lane))) &
+                gm_type_mask(phi->type);
         if (later.is_uniform && mask == warp->live)
             gm_copy_lanes(next, &later);
         else
@@ -125,7 +135,8 @@ static void leave_block(gm_executor *executor, gm_warp *warp) {
     }
     if (warp->block->next[1]) {
         taken = decide(executor, warp);
-        gm_site_counts *counts = &executor->run.tally->sites[executor->plan->blocks[warp->block->index].branch_site];
+        gm_site_counts *counts =
+            &executor->run.tally->sites[executor->plan->blocks[warp->block->index].branch_site];
         counts->requests += warp->weight;
         counts->lanes += warp->weight * __builtin_popcount(warp->active);
         counts->divergent += taken && taken != warp->active ? warp->weight : 0;

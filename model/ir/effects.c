@@ -5,42 +5,32 @@
 uint32_t gm_access_bytes(const gm_inst *access) {
     uint32_t element = GM_MAX(gm_type_bytes(access->type), 1);
     switch (access->op) {
-    case GM_OP_LOAD:
-        return element * access->result_count;
-    case GM_OP_STORE:
-        return element * (access->source_count - 1);
+    case GM_OP_LOAD: return element * access->result_count;
+    case GM_OP_STORE: return element * (access->source_count - 1);
     case GM_OP_ATOMIC:
-        return access->mode == GM_ATOMIC_CAS ? element : element * GM_MAX(access->source_count - 1, 1);
-    case GM_OP_COPY_ASYNC:
-        return access->bytes;
+        return access->mode == GM_ATOMIC_CAS ? element
+                                             : element * GM_MAX(access->source_count - 1, 1);
+    case GM_OP_COPY_ASYNC: return access->bytes;
     case GM_OP_LOAD_MATRIX:
-    case GM_OP_STORE_MATRIX:
-        return GM_MATRIX_ROW_BYTES;
-    default:
-        return 1;
+    case GM_OP_STORE_MATRIX: return GM_MATRIX_ROW_BYTES;
+    default: return 1;
     }
 }
 
 bool gm_is_pure(const gm_inst *inst) {
     switch (inst->op) {
-    case GM_OP_SPECIAL:
-        return inst->mode != GM_CLOCK;
+    case GM_OP_SPECIAL: return inst->mode != GM_CLOCK;
     case GM_OP_ADDRESS:
-    case GM_OP_IN_SPACE:
-        return true;
-    case GM_OP_LOAD:
-        return inst->space == GM_SPACE_PARAM;
-    default:
-        return gm_is_arithmetic(inst->op);
+    case GM_OP_IN_SPACE: return true;
+    case GM_OP_LOAD: return inst->space == GM_SPACE_PARAM;
+    default: return gm_is_arithmetic(inst->op);
     }
 }
 
 bool gm_has_effect(const gm_inst *inst) {
     switch (inst->op) {
-    case GM_OP_LOAD:
-        return inst->flags & GM_VOLATILE;
-    case GM_OP_MMA:
-        return inst->flags & GM_WARPGROUP;
+    case GM_OP_LOAD: return inst->flags & GM_VOLATILE;
+    case GM_OP_MMA: return inst->flags & GM_WARPGROUP;
     case GM_OP_PHI:
     case GM_OP_SPECIAL:
     case GM_OP_LOAD_MATRIX:
@@ -48,10 +38,8 @@ bool gm_has_effect(const gm_inst *inst) {
     case GM_OP_VOTE:
     case GM_OP_MATCH:
     case GM_OP_REDUX:
-    case GM_OP_ACTIVE_MASK:
-        return false;
-    default:
-        return !gm_is_pure(inst);
+    case GM_OP_ACTIVE_MASK: return false;
+    default: return !gm_is_pure(inst);
     }
 }
 
@@ -81,7 +69,8 @@ bool gm_may_alias(const gm_graph *graph, const gm_inst *a, const gm_inst *b) {
                (uint64_t)a->offset - (uint64_t)b->offset < gm_access_bytes(b);
     if (!a->variable || !b->variable || a->variable == b->variable)
         return true;
-    return regions_may_alias(&graph->layout.regions[a->variable], &graph->layout.regions[b->variable]);
+    return regions_may_alias(&graph->layout.regions[a->variable],
+                             &graph->layout.regions[b->variable]);
 }
 
 bool gm_may_clobber(const gm_graph *graph, const gm_inst *inst, const gm_inst *load) {

@@ -11,8 +11,10 @@ gm_value gm_graph_constant(gm_graph *graph, uint64_t bits) {
     uint64_t *known = gm_map_at(graph->task, &graph->constants, bits);
     if (!*known) {
         *known = gm_graph_register(graph);
-        *gm_def(graph, *known) = (gm_definition){
-            .bits = bits, .most = bits, .zeros = bits ? __builtin_ctzll(bits) : 64, .is_constant = true};
+        *gm_def(graph, *known) = (gm_definition){.bits = bits,
+                                                 .most = bits,
+                                                 .zeros = bits ? __builtin_ctzll(bits) : 64,
+                                                 .is_constant = true};
     }
     return (gm_value)*known;
 }
@@ -91,7 +93,7 @@ uint32_t gm_edge_index(const gm_block *from, const gm_block *to) {
 void gm_unlink(gm_block *from, gm_block *to) {
     uint32_t index = gm_edge_index(from, to);
     to->previous.items[index] = to->previous.items[--to->previous.count];
-    GM_EACH_INST(phi, to) {
+    GM_EACH_INST (phi, to) {
         if (phi->op != GM_OP_PHI)
             break;
         phi->sources[index] = phi->sources[--phi->source_count];

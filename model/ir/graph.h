@@ -49,7 +49,7 @@ typedef struct gm_graph {
     const gm_program *program;
     const gm_launch *launch;
     gm_layout layout;
-    gm_block_list blocks;    /* every edge leads to a later block, but for back edges */
+    gm_block_list blocks;     /* every edge leads to a later block, but for back edges */
     GM_LIST(gm_loop *) loops; /* outer before inner */
     GM_LIST(gm_definition) values;
     gm_map constants;
@@ -60,9 +60,10 @@ typedef struct gm_graph {
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define GM_EACH_OF(type, item, list)                                                               \
     for (type **item##_at = (list).items, *item;                                                   \
-         item##_at && item##_at < (list).items + (list).count && (item = *item##_at, 1); item##_at++)
-#define GM_EACH_BLOCK(block, graph) GM_EACH_OF(gm_block, block, (graph)->blocks)
-#define GM_EACH_INST(inst, block) GM_EACH_OF(gm_inst, inst, (block)->insts)
+         item##_at && item##_at < (list).items + (list).count && (item = *item##_at, 1);           \
+         item##_at++)
+#define GM_EACH_BLOCK(block, graph) GM_EACH_OF (gm_block, block, (graph)->blocks)
+#define GM_EACH_INST(inst, block) GM_EACH_OF (gm_inst, inst, (block)->insts)
 #define GM_EACH_LOOP_BLOCK(block, graph, loop)                                                     \
     for (gm_block *block = (loop)->header; block;                                                  \
          block = block == (loop)->latch ? NULL : (graph)->blocks.items[block->index + 1])

@@ -39,7 +39,8 @@ static bool is_linear(const gm_graph *graph, const gm_loop *loop, gm_value value
     case GM_OP_ADD:
     case GM_OP_SUB:
         /* A run of invariant addends, as unrolling leaves, does not count as depth. */
-        for (int length = 0; length < MAX_CHAIN && gm_is_invariant(graph, loop, sources[1]); length++) {
+        for (int length = 0; length < MAX_CHAIN && gm_is_invariant(graph, loop, sources[1]);
+             length++) {
             const gm_inst *inner = gm_made_by(graph, sources[0], GM_OP_ADD);
             if (!inner || gm_is_invariant(graph, loop, sources[0]))
                 break;
@@ -54,15 +55,14 @@ static bool is_linear(const gm_graph *graph, const gm_loop *loop, gm_value value
         if (gm_is_invariant(graph, loop, sources[1]))
             break;
         return false;
-    default:
-        return false;
+    default: return false;
     }
     return is_linear(graph, loop, sources[0], depth + 1) &&
            is_linear(graph, loop, sources[1], depth + 1);
 }
 
 static bool leaves_only_at_latch(const gm_graph *graph, const gm_loop *loop) {
-    GM_EACH_LOOP_BLOCK(block, graph, loop)
+    GM_EACH_LOOP_BLOCK (block, graph, loop)
         for (int side = 0; side < 2 && block != loop->latch; side++)
             if (block->next[side] && !gm_in_loop(loop, block->next[side]))
                 return false;

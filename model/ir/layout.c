@@ -54,9 +54,10 @@ static void place_variables(gm_task *task, gm_layout *layout, const gm_program *
     for (uint32_t i = 1; i <= program->variables.count; i++) {
         const gm_variable *variable = &program->variables.items[i - 1];
         gm_region *region = &layout->regions[i];
-        *region = (gm_region){variable->name,  variable->space, (uint64_t)i << GM_GLOBAL_WINDOW_BITS,
-                              variable->bytes, variable->fill,  variable->is_restrict,
-                              variable};
+        *region =
+            (gm_region){variable->name,  variable->space, (uint64_t)i << GM_GLOBAL_WINDOW_BITS,
+                        variable->bytes, variable->fill,  variable->is_restrict,
+                        variable};
         if (variable->space != GM_SPACE_GLOBAL && !variable->is_dynamic)
             place_in_window(task, layout, region, GM_MAX(variable->align, 1));
     }
@@ -85,8 +86,9 @@ static void pass_parameter(gm_layout *layout, const gm_region *parameter, uint32
     if (launch->arguments && launch->arguments[position])
         memcpy(bytes, launch->arguments[position], parameter->bytes);
     gm_region *region = layout->regions + layout->region_count + 1 - launch->buffers.count;
-    GM_EACH(const gm_buffer, buffer, launch->buffers) {
-        if (buffer->parameter == position && buffer->offset + sizeof(uint64_t) <= parameter->bytes) {
+    GM_EACH (const gm_buffer, buffer, launch->buffers) {
+        if (buffer->parameter == position &&
+            buffer->offset + sizeof(uint64_t) <= parameter->bytes) {
             region->is_restrict = parameter->is_restrict;
             for (size_t i = 0; i < sizeof(uint64_t); i++)
                 bytes[buffer->offset + i] = (uint8_t)(region->start >> 8 * i);
@@ -104,12 +106,13 @@ gm_layout gm_lay_out(gm_task *task, const gm_program *program, const gm_launch *
     place_dynamic_smem(&layout, launch->dynamic_smem);
 
     uint64_t next = program->variables.count + 1;
-    GM_EACH(const gm_buffer, buffer, launch->buffers) {
-        layout.regions[next] = (gm_region){buffer->name, GM_SPACE_GLOBAL,
-                                           next << GM_GLOBAL_WINDOW_BITS, buffer->bytes, buffer->fill};
+    GM_EACH (const gm_buffer, buffer, launch->buffers) {
+        layout.regions[next] =
+            (gm_region){buffer->name, GM_SPACE_GLOBAL, next << GM_GLOBAL_WINDOW_BITS, buffer->bytes,
+                        buffer->fill};
         next++;
     }
-    GM_EACH(const gm_symbol_fill, symbol, launch->symbols)
+    GM_EACH (const gm_symbol_fill, symbol, launch->symbols)
         layout.regions[symbol->variable].fill = symbol->fill;
 
     layout.parameters =

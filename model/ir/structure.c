@@ -28,8 +28,9 @@ static void set_order(gm_graph *graph, gm_block **order, size_t count) {
 
 static void order_blocks(gm_graph *graph, gm_task *scratch) {
     size_t count = graph->blocks.count, depth = 0, first = count;
-    gm_block **stack = GM_NEW(scratch, gm_block *, count), **order = GM_NEW(scratch, gm_block *, count);
-    GM_EACH_BLOCK(block, graph)
+    gm_block **stack = GM_NEW(scratch, gm_block *, count),
+             **order = GM_NEW(scratch, gm_block *, count);
+    GM_EACH_BLOCK (block, graph)
         block->index = UNSEEN;
     for (gm_block *next = graph->blocks.items[0]; next || depth;) {
         if (next) {
@@ -40,7 +41,7 @@ static void order_blocks(gm_graph *graph, gm_task *scratch) {
         }
         next = depth ? unseen_successor(stack[depth - 1]) : NULL;
     }
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         for (int side = 0; side < 2 && block->index == UNSEEN; side++)
             if (block->next[side] && block->next[side]->index != UNSEEN)
                 gm_unlink(block, block->next[side]);
@@ -75,7 +76,7 @@ static bool refine_dominators(gm_graph *graph) {
 
 static void find_dominators(gm_graph *graph, gm_task *scratch) {
     size_t count = graph->blocks.count;
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         block->dominator = NULL;
         block->loop = NULL;
     }
@@ -84,7 +85,7 @@ static void find_dominators(gm_graph *graph, gm_task *scratch) {
     uint32_t *below = GM_NEW(scratch, uint32_t, count), *used = GM_NEW(scratch, uint32_t, count);
     for (size_t i = count; --i;)
         below[graph->blocks.items[i]->dominator->index] += below[i] + 1;
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         block->tree_first = 0;
         if (block->dominator) {
             block->tree_first = block->dominator->tree_first + 1 + used[block->dominator->index];
@@ -111,7 +112,7 @@ static void collect_loop(gm_loop *loop, gm_block_list *work, gm_task *scratch) {
         } else {
             block->loop = loop;
         }
-        GM_EACH_OF(gm_block, from, block->previous)
+        GM_EACH_OF (gm_block, from, block->previous)
             GM_PUSH(scratch, *work, from);
     }
 }
@@ -121,7 +122,7 @@ static void find_loops(gm_graph *graph, gm_task *scratch) {
     graph->is_irreducible = false;
     for (size_t i = graph->blocks.count; i--;) {
         gm_block *header = graph->blocks.items[i];
-        GM_EACH_OF(gm_block, from, header->previous) {
+        GM_EACH_OF (gm_block, from, header->previous) {
             if (gm_dominates(header, from))
                 GM_PUSH(scratch, work, from);
             else if (from->index >= i)
@@ -139,7 +140,7 @@ static void find_loops(gm_graph *graph, gm_task *scratch) {
 static void funnel(gm_graph *graph, gm_block *header, gm_block_list edges, uint32_t rank) {
     gm_block *joint = gm_new_block(graph, rank);
     GM_LIST(gm_value) merged = {0};
-    GM_EACH_INST(phi, header) {
+    GM_EACH_INST (phi, header) {
         if (phi->op != GM_OP_PHI)
             break;
         gm_value *sources = GM_NEW(graph->task, gm_value, edges.count);
@@ -148,7 +149,7 @@ static void funnel(gm_graph *graph, gm_block *header, gm_block_list edges, uint3
         gm_inst part = {GM_OP_PHI, phi->type, .sources = sources, .source_count = edges.count};
         GM_PUSH(graph->task, merged, gm_append_value(graph, joint, part));
     }
-    GM_EACH_OF(gm_block, from, edges) {
+    GM_EACH_OF (gm_block, from, edges) {
         gm_unlink(from, header);
         gm_link(graph, from, from->next[0] != header, joint);
     }
@@ -162,7 +163,7 @@ static void funnel(gm_graph *graph, gm_block *header, gm_block_list edges, uint3
 /* Returns whether the loop lacked a preheader or a latch of its own. */
 static bool normalise_loop(gm_graph *graph, gm_loop *loop, gm_task *scratch) {
     gm_block_list entries = {0}, latches = {0};
-    GM_EACH_OF(gm_block, from, loop->header->previous) {
+    GM_EACH_OF (gm_block, from, loop->header->previous) {
         gm_block_list *list = gm_dominates(loop->header, from) ? &latches : &entries;
         GM_PUSH(scratch, *list, from);
     }
@@ -188,8 +189,9 @@ typedef struct nest {
 
 static void place_members(nest *loops, const gm_loop *loop, int depth) {
     if (depth > MAX_LOOP_DEPTH)
-        gm_fail(loops->graph->task, GM_NOWHERE, "loops are nested more than %d deep", MAX_LOOP_DEPTH);
-    GM_EACH_OF(gm_block, block, loops->members[loop ? loop->header->index + 1 : 0]) {
+        gm_fail(loops->graph->task, GM_NOWHERE, "loops are nested more than %d deep",
+                MAX_LOOP_DEPTH);
+    GM_EACH_OF (gm_block, block, loops->members[loop ? loop->header->index + 1 : 0]) {
         loops->order[loops->placed++] = block;
         if (block->loop != loop) {
             block->loop->index = loops->graph->loops.count;
@@ -201,8 +203,9 @@ static void place_members(nest *loops, const gm_loop *loop, int depth) {
 
 static void gather_loops(gm_graph *graph, gm_task *scratch) {
     size_t count = graph->blocks.count;
-    nest loops = {graph, GM_NEW(scratch, gm_block_list, count + 1), GM_NEW(scratch, gm_block *, count)};
-    GM_EACH_BLOCK(block, graph) {
+    nest loops = {graph, GM_NEW(scratch, gm_block_list, count + 1),
+                  GM_NEW(scratch, gm_block *, count)};
+    GM_EACH_BLOCK (block, graph) {
         gm_loop *owner = block->loop;
         if (owner && owner->header == block)
             owner = owner->parent;

@@ -11,7 +11,8 @@ static bool is_logic(const gm_inst *inst) {
 
 static bool is_narrow(const gm_graph *graph, gm_value value) {
     const gm_inst *widening = gm_made_by(graph, value, GM_OP_CVT);
-    return gm_def(graph, value)->most <= UINT32_MAX || (widening && gm_types[widening->from].bits <= 32);
+    return gm_def(graph, value)->most <= UINT32_MAX ||
+           (widening && gm_types[widening->from].bits <= 32);
 }
 
 bool gm_is_wide_product(const gm_graph *graph, const gm_inst *inst) {
@@ -32,7 +33,7 @@ typedef struct counter {
 } counter;
 
 static void count_uses(counter *pass, gm_inst *inst) {
-    GM_EACH_USE(use, inst) {
+    GM_EACH_USE (use, inst) {
         gm_usage *usage = &pass->usage[*use];
         gm_inst *source = gm_def(pass->graph, *use)->inst;
         bool is_first = source && !gm_has_effect(source);
@@ -65,12 +66,16 @@ static void fuse_source(counter *pass, const gm_block *block, const gm_inst *out
     for (uint32_t i = 0; i < outer->source_count; i++) {
         const gm_definition *def = gm_def(pass->graph, outer->sources[i]);
         const gm_inst *inner = def->inst;
-        if (!inner || !gm_is_arithmetic(inner->op) || inner->flags & GM_FREE || (own->absorbs && inner->op != GM_OP_CVT) ||
-            (def->block->loop != block->loop && inner->op != GM_OP_MUL && inner->op != GM_OP_CVT) || !folds_into(pass, inner, outer))
+        if (!inner || !gm_is_arithmetic(inner->op) || inner->flags & GM_FREE ||
+            (own->absorbs && inner->op != GM_OP_CVT) ||
+            (def->block->loop != block->loop && inner->op != GM_OP_MUL && inner->op != GM_OP_CVT) ||
+            !folds_into(pass, inner, outer))
             continue;
         pass->usage[outer->sources[i]].is_fused = true;
         own->absorbs |= inner->op != GM_OP_CVT;
-        own->absorbs_multiply |= inner->op == GM_OP_MUL && (!gm_scales_by_shift(pass->graph, inner) || gm_is_wide_product(pass->graph, inner));
+        own->absorbs_multiply |=
+            inner->op == GM_OP_MUL &&
+            (!gm_scales_by_shift(pass->graph, inner) || gm_is_wide_product(pass->graph, inner));
     }
 }
 
@@ -79,23 +84,26 @@ static bool is_uniform(const counter *pass, const gm_inst *inst) {
         return inst->mode >= GM_BLOCK_DIM && inst->mode < GM_LANE;
     bool uniform = gm_is_pure(inst) && (inst->op == GM_OP_LOAD || !gm_types[inst->type].is_float);
     for (uint32_t i = 0; uniform && i < inst->source_count; i++)
-        uniform = gm_is_constant(pass->graph, inst->sources[i]) || pass->usage[inst->sources[i]].is_uniform;
+        uniform = gm_is_constant(pass->graph, inst->sources[i]) ||
+                  pass->usage[inst->sources[i]].is_uniform;
     return uniform;
 }
 
 gm_usage *gm_find_fusions(gm_task *task, const gm_graph *graph) {
     counter pass = {task, graph, GM_NEW(task, gm_usage, graph->values.count)};
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block)
-            if (gm_has_effect(inst) && inst->op != GM_OP_CHECK_INDEX && !(inst->op == GM_OP_BRANCH && inst->flags & GM_FREE))
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
+            if (gm_has_effect(inst) && inst->op != GM_OP_CHECK_INDEX &&
+                !(inst->op == GM_OP_BRANCH && inst->flags & GM_FREE))
                 count_uses(&pass, inst);
     while (pass.work.count)
         count_uses(&pass, pass.work.items[--pass.work.count]);
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block) {
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block) {
             for (uint32_t i = 0; i < inst->result_count; i++)
                 pass.usage[inst->results[i]].is_uniform = is_uniform(&pass, inst);
-            if (gm_is_arithmetic(inst->op) && !(inst->flags & GM_FREE) && pass.usage[inst->results[0]].uses)
+            if (gm_is_arithmetic(inst->op) && !(inst->flags & GM_FREE) &&
+                pass.usage[inst->results[0]].uses)
                 fuse_source(&pass, block, inst);
         }
     return pass.usage;

@@ -37,35 +37,24 @@ static gm_recipe integer_recipe(const gm_graph *graph, const gm_usage *usage, co
     const gm_usage *own = &usage[inst->results[0]];
     switch (inst->op) {
     case GM_OP_ADD:
-    case GM_OP_SUB:
-        return own->absorbs_multiply ? "I" : is_wide ? "AE" : "E";
-    case GM_OP_MUL:
-        return product(graph, inst);
-    case GM_OP_MUL_HI:
-        return is_wide ? "IIeIeI" : "I";
+    case GM_OP_SUB: return own->absorbs_multiply ? "I" : is_wide ? "AE" : "E";
+    case GM_OP_MUL: return product(graph, inst);
+    case GM_OP_MUL_HI: return is_wide ? "IIeIeI" : "I";
     case GM_OP_DIV:
-    case GM_OP_REM:
-        return division(graph, inst);
-    case GM_OP_NEG:
-        return is_wide ? "AE" : own->uses == own->uses_in_sums ? "" : "E";
+    case GM_OP_REM: return division(graph, inst);
+    case GM_OP_NEG: return is_wide ? "AE" : own->uses == own->uses_in_sums ? "" : "E";
     case GM_OP_MIN:
-    case GM_OP_MAX:
-        return is_wide ? "AAaA" : "A";
+    case GM_OP_MAX: return is_wide ? "AAaA" : "A";
     case GM_OP_POPC:
     case GM_OP_BREV:
-    case GM_OP_BFIND:
-        return "C";
-    case GM_OP_CLZ:
-        return "CE";
+    case GM_OP_BFIND: return "C";
+    case GM_OP_CLZ: return "CE";
     case GM_OP_BFE:
-    case GM_OP_BFI:
-        return "AA";
+    case GM_OP_BFI: return "AA";
     case GM_OP_DP4A:
     case GM_OP_DP2A:
-    case GM_OP_MUL24:
-        return "I";
-    default:
-        return is_wide && gm_def(graph, inst->results[0])->most > UINT32_MAX ? "aA" : "A";
+    case GM_OP_MUL24: return "I";
+    default: return is_wide && gm_def(graph, inst->results[0])->most > UINT32_MAX ? "aA" : "A";
     }
 }
 
@@ -76,17 +65,12 @@ static gm_recipe fp32_function(const gm_inst *inst) {
         if (inst->flags & GM_FULL_RANGE)
             return flushes ? "ANnSM" : "aANnNnSM";
         return !is_approximate ? "bcSFFFFFbb" : flushes ? "SM" : "ANnSM";
-    case GM_OP_RCP:
-        return !is_approximate ? "beaabSFMFb" : flushes ? "S" : "aAAMSM";
-    case GM_OP_SQRT:
-        return !is_approximate ? "beabSMmFFb" : flushes ? "S" : "ANSN";
+    case GM_OP_RCP: return !is_approximate ? "beaabSFMFb" : flushes ? "S" : "aAAMSM";
+    case GM_OP_SQRT: return !is_approximate ? "beabSMmFFb" : flushes ? "S" : "ANSN";
     case GM_OP_SIN:
-    case GM_OP_COS:
-        return "MS";
-    case GM_OP_TANH:
-        return "S";
-    default:
-        return flushes ? "S" : "ANSN";
+    case GM_OP_COS: return "MS";
+    case GM_OP_TANH: return "S";
+    default: return flushes ? "S" : "ANSN";
     }
 }
 
@@ -94,34 +78,25 @@ static gm_recipe fp64_function(const gm_inst *inst) {
     if (inst->flags & GM_APPROXIMATE && inst->flags & GM_FTZ)
         return "S";
     switch (inst->op) {
-    case GM_OP_DIV:
-        return "beaSDDDDDPDDFAbb";
-    case GM_OP_RCP:
-        return "beaSDDDDDbb";
-    default:
-        return inst->op == GM_OP_SQRT ? "beeeaSPDdPDPeDDbb" : "beeeaSPDdPDbb";
+    case GM_OP_DIV: return "beaSDDDDDPDDFAbb";
+    case GM_OP_RCP: return "beaSDDDDDbb";
+    default: return inst->op == GM_OP_SQRT ? "beeeaSPDdPDPeDDbb" : "beeeaSPDdPDbb";
     }
 }
 
 static gm_recipe float_recipe(const gm_inst *inst) {
     int width = inst->type == GM_F64 ? 0 : inst->type == GM_F32 ? 1 : 2;
     switch (inst->op) {
-    case GM_OP_FMA:
-        return (gm_recipe[]){"D", "F", "H"}[width];
+    case GM_OP_FMA: return (gm_recipe[]){"D", "F", "H"}[width];
     case GM_OP_ADD:
     case GM_OP_SUB:
-    case GM_OP_MUL:
-        return (gm_recipe[]){"P", "M", "G"}[width];
+    case GM_OP_MUL: return (gm_recipe[]){"P", "M", "G"}[width];
     case GM_OP_NEG:
-    case GM_OP_ABS:
-        return "";
+    case GM_OP_ABS: return "";
     case GM_OP_MIN:
-    case GM_OP_MAX:
-        return width ? "A" : "QaaA";
-    case GM_OP_COPYSIGN:
-        return "A";
-    default:
-        return width == 0 ? fp64_function(inst) : width == 1 ? fp32_function(inst) : "S";
+    case GM_OP_MAX: return width ? "A" : "QaaA";
+    case GM_OP_COPYSIGN: return "A";
+    default: return width == 0 ? fp64_function(inst) : width == 1 ? fp32_function(inst) : "S";
     }
 }
 
@@ -137,11 +112,13 @@ static gm_recipe conversion(const gm_inst *inst) {
 }
 
 /* A comparison can also combine its result with one other predicate. */
-static gm_recipe predicate_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst) {
+static gm_recipe predicate_recipe(const gm_graph *graph, const gm_usage *usage,
+                                  const gm_inst *inst) {
     if (inst->op == GM_OP_COMPARE)
         return inst->from == GM_F64 ? "Q" : gm_types[inst->from].bits == 64 ? "AA" : "A";
     for (uint32_t i = 0; i < inst->source_count; i++)
-        if (inst->op == GM_OP_NOT || (gm_made_by(graph, inst->sources[i], GM_OP_COMPARE) && usage[inst->sources[i]].uses == 1))
+        if (inst->op == GM_OP_NOT || (gm_made_by(graph, inst->sources[i], GM_OP_COMPARE) &&
+                                      usage[inst->sources[i]].uses == 1))
             return "";
     return "A";
 }

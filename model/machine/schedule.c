@@ -9,7 +9,8 @@ enum { LOOKAHEAD = 192, ALIAS_REACH = 48, LEAST_HEADROOM = 10 };
 typedef struct node {
     GM_LIST(uint32_t) users;
     uint32_t unmet;
-    uint32_t height, earliest; /* cycles from its issue to the region's end, and until it can issue */
+    uint32_t height,
+        earliest; /* cycles from its issue to the region's end, and until it can issue */
     bool is_placed;
 } node;
 
@@ -18,7 +19,7 @@ typedef struct scheduler {
     const gm_machine_code *code;
     const gm_gpu *gpu;
     const gm_liveness *liveness;
-    uint32_t *node_of; /* by tag: its place in the region, from 1 */
+    uint32_t *node_of;   /* by tag: its place in the region, from 1 */
     uint32_t *uses_left; /* by tag, in the region */
     gm_machine_inst *insts;
     node *nodes;
@@ -29,8 +30,10 @@ typedef struct scheduler {
 static uint32_t latency_of(const gm_gpu *gpu, const gm_machine_inst *inst) {
     if (inst->pipe != GM_PIPE_OTHER)
         return (uint32_t)gm_pipe_latency(gpu, inst->pipe);
-    bool is_far = gm_is_access(inst->inst) && (inst->inst->space == GM_SPACE_GLOBAL || inst->inst->space == GM_SPACE_GENERIC);
-    return !inst->inst->result_count ? 1 : (uint32_t)(is_far ? gpu->l2.latency : gpu->shared.latency);
+    bool is_far = gm_is_access(inst->inst) &&
+                  (inst->inst->space == GM_SPACE_GLOBAL || inst->inst->space == GM_SPACE_GENERIC);
+    return !inst->inst->result_count ? 1
+                                     : (uint32_t)(is_far ? gpu->l2.latency : gpu->shared.latency);
 }
 
 static bool accesses_memory(const gm_machine_inst *inst) {
@@ -38,9 +41,12 @@ static bool accesses_memory(const gm_machine_inst *inst) {
 }
 
 static bool must_follow(const gm_graph *graph, const gm_inst *later, const gm_inst *earlier) {
-    if (later->flags & earlier->flags & GM_VOLATILE || (gm_writes_memory(later) && gm_writes_memory(earlier)))
+    if (later->flags & earlier->flags & GM_VOLATILE ||
+        (gm_writes_memory(later) && gm_writes_memory(earlier)))
         return true;
-    return gm_writes_memory(later) ? gm_may_clobber(graph, later, earlier) : gm_writes_memory(earlier) && gm_may_clobber(graph, earlier, later);
+    return gm_writes_memory(later)
+               ? gm_may_clobber(graph, later, earlier)
+               : gm_writes_memory(earlier) && gm_may_clobber(graph, earlier, later);
 }
 
 static void add_edge(scheduler *pass, uint32_t from, uint32_t to) {
@@ -66,7 +72,7 @@ static void connect(scheduler *pass) {
         accesses[access_count++] = i;
     }
     for (uint32_t i = pass->count; i--;) {
-        GM_EACH(uint32_t, user, pass->nodes[i].users)
+        GM_EACH (uint32_t, user, pass->nodes[i].users)
             pass->nodes[i].height = GM_MAX(pass->nodes[i].height, pass->nodes[*user].height);
         pass->nodes[i].height += latency_of(pass->gpu, &pass->insts[i]);
         pass->node_of[pass->insts[i].tag] = 0;
@@ -91,8 +97,10 @@ static uint32_t pick(const scheduler *pass, uint32_t first, uint32_t now, int he
         const node *candidate = &pass->nodes[i], *leader = &pass->nodes[best];
         if (candidate->unmet || candidate->is_placed)
             continue;
-        uint32_t starts = GM_MAX(candidate->earliest, now), leader_starts = GM_MAX(leader->earliest, now);
-        if ((starts < leader_starts || (starts == leader_starts && candidate->height > leader->height)) &&
+        uint32_t starts = GM_MAX(candidate->earliest, now),
+                 leader_starts = GM_MAX(leader->earliest, now);
+        if ((starts < leader_starts ||
+             (starts == leader_starts && candidate->height > leader->height)) &&
             pressure_change(pass, &pass->insts[i]) <= GM_MAX(headroom, 0))
             best = i;
     }
@@ -104,7 +112,7 @@ static void place(scheduler *pass, uint32_t chosen, uint32_t now) {
     pass->nodes[chosen].is_placed = true;
     for (int s = 0; s < GM_MAX_DEPENDENCIES; s++)
         pass->uses_left[inst->sources[s]]--;
-    GM_EACH(uint32_t, user, pass->nodes[chosen].users) {
+    GM_EACH (uint32_t, user, pass->nodes[chosen].users) {
         bool reads = false;
         for (int s = 0; s < GM_MAX_DEPENDENCIES; s++)
             reads |= pass->insts[*user].sources[s] == inst->tag;
@@ -114,13 +122,15 @@ static void place(scheduler *pass, uint32_t chosen, uint32_t now) {
     }
 }
 
-static void schedule_region(scheduler *pass, gm_machine_inst *insts, uint32_t count, uint32_t position) {
+static void schedule_region(scheduler *pass, gm_machine_inst *insts, uint32_t count,
+                            uint32_t position) {
     pass->insts = gm_copy(&pass->scratch, insts, count, sizeof *insts);
     pass->nodes = GM_NEW(&pass->scratch, node, count);
     pass->count = count;
     pass->end = position + count;
     connect(pass);
-    int live = (int)pass->liveness->pressure[position], limit = GM_MAX((int)pass->registers, live + LEAST_HEADROOM);
+    int live = (int)pass->liveness->pressure[position],
+        limit = GM_MAX((int)pass->registers, live + LEAST_HEADROOM);
     for (uint32_t placed = 0, first = 0, now = 0; placed < count; placed++) {
         while (pass->nodes[first].is_placed)
             first++;
@@ -139,12 +149,14 @@ static bool ends_region(const gm_machine_block *block, uint32_t at) {
     return is_jump || (inst && gm_orders_memory(inst));
 }
 
-uint32_t gm_schedule(gm_task *task, gm_machine_code *code, const gm_gpu *gpu, const gm_liveness *liveness, uint32_t registers) {
+uint32_t gm_schedule(gm_task *task, gm_machine_code *code, const gm_gpu *gpu,
+                     const gm_liveness *liveness, uint32_t registers) {
     scheduler pass = {gm_scratch(task), code, gpu, liveness, .registers = registers};
     pass.node_of = GM_NEW(&pass.scratch, uint32_t, code->tag_registers.count);
     pass.uses_left = GM_NEW(&pass.scratch, uint32_t, code->tag_registers.count);
     uint32_t position = 0;
-    for (gm_machine_block *block = code->blocks; block < code->blocks + code->graph->blocks.count; block++) {
+    for (gm_machine_block *block = code->blocks; block < code->blocks + code->graph->blocks.count;
+         block++) {
         for (uint32_t start = 0, at = 0; at <= block->insts.count; at++) {
             if (at < block->insts.count && !ends_region(block, at))
                 continue;

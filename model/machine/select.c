@@ -26,11 +26,24 @@ static const struct letter {
     uint8_t flops;
     gm_peak peak;
 } letters[] = {
-    {'A', GM_PIPE_ALU}, {'I', GM_PIPE_IMAD}, {'E', GM_PIPE_ALU_OR_IMAD}, {'S', GM_PIPE_SFU}, {'C', GM_PIPE_CONVERT},
-    {'F', GM_PIPE_FP32, 2, GM_PEAK_FP32}, {'M', GM_PIPE_FP32, 1, GM_PEAK_FP32}, {'N', GM_PIPE_FP32},
-    {'D', GM_PIPE_FP64, 2, GM_PEAK_FP64}, {'P', GM_PIPE_FP64, 1, GM_PEAK_FP64}, {'Q', GM_PIPE_FP64},
-    {'H', GM_PIPE_FP16, 2, GM_PEAK_FP16}, {'G', GM_PIPE_FP16, 1, GM_PEAK_FP16}, {'J', GM_PIPE_FP16},
-    {'K', GM_PIPE_CONSTANT}, {'T', GM_PIPE_TENSOR}, {'X', GM_PIPE_OTHER}, {'B', GM_PIPE_NONE},
+    {'A', GM_PIPE_ALU},
+    {'I', GM_PIPE_IMAD},
+    {'E', GM_PIPE_ALU_OR_IMAD},
+    {'S', GM_PIPE_SFU},
+    {'C', GM_PIPE_CONVERT},
+    {'F', GM_PIPE_FP32, 2, GM_PEAK_FP32},
+    {'M', GM_PIPE_FP32, 1, GM_PEAK_FP32},
+    {'N', GM_PIPE_FP32},
+    {'D', GM_PIPE_FP64, 2, GM_PEAK_FP64},
+    {'P', GM_PIPE_FP64, 1, GM_PEAK_FP64},
+    {'Q', GM_PIPE_FP64},
+    {'H', GM_PIPE_FP16, 2, GM_PEAK_FP16},
+    {'G', GM_PIPE_FP16, 1, GM_PEAK_FP16},
+    {'J', GM_PIPE_FP16},
+    {'K', GM_PIPE_CONSTANT},
+    {'T', GM_PIPE_TENSOR},
+    {'X', GM_PIPE_OTHER},
+    {'B', GM_PIPE_NONE},
 };
 
 static const struct letter *letter_named(char name) {
@@ -53,7 +66,7 @@ static void add_tag(tags *set, uint32_t tag) {
 
 static tags sources_of(const selector *pass, gm_inst *inst) {
     tags set = {0};
-    GM_EACH_USE(use, inst)
+    GM_EACH_USE (use, inst)
         for (int i = 0; i < GM_MAX_DEPENDENCIES && pass->waits_for[*use].items[i]; i++)
             add_tag(&set, pass->waits_for[*use].items[i]);
     return set;
@@ -65,20 +78,25 @@ static uint32_t new_tag(selector *pass, uint32_t registers) {
 }
 
 static uint32_t result_registers(const selector *pass, const gm_inst *inst) {
-    if (!inst || !inst->result_count || inst->type == GM_PRED || pass->usage[inst->results[0]].is_uniform)
+    if (!inst || !inst->result_count || inst->type == GM_PRED ||
+        pass->usage[inst->results[0]].is_uniform)
         return 0;
-    bool is_wide = gm_types[inst->type].bits == 64 && gm_def(pass->graph, inst->results[0])->most > UINT32_MAX;
+    bool is_wide =
+        gm_types[inst->type].bits == 64 && gm_def(pass->graph, inst->results[0])->most > UINT32_MAX;
     return inst->result_count * (is_wide ? 2 : 1);
 }
 
-static tags emit(selector *pass, const gm_block *block, const gm_inst *inst, gm_recipe recipe, tags sources) {
+static tags emit(selector *pass, const gm_block *block, const gm_inst *inst, gm_recipe recipe,
+                 tags sources) {
     gm_machine_block *out = &pass->code->blocks[block->index];
     tags chain = sources;
     bool is_uniform = inst && inst->result_count && pass->usage[inst->results[0]].is_uniform;
     for (; *recipe; recipe++) {
         const struct letter *letter = letter_named(*recipe);
         bool on_chain = letter->name == *recipe;
-        gm_machine_inst made = {inst, letter->pipe, new_tag(pass, on_chain ? result_registers(pass, inst) : 0), .request = out->request_count};
+        gm_machine_inst made = {inst, letter->pipe,
+                                new_tag(pass, on_chain ? result_registers(pass, inst) : 0),
+                                .request = out->request_count};
         if (is_uniform && (made.pipe == GM_PIPE_ALU || made.pipe == GM_PIPE_ALU_OR_IMAD))
             made.pipe = GM_PIPE_NONE;
         memcpy(made.sources, (on_chain ? chain : sources).items, sizeof made.sources);
@@ -86,7 +104,8 @@ static tags emit(selector *pass, const gm_block *block, const gm_inst *inst, gm_
         if (on_chain)
             chain = (tags){{made.tag}};
         if (letter->flops && !(inst->type == GM_F64 && letter->peak == GM_PEAK_FP32)) {
-            pass->code->flops[inst->number].flops += (float)letter->flops * (gm_types[inst->type].half ? 2.0F : 1.0F);
+            pass->code->flops[inst->number].flops +=
+                (float)letter->flops * (gm_types[inst->type].half ? 2.0F : 1.0F);
             pass->code->flops[inst->number].peak = letter->peak;
         }
     }
@@ -95,31 +114,32 @@ static tags emit(selector *pass, const gm_block *block, const gm_inst *inst, gm_
 
 static gm_peak tensor_peak(const gm_inst *mma) {
     switch (mma->from) {
-    case GM_F64:
-        return GM_PEAK_TENSOR_FP64;
-    case GM_TF32:
-        return GM_PEAK_TENSOR_TF32;
+    case GM_F64: return GM_PEAK_TENSOR_FP64;
+    case GM_TF32: return GM_PEAK_TENSOR_TF32;
     case GM_F16:
-        return mma->type == GM_F16 || mma->type == GM_F16X2 ? GM_PEAK_TENSOR_FP16_ACC16 : GM_PEAK_TENSOR_FP16;
-    case GM_BF16:
-        return GM_PEAK_TENSOR_BF16;
-    case GM_E2M1:
-        return GM_PEAK_TENSOR_FP4;
-    default:
-        return gm_types[mma->from].is_float ? GM_PEAK_TENSOR_FP8 : GM_PEAK_TENSOR_INT8;
+        return mma->type == GM_F16 || mma->type == GM_F16X2 ? GM_PEAK_TENSOR_FP16_ACC16
+                                                            : GM_PEAK_TENSOR_FP16;
+    case GM_BF16: return GM_PEAK_TENSOR_BF16;
+    case GM_E2M1: return GM_PEAK_TENSOR_FP4;
+    default: return gm_types[mma->from].is_float ? GM_PEAK_TENSOR_FP8 : GM_PEAK_TENSOR_INT8;
     }
 }
 
 /* A sparse product counts the multiplications that are done, since the peaks are dense. */
 static gm_lane_flops tensor_flops(const gm_inst *mma) {
-    float flops = 2.0F * (float)mma->shape[0] * (float)mma->shape[1] * (float)mma->shape[2] / GM_WARP_SIZE;
-    return (gm_lane_flops){flops / (mma->flags & GM_WARPGROUP ? WARPS_IN_GROUP : 1) / (mma->flags & GM_SPARSE ? 2 : 1), tensor_peak(mma)};
+    float flops =
+        2.0F * (float)mma->shape[0] * (float)mma->shape[1] * (float)mma->shape[2] / GM_WARP_SIZE;
+    return (gm_lane_flops){flops / (mma->flags & GM_WARPGROUP ? WARPS_IN_GROUP : 1) /
+                               (mma->flags & GM_SPARSE ? 2 : 1),
+                           tensor_peak(mma)};
 }
 
 double gm_operand_wavefronts(const gm_inst *mma) {
     if (mma->op != GM_OP_MMA || !(mma->flags & GM_WARPGROUP))
         return 0;
-    double rows = mma->shape[1] + (mma->flags & GM_SHARED_A ? WGMMA_ROWS / (mma->flags & GM_SPARSE ? 2.0 : 1.0) : 0);
+    double rows =
+        mma->shape[1] +
+        (mma->flags & GM_SHARED_A ? WGMMA_ROWS / (mma->flags & GM_SPARSE ? 2.0 : 1.0) : 0);
     return rows * mma->shape[2] * gm_types[mma->from].bits / 8 / GM_LINE_BYTES / WARPS_IN_GROUP;
 }
 
@@ -135,31 +155,23 @@ static gm_recipe address_recipe(selector *pass, const gm_inst *inst) {
 
 static gm_recipe other_recipe(selector *pass, const gm_inst *inst) {
     switch (inst->op) {
-    case GM_OP_SPECIAL:
-        return "K";
-    case GM_OP_ADDRESS:
-        return address_recipe(pass, inst);
-    case GM_OP_LOAD:
-        return inst->space == GM_SPACE_PARAM ? "K" : "X";
+    case GM_OP_SPECIAL: return "K";
+    case GM_OP_ADDRESS: return address_recipe(pass, inst);
+    case GM_OP_LOAD: return inst->space == GM_SPACE_PARAM ? "K" : "X";
     case GM_OP_MMA:
         pass->code->flops[inst->number] = tensor_flops(inst);
         return inst->flags & GM_WARPGROUP ? "X" : "T";
     case GM_OP_IN_SPACE:
     case GM_OP_VOTE:
-    case GM_OP_ACTIVE_MASK:
-        return "A";
-    case GM_OP_SHUFFLE:
-        return gm_types[inst->type].bits == 64 ? "xX" : "X";
+    case GM_OP_ACTIVE_MASK: return "A";
+    case GM_OP_SHUFFLE: return gm_types[inst->type].bits == 64 ? "xX" : "X";
     case GM_OP_CHECK_INDEX:
     case GM_OP_RESULT:
-    case GM_OP_BRANCH:
-        return "";
+    case GM_OP_BRANCH: return "";
     case GM_OP_WARP_SYNC:
     case GM_OP_TRAP:
-    case GM_OP_UNMODELLED:
-        return "B";
-    default:
-        return "X";
+    case GM_OP_UNMODELLED: return "B";
+    default: return "X";
     }
 }
 
@@ -191,7 +203,11 @@ static void select_inst(selector *pass, const gm_block *block, gm_inst *inst) {
     } else if (is_run(pass, inst)) {
         tags sources = sources_of(pass, inst);
         add_tag(&sources, reciprocal(pass, block, inst));
-        result = emit(pass, block, inst, gm_is_arithmetic(inst->op) ? gm_arithmetic_recipe(pass->graph, pass->usage, inst) : other_recipe(pass, inst), sources);
+        result =
+            emit(pass, block, inst,
+                 gm_is_arithmetic(inst->op) ? gm_arithmetic_recipe(pass->graph, pass->usage, inst)
+                                            : other_recipe(pass, inst),
+                 sources);
     }
     for (uint32_t i = 0; i < inst->result_count; i++)
         pass->waits_for[inst->results[i]] = result;
@@ -199,30 +215,36 @@ static void select_inst(selector *pass, const gm_block *block, gm_inst *inst) {
 }
 
 static void feed_phis(selector *pass, const gm_block *block, const gm_block *next) {
-    GM_EACH_INST(phi, next) {
+    GM_EACH_INST (phi, next) {
         if (phi->op != GM_OP_PHI)
             break;
         gm_value source = phi->sources[gm_edge_index(block, next)];
         tags from = pass->waits_for[source];
         if (is_run(pass, phi) && gm_is_constant(pass->graph, source))
             from = emit(pass, block, NULL, "E", from);
-        uint32_t latest = GM_MAX(GM_MAX(from.items[0], from.items[1]), GM_MAX(from.items[2], from.items[3]));
-        GM_PUSH(pass->task, pass->code->blocks[block->index].copies, (gm_tag_copy){pass->waits_for[phi->results[0]].items[0], latest, next->index});
+        uint32_t latest =
+            GM_MAX(GM_MAX(from.items[0], from.items[1]), GM_MAX(from.items[2], from.items[3]));
+        GM_PUSH(pass->task, pass->code->blocks[block->index].copies,
+                (gm_tag_copy){pass->waits_for[phi->results[0]].items[0], latest, next->index});
     }
 }
 
 static const gm_block *past_empty(const gm_machine_code *code, const gm_block *block) {
-    while (block->next[0] && !block->next[1] && !code->blocks[block->index].insts.count && block->next[0]->index > block->index)
+    while (block->next[0] && !block->next[1] && !code->blocks[block->index].insts.count &&
+           block->next[0]->index > block->index)
         block = block->next[0];
     return block;
 }
 
 /* A branch that may split the warp is bracketed by BSSY and BSYNC, unless one side exits. */
 static gm_recipe branch_recipe(const selector *pass, const gm_block *block) {
-    const gm_block *ends[2] = {past_empty(pass->code, block->next[0]), past_empty(pass->code, block->next[1])};
-    bool exits = (!ends[0]->next[0] && !ends[0]->insts.count) || (!ends[1]->next[0] && !ends[1]->insts.count);
+    const gm_block *ends[2] = {past_empty(pass->code, block->next[0]),
+                               past_empty(pass->code, block->next[1])};
+    bool exits = (!ends[0]->next[0] && !ends[0]->insts.count) ||
+                 (!ends[1]->next[0] && !ends[1]->insts.count);
     bool is_latch = block->loop && block->loop->latch == block;
-    return exits || is_latch || pass->usage[gm_branch_of(block)->sources[0]].is_uniform ? "B" : "bbB";
+    return exits || is_latch || pass->usage[gm_branch_of(block)->sources[0]].is_uniform ? "B"
+                                                                                        : "bbB";
 }
 
 static void end_blocks(selector *pass) {
@@ -234,7 +256,8 @@ static void end_blocks(selector *pass) {
         out->falls_to = following;
         if (branch)
             emit(pass, block, branch, branch_recipe(pass, block), sources_of(pass, branch));
-        else if (!block->next[0] || block->next[0]->index <= i || (out->insts.count && past_empty(pass->code, block->next[0])->index != following))
+        else if (!block->next[0] || block->next[0]->index <= i ||
+                 (out->insts.count && past_empty(pass->code, block->next[0])->index != following))
             emit(pass, block, NULL, "B", (tags){0});
         if (out->insts.count)
             following = i;
@@ -243,14 +266,19 @@ static void end_blocks(selector *pass) {
 
 void gm_select_instructions(gm_task *task, gm_machine_code *code, const gm_gpu *gpu) {
     const gm_graph *graph = code->graph;
-    selector pass = {task, code, graph, gpu, gm_find_fusions(task, graph), GM_NEW(task, tags, graph->values.count)};
+    selector pass = {task,
+                     code,
+                     graph,
+                     gpu,
+                     gm_find_fusions(task, graph),
+                     GM_NEW(task, tags, graph->values.count)};
     new_tag(&pass, 0);
     /* The stack pointer, and the descriptor of global memory. */
     emit(&pass, graph->blocks.items[0], NULL, graph->inst_count ? "kk" : "k", (tags){0});
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block)
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
             select_inst(&pass, block, inst);
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         for (int side = 0; side < 2 && block->next[side]; side++)
             feed_phis(&pass, block, block->next[side]);
     end_blocks(&pass);

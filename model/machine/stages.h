@@ -10,7 +10,7 @@ typedef struct gm_usage {
     bool is_fused;         /* its instruction becomes part of those that use it */
     bool absorbs;          /* its instruction has taken in one of its sources' */
     bool absorbs_multiply; /* and that was not a shift */
-    bool is_uniform;       /* the same in all of a block's threads, so it needs none of their registers */
+    bool is_uniform; /* the same in all of a block's threads, so it needs none of their registers */
 } gm_usage;
 
 gm_usage *gm_find_fusions(gm_task *task, const gm_graph *graph);
@@ -43,6 +43,7 @@ typedef struct gm_liveness {
 
 gm_liveness gm_find_liveness(gm_task *task, const gm_machine_code *code);
 /* Reorders each block to hide latency, within `registers` live at once. Returns the most used. */
-uint32_t gm_schedule(gm_task *task, gm_machine_code *code, const gm_gpu *gpu, const gm_liveness *liveness, uint32_t registers);
+uint32_t gm_schedule(gm_task *task, gm_machine_code *code, const gm_gpu *gpu,
+                     const gm_liveness *liveness, uint32_t registers);
 
 #endif

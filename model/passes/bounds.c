@@ -20,16 +20,11 @@ static uint64_t arithmetic_bound(const gm_graph *graph, const gm_inst *inst) {
     switch (inst->op) {
     case GM_OP_ADD:
     case GM_OP_OR:
-    case GM_OP_XOR:
-        return __builtin_add_overflow(a->most, b->most, &most) ? UINT64_MAX : most;
-    case GM_OP_MUL:
-        return __builtin_mul_overflow(a->most, b->most, &most) ? UINT64_MAX : most;
-    case GM_OP_AND:
-        return GM_MIN(a->most, b->most);
-    case GM_OP_SELECT:
-        return GM_MAX(a->most, b->most);
-    case GM_OP_CVT:
-        return gm_is_integer(type) && is_positive ? a->most : UINT64_MAX;
+    case GM_OP_XOR: return __builtin_add_overflow(a->most, b->most, &most) ? UINT64_MAX : most;
+    case GM_OP_MUL: return __builtin_mul_overflow(a->most, b->most, &most) ? UINT64_MAX : most;
+    case GM_OP_AND: return GM_MIN(a->most, b->most);
+    case GM_OP_SELECT: return GM_MAX(a->most, b->most);
+    case GM_OP_CVT: return gm_is_integer(type) && is_positive ? a->most : UINT64_MAX;
     case GM_OP_SHR:
         return is_positive ? a->most >> (b->is_constant && b->bits < 64 ? b->bits : 0) : UINT64_MAX;
     case GM_OP_DIV:
@@ -37,8 +32,7 @@ static uint64_t arithmetic_bound(const gm_graph *graph, const gm_inst *inst) {
         if (!is_positive || !b->is_constant || !b->bits || b->bits > gm_type_mask(type) / 2)
             return UINT64_MAX;
         return inst->op == GM_OP_DIV ? a->most / b->bits : b->bits - 1;
-    default:
-        return UINT64_MAX;
+    default: return UINT64_MAX;
     }
 }
 
@@ -62,12 +56,10 @@ static uint32_t result_zeros(const gm_graph *graph, const gm_inst *inst) {
         for (uint32_t i = 1; i < inst->source_count; i++)
             a = GM_MIN(a, gm_def(graph, inst->sources[i])->zeros);
         return a;
-    case GM_OP_CVT:
-        return gm_is_integer(inst->from) && !(inst->flags & GM_SATURATE) ? a : 0;
+    case GM_OP_CVT: return gm_is_integer(inst->from) && !(inst->flags & GM_SATURATE) ? a : 0;
     case GM_OP_MOV:
     case GM_OP_NEG:
-    case GM_OP_SHL:
-        return a;
+    case GM_OP_SHL: return a;
     case GM_OP_ADD:
     case GM_OP_SUB:
     case GM_OP_OR:
@@ -75,16 +67,14 @@ static uint32_t result_zeros(const gm_graph *graph, const gm_inst *inst) {
     case GM_OP_SELECT:
     case GM_OP_MIN:
     case GM_OP_MAX:
-    case GM_OP_REM:
-        return inst->flags & GM_SATURATE ? 0 : GM_MIN(a, b);
-    case GM_OP_MUL:
-        return GM_MIN(a + b, 64);
-    case GM_OP_AND:
-        return GM_MAX(a, b);
+    case GM_OP_REM: return inst->flags & GM_SATURATE ? 0 : GM_MIN(a, b);
+    case GM_OP_MUL: return GM_MIN(a + b, 64);
+    case GM_OP_AND: return GM_MAX(a, b);
     case GM_OP_SHR:
-        return second->is_constant && second->bits < a && a < gm_result_bits(inst) ? a - second->bits : 0;
-    default:
-        return 0;
+        return second->is_constant && second->bits < a && a < gm_result_bits(inst)
+                   ? a - second->bits
+                   : 0;
+    default: return 0;
     }
 }
 
@@ -103,14 +93,14 @@ void gm_bound_result(gm_graph *graph, const gm_inst *inst) {
 }
 
 void gm_find_alignment(gm_graph *graph) {
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block)
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
             if (inst->result_count == 1)
                 gm_def(graph, inst->results[0])->zeros = 64;
     for (bool changed = true; changed;) {
         changed = false;
-        GM_EACH_BLOCK(block, graph)
-            GM_EACH_INST(inst, block) {
+        GM_EACH_BLOCK (block, graph)
+            GM_EACH_INST (inst, block) {
                 if (inst->result_count != 1)
                     continue;
                 gm_definition *result = gm_def(graph, inst->results[0]);

@@ -24,8 +24,9 @@ static void jump(cutter *cut, const gm_inst *inst, gm_block *target) {
     gm_link(cut->graph, from, 0, target);
     if (!inst->guard)
         return;
-    gm_append(cut->graph, from,
-              (gm_inst){GM_OP_BRANCH, GM_SOURCES(inst->guard), .place = inst->place, .text = inst->text});
+    gm_append(
+        cut->graph, from,
+        (gm_inst){GM_OP_BRANCH, GM_SOURCES(inst->guard), .place = inst->place, .text = inst->text});
     gm_link(cut->graph, from, 1, cut->current);
 }
 
@@ -37,7 +38,8 @@ static void add_plain(cutter *cut, const gm_inst *original) {
         inst->op = GM_OP_MOV;
         inst->type = inst->type ? inst->type : GM_U64;
     }
-    if (inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX)
+    if (inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_LOAD_MATRIX ||
+        inst->op == GM_OP_STORE_MATRIX)
         inst->space = GM_SPACE_SHARED;
     gm_value guard = inst->guard;
     for (uint32_t i = 0; i < inst->result_count; i++) {
@@ -64,30 +66,27 @@ static void add(cutter *cut, const gm_inst *inst) {
         cut->current->unroll = inst->unroll;
         cut->current->place = inst->place;
         break;
-    case GM_OP_BRANCH:
-        jump(cut, inst, block_at(cut, inst->label));
-        break;
-    case GM_OP_EXIT:
-        jump(cut, inst, cut->exit);
-        break;
+    case GM_OP_BRANCH: jump(cut, inst, block_at(cut, inst->label)); break;
+    case GM_OP_EXIT: jump(cut, inst, cut->exit); break;
     case GM_OP_TRAP:
         add_plain(cut, inst);
         if (!inst->guard)
             jump(cut, inst, cut->exit);
         break;
-    default:
-        add_plain(cut, inst);
+    default: add_plain(cut, inst);
     }
 }
 
 gm_graph *gm_build_graph(gm_task *task, const gm_program *program, const gm_launch *launch) {
     gm_graph *graph = GM_NEW(task, gm_graph, 1);
     *graph = (gm_graph){task, program, launch, gm_lay_out(task, program, launch)};
-    GM_EACH(const gm_value_info, value, program->values)
-        GM_PUSH(task, graph->values, (gm_definition){.is_constant = value->is_constant, .bits = value->bits});
-    cutter cut = {graph, GM_NEW(task, gm_block *, program->label_count + 1), gm_new_block(graph, 0)};
+    GM_EACH (const gm_value_info, value, program->values)
+        GM_PUSH(task, graph->values,
+                (gm_definition){.is_constant = value->is_constant, .bits = value->bits});
+    cutter cut = {graph, GM_NEW(task, gm_block *, program->label_count + 1),
+                  gm_new_block(graph, 0)};
     cut.exit = gm_new_block(graph, UINT32_MAX);
-    GM_EACH(const gm_inst, inst, program->insts)
+    GM_EACH (const gm_inst, inst, program->insts)
         add(&cut, inst);
     gm_link(graph, cut.current, 0, cut.exit);
     return graph;

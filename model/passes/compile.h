@@ -4,7 +4,8 @@
 
 #include "model/ir/graph.h"
 
-/* The finished graph. As a compiler's, the code does not depend on the launch's shape or numbers. */
+/* The finished graph. As a compiler's, the code does not depend on the launch's shape or numbers.
+ */
 gm_graph *gm_run_passes(gm_task *task, const gm_program *program, const gm_launch *launch);
 
 #endif

@@ -7,13 +7,15 @@ static bool is_contractible(const gm_inst *inst) {
 
 static const gm_inst *product_for(const gm_graph *graph, const gm_inst *sum, int side) {
     const gm_inst *product = gm_def(graph, sum->sources[side])->inst;
-    bool fuses = product && product->op == GM_OP_MUL && is_contractible(product) && product->type == sum->type &&
-                 !(product->flags & GM_SATURATE) && (!product->guard || product->guard == sum->guard);
+    bool fuses = product && product->op == GM_OP_MUL && is_contractible(product) &&
+                 product->type == sum->type && !(product->flags & GM_SATURATE) &&
+                 (!product->guard || product->guard == sum->guard);
     return fuses ? product : NULL;
 }
 
 static gm_value negate(gm_graph *graph, gm_block *block, const gm_inst *sum, gm_value value) {
-    return gm_append_value(graph, block, (gm_inst){GM_OP_NEG, sum->type, GM_SOURCES(value), .place = sum->place});
+    return gm_append_value(graph, block,
+                           (gm_inst){GM_OP_NEG, sum->type, GM_SOURCES(value), .place = sum->place});
 }
 
 /* A product from another block stays where it is: it was hoisted, or is used elsewhere. */
@@ -36,10 +38,10 @@ static bool contract(gm_graph *graph, gm_block *block, gm_inst *sum) {
 
 bool gm_contract_fmas(gm_graph *graph) {
     bool changed = false;
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         gm_inst_list insts = block->insts;
         block->insts = (gm_inst_list){0};
-        GM_EACH_OF(gm_inst, inst, insts) {
+        GM_EACH_OF (gm_inst, inst, insts) {
             changed |= contract(graph, block, inst);
             GM_PUSH(graph->task, block->insts, inst);
         }

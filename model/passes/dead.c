@@ -9,7 +9,7 @@ typedef struct marker {
 } marker;
 
 static void use_sources(marker *marks, gm_inst *inst) {
-    GM_EACH_USE(use, inst) {
+    GM_EACH_USE (use, inst) {
         gm_inst *source = gm_def(marks->graph, *use)->inst;
         if (source && !marks->used[source->results[0]]) {
             marks->used[source->results[0]] = true;
@@ -21,15 +21,15 @@ static void use_sources(marker *marks, gm_inst *inst) {
 void gm_remove_dead_code(gm_graph *graph) {
     marker marks = {graph, gm_scratch(graph->task)};
     marks.used = GM_NEW(&marks.scratch, bool, graph->values.count);
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block)
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
             if (gm_has_effect(inst))
                 use_sources(&marks, inst);
     while (marks.work.count)
         use_sources(&marks, marks.work.items[--marks.work.count]);
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         size_t kept = 0;
-        GM_EACH_INST(inst, block) {
+        GM_EACH_INST (inst, block) {
             bool is_used = inst->result_count && marks.used[inst->results[0]];
             if (!is_used && inst->op == GM_OP_ATOMIC)
                 inst->result_count = 0;
@@ -45,7 +45,7 @@ static bool absorb_successor(gm_graph *graph, gm_block *block) {
     gm_block *next = block->next[0];
     if (!next || block->next[1] || next == block || next->previous.count != 1)
         return false;
-    GM_EACH_INST(inst, next) {
+    GM_EACH_INST (inst, next) {
         if (inst->op == GM_OP_PHI)
             gm_make_copy(graph, inst, inst->sources[0]);
         GM_PUSH(graph->task, block->insts, inst);
@@ -62,7 +62,7 @@ static bool absorb_successor(gm_graph *graph, gm_block *block) {
 
 bool gm_join_blocks(gm_graph *graph) {
     bool changed = false;
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         while (absorb_successor(graph, block))
             changed = true;
     return changed;

@@ -10,7 +10,8 @@ static bool is_power_of_two(uint64_t x) {
 static gm_value unless_narrowed(const gm_graph *graph, const gm_inst *inst, gm_value value) {
     const gm_inst *source = gm_def(graph, value)->inst;
     uint64_t mask = inst->type ? gm_type_mask(inst->type) : UINT64_MAX;
-    bool fits = gm_def(graph, value)->most <= mask || (source && gm_result_bits(source) <= gm_result_bits(inst));
+    bool fits = gm_def(graph, value)->most <= mask ||
+                (source && gm_result_bits(source) <= gm_result_bits(inst));
     return fits ? value : GM_NO_VALUE;
 }
 
@@ -75,20 +76,17 @@ static gm_value fold_identity(gm_graph *graph, gm_inst *inst, uint64_t b) {
     switch (inst->op) {
     case GM_OP_ADD:
     case GM_OP_XOR:
-    case GM_OP_SHR:
-        return b ? GM_NO_VALUE : a;
+    case GM_OP_SHR: return b ? GM_NO_VALUE : a;
     case GM_OP_OR:
         return b == gm_type_mask(inst->type) ? gm_graph_constant(graph, b) : b ? GM_NO_VALUE : a;
-    case GM_OP_MUL:
-        return b == 1 ? a : b ? GM_NO_VALUE : gm_graph_constant(graph, 0);
-    case GM_OP_DIV:
-        return b == 1 ? a : GM_NO_VALUE;
+    case GM_OP_MUL: return b == 1 ? a : b ? GM_NO_VALUE : gm_graph_constant(graph, 0);
+    case GM_OP_DIV: return b == 1 ? a : GM_NO_VALUE;
     case GM_OP_AND:
         if (!b)
             return gm_graph_constant(graph, 0);
-        return is_power_of_two(b + 1) && gm_def(graph, inst->sources[0])->most <= b ? a : GM_NO_VALUE;
-    default:
-        return GM_NO_VALUE;
+        return is_power_of_two(b + 1) && gm_def(graph, inst->sources[0])->most <= b ? a
+                                                                                    : GM_NO_VALUE;
+    default: return GM_NO_VALUE;
     }
 }
 
@@ -130,9 +128,10 @@ static gm_value fold_compare(gm_graph *graph, gm_inst *inst) {
         return GM_NO_VALUE;
     uint64_t outcome[2];
     for (int side = 0; side < 2; side++)
-        outcome[side] = gm_evaluate(inst, (uint64_t[GM_MAX_ARITHMETIC_SOURCES]){
-            gm_def(graph, choice->sources[side])->bits & gm_type_mask(choice->type),
-            gm_def(graph, inst->sources[1])->bits});
+        outcome[side] = gm_evaluate(
+            inst, (uint64_t[GM_MAX_ARITHMETIC_SOURCES]){gm_def(graph, choice->sources[side])->bits &
+                                                            gm_type_mask(choice->type),
+                                                        gm_def(graph, inst->sources[1])->bits});
     if (outcome[0] == outcome[1])
         return gm_graph_constant(graph, outcome[0]);
     if (outcome[0])
@@ -159,7 +158,8 @@ static gm_value fold_conversion(const gm_graph *graph, const gm_inst *inst) {
 
 static gm_value fold_negation(const gm_graph *graph, const gm_inst *inst) {
     const gm_inst *inner = gm_made_by(graph, inst->sources[0], GM_OP_NOT);
-    return inner && inner->type == inst->type ? unless_narrowed(graph, inst, inner->sources[0]) : GM_NO_VALUE;
+    return inner && inner->type == inst->type ? unless_narrowed(graph, inst, inner->sources[0])
+                                              : GM_NO_VALUE;
 }
 
 gm_value gm_fold(gm_graph *graph, gm_inst *inst) {
@@ -170,18 +170,12 @@ gm_value gm_fold(gm_graph *graph, gm_inst *inst) {
         return constant;
     order_sources(graph, inst);
     switch (inst->op) {
-    case GM_OP_MOV:
-        return unless_narrowed(graph, inst, inst->sources[0]);
-    case GM_OP_SELECT:
-        return fold_select(graph, inst);
-    case GM_OP_COMPARE:
-        return fold_compare(graph, inst);
-    case GM_OP_CVT:
-        return fold_conversion(graph, inst);
-    case GM_OP_NOT:
-        return fold_negation(graph, inst);
-    default:
-        break;
+    case GM_OP_MOV: return unless_narrowed(graph, inst, inst->sources[0]);
+    case GM_OP_SELECT: return fold_select(graph, inst);
+    case GM_OP_COMPARE: return fold_compare(graph, inst);
+    case GM_OP_CVT: return fold_conversion(graph, inst);
+    case GM_OP_NOT: return fold_negation(graph, inst);
+    default: break;
     }
     if (inst->source_count != 2 || !gm_is_constant(graph, inst->sources[1]))
         return GM_NO_VALUE;

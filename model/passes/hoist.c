@@ -15,7 +15,7 @@ static bool load_is_invariant(hoister *pass, const gm_inst *load) {
     if (pass->graph->program->is_compiled || load->flags & GM_VOLATILE ||
         pass->loads >= MAX_HOISTED_LOADS || pass->writers.count > MAX_WRITERS)
         return false;
-    GM_EACH_OF(gm_inst, writer, pass->writers)
+    GM_EACH_OF (gm_inst, writer, pass->writers)
         if (gm_may_clobber(pass->graph, writer, load))
             return false;
     pass->loads++;
@@ -23,30 +23,32 @@ static bool load_is_invariant(hoister *pass, const gm_inst *load) {
 }
 
 static bool can_hoist(hoister *pass, gm_inst *inst, bool always_runs) {
-    GM_EACH_USE(use, inst)
+    GM_EACH_USE (use, inst)
         if (!gm_is_invariant(pass->graph, pass->loop, *use))
             return false;
     if (inst->op == GM_OP_CHECK_INDEX)
         return always_runs;
     if (!gm_is_pure(inst))
         return inst->op == GM_OP_LOAD && always_runs && load_is_invariant(pass, inst);
-    return always_runs || (inst->op != GM_OP_DIV && inst->op != GM_OP_REM && inst->op != GM_OP_LOAD) ||
+    return always_runs ||
+           (inst->op != GM_OP_DIV && inst->op != GM_OP_REM && inst->op != GM_OP_LOAD) ||
            gm_is_constant(pass->graph, inst->sources[inst->source_count - 1]) ||
            gm_made_by(pass->graph, inst->sources[0], GM_OP_ADDRESS);
 }
 
 static bool has_exit(const gm_loop *loop, const gm_block *block) {
-    return block->next[1] && !(gm_in_loop(loop, block->next[0]) && gm_in_loop(loop, block->next[1]));
+    return block->next[1] &&
+           !(gm_in_loop(loop, block->next[0]) && gm_in_loop(loop, block->next[1]));
 }
 
 static void hoist_from(hoister *pass) {
     gm_graph *graph = pass->graph;
     gm_loop *loop = pass->loop;
     bool may_have_left = false;
-    GM_EACH_LOOP_BLOCK(block, graph, loop) {
+    GM_EACH_LOOP_BLOCK (block, graph, loop) {
         bool always_runs = !may_have_left && gm_dominates(block, loop->latch);
         size_t kept = 0;
-        GM_EACH_INST(inst, block) {
+        GM_EACH_INST (inst, block) {
             if (block->loop != loop || !can_hoist(pass, inst, always_runs)) {
                 block->insts.items[kept++] = inst;
                 continue;
@@ -64,8 +66,8 @@ void gm_hoist_invariants(gm_graph *graph) {
     for (size_t i = graph->loops.count; i--;) {
         pass.loop = graph->loops.items[i];
         pass.writers.count = pass.loads = 0;
-        GM_EACH_LOOP_BLOCK(block, graph, pass.loop)
-            GM_EACH_INST(inst, block)
+        GM_EACH_LOOP_BLOCK (block, graph, pass.loop)
+            GM_EACH_INST (inst, block)
                 if (gm_writes_memory(inst) || gm_orders_memory(inst))
                     GM_PUSH(graph->task, pass.writers, inst);
         hoist_from(&pass);

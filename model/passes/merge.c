@@ -14,14 +14,15 @@ typedef struct merger {
 static bool is_mergeable(const gm_graph *graph, const gm_inst *inst) {
     bool in_space = inst->space == GM_SPACE_SHARED || inst->space == GM_SPACE_LOCAL ||
                     (inst->space == GM_SPACE_GLOBAL && !graph->program->is_compiled);
-    return (inst->op == GM_OP_LOAD || inst->op == GM_OP_STORE) && in_space && !(inst->flags & GM_VOLATILE);
+    return (inst->op == GM_OP_LOAD || inst->op == GM_OP_STORE) && in_space &&
+           !(inst->flags & GM_VOLATILE);
 }
 
 static bool is_partner(const gm_inst *first, const gm_inst *inst, int64_t start, uint32_t width) {
-    return inst->op == first->op && inst->sources[0] == first->sources[0] && inst->space == first->space &&
-           inst->guard == first->guard && inst->flags == first->flags &&
-           gm_type_bytes(inst->type) == gm_type_bytes(first->type) && inst->offset >= start &&
-           inst->offset + gm_access_bytes(inst) <= start + width;
+    return inst->op == first->op && inst->sources[0] == first->sources[0] &&
+           inst->space == first->space && inst->guard == first->guard &&
+           inst->flags == first->flags && gm_type_bytes(inst->type) == gm_type_bytes(first->type) &&
+           inst->offset >= start && inst->offset + gm_access_bytes(inst) <= start + width;
 }
 
 /* Whether `inst` keeps the accesses on either side of it from becoming `whole`. */
@@ -32,10 +33,12 @@ static bool separates(const gm_graph *graph, const gm_inst *inst, const gm_inst 
 }
 
 /* Finds the parts of `whole`, from position `at` on. Returns the mask of the elements found. */
-static uint32_t find_parts(const merger *pass, size_t at, gm_inst *whole, size_t *parts, size_t *part_count) {
+static uint32_t find_parts(const merger *pass, size_t at, gm_inst *whole, size_t *parts,
+                           size_t *part_count) {
     uint32_t width = gm_access_bytes(whole), bytes = gm_type_bytes(whole->type), found = 0;
     gm_value *elements = whole->op == GM_OP_LOAD ? whole->results : whole->sources + 1;
-    for (size_t i = at; i < GM_MIN(pass->count, at + MAX_DISTANCE) && found + 1 != 1U << width / bytes; i++) {
+    for (size_t i = at;
+         i < GM_MIN(pass->count, at + MAX_DISTANCE) && found + 1 != 1U << width / bytes; i++) {
         const gm_inst *inst = pass->insts[i];
         if (!inst || gm_is_arithmetic(inst->op))
             continue;
@@ -44,7 +47,8 @@ static uint32_t find_parts(const merger *pass, size_t at, gm_inst *whole, size_t
                 break;
             continue;
         }
-        uint32_t first = (uint32_t)(inst->offset - whole->offset) / bytes, count = gm_access_bytes(inst) / bytes;
+        uint32_t first = (uint32_t)(inst->offset - whole->offset) / bytes,
+                 count = gm_access_bytes(inst) / bytes;
         uint32_t mask = ((1U << count) - 1) << first;
         if (found & mask || (inst->offset - whole->offset) % bytes)
             break;
@@ -58,8 +62,10 @@ static uint32_t find_parts(const merger *pass, size_t at, gm_inst *whole, size_t
 
 /* A load of 16 bytes may read one word that nothing uses. */
 static bool is_worth_merging(const gm_inst *whole, uint32_t found) {
-    uint32_t bytes = gm_type_bytes(whole->type), missing = gm_access_bytes(whole) - __builtin_popcount(found) * bytes;
-    return !missing || (whole->op == GM_OP_LOAD && gm_access_bytes(whole) == WIDEST && missing == 4 && bytes == 4);
+    uint32_t bytes = gm_type_bytes(whole->type),
+             missing = gm_access_bytes(whole) - __builtin_popcount(found) * bytes;
+    return !missing || (whole->op == GM_OP_LOAD && gm_access_bytes(whole) == WIDEST &&
+                        missing == 4 && bytes == 4);
 }
 
 static bool merge_at(merger *pass, gm_block *block, size_t at, uint32_t width) {
@@ -73,9 +79,11 @@ static bool merge_at(merger *pass, gm_block *block, size_t at, uint32_t width) {
     whole.offset = first->offset & -(int64_t)width;
     whole.sources = operands;
     whole.results = operands + 1;
-    *(first->op == GM_OP_LOAD ? &whole.result_count : &whole.source_count) = count + (first->op == GM_OP_STORE);
+    *(first->op == GM_OP_LOAD ? &whole.result_count : &whole.source_count) =
+        count + (first->op == GM_OP_STORE);
     size_t parts[WIDEST], part_count = 0;
-    if (!is_worth_merging(&whole, find_parts(pass, at, &whole, parts, &part_count)) || part_count < 2)
+    if (!is_worth_merging(&whole, find_parts(pass, at, &whole, parts, &part_count)) ||
+        part_count < 2)
         return false;
     for (uint32_t i = 0; i < whole.result_count; i++)
         if (!whole.results[i])
@@ -91,11 +99,12 @@ static bool merge_at(merger *pass, gm_block *block, size_t at, uint32_t width) {
 bool gm_merge_accesses(gm_graph *graph) {
     bool changed = false;
     gm_find_alignment(graph);
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         merger pass = {graph, block->insts.items, block->insts.count};
         for (size_t at = 0; at < pass.count; at++)
             for (uint32_t width = WIDEST; width >= NARROWEST; width /= 2)
-                changed |= pass.insts[at] && is_mergeable(graph, pass.insts[at]) && merge_at(&pass, block, at, width);
+                changed |= pass.insts[at] && is_mergeable(graph, pass.insts[at]) &&
+                           merge_at(&pass, block, at, width);
         block->insts.count = 0;
         for (size_t at = 0; at < pass.count; at++)
             if (pass.insts[at])

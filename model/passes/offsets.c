@@ -10,7 +10,13 @@ typedef struct parts {
 } parts;
 
 /* Which bits of the sum of the parts must equal the value. */
-typedef enum exactness { LOW_32_BITS, ALL_BITS, SIGN_EXTENDED, ZERO_EXTENDED, EXACTNESS_COUNT } exactness;
+typedef enum exactness {
+    LOW_32_BITS,
+    ALL_BITS,
+    SIGN_EXTENDED,
+    ZERO_EXTENDED,
+    EXACTNESS_COUNT
+} exactness;
 
 typedef struct splitter {
     gm_graph *graph;
@@ -41,7 +47,8 @@ static bool may_split(const gm_graph *graph, const gm_inst *inst, exactness need
 }
 
 static parts split_sum(splitter *pass, const gm_inst *inst, exactness need, int depth) {
-    parts a = split(pass, inst->sources[0], need, depth), b = split(pass, inst->sources[1], need, depth);
+    parts a = split(pass, inst->sources[0], need, depth),
+          b = split(pass, inst->sources[1], need, depth);
     bool subtracts = inst->op == GM_OP_SUB;
     uint64_t offset = subtracts ? a.offset - b.offset : a.offset + b.offset;
     if ((!a.offset && !b.offset) || (subtracts && !a.base))
@@ -52,7 +59,8 @@ static parts split_sum(splitter *pass, const gm_inst *inst, exactness need, int 
 }
 
 static parts split_product(splitter *pass, const gm_inst *inst, exactness need, int depth) {
-    parts a = split(pass, inst->sources[0], need, depth), b = split(pass, inst->sources[1], need, depth);
+    parts a = split(pass, inst->sources[0], need, depth),
+          b = split(pass, inst->sources[1], need, depth);
     if (!a.offset || !a.base || !gm_is_constant(pass->graph, inst->sources[1]))
         return (parts){inst->results[0]};
     return (parts){rebuild(pass, inst, GM_OP_MUL, a.base, inst->sources[1]), a.offset * b.offset};
@@ -84,14 +92,10 @@ static parts split_inst(splitter *pass, const gm_inst *inst, exactness need, int
             break;
         /* fall through */
     case GM_OP_ADD:
-    case GM_OP_SUB:
-        return split_sum(pass, inst, need, depth);
-    case GM_OP_MUL:
-        return split_product(pass, inst, need, depth);
-    case GM_OP_CVT:
-        return split_conversion(pass, inst, need, depth);
-    default:
-        break;
+    case GM_OP_SUB: return split_sum(pass, inst, need, depth);
+    case GM_OP_MUL: return split_product(pass, inst, need, depth);
+    case GM_OP_CVT: return split_conversion(pass, inst, need, depth);
+    default: break;
     }
     return (parts){inst->results[0]};
 }
@@ -117,8 +121,10 @@ static parts split(splitter *pass, gm_value value, exactness need, int depth) {
 static bool fold_offset(splitter *pass, gm_inst *access) {
     bool is_wide = access->space == GM_SPACE_GLOBAL || access->space == GM_SPACE_GENERIC;
     parts address = split(pass, access->sources[0], is_wide ? ALL_BITS : LOW_32_BITS, 0);
-    int64_t offset = gm_extend(address.offset + (uint64_t)access->offset, is_wide ? GM_S64 : GM_S32);
-    if (!address.base || address.base == access->sources[0] || offset > MAX_OFFSET || offset < -MAX_OFFSET)
+    int64_t offset =
+        gm_extend(address.offset + (uint64_t)access->offset, is_wide ? GM_S64 : GM_S32);
+    if (!address.base || address.base == access->sources[0] || offset > MAX_OFFSET ||
+        offset < -MAX_OFFSET)
         return false;
     access->sources[0] = address.base;
     access->offset = offset;
@@ -129,12 +135,12 @@ bool gm_fold_offsets(gm_graph *graph) {
     splitter pass = {graph, gm_scratch(graph->task)};
     bool changed = false;
     gm_find_alignment(graph);
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         gm_inst_list insts = block->insts;
         block->insts = (gm_inst_list){0};
         pass.block = block;
         pass.known = (gm_map){0};
-        GM_EACH_OF(gm_inst, inst, insts) {
+        GM_EACH_OF (gm_inst, inst, insts) {
             changed |= gm_is_access(inst) && fold_offset(&pass, inst);
             GM_PUSH(graph->task, block->insts, inst);
         }

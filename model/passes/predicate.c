@@ -10,14 +10,11 @@ static uint32_t weight(const gm_graph *graph, const gm_inst *inst) {
     case GM_OP_REM:
         return gm_is_integer(inst->type) && gm_is_constant(graph, inst->sources[1]) ? 3 : NEVER;
     case GM_OP_SQRT:
-    case GM_OP_RCP:
-        return inst->flags & GM_APPROXIMATE ? 1 : NEVER;
+    case GM_OP_RCP: return inst->flags & GM_APPROXIMATE ? 1 : NEVER;
     case GM_OP_CHECK_INDEX:
-    case GM_OP_ADDRESS:
-        return 0;
+    case GM_OP_ADDRESS: return 0;
     case GM_OP_CVT:
-    case GM_OP_MUL:
-        return !gm_is_integer(inst->type);
+    case GM_OP_MUL: return !gm_is_integer(inst->type);
     default:
         if (inst->flags & GM_FREE || inst->space == GM_SPACE_PARAM)
             return 0;
@@ -37,19 +34,23 @@ static side examine(const gm_graph *graph, gm_block *block, const gm_block *join
         return found;
     if (block->previous.count != 1 || block->next[1] || block->next[0] != join)
         return (side){block, NEVER};
-    GM_EACH_INST(inst, block) {
+    GM_EACH_INST (inst, block) {
         found.weight += weight(graph, inst);
-        found.is_pure &= gm_is_pure(inst) && !inst->guard && inst->op != GM_OP_DIV && inst->op != GM_OP_REM;
+        found.is_pure &=
+            gm_is_pure(inst) && !inst->guard && inst->op != GM_OP_DIV && inst->op != GM_OP_REM;
     }
     return found;
 }
 
 static void absorb(gm_graph *graph, gm_block *block, const gm_block *from, gm_value guard) {
-    GM_EACH_INST(inst, from) {
+    GM_EACH_INST (inst, from) {
         bool only_feeds_others = gm_is_pure(inst) && !gm_types[inst->type].is_float &&
                                  inst->op != GM_OP_DIV && inst->op != GM_OP_REM;
         if (guard && inst->guard)
-            inst->guard = gm_append_value(graph, block, (gm_inst){GM_OP_AND, GM_PRED, GM_SOURCES(guard, inst->guard), .place = inst->place});
+            inst->guard =
+                gm_append_value(graph, block,
+                                (gm_inst){GM_OP_AND, GM_PRED, GM_SOURCES(guard, inst->guard),
+                                          .place = inst->place});
         else if (guard && !only_feeds_others)
             inst->guard = guard;
         GM_PUSH(graph->task, block->insts, inst);
@@ -58,16 +59,20 @@ static void absorb(gm_graph *graph, gm_block *block, const gm_block *from, gm_va
 }
 
 /* The edge from `block` takes the place of the two from the sides. */
-static void merge_phis(gm_graph *graph, gm_block *block, gm_block *join, const side sides[2], const gm_inst *branch) {
-    gm_block *ends[2] = {sides[0].block ? sides[0].block : block, sides[1].block ? sides[1].block : block};
+static void merge_phis(gm_graph *graph, gm_block *block, gm_block *join, const side sides[2],
+                       const gm_inst *branch) {
+    gm_block *ends[2] = {sides[0].block ? sides[0].block : block,
+                         sides[1].block ? sides[1].block : block};
     uint32_t first = gm_edge_index(ends[0], join), second = gm_edge_index(ends[1], join);
-    GM_EACH_INST(phi, join) {
+    GM_EACH_INST (phi, join) {
         if (phi->op != GM_OP_PHI)
             break;
         gm_value a = phi->sources[first], b = phi->sources[second];
         const gm_inst *made[2] = {gm_def(graph, a)->inst, gm_def(graph, b)->inst};
-        bool in_place = phi->type == GM_PRED || (made[0] && made[0]->guard) || (made[1] && made[1]->guard);
-        phi->sources[first] = gm_append_value(graph, block,
+        bool in_place =
+            phi->type == GM_PRED || (made[0] && made[0]->guard) || (made[1] && made[1]->guard);
+        phi->sources[first] = gm_append_value(
+            graph, block,
             (gm_inst){GM_OP_SELECT, phi->type, .flags = in_place ? GM_FREE : 0,
                       GM_SOURCES(a, b, branch->sources[0]), .place = branch->place});
     }
@@ -98,7 +103,8 @@ static void convert(gm_graph *graph, gm_block *block, gm_block *join, const side
 
 static bool try_join(gm_graph *graph, gm_block *block, gm_block *join) {
     /* Lanes that have nothing left to do exit. */
-    if (!join || (!join->next[0] && !join->insts.count) || (join->loop && join->loop->header == join))
+    if (!join || (!join->next[0] && !join->insts.count) ||
+        (join->loop && join->loop->header == join))
         return false;
     side sides[2] = {examine(graph, block->next[0], join), examine(graph, block->next[1], join)};
     if (GM_MAX(sides[0].weight, sides[1].weight) > MAX_PREDICATED)

@@ -22,11 +22,12 @@ static bool is_direct(const gm_graph *graph, const gm_inst *inst, uint32_t varia
 static bool find_candidates(gm_graph *graph, local *locals) {
     for (uint32_t i = 1; i <= graph->layout.region_count; i++) {
         const gm_region *region = &graph->layout.regions[i];
-        locals[i].is_candidate = region->space == GM_SPACE_LOCAL && region->bytes <= MAX_PROMOTED_BYTES;
+        locals[i].is_candidate =
+            region->space == GM_SPACE_LOCAL && region->bytes <= MAX_PROMOTED_BYTES;
     }
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block)
-            GM_EACH_USE(use, inst) {
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
+            GM_EACH_USE (use, inst) {
                 uint32_t variable = variable_at(graph, *use);
                 locals[variable].is_accessed = true;
                 if (variable && (use != inst->sources || !is_direct(graph, inst, variable)))
@@ -45,26 +46,33 @@ static local *promoted_by(const gm_graph *graph, local *locals, const gm_inst *i
 
 static void cut_pieces(gm_graph *graph, local *variable, const gm_inst *access) {
     if (!variable->pieces)
-        variable->pieces = GM_NEW(graph->task, gm_value, graph->layout.regions[variable_at(graph, access->sources[0])].bytes + 1);
+        variable->pieces =
+            GM_NEW(graph->task, gm_value,
+                   graph->layout.regions[variable_at(graph, access->sources[0])].bytes + 1);
     for (uint32_t at = 0; at <= gm_access_bytes(access); at += gm_type_bytes(access->type))
         if (!variable->pieces[access->offset + at])
             variable->pieces[access->offset + at] = gm_graph_register(graph);
 }
 
-static gm_value spell(gm_graph *graph, gm_block *block, gm_op op, gm_type type, gm_value a, gm_value b) {
+static gm_value spell(gm_graph *graph, gm_block *block, gm_op op, gm_type type, gm_value a,
+                      gm_value b) {
     return gm_append_value(graph, block, (gm_inst){op, type, .flags = GM_FREE, GM_SOURCES(a, b)});
 }
 
-static void load_element(gm_graph *graph, gm_block *block, const gm_value *pieces, gm_type type, gm_value result) {
+static void load_element(gm_graph *graph, gm_block *block, const gm_value *pieces, gm_type type,
+                         gm_value result) {
     gm_value value = pieces[0];
     for (uint32_t at = 1; at < gm_type_bytes(type); at++)
         if (pieces[at])
             value = spell(graph, block, GM_OP_OR, GM_U64, value,
-                          spell(graph, block, GM_OP_SHL, GM_U64, pieces[at], gm_graph_constant(graph, 8 * at)));
-    gm_append(graph, block, (gm_inst){GM_OP_MOV, type, .flags = GM_FREE, GM_RESULTS(result), GM_SOURCES(value)});
+                          spell(graph, block, GM_OP_SHL, GM_U64, pieces[at],
+                                gm_graph_constant(graph, 8 * at)));
+    gm_append(graph, block,
+              (gm_inst){GM_OP_MOV, type, .flags = GM_FREE, GM_RESULTS(result), GM_SOURCES(value)});
 }
 
-static void store_element(gm_graph *graph, gm_block *block, const gm_value *pieces, const gm_inst *store, gm_value element) {
+static void store_element(gm_graph *graph, gm_block *block, const gm_value *pieces,
+                          const gm_inst *store, gm_value element) {
     uint32_t bytes = gm_type_bytes(store->type);
     for (uint32_t at = 0, end; at < bytes; at = end) {
         for (end = at + 1; !pieces[end];)
@@ -72,9 +80,10 @@ static void store_element(gm_graph *graph, gm_block *block, const gm_value *piec
         gm_value value = element;
         gm_type type = end - at < bytes ? GM_U64 : store->type;
         if (end - at < bytes)
-            value = spell(graph, block, GM_OP_AND, type,
-                          spell(graph, block, GM_OP_SHR, type, value, gm_graph_constant(graph, 8 * at)),
-                          gm_graph_constant(graph, (UINT64_C(1) << 8 * (end - at)) - 1));
+            value =
+                spell(graph, block, GM_OP_AND, type,
+                      spell(graph, block, GM_OP_SHR, type, value, gm_graph_constant(graph, 8 * at)),
+                      gm_graph_constant(graph, (UINT64_C(1) << 8 * (end - at)) - 1));
         gm_inst assign = {store->guard ? GM_OP_SELECT : GM_OP_MOV, type, .flags = GM_FREE,
                           GM_RESULTS(pieces[at]), GM_SOURCES(value, pieces[at], store->guard)};
         assign.source_count = store->guard ? 3 : 1;
@@ -82,7 +91,8 @@ static void store_element(gm_graph *graph, gm_block *block, const gm_value *piec
     }
 }
 
-static void replace_access(gm_graph *graph, gm_block *block, const local *variable, const gm_inst *access) {
+static void replace_access(gm_graph *graph, gm_block *block, const local *variable,
+                           const gm_inst *access) {
     uint32_t bytes = gm_type_bytes(access->type);
     for (uint32_t i = 0; i < gm_access_bytes(access) / bytes; i++) {
         const gm_value *pieces = variable->pieces + access->offset + (size_t)i * bytes;
@@ -97,15 +107,15 @@ bool gm_promote_locals(gm_graph *graph) {
     local *locals = GM_NEW(graph->task, local, graph->layout.region_count + 1);
     if (!find_candidates(graph, locals))
         return false;
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block)
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
             if (promoted_by(graph, locals, inst))
                 cut_pieces(graph, promoted_by(graph, locals, inst), inst);
     gm_leave_ssa(graph);
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         gm_inst_list insts = block->insts;
         block->insts = (gm_inst_list){0};
-        GM_EACH_OF(gm_inst, inst, insts) {
+        GM_EACH_OF (gm_inst, inst, insts) {
             const local *variable = promoted_by(graph, locals, inst);
             if (variable)
                 replace_access(graph, block, variable, inst);

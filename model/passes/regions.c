@@ -32,25 +32,22 @@ static uint32_t result_region(const gm_graph *graph, const gm_inst *inst, uint32
         for (uint32_t i = 1; i < inst->source_count; i++)
             a = either(a, gm_def(graph, inst->sources[i])->region);
         return a;
-    case GM_OP_SUB:
-        return b ? GM_ANY_REGION : a;
+    case GM_OP_SUB: return b ? GM_ANY_REGION : a;
     case GM_OP_MOV:
     case GM_OP_CVT:
     case GM_OP_ADD:
     case GM_OP_AND:
     case GM_OP_OR:
     case GM_OP_XOR:
-    case GM_OP_SELECT:
-        return either(a, b);
-    default:
-        return gm_is_arithmetic(inst->op) || gm_result_bits(inst) < 64 ? 0 : GM_ANY_REGION;
+    case GM_OP_SELECT: return either(a, b);
+    default: return gm_is_arithmetic(inst->op) || gm_result_bits(inst) < 64 ? 0 : GM_ANY_REGION;
     }
 }
 
 static bool spread_regions(gm_graph *graph) {
     bool changed = false;
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block)
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
             for (uint32_t i = 0; i < inst->result_count; i++) {
                 uint32_t *known = &gm_def(graph, inst->results[i])->region;
                 uint32_t region = either(*known, result_region(graph, inst, i));
@@ -61,12 +58,12 @@ static bool spread_regions(gm_graph *graph) {
 }
 
 void gm_find_regions(gm_graph *graph) {
-    GM_EACH(gm_definition, value, graph->values)
+    GM_EACH (gm_definition, value, graph->values)
         value->region = 0;
     while (spread_regions(graph))
         continue;
-    GM_EACH_BLOCK(block, graph)
-        GM_EACH_INST(inst, block) {
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block) {
             if (!gm_is_access(inst))
                 continue;
             uint32_t region = gm_def(graph, inst->sources[0])->region;

@@ -13,7 +13,8 @@ static const gm_value *elements_for(const gm_inst *earlier, const gm_inst *load)
     uint64_t skipped = (uint64_t)load->offset - (uint64_t)earlier->offset;
     uint32_t bytes = gm_type_bytes(load->type);
     if (earlier->sources[0] != load->sources[0] || earlier->space != load->space ||
-        gm_type_bytes(earlier->type) != bytes || skipped % bytes || skipped > gm_access_bytes(earlier) ||
+        gm_type_bytes(earlier->type) != bytes || skipped % bytes ||
+        skipped > gm_access_bytes(earlier) ||
         skipped + gm_access_bytes(load) > gm_access_bytes(earlier) ||
         (earlier->guard && earlier->guard != load->guard))
         return NULL;
@@ -24,18 +25,20 @@ static void forget_clobbered(const gm_graph *graph, gm_inst_list *available, con
     if (!gm_writes_memory(inst) && !gm_orders_memory(inst))
         return;
     size_t kept = 0;
-    GM_EACH_OF(gm_inst, access, *available)
+    GM_EACH_OF (gm_inst, access, *available)
         if (!gm_may_clobber(graph, inst, access))
             available->items[kept++] = access;
     available->count = kept;
 }
 
-static bool replace_load(gm_graph *graph, gm_block *block, const gm_inst_list *available, const gm_inst *load) {
-    GM_EACH_OF(gm_inst, earlier, *available) {
+static bool replace_load(gm_graph *graph, gm_block *block, const gm_inst_list *available,
+                         const gm_inst *load) {
+    GM_EACH_OF (gm_inst, earlier, *available) {
         const gm_value *elements = elements_for(earlier, load);
         for (uint32_t i = 0; elements && i < load->result_count; i++)
-            gm_append(graph, block, (gm_inst){GM_OP_MOV, load->type, .flags = GM_FREE,
-                                              GM_RESULTS(load->results[i]), GM_SOURCES(elements[i])});
+            gm_append(graph, block,
+                      (gm_inst){GM_OP_MOV, load->type, .flags = GM_FREE,
+                                GM_RESULTS(load->results[i]), GM_SOURCES(elements[i])});
         if (elements)
             return true;
     }
@@ -43,20 +46,22 @@ static bool replace_load(gm_graph *graph, gm_block *block, const gm_inst_list *a
 }
 
 /* What the dominator left, less what any block on the way from it may change. */
-static gm_inst_list available_at(gm_graph *graph, gm_task *scratch, const gm_inst_list *at_end, const gm_block *block) {
+static gm_inst_list available_at(gm_graph *graph, gm_task *scratch, const gm_inst_list *at_end,
+                                 const gm_block *block) {
     gm_inst_list available = {0};
     if (!block->dominator || graph->is_irreducible)
         return available;
     bool heads_loop = block->loop && block->loop->header == block;
-    uint32_t first = block->dominator->index + 1, end = heads_loop ? block->loop->latch->index + 1 : block->index;
+    uint32_t first = block->dominator->index + 1,
+             end = heads_loop ? block->loop->latch->index + 1 : block->index;
     if (block->previous.count == 1)
         end = first;
     if (end - first > MAX_BLOCKS_BETWEEN)
         return available;
-    GM_EACH_OF(gm_inst, access, at_end[block->dominator->index])
+    GM_EACH_OF (gm_inst, access, at_end[block->dominator->index])
         GM_PUSH(scratch, available, access);
     for (uint32_t i = first; i < end && available.count; i++)
-        GM_EACH_INST(inst, graph->blocks.items[i])
+        GM_EACH_INST (inst, graph->blocks.items[i])
             forget_clobbered(graph, &available, inst);
     return available;
 }
@@ -65,11 +70,11 @@ bool gm_reuse_loads(gm_graph *graph) {
     gm_task scratch = gm_scratch(graph->task);
     gm_inst_list *at_end = GM_NEW(&scratch, gm_inst_list, graph->blocks.count);
     bool changed = false;
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         gm_inst_list available = available_at(graph, &scratch, at_end, block), insts = block->insts;
         block->insts = (gm_inst_list){0};
         size_t oldest = 0;
-        GM_EACH_OF(gm_inst, inst, insts) {
+        GM_EACH_OF (gm_inst, inst, insts) {
             if (is_plain(inst, GM_OP_LOAD) && replace_load(graph, block, &available, inst)) {
                 changed = true;
                 continue;
@@ -92,12 +97,13 @@ bool gm_reuse_loads(gm_graph *graph) {
 /* The store that each iteration makes to what `load` reads, if nothing else can write there. */
 static gm_inst *only_writer(const gm_graph *graph, const gm_loop *loop, const gm_inst *load) {
     gm_inst *writer = NULL;
-    GM_EACH_LOOP_BLOCK(block, graph, loop)
-        GM_EACH_INST(inst, block) {
+    GM_EACH_LOOP_BLOCK (block, graph, loop)
+        GM_EACH_INST (inst, block) {
             if (!gm_may_clobber(graph, inst, load))
                 continue;
-            if (writer || !is_plain(inst, GM_OP_STORE) || inst->guard || !elements_for(inst, load) ||
-                block->loop != loop || !gm_dominates(block, loop->latch))
+            if (writer || !is_plain(inst, GM_OP_STORE) || inst->guard ||
+                !elements_for(inst, load) || block->loop != loop ||
+                !gm_dominates(block, loop->latch))
                 return NULL;
             writer = inst;
         }
@@ -117,10 +123,12 @@ static bool carry_load(gm_graph *graph, gm_loop *loop, size_t at) {
     if (!store)
         return false;
     gm_value sources[2];
-    sources[gm_edge_index(loop->preheader, loop->header)] = gm_append_value(graph, loop->preheader, *load);
+    sources[gm_edge_index(loop->preheader, loop->header)] =
+        gm_append_value(graph, loop->preheader, *load);
     sources[gm_edge_index(loop->latch, loop->header)] = *elements_for(store, load);
-    gm_inst *phi = gm_copy_inst(graph->task, &(gm_inst){GM_OP_PHI, load->type, GM_RESULTS(load->results[0]),
-                                                        GM_SOURCES(sources[0], sources[1])});
+    gm_inst *phi =
+        gm_copy_inst(graph->task, &(gm_inst){GM_OP_PHI, load->type, GM_RESULTS(load->results[0]),
+                                             GM_SOURCES(sources[0], sources[1])});
     for (; at; at--)
         loop->header->insts.items[at] = loop->header->insts.items[at - 1];
     loop->header->insts.items[0] = phi;
@@ -130,8 +138,9 @@ static bool carry_load(gm_graph *graph, gm_loop *loop, size_t at) {
 
 bool gm_carry_loads(gm_graph *graph) {
     bool changed = false;
-    GM_EACH_OF(gm_loop, loop, graph->loops)
-        for (size_t at = 0; !loop->has_inner_loop && at < GM_MIN(loop->header->insts.count, MAX_AVAILABLE); at++)
+    GM_EACH_OF (gm_loop, loop, graph->loops)
+        for (size_t at = 0;
+             !loop->has_inner_loop && at < GM_MIN(loop->header->insts.count, MAX_AVAILABLE); at++)
             changed |= carry_load(graph, loop, at);
     return changed;
 }

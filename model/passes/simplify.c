@@ -27,7 +27,8 @@ static gm_value resolve(const sweep *pass, gm_value value) {
 }
 
 static uint64_t hash_inst(const gm_inst *inst) {
-    uint64_t hash = inst->op + 97 * (inst->mode + 97 * (inst->variable + 97 * (uint64_t)inst->offset));
+    uint64_t hash =
+        inst->op + 97 * (inst->mode + 97 * (inst->variable + 97 * (uint64_t)inst->offset));
     for (uint32_t i = 0; i < inst->source_count; i++)
         hash = hash * 1000003 + inst->sources[i];
     return gm_hash(hash);
@@ -36,14 +37,15 @@ static uint64_t hash_inst(const gm_inst *inst) {
 /* Whether `b` gives what `a` gave, in every lane that runs it. */
 static bool repeats(const gm_inst *a, const gm_inst *b) {
     bool ignores_sign = a->op == GM_OP_ADD || a->op == GM_OP_MUL || a->op == GM_OP_AND;
-    bool same_type = a->type == b->type ||
-                     (ignores_sign && gm_is_integer(a->type) && gm_is_integer(b->type) &&
-                      gm_result_bits(a) == gm_result_bits(b) && !(a->flags & GM_SATURATE));
+    bool same_type =
+        a->type == b->type || (ignores_sign && gm_is_integer(a->type) && gm_is_integer(b->type) &&
+                               gm_result_bits(a) == gm_result_bits(b) && !(a->flags & GM_SATURATE));
     return a->op == b->op && same_type && a->from == b->from && a->space == b->space &&
            a->rounding == b->rounding && a->mode == b->mode &&
-           !((a->flags ^ b->flags) & ~(uint32_t)(GM_NO_WRAP | GM_FREE)) && a->variable == b->variable &&
-           a->offset == b->offset && (!a->guard || a->guard == b->guard) &&
-           a->result_count == b->result_count && a->source_count == b->source_count &&
+           !((a->flags ^ b->flags) & ~(uint32_t)(GM_NO_WRAP | GM_FREE)) &&
+           a->variable == b->variable && a->offset == b->offset &&
+           (!a->guard || a->guard == b->guard) && a->result_count == b->result_count &&
+           a->source_count == b->source_count &&
            !memcmp(a->sources, b->sources, a->source_count * sizeof(gm_value));
 }
 
@@ -96,7 +98,7 @@ static bool is_never_run(sweep *pass, gm_inst *inst) {
 
 /* Returns whether the instruction stays. */
 static bool visit(sweep *pass, const gm_block *block, gm_inst *inst) {
-    GM_EACH_USE(use, inst)
+    GM_EACH_USE (use, inst)
         *use = resolve(pass, *use);
     if (is_never_run(pass, inst) || is_settled_check(pass->graph, inst))
         return false;
@@ -135,7 +137,7 @@ static void fold_branch(sweep *pass, gm_block *block) {
 static bool cut_if_unreachable(const sweep *pass, gm_block *block) {
     if (!block->index || pass->graph->is_irreducible)
         return false;
-    GM_EACH_OF(gm_block, from, block->previous)
+    GM_EACH_OF (gm_block, from, block->previous)
         if (from->index < block->index)
             return false;
     for (int side = 0; side < 2 && block->next[side]; side++)
@@ -146,7 +148,7 @@ static bool cut_if_unreachable(const sweep *pass, gm_block *block) {
 
 static void sweep_block(sweep *pass, gm_block *block) {
     size_t kept = 0;
-    GM_EACH_INST(inst, block)
+    GM_EACH_INST (inst, block)
         if (visit(pass, block, inst))
             block->insts.items[kept++] = inst;
     block->insts.count = kept;
@@ -155,10 +157,10 @@ static void sweep_block(sweep *pass, gm_block *block) {
 
 /* What comes round a back edge was not yet swept when its PHI was. */
 static void resolve_phis(sweep *pass, gm_block *block) {
-    GM_EACH_INST(phi, block) {
+    GM_EACH_INST (phi, block) {
         if (phi->op != GM_OP_PHI)
             break;
-        GM_EACH_USE(use, phi)
+        GM_EACH_USE (use, phi)
             *use = resolve(pass, *use);
         pass->changed_phis |= fold_phi(pass, phi) != GM_NO_VALUE;
     }
@@ -167,19 +169,19 @@ static void resolve_phis(sweep *pass, gm_block *block) {
 static bool sweep_graph(gm_graph *graph) {
     sweep pass = {graph, gm_scratch(graph->task), .value_count = graph->values.count};
     size_t insts = 0, slots = 16;
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         insts += block->insts.count;
     while (slots < 2 * insts)
         slots *= 2;
     pass.replacement = GM_NEW(&pass.scratch, gm_value, pass.value_count);
     pass.known = GM_NEW(&pass.scratch, known_inst, slots);
     pass.known_mask = slots - 1;
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         if (!cut_if_unreachable(&pass, block))
             sweep_block(&pass, block);
     if (pass.changed_edges)
         gm_find_structure(graph);
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         resolve_phis(&pass, block);
     gm_release(pass.scratch.arena);
     return pass.changed_edges || pass.changed_phis;

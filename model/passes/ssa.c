@@ -24,12 +24,16 @@ typedef struct renamer {
 } renamer;
 
 static gm_type type_of_width(uint32_t bits) {
-    return bits == 1 ? GM_PRED : bits <= 8 ? GM_U8 : bits <= 16 ? GM_U16 : bits <= 32 ? GM_U32 : GM_U64;
+    return bits == 1    ? GM_PRED
+           : bits <= 8  ? GM_U8
+           : bits <= 16 ? GM_U16
+           : bits <= 32 ? GM_U32
+                        : GM_U64;
 }
 
 static void find_assignments(renamer *names) {
-    GM_EACH_BLOCK(block, names->graph)
-        GM_EACH_INST(inst, block)
+    GM_EACH_BLOCK (block, names->graph)
+        GM_EACH_INST (inst, block)
             for (uint32_t i = 0; i < inst->result_count; i++) {
                 old_register *reg = &names->registers[inst->results[i]];
                 gm_block_list *blocks = &reg->assigned_in;
@@ -42,13 +46,14 @@ static void find_assignments(renamer *names) {
 /* A register needs no PHIs where each use follows an assignment in its own block, or where one
  * block assigns it and dominates the rest. */
 static void find_merged_registers(renamer *names, gm_block *block) {
-    GM_EACH_INST(inst, block) {
-        GM_EACH_USE(use, inst) {
+    GM_EACH_INST (inst, block) {
+        GM_EACH_USE (use, inst) {
             old_register *reg = &names->registers[*use];
             if (!reg->assigned_in.count || reg->seen_in == block->index + 1)
                 continue;
             const gm_block *first = reg->assigned_in.items[0];
-            reg->needs_phis |= reg->assigned_in.count > 1 || first == block || !gm_dominates(first, block);
+            reg->needs_phis |=
+                reg->assigned_in.count > 1 || first == block || !gm_dominates(first, block);
         }
         for (uint32_t i = 0; i < inst->result_count; i++)
             names->registers[inst->results[i]].seen_in = block->index + 1;
@@ -57,8 +62,8 @@ static void find_merged_registers(renamer *names, gm_block *block) {
 
 static gm_block_list *find_frontiers(renamer *names) {
     gm_block_list *frontiers = GM_NEW(&names->scratch, gm_block_list, names->graph->blocks.count);
-    GM_EACH_BLOCK(join, names->graph)
-        GM_EACH_OF(gm_block, from, join->previous)
+    GM_EACH_BLOCK (join, names->graph)
+        GM_EACH_OF (gm_block, from, join->previous)
             for (gm_block *at = from; at && at != join->dominator; at = at->dominator) {
                 gm_block_list *frontier = &frontiers[at->index];
                 if (frontier->count && frontier->items[frontier->count - 1] == join)
@@ -70,7 +75,8 @@ static gm_block_list *find_frontiers(renamer *names) {
 
 static gm_inst *new_phi(renamer *names, const gm_block *join, gm_value old) {
     gm_task *task = names->graph->task;
-    gm_inst *phi = gm_copy_inst(task, &(gm_inst){GM_OP_PHI, names->registers[old].type, GM_RESULTS(old), .label = old});
+    gm_inst *phi = gm_copy_inst(
+        task, &(gm_inst){GM_OP_PHI, names->registers[old].type, GM_RESULTS(old), .label = old});
     phi->source_count = join->previous.count;
     phi->sources = GM_NEW(task, gm_value, phi->source_count);
     return phi;
@@ -85,7 +91,7 @@ static void place_phis(renamer *names) {
         gm_block_list *work = &names->registers[old].assigned_in;
         while (names->registers[old].needs_phis && work->count) {
             const gm_block *from = work->items[--work->count];
-            GM_EACH_OF(gm_block, join, frontiers[from->index]) {
+            GM_EACH_OF (gm_block, join, frontiers[from->index]) {
                 if (last_placed[join->index] == old)
                     continue;
                 last_placed[join->index] = old;
@@ -94,10 +100,10 @@ static void place_phis(renamer *names) {
             }
         }
     }
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         if (!phis[block->index].count)
             continue;
-        GM_EACH_INST(inst, block)
+        GM_EACH_INST (inst, block)
             GM_PUSH(graph->task, phis[block->index], inst);
         block->insts = phis[block->index];
     }
@@ -106,7 +112,8 @@ static void place_phis(renamer *names) {
 static gm_value current_value(renamer *names, gm_value old) {
     if (names->registers[old].current)
         return names->registers[old].current;
-    return gm_graph_constant(names->graph, names->old_values[old].is_constant ? names->old_values[old].bits : 0);
+    return gm_graph_constant(names->graph,
+                             names->old_values[old].is_constant ? names->old_values[old].bits : 0);
 }
 
 static void rename_block(renamer *names, gm_block *block) {
@@ -114,9 +121,9 @@ static void rename_block(renamer *names, gm_block *block) {
         undo last = names->log.items[--names->log.count];
         names->registers[last.old].current = last.was;
     }
-    GM_EACH_INST(inst, block) {
+    GM_EACH_INST (inst, block) {
         if (inst->op != GM_OP_PHI)
-            GM_EACH_USE(use, inst)
+            GM_EACH_USE (use, inst)
                 *use = current_value(names, *use);
         for (uint32_t i = 0; i < inst->result_count; i++) {
             old_register *reg = &names->registers[inst->results[i]];
@@ -126,21 +133,23 @@ static void rename_block(renamer *names, gm_block *block) {
         gm_define(names->graph, block, inst);
     }
     for (int side = 0; side < 2 && block->next[side]; side++)
-        GM_EACH_INST(phi, block->next[side]) {
+        GM_EACH_INST (phi, block->next[side]) {
             if (phi->op != GM_OP_PHI)
                 break;
-            phi->sources[gm_edge_index(block, block->next[side])] = current_value(names, phi->label);
+            phi->sources[gm_edge_index(block, block->next[side])] =
+                current_value(names, phi->label);
         }
 }
 
 void gm_enter_ssa(gm_graph *graph) {
     gm_find_structure(graph);
     renamer names = {graph, gm_scratch(graph->task), .count = graph->values.count};
-    names.old_values = gm_copy(&names.scratch, graph->values.items, names.count, sizeof(gm_definition));
+    names.old_values =
+        gm_copy(&names.scratch, graph->values.items, names.count, sizeof(gm_definition));
     names.registers = GM_NEW(&names.scratch, old_register, names.count);
     find_assignments(&names);
     gm_block **preorder = GM_NEW(&names.scratch, gm_block *, graph->blocks.count);
-    GM_EACH_BLOCK(block, graph) {
+    GM_EACH_BLOCK (block, graph) {
         find_merged_registers(&names, block);
         preorder[block->tree_first] = block;
     }
@@ -154,7 +163,7 @@ void gm_enter_ssa(gm_graph *graph) {
 }
 
 void gm_leave_ssa(gm_graph *graph) {
-    GM_EACH_BLOCK(block, graph)
+    GM_EACH_BLOCK (block, graph)
         for (size_t i = 0; i < block->insts.count && block->insts.items[i]->op == GM_OP_PHI; i++) {
             gm_inst *phi = block->insts.items[i];
             gm_value incoming = gm_graph_register(graph);

@@ -9,8 +9,8 @@ enum { MAX_TRIPS = 1024, MAX_COUNTERS = 16, MAX_DEPTH = 6 };
 
 uint32_t gm_loop_size(const gm_graph *graph, const gm_loop *loop) {
     uint32_t halves = 0;
-    GM_EACH_LOOP_BLOCK(block, graph, loop)
-        GM_EACH_INST(inst, block) {
+    GM_EACH_LOOP_BLOCK (block, graph, loop)
+        GM_EACH_INST (inst, block) {
             if (inst->op == GM_OP_PHI || inst->op == GM_OP_CHECK_INDEX || inst->flags & GM_FREE)
                 continue;
             bool divides = inst->op == GM_OP_DIV || inst->op == GM_OP_REM || inst->op == GM_OP_SQRT;
@@ -59,15 +59,18 @@ static void advance(counters *known, const gm_loop *loop) {
 static uint32_t count_trips(const gm_graph *graph, const gm_loop *loop, uint32_t limit) {
     const gm_inst *branch = gm_branch_of(loop->latch);
     counters known = {graph};
-    GM_EACH_INST(phi, loop->header)
+    GM_EACH_INST (phi, loop->header)
         if (phi->op == GM_OP_PHI && known.count < MAX_COUNTERS &&
             gm_is_constant(graph, gm_initial_value(loop, phi)) &&
-            gm_is_integer(gm_def(graph, gm_next_value(loop, phi))->inst ? gm_def(graph, gm_next_value(loop, phi))->inst->type : GM_VOID)) {
+            gm_is_integer(gm_def(graph, gm_next_value(loop, phi))->inst
+                              ? gm_def(graph, gm_next_value(loop, phi))->inst->type
+                              : GM_VOID)) {
             known.values[known.count] = gm_def(graph, gm_initial_value(loop, phi))->bits;
             known.phis[known.count++] = phi;
         }
     uint64_t taken;
-    for (uint32_t trips = 1; branch && trips <= limit && evaluate(&known, branch->sources[0], &taken, 0); trips++) {
+    for (uint32_t trips = 1;
+         branch && trips <= limit && evaluate(&known, branch->sources[0], &taken, 0); trips++) {
         if (loop->latch->next[!(taken & 1)] != loop->header)
             return trips;
         advance(&known, loop);
@@ -78,7 +81,9 @@ static uint32_t count_trips(const gm_graph *graph, const gm_loop *loop, uint32_t
 static uint32_t trips_to_unroll(const gm_graph *graph, const gm_loop *loop) {
     uint32_t asked = loop->header->unroll;
     uint32_t limit = (asked ? MAX_REQUESTED_SIZE : MAX_SIZE) / gm_loop_size(graph, loop);
-    return asked == 1 ? 0 : count_trips(graph, loop, GM_MIN(limit, GM_MIN(asked ? asked : MAX_TRIPS, MAX_TRIPS)));
+    return asked == 1 ? 0
+                      : count_trips(graph, loop,
+                                    GM_MIN(limit, GM_MIN(asked ? asked : MAX_TRIPS, MAX_TRIPS)));
 }
 
 /* Puts a copy of the loop's blocks between `entry` and the header. Returns the copy's latch. */
@@ -88,13 +93,13 @@ static gm_block *peel(gm_graph *graph, const gm_loop *loop, gm_block *entry) {
         const gm_block *original = graph->blocks.items[i];
         gm_block *copy = gm_new_block(graph, original->rank);
         copy->unroll = i == first ? 0 : original->unroll;
-        GM_EACH_INST(inst, original)
+        GM_EACH_INST (inst, original)
             GM_PUSH(graph->task, copy->insts, gm_copy_inst(graph->task, inst));
     }
     gm_block **copy_of = graph->blocks.items + copies - first;
     gm_unlink(entry, loop->header);
     gm_link(graph, entry, entry->next[0] != loop->header, copy_of[first]);
-    GM_EACH_LOOP_BLOCK(original, graph, loop)
+    GM_EACH_LOOP_BLOCK (original, graph, loop)
         for (int side = 0; side < 2 && original->next[side]; side++) {
             gm_block *to = original->next[side];
             bool stays = gm_in_loop(loop, to) && to != loop->header;
@@ -112,14 +117,14 @@ bool gm_unroll_fully(gm_graph *graph) {
         trips[i] = holds_unrolled[i] ? 0 : trips_to_unroll(graph, loop);
         if (loop->parent)
             holds_unrolled[loop->parent->index] |= trips[i] || holds_unrolled[i];
-        GM_EACH_LOOP_BLOCK(block, graph, loop)
+        GM_EACH_LOOP_BLOCK (block, graph, loop)
             values += trips[i] * (block->insts.count + 1);
         any |= trips[i] > 0;
     }
     if (!any)
         return false;
     gm_leave_ssa(graph);
-    GM_EACH_OF(gm_loop, loop, graph->loops) {
+    GM_EACH_OF (gm_loop, loop, graph->loops) {
         gm_block *entry = loop->preheader;
         for (uint32_t i = 0; i < trips[loop->index]; i++)
             entry = peel(graph, loop, entry);

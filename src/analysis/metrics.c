@@ -181,10 +181,11 @@ void gm_put_metrics(gm_node root, const gm_study *study) {
     gm_peak pipe = busiest_pipe(&analysis->counters, gpu, &flops);
     figures all = figures_of(analysis, flops);
     if (analysis->ran) {
-        gm_roof roof = gm_put_roofline(root, gpu, pipe, flops,
-                                       all.traffic.dram_read_bytes + all.traffic.dram_write_bytes);
-        all.time_us = all.low_us = roof.time * 1e6;
-        all.high_us = NAN;
+        gm_put_roofline(root, gpu, pipe, flops,
+                        all.traffic.dram_read_bytes + all.traffic.dram_write_bytes);
+        all.time_us = analysis->time.seconds * 1e6;
+        all.low_us = analysis->time.low_seconds * 1e6;
+        all.high_us = analysis->time.high_seconds * 1e6;
     }
     all.achieved_flops = flops / all.time_us * 1e6;
     all.l1.bandwidth = gpu->l1.bandwidth * gpu->sms * gpu->clock;

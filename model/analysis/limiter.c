@@ -1,0 +1,94 @@
+/* What limits a kernel, and how far its predicted time can be trusted. */
+#include "model/analysis/time.h"
+
+#include <math.h>
+
+/* A unit limits the kernel from this share of its best rate; under it, waiting does. */
+static const double BUSY_ENOUGH = 0.7;
+
+/* How far measurements lie from predictions, as the logarithm of their ratio. The first two hold
+ * over 80% of the launches in docs/accuracy.md; the others are judgements, added in quadrature. */
+static const double ERROR_AT_A_ROOF = 0.05, ERROR_OTHERWISE = 0.125;
+static const double ERROR_OF_DATA = 0.1, ERROR_OF_REGISTERS = 0.1, ERROR_OF_ASSUMED_DEVICE = 0.2,
+                    ERROR_OF_UNMODELLED = 0.5;
+
+static const gm_limiter limiter_of_unit[GM_UNIT_COUNT] = {
+    GM_LIMITED_BY_ISSUE,   GM_LIMITED_BY_INTEGER, GM_LIMITED_BY_INTEGER, GM_LIMITED_BY_FP32,
+    GM_LIMITED_BY_FP16,    GM_LIMITED_BY_FP64,    GM_LIMITED_BY_SFU,     GM_LIMITED_BY_TENSOR,
+    GM_LIMITED_BY_L1,      GM_LIMITED_BY_L2,      GM_LIMITED_BY_ATOMICS, GM_LIMITED_BY_DRAM,
+    GM_LIMITED_BY_DISPATCH};
+
+static gm_unit busiest_unit(const double busy[GM_UNIT_COUNT], gm_unit first, gm_unit end) {
+    gm_unit busiest = first;
+    for (gm_unit unit = first; unit < end; unit++)
+        busiest = busy[unit] > busy[busiest] ? unit : busiest;
+    return busiest;
+}
+
+static gm_limiter load_store_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
+    const gm_counters *counters = &analysis->counters;
+    double active_sms = fmin(analysis->blocks, gpu->sms);
+    double wavefronts = analysis->time.busy[GM_UNIT_LOAD_STORE] * analysis->time.seconds *
+                        analysis->time.clock * active_sms;
+    if (counters->shared_wavefronts < wavefronts / 2)
+        return GM_LIMITED_BY_L1;
+    return counters->shared_wavefronts > 1.3 * counters->shared_ideal_wavefronts
+               ? GM_LIMITED_BY_BANK_CONFLICTS
+               : GM_LIMITED_BY_SHARED;
+}
+
+static gm_limiter waiting_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
+    const double *stalls = analysis->time.stalls;
+    if (gpu->launch.empty_kernel > analysis->time.seconds / 2)
+        return GM_LIMITED_BY_LAUNCH;
+    if (2 * analysis->blocks <= gpu->sms)
+        return GM_LIMITED_BY_FEW_BLOCKS;
+    double dependent = stalls[GM_STALL_SHARED] + stalls[GM_STALL_ARITHMETIC];
+    if (stalls[GM_STALL_BARRIER] > 2 * stalls[GM_STALL_GLOBAL] &&
+        stalls[GM_STALL_BARRIER] > dependent)
+        return GM_LIMITED_BY_BARRIERS;
+    return stalls[GM_STALL_GLOBAL] + stalls[GM_STALL_BARRIER] > dependent
+               ? GM_LIMITED_BY_MEMORY_LATENCY
+               : GM_LIMITED_BY_DEPENDENCIES;
+}
+
+static gm_limiter find_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
+    const gm_counters *counters = &analysis->counters;
+    const double *busy = analysis->time.busy;
+    gm_unit unit = busiest_unit(busy, 0, GM_UNIT_COUNT),
+            pipe = busiest_unit(busy, GM_UNIT_ALU, GM_UNIT_LOAD_STORE);
+    bool needs_all = unit == GM_UNIT_DISPATCH || unit == GM_UNIT_DRAM;
+    if (busy[unit] < (needs_all ? (1 + BUSY_ENOUGH) / 2 - 0.05 : BUSY_ENOUGH))
+        return waiting_limiter(analysis, gpu);
+    if (unit <= GM_UNIT_LOAD_STORE && 2 * analysis->blocks <= gpu->sms)
+        return GM_LIMITED_BY_FEW_BLOCKS;
+    if (unit == GM_UNIT_LOAD_STORE)
+        return load_store_limiter(analysis, gpu);
+    if (unit < GM_UNIT_LOAD_STORE && counters->divergent_branches > 0 &&
+        counters->thread_instructions < BUSY_ENOUGH * GM_WARP_SIZE * counters->warp_instructions)
+        return GM_LIMITED_BY_DIVERGENCE;
+    return limiter_of_unit[unit == GM_UNIT_ISSUE && busy[pipe] > BUSY_ENOUGH * busy[unit] ? pipe
+                                                                                          : unit];
+}
+
+static void widen(gm_task *task, gm_time *time, double *error, double by, const char *reason) {
+    *error = hypot(*error, by);
+    GM_PUSH(task, time->range_reasons, reason);
+}
+
+void gm_judge_time(gm_task *task, gm_analysis *analysis, const gm_gpu *gpu) {
+    gm_time *time = &analysis->time;
+    time->limiter = find_limiter(analysis, gpu);
+    double error = time->busy[busiest_unit(time->busy, 0, GM_UNIT_COUNT)] > 0.95 ? ERROR_AT_A_ROOF
+                                                                                 : ERROR_OTHERWISE;
+    if (analysis->depends_on_data)
+        widen(task, time, &error, ERROR_OF_DATA, "addresses or branches depend on data");
+    if (analysis->registers_estimated)
+        widen(task, time, &error, ERROR_OF_REGISTERS, "the registers are estimated");
+    if (!gpu->calibrated)
+        widen(task, time, &error, ERROR_OF_ASSUMED_DEVICE, "this device was never calibrated");
+    if (analysis->incomplete & GM_AFFECTS_TIME)
+        widen(task, time, &error, ERROR_OF_UNMODELLED, "part of the kernel is not modelled");
+    time->low_seconds = time->seconds * exp(-error);
+    time->high_seconds = time->seconds * exp(error);
+}

@@ -1,0 +1,172 @@
+#include "model/analysis/time.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In the executor's steps, and in simulated warp instructions. */
+enum {
+    FOOTPRINT_BUDGET = 40000,
+    PROBE_BUDGET = 150000,
+    SHORT_TIMING_BUDGET = 40000,
+    TIMING_BUDGET = 250000
+};
+enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 24 };
+
+/* An odd index, since blocks that share data in groups mostly start a group at an even one. */
+static uint64_t middle_block(const uint32_t grid[3]) {
+    uint32_t index[3];
+    for (int axis = 0; axis < 3; axis++)
+        index[axis] = GM_MIN((grid[axis] - 1) / 2 | 1, grid[axis] - 1);
+    return gm_block_number(grid, index);
+}
+
+static double total_sectors(const gm_plan *plan, const gm_tally *tally) {
+    double sectors = 0;
+    for (size_t i = 0; i < plan->sites.count; i++)
+        sectors += tally->sites[i].sectors;
+    return sectors;
+}
+
+/* The middle block, unless it is one of those that do little. */
+static uint64_t typical_block(gm_task *scratch, const gm_counted_launch *launch) {
+    uint64_t middle = middle_block(launch->plan->graph->launch->grid);
+    gm_tally tally = gm_new_tally(scratch, launch->plan);
+    gm_run_block(launch->executor, &(gm_block_run){middle, 1, 0.5, &tally});
+    bool is_typical = 2 * total_sectors(launch->plan, &tally) >=
+                      total_sectors(launch->plan, &launch->sample->mean.tally);
+    return is_typical ? middle : launch->sample->heaviest_block;
+}
+
+/* By basic block: the lines that a visit requests. */
+static double *line_costs(gm_task *scratch, const gm_counted_launch *launch) {
+    const gm_tally *total = &launch->sample->total;
+    double *costs = GM_NEW(scratch, double, launch->plan->graph->blocks.count);
+    for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
+        GM_EACH (gm_step, step, launch->plan->blocks[i].steps)
+            if (step->site != GM_NO_SITE && total->blocks[i].visits > 0)
+                costs[i] += total->sites[step->site].lines / total->blocks[i].visits;
+    return costs;
+}
+
+static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *analysis,
+                                         const gm_counted_launch *launch) {
+    const gm_sample *sample = launch->sample;
+    double *costs = line_costs(scratch, launch);
+    for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
+        costs[i] = 2 * costs[i] + sample->step_costs[i];
+    double probes = PROBE_BUDGET / gm_cost_at_quota(&sample->mean, sample->step_costs, 1);
+    gm_traffic_question question = {
+        launch->gpu,
+        launch->executor,
+        launch->plan,
+        &sample->total,
+        typical_block(scratch, launch),
+        fmin(analysis->blocks, (double)launch->gpu->sms * analysis->residency.blocks),
+        gm_affordable_quota(&sample->mean, costs, LEAST_FOOTPRINT_QUOTA, FOOTPRINT_BUDGET),
+        (uint32_t)fmin(fmax(probes, LEAST_PROBES), MOST_PROBES),
+        launch->settings.warm_cache};
+    return gm_find_dram_traffic(scratch, &question);
+}
+
+/* The driver gives shared memory the smallest carve-out that holds the resident blocks. */
+static double l1_bytes(const gm_sm_limits *sm, const gm_residency *residency) {
+    uint32_t shared = sm->smem;
+    for (uint32_t i = sm->carveout_count;
+         i-- && sm->carveouts[i] >= residency->blocks * residency->smem_per_block;)
+        shared = sm->carveouts[i];
+    return sm->l1_plus_smem > shared ? sm->l1_plus_smem - shared : 0;
+}
+
+static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
+                             const gm_counted_launch *launch, const gm_dram_traffic *dram) {
+    const gm_sample *sample = launch->sample;
+    double *costs = line_costs(scratch, launch), tensor_flops = 0;
+    for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
+        costs[i] =
+            costs[i] / 2 + (double)launch->code->blocks[i].insts.count + sample->step_costs[i] / 4;
+    for (int peak = GM_PEAK_TENSOR_FP64; peak < GM_PEAK_COUNT; peak++)
+        tensor_flops += analysis->counters.flops[peak];
+    uint64_t blocks = gm_grid_blocks(launch->plan->graph->launch);
+    uint32_t resident = analysis->residency.blocks, sms = launch->gpu->sms;
+    uint32_t quota = gm_affordable_quota(&sample->mean, costs, LEAST_TIMING_QUOTA,
+                                         (double)TIMING_BUDGET /
+                                             gm_blocks_to_simulate(blocks, sms, resident, 0));
+    double affordable = (sample->is_uneven ? TIMING_BUDGET : SHORT_TIMING_BUDGET) /
+                        gm_cost_at_quota(&sample->mean, costs, quota);
+    affordable =
+        fmax(affordable,
+             fmin(4.0 * resident, TIMING_BUDGET / gm_cost_at_quota(&sample->mean, costs, quota)));
+    gm_timing_question question = {launch->gpu,
+                                   launch->executor,
+                                   launch->plan,
+                                   launch->code,
+                                   dram,
+                                   resident,
+                                   l1_bytes(&launch->gpu->limits, &analysis->residency),
+                                   tensor_flops > 0,
+                                   launch->settings.warm_cache,
+                                   analysis->counters.warp_instructions / analysis->blocks,
+                                   quota,
+                                   gm_blocks_to_simulate(blocks, sms, resident, affordable),
+                                   sample->is_uneven,
+                                   sample->heaviest_block};
+    return gm_time_launch(scratch, &question);
+}
+
+static void add_traffic(gm_traffic *traffic, const gm_counted_launch *launch,
+                        const gm_dram_traffic *dram, const gm_timing *timing) {
+    for (size_t i = 0; i < launch->plan->sites.count; i++) {
+        gm_op op = launch->plan->sites.items[i]->op;
+        double sectors = launch->sample->total.sites[i].sectors;
+        if (op == GM_OP_STORE)
+            traffic->l2_write_sectors += sectors;
+        else if (op != GM_OP_ATOMIC)
+            traffic->l2_read_sectors += sectors * timing->l1_miss_shares[i];
+    }
+    traffic->dram_read_bytes = dram->read_bytes;
+    traffic->dram_write_bytes = dram->write_bytes;
+}
+
+static int by_place(const void *first, const void *second) {
+    const gm_line_cost *a = first, *b = second;
+    int order = a->place.source == b->place.source
+                    ? 0
+                    : strcmp(a->place.source->name, b->place.source->name);
+    return order ? order : (a->place.line > b->place.line) - (a->place.line < b->place.line);
+}
+
+static void add_lines(gm_task *task, gm_task *scratch, gm_analysis *analysis,
+                      const gm_counted_launch *launch, const gm_timing *timing) {
+    gm_map positions = {0};
+    for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
+        GM_EACH (gm_machine_inst, inst, launch->code->blocks[i].insts) {
+            double visits = launch->sample->total.blocks[i].visits;
+            if (!inst->inst || !inst->inst->place.source || !inst->inst->place.line || visits <= 0)
+                continue;
+            gm_place place = {inst->inst->place.source, inst->inst->place.line};
+            uint64_t *position =
+                gm_map_at(scratch, &positions, gm_hash((uintptr_t)place.source) + place.line);
+            if (!*position) {
+                GM_PUSH(task, analysis->lines, (gm_line_cost){place});
+                *position = analysis->lines.count;
+            }
+            analysis->lines.items[*position - 1].warp_instructions += visits;
+            analysis->lines.items[*position - 1].time_share += timing->tag_shares[inst->tag];
+        }
+    if (analysis->lines.count)
+        qsort(analysis->lines.items, analysis->lines.count, sizeof(gm_line_cost), by_place);
+}
+
+void gm_predict_time(gm_task *task, gm_task *scratch, gm_analysis *analysis,
+                     const gm_counted_launch *launch) {
+    gm_dram_traffic dram = find_dram_traffic(scratch, analysis, launch);
+    gm_timing timing = time_launch(scratch, analysis, launch, &dram);
+    add_traffic(&analysis->traffic, launch, &dram, &timing);
+    add_lines(task, scratch, analysis, launch, &timing);
+    analysis->time.seconds = timing.seconds;
+    analysis->time.clock = timing.clock;
+    memcpy(analysis->time.busy, timing.busy, sizeof timing.busy);
+    memcpy(analysis->time.stalls, timing.stalls, sizeof timing.stalls);
+    gm_judge_time(task, analysis, launch->gpu);
+}

@@ -1,0 +1,27 @@
+/* One SM's L1: lines of four sectors, replaced by age. */
+#ifndef GM_MODEL_CACHE_L1_H
+#define GM_MODEL_CACHE_L1_H
+
+#include "model/base/task.h"
+
+typedef struct gm_l1_line {
+    uint64_t line;
+    double filled;             /* the cycle at which its latest sectors arrive */
+    double used, used_in_full; /* the cache's two clocks, when it was last used */
+    uint32_t sectors, loop;
+} gm_l1_line;
+
+/* The clocks count the lines that have gone to the front: those simulated, and those that they
+ * stand for in skipped iterations too. */
+typedef struct gm_l1 {
+    gm_l1_line *lines;
+    uint64_t set_mask;
+    double capacity; /* lines */
+    double clock, clock_in_full;
+} gm_l1;
+
+gm_l1 gm_new_l1(gm_task *task, double bytes);
+/* The line, with no sectors where it had gone. `loop` names the stretch of code that asks. */
+gm_l1_line *gm_use_line(gm_l1 *cache, uint64_t line, uint32_t loop, double weight);
+
+#endif

@@ -1,0 +1,39 @@
+/* What a launch reads from and writes to DRAM, from the footprints of a few of its blocks. */
+#ifndef GM_MODEL_CACHE_TRAFFIC_H
+#define GM_MODEL_CACHE_TRAFFIC_H
+
+#include "model/exec/executor.h"
+
+/* Bytes per request. The first wave finds L2 cold; the later ones find what it left. */
+typedef struct gm_dram_share {
+    double read, written;
+    double awaited; /* what it waits on DRAM for, though another block may be the one to fetch it */
+} gm_dram_share;
+
+typedef struct gm_site_traffic {
+    gm_dram_share first_wave, later;
+    double scatter;      /* how much longer than in order DRAM takes over these bytes; at least 1 */
+    double atomic_units; /* how many of L2's atomic units share its atomics */
+} gm_site_traffic;
+
+typedef struct gm_dram_traffic {
+    double read_bytes, write_bytes;
+    double busy_bytes; /* both, each times its scatter */
+    gm_site_traffic *sites;
+} gm_dram_traffic;
+
+typedef struct gm_traffic_question {
+    const gm_gpu *gpu;
+    gm_executor *executor;
+    const gm_plan *plan;
+    const gm_tally *total;
+    uint64_t block;  /* a typical one */
+    double wave;     /* blocks that are resident at once, on the whole GPU */
+    uint32_t quota;  /* for the blocks whose footprints are compared */
+    uint32_t probes; /* how many further blocks may be run briefly */
+    bool warm;
+} gm_traffic_question;
+
+gm_dram_traffic gm_find_dram_traffic(gm_task *task, const gm_traffic_question *question);
+
+#endif

@@ -1,0 +1,133 @@
+/* Blocks come and go, and their warps meet at barriers. */
+#include "model/timing/sm.h"
+
+#include <string.h>
+
+/* Entries of trace for all resident warps together. */
+enum { RECORD_BUDGET = 1 << 20 };
+
+/* Which of the SM's blocks the next simulated one is. The first wave and the last block are real;
+ * the others lie together in the middle, or all along the grid where blocks differ. */
+static uint64_t next_ordinal(const gm_sm *sm) {
+    const gm_timing_question *question = sm->question;
+    uint64_t left_out = sm->block_count - question->blocks;
+    if (sm->started + 1 == question->blocks)
+        return sm->block_count - 1;
+    if (question->is_uneven)
+        return (uint64_t)((sm->started + 0.5) * (double)sm->block_count / question->blocks);
+    return sm->started + left_out / 2;
+}
+
+/* The first wave is dealt out in turn. Later, a block goes to whichever SM has room. */
+static uint64_t block_at(const gm_sm *sm, uint64_t ordinal) {
+    const gm_timing_question *question = sm->question;
+    uint64_t blocks = gm_grid_blocks(question->plan->graph->launch), sms = sm->gpu->sms,
+             first = ordinal * sms;
+    uint64_t place = question->is_uneven ? question->heaviest_block % sms : sms / 2 + 1;
+    bool holds_heaviest = question->is_uneven && question->heaviest_block / sms == ordinal;
+    if (sm->started >= question->resident && !holds_heaviest)
+        place = gm_hash(ordinal);
+    return first + place % GM_MIN(sms, blocks - first);
+}
+
+static void admit(gm_sm *sm, gm_resident_warp *warp) {
+    gm_scheduler *scheduler = &sm->schedulers[sm->next_scheduler];
+    for (uint32_t i = 1; i < sm->scheduler_count; i++) {
+        gm_scheduler *other = &sm->schedulers[(sm->next_scheduler + i) % sm->scheduler_count];
+        scheduler = other->count < scheduler->count ? other : scheduler;
+    }
+    sm->next_scheduler = (uint32_t)(scheduler - sm->schedulers + 1) % sm->scheduler_count;
+    scheduler->warps[scheduler->count++] = warp;
+    scheduler->chosen = NULL;
+    warp->scheduler = scheduler;
+}
+
+void gm_start_block(gm_sm *sm, gm_resident_block *block, double now) {
+    const gm_timing_question *question = sm->question;
+    const gm_gpu *gpu = sm->gpu;
+    gm_release(block->recorder.arena);
+    if (sm->started == question->blocks)
+        return;
+    uint64_t ordinal = next_ordinal(sm), blocks = gm_grid_blocks(question->plan->graph->launch);
+    gm_block_run run = {block_at(sm, ordinal),
+                        question->quota,
+                        fmod(0.5 + sm->started * 0.618, 1),
+                        NULL,
+                        &block->recorder,
+                        RECORD_BUDGET / question->resident / sm->warps_per_block};
+    gm_block_trace trace = gm_run_block(question->executor, &run);
+    *block = (gm_resident_block){block->recorder,
+                                 block->warps,
+                                 sm->warps_per_block,
+                                 .started = gm_later(now, sm->dispatch_free),
+                                 .started_elapsed = sm->progress.elapsed,
+                                 .peers = (double)GM_MIN(gpu->sms, blocks - ordinal * gpu->sms),
+                                 .stretch = trace.unrecorded_factor,
+                                 .is_in_first_wave = sm->started++ < question->resident};
+    double dispatch = gm_later(gpu->launch.block_interval * sm->clock * block->peers,
+                               gpu->launch.warp_cycles * sm->warps_per_block);
+    sm->dispatch_free = block->started + dispatch;
+    sm->busy[GM_UNIT_DISPATCH] += dispatch;
+    for (uint32_t i = 0; i < sm->warps_per_block; i++) {
+        gm_resident_warp *warp = &block->warps[i];
+        *warp = (gm_resident_warp){.tags = warp->tags, .block = block};
+        admit(sm, warp);
+        gm_enter_path(sm, warp, &trace.warps[i], block->started + i * gpu->launch.warp_cycles);
+    }
+}
+
+/* The calibration's barrier has one warp for each scheduler; more take longer to be woken. */
+static void release(gm_sm *sm, gm_resident_block *block, uint64_t request, double now) {
+    double wake_cycles = sm->pipe_latency[GM_PIPE_ALU] / 2;
+    double at = now + sm->gpu->pipes.barrier_cycles - wake_cycles * sm->scheduler_count;
+    block->arrived[request % GM_BARRIERS] = 0;
+    for (gm_resident_warp *warp = block->warps; warp < block->warps + sm->warps_per_block; warp++) {
+        if (warp->barrier != request)
+            continue;
+        warp->barrier = 0;
+        block->waiting--;
+        at += wake_cycles;
+        warp->ready = gm_later(warp->ready_after_barrier, at);
+        warp->scheduler->chosen = NULL;
+    }
+}
+
+/* Warps that have exited count as arrived. Traces that were cut short may leave no one to come. */
+static void release_if_stuck(gm_sm *sm, gm_resident_block *block, double now) {
+    for (uint32_t i = 0; block->waiting && block->waiting == block->running; i++)
+        if (block->warps[i].barrier)
+            release(sm, block, block->warps[i].barrier, now);
+}
+
+void gm_arrive(gm_sm *sm, gm_resident_warp *warp, uint64_t request, bool waits, double now) {
+    gm_resident_block *block = warp->block;
+    uint64_t expected = request >> GM_BARRIER_WARPS_SHIFT;
+    if (waits) {
+        warp->barrier = request;
+        warp->ready_after_barrier = warp->ready;
+        warp->ready = INFINITY;
+        block->waiting++;
+    }
+    if (++block->arrived[request % GM_BARRIERS] >= (expected ? expected : block->running))
+        release(sm, block, request, now);
+    release_if_stuck(sm, block, now);
+}
+
+void gm_finish_warp(gm_sm *sm, gm_resident_warp *warp, double now) {
+    gm_scheduler *scheduler = warp->scheduler;
+    gm_resident_block *block = warp->block;
+    uint32_t at = 0;
+    while (scheduler->warps[at] != warp)
+        at++;
+    memmove(scheduler->warps + at, scheduler->warps + at + 1,
+            (--scheduler->count - at) * sizeof(gm_resident_warp *));
+    scheduler->chosen = NULL;
+    block->drained = gm_later(block->drained, gm_later(warp->drained, now));
+    if (--block->running) {
+        release_if_stuck(sm, block, now);
+        return;
+    }
+    sm->longest_block = gm_later(sm->longest_block, sm->progress.elapsed - block->started_elapsed);
+    GM_PUSH(sm->task, sm->completions, sm->progress);
+    gm_start_block(sm, block, block->drained + sm->gpu->launch.turnaround_cycles);
+}

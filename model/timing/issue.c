@@ -1,0 +1,154 @@
+/* The warp schedulers. Each issues one instruction a cycle, from its oldest warp that is ready. */
+#include "model/timing/sm.h"
+
+static const gm_unit unit_of_pipe[GM_PIPE_COUNT] = {
+    [GM_PIPE_ALU] = GM_UNIT_ALU,     [GM_PIPE_IMAD] = GM_UNIT_IMAD,
+    [GM_PIPE_FP32] = GM_UNIT_FP32,   [GM_PIPE_FP16] = GM_UNIT_FP16,
+    [GM_PIPE_FP64] = GM_UNIT_FP64,   [GM_PIPE_SFU] = GM_UNIT_SFU,
+    [GM_PIPE_CONVERT] = GM_UNIT_SFU, [GM_PIPE_TENSOR] = GM_UNIT_TENSOR};
+
+static uint32_t queue_of(const gm_resident_warp *warp, const gm_machine_inst *inst) {
+    if (inst->pipe != GM_PIPE_OTHER)
+        return inst->pipe == GM_PIPE_CONVERT ? GM_PIPE_SFU : inst->pipe;
+    if (!gm_is_access(inst->inst))
+        return inst->inst->op == GM_OP_SHUFFLE ? GM_QUEUE_SHARED : GM_PIPE_NONE;
+    const gm_pattern *pattern = warp->requests[inst->request].pattern;
+    return !pattern ? GM_PIPE_NONE : pattern->line_count ? GM_QUEUE_GLOBAL : GM_QUEUE_SHARED;
+}
+
+static void prepare(gm_resident_warp *warp, double earliest) {
+    const gm_machine_inst *inst = warp->next;
+    uint32_t awaited = 0;
+    for (int i = 0; i < GM_MAX_DEPENDENCIES && inst->sources[i]; i++)
+        if (warp->tags[inst->sources[i]] > earliest) {
+            awaited = inst->sources[i];
+            earliest = warp->tags[awaited];
+        }
+    warp->ready = earliest;
+    warp->awaited_tag = awaited;
+    warp->queue = queue_of(warp, inst);
+}
+
+/* Moves to the next block that has instructions. Returns false at the end of the path. */
+static bool next_block(const gm_sm *sm, gm_resident_warp *warp, double *earliest) {
+    const gm_machine_block *blocks = sm->question->code->blocks,
+                           *block = &blocks[warp->visit->block];
+    uint32_t falls_to = block->falls_to;
+    do {
+        GM_EACH (gm_tag_copy, copy, block->copies)
+            warp->tags[copy->to] = warp->tags[copy->from];
+        if (warp->visit == warp->last_visit)
+            return false;
+        warp->requests += block->request_count;
+        block = &blocks[(++warp->visit)->block];
+    } while (!block->insts.count);
+    *earliest += (warp->visit->block == falls_to ? sm->pipe_latency[GM_PIPE_NONE]
+                                                 : sm->gpu->pipes.branch_cycles) -
+                 1;
+    warp->next = block->insts.items;
+    warp->end = warp->next + block->insts.count;
+    return true;
+}
+
+void gm_enter_path(gm_sm *sm, gm_resident_warp *warp, const gm_warp_trace *trace, double now) {
+    const gm_machine_block *entry = sm->question->code->blocks;
+    warp->visit = trace->visits.items;
+    warp->last_visit = warp->visit + trace->visits.count - 1;
+    warp->requests = trace->requests.items;
+    warp->next = entry->insts.items;
+    warp->end = warp->next + entry->insts.count;
+    warp->issued = now - 1;
+    prepare(warp, now);
+}
+
+static void choose(gm_scheduler *scheduler) {
+    double now = scheduler->now, best = INFINITY;
+    scheduler->chosen = NULL;
+    for (uint32_t i = 0; i < scheduler->count && best > now; i++) {
+        gm_resident_warp *warp = scheduler->warps[i];
+        double starts = gm_later(warp->ready, scheduler->free[warp->queue]);
+        if (starts < best) {
+            best = starts;
+            scheduler->chosen = warp;
+        }
+    }
+    scheduler->starts = gm_later(best, now);
+}
+
+static double issue_arithmetic(gm_sm *sm, gm_resident_warp *warp, double now, double weight) {
+    const gm_machine_inst *inst = warp->next;
+    double *free = warp->scheduler->free;
+    gm_pipe pipe = inst->pipe;
+    if (pipe == GM_PIPE_ALU_OR_IMAD)
+        pipe = free[GM_PIPE_IMAD] <= now ? GM_PIPE_IMAD : GM_PIPE_ALU;
+    double cycles =
+        pipe == GM_PIPE_TENSOR ? gm_tensor_cycles(sm, inst->inst) : sm->pipe_cycles[pipe];
+    free[pipe == GM_PIPE_CONVERT ? GM_PIPE_SFU : pipe] = now + cycles;
+    free[GM_PIPE_ALU_OR_IMAD] =
+        free[GM_PIPE_ALU] < free[GM_PIPE_IMAD] ? free[GM_PIPE_ALU] : free[GM_PIPE_IMAD];
+    sm->busy[unit_of_pipe[pipe]] += weight * cycles;
+    return now + gm_later(sm->pipe_latency[pipe], cycles);
+}
+
+/* Each stretch of simulated time counts as often as the instruction that ends it. */
+static void account(gm_sm *sm, const gm_resident_warp *warp, double now, double weight) {
+    if (now > sm->now) {
+        sm->progress.elapsed += (now - sm->now) * weight;
+        sm->now = now;
+    }
+    sm->progress.instructions += weight;
+    sm->simulated++;
+    double ready = warp->ready < now ? warp->ready : now;
+    sm->tag_waits[warp->awaited_tag] += weight * (ready - warp->issued - 1);
+    sm->tag_queueing[warp->next->tag] += weight * (now - ready + 1);
+}
+
+static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
+    const gm_machine_inst *inst = warp->next;
+    double weight = warp->visit->weight * warp->block->stretch;
+    account(sm, warp, now, weight);
+    warp->issued = now;
+    warp->ready = now + 1;
+    warp->scheduler->now = now + 1;
+    warp->tags[inst->tag] = inst->pipe == GM_PIPE_OTHER
+                                ? gm_issue_other(sm, warp, inst, now, weight)
+                                : issue_arithmetic(sm, warp, now, weight);
+    uint64_t barrier = inst->pipe == GM_PIPE_OTHER && inst->inst->op == GM_OP_BARRIER
+                           ? warp->requests[inst->request].line
+                           : 0;
+    double earliest = warp->ready;
+    bool is_held = earliest > now + 1;
+    if (++warp->next == warp->end && !next_block(sm, warp, &earliest)) {
+        gm_finish_warp(sm, warp, now);
+        return;
+    }
+    prepare(warp, earliest);
+    if (barrier & GM_BARRIER_TAKEN || (is_held && !warp->awaited_tag))
+        warp->awaited_tag = inst->tag;
+    if (barrier & GM_BARRIER_TAKEN)
+        gm_arrive(sm, warp, barrier, inst->inst->mode != GM_BARRIER_ARRIVE, now);
+}
+
+static gm_scheduler *earliest_scheduler(gm_sm *sm) {
+    gm_scheduler *earliest = NULL;
+    for (gm_scheduler *scheduler = sm->schedulers; scheduler < sm->schedulers + sm->scheduler_count;
+         scheduler++) {
+        if (!scheduler->chosen)
+            choose(scheduler);
+        if (scheduler->chosen && (!earliest || scheduler->starts < earliest->starts))
+            earliest = scheduler;
+    }
+    return earliest;
+}
+
+bool gm_run_sm(gm_sm *sm, uint64_t budget) {
+    for (gm_scheduler *scheduler; (scheduler = earliest_scheduler(sm));) {
+        if (sm->simulated >= budget)
+            return false;
+        gm_resident_warp *warp = scheduler->chosen;
+        scheduler->chosen = NULL;
+        if (scheduler->free[warp->queue] <= scheduler->starts)
+            issue(sm, warp, scheduler->starts);
+    }
+    return true;
+}

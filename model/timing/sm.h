@@ -1,0 +1,129 @@
+/* One SM, replaying the traces of its blocks. Times are cycles of the simulation, in which loops
+ * are shortened; `elapsed` stretches them back. The other SMs are taken to do the same. */
+#ifndef GM_MODEL_TIMING_SM_H
+#define GM_MODEL_TIMING_SM_H
+
+#include "model/cache/l1.h"
+#include "model/timing/timing.h"
+
+#include <math.h>
+
+enum { GM_MAX_SCHEDULERS = 4, GM_MAX_ASYNC_GROUPS = 16 };
+/* Besides the pipes, what an instruction may have to wait its turn for. */
+enum { GM_QUEUE_SHARED = GM_PIPE_COUNT, GM_QUEUE_GLOBAL, GM_QUEUE_COUNT };
+
+typedef struct gm_resident_block gm_resident_block;
+
+typedef struct gm_async_groups {
+    double open, closed[GM_MAX_ASYNC_GROUPS]; /* when each is complete */
+    uint32_t count;
+} gm_async_groups;
+
+typedef struct gm_resident_warp {
+    double ready; /* infinite while it waits at a barrier */
+    double ready_after_barrier;
+    uint32_t queue;
+    uint32_t awaited_tag; /* the source that is ready last, or 0 */
+    const gm_machine_inst *next, *end;
+    const gm_visit *visit, *last_visit;
+    const gm_request *requests; /* of its basic block */
+    double *tags;               /* when each is ready */
+    double issued, stored;      /* its last issue, and when its stores have reached L2 */
+    double drained;             /* when they have left the SM */
+    uint64_t barrier;           /* the request of the one it waits at, or 0 */
+    gm_async_groups async[2];
+    gm_resident_block *block;
+    struct gm_scheduler *scheduler;
+} gm_resident_warp;
+
+struct gm_resident_block {
+    gm_task recorder;
+    gm_resident_warp *warps;
+    uint32_t running, waiting;
+    uint32_t arrived[GM_BARRIERS];
+    double started, started_elapsed, drained;
+    double peers;   /* SMs that have a block like it */
+    double stretch; /* for what its trace leaves out */
+    bool is_in_first_wave;
+};
+
+typedef struct gm_scheduler {
+    gm_resident_warp **warps; /* oldest first */
+    uint32_t count;
+    double now;
+    double free[GM_QUEUE_COUNT];
+    double tensor_done;
+    gm_resident_warp *chosen; /* NULL where it has to choose again */
+    double starts;            /* the cycle at which that one can issue */
+} gm_scheduler;
+
+typedef struct gm_site_state {
+    double awaited; /* bytes that it is due to wait on DRAM for */
+    double sectors, missed;
+    uint32_t loop;
+} gm_site_state;
+
+typedef struct gm_memory_system {
+    gm_l1 l1;
+    gm_site_state *sites;
+    double load_store_free, l2_free, atomics_free, dram_free;
+    double dram_load, dram_load_at; /* the share of its best rate lately, and when that was set */
+    double dram_rate; /* bytes per cycle, whole GPU, at this mix of reads and writes */
+    double ordered_queue, drifting_queue;
+    double slowdown;    /* cycles at this clock per cycle of the calibration */
+    double stores_held; /* until L2 has room for more written lines */
+} gm_memory_system;
+
+typedef struct gm_progress {
+    double elapsed, instructions, l2_sectors;
+} gm_progress;
+
+typedef struct gm_sm {
+    gm_task *task;
+    const gm_timing_question *question;
+    const gm_gpu *gpu;
+    double clock;
+    double pipe_cycles[GM_PIPE_COUNT], pipe_latency[GM_PIPE_COUNT];
+    gm_scheduler schedulers[GM_MAX_SCHEDULERS];
+    uint32_t scheduler_count, next_scheduler, warps_per_block;
+    gm_memory_system memory;
+
+    uint64_t block_count; /* that the busiest SM runs */
+    uint32_t started;
+    double dispatch_free, now, longest_block;
+    uint64_t simulated;
+    gm_progress progress;
+    GM_LIST(gm_progress) completions;
+    double busy[GM_UNIT_COUNT];
+    double *tag_waits, *tag_queueing;
+} gm_sm;
+
+static inline double gm_later(double a, double b) {
+    return a > b ? a : b;
+}
+
+/* blocks.c */
+void gm_start_block(gm_sm *sm, gm_resident_block *block, double now);
+void gm_finish_warp(gm_sm *sm, gm_resident_warp *warp, double now);
+void gm_arrive(gm_sm *sm, gm_resident_warp *warp, uint64_t request, bool waits, double now);
+
+/* issue.c */
+void gm_enter_path(gm_sm *sm, gm_resident_warp *warp, const gm_warp_trace *trace, double now);
+/* Until every block is done, or the budget of instructions is spent. Returns whether they are. */
+bool gm_run_sm(gm_sm *sm, uint64_t budget);
+
+/* units.c: an instruction of GM_PIPE_OTHER. Returns when its result is ready. */
+double gm_issue_other(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
+                      double weight);
+double gm_tensor_cycles(const gm_sm *sm, const gm_inst *mma);
+
+/* memory.c */
+void gm_start_memory(gm_sm *sm);
+double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
+                        const gm_request *request, double now, double weight);
+/* Takes the load/store pipe for `cycles`. Returns when it is through. */
+double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight);
+/* Tells the schedulers when the queues before the memory system have room. */
+void gm_publish_queues(gm_sm *sm);
+
+#endif

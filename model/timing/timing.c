@@ -1,0 +1,169 @@
+/* Simulates some of the busiest SM's blocks, and adds the rest at the rate that it settled to. */
+#include "model/timing/sm.h"
+
+enum { MAX_SIMULATED = 2000000, LEAST_WAVES = 2, MAX_BLOCKS = 4096 };
+
+uint32_t gm_blocks_to_simulate(uint64_t grid_blocks, uint32_t sms, uint32_t resident,
+                               double affordable) {
+    uint64_t all = (grid_blocks + sms - 1) / sms, tail = all % resident;
+    uint64_t waves =
+        (uint64_t)gm_later(LEAST_WAVES, (fmin(affordable, MAX_BLOCKS) - (double)tail) / resident);
+    return (uint32_t)GM_MIN(all, waves * resident + tail);
+}
+
+static void set_up(gm_sm *sm) {
+    const gm_timing_question *question = sm->question;
+    const gm_gpu *gpu = sm->gpu;
+    const gm_launch *launch = question->plan->graph->launch;
+    sm->clock =
+        question->uses_tensor && gpu->tensor_clock > 0 ? gpu->tensor_clock : gpu->sustained_clock;
+    sm->scheduler_count = GM_MAX(GM_MIN(gpu->limits.sub_partitions, GM_MAX_SCHEDULERS), 1);
+    sm->warps_per_block = gm_block_warps(launch);
+    sm->block_count = (gm_grid_blocks(launch) + gpu->sms - 1) / gpu->sms;
+    for (gm_pipe pipe = 0; pipe < GM_PIPE_COUNT; pipe++) {
+        double rate = gm_pipe_rate(gpu, pipe);
+        sm->pipe_cycles[pipe] = rate > 0 ? GM_WARP_SIZE * sm->scheduler_count / rate : 0;
+        sm->pipe_latency[pipe] = gm_pipe_latency(gpu, pipe);
+    }
+    for (uint32_t i = 0; i < sm->scheduler_count; i++)
+        sm->schedulers[i].warps =
+            GM_NEW(sm->task, gm_resident_warp *, (size_t)question->resident * sm->warps_per_block);
+    sm->tag_waits = GM_NEW(sm->task, double, question->code->tag_registers.count);
+    sm->tag_queueing = GM_NEW(sm->task, double, question->code->tag_registers.count);
+    gm_start_memory(sm);
+}
+
+static void start_first_wave(gm_sm *sm) {
+    for (uint32_t slot = 0; slot < GM_MIN(sm->question->resident, sm->question->blocks); slot++) {
+        gm_resident_block *block = GM_NEW(sm->task, gm_resident_block, 1);
+        block->recorder = gm_scratch(sm->task);
+        block->warps = GM_NEW(sm->task, gm_resident_warp, sm->warps_per_block);
+        for (uint32_t i = 0; i < sm->warps_per_block; i++)
+            block->warps[i].tags =
+                GM_NEW(sm->task, double, sm->question->code->tag_registers.count);
+        gm_start_block(sm, block, 0);
+    }
+}
+
+static void add_progress(gm_progress *sum, gm_progress part, double weight) {
+    sum->elapsed += weight * part.elapsed;
+    sum->instructions += weight * part.instructions;
+    sum->l2_sectors += weight * part.l2_sectors;
+}
+
+/* Over whole waves, from after the first to the last moment at which the SM was full. */
+static gm_progress steady_progress(const gm_sm *sm) {
+    size_t resident = sm->question->resident, blocks = sm->question->blocks;
+    size_t last = GM_MIN(sm->completions.count, blocks > resident ? blocks - resident + 1 : 0);
+    if (last <= resident)
+        return sm->progress;
+    size_t waves = (last - 1) / resident, skipped_waves = waves > 2 ? (waves + 3) / 4 : 0,
+           span = (waves - skipped_waves) * resident;
+    gm_progress steady = {0};
+    for (size_t end = last; end > span && last - end < resident; end--) {
+        add_progress(&steady, sm->completions.items[end - 1], 1);
+        add_progress(&steady, sm->completions.items[end - 1 - span], -1);
+    }
+    return steady.instructions > 0 ? steady : sm->progress;
+}
+
+/* After one wave the blocks go to whichever SM is free, so each gets its share of the work. */
+static gm_progress extrapolate(const gm_sm *sm, bool finished) {
+    const gm_timing_question *question = sm->question;
+    gm_progress whole = sm->progress, steady = finished ? steady_progress(sm) : sm->progress;
+    double missing = question->block_instructions * (double)sm->block_count - whole.instructions;
+    if (!finished)
+        add_progress(&whole, steady, gm_later(missing, 0) / steady.instructions);
+    else if (sm->block_count > question->resident)
+        add_progress(&whole, steady, missing / steady.instructions);
+    whole.elapsed = gm_later(whole.elapsed, sm->longest_block);
+    return whole;
+}
+
+static gm_stall stall_of(const gm_machine_inst *inst) {
+    if (inst->pipe != GM_PIPE_OTHER || inst->inst->op == GM_OP_MMA)
+        return GM_STALL_ARITHMETIC;
+    if (inst->inst->op == GM_OP_BARRIER)
+        return GM_STALL_BARRIER;
+    if (inst->inst->op == GM_OP_WAIT)
+        return inst->inst->mode == GM_ASYNC_MMA ? GM_STALL_ARITHMETIC : GM_STALL_GLOBAL;
+    bool is_far = inst->inst->op == GM_OP_FENCE ||
+                  (gm_is_access(inst->inst) && inst->inst->space != GM_SPACE_SHARED &&
+                   inst->inst->space != GM_SPACE_CONSTANT);
+    return is_far ? GM_STALL_GLOBAL : GM_STALL_SHARED;
+}
+
+static void share_out_waiting(gm_task *task, gm_sm *sm, gm_timing *timing) {
+    const gm_machine_code *code = sm->question->code;
+    double total = timing->stalls[GM_STALL_ARITHMETIC] = sm->tag_waits[0];
+    timing->tag_shares = GM_NEW(task, double, code->tag_registers.count);
+    for (size_t i = code->graph->blocks.count; i--;)
+        GM_EACH (gm_tag_copy, copy, code->blocks[i].copies) {
+            double waits = sm->tag_waits[copy->to];
+            sm->tag_waits[copy->to] = 0;
+            sm->tag_waits[copy->from] += waits;
+        }
+    for (size_t i = 0; i < code->graph->blocks.count; i++)
+        GM_EACH (gm_machine_inst, inst, code->blocks[i].insts) {
+            timing->stalls[stall_of(inst)] += sm->tag_waits[inst->tag];
+            timing->stalls[GM_STALL_BUSY_UNIT] += sm->tag_queueing[inst->tag];
+            total += timing->tag_shares[inst->tag] =
+                sm->tag_waits[inst->tag] + sm->tag_queueing[inst->tag];
+        }
+    for (size_t tag = 0; tag < code->tag_registers.count; tag++)
+        timing->tag_shares[tag] /= total;
+    for (int stall = 0; stall < GM_STALL_COUNT; stall++)
+        timing->stalls[stall] /= total;
+}
+
+static void find_miss_shares(gm_task *task, const gm_sm *sm, gm_progress whole, gm_timing *timing) {
+    size_t sites = sm->question->plan->sites.count;
+    double settling = sm->progress.l2_sectors > 0
+                          ? whole.l2_sectors / sm->progress.l2_sectors * sm->progress.instructions /
+                                whole.instructions
+                          : 1;
+    timing->l1_miss_shares = GM_NEW(task, double, sites);
+    for (size_t i = 0; i < sites; i++) {
+        const gm_site_state *site = &sm->memory.sites[i];
+        timing->l1_miss_shares[i] =
+            site->sectors > 0 ? gm_later(site->missed / site->sectors * settling, 0) : 1;
+    }
+}
+
+/* No unit can be busy for longer than the kernel runs, whatever the sample of blocks showed. */
+static double find_cycles(gm_sm *sm, gm_progress whole, gm_timing *timing) {
+    const gm_memory_system *memory = &sm->memory;
+    double cycles =
+        whole.elapsed + gm_later(gm_later(memory->l2_free, memory->atomics_free) - sm->now, 0);
+    sm->busy[GM_UNIT_ISSUE] = sm->progress.instructions;
+    for (int unit = 0; unit < GM_UNIT_COUNT; unit++) {
+        timing->busy[unit] = sm->busy[unit] * whole.instructions / sm->progress.instructions /
+                             (unit < GM_UNIT_LOAD_STORE ? sm->scheduler_count : 1);
+        if (unit == GM_UNIT_DRAM)
+            timing->busy[unit] = sm->question->dram->busy_bytes / memory->dram_rate;
+        if (unit != GM_UNIT_DISPATCH)
+            cycles = gm_later(cycles, timing->busy[unit]);
+    }
+    return cycles;
+}
+
+gm_timing gm_time_launch(gm_task *task, const gm_timing_question *question) {
+    gm_task scratch = gm_scratch(task);
+    gm_sm *sm = GM_NEW(&scratch, gm_sm, 1);
+    *sm = (gm_sm){&scratch, question, question->gpu};
+    set_up(sm);
+    start_first_wave(sm);
+    gm_progress whole = extrapolate(sm, gm_run_sm(sm, MAX_SIMULATED));
+
+    gm_timing timing = {.clock = sm->clock};
+    double cycles = find_cycles(sm, whole, &timing);
+    if (question->dram->read_bytes > 0 || sm->busy[GM_UNIT_L2] > 0)
+        cycles += question->warm ? 0 : sm->gpu->launch.cold_cycles;
+    timing.seconds = question->gpu->launch.empty_kernel + cycles / sm->clock;
+    for (int unit = 0; unit < GM_UNIT_COUNT; unit++)
+        timing.busy[unit] = fmin(timing.busy[unit] / (timing.seconds * sm->clock), 1);
+    share_out_waiting(task, sm, &timing);
+    find_miss_shares(task, sm, whole, &timing);
+    gm_release(scratch.arena);
+    return timing;
+}

@@ -1,0 +1,67 @@
+/* How long a launch takes, and why. */
+#ifndef GM_MODEL_TIMING_TIMING_H
+#define GM_MODEL_TIMING_TIMING_H
+
+#include "model/cache/traffic.h"
+#include "model/machine/machine.h"
+
+typedef enum gm_unit {
+    GM_UNIT_ISSUE,
+    GM_UNIT_ALU,
+    GM_UNIT_IMAD,
+    GM_UNIT_FP32,
+    GM_UNIT_FP16,
+    GM_UNIT_FP64,
+    GM_UNIT_SFU, /* with the conversions */
+    GM_UNIT_TENSOR,
+    GM_UNIT_LOAD_STORE, /* L1 and shared memory */
+    GM_UNIT_L2,
+    GM_UNIT_ATOMICS,
+    GM_UNIT_DRAM,
+    GM_UNIT_DISPATCH,
+    GM_UNIT_COUNT
+} gm_unit;
+
+/* What a warp that could not issue was waiting for. */
+typedef enum gm_stall {
+    GM_STALL_GLOBAL,
+    GM_STALL_SHARED,
+    GM_STALL_ARITHMETIC,
+    GM_STALL_BARRIER,
+    GM_STALL_BUSY_UNIT,
+    GM_STALL_COUNT
+} gm_stall;
+
+typedef struct gm_timing_question {
+    const gm_gpu *gpu;
+    gm_executor *executor;
+    const gm_plan *plan;
+    const gm_machine_code *code;
+    const gm_dram_traffic *dram;
+    uint32_t resident; /* blocks per SM */
+    double l1_bytes;
+    bool uses_tensor, warm;
+    double block_instructions; /* warp instructions of the mean block */
+    uint32_t quota;
+    uint32_t blocks; /* to simulate: see gm_blocks_to_simulate() */
+    bool is_uneven;
+    uint64_t heaviest_block;
+} gm_timing_question;
+
+typedef struct gm_timing {
+    double seconds;
+    double clock;                  /* Hz, that it was taken to run at */
+    double busy[GM_UNIT_COUNT];    /* share of the time, on the busiest SM */
+    double stalls[GM_STALL_COUNT]; /* shares of the warps' waiting */
+    double *tag_shares;     /* by tag: the share of the warps' time spent on or waiting for it */
+    double *l1_miss_shares; /* by site: the share of its sectors that comes from L2 */
+} gm_timing;
+
+/* The busiest SM's blocks: all of them, or as many as `affordable` less whole waves, and at least
+ * two waves. */
+uint32_t gm_blocks_to_simulate(uint64_t grid_blocks, uint32_t sms, uint32_t resident,
+                               double affordable);
+
+gm_timing gm_time_launch(gm_task *task, const gm_timing_question *question);
+
+#endif

@@ -1,0 +1,108 @@
+/* Shared memory, shuffles, asynchronous work and fences. */
+#include "model/timing/sm.h"
+
+/* Documented peaks may be quoted at another clock, but per SM and cycle they are powers of two. */
+double gm_tensor_cycles(const gm_sm *sm, const gm_inst *mma) {
+    const gm_gpu *gpu = sm->gpu;
+    gm_lane_flops work = sm->question->code->flops[mma->number];
+    double peak = gpu->peaks[work.peak] > 0
+                      ? gpu->peaks[work.peak]
+                      : gm_later(gpu->peaks[GM_PEAK_TENSOR_FP16], gpu->peaks[GM_PEAK_FP32]);
+    double rate = peak / gpu->sms / gpu->clock;
+    if (mma->flags & GM_WARPGROUP)
+        rate = exp2(round(log2(rate)));
+    else if (work.peak != GM_PEAK_TENSOR_FP64)
+        rate *= gpu->pipes.mma_share;
+    return work.flops * GM_WARP_SIZE * sm->scheduler_count / rate;
+}
+
+static double wavefront_cycles(const gm_gpu *gpu) {
+    return GM_BANKS * GM_BANK_BYTES / gpu->shared.bandwidth;
+}
+
+static double access_shared(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
+                            const gm_pattern *pattern, double now, double weight) {
+    const gm_gpu *gpu = sm->gpu;
+    if (pattern->space != GM_SPACE_SHARED) {
+        warp->ready = now + pattern->wavefronts;
+        return now + gpu->l1.constant_latency + 2 * (pattern->wavefronts - 1);
+    }
+    double cycles = pattern->bank_cycles *
+                    (inst->op == GM_OP_ATOMIC ? gpu->shared.atomic_cycles : wavefront_cycles(gpu));
+    double done = gm_use_load_store(sm, cycles, now, weight) + gpu->shared.latency - 1;
+    if (pattern->rounds) {
+        /* Each round loads, adds, swaps, tests and branches back. */
+        double round =
+            2 * gpu->shared.latency + 3 * gpu->pipes.alu.latency + gpu->pipes.branch_cycles;
+        warp->ready = done = gm_later(done, now + pattern->rounds * round);
+    }
+    return done;
+}
+
+static double access(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
+                     double weight) {
+    const gm_request *request = &warp->requests[inst->request];
+    if (!request->pattern)
+        return now + 1;
+    double done = request->pattern->line_count
+                      ? gm_access_global(sm, warp, inst->inst, request, now, weight)
+                      : access_shared(sm, warp, inst->inst, request->pattern, now, weight);
+    if (inst->inst->op == GM_OP_COPY_ASYNC)
+        warp->async[GM_ASYNC_COPY].open = gm_later(warp->async[GM_ASYNC_COPY].open, done);
+    gm_publish_queues(sm);
+    return done;
+}
+
+/* wgmma returns at once, and the tensor core takes its operands from shared memory as it goes. */
+static double start_wgmma(gm_sm *sm, gm_resident_warp *warp, const gm_inst *mma, double now,
+                          double weight) {
+    double cycles = gm_tensor_cycles(sm, mma), *done = &warp->scheduler->tensor_done;
+    double read =
+        gm_use_load_store(sm, gm_operand_wavefronts(mma) * wavefront_cycles(sm->gpu), now, weight);
+    warp->ready = gm_later(warp->ready, *done - cycles);
+    *done = gm_later(gm_later(*done, now) + cycles, read);
+    sm->busy[GM_UNIT_TENSOR] += weight * cycles;
+    warp->async[GM_ASYNC_MMA].open = *done + sm->gpu->shared.latency + sm->gpu->pipes.mma_latency;
+    gm_publish_queues(sm);
+    return now + 1;
+}
+
+static uint64_t constant_operand(const gm_sm *sm, const gm_inst *inst) {
+    return inst->source_count ? (uint32_t)gm_def(sm->question->plan->graph, inst->sources[0])->bits
+                              : 0;
+}
+
+static void wait_for_groups(gm_resident_warp *warp, const gm_async_groups *groups,
+                            uint64_t pending) {
+    if (pending < groups->count && pending < GM_MAX_ASYNC_GROUPS)
+        warp->ready = gm_later(warp->ready,
+                               groups->closed[(groups->count - 1 - pending) % GM_MAX_ASYNC_GROUPS]);
+}
+
+double gm_issue_other(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
+                      double weight) {
+    const gm_gpu *gpu = sm->gpu;
+    const gm_inst *source = inst->inst;
+    gm_async_groups *groups = &warp->async[source->mode == GM_ASYNC_MMA];
+    if (gm_is_access(source))
+        return access(sm, warp, inst, now, weight);
+    switch (source->op) {
+    case GM_OP_MMA: return start_wgmma(sm, warp, source, now, weight);
+    case GM_OP_COMMIT: groups->closed[groups->count++ % GM_MAX_ASYNC_GROUPS] = groups->open; break;
+    case GM_OP_WAIT: wait_for_groups(warp, groups, constant_operand(sm, source)); break;
+    case GM_OP_FENCE:
+        warp->ready = source->mode == GM_SCOPE_GPU ? gm_later(warp->stored, now) + gpu->l2.latency
+                                                   : now + gpu->shared.latency;
+        break;
+    case GM_OP_SLEEP:
+        warp->ready = now + 1 + (double)constant_operand(sm, source) * 1e-9 * sm->clock;
+        break;
+    case GM_OP_BARRIER: break;
+    default: {
+        double done = gm_use_load_store(sm, GM_WARP_SIZE / gpu->pipes.shuffle.rate, now, weight);
+        gm_publish_queues(sm);
+        return done + gpu->pipes.shuffle.latency - 1;
+    }
+    }
+    return warp->ready;
+}
