@@ -12,10 +12,10 @@ typedef struct sketch {
     gm_c_respelling respelling;
 } sketch;
 
-typedef struct kernel {
+typedef struct file_kernel {
     const gm_cudac_file *file;
     const gm_c_item *item;
-} kernel;
+} file_kernel;
 
 gm_program *gm_c_lower_program(gm_task *task, const char *name, gm_c_lowering *lower, void *data) {
     gm_c_lessons lessons = {0};
@@ -115,7 +115,7 @@ static void drop_unused_shared(gm_c_reader *reader) {
 }
 
 static void lower_kernel(gm_c_reader *reader, void *data) {
-    const kernel *in = data;
+    const file_kernel *in = data;
     reader->file = in->file;
     reader->builder.place = in->item->place;
     if (in->item->is_template)
@@ -133,7 +133,7 @@ static void lower_kernel(gm_c_reader *reader, void *data) {
     drop_unused_shared(reader);
 }
 
-gm_program *gm_cudac_kernel(gm_task *task, const gm_cudac_file *file, size_t number) {
-    kernel in = {file, file->kernels.items[number]};
+gm_program *gm_cudac_kernel(gm_task *task, const gm_cudac_file *file, size_t kernel) {
+    file_kernel in = {file, file->kernels.items[kernel]};
     return gm_c_lower_program(task, in.item->name, lower_kernel, &in);
 }

@@ -172,7 +172,7 @@ void gm_c_attributes(gm_c_parser *parser, gm_c_declared *declared);
 /* 0 where the token is not one. */
 unsigned gm_c_qualifier(const gm_c_token *token);
 /* Stops before a function's parameters. */
-gm_c_declared gm_c_declarator(gm_c_parser *parser, gm_c_declared specifiers);
+gm_c_declared gm_c_declarator(gm_c_parser *parser, gm_c_declared declared);
 void gm_c_check_size(gm_task *task, gm_place place, const gm_c_type *type);
 /* From the keyword struct, union, class or enum. */
 const gm_c_type *gm_c_tagged_type(gm_c_parser *parser);

@@ -90,7 +90,7 @@ const gm_c_field *gm_c_find_field(const gm_c_record *record, const char *name) {
 uint64_t gm_c_bytes(const gm_c_type *type) {
     if (type->kind == GM_C_ARRAY)
         return type->length * gm_c_bytes(type->target);
-    if (type->kind == GM_C_RECORD)
+    if (type->record)
         return type->record->is_complete ? type->record->bytes : 0;
     return gm_type_bytes(type->scalar);
 }
