@@ -15,7 +15,7 @@ typedef struct splitter {
 typedef struct scan {
     gm_c_item *item;
     GM_LIST(const char *) names;
-    bool is_tagged, is_enum, is_typedef, is_in_initializer;
+    bool is_tagged, is_enum, is_typedef, is_shared, is_in_initializer;
 } scan;
 
 static void declarations(splitter *in);
@@ -67,6 +67,7 @@ static void note_word(gm_task *task, scan *found, const gm_c_token *word) {
         *item = (gm_c_item){word, .namespace = item->namespace};
     item->is_kernel |= gm_c_is(word, "__global__");
     item->runs_on_device |= gm_c_among(word->text, "__device__ constexpr");
+    found->is_shared |= gm_c_is(word, "__shared__");
     found->is_typedef |= gm_c_is(word, "typedef");
     if (item->is_function || found->is_in_initializer)
         return;
@@ -136,7 +137,7 @@ static void declaration(splitter *in) {
     while (step(in, &found))
         continue;
     bool is_forward = gm_c_is(item->first, "extern") && !item->is_function &&
-                      item->first[1].kind != GM_C_STRING && !gm_c_is(in->at - 2, "]") &&
+                      item->first[1].kind != GM_C_STRING && !found.is_shared &&
                       !found.is_in_initializer;
     is_forward |= found.is_tagged && in->at - item->first == 3;
     for (size_t i = 0; i < found.names.count && !is_forward; i++)

@@ -60,20 +60,33 @@ static gm_type stored_type(gm_type type) {
     return type == GM_PRED ? GM_U8 : type;
 }
 
-/* `leaves` ends in one of type void. */
+/* How many scalars of one size lie side by side from here to at most `end`. A half2 stands alone:
+ * CUDA's header gives it a copy constructor, which nvcc does not merge with the next. */
+static size_t run_length(const gm_c_leaf *leaves, uint64_t end) {
+    uint32_t bytes = gm_type_bytes(leaves->type);
+    size_t count = 1;
+    while (!gm_types[leaves->type].half && !gm_types[leaves[count].type].half &&
+           gm_type_bytes(leaves[count].type) == bytes &&
+           leaves[count].offset == leaves->offset + count * bytes && leaves[count].offset < end)
+        count++;
+    return count;
+}
+
+/* `leaves` ends in one of type void. Padding after the last of them moves too. */
 static piece first_piece(const gm_c_leaf *leaves, uint32_t width) {
-    piece next = {leaves, 0, leaves->offset / width * width, stored_type(leaves->type)};
-    uint32_t bytes = gm_type_bytes(next.element), widest = GM_MIN(width, 4);
-    for (const gm_c_leaf *at = leaves; at->type && at->offset < next.offset + width; at++) {
-        uint32_t own = gm_type_bytes(at->type);
-        next.is_packed |= own != bytes || at->offset != next.offset + next.leaf_count * bytes;
-        widest = GM_MAX(widest, own);
-        next.leaf_count++;
+    uint32_t bytes = gm_type_bytes(leaves->type);
+    while (leaves->offset % width)
+        width /= 2;
+    size_t count = run_length(leaves, leaves->offset + width);
+    while (width / 2 >= count * bytes || (width > count * bytes && leaves[count].type))
+        width /= 2;
+    piece next = {leaves,         GM_MIN(count, width / bytes),
+                  leaves->offset, stored_type(leaves->type),
+                  width / bytes,  width / bytes > MAX_ELEMENTS};
+    if (next.is_packed) {
+        next.element = GM_U32;
+        next.element_count = width / 4;
     }
-    next.is_packed |= next.leaf_count == 3 || next.leaf_count > MAX_ELEMENTS;
-    next.element_count = next.is_packed ? width / widest : (uint32_t)next.leaf_count;
-    if (next.is_packed)
-        next.element = word_type(widest);
     return next;
 }
 
@@ -137,7 +150,7 @@ static void pack(gm_c_reader *reader, const piece *in, size_t leaf, gm_value bit
 
 static void aim(gm_inst *access, gm_c_value memory, const piece *at) {
     access->offset = memory.offset + (int64_t)at->offset;
-    access->bytes = GM_MIN(memory.align, MAX_ACCESS_BYTES);
+    access->bytes = gm_types[at->element].half ? 0 : GM_MIN(memory.align, MAX_ACCESS_BYTES);
     access->mode = access->bytes ? (uint32_t)(access->offset % access->bytes) : 0;
 }
 

@@ -100,6 +100,7 @@ static const struct {
     {"int f() { return 1; }" K("*ids = @f();"), "the host's 'f'", GM_INVALID},
     {"__device__ int f(int *p) { return 1; }" K("*ids = @f(1.f);"), "takes (float)", GM_INVALID},
     {"__global__ void k(int *ids) @{ if (1) {", "never closed", GM_INVALID},
+    {"extern @}", "has no '{'", GM_INVALID},
     {"#@ifdef A" K(""), "no #endif", GM_INVALID},
     {"#@error too old" K(""), "#error too old", GM_INVALID},
     {"#define F(a, b) a" K("@F(1);"), "takes 2 arguments, not 1", GM_INVALID},

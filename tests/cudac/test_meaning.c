@@ -75,6 +75,11 @@ static const struct {
     {"struct alignas(8) P { char c; short s; int i; }; __shared__ P ps[32];"
      "ps[lane] = P{-1, -2, lane}; P p = ps[lane];",
      "p.c == -1 && p.s == -2 && p.i == lane && sizeof p == 8"},
+    {"struct alignas(16) P { char c[11]; float x; }; struct alignas(16) Q { int x, y, z; };"
+     "__shared__ P ps[32]; P p = {}; p.c[7] = lane; p.c[10] = -3; p.x = 2; ps[lane] = p; "
+     "__syncthreads();"
+     "p = ps[lane ^ 1]; Q q = ((Q *)ids)[lane];",
+     "p.c[7] == (lane ^ 1) && p.c[10] == -3 && p.x == 2 && q.z == 4 * lane + 2"},
     {"union { float f; unsigned u; } x = {2.0f + zero};", "x.u == 0x40000000"},
     {"half x = h[lane]; x += half(2048);", "float(x) == 2048 + (lane + (lane & 2) / 2) / 2 * 2"},
     {"half2 p = ((half2 *)h)[lane]; p = __hmul2(p, __float2half2_rn(2)); p.x = h[1];",
