@@ -13,8 +13,9 @@ typedef struct level {
 typedef struct figures {
     gm_counters counters;
     gm_traffic traffic;
-    double time_us, low_us, high_us;
-    double tensor_flops, achieved_flops, active_lanes;
+    double time_us, low_us, high_us, clock;
+    double busy[GM_UNIT_COUNT], stalls[GM_STALL_COUNT];
+    double tensor_flops, achieved_flops, achieved_percent, active_lanes;
     level requested, l1, l2;
 } figures;
 
@@ -31,6 +32,36 @@ const gm_metric gm_metrics[] = {
      NUMBER(time_us)},
     {"time.low_us", "us", "The low end of its likely range", NULL, ALL, NUMBER(low_us)},
     {"time.high_us", "us", "The high end of its likely range", NULL, ALL, NUMBER(high_us)},
+    {"time.clock", "Hz", "The SM clock that it is taken to run at",
+     "sm__cycles_elapsed.avg.per_second", 0, NUMBER(clock)},
+
+    {"busy.issue", "%", "Of the time, how long the busiest SM's schedulers issue",
+     "smsp__issue_active.avg.pct_of_peak_sustained_elapsed", ALL, NUMBER(busy[GM_UNIT_ISSUE])},
+    {"busy.alu", "%", "Its pipe for integer adds, logic and comparisons", NULL, ALL,
+     NUMBER(busy[GM_UNIT_ALU])},
+    {"busy.imad", "%", "Its pipe for integer multiplies", NULL, ALL, NUMBER(busy[GM_UNIT_IMAD])},
+    {"busy.fp32", "%", "Its FP32 pipe", NULL, ALL, NUMBER(busy[GM_UNIT_FP32])},
+    {"busy.fp16", "%", "Its FP16 pipe", NULL, ALL, NUMBER(busy[GM_UNIT_FP16])},
+    {"busy.fp64", "%", "Its FP64 pipe", NULL, ALL, NUMBER(busy[GM_UNIT_FP64])},
+    {"busy.sfu", "%", "Its pipe for special functions and conversions", NULL, ALL,
+     NUMBER(busy[GM_UNIT_SFU])},
+    {"busy.tensor", "%", "Its tensor pipe", NULL, ALL, NUMBER(busy[GM_UNIT_TENSOR])},
+    {"busy.load_store", "%", "Its L1 and shared memory", NULL, ALL,
+     NUMBER(busy[GM_UNIT_LOAD_STORE])},
+    {"busy.l2", "%", "L2", NULL, ALL, NUMBER(busy[GM_UNIT_L2])},
+    {"busy.atomics", "%", "L2's atomic units", NULL, ALL, NUMBER(busy[GM_UNIT_ATOMICS])},
+    {"busy.dram", "%", "DRAM, against the best rate that a kernel reaches", NULL, ALL,
+     NUMBER(busy[GM_UNIT_DRAM])},
+    {"busy.dispatch", "%", "The unit that starts blocks", NULL, ALL,
+     NUMBER(busy[GM_UNIT_DISPATCH])},
+    {"stalls.global", "%", "Of the time that warps wait, the part for global and local memory",
+     NULL, ALL, NUMBER(stalls[GM_STALL_GLOBAL])},
+    {"stalls.shared", "%", "For shared memory", NULL, ALL, NUMBER(stalls[GM_STALL_SHARED])},
+    {"stalls.arithmetic", "%", "For the result of arithmetic", NULL, ALL,
+     NUMBER(stalls[GM_STALL_ARITHMETIC])},
+    {"stalls.barrier", "%", "At a barrier", NULL, ALL, NUMBER(stalls[GM_STALL_BARRIER])},
+    {"stalls.busy_unit", "%", "For a unit that is busy", NULL, ALL,
+     NUMBER(stalls[GM_STALL_BUSY_UNIT])},
 
     {"resources.registers", "registers", "Per thread; Nsight Compute never shows fewer than 16",
      "launch__registers_per_thread"},
@@ -107,6 +138,8 @@ const gm_metric gm_metrics[] = {
      GLOBAL | FLOPS},
     {"roofline.achieved_flops", "FLOP/s", "Those FLOP over `time.us`", NULL, ALL,
      NUMBER(achieved_flops)},
+    {"roofline.achieved_percent", "%", "How near it comes to the roof: that floor over `time.us`",
+     NULL, ALL, NUMBER(achieved_percent)},
     {"roofline.requested.bytes", "bytes", "What threads ask of global memory", NULL, GLOBAL,
      COUNT(requested.bytes)},
     {"roofline.requested.intensity", "FLOP/B", "Per such byte", NULL, GLOBAL | FLOPS,
@@ -144,10 +177,22 @@ static level level_of(double flops, double bytes) {
     return (level){bytes, flops / bytes};
 }
 
+static void take_time(figures *all, const gm_time *time) {
+    all->time_us = time->seconds * 1e6;
+    all->low_us = time->low_seconds * 1e6;
+    all->high_us = time->high_seconds * 1e6;
+    all->clock = time->clock;
+    for (int unit = 0; unit < GM_UNIT_COUNT; unit++)
+        all->busy[unit] = 100 * time->busy[unit];
+    for (int stall = 0; stall < GM_STALL_COUNT; stall++)
+        all->stalls[stall] = 100 * time->stalls[stall];
+}
+
 static figures figures_of(const gm_analysis *analysis, double flops) {
     const gm_counters *counts = &analysis->counters;
     const gm_traffic *traffic = &analysis->traffic;
     figures all = {*counts, *traffic};
+    take_time(&all, &analysis->time);
     for (int pipe = 0; pipe < GM_PEAK_COUNT; pipe++)
         all.tensor_flops += gm_is_tensor_pipe((gm_peak)pipe) ? counts->flops[pipe] : 0;
     all.active_lanes = counts->thread_instructions / counts->warp_instructions;
@@ -181,11 +226,9 @@ void gm_put_metrics(gm_node root, const gm_study *study) {
     gm_peak pipe = busiest_pipe(&analysis->counters, gpu, &flops);
     figures all = figures_of(analysis, flops);
     if (analysis->ran) {
-        gm_put_roofline(root, gpu, pipe, flops,
-                        all.traffic.dram_read_bytes + all.traffic.dram_write_bytes);
-        all.time_us = analysis->time.seconds * 1e6;
-        all.low_us = analysis->time.low_seconds * 1e6;
-        all.high_us = analysis->time.high_seconds * 1e6;
+        gm_roof roof = gm_put_roofline(root, gpu, pipe, flops,
+                                       all.traffic.dram_read_bytes + all.traffic.dram_write_bytes);
+        all.achieved_percent = 100 * roof.time / analysis->time.seconds;
     }
     all.achieved_flops = flops / all.time_us * 1e6;
     all.l1.bandwidth = gpu->l1.bandwidth * gpu->sms * gpu->clock;

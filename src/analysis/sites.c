@@ -27,11 +27,15 @@ static const char *quote_line(gm_task *task, line_finder *last, gm_place place) 
     return gm_substring(task, line + indent, GM_MIN(length - indent, GM_LONGEST_QUOTE));
 }
 
-static void put_place(gm_node node, line_finder *lines, gm_place place) {
+static void put_line(gm_node node, line_finder *lines, gm_place place) {
     gm_put_text(node, "file", place.source ? place.source->name : NULL);
     gm_put_count(node, "line", place.line ? (double)place.line : NAN);
-    gm_put_count(node, "column", place.column ? (double)place.column : NAN);
     gm_put_text(node, "source", quote_line(node.task, lines, place));
+}
+
+static void put_place(gm_node node, line_finder *lines, gm_place place) {
+    put_line(node, lines, place);
+    gm_put_count(node, "column", place.column ? (double)place.column : NAN);
 }
 
 /* Writes NAME and ideal_NAME, in all and per request, and returns their ratio. */
@@ -85,6 +89,13 @@ void gm_put_sites(gm_node root, const gm_study *study) {
     gm_node sites = gm_put_list(root, "sites"), unmodelled = gm_put_list(root, "unmodelled");
     GM_EACH (const gm_site, site, study->analysis->sites)
         put_site(gm_put_object(sites, NULL), &lines, site);
+    gm_node costs = gm_put_list(root, "lines");
+    GM_EACH (const gm_line_cost, cost, study->analysis->lines) {
+        gm_node node = gm_put_object(costs, NULL);
+        put_line(node, &lines, cost->place);
+        gm_put_count(node, "warp_instructions", cost->warp_instructions);
+        gm_put_number(node, "time_percent", 100 * cost->time_share);
+    }
     GM_EACH (const gm_inst, inst, study->analysis->unmodelled) {
         gm_node node = gm_put_object(unmodelled, NULL);
         gm_put_text(node, "instruction", inst->text);

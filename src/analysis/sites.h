@@ -7,7 +7,7 @@
 #define GM_LONGEST_QUOTE ((size_t)400)
 
 void gm_put_listing(gm_node root, const gm_study *study);
-/* Writes `sites` and `unmodelled`. */
+/* Writes `sites`, `lines` and `unmodelled`. */
 void gm_put_sites(gm_node root, const gm_study *study);
 
 #endif

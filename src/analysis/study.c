@@ -1,6 +1,7 @@
 #include "src/analysis/study.h"
 
 #include "model/base/text.h"
+#include "src/analysis/limiter.h"
 #include "src/analysis/metrics.h"
 #include "src/analysis/sites.h"
 
@@ -94,7 +95,7 @@ static void put_fit(gm_node root, const gm_study *study) {
 
 void gm_put_summary(gm_node root, const gm_study *study) {
     gm_put_subject(root, study);
-    gm_put_text(root, "time.limiter", NULL);
+    gm_put_limiter(root, study);
     put_resources(gm_put_object(root, "resources"), study);
     put_fit(root, study);
     gm_put_metrics(root, study);

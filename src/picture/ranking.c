@@ -23,7 +23,7 @@ void gm_draw_ranking(gm_canvas *canvas, const json_t *result) {
         const json_t *run = json_array_get(runs, i);
         const char *name = gm_run_phrase(task, result, run, gm_get_count(result, "devices") > 1);
         const char *time = gm_show_time(task, gm_get_number(run, "time.us"));
-        const char *limiter = gm_get_text(run, "time.limiter");
+        const char *limiter = gm_get_text(run, "time.limited_by");
         GM_PUSH(task, rows, name);
         gm_point end = gm_draw_bar(
             &chart, i ? GM_INK_BLUE : GM_INK_GREEN, (double)i, 0, gm_get_number(run, "time.us"),

@@ -50,9 +50,54 @@ static void write_verdict(gm_page *page, const json_t *result) {
         return;
     }
     gm_page_paragraph(page, "%s",
-                      gm_styled(page, GM_STRONG,
-                                "%s takes at least %s on %s, the roofline's floor.", name,
-                                time_at(page->task, result, "time.us"), device));
+                      gm_styled(page, GM_STRONG, "%s takes %s on %s, limited by %s.", name,
+                                time_at(page->task, result, "time.us"), device,
+                                gm_get_text(result, "time.limited_by")));
+    gm_page_paragraph(page, "%s", gm_get_text(result, "time.explanation"));
+}
+
+static void write_range(gm_page *page, const json_t *result) {
+    gm_task *task = page->task;
+    size_t count = gm_get_count(result, "time.range_reasons");
+    const char **reasons = GM_NEW(task, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        reasons[i] = json_string_value(json_array_get(gm_get(result, "time.range_reasons"), i));
+    gm_page_field(page, "Range", "%s to %s, from a %s L2%s%s", time_at(task, result, "time.low_us"),
+                  time_at(task, result, "time.high_us"), gm_get_text(result, "cache"),
+                  count ? "; wider than usual, as " : "",
+                  gm_show_series(task, reasons, count, "and"));
+}
+
+/* The busiest first, and after it only those that matter. */
+static void write_units(gm_page *page, const json_t *busy) {
+    enum { MOST_SHOWN = 5, LEAST_PERCENT = 10 };
+    static const char *const units[][2] = {{"dram", "DRAM"},
+                                           {"l2", "L2"},
+                                           {"load_store", "L1/shared"},
+                                           {"atomics", "atomics"},
+                                           {"issue", "issue"},
+                                           {"fp32", "FP32"},
+                                           {"fp16", "FP16"},
+                                           {"fp64", "FP64"},
+                                           {"tensor", "tensor"},
+                                           {"sfu", "special functions"},
+                                           {"alu", "integer"},
+                                           {"imad", "integer multiply"},
+                                           {"dispatch", "dispatch"}};
+    double percent[GM_COUNT(units)];
+    for (size_t i = 0; i < GM_COUNT(units); i++)
+        percent[i] = gm_get_number(busy, units[i][0]);
+    gm_text line = {page->task};
+    for (int shown = 0; shown < MOST_SHOWN; shown++) {
+        size_t most = 0;
+        for (size_t i = 1; i < GM_COUNT(units); i++)
+            most = percent[i] > percent[most] ? i : most;
+        if (shown && !(percent[most] >= LEAST_PERCENT))
+            break;
+        gm_print(&line, "%s%s %.0f%%", shown ? ", " : "", units[most][1], percent[most]);
+        percent[most] = -1;
+    }
+    gm_page_field(page, "Busy", "%s", line.bytes);
 }
 
 static void write_launch(gm_page *page, const json_t *result) {
@@ -106,14 +151,35 @@ static void write_occupancy(gm_page *page, const json_t *occupancy) {
         gm_page_field(page, "Waves", "%s", gm_waves_phrase(task, occupancy));
 }
 
+/* A kernel far under its roof is not bound by it. */
+static void write_roof(gm_page *page, const json_t *roofline) {
+    enum { NEAR_ROOF_PERCENT = 60 };
+    gm_task *task = page->task;
+    const char *bound = gm_get_text(roofline, "bound");
+    double percent = gm_get_number(roofline, "achieved_percent");
+    const char *floor = time_at(task, roofline, "time_us");
+    if (percent >= NEAR_ROOF_PERCENT)
+        gm_page_field(page, "Roofline", "%s-bound, at %.0f%% of that roof, where it would take %s",
+                      bound, percent, floor);
+    else
+        gm_page_field(page, "Roofline", "only %s of the %s roof, where it would take %s",
+                      percent < 1 ? gm_show_percent(task, percent)
+                                  : gm_format(task, "%.0f%%", percent),
+                      bound, floor);
+    if (gm_get_number(roofline, "flops") > 0)
+        gm_page_field(page, "", "%s on %s, whose ridge is at %s FLOP/B",
+                      gm_show_si(task, gm_get_number(roofline, "achieved_flops"), "FLOP/s"),
+                      gm_get_text(roofline, "pipe"), number_at(task, roofline, "ridge"));
+}
+
 static void write_roofline(gm_page *page, const json_t *result) {
     gm_task *task = page->task;
     const json_t *roofline = gm_get(result, "roofline");
     bool has_flops = gm_get_number(roofline, "flops") > 0;
-    if (has_flops)
-        gm_page_field(page, "Roofline", "%s", gm_roofline_phrase(task, roofline));
-    else if (gm_get_number(roofline, "bytes") > 0)
-        gm_page_field(page, "Roofline", "memory-bound: no floating-point work");
+    if (gm_get_number(roofline, "time_us") > 0)
+        write_roof(page, roofline);
+    if (!has_flops)
+        gm_page_field(page, "Intensity", "0 FLOP/B: it does no floating-point arithmetic");
     if (has_flops && gm_get_number(roofline, "requested.bytes") > 0)
         gm_page_field(page, "Intensity", "%s FLOP/B as requested, %s at L1, %s at L2, %s at DRAM",
                       number_at(task, roofline, "requested.intensity"),
@@ -156,11 +222,16 @@ static void write_incomplete(gm_page *page, const json_t *result) {
 static void write_text(gm_page *page, const json_t *result) {
     write_verdict(page, result);
     gm_page_gap(page);
+    bool launches = !gm_get_text(result, "occupancy.obstacle");
+    if (launches) {
+        write_range(page, result);
+        write_units(page, gm_get(result, "busy"));
+        write_roofline(page, result);
+    }
     write_launch(page, result);
     write_resources(page, gm_get(result, "resources"));
-    if (!gm_get_text(result, "occupancy.obstacle")) {
+    if (launches) {
         write_occupancy(page, gm_get(result, "occupancy"));
-        write_roofline(page, result);
         (page->html ? gm_write_listing : gm_write_sites)(page, result);
         gm_page_picture(page, "Roofline and occupancy", gm_draw_analysis, result);
     }

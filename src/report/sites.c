@@ -10,6 +10,7 @@ enum { LINE_COLUMNS = 5, SITE_INDENT = 9, COST_COLUMNS = 36 };
 
 /* A ragged edge alone stays under these. */
 static const double notable_excess = 1.02, notable_divergent_percent = 1;
+static const double notable_time_percent = 10;
 static const double severe_excess = 2, severe_divergent_percent = 50;
 
 static bool is_branch(const json_t *site) {
@@ -131,17 +132,53 @@ static bool same_value(const json_t *a, const json_t *b, const char *key) {
     return b && json_equal(gm_get(a, key), gm_get(b, key));
 }
 
-static void write_source_line(gm_page *page, const json_t *site, const json_t *previous) {
-    const char *source = gm_get_text(site, "source"), *file = gm_get_text(site, "file");
-    double line = gm_get_number(site, "line");
-    if (!same_value(site, previous, "file"))
-        write_file_heading(page, file ? file : "", !previous);
-    else if (same_value(site, previous, "line"))
-        return;
-    gm_page_line(page, "%s  %s",
+/* Source lines in order: those that have a site to show, and among them those that take long. */
+typedef struct quoter {
+    gm_page *page;
+    const json_t *costs;
+    bool *is_quoted; /* for each of `costs` */
+    const json_t *previous;
+} quoter;
+
+static void write_source_line(quoter *out, const json_t *place, double percent) {
+    gm_page *page = out->page;
+    const char *source = gm_get_text(place, "source"), *file = gm_get_text(place, "file");
+    double line = gm_get_number(place, "line");
+    if (!same_value(place, out->previous, "file"))
+        write_file_heading(page, file ? file : "", !out->previous);
+    out->previous = place;
+    const char *share =
+        percent >= notable_time_percent ? gm_format(page->task, "  %.0f%% of time", percent) : "";
+    size_t room = page->width - LINE_COLUMNS - 2 - strlen(share);
+    source = gm_shorten(page, source ? source : "", room);
+    gm_page_line(page, "%s  %s%*s%s",
                  gm_styled(page, GM_FAINT, "%*s", LINE_COLUMNS,
                            isnan(line) ? "?" : gm_format(page->task, "%.0f", line)),
-                 gm_shorten(page, source ? source : "", page->width - LINE_COLUMNS - 2));
+                 source, *share ? (int)(room - gm_columns(source, SIZE_MAX)) : 0, "",
+                 gm_styled(page, GM_STRONG, "%s", share));
+}
+
+/* Quotes the slow lines that come before the site, then its own. With no site, all that are left.
+ */
+static void quote_up_to(quoter *out, const json_t *site) {
+    if (site && same_value(site, out->previous, "file") && same_value(site, out->previous, "line"))
+        return;
+    double own_percent = 0;
+    for (size_t i = 0; i < json_array_size(out->costs); i++) {
+        const json_t *cost = json_array_get(out->costs, i);
+        double percent = gm_get_number(cost, "time_percent");
+        if (out->is_quoted[i] ||
+            (site && (!same_value(cost, site, "file") ||
+                      gm_get_number(cost, "line") > gm_get_number(site, "line"))))
+            continue;
+        out->is_quoted[i] = true;
+        if (same_value(cost, site, "line"))
+            own_percent = percent;
+        else if (percent >= notable_time_percent)
+            write_source_line(out, cost, percent);
+    }
+    if (site)
+        write_source_line(out, site, own_percent);
 }
 
 static void write_left_out(gm_page *page, size_t uniform, size_t ideal, size_t flawed) {
@@ -165,7 +202,8 @@ static bool never_splits(const json_t *site) {
 }
 
 void gm_write_sites(gm_page *page, const json_t *result) {
-    const json_t *sites = gm_get(result, "sites"), *previous = NULL;
+    const json_t *sites = gm_get(result, "sites"), *costs = gm_get(result, "lines");
+    quoter out = {page, costs, GM_NEW(page->task, bool, json_array_size(costs))};
     size_t flawed = 0, uniform = 0, ideal_left = 0, flawed_left = 0, shown = 0;
     for (size_t i = 0; i < json_array_size(sites); i++)
         flawed += misses_ideal(json_array_get(sites, i));
@@ -182,10 +220,10 @@ void gm_write_sites(gm_page *page, const json_t *result) {
         } else {
             spare -= !misses_ideal(site);
             shown++;
-            write_source_line(page, site, previous);
+            quote_up_to(&out, site);
             write_site(page, site);
-            previous = site;
         }
     }
+    quote_up_to(&out, NULL);
     write_left_out(page, uniform, ideal_left, flawed_left);
 }

@@ -61,7 +61,7 @@ static gm_table start_ranking(gm_page *page, const json_t *result) {
 
 static void write_run(gm_table *table, const json_t *result, const json_t *run) {
     gm_task *task = table->page->task;
-    const char *name, *limiter = gm_get_text(run, "time.limiter");
+    const char *name, *limiter = gm_get_text(run, "time.limited_by");
     double intensity = gm_get_number(run, "roofline.intensity");
     if (has_several_devices(result))
         gm_table_cell(table, "%s", gm_get_text(run, "device"));
