@@ -215,8 +215,10 @@ static void put_metric(gm_node root, const gm_metric *metric, const figures *all
         memcpy(&value, (const char *)all + metric->offset, sizeof value);
     if (metric->kind == GM_METRIC_COUNT)
         gm_put_count(root, metric->name, value);
-    else if (metric->kind == GM_METRIC_NUMBER || !gm_get(root.json, metric->name))
-        gm_put_number(root, metric->name, metric->kind == GM_METRIC_NUMBER ? value : NAN);
+    else if (metric->kind == GM_METRIC_NUMBER)
+        gm_put_number(root, metric->name, value);
+    else if (!gm_get(root.json, metric->name))
+        gm_put_number(root, metric->name, NAN);
 }
 
 void gm_put_metrics(gm_node root, const gm_study *study) {

@@ -114,6 +114,12 @@ void gm_put_assumptions(gm_node root, const gm_study *study) {
         gm_put_text(list, NULL,
                     "Sectors and wavefronts follow rules that were measured on sm_90, not on this "
                     "architecture.");
+    if (analysis->time.busy[GM_UNIT_TENSOR] > 0 &&
+        analysis->time.clock < study->device->gpu.sustained_clock)
+        gm_put_text(list, NULL,
+                    gm_format(root.task,
+                              "Under tensor load the clock is taken to fall to %.0f MHz.",
+                              analysis->time.clock / 1e6));
     GM_EACH (const char *const, sentence, analysis->assumptions)
         gm_put_text(list, NULL, *sentence);
     gm_put_occupancy_assumptions(list, &study->device->gpu, &analysis->needs);

@@ -45,6 +45,26 @@ START_TEST(report_fits_one_screen) {
     ck_assert_uint_le(lines, 50);
 }
 
+static const char *const verdicts[][3] = {{"transpose", "pad=0", "bank_conflicts"},
+                                          {"vector_add", "threads=32", "block_dispatch"},
+                                          {"vector_add", "n=32", "launch_overhead"},
+                                          {"array_of_structs", "dt=1.0", "dram_bandwidth"},
+                                          {"divergent_branch", "group=1", "divergence"}};
+
+START_TEST(verdict_names_the_limiter) {
+    const char *path = gm_format(test_task(), "examples/%s.yaml", verdicts[_i][0]);
+    const json_t *result = answer_of(GPUMODEL("analyze", path, "--set", verdicts[_i][1], "--json"));
+    ck_assert_str_eq(gm_get_text(result, "time.limiter"), verdicts[_i][2]);
+    ck_assert_double_lt(gm_get_number(result, "time.low_us"), gm_get_number(result, "time.us"));
+    ck_assert_double_gt(gm_get_number(result, "time.high_us"), gm_get_number(result, "time.us"));
+    const char *report = GPUMODEL("analyze", path, "--set", verdicts[_i][1]).out;
+    assert_contains(gm_substring(test_task(), report, strcspn(report, "\n")),
+                    gm_get_text(result, "time.limited_by"));
+    bool is_at_roof = strcmp(verdicts[_i][2], "dram_bandwidth") == 0;
+    ck_assert_int_eq(strstr(report, "-bound") != NULL, is_at_roof);
+    assert_contains(read_file("docs/analyze.md"), verdicts[_i][2]);
+}
+
 START_TEST(names_stay_text) {
     const char *path = write_file(
         "bell.yaml", "format: 1\nkernel: \"\\e[2J%s\"\ngrid: 1\nblock: 1\nbody: 'int i = 0;'\n");
@@ -154,6 +174,7 @@ START_TEST(calls_refuse_what_is_missing) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, site_has_its_line_and_its_ideal);
     tcase_add_loop_test(tests, report_fits_one_screen, 0, GM_COUNT(screens));
+    tcase_add_loop_test(tests, verdict_names_the_limiter, 0, GM_COUNT(verdicts));
     tcase_add_test(tests, names_stay_text);
     tcase_add_test(tests, strict_fails_on_an_incomplete_figure);
     tcase_add_test(tests, metrics_page_has_the_table);

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 int main(int argc, char **argv) {
-    if (chdir(SOURCE_ROOT) || unsetenv("GPUMODEL_DEVICE")) {
+    if (chdir(SOURCE_ROOT) || unsetenv("GPUMODEL_DEVICE") ||
+        setenv("GPUMODEL_CACHE", BUILD_ROOT "/test-cache", 1)) {
         perror(SOURCE_ROOT);
         return EXIT_FAILURE;
     }
