@@ -151,3 +151,23 @@ uint32_t gm_best_block(const gm_sm_limits *sm, const gm_block_needs *needs) {
     }
     return best;
 }
+
+bool gm_shed(const gm_sm_limits *sm, const gm_residency *fit, gm_block_needs *needs) {
+    uint32_t wanted = fit->blocks + 1;
+    if (fit->limits[GM_LIMIT_REGISTERS] < wanted) {
+        int64_t registers = gm_most_registers(sm, needs, wanted);
+        if (registers < 0)
+            return false;
+        needs->registers = (uint32_t)registers;
+    }
+    if (fit->limits[GM_LIMIT_SHARED_MEMORY] < wanted) {
+        int64_t bytes = gm_most_smem(sm, needs, wanted);
+        if (bytes < 0)
+            return false;
+        needs->static_smem = bytes < needs->static_smem ? (uint32_t)bytes : needs->static_smem;
+        needs->dynamic_smem = (uint32_t)bytes - needs->static_smem;
+    }
+    if (fit->limits[GM_LIMIT_BARRIERS] < wanted)
+        needs->barriers = sm->barriers / wanted;
+    return gm_fit_blocks(sm, needs).blocks >= wanted;
+}

@@ -39,6 +39,10 @@ uint32_t gm_smem_per_block_limit(const gm_sm_limits *sm, bool opt_in);
 int64_t gm_most_registers(const gm_sm_limits *sm, const gm_block_needs *needs, uint32_t blocks);
 int64_t gm_most_smem(const gm_sm_limits *sm, const gm_block_needs *needs, uint32_t blocks);
 
+/* Sheds as little as it can from each resource that limits, so that one more block fits than in
+ * `fit`; dynamic shared memory goes first. Returns false where that cannot be done. */
+bool gm_shed(const gm_sm_limits *sm, const gm_residency *fit, gm_block_needs *needs);
+
 /* The largest block size that launches with the other needs unchanged, or 0. */
 uint32_t gm_largest_block(const gm_sm_limits *sm, const gm_block_needs *needs);
 /* The largest block size that keeps the most threads resident, or 0 where none launches. */

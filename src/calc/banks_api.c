@@ -4,8 +4,6 @@
 #include "src/input/file.h"
 #include "src/report/units.h"
 
-enum { SHORTEST_INFERRED_ROW = 64, LONGEST_ROW = 1 << 20 }; /* bytes */
-
 typedef struct operation {
     gm_shared_op op;
     uint32_t lanes, bytes;
@@ -102,50 +100,24 @@ static void put_lanes(gm_node root, const gm_requests *requests, size_t which, g
     }
 }
 
-static gm_layout better_padding(const gm_requests *requests, gm_layout best, uint64_t row_bytes) {
-    if (row_bytes > LONGEST_ROW || row_bytes % requests->element_bytes)
-        return best;
-    gm_layout found = gm_find_padding(requests->items, requests->count, requests->element_bytes,
-                                      (uint32_t)row_bytes);
-    return found.pad_bytes && (!best.pad_bytes || found.pad_bytes < best.pad_bytes) ? found : best;
-}
-
-/* An index does not say how long its rows are. The steps between lanes are the likely lengths, and
- * failing those, one turn of the banks. */
-static gm_layout infer_padding(const gm_requests *requests, const gm_shared_request *worst) {
-    gm_layout best = {0};
-    int first = __builtin_ctz(worst->active);
-    for (int apart = 1; first + apart < GM_WARP_SIZE; apart *= 2) {
-        uint64_t here = worst->addresses[first], there = worst->addresses[first + apart];
-        uint64_t step = GM_MAX(here, there) - GM_MIN(here, there);
-        if (worst->active >> (first + apart) & 1 && step >= SHORTEST_INFERRED_ROW)
-            best = better_padding(requests, best, step);
-    }
-    return better_padding(requests, best, GM_BANKS * GM_BANK_BYTES);
-}
-
-static void put_padding(gm_node root, gm_layout layout, uint32_t element_bytes) {
+static void put_padding(gm_node root, gm_shared_layout layout, uint32_t element_bytes) {
     if (!layout.pad_bytes)
         return;
     uint32_t row = layout.row_bytes / element_bytes, pad = layout.pad_bytes / element_bytes;
     gm_put_count(root, "padding.row", row);
     gm_put_count(root, "padding.elements", pad);
     gm_put_number(root, "padding.extra_percent", 100.0 * pad / row);
-    gm_put_text(root, "padding.index",
-                pad == 1 ? gm_format(root.task, "i + i / %u", row)
-                         : gm_format(root.task, "i + i / %u * %u", row, pad));
+    gm_put_text(root, "padding.index", gm_relocated_index(root.task, &layout, element_bytes));
 }
 
-static void put_swizzle(gm_node root, gm_layout layout, uint32_t element_bytes) {
+static void put_swizzle(gm_node root, gm_shared_layout layout, uint32_t element_bytes) {
     if (!layout.bits)
         return;
     uint32_t base = layout.base - (uint32_t)__builtin_ctz(element_bytes);
     gm_put_count(root, "swizzle.bits", layout.bits);
     gm_put_count(root, "swizzle.base", base);
     gm_put_count(root, "swizzle.shift", layout.shift);
-    gm_put_text(root, "swizzle.index",
-                gm_format(root.task, "i ^ ((i >> %u) & %u)", layout.shift,
-                          ((1U << layout.bits) - 1) << base));
+    gm_put_text(root, "swizzle.index", gm_relocated_index(root.task, &layout, element_bytes));
 }
 
 /* The farthest byte of any request; beyond all memory where an index is negative. */
@@ -159,9 +131,10 @@ static uint64_t farthest_byte(const gm_requests *requests) {
 
 static void put_remedies(gm_node root, const gm_requests *requests, size_t worst, uint64_t row) {
     uint32_t element_bytes = requests->element_bytes;
+    uint64_t row_bytes = row * element_bytes;
     put_padding(root,
-                row ? better_padding(requests, (gm_layout){0}, row * element_bytes)
-                    : infer_padding(requests, &requests->items[worst]),
+                !row ? gm_infer_padding(requests->items, requests->count, element_bytes, worst)
+                     : gm_find_padding(requests->items, requests->count, element_bytes, row_bytes),
                 element_bytes);
     put_swizzle(root, gm_find_swizzle(requests->items, requests->count, element_bytes),
                 element_bytes);
@@ -180,8 +153,8 @@ static void put_assumptions(gm_node root, const gm_gpu *gpu, operation chosen, u
 static void answer_banks(gm_task *task, gm_node root, void *question) {
     gm_access_options options;
     const gm_gpu *gpu = gm_begin_answer(root, question, &options, sizeof options);
-    if (options.row > LONGEST_ROW)
-        gm_fail(task, GM_NOWHERE, "a row has at most %d elements", LONGEST_ROW);
+    if (options.row > GM_LONGEST_ROW)
+        gm_fail(task, GM_NOWHERE, "a row has at most %d elements", GM_LONGEST_ROW);
     operation chosen = read_operation(root, options.op);
     gm_requests requests = gm_read_requests(root, gpu, &options, chosen.lanes, chosen.bytes);
     apply_operation(task, &requests, chosen);

@@ -83,26 +83,6 @@ static void put_best_blocks(gm_node node, const gm_sm_limits *sm, const gm_block
     }
 }
 
-/* Sheds as little as it can from each resource that limits, so that one more block fits. */
-static bool shed(const gm_sm_limits *sm, const gm_residency *fit, gm_block_needs *needs) {
-    uint32_t wanted = fit->blocks + 1;
-    if (fit->limits[GM_LIMIT_REGISTERS] < wanted) {
-        int64_t registers = gm_most_registers(sm, needs, wanted);
-        if (registers < 0)
-            return false;
-        *needs = with_registers(*needs, registers);
-    }
-    if (fit->limits[GM_LIMIT_SHARED_MEMORY] < wanted) {
-        int64_t bytes = gm_most_smem(sm, needs, wanted);
-        if (bytes < 0)
-            return false;
-        *needs = with_smem(*needs, bytes);
-    }
-    if (fit->limits[GM_LIMIT_BARRIERS] < wanted)
-        needs->barriers = sm->barriers / wanted;
-    return gm_fit_blocks(sm, needs).blocks >= wanted;
-}
-
 static void put_change(gm_node step, const char *name, double before, double after) {
     if (after == before)
         return;
@@ -113,7 +93,7 @@ static void put_change(gm_node step, const char *name, double before, double aft
 static void put_next_step(gm_node node, const gm_sm_limits *sm, const gm_block_needs *needs,
                           const gm_residency *fit) {
     gm_block_needs less = *needs;
-    if (!shed(sm, fit, &less)) {
+    if (!gm_shed(sm, fit, &less)) {
         gm_put_text(node, "next", NULL);
         return;
     }

@@ -152,7 +152,7 @@ START_TEST(a_layout_suits_every_request) {
     }
     ck_assert_uint_eq(gm_find_padding(requests, 1, 4, 128).pad_bytes, 4);
     ck_assert_uint_eq(gm_find_padding(requests, 2, 4, 128).pad_bytes, 16);
-    gm_layout swizzle = gm_find_swizzle(requests, 2, 4);
+    gm_shared_layout swizzle = gm_find_swizzle(requests, 2, 4);
     ck_assert(swizzle.bits == 3 && swizzle.base == 4 && swizzle.shift == 3);
     requests[0].active = UINT32_MAX;
     ck_assert_uint_eq(gm_find_padding(requests, 2, 4, 128).pad_bytes, 0);
