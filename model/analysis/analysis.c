@@ -2,6 +2,8 @@
 #include "model/analysis/time.h"
 #include "model/passes/compile.h"
 
+static const double BRIEF_EFFORT = 0.2;
+
 /* ptxas reserves every barrier up to the highest that is named, and all where that is not constant.
  */
 static uint32_t count_barriers(const gm_graph *graph) {
@@ -19,8 +21,8 @@ static uint32_t count_barriers(const gm_graph *graph) {
     return barriers;
 }
 
-static void fit_blocks(gm_analysis *analysis, const gm_machine_code *code, const gm_gpu *gpu) {
-    const gm_graph *graph = code->graph;
+static void fit_blocks(gm_analysis *analysis, const gm_graph *graph, const gm_machine_code *code,
+                       const gm_gpu *gpu) {
     const gm_launch *launch = graph->launch;
     analysis->needs =
         (gm_block_needs){gm_block_threads(launch),
@@ -38,18 +40,19 @@ static void fit_blocks(gm_analysis *analysis, const gm_machine_code *code, const
             analysis->global_bytes += (double)graph->layout.regions[i].bytes;
 }
 
-gm_analysis *gm_analyze_launch(gm_task *task, const gm_program *program, const gm_launch *launch,
-                               const gm_gpu *gpu, gm_analysis_settings settings) {
+gm_analysis *gm_analyze_code(gm_task *task, const gm_graph *graph, const gm_machine_code *code,
+                             const gm_gpu *gpu, gm_analysis_settings settings) {
     gm_analysis *analysis = GM_NEW(task, gm_analysis, 1);
     gm_task scratch = gm_scratch(task);
-    const gm_graph *graph = gm_run_passes(&scratch, program, launch);
-    const gm_machine_code *code = gm_generate_code(&scratch, graph, gpu);
-    fit_blocks(analysis, code, gpu);
+    fit_blocks(analysis, graph, code, gpu);
     analysis->ran = analysis->residency.blocks > 0;
     if (analysis->ran) {
         const gm_plan *plan = gm_make_plan(&scratch, graph);
         gm_executor *executor = gm_new_executor(&scratch, plan, gpu->sms);
-        gm_sample sample = gm_sample_grid(&scratch, executor, plan, code, settings.exact);
+        if (settings.what_if)
+            gm_suppose(executor, settings.what_if);
+        gm_sample sample = gm_sample_grid(&scratch, executor, plan, code, settings.exact,
+                                          settings.is_brief ? BRIEF_EFFORT : 1);
         const gm_run_notes *notes = gm_executor_notes(executor);
         analysis->blocks_run = sample.blocks_run;
         analysis->loops_sampled = notes->skipped_iterations;
@@ -58,6 +61,17 @@ gm_analysis *gm_analyze_launch(gm_task *task, const gm_program *program, const g
         gm_predict_time(task, &scratch, analysis,
                         &(gm_counted_launch){gpu, plan, code, executor, &sample, settings});
     }
+    gm_release(scratch.arena);
+    return analysis;
+}
+
+gm_analysis *gm_analyze_launch(gm_task *task, const gm_program *program, const gm_launch *launch,
+                               const gm_gpu *gpu, gm_analysis_settings settings) {
+    gm_task scratch = gm_scratch(task), *owner = settings.keeps_code ? task : &scratch;
+    const gm_graph *graph = gm_run_passes(owner, program, launch);
+    const gm_machine_code *code = gm_generate_code(owner, graph, gpu);
+    gm_analysis *analysis = gm_analyze_code(task, graph, code, gpu, settings);
+    analysis->code = settings.keeps_code ? code : NULL;
     gm_release(scratch.arena);
     return analysis;
 }

@@ -85,6 +85,9 @@ typedef struct gm_line_cost {
 
 typedef struct gm_analysis_settings {
     bool exact, warm_cache;
+    bool keeps_code;           /* in the analysis, so that changes can be tried on it */
+    bool is_brief;             /* smaller samples: only to compare with another brief analysis */
+    const gm_what_if *what_if; /* or NULL */
 } gm_analysis_settings;
 
 typedef struct gm_analysis {
@@ -104,11 +107,16 @@ typedef struct gm_analysis {
     GM_LIST(const char *) assumptions;
     uint32_t incomplete;         /* gm_effects */
     GM_LIST(gm_inst) unmodelled; /* those that ran: `text` and `place` name each */
+    const gm_machine_code *code; /* with its graph; NULL unless it was to be kept */
 } gm_analysis;
 
 /* Fails on what would be an error on a GPU, such as an access out of range, and on an endless loop.
  * The grid and block are within the GPU's limits. */
 gm_analysis *gm_analyze_launch(gm_task *task, const gm_program *program, const gm_launch *launch,
                                const gm_gpu *gpu, gm_analysis_settings settings);
+/* The same after compiling. `graph` is run, and `code`, which has the same blocks and accesses,
+ * says what it costs. */
+gm_analysis *gm_analyze_code(gm_task *task, const gm_graph *graph, const gm_machine_code *code,
+                             const gm_gpu *gpu, gm_analysis_settings settings);
 
 #endif

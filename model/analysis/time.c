@@ -14,7 +14,7 @@ enum {
 enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 24 };
 
 /* An odd index, since blocks that share data in groups mostly start a group at an even one. */
-static uint64_t middle_block(const uint32_t grid[3]) {
+uint64_t gm_middle_block(const uint32_t grid[3]) {
     uint32_t index[3];
     for (int axis = 0; axis < 3; axis++)
         index[axis] = GM_MIN((grid[axis] - 1) / 2 | 1, grid[axis] - 1);
@@ -30,7 +30,7 @@ static double total_sectors(const gm_plan *plan, const gm_tally *tally) {
 
 /* The middle block, unless it is one of those that do little. */
 static uint64_t typical_block(gm_task *scratch, const gm_counted_launch *launch) {
-    uint64_t middle = middle_block(launch->plan->graph->launch->grid);
+    uint64_t middle = gm_middle_block(launch->plan->graph->launch->grid);
     gm_tally tally = gm_new_tally(scratch, launch->plan);
     gm_run_block(launch->executor, &(gm_block_run){middle, 1, 0.5, &tally});
     bool is_typical = 2 * total_sectors(launch->plan, &tally) >=
@@ -55,7 +55,8 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
     double *costs = line_costs(scratch, launch);
     for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
         costs[i] = 2 * costs[i] + sample->step_costs[i];
-    double probes = PROBE_BUDGET / gm_cost_at_quota(&sample->mean, sample->step_costs, 1);
+    double probes =
+        sample->effort * PROBE_BUDGET / gm_cost_at_quota(&sample->mean, sample->step_costs, 1);
     gm_traffic_question question = {
         launch->gpu,
         launch->executor,
@@ -63,7 +64,8 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
         &sample->total,
         typical_block(scratch, launch),
         fmin(analysis->blocks, (double)launch->gpu->sms * analysis->residency.blocks),
-        gm_affordable_quota(&sample->mean, costs, LEAST_FOOTPRINT_QUOTA, FOOTPRINT_BUDGET),
+        gm_affordable_quota(&sample->mean, costs, LEAST_FOOTPRINT_QUOTA,
+                            sample->effort * FOOTPRINT_BUDGET),
         (uint32_t)fmin(fmax(probes, LEAST_PROBES), MOST_PROBES),
         launch->settings.warm_cache};
     return gm_find_dram_traffic(scratch, &question);
@@ -83,8 +85,9 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
     const gm_sample *sample = launch->sample;
     double *costs = line_costs(scratch, launch), tensor_flops = 0;
     for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
-        costs[i] =
-            costs[i] / 2 + (double)launch->code->blocks[i].insts.count + sample->step_costs[i] / 4;
+        costs[i] = (costs[i] / 2 + (double)launch->code->blocks[i].insts.count +
+                    sample->step_costs[i] / 4) /
+                   sample->effort;
     for (int peak = GM_PEAK_TENSOR_FP64; peak < GM_PEAK_COUNT; peak++)
         tensor_flops += analysis->counters.flops[peak];
     uint64_t blocks = gm_grid_blocks(launch->plan->graph->launch);

@@ -3,13 +3,6 @@
 
 enum { REQUEST_WORK = 3 };
 
-typedef struct request {
-    const gm_inst *inst;
-    gm_space space;
-    uint32_t mask, region;
-    uint64_t addresses[GM_WARP_SIZE];
-} request;
-
 static void find_addresses(gm_lanes *base, uint64_t offset, gm_space space,
                            uint64_t *restrict addresses) {
     uint64_t width =
@@ -20,7 +13,7 @@ static void find_addresses(gm_lanes *base, uint64_t offset, gm_space space,
 }
 
 /* The first lane tells the space of a generic address, and which buffer is meant. */
-static void locate(const gm_executor *executor, request *access, uint32_t known_region) {
+static void locate(const gm_executor *executor, gm_warp_access *access, uint32_t known_region) {
     uint64_t first = access->addresses[__builtin_ctz(access->mask)];
     if (access->space == GM_SPACE_GENERIC)
         access->space = first < GM_SHARED_START ? GM_SPACE_GLOBAL : gm_space_of(first);
@@ -29,8 +22,13 @@ static void locate(const gm_executor *executor, request *access, uint32_t known_
         access->region = gm_region_of(&executor->graph->layout, first);
 }
 
+static void redirect(const gm_executor *executor, gm_warp_access *access) {
+    if (executor->what_if && executor->what_if->redirect)
+        executor->what_if->redirect(executor->what_if->data, access);
+}
+
 /* Compiled code may use a space as one block of bytes; C must stay inside each array. */
-static void check(gm_executor *executor, gm_warp *warp, const request *access,
+static void check(gm_executor *executor, gm_warp *warp, const gm_warp_access *access,
                   const gm_pattern *pattern, uint64_t line) {
     const gm_layout *layout = &executor->graph->layout;
     const gm_region *bounds = &layout->regions[access->region];
@@ -46,14 +44,14 @@ static void check(gm_executor *executor, gm_warp *warp, const request *access,
     uint64_t origin = line * GM_LINE_BYTES - bounds->start;
     bool writes = gm_writes_memory(access->inst) &&
                   (access->inst->op != GM_OP_COPY_ASYNC || access->space == GM_SPACE_SHARED);
-    if (pattern->is_misaligned || origin + pattern->lowest >= bytes ||
-        origin + pattern->highest >= bytes)
+    if (!executor->what_if && (pattern->is_misaligned || origin + pattern->lowest >= bytes ||
+                               origin + pattern->highest >= bytes))
         gm_report_address(executor, warp, access->inst, bounds, access->addresses, access->mask,
                           writes);
 }
 
 static const gm_pattern *checked_pattern(gm_executor *executor, gm_warp *warp,
-                                         const request *access, uint64_t *line) {
+                                         const gm_warp_access *access, uint64_t *line) {
     const gm_pattern *pattern = gm_find_pattern(executor, access->inst, access->space,
                                                 access->addresses, NULL, access->mask, line);
     if (access->inst->op != GM_OP_PREFETCH)
@@ -63,7 +61,7 @@ static const gm_pattern *checked_pattern(gm_executor *executor, gm_warp *warp,
 
 /* Local memory interleaves the lanes of a warp, so that the same offset in each coalesces. */
 static const gm_pattern *interleave(gm_executor *executor, const gm_warp *warp,
-                                    const request *access, uint64_t *line) {
+                                    const gm_warp_access *access, uint64_t *line) {
     uint64_t start = gm_window_start(GM_SPACE_LOCAL),
              bytes = GM_MAX(gm_access_bytes(access->inst), GM_BANK_BYTES);
     uint64_t frame = (executor->graph->layout.end[GM_SPACE_LOCAL] - start + 15) / 16 * 16;
@@ -90,10 +88,10 @@ static gm_copy_extent copy_extent(const gm_graph *graph, const gm_inst *inst) {
 }
 
 /* Afterwards `access` is the copy's global side. */
-static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, request *access,
+static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, gm_warp_access *access,
                                       uint32_t site, uint64_t *line) {
     const gm_inst *inst = access->inst;
-    request destination = *access;
+    gm_warp_access destination = *access;
     checked_pattern(executor, warp, &destination, line);
     access->space = GM_SPACE_GLOBAL;
     find_addresses(gm_register(executor, warp, inst->sources[1]), 0, GM_SPACE_GLOBAL,
@@ -113,6 +111,7 @@ static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, requ
                           inst->flags & GM_BYPASS_L1 && inst->bytes == 16,
                           copy_extent(executor->graph, inst)};
     locate(executor, access, 0);
+    redirect(executor, access);
     const gm_pattern *pattern = gm_find_pattern(executor, inst, GM_SPACE_GLOBAL, access->addresses,
                                                 &copy, access->mask, line);
     check(executor, warp, access, pattern, *line);
@@ -136,9 +135,11 @@ static uint32_t matrix_lanes(const gm_inst *inst) {
 void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
     const gm_inst *inst = step->inst;
     gm_request made = {NULL, 0, step->site, (float)warp->weight};
-    request access;
+    gm_warp_access access;
     access.inst = inst;
     access.space = inst->space;
+    access.site = step->site;
+    access.warp = warp->index;
     access.mask = inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX
                       ? mask & matrix_lanes(inst)
                       : mask;
@@ -152,6 +153,9 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
         return;
     if (access.mask) {
         locate(executor, &access, inst->variable);
+        redirect(executor, &access);
+    }
+    if (access.mask) {
         made.pattern = (inst->op == GM_OP_COPY_ASYNC
                             ? copy_pattern(executor, warp, &access, step->site, &made.line)
                             : checked_pattern(executor, warp, &access, &made.line));

@@ -15,14 +15,17 @@ static void give_registers(gm_executor *executor, gm_warp *warp) {
 }
 
 static void number_threads(gm_executor *executor, uint32_t warp) {
+    const uint32_t *block = executor->graph->launch->block;
+    bool swaps = executor->what_if && executor->what_if->swaps_threads;
     gm_lanes *axes = executor->thread_index[warp];
     axes[0].is_uniform = axes[1].is_uniform = axes[2].is_uniform = true;
     for (uint32_t lane = 0; lane < GM_WARP_SIZE; lane++) {
         uint32_t index[3];
-        gm_coordinates(executor->graph->launch->block, warp * GM_WARP_SIZE + lane, index);
+        gm_coordinates((uint32_t[]){block[swaps], block[!swaps], block[2]},
+                       warp * GM_WARP_SIZE + lane, index);
         for (int axis = 0; axis < 3; axis++) {
-            axes[axis].lane[lane] = index[axis];
-            axes[axis].is_uniform &= index[axis] == axes[axis].lane[0];
+            axes[axis].lane[lane] = index[axis < 2 ? axis ^ swaps : axis];
+            axes[axis].is_uniform &= axes[axis].lane[lane] == axes[axis].lane[0];
         }
     }
 }
@@ -64,6 +67,12 @@ gm_executor *gm_new_executor(gm_task *task, const gm_plan *plan, uint32_t sms) {
     for (uint32_t lane = 0; lane < GM_WARP_SIZE; lane++)
         executor->lane_factors[lane] = gm_hash(lane + 1) | 1;
     return executor;
+}
+
+void gm_suppose(gm_executor *executor, const gm_what_if *what_if) {
+    executor->what_if = what_if;
+    for (uint32_t i = 0; i < executor->warp_count; i++)
+        number_threads(executor, i);
 }
 
 const gm_run_notes *gm_executor_notes(const gm_executor *executor) {
@@ -125,7 +134,7 @@ gm_block_trace gm_run_block(gm_executor *executor, const gm_block_run *run) {
     if (!run->tally)
         executor->run.tally = &executor->unread;
     gm_coordinates(executor->graph->launch->grid, run->block, executor->block_index);
-    executor->is_stale = false;
+    executor->is_stale = executor->what_if != NULL;
     executor->visited = executor->visits_recorded = 0;
     if (executor->written.count)
         gm_map_clear(&executor->written);

@@ -5,6 +5,7 @@
 #include "model/exec/index.h"
 #include "model/exec/plan.h"
 #include "model/exec/trace.h"
+#include "model/exec/what_if.h"
 
 typedef struct gm_executor gm_executor;
 
@@ -29,6 +30,8 @@ typedef struct gm_run_notes {
 
 /* `sms` is only what a kernel that asks is told. */
 gm_executor *gm_new_executor(gm_task *task, const gm_plan *plan, uint32_t sms);
+/* Holds for every later run. */
+void gm_suppose(gm_executor *executor, const gm_what_if *what_if);
 /* Fails on what would be an error on a GPU, and on an endless loop. */
 gm_block_trace gm_run_block(gm_executor *executor, const gm_block_run *run);
 const gm_run_notes *gm_executor_notes(const gm_executor *executor);

@@ -55,6 +55,7 @@ struct gm_executor {
     gm_lanes *spare;             /* for copies between PHIs */
     gm_tally unread;
     gm_run_notes notes;
+    const gm_what_if *what_if; /* or NULL */
 
     gm_block_run run;
     uint32_t block_index[3];

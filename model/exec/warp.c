@@ -113,12 +113,22 @@ static void take_edge(gm_executor *executor, gm_warp *warp, int side, uint32_t m
     wait_at(warp, to->index, mask);
 }
 
+/* An odd step takes the leaders of successive warps evenly over the lanes. */
+static uint32_t leading_lane(const gm_executor *executor, const gm_warp *warp) {
+    enum { STEP = 13 };
+    uint64_t turn = gm_hash(executor->run.block) + warp->index;
+    uint32_t from_there = warp->active & UINT32_MAX << turn * STEP % GM_WARP_SIZE;
+    return __builtin_ctz(from_there ? from_there : warp->active);
+}
+
 /* The lanes for next[0]: those whose condition holds, unless a wait is being given up. */
 static uint32_t decide(gm_executor *executor, gm_warp *warp) {
     const gm_block *block = warp->block;
     const gm_loop *loop = block->loop;
     const gm_inst *branch = gm_branch_of(block);
     uint32_t taken = warp->active & gm_true_lanes(gm_register(executor, warp, branch->sources[0]));
+    if (executor->what_if && executor->what_if->lanes_agree)
+        taken = taken >> leading_lane(executor, warp) & 1 ? warp->active : 0;
     uint32_t patience = loop ? executor->plan->loops[loop->index].patience : 0;
     if (!patience || warp->loops[loop->index].iteration + 1 < patience ||
         gm_in_loop(loop, block->next[0]) == gm_in_loop(loop, block->next[1]))
