@@ -24,6 +24,8 @@ static size_t escape_length(const char *at) {
 const char *gm_next_log_line(gm_log_lines *lines) {
     const char *at = lines->source->text + lines->next;
     gm_text *line = &lines->line;
+    for (; *at == '\n'; at++)
+        lines->place.line++;
     if (!*at)
         return NULL;
     line->task = lines->task;

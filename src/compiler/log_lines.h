@@ -13,8 +13,9 @@ typedef struct gm_log_lines {
     gm_text line;
 } gm_log_lines;
 
-/* The next line without colour codes or trailing blanks, and with no-break spaces as spaces; NULL
- * at the end. It is overwritten by the next call. Prefixes such as timestamps stay. */
+/* The next line that is not empty, without colour codes or trailing blanks, and with no-break
+ * spaces as spaces; NULL at the end. It is overwritten by the next call. Prefixes such as
+ * timestamps stay. */
 const char *gm_next_log_line(gm_log_lines *lines);
 
 /* The job that Visual Studio ("2>") or Docker ("#14 ") names before `end`, or 0. */

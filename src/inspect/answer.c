@@ -137,9 +137,6 @@ static void put_occupancy(answer *out, gm_node node, const gm_gpu *gpu,
         gm_fail_no_memory(task);
     if (known)
         return;
-    if (out->occupancies.count == GM_MAX_FOUND / 4)
-        gm_fail_hint(task, GM_NOWHERE, "narrow it with --arch or --kernel",
-                     "the input is over the limit of %d different launches", GM_MAX_FOUND / 4);
     gm_put_occupancy(node, gpu, shape);
     gm_names_set(task, &out->occupancies, key, strlen(key),
                  json_object_get(node.json, "occupancy"));

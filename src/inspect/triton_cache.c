@@ -108,7 +108,8 @@ static void add_triton_kernel(gm_findings *all, const char *path,
 }
 
 bool gm_find_in_triton(gm_findings *all, const gm_source *json) {
-    const gm_triton_metadata *metadata = gm_read_triton_metadata(all->task, json);
+    const gm_triton_metadata *metadata =
+        json->size <= LARGEST_METADATA ? gm_read_triton_metadata(all->task, json) : NULL;
     if (metadata)
         add_triton_kernel(all, json->name, metadata);
     return metadata;
