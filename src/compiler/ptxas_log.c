@@ -57,7 +57,8 @@ static void check_limit(reader *in) {
 }
 
 static size_t add_report(reader *in, const job *from, const char *symbol, const char *arch) {
-    GM_PUSH(in->task, in->reports, (report){{symbol, arch, .place = in->lines.place}, from->unit});
+    report fresh = {{symbol, arch, .place = in->lines.place}, from->unit};
+    GM_PUSH(in->task, in->reports, fresh);
     return in->reports.count - 1;
 }
 
@@ -67,14 +68,14 @@ static void remember(reader *in, gm_names *names, const char *symbol, size_t pos
     gm_names_set(in->task, names, symbol, strlen(symbol), slot);
 }
 
-/* The report that was remembered for the symbol, once. */
-static report *recall(reader *in, const gm_names *names, const char *symbol) {
+/* Gives the position that was remembered for the symbol, once. */
+static bool recall(const gm_names *names, const char *symbol, size_t *position) {
     size_t *slot = gm_names_find(names, symbol, strlen(symbol));
     if (!slot || !*slot)
-        return NULL;
-    report *found = &in->reports.items[*slot - 1];
+        return false;
+    *position = *slot - 1;
     *slot = 0;
-    return found;
+    return true;
 }
 
 static const char *text_until(reader *in, const char *text, const char *stops) {
@@ -97,8 +98,9 @@ static const char *target_of(reader *in, const char *text) {
 static void read_entry(reader *in, job *from, const char *text) {
     const char *symbol = text_until(in, text, "'"), *arch = gm_after(text, "' for '");
     arch = arch && strchr(arch, '\'') ? text_until(in, arch, "'") : NULL;
-    report *failed = recall(in, &from->errors, symbol);
-    size_t at = failed ? (size_t)(failed - in->reports.items) : add_report(in, from, symbol, arch);
+    size_t at;
+    if (!recall(&from->errors, symbol, &at))
+        at = add_report(in, from, symbol, arch);
     report *entry = &in->reports.items[at];
     entry->kernel.arch = from->unit->arch = arch;
     entry->usage_handle = gm_pairing_name(in->task, &in->usages, from->number, at);
@@ -120,14 +122,16 @@ static void read_linked_properties(reader *in, job *from, const char *text) {
 /* Function properties for NAME */
 static void read_properties(reader *in, job *from, const char *text) {
     const char *symbol = without_project(in, text);
-    report *entry = recall(in, &from->announced, symbol);
-    size_t at = entry ? (size_t)(entry - in->reports.items) : add_report(in, from, symbol, NULL);
-    if (entry) {
-        gm_pairing_withdraw(&in->usages, entry->usage_handle);
+    size_t at;
+    if (recall(&from->announced, symbol, &at)) {
+        gm_pairing_withdraw(&in->usages, in->reports.items[at].usage_handle);
         gm_pairing_name(in->task, &in->usages, from->number, at);
+        from->last_function = 0;
+    } else {
+        at = add_report(in, from, symbol, NULL);
+        in->reports.items[at].kernel.is_device_function = true;
+        from->last_function = at + 1;
     }
-    in->reports.items[at].kernel.is_device_function = !entry;
-    from->last_function = entry ? 0 : at + 1;
     gm_pairing_name(in->task, &in->frames, from->number, at);
 }
 

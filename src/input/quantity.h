@@ -26,7 +26,7 @@ size_t gm_yaml_dimensions(gm_task *task, const gm_yaml *node, gm_params params, 
 /* The part of `text` that starts at `offset`, with its place. */
 gm_snippet gm_snippet_part(gm_task *task, gm_snippet text, size_t offset, size_t length);
 
-/* In the unit that suits it, to `digits` significant digits: "3352 GB/s", "48 KiB". */
-const char *gm_quantity_text(gm_task *task, double value, gm_quantity kind, int digits);
+/* In the unit that suits it, to `digit_count` significant digits: "3352 GB/s", "48 KiB". */
+const char *gm_quantity_text(gm_task *task, double value, gm_quantity kind, int digit_count);
 
 #endif

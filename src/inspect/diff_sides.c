@@ -2,6 +2,7 @@
 #include "src/inspect/diff.h"
 
 #include "model/base/text.h"
+#include "src/device/builtin.h"
 #include "src/input/yaml.h"
 
 #include <gpumodel/analysis.h>
@@ -13,7 +14,8 @@ enum { ASSUMED_THREADS = 256 };
 typedef struct side {
     const char *path;
     gm_inspection inspection;
-    const json_t *result; /* NULL until the inspection has been written */
+    const gm_source *kernel; /* its text, where it is one to analyse */
+    const json_t *result;    /* NULL until the inspection or analysis has been written */
 } side;
 
 static void release_result(void *result) {
@@ -50,9 +52,10 @@ static const char *kernel_name(gm_task *task, const gm_source *text) {
     return is_kernel_file ? gm_format(task, "%s.yaml", text->name) : NULL;
 }
 
-static const json_t *analyze(gm_task *task, const char *name, const gm_source *text,
-                             const gm_device *device, const gm_diff_options *options) {
+static const json_t *analyze(gm_task *task, const gm_source *text, const gm_device *device,
+                             const gm_diff_options *options) {
     gm_analyze_options settings = {sizeof settings, .no_advice = 1};
+    const char *name = kernel_name(task, text);
     gm_kernel *kernel;
     gm_result *result;
     gm_error error;
@@ -69,7 +72,7 @@ static bool is_text(gm_bytes bytes) {
                                  bytes.bytes[0] >= 0xfe || !bytes.bytes[0] || !bytes.bytes[1]);
 }
 
-static void read_side(side *one, const gm_diff_options *options) {
+static void read_side(side *one) {
     gm_findings *found = &one->inspection.found;
     gm_task *task = found->task;
     if (gm_input_is_folder(found, one->path)) {
@@ -80,15 +83,24 @@ static void read_side(side *one, const gm_diff_options *options) {
     const gm_source *text =
         is_text(bytes) ? gm_source_from_memory(task, one->path, bytes.bytes, bytes.size) : NULL;
     const json_t *saved = text ? gm_read_saved_result(task, text) : NULL;
-    const char *name = text && !saved ? kernel_name(task, text) : NULL;
-    if (name)
-        one->result = analyze(task, name, text, one->inspection.device, options);
+    if (text && !saved && kernel_name(task, text))
+        one->kernel = text;
     else if (!saved)
         gm_find_in_bytes(found, one->path, bytes);
     else if (!strcmp(gm_get_text(saved, "command"), "inspect"))
         gm_find_in_saved(found, one->path, saved);
     else
         one->result = saved;
+}
+
+/* Unless one was asked for, the built-in GPU of a result on the other side. */
+static const gm_device *device_for(const side *one, const side *other) {
+    gm_task *task = one->inspection.found.task;
+    const char *id = other->kernel ? NULL : gm_get_text(other->result, "device");
+    const gm_builtin *builtin = id ? gm_builtin_named(task, id, GM_NOWHERE, false) : NULL;
+    if (one->inspection.device_was_asked || !builtin || strcmp(builtin->id, id) != 0)
+        return one->inspection.device;
+    return gm_device_named(task, id, GM_NOWHERE, NULL);
 }
 
 static const char *name_of(side *one, const gm_found *kernel) {
@@ -154,10 +166,14 @@ void gm_load_sides(gm_findings *notes, const char *const paths[2], const gm_devi
     side sides[2] = {{paths[0], gm_start_inspection(notes->task, device, options->inspect)}};
     sides[1] = (side){paths[1], sides[0].inspection};
     for (int i = 0; i < 2; i++) {
-        read_side(&sides[i], options);
-        if (!sides[i].result)
+        read_side(&sides[i]);
+        if (!sides[i].result && !sides[i].kernel)
             gm_select_kernels(&sides[i].inspection);
     }
+    for (int i = 0; i < 2; i++)
+        if (sides[i].kernel)
+            sides[i].result =
+                analyze(notes->task, sides[i].kernel, device_for(&sides[i], &sides[!i]), options);
     if (!sides[1].result)
         gm_note_unused_launches(&sides[1].inspection);
     borrow_unknowns(&sides[0], &sides[1]);

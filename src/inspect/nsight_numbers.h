@@ -21,8 +21,8 @@ typedef struct gm_reading {
 gm_reading gm_read_nsight_number(gm_task *task, const char *text, gm_number_style style,
                                  bool is_whole);
 
-/* What one `unit` is in the dimension's own, or 0 where it belongs to another. */
-double gm_nsight_unit(const char *unit, gm_dimension dimension);
+/* What one such unit is in the dimension's own, or 0 where it belongs to another. */
+double gm_nsight_unit(const char *name, gm_dimension dimension);
 
 /* The roundest whole number that shows as the reading: 4096 for 4.10 Kbyte. */
 double gm_unround(double value, double precision);

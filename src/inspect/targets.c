@@ -61,10 +61,9 @@ static uint32_t latest_possible_arch(const gm_inspection *state) {
 }
 
 static const gm_device *assume_device(gm_inspection *state, gm_found *kernel, uint32_t latest) {
-    const gm_device *device = state->device;
-    if (state->only_arch && state->only_arch != number_of(device))
-        device = builtin(state, NULL, state->only_arch);
-    device = device ? device : state->device;
+    bool is_other = state->only_arch && state->only_arch != number_of(state->device);
+    const gm_device *other = is_other ? builtin(state, NULL, state->only_arch) : NULL;
+    const gm_device *device = other ? other : state->device;
     if (!state->device_was_asked && !state->only_arch)
         gm_note(&state->found,
                 "The input names no architecture, so %s (%s) is assumed; --device changes that.",

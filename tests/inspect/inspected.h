@@ -9,6 +9,10 @@
 #define TOOL_OUTPUT "tests/reference/tool-output/"
 #define DATA "tests/inspect/data/"
 
+static inline const char *tool_output(const char *name) {
+    return gm_format(test_task(), TOOL_OUTPUT "%s", name);
+}
+
 /* The result for one path; an error fails the test. */
 const json_t *inspect_with(const char *path, gm_inspect_options options);
 /* With blocks of 256 threads. */

@@ -125,13 +125,13 @@ START_TEST(the_link_replaces_the_compile) {
 END_TEST
 
 START_TEST(a_failed_compile_is_a_failure) {
-    run done = GPUMODEL("inspect", TOOL_OUTPUT "ptxas-failed.log", "--block", "256", "--json");
+    run done = GPUMODEL("inspect", tool_output("ptxas-failed.log"), "--block", "256", "--json");
     ck_assert_int_eq(done.status, 1);
     assert_contains(gm_get_text(kernel_in(done.json, "big", "sm_86"), "compile_error"), "shared");
     assert_figure(kernel_in(done.json, "big", "sm_90"), "occupancy.blocks_per_sm", 0);
     /* Only sm_90a takes more than 48 KiB of static shared memory: 233472 / 53120 is 4. */
     assert_figure(kernel_in(done.json, "big", "sm_90a"), "occupancy.blocks_per_sm", 4);
-    ck_assert_int_eq(GPUMODEL("inspect", TOOL_OUTPUT "ptxas-failed.log").status, 1);
+    ck_assert_int_eq(GPUMODEL("inspect", tool_output("ptxas-failed.log")).status, 1);
 }
 END_TEST
 
@@ -278,7 +278,7 @@ START_TEST(other_input_is_refused_with_a_way_on) {
 END_TEST
 
 START_TEST(the_report_leads_with_the_verdict) {
-    run done = GPUMODEL("inspect", TOOL_OUTPUT "make-j2.log", "--block", "256");
+    run done = GPUMODEL("inspect", tool_output("make-j2.log"), "--block", "256");
     ck_assert_ptr_eq(strstr(done.out, "16 kernels: all launch, 2 spill."), done.out);
     assert_contains(done.out, "barvar for sm_90: Shed 4 barriers");
 }

@@ -81,11 +81,11 @@ END_TEST
 START_TEST(equal_builds_from_different_tools_agree) {
     static const char *const others[] = {TOOL_OUTPUT "ptxas-demangled.log",
                                          TOOL_OUTPUT "cuobjdump-multiarch.txt"};
-    run done = GPUMODEL("diff", TOOL_OUTPUT "ptxas-13.0-multiarch.log", others[_i], "--json");
+    run done = GPUMODEL("diff", tool_output("ptxas-13.0-multiarch.log"), others[_i], "--json");
     ck_assert_int_eq(done.status, 0);
     assert_figure(done.json, "compared", 48);
     ck_assert_uint_eq(gm_get_count(done.json, "kernels"), 0);
-    ck_assert_int_eq(GPUMODEL("diff", others[_i], TOOL_OUTPUT "ptxas-13.0-multiarch.log").status,
+    ck_assert_int_eq(GPUMODEL("diff", others[_i], tool_output("ptxas-13.0-multiarch.log")).status,
                      0);
 }
 END_TEST
@@ -163,13 +163,15 @@ static const char *chain_kernel(int turns) {
 START_TEST(kernel_files_compare_by_their_predicted_time) {
     const char *fast = write_file("fast.yaml", chain_kernel(1));
     const char *slow = write_file("slow.yaml", chain_kernel(8));
-    const char *saved = write_file("fast.json", GPUMODEL("analyze", fast, "--json").out);
+    const char *saved =
+        write_file("fast.json", GPUMODEL("analyze", fast, "--device", "b200", "--json").out);
     run done = GPUMODEL("diff", fast, slow, "--json");
     ck_assert_int_eq(done.status, 1);
     ck_assert_str_eq(gm_get_text(done.json, "kernels[0].changes[0].kind"), "time");
     ck_assert_int_eq(GPUMODEL("diff", slow, fast).status, 0);
     ck_assert_int_eq(GPUMODEL("diff", fast, slow, "--tolerance", "2000%").status, 0);
     ck_assert_int_eq(GPUMODEL("diff", saved, fast, "--tolerance", "0").status, 0);
+    ck_assert_str_eq(gm_get_text(GPUMODEL("diff", saved, fast, "--json").json, "device"), "b200");
     ck_assert_int_eq(GPUMODEL("diff", saved, slow).status, 1);
     ck_assert_int_eq(diff(chain_kernel(1), chain_kernel(8)).status, 1);
 }

@@ -200,7 +200,7 @@ END_TEST
 START_TEST(analyze_refuses_a_profile_of_other_kernels) {
     const char *sketch = "tests/reference/sketches/vector_add.yaml";
     assert_contains(GPUMODEL("analyze", sketch, "--against", exports[0]).err, "has no kernel");
-    assert_contains(GPUMODEL("analyze", sketch, "--against", TOOL_OUTPUT "make-j2.log").err,
+    assert_contains(GPUMODEL("analyze", sketch, "--against", tool_output("make-j2.log")).err,
                     "no profiled launch");
 }
 END_TEST
