@@ -4,10 +4,7 @@
 #include "src/input/file.h"
 #include "tests/ptx/kernels.h"
 
-#include <stdlib.h>
-
 static const gm_ptx_module *compiled(const char *path, const char *flag, uint32_t architecture) {
-    ck_assert_int_eq(setenv("GPUMODEL_CACHE", BUILD_ROOT "/test-cache", 1), 0);
     gm_compile_request request = {gm_read_source(test_task(), path, GM_NOWHERE),
                                   .flags = {&flag, 1}, .architecture = architecture};
     return gm_compile_cuda(test_task(), &request).module;
