@@ -54,7 +54,7 @@ typedef enum gm_counter { GM_COUNTERS(GM_COUNTER_ENUMERATOR) GM_COUNTER_COUNT } 
     X(seconds) /* the median, between two events */                                                \
     X(first_quartile)                                                                              \
     X(third_quartile)                                                                              \
-    X(empty_seconds) /* the same median for an empty kernel */                                     \
+    X(empty_seconds) /* between the events around an empty kernel */                               \
     X(registers)                                                                                   \
     X(static_smem)                                                                                 \
     X(local_bytes)                                                                                 \

@@ -8,7 +8,8 @@ enum {
     EVICTION_FACTOR = 4, /* times the size of L2, whose replacement is not strictly by age */
     HOLD_CYCLES = 200000,
     WAKE_CYCLES = 100000000,
-    EMPTY_RUNS = 31
+    EMPTY_RUNS = 40,
+    EMPTY_TRIM = 4
 };
 
 static uint64_t eviction_bytes(const gm_session *session) {
@@ -120,13 +121,18 @@ static void time_runs(gm_session *session, const gm_trial *trial, gm_method meth
     gm_summarize(seconds, method.runs, reading);
 }
 
+/* A trimmed mean: the runs fall on two values 200 ns apart, between which a median jumps. */
 static double time_empty_kernel(gm_session *session, bool cold) {
     if (session->empty_seconds[cold] > 0)
         return session->empty_seconds[cold];
     gm_trial trial = {gm_empty_launch(session)};
-    gm_reading reading;
-    time_runs(session, &trial, (gm_method){EMPTY_RUNS, .cold = cold}, &reading);
-    return session->empty_seconds[cold] = session->failed ? 0 : reading.seconds;
+    double seconds[EMPTY_RUNS], sum = 0;
+    for (uint32_t run = 0; run < EMPTY_RUNS; run++)
+        seconds[run] = gm_time_run(session, &trial, cold);
+    qsort(seconds, EMPTY_RUNS, sizeof *seconds, compare_doubles);
+    for (uint32_t run = EMPTY_TRIM; run < EMPTY_RUNS - EMPTY_TRIM; run++)
+        sum += seconds[run];
+    return session->empty_seconds[cold] = session->failed ? 0 : sum / (EMPTY_RUNS - 2 * EMPTY_TRIM);
 }
 
 void gm_time_trial(gm_session *session, const gm_trial *trial, gm_method method,

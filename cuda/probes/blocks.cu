@@ -45,7 +45,7 @@ template <int LIVE> HELPER void stay(Arguments a) {
 STAY(40)
 STAY(56)
 STAY(72)
-STAY(100)
+STAY(92)
 STAY(168)
 STAY(255)
 

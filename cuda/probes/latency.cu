@@ -82,3 +82,8 @@ PROBE(chase_each) {
         return arrived;
     });
 }
+
+// The least that a kernel can do with memory: a word per thread from word `step` of `data` on.
+PROBE(first_touch) {
+    a.out[threadIdx.x] = a.data[a.settings.step + threadIdx.x] - pattern(a.settings.step);
+}

@@ -134,3 +134,33 @@ PROBE(barriers) {
     watch.stop(a);
     finish(a, passed == a.settings.rounds);
 }
+
+// One warp goes twice through straight-line code. `sum` adds up the cycles of the first pass, in
+// which the code is fetched, and `most` those of the second. `rounds` is 2.
+template <int STEPS> HELPER void fetch_twice(Arguments a) {
+    float x[4] = {0, 1, 2, 3}, one = a.settings.step;
+    uint32_t earlier = 0, later = 0;
+#pragma unroll 1
+    for (uint32_t round = 0; round < a.settings.rounds; round++) {
+        uint32_t start = cycles();
+#pragma unroll
+        for (int k = 0; k < STEPS; k++)
+            asm volatile("fma.rn.f32 %0, %0, %1, %1;" : "+f"(x[k % 4]) : "f"(one));
+        earlier = later;
+        later = cycles() - start;
+    }
+    if (threadIdx.x == 0) {
+        add(a.report->samples, STEPS);
+        add(a.report->sum, earlier);
+        add(a.report->most, later);
+    }
+    finish(a, x[0] + x[1] + x[2] + x[3] == 6 + STEPS * a.settings.rounds);
+}
+
+PROBE(fetch_256) {
+    fetch_twice<256>(a);
+}
+
+PROBE(fetch_2048) {
+    fetch_twice<2048>(a);
+}

@@ -28,7 +28,7 @@ dram.bandwidth: 3352 GB/s
 host_link.bandwidth: 63 GB/s
 
 sustained_clock: {value: 1980 MHz, basis: measured, source: gpumodel calibrate}
-tensor_clock: {value: 1770 MHz, basis: measured, source: gpumodel calibrate}
+tensor_clock: {value: 1758 MHz, basis: measured, source: gpumodel calibrate}
 pipes:
   basis: measured
   source: gpumodel calibrate
@@ -36,6 +36,7 @@ pipes:
   fp32.latency: 4 cycles
   fp64.rate: 64
   fp64.latency: 8 cycles
+  fp16.latency: 8 cycles
   alu.rate: 64
   alu.latency: 4 cycles
   imad.rate: 64
@@ -61,54 +62,60 @@ l1:
   source: gpumodel calibrate
   latency: 33 cycles
   bandwidth: 127
-  line_cycles: 1 cycles
+  line_cycles: 0.25 cycles
   constant_latency: 28 cycles
 l2:
   basis: measured
   source: gpumodel calibrate
-  latency: 281 cycles
-  sm_read_bandwidth: 122
+  latency: 282 cycles
+  sm_read_bandwidth: 121
   sm_write_bandwidth: 32
-  line_cycles: 1.86 cycles
-  partial_write_cycles: 3.99 cycles
-  write_line_cycles: 3.56 cycles
+  line_cycles: 1.85 cycles
+  partial_write_cycles: 4 cycles
+  write_line_cycles: 3.55 cycles
+  read_bandwidth: 8040 GB/s
+  write_bandwidth: 4163 GB/s
   effective_size: 34.375 MiB
-  read_bandwidth: 8049 GB/s
-  write_bandwidth: 4159 GB/s
+  half_miss_size: 38.25 MiB
+  write_back_size: 21.125 MiB
   atomic_cycles: 1.45 cycles
   atomic_span: 512 B
-  atomic_sector_cycles: 2.93 cycles
+  atomic_sector_cycles: 2.95 cycles
 dram:
   basis: measured
   source: gpumodel calibrate
-  read_bandwidth: 3236 GB/s
-  read_queue_cycles: 78.2 cycles
-  copy_bandwidth: 3041 GB/s
-  copy_queue_cycles: 199 cycles
-  write_bandwidth: 3314 GB/s
-  latency: 695 cycles
-  latency_spread: 155 cycles
+  read_bandwidth: 3248 GB/s
+  read_queue_cycles: 60.1 cycles
+  ordered_read_queue_cycles: 53.1 cycles
+  copy_bandwidth: 3058 GB/s
+  copy_queue_cycles: 192 cycles
+  ordered_copy_queue_cycles: 254 cycles
+  write_bandwidth: 3310 GB/s
+  latency: 697 cycles
+  latency_spread: 185 cycles
   access_bytes: 64 B
-  scattered_bandwidth: 2008 GB/s
+  scattered_bandwidth: 2001 GB/s
 launch:
   basis: measured
   source: gpumodel calibrate
-  stream: 3.29 us
-  graph: 792 ns
-  synchronized: 9.03 us
-  block_interval: 602 ps
+  stream: 3.9 us
+  graph: 791 ns
+  synchronized: 9.55 us
+  block_interval: 601 ps
   warp_cycles: 5.53 cycles
-  turnaround_cycles: 422 cycles
-  empty_kernel: 2.2 us
+  turnaround_cycles: 436 cycles
+  instruction_fetch_cycles: 0.428 cycles
+  empty_kernel: 2.21 us
+  cold_cycles: 263 cycles
 host_link:
   basis: measured
   source: gpumodel calibrate
   copy_engines: {value: 3, basis: documented, source: the driver}
-  pinned_to_device.bandwidth: 46.24 GB/s
-  pinned_to_device.latency: 7.48 us
-  pinned_to_host.bandwidth: 51.24 GB/s
-  pinned_to_host.latency: 7.07 us
-  pageable_to_device.bandwidth: 7.265 GB/s
-  pageable_to_device.latency: 7.52 us
-  pageable_to_host.bandwidth: 10.77 GB/s
-  pageable_to_host.latency: 8.34 us
+  pinned_to_device.bandwidth: 54.56 GB/s
+  pinned_to_device.latency: 7.21 us
+  pinned_to_host.bandwidth: 55.14 GB/s
+  pinned_to_host.latency: 6.68 us
+  pageable_to_device.bandwidth: 7.89 GB/s
+  pageable_to_device.latency: 7.64 us
+  pageable_to_host.bandwidth: 13.86 GB/s
+  pageable_to_host.latency: 7.78 us

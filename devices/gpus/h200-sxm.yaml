@@ -30,8 +30,8 @@ dram.size: 141 GiB
 dram.bandwidth: 4800 GB/s
 host_link.bandwidth: 63 GB/s
 
-sustained_clock: {value: 1972 MHz, basis: measured, source: gpumodel calibrate}
-tensor_clock: {value: 1791 MHz, basis: measured, source: gpumodel calibrate}
+sustained_clock: {value: 1980 MHz, basis: measured, source: gpumodel calibrate}
+tensor_clock: {value: 1788 MHz, basis: measured, source: gpumodel calibrate}
 pipes:
   basis: measured
   source: gpumodel calibrate
@@ -65,54 +65,60 @@ l1:
   source: gpumodel calibrate
   latency: 33 cycles
   bandwidth: 127
-  line_cycles: 1 cycles
+  line_cycles: 0.25 cycles
   constant_latency: 28 cycles
 l2:
   basis: measured
   source: gpumodel calibrate
   latency: 282 cycles
-  sm_read_bandwidth: 122
+  sm_read_bandwidth: 121
   sm_write_bandwidth: 32
-  line_cycles: 1.57 cycles
-  partial_write_cycles: 3.41 cycles
-  write_line_cycles: 3.03 cycles
+  line_cycles: 1.58 cycles
+  partial_write_cycles: 3.43 cycles
+  write_line_cycles: 3.07 cycles
+  read_bandwidth: 9034 GB/s
+  write_bandwidth: 4841 GB/s
   effective_size: 41.25 MiB
-  read_bandwidth: 9211 GB/s
-  write_bandwidth: 4847 GB/s
-  atomic_cycles: 1.44 cycles
+  half_miss_size: 44.125 MiB
+  write_back_size: 25.5 MiB
+  atomic_cycles: 1.45 cycles
   atomic_span: 512 B
-  atomic_sector_cycles: 2.51 cycles
+  atomic_sector_cycles: 2.52 cycles
 dram:
   basis: measured
   source: gpumodel calibrate
-  read_bandwidth: 4660 GB/s
-  read_queue_cycles: 61.1 cycles
-  copy_bandwidth: 4332 GB/s
-  copy_queue_cycles: 189 cycles
-  write_bandwidth: 4711 GB/s
-  latency: 670 cycles
-  latency_spread: 195 cycles
+  read_bandwidth: 4650 GB/s
+  read_queue_cycles: 61.6 cycles
+  ordered_read_queue_cycles: 60.7 cycles
+  copy_bandwidth: 4306 GB/s
+  copy_queue_cycles: 205 cycles
+  ordered_copy_queue_cycles: 283 cycles
+  write_bandwidth: 4697 GB/s
+  latency: 671 cycles
+  latency_spread: 206 cycles
   access_bytes: 64 B
-  scattered_bandwidth: 2468 GB/s
+  scattered_bandwidth: 2465 GB/s
 launch:
   basis: measured
   source: gpumodel calibrate
-  stream: 2.92 us
-  graph: 505 ns
-  synchronized: 7.85 us
-  block_interval: 601 ps
-  warp_cycles: 5.5 cycles
-  turnaround_cycles: 429 cycles
-  empty_kernel: 1.59 us
+  stream: 4.71 us
+  graph: 536 ns
+  synchronized: 10.5 us
+  block_interval: 600 ps
+  warp_cycles: 5.54 cycles
+  turnaround_cycles: 423 cycles
+  instruction_fetch_cycles: 0.321 cycles
+  empty_kernel: 1.66 us
+  cold_cycles: 285 cycles
 host_link:
   basis: measured
   source: gpumodel calibrate
   copy_engines: {value: 3, basis: documented, source: the driver}
-  pinned_to_device.bandwidth: 55.43 GB/s
-  pinned_to_device.latency: 6.65 us
-  pinned_to_host.bandwidth: 55.21 GB/s
-  pinned_to_host.latency: 6.54 us
-  pageable_to_device.bandwidth: 14.94 GB/s
-  pageable_to_device.latency: 6.83 us
-  pageable_to_host.bandwidth: 14.96 GB/s
-  pageable_to_host.latency: 7.62 us
+  pinned_to_device.bandwidth: 44.85 GB/s
+  pinned_to_device.latency: 8.73 us
+  pinned_to_host.bandwidth: 49.67 GB/s
+  pinned_to_host.latency: 8.23 us
+  pageable_to_device.bandwidth: 4.192 GB/s
+  pageable_to_device.latency: 9 us
+  pageable_to_host.bandwidth: 7.995 GB/s
+  pageable_to_host.latency: 10.2 us

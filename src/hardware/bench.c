@@ -23,7 +23,7 @@ static void put_card(gm_node node, const gm_card *card) {
 gm_bench gm_start_bench(gm_node root, gm_card *card) {
     if (!card)
         gm_fail(root.task, GM_NOWHERE, "the card is NULL");
-    gm_bench bench = {root.task, card, &card->facts, root};
+    gm_bench bench = {root.task, card, &card->facts, root, GM_NEW(root.task, gm_names, 1)};
     gm_error error;
     if (!card->is_replay && !card->backend)
         check(&bench, gm_backend_open(card->options.ordinal, &card->backend, &error), &error);
@@ -99,13 +99,17 @@ static void describe_launch(gm_text *key, const char *lead, const gm_probe_launc
             gm_print(key, " %s=%u", parts[i].name, parts[i].value);
 }
 
+/* A recording holds one reading for each key, so a call must not see two. */
 gm_reading gm_take_probe(const gm_bench *bench, gm_probe probe) {
-    gm_backend *backend = bench->card->backend;
     gm_text key = {bench->task};
     describe_launch(&key, probe.method.cold ? "cold " : "", &probe.timed);
     describe_launch(&key, " after ", &probe.before);
+    if (gm_names_find(bench->taken, key.bytes, key.length))
+        return gm_recorded_reading(bench->card, key.bytes);
+    gm_names_set(bench->task, bench->taken, key.bytes, key.length, key.bytes);
     if (probe.method.counters && !gm_has_counters(bench))
         probe.method.counters = 0;
+    gm_backend *backend = bench->card->backend;
     gm_reading taken;
     gm_error error;
     if (backend)

@@ -1,14 +1,8 @@
-/* DRAM: bandwidth, latency with and without load, and scattered accesses. */
+/* DRAM: bandwidth, latency, and scattered accesses. */
 #include "src/hardware/calibration.h"
 #include "src/hardware/probes.h"
 
-#include <string.h>
-
-enum { MOST_IN_FLIGHT = 64, MOST_TURNS = 256, RING_LINES = 2048, WIDEST_PIECE = 2048 };
-
-static double traffic(const char *direction, uint64_t bytes) {
-    return (double)bytes * (strcmp(direction, "copy") == 0 ? 2 : 1);
-}
+enum { MOST_IN_FLIGHT = 64, RING_LINES = 2048, WIDEST_PIECE = 2048 };
 
 static double stream_seconds(gm_calibration *calibration, const char *direction, uint32_t in_flight,
                              uint64_t bytes) {
@@ -27,8 +21,8 @@ static double calibrate_bandwidth(gm_calibration *calibration, const char *direc
     for (uint32_t in_flight = 4; in_flight <= MOST_IN_FLIGHT; in_flight *= 2) {
         double whole = stream_seconds(calibration, direction, in_flight, bytes);
         double quarter = stream_seconds(calibration, direction, in_flight, bytes / 4);
-        double rate = traffic(direction, bytes - bytes / 4) / (whole - quarter);
-        GM_ROW(curve, in_flight, traffic(direction, bytes) / whole / 1e9, rate / 1e9);
+        double rate = gm_stream_traffic(direction, bytes - bytes / 4) / (whole - quarter);
+        GM_ROW(curve, in_flight, gm_stream_traffic(direction, bytes) / whole / 1e9, rate / 1e9);
         best = fmax(best, rate);
     }
     gm_set_figure(calibration, gm_format(task, "dram.%s_bandwidth", direction), best,
@@ -36,45 +30,23 @@ static double calibrate_bandwidth(gm_calibration *calibration, const char *direc
     return best;
 }
 
-typedef struct load {
-    double bandwidth, latency;
-} load;
-
-/* Each thread waits for one turn's bytes before it asks for the next, so a turn is one latency. */
-static load apply_load(gm_calibration *calibration, const char *direction, uint32_t warps,
-                       uint32_t in_flight) {
-    uint32_t block_warps = warps % 4 ? warps : 4, grid = calibration->sms * warps / block_warps;
-    uint64_t turn = (uint64_t)calibration->sms * warps * GM_WARP_SIZE * in_flight;
-    uint64_t turns = GM_MIN(calibration->bench.facts->probe_bytes / turn, MOST_TURNS);
-    gm_probe probe = gm_stream(&calibration->bench, direction, in_flight, turn * turns, grid,
-                               block_warps * GM_WARP_SIZE);
-    probe.method.runs = 5;
-    double seconds = gm_net_seconds(gm_take(calibration, probe));
-    return (load){traffic(direction, turn * turns) / seconds,
-                  seconds * calibration->clock / (double)turns};
-}
-
-/* Least squares in relative error, short of saturation, where the queue only stores the excess. */
-static void calibrate_queue(gm_calibration *calibration, const char *direction, double best) {
-    gm_task *task = calibration->bench.task;
-    gm_node curve = gm_start_curve(calibration, gm_format(task, "%s latency under load", direction),
-                                   "warps per SM|bytes per thread|GB/s|share of the best|cycles");
-    uint32_t most_warps = (uint32_t)calibration->bench.facts->threads_per_sm / GM_WARP_SIZE;
-    double idle = NAN, products = 0, squares = 0;
-    for (uint32_t in_flight = 4; in_flight <= MOST_IN_FLIGHT; in_flight *= 4) {
-        for (uint32_t warps = 1; warps <= most_warps; warps += GM_MIN(warps, warps < 16 ? 4 : 8)) {
-            load point = apply_load(calibration, direction, warps, in_flight);
-            double share = point.bandwidth / best, queue = share / (1 - share) / point.latency;
-            GM_ROW(curve, warps, in_flight, point.bandwidth / 1e9, share, point.latency);
-            idle = warps == 1 ? point.latency : idle;
-            if (share < 0.9 && in_flight < MOST_IN_FLIGHT) {
-                products += queue * (point.latency - idle) / point.latency;
-                squares += queue * queue;
-            }
-        }
+/* The first misses of the TLBs and of the constant and instruction caches, and the last store.
+ * Lines lie nearer and further, and events end on a grid of some 200 ns, so it takes a mean. */
+static void calibrate_cold_start(gm_calibration *calibration, double latency) {
+    const uint32_t lines = 32, spacing = 37 * GM_WARP_SIZE;
+    gm_node curve = gm_start_curve(calibration, "one warp copies a line from DRAM", "line|cycles");
+    double cycles = 0;
+    for (uint32_t line = 0; line < lines; line++) {
+        gm_probe probe = {{"latency/first_touch", 1, GM_WARP_SIZE, {.step = line * spacing}},
+                          .check = gm_pattern_check(&calibration->bench, GM_LINE_BYTES),
+                          .method.cold = true,
+                          .silent = true};
+        double taken = gm_net_seconds(gm_take(calibration, probe)) * calibration->clock;
+        GM_ROW(curve, line, taken);
+        cycles += taken / lines;
     }
-    gm_set_figure(calibration, gm_format(task, "dram.%s_queue_cycles", direction),
-                  products / squares, "a fit to latency against load");
+    gm_set_figure(calibration, "launch.cold_cycles", cycles < latency ? 0 : cycles - latency,
+                  "one warp copies a line, less an empty kernel and DRAM's latency");
 }
 
 /* A few loads in a thousand take many times the mean, and would swamp a plain deviation. So it is
@@ -85,6 +57,7 @@ static void calibrate_latency(gm_calibration *calibration) {
     gm_reading chased = gm_take(calibration, probe);
     gm_set_figure(calibration, "dram.latency", chased.sum / chased.samples,
                   "a pointer chase on every SM");
+    calibrate_cold_start(calibration, chased.sum / chased.samples);
     gm_node curve = gm_start_curve(calibration, "DRAM loads timed one by one",
                                    "loads|mean cycles of the slowest");
     probe.timed.kernel = "latency/chase_each";
@@ -142,8 +115,8 @@ static void calibrate_scattered(gm_calibration *calibration, uint32_t access_byt
 }
 
 void gm_calibrate_dram(void *calibration) {
-    calibrate_queue(calibration, "read", calibrate_bandwidth(calibration, "read"));
-    calibrate_queue(calibration, "copy", calibrate_bandwidth(calibration, "copy"));
+    gm_calibrate_dram_load(calibration, "read", calibrate_bandwidth(calibration, "read"));
+    gm_calibrate_dram_load(calibration, "copy", calibrate_bandwidth(calibration, "copy"));
     calibrate_bandwidth(calibration, "write");
     calibrate_latency(calibration);
     calibrate_scattered(calibration, calibrate_access_size(calibration));

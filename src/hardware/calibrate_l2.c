@@ -21,7 +21,7 @@ static uint32_t tiles_at(const gm_calibration *calibration, uint32_t step) {
 }
 
 typedef struct revisit {
-    double bandwidth, miss_percent;
+    double bytes, bandwidth, miss_percent;
 } revisit;
 
 /* The grid passes over one set again and again, each part on whichever SM is free. */
@@ -34,7 +34,7 @@ static revisit revisit_set(gm_calibration *calibration, bool write, uint32_t til
         probe.check = gm_pattern_check(&calibration->bench, (uint64_t)tiles * GM_TILE_BYTES);
     gm_reading reading = gm_take(calibration, probe);
     gm_counter missed = write ? GM_COUNTER_DRAM_WRITE_BYTES : GM_COUNTER_DRAM_READ_BYTES;
-    return (revisit){bytes / gm_net_seconds(reading),
+    return (revisit){(double)tiles * GM_TILE_BYTES, bytes / gm_net_seconds(reading),
                      round(100 * reading.counters[missed] / bytes)};
 }
 
@@ -50,28 +50,61 @@ static double chase_after_reading(gm_calibration *calibration, uint64_t bytes, u
     return reading.sum / reading.samples;
 }
 
+/* Misses overlap with hits, so the rate holds until DRAM is full. */
+static double effective_size(const revisit *reads) {
+    double typical = reads[TYPICAL_STEP - 1].bandwidth;
+    size_t last = TYPICAL_STEP - 1;
+    while (last + 1 < SIZE_STEPS && reads[last + 1].bandwidth >= 0.9 * typical)
+        last++;
+    return isnan(typical) ? NAN : reads[last].bytes;
+}
+
+/* With no counter, the misses are taken to be what fills DRAM, as they are in the largest set. */
+static double miss_percent(const revisit *read, const revisit *largest) {
+    return isnan(read->miss_percent) ? 100 * largest->bandwidth / read->bandwidth
+                                     : read->miss_percent;
+}
+
+static double half_miss_size(const revisit *reads, size_t count) {
+    for (size_t i = count - 1; i > 0; i--) {
+        double above = miss_percent(&reads[i], &reads[count - 1]);
+        double below = miss_percent(&reads[i - 1], &reads[count - 1]);
+        if (below < 50)
+            return reads[i].bytes -
+                   (reads[i].bytes - reads[i - 1].bytes) * (above - 50) / (above - below);
+    }
+    return NAN;
+}
+
+static void set_size(gm_calibration *calibration, const char *field, double bytes,
+                     const char *method) {
+    double most = (double)calibration->bench.facts->l2_bytes;
+    gm_set_figure(calibration, field, bytes > most ? most : round(bytes / 0x1p17) * 0x1p17, method);
+}
+
 static void calibrate_capacity(gm_calibration *calibration) {
     gm_node curve = gm_start_curve(calibration, "a working set that all SMs share",
                                    "MiB|read GB/s|% from DRAM|written GB/s|% to DRAM|latency");
-    double typical_read = NAN, typical_write = NAN, effective = NAN;
-    bool fits = true;
+    revisit reads[LARGEST_STEP];
+    size_t count = 0;
     for (uint32_t step = 1; step <= LARGEST_STEP; step += step < SIZE_STEPS + 4 ? 1 : 4) {
-        uint32_t tiles = tiles_at(calibration, step);
-        double bytes = (double)tiles * GM_TILE_BYTES;
-        revisit read = revisit_set(calibration, false, tiles);
-        revisit written = revisit_set(calibration, true, tiles);
-        GM_ROW(curve, bytes / 0x1p20, read.bandwidth / 1e9, read.miss_percent,
+        revisit read = reads[count++] =
+            revisit_set(calibration, false, tiles_at(calibration, step));
+        revisit written = revisit_set(calibration, true, tiles_at(calibration, step));
+        GM_ROW(curve, read.bytes / 0x1p20, read.bandwidth / 1e9, read.miss_percent,
                written.bandwidth / 1e9, written.miss_percent,
-               chase_after_reading(calibration, (uint64_t)bytes, calibration->sms));
-        if (step == TYPICAL_STEP)
-            typical_read = read.bandwidth, typical_write = written.bandwidth;
-        fits = fits && !(read.bandwidth < 0.9 * typical_read);
-        effective = fits && step <= SIZE_STEPS && !isnan(typical_read) ? bytes : effective;
+               chase_after_reading(calibration, (uint64_t)read.bytes, calibration->sms));
+        if (step != TYPICAL_STEP)
+            continue;
+        gm_set_figure(calibration, "l2.read_bandwidth", read.bandwidth,
+                      "rereading a quarter of L2");
+        gm_set_figure(calibration, "l2.write_bandwidth", written.bandwidth,
+                      "rewriting a quarter of L2");
     }
-    gm_set_figure(calibration, "l2.effective_size", effective,
-                  "the largest set reread at 90% of the rate");
-    gm_set_figure(calibration, "l2.read_bandwidth", typical_read, "rereading a quarter of L2");
-    gm_set_figure(calibration, "l2.write_bandwidth", typical_write, "rewriting a quarter of L2");
+    set_size(calibration, "l2.effective_size", effective_size(reads),
+             "the largest set reread at 90% of the rate");
+    set_size(calibration, "l2.half_miss_size", half_miss_size(reads, count),
+             "the set of which half is reread from DRAM");
 }
 
 static void show_private_sets(gm_calibration *calibration) {
@@ -105,7 +138,7 @@ static void calibrate_write_back(gm_calibration *calibration) {
                                    "MiB|us|MiB that reach DRAM meanwhile");
     uint64_t largest = GM_MIN(gm_power_within(8 * facts->l2_bytes), facts->probe_bytes);
     double kept = NAN;
-    for (uint64_t bytes = small_set(calibration); bytes <= largest;
+    for (uint64_t bytes = small_set(calibration); bytes < largest;
          bytes += gm_power_within(bytes) / 2) {
         gm_probe probe = gm_stream(&calibration->bench, "write", 16, bytes, 0, GM_TILE_THREADS);
         probe.method.counters = GM_COUNTER_BIT(DRAM_WRITE_BYTES);
@@ -114,10 +147,8 @@ static void calibrate_write_back(gm_calibration *calibration) {
         GM_ROW(curve, (double)bytes / 0x1p20, gm_net_seconds(reading) * 1e6, written / 0x1p20);
         kept = (double)bytes - written;
     }
-    kept = round(kept / 0x1p17) * 0x1p17;
-    gm_set_figure(calibration, "l2.write_back_size",
-                  kept > (double)facts->l2_bytes ? (double)facts->l2_bytes : kept,
-                  "bytes written less those that DRAM's counter saw");
+    set_size(calibration, "l2.write_back_size", kept,
+             "bytes written less those that DRAM's counter saw");
 }
 
 static void calibrate_one_sm(gm_calibration *calibration, bool write) {

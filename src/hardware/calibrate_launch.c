@@ -4,7 +4,6 @@
 
 enum {
     CHAIN_LENGTH = 1000,
-    EMPTY_BLOCKS = 1 << 18,
     WAVES = 200,
     LINGER_CYCLES = 2000,
     SMALLEST_COPY = 4096,
@@ -51,18 +50,15 @@ void gm_calibrate_copies(void *work) {
     calibrate_copy(calibration, "pageable_to_host", GM_PAGEABLE_TO_HOST);
 }
 
-static gm_probe empty_blocks(uint32_t grid, uint32_t block) {
-    return (gm_probe){{"harness/nothing", grid, block}, .silent = true};
-}
-
 /* The counter gives one noisy sample a launch, and a few more blocks add only nanoseconds. */
 static void calibrate_empty_kernel(gm_calibration *calibration) {
     gm_node curve = gm_start_curve(calibration, "an empty kernel",
                                    "blocks|us between events|us by the counter");
     double total = 0, count = 0;
     for (uint32_t blocks = 1; blocks <= 16; blocks++) {
-        gm_probe probe = empty_blocks(blocks, GM_WARP_SIZE);
-        probe.method = (gm_method){.counters = GM_COUNTER_BIT(DURATION), .cold = true};
+        gm_probe probe = {{"harness/nothing", blocks, GM_WARP_SIZE},
+                          .method = {.counters = GM_COUNTER_BIT(DURATION), .cold = true},
+                          .silent = true};
         gm_reading reading = gm_take(calibration, probe);
         double counted = reading.counters[GM_COUNTER_DURATION] * 1e-9;
         GM_ROW(curve, blocks, reading.seconds * 1e6, counted * 1e6);
@@ -77,8 +73,7 @@ static void calibrate_dispatch(gm_calibration *calibration) {
                                    "threads|ns per block|cycles per block on one SM");
     for (uint32_t threads = GM_WARP_SIZE; threads <= GM_WIDEST_BLOCK;
          threads += GM_MIN(threads, 256)) {
-        double seconds = gm_net_seconds(gm_take(calibration, empty_blocks(EMPTY_BLOCKS, threads))) /
-                         EMPTY_BLOCKS;
+        double seconds = gm_block_interval(&calibration->bench, threads);
         double cycles = seconds * calibration->clock * calibration->sms;
         GM_ROW(curve, threads, seconds * 1e9, cycles);
         if (threads == GM_WARP_SIZE)
@@ -93,7 +88,7 @@ static void calibrate_dispatch(gm_calibration *calibration) {
 /* With `slots` blocks on each SM, each slot's time beyond what its blocks last. */
 static double turnaround(gm_calibration *calibration, uint32_t threads, uint32_t slots,
                          bool stores) {
-    uint32_t smem = (uint32_t)calibration->bench.facts->smem_per_block_opt_in / slots - 2048;
+    uint32_t smem = gm_smem_for_slots(&calibration->bench, slots);
     gm_reading reading = gm_take(calibration, (gm_probe){{"blocks/linger",
                                                           calibration->sms * slots * WAVES,
                                                           threads,
@@ -118,8 +113,31 @@ static void calibrate_turnaround(gm_calibration *calibration) {
     }
 }
 
+static double fetch_cycles(gm_calibration *calibration, gm_node curve, uint32_t instructions,
+                           bool cold) {
+    const char *kernel = gm_format(calibration->bench.task, "pipes/fetch_%u", instructions);
+    gm_reading reading =
+        gm_take(calibration, (gm_probe){{kernel, 1, GM_WARP_SIZE, {.rounds = 2, .step = 1}},
+                                        .method = {15, .cold = cold}});
+    double first = reading.sum / reading.samples, second = reading.most / reading.samples;
+    GM_ROW(curve, instructions, cold, first, second);
+    return first < second ? 0 : first - second;
+}
+
+static void calibrate_fetch(gm_calibration *calibration) {
+    gm_node curve = gm_start_curve(calibration, "straight-line code, cycles per instruction",
+                                   "instructions|L2 emptied|first pass|second pass");
+    fetch_cycles(calibration, curve, 256, false);
+    fetch_cycles(calibration, curve, 256, true);
+    fetch_cycles(calibration, curve, 2048, false);
+    gm_set_figure(calibration, "launch.instruction_fetch_cycles",
+                  fetch_cycles(calibration, curve, 2048, true),
+                  "the first pass through 2048 instructions less the second");
+}
+
 void gm_calibrate_blocks(void *calibration) {
     calibrate_dispatch(calibration);
     calibrate_turnaround(calibration);
+    calibrate_fetch(calibration);
     calibrate_empty_kernel(calibration);
 }

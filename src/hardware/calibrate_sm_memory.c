@@ -41,9 +41,9 @@ static void calibrate_l1_lines(gm_calibration *calibration) {
     for (size_t i = 0; i < GM_COUNT(strides); i++) {
         double cycles = full_block(calibration, "scatter/l1_hits_4", gm_strided_lanes(strides[i]));
         GM_ROW(curve, strides[i], cycles);
-        if (strides[i] == GM_LINE_BYTES)
+        if (strides[i] == GM_LINE_BYTES + 4)
             gm_set_figure(calibration, "l1.line_cycles", cycles / GM_WARP_SIZE,
-                          "loads with a line for each lane");
+                          "loads with a line and a bank for each lane");
     }
 }
 

@@ -41,4 +41,7 @@ void gm_calibrate_l2(void *calibration);
 void gm_calibrate_atomics(void *calibration);
 void gm_calibrate_dram(void *calibration);
 
+/* Part of the last: for "read" or "copy", whose best bandwidth is `best`. */
+void gm_calibrate_dram_load(gm_calibration *calibration, const char *direction, double best);
+
 #endif

@@ -4,6 +4,7 @@
 #define GM_SRC_HARDWARE_CARD_H
 
 #include "cuda/backend.h"
+#include "model/base/map.h"
 #include "model/base/text.h"
 #include "src/device/device.h"
 #include "src/result/result.h"
@@ -23,7 +24,8 @@ typedef struct gm_bench {
     gm_task *task;
     gm_card *card;
     const gm_card_facts *facts;
-    gm_node root; /* of the answer */
+    gm_node root;    /* of the answer */
+    gm_names *taken; /* the keys of the microkernels that this call has run */
 } gm_bench;
 
 /* Opens the GPU unless it is open, and writes card.* in the answer. */

@@ -1,5 +1,8 @@
 #include "src/hardware/job.h"
 
+#include "src/compiler/compiler.h"
+#include "src/kernel/kernel.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -80,6 +83,30 @@ gm_job gm_job_of(gm_task *task, const gm_instance *instance, gm_job_memory **mem
     memcpy(job.grid, instance->launch.grid, sizeof job.grid);
     memcpy(job.block, instance->launch.block, sizeof job.block);
     return job;
+}
+
+typedef struct compilation {
+    gm_job *job;
+    uint32_t architecture;
+} compilation;
+
+static void compile_with_nvcc(gm_task *task, void *data) {
+    const compilation *work = data;
+    gm_job *job = work->job;
+    gm_source *source = GM_NEW(task, gm_source, 1);
+    *source = (gm_source){job->path, job->cuda, strlen(job->cuda)};
+    gm_compile_request request = {source, .architecture = work->architecture};
+    job->ptx = gm_compile_cuda(task, &request).ptx->text;
+}
+
+void gm_prefer_nvcc(const gm_bench *bench, const gm_kernel *kernel, gm_job *job) {
+    if (job->ptx || bench->card->is_replay)
+        return;
+    compilation work = {job, (uint32_t)(bench->facts->major * 10 + bench->facts->minor)};
+    bool refused = kernel->compiler && strcmp(kernel->compiler, "builtin") == 0;
+    if (refused || kernel->source || gm_run(bench->task->arena, compile_with_nvcc, &work, NULL))
+        gm_put_text(gm_put_list(bench->root, "assumptions"), NULL,
+                    "Compiled with NVRTC, whose code can be a few percent slower than nvcc's.");
 }
 
 double gm_profiler_us(const gm_gpu *gpu, const gm_reading *reading, double event_seconds) {

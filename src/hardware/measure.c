@@ -152,6 +152,7 @@ static void run(const request *asked, const gm_instance *instance, const gm_gpu 
     for (size_t i = 0; i < GM_COUNT(counted); i++)
         method.counters |= counted[i].counters;
     const char *name = name_of_launch(bench->task, asked->kernel, instance, &job);
+    gm_prefer_nvcc(bench, asked->kernel, &job);
     gm_reading reading = gm_take_job(bench, name, &job, method);
     if (isnan(reading.driver_blocks))
         gm_fail_hint(bench->task, GM_NOWHERE, "give the file and flags that it was made with",

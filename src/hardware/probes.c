@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { REQUEST_ROUNDS = 32, CHASE_ROUNDS = 8, MMA_THREADS = 512 };
+enum { REQUEST_ROUNDS = 32, CHASE_ROUNDS = 8, MMA_THREADS = 512, EMPTY_BLOCKS = 1 << 18 };
 
 uint32_t gm_resident_grid(const gm_bench *bench) {
     return (uint32_t)(bench->facts->sms * (bench->facts->threads_per_sm / GM_TILE_THREADS));
@@ -54,6 +54,19 @@ gm_probe gm_stream(const gm_bench *bench, const char *direction, uint32_t in_fli
     if (strcmp(direction, "read") != 0)
         probe.check = gm_pattern_check(bench, bytes);
     return probe;
+}
+
+double gm_stream_traffic(const char *direction, uint64_t bytes) {
+    return (double)bytes * (strcmp(direction, "copy") == 0 ? 2 : 1);
+}
+
+double gm_block_interval(const gm_bench *bench, uint32_t threads) {
+    gm_probe probe = {{"harness/nothing", EMPTY_BLOCKS, threads}, .silent = true};
+    return gm_net_seconds(gm_take_probe(bench, probe)) / EMPTY_BLOCKS;
+}
+
+uint32_t gm_smem_for_slots(const gm_bench *bench, uint32_t slots) {
+    return (uint32_t)bench->facts->smem_per_block_opt_in / slots - 2048;
 }
 
 double gm_time_pieces(const gm_bench *bench, gm_pieces pieces) {

@@ -29,6 +29,14 @@ gm_probe gm_chase(const gm_bench *bench, uint32_t rings, uint32_t lines, uint32_
 gm_probe gm_stream(const gm_bench *bench, const char *direction, uint32_t in_flight, uint64_t bytes,
                    uint32_t grid, uint32_t block);
 
+/* The bytes that such a kernel reads and writes. */
+double gm_stream_traffic(const char *direction, uint64_t bytes);
+
+/* Seconds between the starts of empty blocks, whole GPU. */
+double gm_block_interval(const gm_bench *bench, uint32_t threads);
+/* Dynamic shared memory with which an SM holds `slots` blocks, up to 8. */
+uint32_t gm_smem_for_slots(const gm_bench *bench, uint32_t slots);
+
 typedef struct gm_pieces {
     bool write, random, cold;
     uint32_t width, pitch; /* bytes; a lane moves 4 where the width is under 16, else 16 */

@@ -92,9 +92,10 @@ static void read_facts(gm_task *task, gm_card *card, gm_place place) {
 #define GET_FACT(name) facts->name = read_fact(task, entry, #name, place);
     GM_CARD_FACTS(GET_FACT)
     if (facts->major > 99 || facts->minor > 9 || !facts->sms || facts->sms > 4096 ||
-        facts->threads_per_sm < 1024 || facts->threads_per_sm > 8192 ||
-        facts->l2_bytes < 128 << 10 || facts->l2_bytes > facts->probe_bytes ||
-        facts->probe_bytes > 1 << 30 || (facts->probe_bytes & (facts->probe_bytes - 1)))
+        facts->smem_per_block_opt_in < 32 << 10 || facts->threads_per_sm < 1024 ||
+        facts->threads_per_sm > 8192 || facts->l2_bytes < 128 << 10 ||
+        facts->l2_bytes > facts->probe_bytes || facts->probe_bytes > 1 << 30 ||
+        (facts->probe_bytes & (facts->probe_bytes - 1)))
         refuse(task, place, "no GPU has the figures of its card");
 }
 
@@ -123,17 +124,13 @@ static const char *dump(gm_task *task, const json_t *json) {
     return text;
 }
 
-static void release_json(void *json) {
-    json_decref(json);
-}
-
 const char *gm_recording_text(gm_task *task, const gm_card *card) {
     gm_text text = {task};
     const char *key, *separator = "{";
     json_t *entry;
     json_object_foreach (card->recording, key, entry) {
         json_t *quoted = json_string(key);
-        gm_defer(task, release_json, quoted);
+        gm_defer_json(task, quoted);
         gm_print(&text, "%s\n%s: %s", separator, dump(task, quoted), dump(task, entry));
         separator = ",";
     }

@@ -11,7 +11,7 @@ static const struct {
 } launches[] = {{"blocks/stay_40", 256},
                 {"blocks/stay_56", 96},
                 {"blocks/stay_72", 128},
-                {"blocks/stay_100", 224},
+                {"blocks/stay_92", 224},
                 {"blocks/stay_168", 64},
                 {"blocks/stay_255", 256},
                 {"blocks/stay_168", 512},

@@ -8,10 +8,6 @@
 
 enum { MOST_JSON_VALUES = 6000000 };
 
-static void release_json(void *json) {
-    json_decref(json);
-}
-
 static void check_size(gm_task *task, const gm_source *text) {
     size_t cost = 0;
     for (const char *at = text->text; (at = strpbrk(at, ",{[")) != NULL; at++)
@@ -34,7 +30,7 @@ const json_t *gm_read_saved_result(gm_task *task, const gm_source *text) {
             task,
             (gm_place){text, (uint32_t)GM_MAX(error.line, 1), (uint32_t)GM_MAX(error.column, 1)},
             "not valid JSON: %s", error.text);
-    gm_defer(task, release_json, root);
+    gm_defer_json(task, root);
     if (gm_get_text(root, "error.message"))
         gm_fail(task, (gm_place){text}, "it holds an error, not a result: %.300s",
                 gm_get_text(root, "error.message"));

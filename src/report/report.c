@@ -55,13 +55,9 @@ static void write_result(gm_page *page, uint32_t format, const void *subject) {
                 gm_get_text(root, "command"));
 }
 
-static void release_json(void *json) {
-    json_decref(json);
-}
-
 static const json_t *error_as_json(gm_task *task, const gm_error *error) {
     gm_node root = {task, json_object()};
-    gm_defer(task, release_json, root.json);
+    gm_defer_json(task, root.json);
     gm_put_count(root, "format", GM_RESULT_FORMAT);
     gm_put_count(root, "error.status", error->status);
     gm_put_text(root, "error.message", error->message);

@@ -98,6 +98,14 @@ void gm_put_failure(gm_node root, const char *reason) {
     gm_put_text(gm_put_list(root, "failures"), NULL, reason);
 }
 
+static void release_json(void *json) {
+    json_decref(json);
+}
+
+void gm_defer_json(gm_task *task, json_t *json) {
+    gm_defer(task, release_json, json);
+}
+
 typedef struct answering {
     const char *command;
     gm_answer_work *work;

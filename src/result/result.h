@@ -48,6 +48,9 @@ const char *gm_get_text(const json_t *node, const char *path);
 size_t gm_get_count(const json_t *node, const char *path);
 bool gm_get_flag(const json_t *node, const char *path);
 
+/* Releases `json`, which may be NULL, with the task's arena. */
+void gm_defer_json(gm_task *task, json_t *json);
+
 /* A copy of `text` with each byte that is not valid UTF-8 replaced by U+FFFD. */
 const char *gm_valid_utf8(gm_task *task, const char *text);
 
