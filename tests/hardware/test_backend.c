@@ -1,0 +1,191 @@
+/* The backend itself, over mock_driver.c, mock_cupti.c and the real NVRTC. */
+#include "src/input/file.h"
+#include "tests/hardware/cards.h"
+
+#include <stdlib.h>
+
+#define MOCKS BUILD_ROOT "/tests/hardware"
+
+static void use_mocks(void) {
+    const char *others = getenv("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH", gm_format(test_task(), MOCKS ":%s", others ? others : ""), 1);
+}
+
+static const struct {
+    const char *driver, *message, *hint;
+} unusable[] = {{"stub", "no NVIDIA driver was found", "install NVIDIA's driver"},
+                {"old", "driver is too old: it supports CUDA 11.4", "update the driver"},
+                {"no_device", "it finds no GPU", "nvidia-smi"},
+                {"pascal", "(sm_61) is older than any GPU", "an older CUDA Toolkit"},
+                {"crowded", "too little of the GPU's memory is free", "nvidia-smi"}};
+
+START_TEST(each_missing_thing_has_its_message) {
+    setenv("MOCK_DRIVER", unusable[_i].driver, 1);
+    unsetenv("CUDA_VISIBLE_DEVICES");
+    const char *path = temporary_path("mine.yaml");
+    run done = GPUMODEL("calibrate", "-o", path, "--json");
+    assert_status(done, 3);
+    assert_contains(done.err, unusable[_i].message);
+    assert_contains(gm_get_text(done.json, "error.hint"), unusable[_i].hint);
+    ck_assert(!gm_path_exists(path));
+}
+
+/* A file that cannot be loaded hides whatever driver this machine has. */
+START_TEST(no_driver_has_its_message) {
+    write_file("libcuda.so.1", "");
+    setenv("LD_LIBRARY_PATH", temporary_path(""), 1);
+    run done = GPUMODEL("validate");
+    assert_status(done, 3);
+    assert_contains(done.err, "no NVIDIA driver was found");
+    done = GPUMODEL("measure", "tests/reference/sketches/gather.yaml", "--emit");
+    assert_status(done, 0);
+}
+
+START_TEST(a_card_is_chosen_by_number) {
+    run done = GPUMODEL("validate", "--only", "device", "--gpu", "1", "--json");
+    assert_status(done, 0);
+    ck_assert_str_eq(gm_get_text(done.json, "card.name"), "Mock GPU 1");
+    ck_assert_str_eq(gm_get_text(done.json, "device"), "mock-gpu-1");
+    done = GPUMODEL("validate", "--gpu", "2");
+    assert_status(done, 3);
+    assert_contains(done.err, "there is no GPU 2: the driver finds 2");
+}
+
+START_TEST(denied_counters_are_explained) {
+    setenv("MOCK_CUPTI", "denied", 1);
+    run done = GPUMODEL("validate", "--only", "device,coalescing");
+    assert_status(done, 0);
+    assert_contains(done.out, "the driver denies this user the GPU's counters");
+    assert_contains(done.out, "NVreg_RestrictProfilingToAdminUsers=0");
+    assert_contains(done.out, "20 more");
+}
+
+START_TEST(an_older_card_skips_what_it_lacks) {
+    run done = GPUMODEL("validate", "--only", "roofline", "--json");
+    const json_t *check = find_item(done.json, "checks", "name", "tensor-fp16 by mma.sync");
+    ck_assert_str_eq(gm_get_text(check, "verdict"), "skipped");
+    ck_assert_uint_eq(count_checks(done.json, NULL, "skipped"), 1);
+}
+
+START_TEST(a_microkernel_that_finds_a_wrong_result_fails) {
+    setenv("MOCK_DRIVER", "miscount", 1);
+    run done = GPUMODEL("calibrate", "--only", "shared");
+    assert_status(done, 1);
+    assert_contains(done.out, "wrong result in shared/load_16");
+}
+
+/* The mock runs no kernel, so `out` is not what each of these should leave. */
+START_TEST(the_output_of_whole_kernels_is_checked) {
+    run done = GPUMODEL("validate", "--only", "divergence");
+    assert_status(done, 1);
+    assert_contains(done.out, "wrong result in cold plain/two_sides");
+}
+
+START_TEST(a_replay_answers_as_the_card_did) {
+    const char *path = temporary_path("recording.json");
+    run live = GPUMODEL("calibrate", "--json", "--curves", "--record", path);
+    assert_status(live, 0);
+    run replayed = GPUMODEL("calibrate", "--json", "--curves", "--replay", path);
+    ck_assert(json_equal(gm_get(live.json, "curves"), gm_get(replayed.json, "curves")));
+    ck_assert_str_eq(gm_get_text(live.json, "device_file"),
+                     gm_get_text(replayed.json, "device_file"));
+    assert_within(
+        gm_get_number(find_item(live.json, "figures", "field", "launch.block_interval"), "value"),
+        10e-9, 0.001);
+}
+
+static const char *counting_kernel(void) {
+    return write_file("count.ptx", ".version 7.0\n.target sm_75\n.address_size 64\n"
+                                   ".visible .entry count(.param .u64 words) { ret; }\n");
+}
+
+#define COUNT(...)                                                                                 \
+    GPUMODEL("measure", counting_kernel(), "--grid=101", "--block=64", "--regs=32",                \
+             "--arg=u32:1000000:iota", __VA_ARGS__)
+
+/* The warm-up, three timed runs and two passes for the counters. */
+START_TEST(every_run_finds_the_first_data) {
+    setenv("MOCK_LOG", temporary_path("log"), 1);
+    run done = COUNT("--runs=3", "--json");
+    assert_status(done, 0);
+    ck_assert_str_eq(read_file(temporary_path("log")), "0 1\n0 1\n0 1\n0 1\n0 1\n0 1\n");
+    ck_assert_double_eq(gm_get_number(done.json, "measured.time.runs"), 3);
+    assert_within(gm_get_number(done.json, "measured.time.event_us"), 4, 1e-4);
+    double empty =
+        gm_get_number(GPUMODEL("devices", "sm_75", "--json").json, "launch.empty_kernel");
+    assert_within(gm_get_number(done.json, "measured.time.us"), 1 + empty * 1e6, 1e-4);
+    ck_assert_double_eq(gm_get_number(done.json, "measured.shared.wavefronts"), 3000);
+    ck_assert(json_is_null(gm_get(done.json, "measured.dram.read_bytes")));
+}
+
+START_TEST(a_fault_on_the_card_is_the_kernels) {
+    setenv("MOCK_DRIVER", "fault", 1);
+    run done = COUNT("--no-counters");
+    assert_status(done, 2);
+    assert_contains(done.err, "the kernel failed on the GPU");
+}
+
+START_TEST(buffers_must_fit_the_free_memory) {
+    run done = GPUMODEL("measure", "tests/reference/sketches/vector_add.yaml");
+    assert_status(done, 3);
+    assert_contains(done.err, "take 768 MiB, and the GPU has 200 MiB free");
+}
+
+/* Only the copy of the first data, which there may be no room for, can fail and not stop it. */
+START_TEST(each_driver_call_may_fail) {
+    int failures = 0, call = 0;
+    for (int successes = 0; successes < 40 && ++call < 1000;) {
+        setenv("MOCK_FAIL_AT", gm_format(test_task(), "%d", call), 1);
+        run done = COUNT("--runs=1", "--no-counters", "--no-model");
+        if (done.status != 0) {
+            assert_status(done, 3);
+            assert_contains(done.err, "failed with CUDA_ERROR_MOCK");
+        }
+        failures += done.status != 0;
+        successes += done.status == 0;
+    }
+    ck_assert_int_ge(failures, call - 41);
+    ck_assert_int_gt(failures, 100);
+}
+
+START_TEST(nvcc_and_nvrtc_compile_a_sketch_with_half_and_a_constant_array) {
+    const char *path = write_file("half.yaml", "format: 1\nkernel: scale\ngrid: 4\nblock: 64\n"
+                                               "arrays:\n"
+                                               "  x: {type: half, shape: [4, 64]}\n"
+                                               "  by: {type: float, shape: 4, space: constant}\n"
+                                               "body: |\n"
+                                               "  int i = blockIdx.x * 64 + threadIdx.x;\n"
+                                               "  x[i] = __float2half(by[blockIdx.x] * M_PI);\n");
+    run done = GPUMODEL("measure", path, "--cache", "warm", _i ? "--compiler=builtin" : NULL);
+    assert_status(done, 0);
+    ck_assert_int_eq(strstr(done.out, "Compiled with NVRTC") != NULL, _i);
+    assert_contains(done.out, "from a warm L2");
+}
+
+START_TEST(nvrtc_compiles_what_the_builtin_reader_read) {
+    const char *path = write_file("fill.cu", "__constant__ float value[1];\n"
+                                             "namespace lib { __global__ void fill(float *x) {\n"
+                                             "    x[threadIdx.x] = value[0] * SCALE;\n} }\n");
+    run done = GPUMODEL("measure", path, "--compiler=builtin", "--kernel=lib::fill", "-DSCALE=3",
+                        "--grid=1", "--block=32", "--arg=f32:32", "--symbol=value=f32:1");
+    assert_status(done, 0);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, use_mocks, NULL);
+    tcase_add_loop_test(tests, each_missing_thing_has_its_message, 0, GM_COUNT(unusable));
+    tcase_add_test(tests, no_driver_has_its_message);
+    tcase_add_test(tests, a_card_is_chosen_by_number);
+    tcase_add_test(tests, denied_counters_are_explained);
+    tcase_add_test(tests, an_older_card_skips_what_it_lacks);
+    tcase_add_test(tests, a_microkernel_that_finds_a_wrong_result_fails);
+    tcase_add_test(tests, the_output_of_whole_kernels_is_checked);
+    tcase_add_test(tests, a_replay_answers_as_the_card_did);
+    tcase_add_test(tests, every_run_finds_the_first_data);
+    tcase_add_test(tests, a_fault_on_the_card_is_the_kernels);
+    tcase_add_test(tests, buffers_must_fit_the_free_memory);
+    tcase_add_test(tests, each_driver_call_may_fail);
+    tcase_add_loop_test(tests, nvcc_and_nvrtc_compile_a_sketch_with_half_and_a_constant_array, 0,
+                        2);
+    tcase_add_test(tests, nvrtc_compiles_what_the_builtin_reader_read);
+}

@@ -1,0 +1,60 @@
+/* Recordings, as files that people keep and edit. */
+#include "tests/hardware/cards.h"
+
+START_TEST(a_replay_records_what_it_was_given) {
+    const char *copy = temporary_path("copy.json");
+    run done =
+        GPUMODEL("validate", "--only", "device", "--replay", H100_VALIDATE, "--record", copy);
+    assert_status(done, 0);
+    ck_assert(strcmp(read_file(copy), read_file(H100_VALIDATE)) == 0);
+}
+
+static const struct {
+    const char *old, *replacement, *message;
+} damage[] = {
+    {"\"format\": 1,", "\"format\": 1", "edited.json:3:6: error: this is not a recording"},
+    {"\"format\": 1", "\"format\": 2", "its format must be 1"},
+    {"\"format\": 1", "\"format\": 1, \"format\": 1", "duplicate"},
+    {"\"name\"", "\"title\"", "it lacks card.name"},
+    {"\"sms\": 132", "\"sms\": -1", "card.sms must be a whole number"},
+    {"\"sms\": 132", "\"sms\": 0", "no GPU has the figures"},
+    {"\"probe_bytes\": 1073741824", "\"probe_bytes\": 4096", "no GPU has the figures"},
+    {"\"l2_bytes\": 52428800", "\"l2_bytes\": 1", "no GPU has the figures"}};
+
+START_TEST(a_damaged_recording_is_refused) {
+    run done = GPUMODEL("validate", "--replay",
+                        edited(H100_VALIDATE, damage[_i].old, damage[_i].replacement));
+    assert_status(done, 2);
+    assert_contains(done.err, damage[_i].message);
+}
+
+/* Each is an answer or an error, and never a crash or a hang. */
+START_TEST(odd_readings_and_cards_are_survived) {
+    static const char *const odd[][2] = {{"\"sms\": 132", "\"sms\": 4096"},
+                                         {"\"sms\": 132", "\"sms\": 1"},
+                                         {"\"l2_bytes\": 52428800", "\"l2_bytes\": 131072"},
+                                         {"\"clock\": 1980000000", "\"clock\": 0"},
+                                         {"\"registers\": ", "\"registers\": -1e300, \"was\": "},
+                                         {"\"seconds\": ", "\"seconds\": \"soon\", \"was\": "},
+                                         {"\"counters\": {", "\"counters\": 1, \"was\": {"}};
+    const char *const *change = odd[_i];
+    ck_assert_int_le(
+        GPUMODEL("validate", "--replay", edited(H100_VALIDATE, change[0], change[1])).status, 2);
+    ck_assert_int_le(
+        GPUMODEL("calibrate", "--curves", "--replay", edited(H100_CALIBRATE, change[0], change[1]))
+            .status,
+        2);
+}
+
+START_TEST(a_missing_recording_is_named) {
+    run done = GPUMODEL("calibrate", "--replay", "nowhere.json");
+    assert_status(done, 2);
+    assert_contains(done.err, "nowhere.json");
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_replay_records_what_it_was_given);
+    tcase_add_loop_test(tests, a_damaged_recording_is_refused, 0, GM_COUNT(damage));
+    tcase_add_loop_test(tests, odd_readings_and_cards_are_survived, 0, 7);
+    tcase_add_test(tests, a_missing_recording_is_named);
+}
