@@ -69,9 +69,9 @@ static bool check(gm_session *session, CUptiResult result, const char *call) {
                      "the driver denies this user the GPU's counters");
     else
         gm_cuda_fail(session, GM_UNAVAILABLE,
-                     "stop other profilers (Nsight, DCGM), or do without by --no-counters; many "
-                     "virtual machines and sandboxes have no counters",
-                     "the GPU's counters cannot be read: %s failed with %s", call,
+                     "stop other profilers, such as Nsight and DCGM; many virtual machines and "
+                     "sandboxes have none to give",
+                     "%s failed with %s", call,
                      name ? name : "an unknown error");
     return false;
 }
@@ -213,7 +213,7 @@ static void load_cupti(gm_session *session, gm_profiler *profiler) {
                                             sizeof symbols / sizeof *symbols, &profiler->calls))
         gm_cuda_fail(session, GM_UNAVAILABLE,
                      "install the CUDA Toolkit, or set CUDA_HOME or LD_LIBRARY_PATH to where it is",
-                     "counters need CUPTI 12.6 or later (libcupti.so.%d), which was not found",
+                     "they need CUPTI 12.6 or later (libcupti.so.%d), which was not found",
                      CUDA_VERSION / 1000);
 }
 

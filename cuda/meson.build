@@ -4,7 +4,7 @@ probe_files = {'harness': 70, 'blocks': 70, 'latency': 70, 'pipes': 70, 'plain':
 
 cuda_feature = get_option('cuda')
 toolkit_folders = ['/usr/local/cuda/bin']
-nvcc = find_program('nvcc', dirs: toolkit_folders, version: '>=12.6', required: cuda_feature)
+nvcc = find_program('nvcc', dirs: toolkit_folders, required: cuda_feature)
 have_cuda = false
 if nvcc.found()
   nvcc_folder = fs.parent(nvcc.full_path())
@@ -22,7 +22,11 @@ if nvcc.found()
       toolkit_arguments += '-isystem' + toolkit_root / folder
     endif
   endforeach
-  have_cuda = true
+  # An nvcc that refuses this machine's C++ compiler must not stop the rest of the build.
+  trial = run_command(nvcc, '-E', '-x', 'cu', '/dev/null', check: false)
+  have_cuda = cuda_feature.require(trial.returncode() == 0,
+                                   error_message: 'nvcc does not run: ' + trial.stderr()).allowed()
+  # The last came with CUDA 12.6.
   foreach header : ['cuda.h', 'nvrtc.h', 'cupti_range_profiler.h']
     have_cuda = have_cuda and cc.has_header(header, args: toolkit_arguments, required: cuda_feature)
   endforeach

@@ -20,5 +20,5 @@ if have_cuda
   test('gpu', executable('test_gpu', 'test_gpu.c', 'cards.c', dependencies: test_support),
        suite: 'hardware', is_parallel: false, timeout: 1800)
   # It needs a GPU with nothing else to do: meson test --suite hardware
-  add_test_setup('offline', exclude_suites: 'hardware', is_default: true)
+  add_test_setup('offline', exclude_suites: 'hardware', is_default: not meson.is_subproject())
 endif
