@@ -57,6 +57,7 @@ l2:
   write_bandwidth: {ratio: 14, source: an estimate}
   sm_read_bandwidth: {value: 64, source: an estimate}
   sm_write_bandwidth: 32
+  merged_reads: 0
   line_cycles: 1.86 cycles
   write_line_cycles: 3.56 cycles
   partial_write_cycles: 3.99 cycles

@@ -93,6 +93,7 @@ typedef struct gm_gpu {
         double latency;         /* cycles, of a hit */
         double read_bandwidth, write_bandwidth;       /* bytes per second, whole GPU */
         double sm_read_bandwidth, sm_write_bandwidth; /* bytes per cycle, one SM alone */
+        double merged_reads; /* the share saved where blocks read the same lines at once */
         double line_cycles;          /* per SM per line read, one sector in each, all SMs busy */
         double write_line_cycles;    /* per SM per line written, one whole sector in each */
         double partial_write_cycles; /* per SM per partly written sector, one in each line */

@@ -36,7 +36,9 @@ typedef struct gm_inst {
     /* ADDRESS and CHECK_INDEX: the variable, from 1. The passes set an access's region here. */
     uint32_t variable;
     int64_t offset;
-    uint32_t bytes;    /* COPY_ASYNC */
+    /* COPY_ASYNC: its size. LOAD and STORE of a struct's member: the struct's alignment, with the
+     * address modulo that in `mode`. */
+    uint32_t bytes;
     uint32_t label;    /* LABEL and BRANCH, from gm_new_label() */
     uint16_t unroll;   /* the LABEL that heads a loop: the pragma's count, or 0 for none */
     uint16_t shape[3]; /* MMA: m, n and k of the whole instruction */

@@ -7,13 +7,15 @@ enum { WIDEST = 16, NARROWEST = 4, MAX_DISTANCE = 2048 };
 typedef struct merger {
     gm_graph *graph;
     gm_inst **insts; /* NULL where one was merged away */
+    gm_inst **originals;
     size_t count;
+    gm_map widest; /* by address register: the widest access to it, from 1, which shows its
+                      alignment */
 } merger;
 
-/* In PTX, nvcc has merged what it could in global memory. */
-static bool is_mergeable(const gm_graph *graph, const gm_inst *inst) {
+static bool is_mergeable(const gm_inst *inst) {
     bool in_space = inst->space == GM_SPACE_SHARED || inst->space == GM_SPACE_LOCAL ||
-                    (inst->space == GM_SPACE_GLOBAL && !graph->program->is_compiled);
+                    inst->space == GM_SPACE_GLOBAL;
     return (inst->op == GM_OP_LOAD || inst->op == GM_OP_STORE) && in_space &&
            !(inst->flags & GM_VOLATILE);
 }
@@ -64,19 +66,46 @@ static uint32_t find_parts(const merger *pass, size_t at, gm_inst *whole, size_t
 static bool is_worth_merging(const gm_inst *whole, uint32_t found) {
     uint32_t bytes = gm_type_bytes(whole->type),
              missing = gm_access_bytes(whole) - __builtin_popcount(found) * bytes;
-    return !missing || (whole->op == GM_OP_LOAD && gm_access_bytes(whole) == WIDEST &&
-                        missing == 4 && bytes == 4);
+    return !missing ||
+           (whole->op == GM_OP_LOAD && (whole->space != GM_SPACE_GLOBAL || whole->bytes) &&
+            gm_access_bytes(whole) == WIDEST && missing == 4 && bytes == 4);
+}
+
+/* The access's address modulo `width`, or -1 where that is not known. */
+static int64_t misalignment(merger *pass, const gm_inst *access, uint32_t width) {
+    if (access->bytes >= width)
+        return access->mode % width;
+    if (gm_def(pass->graph, access->sources[0])->zeros >= __builtin_ctz(width))
+        return access->offset & (width - 1);
+    const uint64_t *known = gm_map_find(&pass->widest, access->sources[0]);
+    const gm_inst *widest = known ? pass->originals[*known - 1] : NULL;
+    return widest && gm_access_bytes(widest) >= width
+               ? (access->offset - widest->offset) & (width - 1)
+               : -1;
+}
+
+static void find_widest(merger *pass) {
+    for (size_t at = 0; at < pass->count; at++) {
+        const gm_inst *inst = pass->insts[at];
+        if (!is_mergeable(inst) || inst->guard)
+            continue;
+        uint64_t *known = gm_map_at(pass->graph->task, &pass->widest, inst->sources[0]);
+        if (!*known || gm_access_bytes(inst) > gm_access_bytes(pass->insts[*known - 1]))
+            *known = at + 1;
+    }
 }
 
 static bool merge_at(merger *pass, gm_block *block, size_t at, uint32_t width) {
     const gm_inst *first = pass->insts[at];
     uint32_t count = width / gm_type_bytes(first->type);
-    if (gm_access_bytes(first) >= width || count > 8 ||
-        gm_def(pass->graph, first->sources[0])->zeros < __builtin_ctz(width))
+    int64_t within =
+        gm_access_bytes(first) < width && count <= 8 ? misalignment(pass, first, width) : -1;
+    if (within < 0)
         return false;
     gm_value operands[1 + WIDEST] = {first->sources[0]};
     gm_inst whole = *first;
-    whole.offset = first->offset & -(int64_t)width;
+    whole.offset -= within;
+    whole.mode -= whole.bytes >= width ? within : 0;
     whole.sources = operands;
     whole.results = operands + 1;
     *(first->op == GM_OP_LOAD ? &whole.result_count : &whole.source_count) =
@@ -100,10 +129,14 @@ bool gm_merge_accesses(gm_graph *graph) {
     bool changed = false;
     gm_find_alignment(graph);
     GM_EACH_BLOCK (block, graph) {
-        merger pass = {graph, block->insts.items, block->insts.count};
+        merger pass = {
+            graph, block->insts.items,
+            gm_copy(graph->task, block->insts.items, block->insts.count, sizeof(gm_inst *)),
+            block->insts.count};
+        find_widest(&pass);
         for (size_t at = 0; at < pass.count; at++)
             for (uint32_t width = WIDEST; width >= NARROWEST; width /= 2)
-                changed |= pass.insts[at] && is_mergeable(graph, pass.insts[at]) &&
+                changed |= pass.insts[at] && is_mergeable(pass.insts[at]) &&
                            merge_at(&pass, block, at, width);
         block->insts.count = 0;
         for (size_t at = 0; at < pass.count; at++)

@@ -3,7 +3,7 @@
 #include "model/passes/passes.h"
 
 /* Sizes before unrolling, as the compilers were seen to choose. */
-enum { NVCC_FACTOR = 4, NVCC_MAX_SIZE = 48, PTXAS_FACTOR = 4, PTXAS_MAX_SIZE = 40 };
+enum { FACTOR = 4, NVCC_MAX_SIZE = 25, PTXAS_MAX_SIZE = 48, PTXAS_MAX_WITHOUT_LOADS = 22 };
 enum { MAX_REQUESTED_SIZE = 4096 };
 
 /* The loop repeats while counter + offset has not passed the bound. */
@@ -12,7 +12,7 @@ typedef struct counted_loop {
     uint32_t factor;
     gm_inst compare;
     gm_value initial, step, offset, bound;
-    bool counts_down;
+    bool counts_down, cannot_wrap;
 } counted_loop;
 
 /* The other addend, where `sum` is `value` plus something invariant. */
@@ -33,6 +33,8 @@ static bool find_counter(gm_graph *graph, counted_loop *found, gm_value tested) 
         found->initial = gm_initial_value(found->loop, phi);
         found->step = addend(graph, found->loop, gm_next_value(found->loop, phi), phi->results[0]);
         found->offset = addend(graph, found->loop, tested, phi->results[0]);
+        const gm_inst *advance = gm_def(graph, gm_next_value(found->loop, phi))->inst;
+        found->cannot_wrap = advance && advance->flags & GM_NO_WRAP;
         if (found->step && found->offset)
             return true;
     }
@@ -57,7 +59,7 @@ static bool recognise(gm_graph *graph, counted_loop *found, bool needs_constant_
         return false;
     uint32_t direction = found->compare.mode & ~(uint32_t)GM_EQUAL;
     if (!gm_is_constant(graph, found->step))
-        return !needs_constant_step && direction == GM_LESS;
+        return !needs_constant_step && direction == GM_LESS && found->cannot_wrap;
     int64_t step = gm_extend(gm_def(graph, found->step)->bits,
                              gm_types[found->compare.from].bits == 64 ? GM_S64 : GM_S32);
     found->counts_down = step < 0;
@@ -72,15 +74,15 @@ static uint32_t choose_factor(const gm_graph *graph, const gm_loop *loop, bool a
         return 1;
     if (asked && asked != GM_UNROLL_FULLY)
         return asked * size <= MAX_REQUESTED_SIZE ? asked : 1;
-    bool loads = false;
+    uint32_t loads = 0;
     GM_EACH_INST (inst, loop->header) {
         if (as_ptxas && (gm_orders_memory(inst) || inst->op == GM_OP_MMA))
             return 1;
-        loads |= inst->op == GM_OP_LOAD;
+        loads += inst->op == GM_OP_LOAD;
     }
     if (as_ptxas)
-        return size <= PTXAS_MAX_SIZE && loads ? PTXAS_FACTOR : 1;
-    return size <= NVCC_MAX_SIZE ? NVCC_FACTOR : 1;
+        return size + loads <= (loads ? PTXAS_MAX_SIZE : PTXAS_MAX_WITHOUT_LOADS) ? FACTOR : 1;
+    return size <= NVCC_MAX_SIZE ? FACTOR : size <= 2 * NVCC_MAX_SIZE ? FACTOR / 2 : 1;
 }
 
 typedef struct writer {

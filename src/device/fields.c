@@ -111,6 +111,8 @@ const gm_field gm_fields[] = {
     {REAL(l2.write_bandwidth, BANDWIDTH), GPU_TIMING, "whole GPU", {PER_SM_CYCLE}},
     {REAL(l2.sm_read_bandwidth, NUMBER), TIMING, "bytes per cycle, one SM alone"},
     {REAL(l2.sm_write_bandwidth, NUMBER), TIMING, "bytes per cycle, one SM alone"},
+    {REAL(l2.merged_reads, NUMBER), TIMING | ZERO,
+     "the share of reads saved where blocks read the same lines at once"},
     {REAL(l2.line_cycles, CYCLES), TIMING, "per SM per line read, one sector in each"},
     {REAL(l2.write_line_cycles, CYCLES), TIMING, "per SM per line written, one sector in each"},
     {REAL(l2.partial_write_cycles, CYCLES), TIMING, "per SM per partly written sector"},
