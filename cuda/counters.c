@@ -71,8 +71,7 @@ static bool check(gm_session *session, CUptiResult result, const char *call) {
         gm_cuda_fail(session, GM_UNAVAILABLE,
                      "stop other profilers, such as Nsight and DCGM; many virtual machines and "
                      "sandboxes have none to give",
-                     "%s failed with %s", call,
-                     name ? name : "an unknown error");
+                     "%s failed with %s", call, name ? name : "an unknown error");
     return false;
 }
 

@@ -111,7 +111,8 @@ void gm_load_source(gm_session *session, const gm_job *job, gm_loaded_job *loade
                      "install the CUDA Toolkit, or set CUDA_HOME or LD_LIBRARY_PATH to where it is",
                      "compiling this kernel needs NVRTC (libnvrtc.so.%d), which was not found",
                      CUDA_VERSION / 1000);
-    NVRTC(&nvrtc, nvrtcCreateProgram, &nvrtc.program, job->cuda, job->path, 0, NULL, NULL);
+    else
+        NVRTC(&nvrtc, nvrtcCreateProgram, &nvrtc.program, job->cuda, job->path, 0, NULL, NULL);
     if (nvrtc.program) {
         NVRTC(&nvrtc, nvrtcAddNameExpression, nvrtc.program, job->entry);
         compile(&nvrtc);

@@ -115,3 +115,39 @@ PROBE(__launch_bounds__(1024) read_alone) {
 PROBE(__launch_bounds__(1024) write_alone) {
     move_alone<WRITE>(a);
 }
+
+// The reads of a tiled matmul. In each of `rounds` steps a block takes DEPTH vectors per thread
+// from its row's panel and from its column's, and meets at a barrier. The grid is `width` blocks
+// wide; with `mode` every block has two panels of its own. A panel is `count` vectors, a power of
+// two.
+template <int DEPTH> HELPER void read_panels(Arguments a) {
+    uint32_t width = a.settings.width, sum = 0, indices = 0, at = threadIdx.x;
+    uint32_t panels[] = {a.settings.mode ? 2 * blockIdx.x : width + blockIdx.x / width,
+                         a.settings.mode ? 2 * blockIdx.x + 1 : blockIdx.x % width};
+#pragma unroll 1
+    for (uint32_t round = 0; round < a.settings.rounds; round++) {
+        Words<4> v[2 * DEPTH];
+        for (int k = 0; k < 2 * DEPTH; k++) {
+            uint32_t i = panels[k % 2] * a.settings.count +
+                         ((at + k / 2 * GM_TILE_THREADS) & (a.settings.count - 1));
+            v[k] = load_past_l1<4>(reinterpret_cast<const uint4 *>(a.data) + i);
+            indices += i;
+        }
+        uint32_t step_sum = 0;
+        for (int k = 0; k < 2 * DEPTH; k++)
+            step_sum += v[k].sum();
+        // The barrier's operand makes it wait for the loads.
+        sum += step_sum + (__syncthreads_or(step_sum == 1) & a.settings.step);
+        at += DEPTH * GM_TILE_THREADS;
+    }
+    finish(a, sum == Words<4>::expected(indices, 2 * DEPTH * a.settings.rounds));
+}
+
+#define PANELS(depth)                                                                              \
+    PROBE(panels_##depth) {                                                                        \
+        read_panels<depth>(a);                                                                     \
+    }
+
+PANELS(1)
+PANELS(2)
+PANELS(4)

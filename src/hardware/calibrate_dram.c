@@ -114,10 +114,10 @@ static void calibrate_scattered(gm_calibration *calibration, uint32_t access_byt
     }
 }
 
-void gm_calibrate_dram(void *calibration) {
-    gm_calibrate_dram_load(calibration, "read", calibrate_bandwidth(calibration, "read"));
-    gm_calibrate_dram_load(calibration, "copy", calibrate_bandwidth(calibration, "copy"));
-    calibrate_bandwidth(calibration, "write");
-    calibrate_latency(calibration);
-    calibrate_scattered(calibration, calibrate_access_size(calibration));
+void gm_calibrate_dram(void *work) {
+    gm_calibrate_dram_load(work, "read", calibrate_bandwidth(work, "read"));
+    gm_calibrate_dram_load(work, "copy", calibrate_bandwidth(work, "copy"));
+    calibrate_bandwidth(work, "write");
+    calibrate_latency(work);
+    calibrate_scattered(work, calibrate_access_size(work));
 }

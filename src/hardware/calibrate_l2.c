@@ -7,7 +7,8 @@ enum {
     TYPICAL_STEP = 4,
     LARGEST_STEP = 32,
     VISITS = 32768,
-    SCATTERED_ACCESSES = 1 << 23
+    PANEL_VECTORS = 512,
+    /* per thread */ SCATTERED_ACCESSES = 1 << 23
 };
 
 /* A set that surely stays in L2. */
@@ -197,13 +198,44 @@ static void show_strided_writes(gm_calibration *calibration) {
     }
 }
 
-void gm_calibrate_l2(void *calibration) {
-    calibrate_latency(calibration);
-    calibrate_one_sm(calibration, false);
-    calibrate_one_sm(calibration, true);
-    calibrate_lines(calibration);
-    show_strided_writes(calibration);
-    show_private_sets(calibration);
-    calibrate_capacity(calibration);
-    calibrate_write_back(calibration);
+static gm_reading read_panels(gm_calibration *calibration, uint32_t depth, bool apart) {
+    uint32_t grid = 2 * calibration->sms, width = (uint32_t)sqrt(grid);
+    uint64_t panels = apart ? 2 * grid : width + (grid + width - 1) / width;
+    uint64_t vectors =
+        gm_power_within(GM_MAX(calibration->bench.facts->l2_bytes / 3 / 16 / panels, 1));
+    return gm_take(calibration,
+                   (gm_probe){{gm_format(calibration->bench.task, "stream/panels_%u", depth),
+                               grid,
+                               GM_TILE_THREADS,
+                               {(uint32_t)vectors, PANEL_VECTORS / depth, width, .mode = apart}},
+                              .method.counters = GM_COUNTER_BIT(L2_READ_SECTORS)});
+}
+
+/* SMs that ask for one line at the same time are served by one read of L2. */
+static void calibrate_merging(gm_calibration *calibration) {
+    gm_node curve = gm_start_curve(calibration, "panels of a matmul, shared and apart",
+                                   "bytes per thread|us shared|us apart|% of sectors merged");
+    for (uint32_t depth = 1; depth <= 4; depth *= 2) {
+        gm_reading shared = read_panels(calibration, depth, false);
+        gm_reading apart = read_panels(calibration, depth, true);
+        double gain = 1 - gm_net_seconds(shared) / gm_net_seconds(apart);
+        GM_ROW(curve, 32 * depth, gm_net_seconds(shared) * 1e6, gm_net_seconds(apart) * 1e6,
+               100 * (1 - shared.counters[GM_COUNTER_L2_READ_SECTORS] /
+                              apart.counters[GM_COUNTER_L2_READ_SECTORS]));
+        if (depth == 2)
+            gm_set_figure(calibration, "l2.merged_reads", gain < 0.01 ? 0 : gain,
+                          "the time saved where blocks share a matmul's panels");
+    }
+}
+
+void gm_calibrate_l2(void *work) {
+    calibrate_latency(work);
+    calibrate_one_sm(work, false);
+    calibrate_one_sm(work, true);
+    calibrate_lines(work);
+    show_strided_writes(work);
+    show_private_sets(work);
+    calibrate_merging(work);
+    calibrate_capacity(work);
+    calibrate_write_back(work);
 }

@@ -16,10 +16,10 @@ static void calibrate_chain(gm_calibration *calibration, const char *field, gm_h
                   "a chain of 1000 empty kernels");
 }
 
-void gm_calibrate_launch(void *calibration) {
-    calibrate_chain(calibration, "launch.stream", GM_CHAIN_ON_STREAM);
-    calibrate_chain(calibration, "launch.graph", GM_CHAIN_AS_GRAPH);
-    calibrate_chain(calibration, "launch.synchronized", GM_CHAIN_SYNCHRONIZED);
+void gm_calibrate_launch(void *work) {
+    calibrate_chain(work, "launch.stream", GM_CHAIN_ON_STREAM);
+    calibrate_chain(work, "launch.graph", GM_CHAIN_AS_GRAPH);
+    calibrate_chain(work, "launch.synchronized", GM_CHAIN_SYNCHRONIZED);
 }
 
 static void calibrate_copy(gm_calibration *calibration, const char *name, gm_host_work work) {
@@ -135,9 +135,9 @@ static void calibrate_fetch(gm_calibration *calibration) {
                   "the first pass through 2048 instructions less the second");
 }
 
-void gm_calibrate_blocks(void *calibration) {
-    calibrate_dispatch(calibration);
-    calibrate_turnaround(calibration);
-    calibrate_fetch(calibration);
-    calibrate_empty_kernel(calibration);
+void gm_calibrate_blocks(void *work) {
+    calibrate_dispatch(work);
+    calibrate_turnaround(work);
+    calibrate_fetch(work);
+    calibrate_empty_kernel(work);
 }

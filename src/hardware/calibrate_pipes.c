@@ -91,16 +91,16 @@ static void calibrate_tensor(gm_calibration *calibration) {
                   "dependent mma.sync");
 }
 
-void gm_calibrate_pipes(void *calibration) {
-    double fma_latency = calibrate_pipe(calibration, "fp32", 1, "FFMA");
-    calibrate_pipe(calibration, "fp64", 1, "DFMA");
-    calibrate_pipe(calibration, "fp16", 2, "HFMA2");
-    calibrate_pipe(calibration, "alu", 1, "SHF");
-    calibrate_pipe(calibration, "imad", 1, "IMAD");
-    calibrate_pipe(calibration, "sfu", 1, "MUFU.RSQ");
-    calibrate_pipe(calibration, "convert", 1, "POPC");
-    calibrate_pipe(calibration, "shuffle", 1, "SHFL");
-    calibrate_branch(calibration, fma_latency);
-    calibrate_barrier(calibration);
-    calibrate_tensor(calibration);
+void gm_calibrate_pipes(void *work) {
+    double fma_latency = calibrate_pipe(work, "fp32", 1, "FFMA");
+    calibrate_pipe(work, "fp64", 1, "DFMA");
+    calibrate_pipe(work, "fp16", 2, "HFMA2");
+    calibrate_pipe(work, "alu", 1, "SHF");
+    calibrate_pipe(work, "imad", 1, "IMAD");
+    calibrate_pipe(work, "sfu", 1, "MUFU.RSQ");
+    calibrate_pipe(work, "convert", 1, "POPC");
+    calibrate_pipe(work, "shuffle", 1, "SHFL");
+    calibrate_branch(work, fma_latency);
+    calibrate_barrier(work);
+    calibrate_tensor(work);
 }

@@ -25,14 +25,13 @@ static void calibrate_shared_atomics(gm_calibration *calibration) {
                   "32 lanes on one word against 32 words");
 }
 
-void gm_calibrate_shared(void *calibration) {
-    gm_set_figure(calibration, "shared.latency", round(one_warp(calibration, "shared/latency")),
+void gm_calibrate_shared(void *work) {
+    gm_set_figure(work, "shared.latency", round(one_warp(work, "shared/latency")),
                   "a pointer chase");
-    gm_set_figure(calibration, "shared.bandwidth",
-                  16 * GM_WARP_SIZE /
-                      full_block(calibration, "shared/load_16", gm_strided_lanes(16)),
+    gm_set_figure(work, "shared.bandwidth",
+                  16 * GM_WARP_SIZE / full_block(work, "shared/load_16", gm_strided_lanes(16)),
                   "conflict-free 16-byte loads");
-    calibrate_shared_atomics(calibration);
+    calibrate_shared_atomics(work);
 }
 
 static void calibrate_l1_lines(gm_calibration *calibration) {

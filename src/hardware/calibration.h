@@ -29,17 +29,17 @@ static inline gm_reading gm_take(gm_calibration *calibration, gm_probe probe) {
     return gm_take_probe(&calibration->bench, probe);
 }
 
-/* The groups; `calibration` is a gm_calibration. The clock comes first, for the others need it. */
+/* The groups; `work` is a gm_calibration. The clock comes first, for the others need it. */
 void gm_calibrate_clock(gm_calibration *calibration);
-void gm_calibrate_launch(void *calibration);
-void gm_calibrate_copies(void *calibration);
-void gm_calibrate_blocks(void *calibration);
-void gm_calibrate_pipes(void *calibration);
-void gm_calibrate_shared(void *calibration);
-void gm_calibrate_l1(void *calibration);
-void gm_calibrate_l2(void *calibration);
-void gm_calibrate_atomics(void *calibration);
-void gm_calibrate_dram(void *calibration);
+void gm_calibrate_launch(void *work);
+void gm_calibrate_copies(void *work);
+void gm_calibrate_blocks(void *work);
+void gm_calibrate_pipes(void *work);
+void gm_calibrate_shared(void *work);
+void gm_calibrate_l1(void *work);
+void gm_calibrate_l2(void *work);
+void gm_calibrate_atomics(void *work);
+void gm_calibrate_dram(void *work);
 
 /* Part of the last: for "read" or "copy", whose best bandwidth is `best`. */
 void gm_calibrate_dram_load(gm_calibration *calibration, const char *direction, double best);

@@ -90,9 +90,9 @@ static void check_sectors(gm_validation *validation, const pattern *access) {
                                         .by_counter = true});
 }
 
-void gm_validate_coalescing(void *validation) {
+void gm_validate_coalescing(void *work) {
     for (size_t i = 0; i < GM_COUNT(global_patterns); i++)
-        check_sectors(validation, &global_patterns[i]);
+        check_sectors(work, &global_patterns[i]);
 }
 
 static const char *shared_kernel(gm_task *task, const pattern *access) {
@@ -134,9 +134,9 @@ static void check_cycles(gm_validation *validation, const pattern *access) {
                             fmax(wavefronts, access->bytes / 4.0) * each * 1.05 + 0.2});
 }
 
-void gm_validate_banks(void *validation) {
+void gm_validate_banks(void *work) {
     for (size_t i = 0; i < GM_COUNT(shared_patterns); i++)
-        check_wavefronts(validation, &shared_patterns[i]);
+        check_wavefronts(work, &shared_patterns[i]);
     for (size_t i = 0; i < GM_COUNT(shared_patterns); i++)
-        check_cycles(validation, &shared_patterns[i]);
+        check_cycles(work, &shared_patterns[i]);
 }

@@ -61,8 +61,8 @@ static void reach_tensor_roof(gm_validation *validation) {
                    flops * sms / seconds, 0);
 }
 
-void gm_validate_roofline(void *validation) {
-    sweep(validation, "fp32", GM_PEAK_FP32, 4);
-    sweep(validation, "fp64", GM_PEAK_FP64, 8);
-    reach_tensor_roof(validation);
+void gm_validate_roofline(void *work) {
+    sweep(work, "fp32", GM_PEAK_FP32, 4);
+    sweep(work, "fp64", GM_PEAK_FP64, 8);
+    reach_tensor_roof(work);
 }

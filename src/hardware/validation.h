@@ -23,12 +23,12 @@ typedef struct gm_check {
 
 void gm_add_check(gm_validation *validation, gm_check check);
 
-/* The groups; `validation` is a gm_validation. */
-void gm_validate_roofline(void *validation);
-void gm_validate_occupancy(void *validation);
-void gm_validate_coalescing(void *validation);
-void gm_validate_banks(void *validation);
-void gm_validate_divergence(void *validation);
-void gm_validate_time(void *validation);
+/* The groups; `work` is a gm_validation. */
+void gm_validate_roofline(void *work);
+void gm_validate_occupancy(void *work);
+void gm_validate_coalescing(void *work);
+void gm_validate_banks(void *work);
+void gm_validate_divergence(void *work);
+void gm_validate_time(void *work);
 
 #endif

@@ -109,8 +109,9 @@ START_TEST(bad_usage_comes_before_the_gpu) {
 START_TEST(a_build_without_the_backend_says_so) {
     static const char *const commands[][2] = {
         {"validate"}, {"calibrate"}, {"measure", "tests/reference/sketches/vector_add.yaml"}};
-    run done = run_program((const char *[]){BUILD_ROOT "/tests/hardware/gpumodel_without_cuda",
-                                            commands[_i][0], "--json", commands[_i][1], NULL});
+    const char *program = BUILD_ROOT "/tests/hardware/gpumodel_without_cuda";
+    run done =
+        run_program((const char *[]){program, commands[_i][0], "--json", commands[_i][1], NULL});
     assert_status(done, 3);
     assert_contains(done.err, "built without the CUDA backend");
     assert_contains(gm_get_text(done.json, "error.hint"), "-Dcuda=enabled");
