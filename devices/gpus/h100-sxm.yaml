@@ -73,6 +73,7 @@ l2:
   line_cycles: 1.85 cycles
   partial_write_cycles: 4 cycles
   write_line_cycles: 3.55 cycles
+  merged_reads: 0.0742
   read_bandwidth: 8040 GB/s
   write_bandwidth: 4163 GB/s
   effective_size: 34.375 MiB
