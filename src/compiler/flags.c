@@ -93,3 +93,83 @@ gm_sorted_flags gm_sort_flags(gm_task *task, gm_arguments flags) {
     }
     return sorted;
 }
+
+/* Without their dashes, and with a space on each side. */
+static const char safe_switches[] =
+    " use_fast_math G device-debug g debug lineinfo generate-line-info expt-relaxed-constexpr"
+    " extended-lambda expt-extended-lambda extra-device-vectorization restrict w disable-warnings"
+    " Wno-deprecated-gpu-targets Wno-deprecated-declarations allow-unsupported-compiler m64"
+    " res-usage resource-usage ewp extensible-whole-program noeh no-exceptions src-in-ptx"
+    " source-in-ptx keep-device-functions ";
+static const char safe_options[] =
+    " O optimize std U undefine-macro isystem system-include include pre-include arch"
+    " gpu-architecture code gpu-code gencode generate-code maxrregcount rdc relocatable-device-code"
+    " fmad ftz prec-div prec-sqrt dopt default-stream diag-suppress ftemplate-depth Werror jtd"
+    " jump-table-density Ofc Ofast-compile ";
+static const char safe_for_ptxas[] =
+    " O opt-level v verbose dlcm def-load-cache dscm def-store-cache flcm force-load-cache fscm"
+    " force-store-cache maxrregcount maxntid minnctapersm fmad regUsageLevel register-usage-level"
+    " allow-expensive-optimizations opt-fp-atomics optimize-float-atomics w disable-warnings"
+    " warn-spills warn-on-spills warn-lmem-usage warn-on-local-memory-usage warn-double-usage"
+    " warn-on-double-precision-use ";
+
+/* A flag's name, and the value that is attached to it or NULL. */
+static const char *name_of(gm_task *task, const char *word, const char **value) {
+    const char *name = word + (word[0] == '-') + (word[0] == '-' && word[1] == '-');
+    bool is_letter =
+        name == word + 1 && *name && strchr("DIOU", *name) && strncmp(name, "Ofc", 3) != 0;
+    size_t length = is_letter ? 1 : strcspn(name, "=");
+    *value = name[length] ? name + length + (name[length] == '=') : NULL;
+    return name == word ? " - " : gm_format(task, " %.*s ", (int)length, name);
+}
+
+static bool is_listed(const char *list, const char *name) {
+    return strstr(list, name) && strchr(name + 1, ' ')[1] == 0;
+}
+
+/* The tools split a value at its commas, and take a piece such as @FILE for more flags. */
+static bool is_safe_value(const char *value) {
+    return *value != '-' && !strstr(value, ",-") && !strchr(value, '@');
+}
+
+static bool is_safe_for_ptxas(gm_task *task, const char *list) {
+    gm_command words = {0};
+    add_each(task, &words, list);
+    GM_EACH (const char *, word, words) {
+        const char *value;
+        if (!is_listed(safe_for_ptxas, name_of(task, *word, &value)) &&
+            (*word)[strspn(*word, "0123456789")])
+            return false;
+    }
+    return true;
+}
+
+static bool is_safe_option(gm_task *task, const char *name, const char *value) {
+    if (is_listed(" Xptxas ptxas-options ", name))
+        return is_safe_for_ptxas(task, value);
+    if (is_listed(" D define-macro I include-path ", name))
+        return *value != '@';
+    return is_listed(safe_options, name) && is_safe_value(value);
+}
+
+size_t gm_find_unsafe_flag(gm_task *task, gm_arguments flags) {
+    for (size_t at = 0; at < flags.count; at++) {
+        size_t first = at;
+        gm_command words = words_of(task, (gm_arguments){flags.items + at, 1});
+        if (!words.count)
+            continue;
+        const char *value, *name = name_of(task, words.items[0], &value);
+        if (words.count == 1 && !value && is_listed(safe_switches, name))
+            continue;
+        if (words.count > 1 && value)
+            return first;
+        if (words.count > 1)
+            value = words.items[1];
+        else if (!value && at + 1 < flags.count &&
+                 words_of(task, (gm_arguments){flags.items + at + 1, 1}).count == 1)
+            value = flags.items[++at];
+        if (!value || !is_safe_option(task, name, value))
+            return first;
+    }
+    return flags.count;
+}

@@ -39,6 +39,8 @@ static void write_source(compilation *c) {
 static void write_option(compilation *c, const char *name, const char *value) {
     if (!*value || strchr(value, '\n'))
         gm_fail(c->task, GM_NOWHERE, "%s needs a value of one line", name);
+    if (*value == '@') /* GCC hands it on as a word of its own, which names a file of options */
+        gm_fail(c->task, GM_NOWHERE, "the value of %s cannot start with '@'", name);
     gm_print(&c->options, "\"%s", name);
     for (; *value; value++)
         gm_print(&c->options, "%s%c", *value == '"' || *value == '\\' ? "\\" : "", *value);

@@ -1,4 +1,5 @@
 /* The keys of a kernel file. */
+#include "src/compiler/flags.h"
 #include "src/kernel/kernel.h"
 #include "src/kernel/words.h"
 
@@ -96,12 +97,29 @@ static void check_sketch(gm_task *task, const gm_yaml *root) {
         check_array(task, root, arrays->keys[i], arrays->items[i]);
 }
 
+/* A kernel file may be someone else's, so analysing it must not run a program of theirs. */
+static void check_flags(gm_task *task, const gm_yaml *root) {
+    gm_yaml list = gm_yaml_as_list(task, gm_yaml_find(root, "flags"), "'flags'");
+    const char **flags = GM_NEW(task, const char *, list.count);
+    for (size_t i = 0; i < list.count; i++)
+        flags[i] = gm_yaml_text(task, list.items[i], "an item of 'flags'");
+    size_t at = gm_find_unsafe_flag(task, (gm_arguments){flags, list.count});
+    if (at < list.count)
+        gm_fail_hint(task, list.items[at]->place,
+                     "other flags can make nvcc run a program or write a file; if you trust this "
+                     "one, take it out and give it with --compiler-flag",
+                     "a kernel file may give only flags that change the code, each with its "
+                     "value, and '%.200s' is not one",
+                     flags[at]);
+}
+
 static void check_source(gm_task *task, const gm_yaml *root) {
     static const char *const lists[] = {SOURCE_KEYS};
     refuse_keys(task, root, (const char *const[]){SKETCH_KEYS, NULL}, "cannot go with 'source'");
     gm_yaml_text(task, gm_yaml_find(root, "source"), "'source'");
     for (size_t i = 0; i < GM_COUNT(lists); i++)
         check_count(task, gm_yaml_find(root, lists[i]), lists[i]);
+    check_flags(task, root);
 }
 
 const gm_yaml *gm_read_kernel_file(gm_task *task, const gm_source *source) {
