@@ -15,6 +15,12 @@ add_project_arguments(
   '-DGM_VERSION_TEXT="@0@"'.format(meson.project_version()),
   language: 'c')
 
+if get_option('fuzzers')
+  # Instrumented code is some hundred times slower, so an endless loop has to be given up sooner.
+  add_project_arguments('-fsanitize=fuzzer-no-link,float-cast-overflow', '-fno-sanitize-recover=all',
+                        '-DGM_MAX_WORK=100000', language: 'c')
+endif
+
 link_statically = get_option('static_dependencies')
 libm = cc.find_library('m', required: false)
 libdl = cc.find_library('dl', required: false)
@@ -36,6 +42,8 @@ if not meson.is_subproject()
 endif
 
 check = dependency('check', required: get_option('tests'), static: link_statically)
-if check.found()
+if get_option('fuzzers')
+  subdir('tests/fuzz')
+elif check.found()
   subdir('tests')
 endif

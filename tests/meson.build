@@ -24,6 +24,8 @@ subdir('kernel')
 subdir('hardware')
 subdir('inspect')
 subdir('report')
+subdir('robustness')
+subdir('fuzz')
 
 foreach name, sources : test_programs
   test(name, executable('test_' + name, sources, dependencies: test_support), timeout: 1800)

@@ -9,7 +9,9 @@
 /* Steps that go lane by lane count as this many. */
 enum { GM_SLOW_STEP = 16 };
 /* Steps that one warp may take, or the warps of a block between them where they keep step. */
-enum { GM_MAX_WORK = 30000000 };
+#ifndef GM_MAX_WORK
+#define GM_MAX_WORK 30000000
+#endif
 
 typedef enum gm_loop_stage { GM_LOOP_OBSERVING, GM_LOOP_PLANNING, GM_LOOP_IN_WINDOW } gm_loop_stage;
 

@@ -39,7 +39,8 @@ static bool next_block(const gm_sm *sm, gm_resident_warp *warp, double *earliest
             warp->tags[copy->to] = warp->tags[copy->from];
         if (warp->visit == warp->last_visit)
             return false;
-        warp->requests += block->request_count;
+        if (block->request_count)
+            warp->requests += block->request_count;
         block = &blocks[(++warp->visit)->block];
     } while (!block->insts.count);
     *earliest += (warp->visit->block == falls_to ? sm->pipe_latency[GM_PIPE_NONE]

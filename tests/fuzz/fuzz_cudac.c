@@ -1,15 +1,9 @@
-/* The reader of CUDA C. An input's first byte says what the rest is: 'c' a constant expression,
- * 'i' an index, 's' a sketch's body, and anything else a .cu file. */
+/* CUDA C, through the whole model. An input's first byte says what the rest is: 'c' a constant
+ * expression, 'i' an index, 's' a sketch's body, and anything else a .cu file. */
 #include "src/cudac/cudac.h"
-
-#include "model/base/text.h"
+#include "tests/fuzz/fuzz.h"
 
 enum { MOST_KERNELS = 4 };
-
-typedef struct input {
-    const uint8_t *bytes;
-    size_t size;
-} input;
 
 typedef struct kernel {
     const gm_cudac_file *file;
@@ -27,42 +21,28 @@ static const gm_sketch_array arrays[] = {
 
 static void read_kernel(gm_task *task, void *data) {
     const kernel *chosen = data;
-    gm_cudac_kernel(task, chosen->file, chosen->number);
+    analyze_program(task, gm_cudac_kernel(task, chosen->file, chosen->number));
 }
 
 static void read_file(gm_task *task, const gm_source *source) {
     kernel each = {gm_cudac_parse(task, source, NULL, 0, 90)};
     for (; each.number < gm_cudac_kernel_count(each.file) && each.number < MOST_KERNELS;
-         each.number++) {
-        gm_arena arena = {0};
-        gm_error error;
-        gm_run(&arena, read_kernel, &each, &error);
-        gm_release(&arena);
-    }
+         each.number++)
+        attempt(read_kernel, &each);
 }
 
-static void read_input(gm_task *task, void *data) {
-    const input *in = data;
-    gm_source source = {"fuzz", gm_substring(task, (const char *)in->bytes + 1, in->size - 1),
-                        in->size - 1};
-    gm_snippet text = {source.text, {&source, 1, 1}};
-    const gm_index_name names[] = {{"i", {"threadIdx.x", {&source}}}, {"self", text}};
+void fuzz(gm_task *task, gm_bytes input) {
+    const gm_source *source = gm_source_from_memory(task, "fuzz", input.bytes + 1, input.size - 1);
+    gm_snippet text = {source->text, {source, 1, 1}};
+    const gm_index_name names[] = {{"i", {"threadIdx.x", {source}}}, {"self", text}};
     const char *in_c;
-    switch (in->bytes[0]) {
-    case 'c': gm_cudac_constant(task, text, params, in->size % 2); break;
+    switch (input.bytes[0]) {
+    case 'c': gm_cudac_constant(task, text, params, input.size % 2); break;
     case 'i': gm_cudac_index(task, text, names, GM_COUNT(names)); break;
-    case 's': gm_cudac_sketch(task, "k", text, params, arrays, GM_COUNT(arrays), &in_c); break;
-    default: read_file(task, &source);
+    case 's':
+        analyze_program(task,
+                        gm_cudac_sketch(task, "k", text, params, arrays, GM_COUNT(arrays), &in_c));
+        break;
+    default: read_file(task, source);
     }
-}
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    gm_arena arena = {0};
-    gm_error error;
-    if (size)
-        gm_run(&arena, read_input, &(input){bytes, size}, &error);
-    gm_release(&arena);
-    return 0;
 }

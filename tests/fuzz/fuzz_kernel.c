@@ -1,11 +1,8 @@
 /* Kernel files and arguments, through the whole analysis. An input is a kernel file. After a line
  * of "---" come flags, a line each, with a letter for which: "a f32:32" is --arg f32:32. What
  * follows a NUL is the file "data". */
-#include "src/kernel/instance.h"
+#include "tests/fuzz/fuzz.h"
 
-#include <gpumodel/analysis.h>
-#include <gpumodel/report.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_FLAGS = 16 };
@@ -44,30 +41,22 @@ static void read_flags(char *text, flags *out) {
     out->launch.symbols = out->lists[2];
 }
 
-static void analyze(const gm_kernel *kernel, const gm_launch_options *launch) {
-    static gm_device *device;
-    if (!device && gm_device_open("t4", &device, NULL) != GM_OK)
-        abort();
-    gm_analyze_options options = {sizeof options, .no_advice = 1};
+/* Some inputs each get the slower paths: advice, and a sweep. */
+static void analyze(const gm_kernel *kernel, const gm_launch_options *launch, size_t choice) {
+    const gm_device *devices[] = {small_device(), NULL};
+    gm_analyze_options options = {sizeof options, choice % 5 == 0, .no_advice = choice % 4 != 0};
+    gm_sweep_options sweep = {sizeof sweep, 1};
     gm_result *result;
     gm_error error;
-    char *report;
-    gm_status status = gm_analyze(kernel, device, launch, &options, &result, &error) == GM_OK
-                           ? gm_report(result, NULL, &report, NULL)
-                           : gm_report_error(&error, NULL, &report, NULL);
-    if (status != GM_OK)
-        abort();
-    gm_free(report);
-    gm_result_free(result);
+    check_answer(launch->params && launch->params[0] && strchr(launch->params[0], ',')
+                     ? gm_sweep(kernel, devices, launch, &options, &sweep, &result, &error)
+                     : gm_analyze(kernel, devices[0], launch, &options, &result, &error),
+                 &result, &error);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    char *text = calloc(size + 2, 1);
-    if (!text)
-        return 0;
-    memcpy(text, bytes, size);
+void fuzz(gm_task *task, gm_bytes input) {
+    size_t size = input.size;
+    char *text = memcpy(GM_NEW(task, char, size + 2), input.bytes, size);
     size_t length = strlen(text);
     const gm_memory_file files[] = {{"k.cu", source, sizeof source - 1},
                                     {"data", text + length + 1, size - GM_MIN(size, length + 1)},
@@ -80,9 +69,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     }
     gm_kernel_options options = {sizeof options, "builtin", .files = files};
     gm_kernel *kernel;
-    if (gm_kernel_parse("fuzz.yaml", text, length, &options, &kernel, NULL) == GM_OK)
-        analyze(kernel, &given.launch);
+    gm_error error;
+    if (gm_kernel_parse("fuzz.yaml", text, length, &options, &kernel, &error) == GM_OK)
+        analyze(kernel, &given.launch, size);
+    else
+        check_error(&error);
     gm_kernel_free(kernel);
-    free(text);
-    return 0;
 }
