@@ -1,4 +1,4 @@
-#include "src/analysis/study.h"
+#include "src/analysis/advice.h"
 
 typedef struct question {
     const gm_kernel *kernel;
@@ -11,10 +11,11 @@ static void analyze(gm_task *task, gm_node root, void *data) {
     const question *asked = data;
     gm_analyze_options options;
     gm_read_options(task, &options, sizeof options, asked->options);
-    gm_study study = gm_study_kernel(task, asked->kernel, asked->device, asked->launch,
-                                     gm_settings_of(&options));
+    gm_analysis_settings settings = gm_settings_of(&options);
+    settings.keeps_code = !options.no_advice;
+    gm_study study = gm_study_kernel(task, asked->kernel, asked->device, asked->launch, settings);
     gm_put_study(root, &study);
-    gm_put_list(root, "advice");
+    gm_put_advice(root, &study);
     if (options.strict)
         gm_fail_if_incomplete(root, &study);
 }

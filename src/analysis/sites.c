@@ -33,6 +33,10 @@ static void put_line(gm_node node, line_finder *lines, gm_place place) {
     gm_put_text(node, "source", quote_line(node.task, lines, place));
 }
 
+void gm_put_line(gm_node node, gm_place place) {
+    put_line(node, &(line_finder){0}, place);
+}
+
 static void put_place(gm_node node, line_finder *lines, gm_place place) {
     put_line(node, lines, place);
     gm_put_count(node, "column", place.column ? (double)place.column : NAN);

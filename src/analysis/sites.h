@@ -7,6 +7,8 @@
 #define GM_LONGEST_QUOTE ((size_t)400)
 
 void gm_put_listing(gm_node root, const gm_study *study);
+/* Writes `file`, `line` and `source`. */
+void gm_put_line(gm_node node, gm_place place);
 /* Writes `sites`, `lines` and `unmodelled`. */
 void gm_put_sites(gm_node root, const gm_study *study);
 

@@ -43,6 +43,11 @@ static void put_extents(gm_node list, const uint32_t extents[3]) {
         gm_put_count(list, NULL, extents[axis]);
 }
 
+void gm_put_launch(gm_node node, const uint32_t grid[3], const uint32_t block[3]) {
+    put_extents(gm_put_list(node, "launch.grid"), grid);
+    put_extents(gm_put_list(node, "launch.block"), block);
+}
+
 void gm_put_subject(gm_node root, const gm_study *study) {
     static const char *const readers[] = {[GM_READER_SKETCH] = "sketch",
                                           [GM_READER_BUILTIN] = "builtin",
@@ -62,8 +67,7 @@ void gm_put_subject(gm_node root, const gm_study *study) {
         else
             gm_put_count(params, param->name, param->value.real);
     }
-    put_extents(gm_put_list(root, "launch.grid"), instance->launch.grid);
-    put_extents(gm_put_list(root, "launch.block"), instance->launch.block);
+    gm_put_launch(root, instance->launch.grid, instance->launch.block);
     gm_put_text(root, "cache", study->settings.warm_cache ? "warm" : "cold");
 }
 

@@ -1,5 +1,4 @@
-/* An instance that has been through the model, and the result that describes it. To price a change,
- * copy an instance, alter its launch or program, and study the copy. */
+/* An instance that has been through the model, and the result that describes it. */
 #ifndef GM_SRC_ANALYSIS_STUDY_H
 #define GM_SRC_ANALYSIS_STUDY_H
 
@@ -23,6 +22,7 @@ gm_study gm_study_instance(gm_task *task, const gm_instance *instance, const gm_
 gm_study gm_study_kernel(gm_task *task, const gm_kernel *kernel, const gm_device *device,
                          const gm_launch_options *launch, gm_analysis_settings settings);
 
+void gm_put_launch(gm_node node, const uint32_t grid[3], const uint32_t block[3]);
 /* The device, kernel, params and launch; it does not read `analysis`. */
 void gm_put_subject(gm_node root, const gm_study *study);
 /* Those and every metric, with `failures` where it cannot launch. */

@@ -1,3 +1,4 @@
+#include "src/report/advice.h"
 #include "src/report/against.h"
 #include "src/report/analysis.h"
 
@@ -221,6 +222,7 @@ static void write_incomplete(gm_page *page, const json_t *result) {
 
 static void write_text(gm_page *page, const json_t *result) {
     write_verdict(page, result);
+    gm_write_kernel_advice(page, result);
     gm_page_gap(page);
     bool launches = !gm_get_text(result, "occupancy.obstacle");
     if (launches) {

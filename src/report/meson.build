@@ -7,7 +7,7 @@ views = []
 views += ['occupancy', 'roofline', 'coalesce', 'banks']
 
 # Kernels
-library_sources += files('listing.c', 'sites.c')
+library_sources += files('advice.c', 'listing.c', 'sites.c')
 views += ['analyze']
 
 # Sweeps and pipelines

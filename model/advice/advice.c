@@ -1,0 +1,127 @@
+/* Gathers the finders' trials, and keeps those worth telling. */
+#include "model/advice/adviser.h"
+
+#include <math.h>
+
+/* Shares of a unit's best rate. */
+static const double SATURATED = 0.95, AT_THE_ROOF = 0.85;
+/* A kernel that a change can make this much faster is not told to stop. */
+static const double WORTH_GOING_ON = 1.15;
+
+bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last) {
+    for (gm_unit unit = first; unit <= last; unit++)
+        if (adviser->analysis->time.busy[unit] >= SATURATED)
+            return true;
+    return false;
+}
+
+gm_place gm_hottest_place(const gm_adviser *adviser) {
+    gm_line_cost hottest = {.time_share = -1};
+    GM_EACH (const gm_line_cost, line, adviser->analysis->lines)
+        hottest = line->time_share > hottest.time_share ? *line : hottest;
+    return hottest.place;
+}
+
+const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen) {
+    const gm_layout *layout = &adviser->graph->layout;
+    gm_text text = {adviser->task};
+    uint32_t left = 0;
+    for (uint32_t region = 0; region <= layout->region_count; region++)
+        left += chosen[region];
+    for (uint32_t region = 0; left; region++) {
+        if (!chosen[region])
+            continue;
+        left--;
+        gm_print(&text, "%s%s", gm_array_name(layout, region),
+                 left > 1 ? ", "
+                 : left   ? " and "
+                          : "");
+    }
+    return gm_text_string(&text);
+}
+
+static gm_advice finished(const gm_trial *trial) {
+    gm_advice advice = trial->advice;
+    for (int axis = 0; axis < 3; axis++) {
+        advice.grid[axis] = trial->launch.grid[axis];
+        advice.block[axis] =
+            trial->launch.block[axis < 2 ? axis ^ trial->what_if.swaps_threads : axis];
+    }
+    return advice;
+}
+
+static void insert_in_order(gm_task *task, gm_advice_list *list, gm_advice advice) {
+    GM_PUSH(task, *list, advice);
+    size_t at = list->count - 1;
+    for (; at && list->items[at - 1].seconds > advice.seconds; at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = advice;
+}
+
+static bool has_flaw_that_matters(const gm_adviser *adviser) {
+    GM_EACH_OF (gm_trial, trial, adviser->trials)
+        if (trial->is_priced && !trial->gives_up_precision &&
+            trial->advice.seconds * WORTH_GOING_ON < adviser->analysis->time.seconds)
+            return true;
+    return false;
+}
+
+static void tell_of_roof(gm_adviser *adviser) {
+    static const struct roof {
+        gm_limiter limiter;
+        gm_unit unit;
+        const char *name;
+    } roofs[] = {{GM_LIMITED_BY_DRAM, GM_UNIT_DRAM, "DRAM"},
+                 {GM_LIMITED_BY_FP32, GM_UNIT_FP32, "The FP32 pipe"},
+                 {GM_LIMITED_BY_FP16, GM_UNIT_FP16, "The FP16 pipe"},
+                 {GM_LIMITED_BY_FP64, GM_UNIT_FP64, "The FP64 pipe"},
+                 {GM_LIMITED_BY_SFU, GM_UNIT_SFU, "The special-function pipe"},
+                 {GM_LIMITED_BY_TENSOR, GM_UNIT_TENSOR, "The tensor pipe"}};
+    const gm_time *time = &adviser->analysis->time;
+    for (const struct roof *roof = roofs; roof < roofs + GM_COUNT(roofs); roof++) {
+        if (time->limiter != roof->limiter || time->busy[roof->unit] < AT_THE_ROOF ||
+            has_flaw_that_matters(adviser))
+            continue;
+        bool is_memory = roof->unit == GM_UNIT_DRAM;
+        gm_trial *trial = gm_propose(adviser, "at_roof", GM_NOWHERE);
+        trial->advice.change =
+            is_memory ? "Move fewer bytes, or stop" : "Do less arithmetic, or stop";
+        trial->advice.detail = gm_format(
+            adviser->task,
+            "The kernel is at its roof. %s runs at %.0f%% of the best rate that it can reach.%s",
+            roof->name, 100 * time->busy[roof->unit],
+            is_memory ? " Fusing it with the kernel before or after it saves a trip through memory."
+                      : "");
+        trial->advice.seconds = time->seconds;
+        trial->is_priced = trial->is_verdict = true;
+    }
+}
+
+gm_advice_list gm_advise(gm_task *task, const gm_analysis *analysis, const gm_gpu *gpu,
+                         gm_analysis_settings settings) {
+    static void (*const finders[])(gm_adviser *) = {
+        gm_advise_on_banks,     gm_advise_on_coalescing, gm_advise_on_divergence,
+        gm_advise_on_precision, gm_advise_on_reuse,      gm_advise_on_blocks,
+        gm_advise_on_grid,      gm_advise_on_occupancy,  gm_advise_on_width};
+    const gm_graph *graph = analysis->code->graph;
+    gm_adviser adviser = {task,
+                          analysis,
+                          gpu,
+                          graph,
+                          graph->launch,
+                          gm_find_indexing(task, graph),
+                          gm_survey_accesses(task, analysis, gpu)};
+    for (size_t i = 0; i < GM_COUNT(finders); i++)
+        finders[i](&adviser);
+    gm_price_trials(&adviser, settings.warm_cache, settings.exact);
+    tell_of_roof(&adviser);
+
+    gm_advice_list list = {0};
+    GM_EACH_OF (gm_trial, trial, adviser.trials) {
+        bool pays = trial->advice.seconds * GM_LEAST_GAIN <= analysis->time.seconds;
+        trial->advice.harmless = trial->is_flaw && !pays;
+        if (trial->is_priced && (pays || trial->is_flaw || trial->is_verdict))
+            insert_in_order(task, &list, finished(trial));
+    }
+    return list;
+}

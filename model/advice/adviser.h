@@ -1,0 +1,66 @@
+/* Finders look for one kind of flaw each, and propose trials; the model then prices those. */
+#ifndef GM_MODEL_ADVICE_ADVISER_H
+#define GM_MODEL_ADVICE_ADVISER_H
+
+#include "model/advice/advice.h"
+#include "model/advice/indexing.h"
+#include "model/advice/survey.h"
+#include "model/base/text.h"
+
+/* Changes a fresh copy of the graph, whose instructions are numbered as in the original. */
+typedef void gm_edit(gm_graph *graph, const void *data);
+
+typedef struct gm_trial {
+    gm_advice advice;
+    bool is_flaw, is_verdict; /* either is reported even where it does not pay */
+    bool gives_up_precision;
+    gm_launch launch;
+    const gm_gpu *gpu;
+    gm_what_if what_if;
+    gm_edit *edit;         /* or NULL; it is given the what-if's data */
+    bool edits_only_costs; /* values are still computed as in the original */
+    bool needs_more_registers;
+    double work_left_out; /* a share of the trial's own, added to its time */
+    double least_seconds; /* what the trial leaves out still takes this long */
+    bool is_priced;
+} gm_trial;
+
+typedef struct gm_adviser {
+    gm_task *task;
+    const gm_analysis *analysis;
+    const gm_gpu *gpu;
+    const gm_graph *graph;
+    const gm_launch *launch;
+    gm_indexing indexing;
+    gm_access_survey survey;
+    GM_LIST(gm_trial *) trials;
+} gm_adviser;
+
+/* A trial that as yet changes nothing. */
+gm_trial *gm_propose(gm_adviser *adviser, const char *kind, gm_place place);
+/* For a bound that needs no run of the model. */
+void gm_set_bound(gm_trial *trial, double seconds);
+/* Sets each trial's time and occupancy. One that cannot run is left unpriced. */
+void gm_price_trials(gm_adviser *adviser, bool warm_cache, bool is_exact);
+
+/* Whether a unit from `first` to `last` is so busy that relieving the others cannot pay. */
+bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last);
+/* The line that warps spend most time on. */
+gm_place gm_hottest_place(const gm_adviser *adviser);
+/* "a", "a and b", "a, b and c": the arrays for which `chosen`, by region, is true. */
+const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen);
+
+/* "256" or "32x8" */
+const char *gm_extents_text(gm_task *task, const uint32_t extents[3]);
+
+void gm_advise_on_banks(gm_adviser *adviser);
+void gm_advise_on_coalescing(gm_adviser *adviser);
+void gm_advise_on_divergence(gm_adviser *adviser);
+void gm_advise_on_precision(gm_adviser *adviser);
+void gm_advise_on_reuse(gm_adviser *adviser);
+void gm_advise_on_blocks(gm_adviser *adviser);
+void gm_advise_on_grid(gm_adviser *adviser);
+void gm_advise_on_occupancy(gm_adviser *adviser);
+void gm_advise_on_width(gm_adviser *adviser);
+
+#endif

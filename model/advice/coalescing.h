@@ -1,0 +1,32 @@
+/* Global accesses that take more sectors than their bytes need. */
+#ifndef GM_MODEL_ADVICE_COALESCING_H
+#define GM_MODEL_ADVICE_COALESCING_H
+
+#include "model/advice/adviser.h"
+
+/* The arrays that one change deals with. */
+typedef struct gm_array_choice {
+    const gm_adviser *adviser;
+    bool *chosen; /* by region */
+    const gm_global_site *worst;
+} gm_array_choice;
+
+/* Asked of an array with excess sectors. `is_cured`: an earlier change deals with it. */
+typedef bool gm_array_test(const gm_adviser *adviser, uint32_t region, bool is_cured);
+
+/* Marks them in `cured`, by region. NULL where none passes. */
+gm_array_choice *gm_choose_arrays(gm_adviser *adviser, gm_array_test *test, bool *cured);
+/* `reason` ends the sentence that describes the worst access. */
+gm_trial *gm_propose_for_arrays(gm_adviser *adviser, const char *kind, gm_array_choice *choice,
+                                gm_redirect *redirect, const char *reason);
+
+/* Each thread has a record of its own; a long one that is used densely is a row of a matrix. */
+bool gm_holds_records(const gm_array_use *array);
+bool gm_holds_rows(const gm_array_use *array);
+/* Puts the same member of all records together, which transposes rows. `data` is a choice. */
+gm_redirect gm_separate_members;
+
+/* Warps that walk down the columns of a matrix. */
+void gm_advise_on_columns(gm_adviser *adviser, bool *cured);
+
+#endif

@@ -1,0 +1,83 @@
+/* Registers and shared bytes to shed for the next step in occupancy. */
+#include "model/advice/adviser.h"
+
+/* Beyond these shares of what it has, shedding is a rewrite. */
+static const double FEWEST_REGISTERS = 0.7, LEAST_SMEM = 0.45;
+
+static uint32_t smem_of(const gm_block_needs *needs) {
+    return needs->static_smem + needs->dynamic_smem;
+}
+
+static gm_place largest_shared_array(const gm_adviser *adviser) {
+    const gm_layout *layout = &adviser->graph->layout;
+    const gm_region *largest = NULL;
+    for (const gm_region *region = layout->regions + 1;
+         region <= layout->regions + layout->region_count; region++)
+        if (region->space == GM_SPACE_SHARED && (!largest || region->bytes > largest->bytes))
+            largest = region;
+    return largest && !adviser->graph->program->is_compiled ? largest->variable->place : GM_NOWHERE;
+}
+
+static gm_trial *propose(gm_adviser *adviser, const gm_block_needs *less) {
+    const gm_analysis *analysis = adviser->analysis;
+    bool sheds_registers = less->registers < analysis->needs.registers;
+    gm_trial *trial = gm_propose(adviser, sheds_registers ? "registers" : "shared_memory",
+                                 sheds_registers ? GM_NOWHERE : largest_shared_array(adviser));
+    trial->is_flaw = true;
+    trial->launch.registers = sheds_registers ? less->registers : trial->launch.registers;
+    trial->launch.static_smem = less->static_smem;
+    trial->launch.dynamic_smem = less->dynamic_smem;
+    trial->advice.detail =
+        gm_format(adviser->task, "Then %u blocks fit an SM, not %u.",
+                  gm_fit_blocks(&adviser->gpu->limits, less).blocks, analysis->residency.blocks);
+    return trial;
+}
+
+static void propose_next_step(gm_adviser *adviser, const gm_block_needs *less) {
+    const gm_block_needs *needs = &adviser->analysis->needs;
+    uint32_t registers = needs->registers - less->registers, bytes = smem_of(needs) - smem_of(less);
+    gm_trial *trial = propose(adviser, less);
+    gm_text change = {adviser->task};
+    gm_print(&change, "Shed ");
+    if (bytes)
+        gm_print(&change, "%u bytes of shared memory, to %u%s", bytes, smem_of(less),
+                 registers ? ", and " : "");
+    if (registers)
+        gm_print(&change, "%u register%s, to %u, with __launch_bounds__(%u, %u)", registers,
+                 registers > 1 ? "s" : "", less->registers, needs->threads,
+                 adviser->analysis->residency.blocks + 1);
+    trial->advice.change = change.bytes;
+    trial->advice.upper_bound = true;
+    trial->advice.detail = gm_format(
+        adviser->task, "%s This is the time if %s.%s", trial->advice.detail,
+        registers ? "nothing spills, which ptxas -v will show"
+                  : "the kernel works as well with less",
+        registers && adviser->analysis->registers_estimated ? " The registers are only estimated."
+                                                            : "");
+}
+
+/* Warps help only where there are blocks to fill the room, and a unit with time to spare. */
+void gm_advise_on_occupancy(gm_adviser *adviser) {
+    const gm_analysis *analysis = adviser->analysis;
+    const gm_sm_limits *sm = &adviser->gpu->limits;
+    gm_block_needs less = analysis->needs;
+    if (analysis->blocks <= (double)analysis->residency.blocks * adviser->gpu->sms ||
+        gm_is_saturated(adviser, GM_UNIT_ISSUE, GM_UNIT_DISPATCH))
+        return;
+    if (less.dynamic_smem && analysis->counters.shared_requests <= 0 && !analysis->incomplete) {
+        less.dynamic_smem = 0;
+        if (gm_fit_blocks(sm, &less).blocks > analysis->residency.blocks) {
+            propose(adviser, &less)->advice.change =
+                gm_format(adviser->task,
+                          "Launch without the %u bytes of dynamic shared memory, which the kernel "
+                          "does not use",
+                          analysis->needs.dynamic_smem);
+            return;
+        }
+        less = analysis->needs;
+    }
+    if (gm_shed(sm, &analysis->residency, &less) && less.barriers == analysis->needs.barriers &&
+        less.registers >= FEWEST_REGISTERS * analysis->needs.registers &&
+        smem_of(&less) >= LEAST_SMEM * smem_of(&analysis->needs))
+        propose_next_step(adviser, &less);
+}

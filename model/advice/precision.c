@@ -1,0 +1,136 @@
+/* FP64 that slipped into FP32 code, and narrower types for the data. */
+#include "model/advice/adviser.h"
+#include "model/exec/lanes.h"
+
+/* With more excess sectors than this, the bytes are better saved by coalescing. */
+static const double MOST_EXCESS = 1.3;
+
+typedef struct narrowing {
+    const gm_layout *layout;
+    bool *chosen; /* by region */
+    gm_inst narrow;
+} narrowing;
+
+static bool is_fp64(const gm_inst *inst) {
+    return gm_is_arithmetic(inst->op) && (inst->type == GM_F64 || inst->from == GM_F64);
+}
+
+static void use_fp32(gm_graph *graph, const void *data) {
+    (void)data;
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block) {
+            if (!is_fp64(inst) && inst->op != GM_OP_PHI)
+                continue;
+            inst->type = inst->type == GM_F64 ? GM_F32 : inst->type;
+            inst->from = inst->from == GM_F64 ? GM_F32 : inst->from;
+            if (inst->op == GM_OP_CVT && inst->type == inst->from && !(inst->flags & GM_INTEGRAL))
+                inst->flags |= GM_FREE;
+        }
+}
+
+static bool has_doubles_in_memory(const gm_adviser *adviser) {
+    GM_EACH (const gm_global_site, site, adviser->survey.sites)
+        if (site->inst && (site->inst->type == GM_F64 ||
+                           adviser->graph->layout.regions[site->region].fill.type == GM_F64))
+            return true;
+    return false;
+}
+
+/* The first promotion on the line with FP64 that warps spend most time on. */
+static gm_place find_slip(const gm_adviser *adviser) {
+    gm_line_cost worst = {.time_share = -1};
+    GM_EACH_BLOCK (block, adviser->graph)
+        GM_EACH_INST (inst, block) {
+            if (!is_fp64(inst) || inst->op != GM_OP_CVT)
+                continue;
+            GM_EACH (const gm_line_cost, line, adviser->analysis->lines)
+                if (line->place.source == inst->place.source &&
+                    line->place.line == inst->place.line && line->time_share > worst.time_share)
+                    worst = *line;
+        }
+    return worst.place;
+}
+
+static void propose_fp32(gm_adviser *adviser) {
+    const gm_gpu *gpu = adviser->gpu;
+    const double *flops = adviser->analysis->counters.flops;
+    if (flops[GM_PEAK_FP64] <= 0 || has_doubles_in_memory(adviser))
+        return;
+    gm_trial *trial = gm_propose(adviser, "fp64", find_slip(adviser));
+    trial->is_flaw = trial->edits_only_costs = true;
+    trial->edit = use_fp32;
+    trial->advice.change =
+        "Keep the arithmetic in FP32: write 0.5f for 0.5, expf for exp, and float for double";
+    trial->advice.caveat = "Results will round as floats do.";
+    trial->advice.detail =
+        gm_format(adviser->task,
+                  "No array holds doubles, yet %.0f%% of the FLOP are FP64, which %s does at "
+                  "1/%.3g of the rate of FP32, besides converting.",
+                  100 * flops[GM_PEAK_FP64] / (flops[GM_PEAK_FP64] + flops[GM_PEAK_FP32]), gpu->id,
+                  gpu->pipes.fp32.rate / gpu->pipes.fp64.rate);
+}
+
+static void halve(void *data, gm_warp_access *access) {
+    narrowing *change = data;
+    if (access->space != GM_SPACE_GLOBAL || !change->chosen[access->region] ||
+        access->inst->op > GM_OP_STORE)
+        return;
+    uint64_t start = change->layout->regions[access->region].start;
+    GM_EACH_LANE (lane, access->mask)
+        access->addresses[lane] = start + (access->addresses[lane] - start) / 2;
+    uint32_t bytes = gm_type_bytes(access->inst->type);
+    change->narrow = *access->inst;
+    change->narrow.type = bytes == 8 ? GM_U32 : bytes == 4 ? GM_U16 : GM_U8;
+    access->inst = &change->narrow;
+}
+
+/* Returns the first access to one of them, or NULL. */
+static const gm_inst *choose_arrays_of(const gm_adviser *adviser, gm_type type, bool *chosen) {
+    const gm_inst *first = NULL;
+    GM_EACH (const gm_global_site, site, adviser->survey.sites) {
+        if (!site->inst || site->inst->op > GM_OP_STORE ||
+            adviser->graph->layout.regions[site->region].fill.type != type)
+            continue;
+        chosen[site->region] = true;
+        first = first ? first : site->inst;
+    }
+    return first;
+}
+
+static void propose_narrower_type(gm_adviser *adviser) {
+    const gm_analysis *analysis = adviser->analysis;
+    const gm_access_totals *loads = &analysis->counters.global_load,
+                           *stores = &analysis->counters.global_store;
+    gm_limiter limiter = analysis->time.limiter;
+    bool has_doubles = has_doubles_in_memory(adviser);
+    bool is_bound = limiter == GM_LIMITED_BY_DRAM || limiter == GM_LIMITED_BY_L2 ||
+                    (has_doubles && limiter == GM_LIMITED_BY_FP64);
+    if (!is_bound || loads->sectors + stores->sectors >
+                         MOST_EXCESS * (loads->ideal_sectors + stores->ideal_sectors))
+        return;
+    narrowing *change = GM_NEW(adviser->task, narrowing, 1);
+    *change = (narrowing){&adviser->graph->layout,
+                          GM_NEW(adviser->task, bool, adviser->graph->layout.region_count + 1)};
+    const gm_inst *first = choose_arrays_of(adviser, has_doubles ? GM_F64 : GM_F32, change->chosen);
+    if (!first)
+        return;
+    gm_trial *trial = gm_propose(adviser, "narrow_type", first->place);
+    trial->what_if = (gm_what_if){halve, change};
+    trial->edit = has_doubles ? use_fp32 : NULL;
+    trial->gives_up_precision = trial->edits_only_costs = true;
+    trial->advice.change =
+        gm_format(adviser->task,
+                  has_doubles ? "Keep %s as float, not double, and compute in FP32"
+                              : "Keep %s as __half or __nv_bfloat16, not float",
+                  gm_name_arrays(adviser, change->chosen));
+    trial->advice.detail = has_doubles ? "That halves the bytes."
+                                       : "That halves the bytes. The arithmetic stays in FP32, and "
+                                         "the conversions are taken to be hidden.";
+    trial->advice.caveat = has_doubles ? "It changes the results: 7 digits are left of 16."
+                                       : "It changes the results: 3 digits or fewer are left of 7.";
+}
+
+void gm_advise_on_precision(gm_adviser *adviser) {
+    propose_fp32(adviser);
+    propose_narrower_type(adviser);
+}

@@ -1,0 +1,144 @@
+/* Trips to global memory that could stay on the SM: data that is fetched again and again, atomics
+ * on a few addresses, and local memory. Each is priced as a bound. */
+#include "model/advice/adviser.h"
+#include "model/exec/lanes.h"
+
+#include <math.h>
+
+enum { LEAST_REUSE = 4, WIDEST_LOAD = 16 };
+
+typedef struct tiling {
+    const gm_adviser *adviser;
+    bool *chosen; /* by region */
+    gm_inst wide;
+} tiling;
+
+/* ptxas reads 16 bytes at once where all lanes walk along one row of a tile. */
+static void read_from_tile(void *data, gm_warp_access *access) {
+    tiling *tiles = data;
+    const gm_global_site *site = &tiles->adviser->survey.sites.items[access->site];
+    if (!site->inst || !site->is_in_loop || site->inst->op != GM_OP_LOAD ||
+        !tiles->chosen[access->region])
+        return;
+    bool is_broadcast = gm_stride_is(site->x, 0);
+    if (is_broadcast && access->addresses[__builtin_ctz(access->mask)] % WIDEST_LOAD)
+        access->mask = 0;
+    if (is_broadcast)
+        access->inst = &tiles->wide;
+    access->space = GM_SPACE_SHARED;
+    GM_EACH_LANE (lane, access->mask)
+        access->addresses[lane] = GM_SHARED_START + (is_broadcast ? 0 : lane * site->bytes);
+}
+
+static const gm_global_site *choose_reused(const gm_adviser *adviser, bool *chosen) {
+    const gm_global_site *busiest = NULL;
+    GM_EACH (const gm_global_site, site, adviser->survey.sites) {
+        const gm_array_use *array = &adviser->survey.arrays[site->region];
+        if (!site->inst || site->inst->op != GM_OP_LOAD || !site->is_in_loop ||
+            site->depends_on_data || !site->region || array->loaded_bytes <= 0 ||
+            array->loaded_bytes < LEAST_REUSE * array->distinct_bytes)
+            continue;
+        chosen[site->region] = true;
+        busiest = busiest && busiest->counts.sectors >= site->counts.sectors ? busiest : site;
+    }
+    return busiest;
+}
+
+static double dram_seconds(const gm_adviser *adviser) {
+    const gm_time *time = &adviser->analysis->time;
+    return time->seconds * time->busy[GM_UNIT_DRAM] + adviser->gpu->launch.empty_kernel;
+}
+
+static void propose_tiling(gm_adviser *adviser) {
+    gm_task *task = adviser->task;
+    if (gm_is_saturated(adviser, GM_UNIT_ISSUE, GM_UNIT_TENSOR) ||
+        gm_is_saturated(adviser, GM_UNIT_DRAM, GM_UNIT_DRAM))
+        return;
+    tiling *tiles = GM_NEW(task, tiling, 1);
+    *tiles = (tiling){adviser,
+                      GM_NEW(task, bool, adviser->graph->layout.region_count + 1),
+                      {GM_OP_LOAD, GM_U64, .result_count = 2}};
+    const gm_global_site *site = choose_reused(adviser, tiles->chosen);
+    if (!site)
+        return;
+    const gm_array_use *array = &adviser->survey.arrays[site->region];
+    gm_trial *trial = gm_propose(adviser, "tile", site->inst->place);
+    trial->what_if = (gm_what_if){read_from_tile, tiles};
+    trial->least_seconds = dram_seconds(adviser);
+    trial->advice.upper_bound = true;
+    trial->advice.change = gm_format(
+        task, "Tile the loop: load each piece of %s into shared memory once for the block",
+        gm_name_arrays(adviser, tiles->chosen));
+    trial->advice.detail = gm_format(
+        task,
+        "A block fetches each element of %s %.0f times. This is the time with every such load from "
+        "a tile that costs nothing to fill. "
+        "To go further, give each thread several outputs, so that it reuses values in registers.",
+        gm_array_name(&adviser->graph->layout, site->region),
+        array->loaded_bytes / array->distinct_bytes);
+}
+
+static void count_in_block(void *data, gm_warp_access *access) {
+    const gm_global_site *site = data;
+    if (access->inst->op != GM_OP_ATOMIC || access->space != GM_SPACE_GLOBAL ||
+        access->region != site->region)
+        return;
+    access->space = GM_SPACE_SHARED;
+    /* Lanes on one address would add up their values first. */
+    access->mask &= gm_stride_is(site->x, 0) ? -access->mask : UINT32_MAX;
+    GM_EACH_LANE (lane, access->mask)
+        access->addresses[lane] = GM_SHARED_START + (access->addresses[lane] & UINT16_MAX);
+}
+
+static void propose_private_copies(gm_adviser *adviser) {
+    gm_global_site *busiest = NULL;
+    GM_EACH (gm_global_site, site, adviser->survey.sites)
+        if (site->inst && site->inst->op == GM_OP_ATOMIC &&
+            (!busiest || site->counts.lanes > busiest->counts.lanes))
+            busiest = site;
+    if (!busiest || adviser->analysis->time.limiter != GM_LIMITED_BY_ATOMICS)
+        return;
+    gm_trial *trial = gm_propose(adviser, "privatize", busiest->inst->place);
+    trial->what_if = (gm_what_if){count_in_block, busiest};
+    trial->advice.upper_bound = true;
+    trial->advice.change = gm_format(
+        adviser->task,
+        "Combine the updates of %s within each block, in shared memory, and apply the totals once",
+        gm_array_name(&adviser->graph->layout, busiest->region));
+    trial->advice.detail = "The atomics queue for a few addresses in L2. This is the time with the "
+                           "totals free to apply, which few blocks with much work each approach.";
+    trial->advice.caveat =
+        busiest->inst->result_count
+            ? "The values that the atomics return must then be offset by each block's start."
+            : NULL;
+}
+
+static void keep_in_registers(void *data, gm_warp_access *access) {
+    (void)data;
+    access->mask = access->space == GM_SPACE_LOCAL ? 0 : access->mask;
+}
+
+static void propose_registers(gm_adviser *adviser) {
+    const gm_site *busiest = NULL;
+    GM_EACH (const gm_site, site, adviser->analysis->sites)
+        if (site->space == GM_SPACE_LOCAL &&
+            (!busiest || site->counts.requests > busiest->counts.requests))
+            busiest = site;
+    if (!busiest)
+        return;
+    gm_trial *trial = gm_propose(adviser, "local_memory", busiest->place);
+    trial->what_if.redirect = keep_in_registers;
+    trial->is_flaw = trial->advice.upper_bound = true;
+    trial->advice.change = gm_format(
+        adviser->task,
+        "Index %s only with constants, by unrolling its loops, so that it stays in registers",
+        busiest->array ? busiest->array : "the local array");
+    trial->advice.detail = "An array with a run-time index lives in local memory, behind L1. This "
+                           "is the time with those accesses free, and with no more registers.";
+}
+
+void gm_advise_on_reuse(gm_adviser *adviser) {
+    propose_tiling(adviser);
+    propose_private_copies(adviser);
+    propose_registers(adviser);
+}

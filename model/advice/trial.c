@@ -1,0 +1,102 @@
+/* Runs the model again with a change applied. */
+#include "model/advice/adviser.h"
+#include "model/passes/compile.h"
+
+#include <math.h>
+
+typedef struct attempt {
+    const gm_adviser *adviser;
+    const gm_trial *trial;
+    gm_analysis_settings settings;
+    double seconds; /* 0 where it did not run */
+    uint32_t resident_warps;
+} attempt;
+
+static gm_trial unchanged(const gm_adviser *adviser) {
+    return (gm_trial){.advice.resident_warps = adviser->analysis->residency.warps,
+                      .launch = *adviser->launch,
+                      .gpu = adviser->gpu};
+}
+
+gm_trial *gm_propose(gm_adviser *adviser, const char *kind, gm_place place) {
+    gm_trial *trial = GM_NEW(adviser->task, gm_trial, 1);
+    *trial = unchanged(adviser);
+    trial->advice.kind = kind;
+    trial->advice.place = place.line ? place : gm_hottest_place(adviser);
+    GM_PUSH(adviser->task, adviser->trials, trial);
+    return trial;
+}
+
+void gm_set_bound(gm_trial *trial, double seconds) {
+    trial->advice.seconds = seconds;
+    trial->advice.upper_bound = trial->is_priced = true;
+}
+
+static gm_graph *edited_graph(gm_task *task, const gm_adviser *adviser, const gm_trial *trial) {
+    gm_graph *graph = gm_run_passes(task, adviser->graph->program, adviser->launch);
+    graph->launch = &trial->launch;
+    trial->edit(graph, trial->what_if.data);
+    graph->inst_count = 0;
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
+            inst->number = graph->inst_count++;
+    return graph;
+}
+
+static const gm_machine_code *code_of(gm_task *task, const gm_adviser *adviser,
+                                      const gm_trial *trial, const gm_graph *relaunched) {
+    if (!trial->edit && trial->launch.registers == adviser->launch->registers)
+        return adviser->analysis->code;
+    gm_machine_code *code = gm_generate_code(
+        task, trial->edit ? edited_graph(task, adviser, trial) : relaunched, trial->gpu);
+    if (trial->needs_more_registers)
+        code->registers = GM_MAX(code->registers, adviser->analysis->needs.registers);
+    return code;
+}
+
+static void run_trial(gm_task *task, void *data) {
+    attempt *run = data;
+    const gm_trial *trial = run->trial;
+    gm_graph relaunched = *run->adviser->graph;
+    relaunched.launch = &trial->launch;
+    const gm_machine_code *code = code_of(task, run->adviser, trial, &relaunched);
+    const gm_graph *graph = trial->edit && !trial->edits_only_costs ? code->graph : &relaunched;
+    run->settings.what_if = &trial->what_if;
+    const gm_analysis *analysis = gm_analyze_code(task, graph, code, trial->gpu, run->settings);
+    run->seconds = analysis->time.seconds;
+    run->resident_warps = analysis->residency.warps;
+}
+
+/* A change may send the kernel into a loop that never ends, which is no fault of the kernel's. */
+static attempt try_out(const gm_adviser *adviser, const gm_trial *trial,
+                       gm_analysis_settings settings) {
+    attempt run = {adviser, trial, settings};
+    gm_arena arena = {0};
+    gm_status status = gm_run(&arena, run_trial, &run, NULL);
+    gm_release(&arena);
+    if (status == GM_NO_MEMORY)
+        gm_fail_no_memory(adviser->task);
+    return run;
+}
+
+/* Several trials are brief, and so is a run of the kernel as it is, whose error they share. */
+void gm_price_trials(gm_adviser *adviser, bool warm_cache, bool is_exact) {
+    size_t count = 0;
+    GM_EACH_OF (gm_trial, trial, adviser->trials)
+        count += !trial->is_priced;
+    gm_analysis_settings settings = {.warm_cache = warm_cache, .is_brief = count > 1 && !is_exact};
+    double scale = 1;
+    if (count && (settings.is_brief || is_exact)) {
+        gm_trial as_it_is = unchanged(adviser);
+        scale = adviser->analysis->time.seconds / try_out(adviser, &as_it_is, settings).seconds;
+    }
+    GM_EACH_OF (gm_trial, trial, adviser->trials) {
+        if (trial->is_priced)
+            continue;
+        attempt run = try_out(adviser, trial, settings);
+        trial->is_priced = run.seconds > 0 && isfinite(scale);
+        trial->advice.seconds =
+            fmax(run.seconds * scale * (1 + trial->work_left_out), trial->least_seconds);
+        trial->advice.resident_warps = run.resident_warps;
+    }
+}
