@@ -84,7 +84,7 @@ void gm_price_trials(gm_adviser *adviser, bool warm_cache, bool is_exact) {
     size_t count = 0;
     GM_EACH_OF (gm_trial, trial, adviser->trials)
         count += !trial->is_priced;
-    gm_analysis_settings settings = {.warm_cache = warm_cache, .is_brief = count > 1 && !is_exact};
+    gm_analysis_settings settings = {.warm_cache = warm_cache, .is_brief = count > 100 && !is_exact};
     double scale = 1;
     if (count && (settings.is_brief || is_exact)) {
         gm_trial as_it_is = unchanged(adviser);
