@@ -15,11 +15,21 @@ bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last) {
     return false;
 }
 
-gm_place gm_hottest_place(const gm_adviser *adviser) {
-    gm_line_cost hottest = {.time_share = -1};
+static uint64_t line_key(gm_place place) {
+    return gm_hash((uintptr_t)place.source) + place.line;
+}
+
+gm_line_cost gm_costliest_line(const gm_adviser *adviser, gm_inst_test *test) {
+    gm_map passing = {0};
+    GM_EACH_BLOCK (block, adviser->graph)
+        GM_EACH_INST (inst, block)
+            if (!test || test(adviser->graph, inst))
+                *gm_map_at(adviser->task, &passing, line_key(inst->place)) = true;
+    gm_line_cost costliest = {.time_share = -1};
     GM_EACH (const gm_line_cost, line, adviser->analysis->lines)
-        hottest = line->time_share > hottest.time_share ? *line : hottest;
-    return hottest.place;
+        if (line->time_share > costliest.time_share && gm_map_find(&passing, line_key(line->place)))
+            costliest = *line;
+    return costliest;
 }
 
 const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen) {
@@ -100,9 +110,10 @@ static void tell_of_roof(gm_adviser *adviser) {
 gm_advice_list gm_advise(gm_task *task, const gm_analysis *analysis, const gm_gpu *gpu,
                          gm_analysis_settings settings) {
     static void (*const finders[])(gm_adviser *) = {
-        gm_advise_on_banks,     gm_advise_on_coalescing, gm_advise_on_divergence,
-        gm_advise_on_precision, gm_advise_on_reuse,      gm_advise_on_blocks,
-        gm_advise_on_grid,      gm_advise_on_occupancy,  gm_advise_on_width};
+        gm_advise_on_banks,    gm_advise_on_coalescing, gm_advise_on_divergence,
+        gm_advise_on_division, gm_advise_on_precision,  gm_advise_on_reuse,
+        gm_advise_on_blocks,   gm_advise_on_grid,       gm_advise_on_occupancy,
+        gm_advise_on_width};
     const gm_graph *graph = analysis->code->graph;
     gm_adviser adviser = {task,
                           analysis,
@@ -113,7 +124,7 @@ gm_advice_list gm_advise(gm_task *task, const gm_analysis *analysis, const gm_gp
                           gm_survey_accesses(task, analysis, gpu)};
     for (size_t i = 0; i < GM_COUNT(finders); i++)
         finders[i](&adviser);
-    gm_price_trials(&adviser, settings.warm_cache, settings.exact);
+    gm_price_trials(&adviser, settings);
     tell_of_roof(&adviser);
 
     gm_advice_list list = {0};

@@ -41,12 +41,13 @@ gm_trial *gm_propose(gm_adviser *adviser, const char *kind, gm_place place);
 /* For a bound that needs no run of the model. */
 void gm_set_bound(gm_trial *trial, double seconds);
 /* Sets each trial's time and occupancy. One that cannot run is left unpriced. */
-void gm_price_trials(gm_adviser *adviser, bool warm_cache, bool is_exact);
+void gm_price_trials(gm_adviser *adviser, gm_analysis_settings original);
 
 /* Whether a unit from `first` to `last` is so busy that relieving the others cannot pay. */
 bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last);
-/* The line that warps spend most time on. */
-gm_place gm_hottest_place(const gm_adviser *adviser);
+typedef bool gm_inst_test(const gm_graph *graph, const gm_inst *inst);
+/* Of the lines with such an instruction, or of all for NULL, where warps spend most time. */
+gm_line_cost gm_costliest_line(const gm_adviser *adviser, gm_inst_test *test);
 /* "a", "a and b", "a, b and c": the arrays for which `chosen`, by region, is true. */
 const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen);
 
@@ -56,6 +57,7 @@ const char *gm_extents_text(gm_task *task, const uint32_t extents[3]);
 void gm_advise_on_banks(gm_adviser *adviser);
 void gm_advise_on_coalescing(gm_adviser *adviser);
 void gm_advise_on_divergence(gm_adviser *adviser);
+void gm_advise_on_division(gm_adviser *adviser);
 void gm_advise_on_precision(gm_adviser *adviser);
 void gm_advise_on_reuse(gm_adviser *adviser);
 void gm_advise_on_blocks(gm_adviser *adviser);

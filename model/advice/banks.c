@@ -4,12 +4,14 @@
 #include "model/exec/lanes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MOST_ARRAYS = 4 };
 
 typedef struct remedy {
     const gm_region *array;
     uint32_t region, element_bytes;
+    bool has_rows; /* as declared, though their length is not known */
     gm_shared_layout layout;
 } remedy;
 
@@ -90,6 +92,22 @@ static uint64_t declared_row(const gm_variable *variable) {
     return variable->rank > 1 ? variable->shape[variable->rank - 1] * variable->element_bytes : 0;
 }
 
+/* PTX keeps no shapes, but the source shows whether the array takes one index or several. */
+static bool may_have_rows(const gm_adviser *adviser, const gm_variable *variable, gm_place use) {
+    size_t length;
+    const char *line =
+        adviser->graph->program->is_compiled && use.source ? gm_source_line(use, &length) : NULL;
+    const char *at = line ? strstr(gm_substring(adviser->task, line, length),
+                                   gm_format(adviser->task, "%s[", variable->name))
+                          : NULL;
+    if (!at)
+        return adviser->graph->program->is_compiled && !variable->is_dynamic;
+    at = strchr(at, '[') + 1;
+    for (int depth = 1; depth && *at; at++)
+        depth += (*at == '[') - (*at == ']');
+    return *at == '[';
+}
+
 static const char *padded_declaration(gm_task *task, const remedy *cure) {
     const gm_variable *variable = cure->array->variable;
     gm_text text = {task};
@@ -124,7 +142,7 @@ static void propose_padding(gm_adviser *adviser, const remedy *cure) {
             gm_format(task, "Pad each row of %s by %u element%s: declare it as %s", variable->name,
                       pad / cure->element_bytes, pad > cure->element_bytes ? "s" : "",
                       padded_declaration(task, cure));
-    } else if (adviser->graph->program->is_compiled) {
+    } else if (cure->has_rows) {
         trial->advice.change = gm_format(task, "Pad each %u-byte row of %s by %u bytes", row,
                                          gm_array_name(&adviser->graph->layout, cure->region), pad);
         trial->advice.caveat = gm_format(
@@ -170,10 +188,12 @@ static void advise_on_array(gm_adviser *adviser, uint32_t region) {
     const gm_region *array = &adviser->graph->layout.regions[region];
     uint32_t element_bytes =
         array->variable->element_bytes ? array->variable->element_bytes : use->narrowest_type;
-    remedy padded = {array, region, element_bytes}, swizzled = padded;
+    remedy padded = {array, region, element_bytes,
+                     may_have_rows(adviser, array->variable, use->worst_inst->place)},
+           swizzled = padded;
     padded.layout = gm_find_padding(use->requests.items, use->requests.count, element_bytes,
                                     declared_row(array->variable));
-    bool is_free = padded.layout.pad_bytes || adviser->graph->program->is_compiled;
+    bool is_free = padded.layout.pad_bytes || padded.has_rows;
     if (!padded.layout.pad_bytes)
         padded.layout = gm_infer_padding(use->requests.items, use->requests.count, element_bytes,
                                          use->worst_request);

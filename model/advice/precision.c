@@ -36,19 +36,9 @@ static bool has_doubles_in_memory(const gm_adviser *adviser) {
     return false;
 }
 
-/* The first promotion on the line with FP64 that warps spend most time on. */
-static gm_place find_slip(const gm_adviser *adviser) {
-    gm_line_cost worst = {.time_share = -1};
-    GM_EACH_BLOCK (block, adviser->graph)
-        GM_EACH_INST (inst, block) {
-            if (!is_fp64(inst) || inst->op != GM_OP_CVT)
-                continue;
-            GM_EACH (const gm_line_cost, line, adviser->analysis->lines)
-                if (line->place.source == inst->place.source &&
-                    line->place.line == inst->place.line && line->time_share > worst.time_share)
-                    worst = *line;
-        }
-    return worst.place;
+static bool is_promotion(const gm_graph *graph, const gm_inst *inst) {
+    (void)graph;
+    return inst->op == GM_OP_CVT && inst->type == GM_F64;
 }
 
 static void propose_fp32(gm_adviser *adviser) {
@@ -56,7 +46,7 @@ static void propose_fp32(gm_adviser *adviser) {
     const double *flops = adviser->analysis->counters.flops;
     if (flops[GM_PEAK_FP64] <= 0 || has_doubles_in_memory(adviser))
         return;
-    gm_trial *trial = gm_propose(adviser, "fp64", find_slip(adviser));
+    gm_trial *trial = gm_propose(adviser, "fp64", gm_costliest_line(adviser, is_promotion).place);
     trial->is_flaw = trial->edits_only_costs = true;
     trial->edit = use_fp32;
     trial->advice.change =

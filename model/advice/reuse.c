@@ -30,12 +30,14 @@ static void read_from_tile(void *data, gm_warp_access *access) {
         access->addresses[lane] = GM_SHARED_START + (is_broadcast ? 0 : lane * site->bytes);
 }
 
+/* Where lanes stride through an array, coalescing comes first. */
 static const gm_global_site *choose_reused(const gm_adviser *adviser, bool *chosen) {
     const gm_global_site *busiest = NULL;
     GM_EACH (const gm_global_site, site, adviser->survey.sites) {
         const gm_array_use *array = &adviser->survey.arrays[site->region];
         if (!site->inst || site->inst->op != GM_OP_LOAD || !site->is_in_loop ||
             site->depends_on_data || !site->region || array->loaded_bytes <= 0 ||
+            (array->worst && site->x.bytes > site->bytes) ||
             array->loaded_bytes < LEAST_REUSE * array->distinct_bytes)
             continue;
         chosen[site->region] = true;

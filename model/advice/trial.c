@@ -22,7 +22,7 @@ gm_trial *gm_propose(gm_adviser *adviser, const char *kind, gm_place place) {
     gm_trial *trial = GM_NEW(adviser->task, gm_trial, 1);
     *trial = unchanged(adviser);
     trial->advice.kind = kind;
-    trial->advice.place = place.line ? place : gm_hottest_place(adviser);
+    trial->advice.place = place.line ? place : gm_costliest_line(adviser, NULL).place;
     GM_PUSH(adviser->task, adviser->trials, trial);
     return trial;
 }
@@ -79,14 +79,11 @@ static attempt try_out(const gm_adviser *adviser, const gm_trial *trial,
     return run;
 }
 
-/* Several trials are brief, and so is a run of the kernel as it is, whose error they share. */
-void gm_price_trials(gm_adviser *adviser, bool warm_cache, bool is_exact) {
-    size_t count = 0;
-    GM_EACH_OF (gm_trial, trial, adviser->trials)
-        count += !trial->is_priced;
-    gm_analysis_settings settings = {.warm_cache = warm_cache, .is_brief = count > 100 && !is_exact};
+/* Trials are always sampled, so beside an exact analysis they are scaled by a sampled one. */
+void gm_price_trials(gm_adviser *adviser, gm_analysis_settings original) {
+    gm_analysis_settings settings = {.warm_cache = original.warm_cache};
     double scale = 1;
-    if (count && (settings.is_brief || is_exact)) {
+    if (adviser->trials.count && original.exact) {
         gm_trial as_it_is = unchanged(adviser);
         scale = adviser->analysis->time.seconds / try_out(adviser, &as_it_is, settings).seconds;
     }

@@ -2,8 +2,6 @@
 #include "model/analysis/time.h"
 #include "model/passes/compile.h"
 
-static const double BRIEF_EFFORT = 0.2;
-
 /* ptxas reserves every barrier up to the highest that is named, and all where that is not constant.
  */
 static uint32_t count_barriers(const gm_graph *graph) {
@@ -51,8 +49,7 @@ gm_analysis *gm_analyze_code(gm_task *task, const gm_graph *graph, const gm_mach
         gm_executor *executor = gm_new_executor(&scratch, plan, gpu->sms);
         if (settings.what_if)
             gm_suppose(executor, settings.what_if);
-        gm_sample sample = gm_sample_grid(&scratch, executor, plan, code, settings.exact,
-                                          settings.is_brief ? BRIEF_EFFORT : 1);
+        gm_sample sample = gm_sample_grid(&scratch, executor, plan, code, settings.exact);
         const gm_run_notes *notes = gm_executor_notes(executor);
         analysis->blocks_run = sample.blocks_run;
         analysis->loops_sampled = notes->skipped_iterations;

@@ -86,7 +86,6 @@ typedef struct gm_line_cost {
 typedef struct gm_analysis_settings {
     bool exact, warm_cache;
     bool keeps_code;           /* in the analysis, so that changes can be tried on it */
-    bool is_brief;             /* smaller samples: only to compare with another brief analysis */
     const gm_what_if *what_if; /* or NULL */
 } gm_analysis_settings;
 

@@ -121,11 +121,11 @@ static void add_stratum(sampler *pass, const stratum *part, const moments *seen)
  */
 static void sample_stratum(sampler *pass, const stratum *part, double edge_spread) {
     double share = part->blocks / (double)gm_grid_blocks(pass->launch);
-    double effort = pass->sample->effort, cost = pass->block_cost / effort;
-    double affordable = fmax(UNEVEN_BUDGET * share / cost, share > 0.5 ? LEAST_SAMPLES + 1 : 1);
-    double first = fmin(ceil(FIRST_SAMPLES * effort * sqrt(share)), ceil(BUDGET * share / cost));
+    double affordable =
+        fmax(UNEVEN_BUDGET * share / pass->block_cost, share > 0.5 ? LEAST_SAMPLES + 1 : 1);
+    double first = fmin(ceil(FIRST_SAMPLES * sqrt(share)), ceil(BUDGET * share / pass->block_cost));
     if (edge_spread > 0.1)
-        first = fmax(first, fmin(BUDGET * share / cost, 8 * FIRST_SAMPLES * effort * share));
+        first = fmax(first, fmin(BUDGET * share / pass->block_cost, 8 * FIRST_SAMPLES * share));
     moments seen = {0};
     double count = fmax(first, share > 0.25 ? LEAST_SAMPLES + 1 : 1);
     while (count < part->blocks) {
@@ -197,11 +197,11 @@ static void sample_strata(sampler *pass, double edge_spread) {
     bool is_irregular = has_irregular_loop(pass->plan);
     pass->quota = gm_affordable_quota(
         &sample->mean, sample->step_costs, is_irregular ? LEAST_IRREGULAR_QUOTA : LEAST_QUOTA,
-        (is_irregular ? UNEVEN_BUDGET : BUDGET) * sample->effort / fmin(blocks, 2 * FIRST_SAMPLES));
+        (is_irregular ? UNEVEN_BUDGET : BUDGET) / fmin(blocks, 2 * FIRST_SAMPLES));
     pass->block_cost = gm_cost_at_quota(&sample->mean, sample->step_costs, pass->quota);
     stratum part = {
         {0}, {pass->launch->grid[0], pass->launch->grid[1], pass->launch->grid[2]}, blocks};
-    if (blocks * pass->block_cost <= SMALL_BUDGET * sample->effort) {
+    if (blocks * pass->block_cost <= SMALL_BUDGET) {
         moments seen;
         run_all(pass, &part, &seen);
         sample->is_uneven = spread_of(&seen) > 0.01;
@@ -214,12 +214,11 @@ static void sample_strata(sampler *pass, double edge_spread) {
 }
 
 gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan,
-                         const gm_machine_code *code, bool exact, double effort) {
+                         const gm_machine_code *code, bool exact) {
     const gm_launch *launch = plan->graph->launch;
     gm_sample sample = {gm_new_tally(task, plan),
                         {plan, gm_new_tally(task, plan)},
-                        estimate_step_costs(task, plan),
-                        effort};
+                        estimate_step_costs(task, plan)};
     sampler pass = {
         executor, plan, code, launch, &sample, gm_new_tally(task, plan), gm_new_tally(task, plan)};
     stratum whole = {

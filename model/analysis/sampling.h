@@ -23,7 +23,6 @@ typedef struct gm_sample {
     gm_tally total;
     gm_workload mean;
     double *step_costs; /* by basic block: the executor's work for a visit */
-    double effort;      /* what every budget is multiplied by */
     double blocks_run;
     bool is_uneven;
     uint64_t heaviest_block; /* of those run, by warp instructions */
@@ -31,7 +30,7 @@ typedef struct gm_sample {
 } gm_sample;
 
 gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan,
-                         const gm_machine_code *code, bool exact, double effort);
+                         const gm_machine_code *code, bool exact);
 
 /* One that is at no edge of the grid, if there is one. */
 uint64_t gm_middle_block(const uint32_t grid[3]);

@@ -55,8 +55,7 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
     double *costs = line_costs(scratch, launch);
     for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
         costs[i] = 2 * costs[i] + sample->step_costs[i];
-    double probes =
-        sample->effort * PROBE_BUDGET / gm_cost_at_quota(&sample->mean, sample->step_costs, 1);
+    double probes = PROBE_BUDGET / gm_cost_at_quota(&sample->mean, sample->step_costs, 1);
     gm_traffic_question question = {
         launch->gpu,
         launch->executor,
@@ -64,8 +63,7 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
         &sample->total,
         typical_block(scratch, launch),
         fmin(analysis->blocks, (double)launch->gpu->sms * analysis->residency.blocks),
-        gm_affordable_quota(&sample->mean, costs, LEAST_FOOTPRINT_QUOTA,
-                            sample->effort * FOOTPRINT_BUDGET),
+        gm_affordable_quota(&sample->mean, costs, LEAST_FOOTPRINT_QUOTA, FOOTPRINT_BUDGET),
         (uint32_t)fmin(fmax(probes, LEAST_PROBES), MOST_PROBES),
         launch->settings.warm_cache};
     return gm_find_dram_traffic(scratch, &question);
@@ -85,9 +83,8 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
     const gm_sample *sample = launch->sample;
     double *costs = line_costs(scratch, launch), tensor_flops = 0;
     for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
-        costs[i] = (costs[i] / 2 + (double)launch->code->blocks[i].insts.count +
-                    sample->step_costs[i] / 4) /
-                   sample->effort;
+        costs[i] =
+            costs[i] / 2 + (double)launch->code->blocks[i].insts.count + sample->step_costs[i] / 4;
     for (int peak = GM_PEAK_TENSOR_FP64; peak < GM_PEAK_COUNT; peak++)
         tensor_flops += analysis->counters.flops[peak];
     uint64_t blocks = gm_grid_blocks(launch->plan->graph->launch);

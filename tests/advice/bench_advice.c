@@ -9,7 +9,8 @@
 enum { MOST_ROWS = 256, REPEATS = 3 };
 static const double MOST_MEDIAN_RATIO = 3;
 
-static double fastest_seconds(const gm_kernel *kernel, const gm_device *device, const json_t *row, int with_advice) {
+static double fastest_seconds(const gm_kernel *kernel, const gm_device *device, const json_t *row,
+                              int with_advice) {
     double fastest = 0;
     for (int i = 0; i < REPEATS; i++) {
         clock_t start = clock();
@@ -22,8 +23,10 @@ static double fastest_seconds(const gm_kernel *kernel, const gm_device *device, 
 
 static double ratio_of(const gm_device *device, const json_t *row) {
     gm_kernel *kernel = kernel_of_row(row, "nvcc");
-    double without = fastest_seconds(kernel, device, row, 0), with = fastest_seconds(kernel, device, row, 1);
-    printf("%-32s %8.2f %8.2f %6.2f\n", json_string_value(json_object_get(row, "case")), without * 1e3, with * 1e3, with / without);
+    double without = fastest_seconds(kernel, device, row, 0),
+           with = fastest_seconds(kernel, device, row, 1);
+    printf("%-32s %8.2f %8.2f %6.2f\n", json_string_value(json_object_get(row, "case")),
+           without * 1e3, with * 1e3, with / without);
     gm_kernel_free(kernel);
     return with / without;
 }
@@ -40,12 +43,15 @@ int main(void) {
     double ratios[MOST_ROWS] = {0};
     size_t count = 0;
     printf("%-32s %8s %8s %6s\n", "launch", "plain ms", "advised", "ratio");
-    for (json_t *row; file && count < MOST_ROWS && (row = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(row))
+    for (json_t *row;
+         file && count < MOST_ROWS && (row = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL));
+         json_decref(row))
         ratios[count++] = ratio_of(device, row);
     gm_device_free(device);
     if (!file || fclose(file) || !count)
         return EXIT_FAILURE;
     qsort(ratios, count, sizeof *ratios, ascending);
-    printf("%zu launches: median %.2fx, 90th percentile %.2fx, worst %.2fx\n", count, ratios[count / 2], ratios[count * 9 / 10], ratios[count - 1]);
+    printf("%zu launches: median %.2fx, 90th percentile %.2fx, worst %.2fx\n", count,
+           ratios[count / 2], ratios[count * 9 / 10], ratios[count - 1]);
     return ratios[count / 2] <= MOST_MEDIAN_RATIO ? EXIT_SUCCESS : EXIT_FAILURE;
 }

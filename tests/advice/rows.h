@@ -7,6 +7,7 @@
 
 /* The caller frees both. Each ends the program on an error. */
 gm_kernel *kernel_of_row(const json_t *row, const char *compiler);
-gm_result *analyze_row(const gm_kernel *kernel, const gm_device *device, const json_t *row, int with_advice);
+gm_result *analyze_row(const gm_kernel *kernel, const gm_device *device, const json_t *row,
+                       int with_advice);
 
 #endif
