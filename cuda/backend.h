@@ -139,6 +139,42 @@ typedef enum gm_host_work {
     GM_HOST_WORK_COUNT
 } gm_host_work;
 
+typedef enum gm_action_kind {
+    GM_DO_TO_DEVICE,
+    GM_DO_TO_HOST,
+    GM_DO_ON_DEVICE,
+    GM_DO_JOB,
+    GM_DO_STAND_IN, /* a kernel that reads `bytes` from DRAM and lasts at least `seconds` */
+    GM_DO_HOST      /* the host spins for `seconds` */
+} gm_action_kind;
+
+enum { GM_DO_COPY_COUNT = GM_DO_JOB, GM_MAX_STREAMS = 1024 };
+
+typedef struct gm_action {
+    gm_action_kind kind;
+    uint32_t stream, job;
+    uint32_t last_waiter; /* the last action that has this one among its `waits`, or 0 */
+    uint64_t bytes;
+    double seconds;
+    double share; /* of the GPU, that a stand-in fills; it has at least one block */
+    bool pinned;
+    bool holds_host;       /* until it is done; always so for the host's own work */
+    const uint32_t *waits; /* earlier actions, none of them the host's */
+    size_t wait_count;
+} gm_action;
+
+/* Actions in the order of issue. Every run starts from a cold L2, and finds the jobs' memory as
+ * the first did. */
+typedef struct gm_sequence {
+    const gm_action *actions;
+    size_t action_count;
+    const gm_job *jobs;
+    size_t job_count;
+    size_t stream_count;
+    bool as_graph;       /* what lies between the actions that hold the host */
+    double call_seconds; /* that the host spends before each call, as a framework would */
+} gm_sequence;
+
 /* No pointer that these take may be NULL. */
 typedef struct gm_backend gm_backend;
 struct gm_backend {
@@ -152,6 +188,9 @@ struct gm_backend {
                          gm_reading *reading, gm_error *error);
     gm_status (*time_host)(gm_backend *backend, gm_host_work work, uint64_t amount,
                            gm_reading *reading, gm_error *error);
+    /* By the host's clock. `runs` is as in gm_method. */
+    gm_status (*run_sequence)(gm_backend *backend, const gm_sequence *sequence, uint32_t runs,
+                              gm_reading *reading, gm_error *error);
     /* The PTX of probes/NAME.cu. */
     const char *(*probe_ptx)(const char *name);
     void (*close)(gm_backend *backend);

@@ -15,7 +15,7 @@ typedef struct host_trial {
     uint8_t *memory;
 } host_trial;
 
-static double now(void) {
+double gm_host_clock(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
@@ -38,18 +38,18 @@ static void copy(gm_session *session, const host_trial *trial, bool to_device) {
 }
 
 static double time_once(gm_session *session, const host_trial *trial) {
-    double start = now();
+    double start = gm_host_clock();
     if (trial->memory) {
         copy(session, trial,
              trial->work == GM_PINNED_TO_DEVICE || trial->work == GM_PAGEABLE_TO_DEVICE);
-        return now() - start;
+        return gm_host_clock() - start;
     }
     if (trial->graph)
         CU(session, cuGraphLaunch, trial->graph, session->stream);
     else
         launch_chain(session, trial);
     CU(session, cuStreamSynchronize, session->stream);
-    return now() - start;
+    return gm_host_clock() - start;
 }
 
 static void time_runs(gm_session *session, const host_trial *trial, uint32_t runs,

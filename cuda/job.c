@@ -68,7 +68,7 @@ void gm_unload_job(gm_session *session, gm_loaded_job *loaded) {
         session->driver.cuModuleUnload(loaded->module);
 }
 
-static uint32_t default_runs(double seconds) {
+uint32_t gm_default_runs(double seconds) {
     if (seconds * DEFAULT_RUNS <= default_seconds)
         return DEFAULT_RUNS;
     uint32_t runs = (uint32_t)(default_seconds / seconds);
@@ -81,7 +81,7 @@ static void measure(gm_session *session, gm_loaded_job *loaded, gm_method method
     double first = gm_time_run(session, &trial, false);
     reading->errors = gm_review_memory(session, loaded);
     trial.restore = gm_restore_memory;
-    method.runs = method.runs ? method.runs : default_runs(first);
+    method.runs = method.runs ? method.runs : gm_default_runs(first);
     if (!method.cold)
         gm_time_run(session, &trial, false);
     gm_time_trial(session, &trial, method, reading);

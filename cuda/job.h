@@ -37,6 +37,9 @@ uint32_t gm_review_memory(gm_session *session, gm_loaded_job *loaded);
 /* Queues putting back what a launch changes. */
 void gm_restore_memory(gm_session *session, void *loaded_job);
 
+/* How often to time what takes `seconds`. */
+uint32_t gm_default_runs(double seconds);
+
 gm_status gm_run_job(gm_backend *backend, const gm_job *job, gm_method method, gm_reading *reading,
                      gm_error *error);
 

@@ -1,6 +1,6 @@
 # Each file of microkernels, and the oldest architecture that has its instructions.
 probe_files = {'harness': 70, 'blocks': 70, 'latency': 70, 'pipes': 70, 'plain': 70, 'roofline': 70,
-               'scatter': 70, 'shared': 70, 'stream': 70, 'matrix': 75, 'tensor': 80}
+               'scatter': 70, 'shared': 70, 'stand_in': 70, 'stream': 70, 'matrix': 75, 'tensor': 80}
 
 cuda_feature = get_option('cuda')
 toolkit_folders = ['/usr/local/cuda/bin']
@@ -42,7 +42,8 @@ if have_cuda
   endforeach
 
   backend_sources = files('counters.c', 'host_timing.c', 'job.c', 'job_memory.c', 'libraries.c',
-                          'microkernels.c', 'nvrtc.c', 'open.c', 'session.c', 'timing.c')
+                          'microkernels.c', 'nvrtc.c', 'open.c', 'sequence.c', 'sequence_issue.c',
+                          'session.c', 'timing.c')
   file_list = ''
   foreach name, needed : probe_files
     ptx = custom_target(input: 'probes' / name + '.cu', output: name + '.ptx',

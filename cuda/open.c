@@ -2,6 +2,7 @@
 #include "cuda/counters.h"
 #include "cuda/job.h"
 #include "cuda/microkernels.h"
+#include "cuda/sequence.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -93,6 +94,7 @@ gm_status gm_backend_open(uint32_t ordinal, gm_backend **backend, gm_error *erro
                                         .run_probe = gm_run_probe,
                                         .run_job = gm_run_job,
                                         .time_host = gm_time_host,
+                                        .run_sequence = gm_run_sequence,
                                         .probe_ptx = gm_probe_ptx,
                                         .close = close_session},
                             .error = error,

@@ -20,6 +20,8 @@
     X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
     X(cuStreamCreate)                                                                              \
+    X(cuStreamDestroy)                                                                             \
+    X(cuStreamWaitEvent)                                                                           \
     X(cuStreamSynchronize)                                                                         \
     X(cuStreamBeginCapture)                                                                        \
     X(cuStreamEndCapture)                                                                          \
@@ -28,6 +30,8 @@
     X(cuGraphExecDestroy)                                                                          \
     X(cuGraphDestroy)                                                                              \
     X(cuEventCreate)                                                                               \
+    X(cuEventDestroy)                                                                              \
+    X(cuEventSynchronize)                                                                          \
     X(cuEventRecord)                                                                               \
     X(cuEventElapsedTime)                                                                          \
     X(cuMemGetInfo)                                                                                \

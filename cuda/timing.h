@@ -36,6 +36,8 @@ double gm_time_run(gm_session *session, const gm_trial *trial, bool cold);
 /* Times a trial that has been warmed up. */
 void gm_time_trial(gm_session *session, const gm_trial *trial, gm_method method,
                    gm_reading *reading);
+/* Seconds, by a clock that never steps. */
+double gm_host_clock(void);
 /* Sorts the times, and sets the median and the quartiles. */
 void gm_summarize(double *seconds, uint32_t runs, gm_reading *reading);
 

@@ -93,7 +93,7 @@ typedef struct gm_gpu {
         double latency;         /* cycles, of a hit */
         double read_bandwidth, write_bandwidth;       /* bytes per second, whole GPU */
         double sm_read_bandwidth, sm_write_bandwidth; /* bytes per cycle, one SM alone */
-        double merged_reads; /* the share saved where blocks read the same lines at once */
+        double merged_reads;         /* the share saved where blocks read the same lines at once */
         double line_cycles;          /* per SM per line read, one sector in each, all SMs busy */
         double write_line_cycles;    /* per SM per line written, one whole sector in each */
         double partial_write_cycles; /* per SM per partly written sector, one in each line */
@@ -124,11 +124,15 @@ typedef struct gm_gpu {
         double cold_cycles;       /* what a cold start adds to a kernel that uses memory */
         double instruction_fetch_cycles;    /* per instruction, the first time that it runs */
         double stream, graph, synchronized; /* seconds per launch of a chain of empty kernels */
+        double queued;   /* the same on a stream, where the host is ahead of the GPU */
+        double handover; /* seconds more, where work waits for that of another engine */
     } launch;
 
     struct {
         double bandwidth; /* bytes per second each way, documented; 0 for unified memory */
         uint32_t copy_engines;
+        double queued;       /* seconds per tiny copy, where the host is ahead of the GPU */
+        double duplex_share; /* of each direction's rate, that is left while both copy */
         gm_copy_figures pinned_to_device, pinned_to_host, pageable_to_device, pageable_to_host;
     } host_link;
 } gm_gpu;

@@ -9,6 +9,7 @@
 
 #include <gpumodel/device.h>
 #include <gpumodel/kernel.h>
+#include <gpumodel/pipeline.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -74,6 +75,12 @@ typedef struct gm_measure_options {
 GM_API gm_status gm_measure(gm_card *card, const gm_kernel *kernel, const gm_device *device,
                             const gm_launch_options *launch, const gm_measure_options *options,
                             gm_result **result, gm_error *error);
+
+/* What `gpumodel measure` answers for a pipeline. Of `measuring`, only `runs` may be set. */
+GM_API gm_status gm_measure_pipeline(gm_card *card, const gm_pipeline *pipeline,
+                                     const gm_device *device, const gm_pipeline_options *options,
+                                     const gm_measure_options *measuring, gm_result **result,
+                                     gm_error *error);
 
 /* What `gpumodel measure --emit` answers: its "source" is the CUDA source or PTX that would run.
  * It needs no GPU, and so `device` may not be NULL. */

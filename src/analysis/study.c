@@ -48,6 +48,16 @@ void gm_put_launch(gm_node node, const uint32_t grid[3], const uint32_t block[3]
     put_extents(gm_put_list(node, "launch.block"), block);
 }
 
+void gm_put_params(gm_node node, gm_params params) {
+    for (size_t i = 0; i < params.count; i++) {
+        const gm_param *param = &params.items[i];
+        if (param->value.is_float)
+            gm_put_number(node, param->name, param->value.real);
+        else
+            gm_put_count(node, param->name, param->value.real);
+    }
+}
+
 void gm_put_subject(gm_node root, const gm_study *study) {
     static const char *const readers[] = {[GM_READER_SKETCH] = "sketch",
                                           [GM_READER_BUILTIN] = "builtin",
@@ -59,14 +69,7 @@ void gm_put_subject(gm_node root, const gm_study *study) {
     gm_put_text(root, "kernel", instance->name);
     gm_put_text(root, "file", instance->path);
     gm_put_text(root, "reader", readers[instance->reader]);
-    gm_node params = gm_put_object(root, "params");
-    for (size_t i = 0; i < instance->params.count; i++) {
-        const gm_param *param = &instance->params.items[i];
-        if (param->value.is_float)
-            gm_put_number(params, param->name, param->value.real);
-        else
-            gm_put_count(params, param->name, param->value.real);
-    }
+    gm_put_params(gm_put_object(root, "params"), instance->params);
     gm_put_launch(root, instance->launch.grid, instance->launch.block);
     gm_put_text(root, "cache", study->settings.warm_cache ? "warm" : "cold");
 }

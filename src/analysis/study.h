@@ -23,6 +23,7 @@ gm_study gm_study_kernel(gm_task *task, const gm_kernel *kernel, const gm_device
                          const gm_launch_options *launch, gm_analysis_settings settings);
 
 void gm_put_launch(gm_node node, const uint32_t grid[3], const uint32_t block[3]);
+void gm_put_params(gm_node node, gm_params params);
 /* The device, kernel, params and launch; it does not read `analysis`. */
 void gm_put_subject(gm_node root, const gm_study *study);
 /* Those and every metric, with `failures` where it cannot launch. */

@@ -81,6 +81,8 @@ void gm_cli_defer(gm_cli *cli, void (*release)(void *), void *resource);
 
 void gm_cli_release_device(void *device);
 
+/* Fails where the file that a flag names, if it was given, plainly cannot be written. */
+void gm_cli_check_output(gm_cli *cli, const char *flag);
 /* As gm_save_report(). */
 void gm_cli_write_file(gm_cli *cli, const char *path, const char *text);
 

@@ -1,5 +1,6 @@
 #include "card_flags.h"
 #include "kernel_flags.h"
+#include "pipeline_flags.h"
 
 #include <gpumodel/quantity.h>
 
@@ -15,8 +16,35 @@ static gm_measure_options read_options(gm_cli *cli) {
                                 gm_cli_has(cli, "--no-model"), (uint16_t)runs};
 }
 
+static void refuse_flags(gm_cli *cli, const char *const *flags, const char *kind) {
+    for (; *flags; flags++)
+        if (gm_cli_has(cli, *flags))
+            gm_cli_fail(cli, NULL, "%s does not apply to %s", *flags, kind);
+}
+
+static gm_result *run_pipeline(gm_cli *cli, uint16_t runs) {
+    static const char *const of_kernels[] = {
+        "--kernel",       "--grid",     "--block", "--arg", "--symbol",
+        "--dynamic-smem", "--regs",     "-I",      "-D",    "--compiler-flag",
+        "--cache",        "--no-model", "--emit",  NULL};
+    refuse_flags(cli, of_kernels, "a pipeline");
+    gm_pipeline_options options = gm_cli_pipeline_options(cli);
+    gm_measure_options measuring = {sizeof measuring, .runs = runs};
+    const gm_pipeline *pipeline = gm_cli_pipeline(cli);
+    const gm_device *device = gm_cli_card_device(cli);
+    gm_card *card = gm_cli_card(cli);
+    gm_result *result;
+    gm_cli_card_done(
+        cli, card,
+        gm_measure_pipeline(card, pipeline, device, &options, &measuring, &result, &cli->error));
+    return result;
+}
+
 static gm_result *run(gm_cli *cli) {
     gm_measure_options options = read_options(cli);
+    if (gm_is_pipeline_file(gm_cli_operand(cli, 0)))
+        return run_pipeline(cli, options.runs);
+    refuse_flags(cli, (const char *const[]){"--launch", "--launch-cost", NULL}, "a single kernel");
     gm_launch_options launch = gm_cli_launch(cli);
     const gm_kernel *kernel = gm_cli_kernel(cli);
     gm_result *result;
@@ -39,6 +67,7 @@ static const gm_cli_option flags[] = {
     {"--exact", NULL, "run and check every block offline, not a sample"},
     {"--no-model", NULL, "only measure: predict nothing, and check no access first"},
     {"--emit", NULL, "print the CUDA source or PTX that would run, with no GPU"},
+    GM_CLI_PIPELINE_OPTIONS,
     GM_CLI_CARD_OPTIONS,
     {NULL}};
 
@@ -48,7 +77,8 @@ const gm_cli_command gm_measure_command = {
     .min_operands = 1,
     .max_operands = 1,
     .details = "Checks the kernel offline, compiles and runs it, and shows the model's figures "
-               "beside the hardware's. FILE and its launch are as for analyze. The device is the "
+               "beside the hardware's. FILE and its launch are as for analyze, or FILE is a "
+               "pipeline file. The device is the "
                "card's own unless --device names another.",
     .examples = "gpumodel measure examples/transpose.yaml\n"
                 "gpumodel measure examples/transpose.yaml --emit > transpose.cu",

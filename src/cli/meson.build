@@ -11,7 +11,7 @@ cli_sources += files('kernel_flags.c')
 commands += ['analyze']
 
 # Sweeps and pipelines
-commands += ['sweep']
+commands += ['sweep', 'pipeline']
 
 # Tool output and devices
 commands += ['inspect', 'diff', 'devices']

@@ -59,7 +59,7 @@ static bool is_same_file(const char *a, const char *b) {
            one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-static void check_output(gm_cli *cli, const char *flag) {
+void gm_cli_check_output(gm_cli *cli, const char *flag) {
     const char *path = gm_cli_value(cli, flag);
     if (!path)
         return;
@@ -74,8 +74,8 @@ static void check_output(gm_cli *cli, const char *flag) {
 }
 
 void gm_cli_check_outputs(gm_cli *cli) {
-    check_output(cli, "--svg");
-    check_output(cli, "--html");
+    gm_cli_check_output(cli, "--svg");
+    gm_cli_check_output(cli, "--html");
 }
 
 static const char *report(gm_cli *cli, const gm_result *result, gm_report_format format) {

@@ -151,9 +151,13 @@ const gm_field gm_fields[] = {
     {REAL(launch.stream, TIME), TIMING | ZERO, "per empty launch on a stream"},
     {REAL(launch.graph, TIME), TIMING | ZERO, "per empty launch in a graph"},
     {REAL(launch.synchronized, TIME), TIMING | ZERO, "per empty launch that the host waits for"},
+    {REAL(launch.queued, TIME), TIMING | ZERO, "per empty launch, with the host ahead"},
+    {REAL(launch.handover, TIME), TIMING | ZERO, "more, between a kernel and a copy"},
 
     {REAL(host_link.bandwidth, BANDWIDTH), GPU | ZERO, "each way; 0 if unified"},
     {WHOLE(host_link.copy_engines, NUMBER), GPU, "copies at once"},
+    {REAL(host_link.queued, TIME), GPU_TIMING | ZERO, "per tiny copy, with the host ahead"},
+    {REAL(host_link.duplex_share, NUMBER), GPU_TIMING, "of each rate, while both ways copy"},
     {REAL(host_link.pinned_to_device.bandwidth, BANDWIDTH), GPU_TIMING, "of a large copy",
      {"host_link.bandwidth"}},
     {REAL(host_link.pinned_to_device.latency, TIME), GPU_TIMING | ZERO, "of a tiny copy"},

@@ -143,6 +143,16 @@ gm_reading gm_take_job(const gm_bench *bench, const char *name, const gm_job *jo
                   backend ? &taken : NULL);
 }
 
+gm_reading gm_take_sequence(const gm_bench *bench, const char *name, const gm_sequence *sequence,
+                            uint32_t runs) {
+    gm_backend *backend = bench->card->backend;
+    gm_reading taken;
+    gm_error error;
+    if (backend)
+        check(bench, backend->run_sequence(backend, sequence, runs, &taken, &error), &error);
+    return settle(bench, name, backend ? &taken : NULL);
+}
+
 const char *gm_take_ptx(const gm_bench *bench, const char *file) {
     gm_card *card = bench->card;
     const char *key = gm_format(bench->task, "source of %s", file);

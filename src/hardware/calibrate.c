@@ -7,11 +7,11 @@
 
 /* Launches come before anything loads CUPTI, which could slow them. */
 static const gm_group groups[] = {
-    {"launch", gm_calibrate_launch}, {"copies", gm_calibrate_copies},
-    {"blocks", gm_calibrate_blocks}, {"pipes", gm_calibrate_pipes},
-    {"shared", gm_calibrate_shared}, {"l1", gm_calibrate_l1},
-    {"l2", gm_calibrate_l2},         {"atomics", gm_calibrate_atomics},
-    {"dram", gm_calibrate_dram}};
+    {"launch", gm_calibrate_launch},   {"copies", gm_calibrate_copies},
+    {"queues", gm_calibrate_queues},   {"blocks", gm_calibrate_blocks},
+    {"pipes", gm_calibrate_pipes},     {"shared", gm_calibrate_shared},
+    {"l1", gm_calibrate_l1},           {"l2", gm_calibrate_l2},
+    {"atomics", gm_calibrate_atomics}, {"dram", gm_calibrate_dram}};
 
 /* No run repeats more digits than these. */
 static double rounded(gm_task *task, const gm_field *field, double value) {

@@ -40,6 +40,8 @@ gm_reading gm_take_host_time(const gm_bench *bench, gm_host_work work, uint64_t 
 /* `name` tells the job from others in the recording. */
 gm_reading gm_take_job(const gm_bench *bench, const char *name, const gm_job *job,
                        gm_method method);
+gm_reading gm_take_sequence(const gm_bench *bench, const char *name, const gm_sequence *sequence,
+                            uint32_t runs);
 /* The PTX of a file of microkernels, or NULL where the recording lacks it. */
 const char *gm_take_ptx(const gm_bench *bench, const char *file);
 

@@ -1,4 +1,6 @@
 /* `gpumodel measure`: the model's figures for one kernel beside the hardware's. */
+#include "src/hardware/measure.h"
+
 #include "src/analysis/study.h"
 #include "src/hardware/identify.h"
 #include "src/hardware/job.h"
@@ -75,8 +77,8 @@ static uint64_t mix(uint64_t digest, const void *bytes, size_t size) {
 }
 
 /* A recording answers only for the text, params, arguments and buffers that it measured. */
-static const char *name_of_launch(gm_task *task, const gm_kernel *kernel,
-                                  const gm_instance *instance, const gm_job *job) {
+const char *gm_name_of_launch(gm_task *task, const gm_kernel *kernel, const gm_instance *instance,
+                              const gm_job *job) {
     const gm_source *source = kernel->source ? kernel->source : kernel->file->place.source;
     uint64_t digest = mix(job->dynamic_smem, source->text, source->size);
     for (size_t i = 0; i < instance->params.count; i++)
@@ -126,7 +128,7 @@ static void put_measured(const gm_bench *bench, const gm_gpu *card, const gm_job
     }
 }
 
-static void put_comparison(gm_node root, const char *key) {
+void gm_put_comparison(gm_node root, const char *key) {
     double predicted = gm_get_number(root.json, key);
     double measured = gm_get_number(gm_get(root.json, "measured"), key);
     gm_node row = gm_put_object(gm_put_list(root, "comparisons"), NULL);
@@ -140,9 +142,9 @@ static void put_comparisons(gm_node root) {
     static const char *const always[] = {"time.us", "resources.registers", "resources.static_smem",
                                          "occupancy.blocks_per_sm", "occupancy.percent"};
     for (size_t i = 0; i < GM_COUNT(always); i++)
-        put_comparison(root, always[i]);
+        gm_put_comparison(root, always[i]);
     for (size_t i = 0; i < GM_COUNT(counted); i++)
-        put_comparison(root, counted[i].key);
+        gm_put_comparison(root, counted[i].key);
 }
 
 static void run(const request *asked, const gm_instance *instance, const gm_gpu *card) {
@@ -151,7 +153,7 @@ static void run(const request *asked, const gm_instance *instance, const gm_gpu 
     gm_method method = {asked->options.runs, .cold = !asked->options.warm_cache};
     for (size_t i = 0; i < GM_COUNT(counted); i++)
         method.counters |= counted[i].counters;
-    const char *name = name_of_launch(bench->task, asked->kernel, instance, &job);
+    const char *name = gm_name_of_launch(bench->task, asked->kernel, instance, &job);
     gm_prefer_nvcc(bench, asked->kernel, &job);
     gm_reading reading = gm_take_job(bench, name, &job, method);
     if (isnan(reading.driver_blocks))

@@ -75,7 +75,7 @@ _Noreturn static void refuse_unknown(gm_task *task, const assignments *declared,
     }
     const char *otherwise = known.length ? gm_text_string(&known) : "declare it under 'params'";
     gm_fail_hint(task, name.start, gm_suggestion_hint(task, &suggestion, otherwise),
-                 "the kernel file has no param '%s'", name.text);
+                 "the file has no param '%s'", name.text);
 }
 
 static bool any_mentions(const char *const *texts, size_t count, const char *name) {

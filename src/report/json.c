@@ -6,7 +6,7 @@
 
 enum { INDENT = 2, LONGEST_ONE_LINER = 120 };
 
-static void write_string(gm_text *text, const char *string) {
+void gm_write_json_string(gm_text *text, const char *string) {
     gm_write(text, "\"", 1);
     for (size_t bytes; *string; string += bytes) {
         uint32_t code = gm_decode_utf8(string, &bytes);
@@ -50,7 +50,7 @@ static bool write_members(gm_text *text, const json_t *container, int depth, siz
         const json_t *value =
             member ? json_object_iter_value(member) : json_array_get(container, i);
         if (member) {
-            write_string(text, json_object_iter_key(member));
+            gm_write_json_string(text, json_object_iter_key(member));
             gm_write(text, ": ", 2);
             member = json_object_iter_next(object, member);
         }
@@ -77,7 +77,7 @@ static void write_value(gm_text *text, const json_t *value, int depth) {
     switch (json_typeof(value)) {
     case JSON_OBJECT:
     case JSON_ARRAY: write_container(text, value, depth); break;
-    case JSON_STRING: write_string(text, json_string_value(value)); break;
+    case JSON_STRING: gm_write_json_string(text, json_string_value(value)); break;
     case JSON_INTEGER: gm_print(text, "%lld", (long long)json_integer_value(value)); break;
     case JSON_REAL: write_real(text, json_real_value(value)); break;
     case JSON_TRUE: gm_print(text, "true"); break;

@@ -1,4 +1,5 @@
 #include "src/report/card.h"
+#include "src/report/pipeline.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,7 +10,8 @@ static const char *time_at(gm_page *page, const json_t *result, const char *path
 
 static void write_verdict(gm_page *page, const json_t *result) {
     gm_task *task = page->task;
-    const char *kernel = gm_get_text(result, "kernel"), *device = gm_get_text(result, "device");
+    const char *pipeline = gm_get_text(result, "pipeline"), *device = gm_get_text(result, "device");
+    const char *kernel = pipeline ? pipeline : gm_get_text(result, "kernel");
     if (gm_get_count(result, "failures")) {
         gm_page_paragraph(page, "%s",
                           gm_styled(page, GM_BAD, "%s cannot launch on %s.", kernel, device));
@@ -26,7 +28,7 @@ static void write_verdict(gm_page *page, const json_t *result) {
             gm_show_error(task, gm_get_number(result, "comparisons[0].error_percent")));
     gm_page_paragraph(page, "That is the median of %s from a %s L2; half took %s to %s.",
                       gm_show_plural(task, gm_get_number(result, "measured.time.runs"), "run"),
-                      gm_get_text(result, "cache"),
+                      pipeline ? "cold" : gm_get_text(result, "cache"),
                       time_at(page, result, "measured.time.first_quartile_us"),
                       time_at(page, result, "measured.time.third_quartile_us"));
 }
@@ -72,6 +74,11 @@ static void write_text(gm_page *page, const json_t *result) {
         return;
     }
     write_verdict(page, result);
+    if (gm_get(result, "pipeline")) {
+        if (!gm_get_count(result, "failures"))
+            gm_write_schedule(page, result, "The model's timeline");
+        return;
+    }
     write_comparisons(page, result);
     gm_write_card_notes(page, result);
 }

@@ -11,7 +11,7 @@ library_sources += files('advice.c', 'listing.c', 'sites.c')
 views += ['analyze']
 
 # Sweeps and pipelines
-views += ['sweep']
+views += ['sweep', 'pipeline']
 
 # Tool output and devices
 library_sources += files('against.c', 'profile.c')

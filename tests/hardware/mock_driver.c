@@ -165,6 +165,8 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
         return CUDA_SUCCESS;                                                                       \
     }
 NO_EFFECT(cuStreamSynchronize, CUstream stream)
+NO_EFFECT(cuStreamWaitEvent, CUstream stream, CUevent event, unsigned flags)
+NO_EFFECT(cuEventSynchronize, CUevent event)
 NO_EFFECT(cuStreamBeginCapture, CUstream stream, CUstreamCaptureMode mode)
 NO_EFFECT(cuGraphLaunch, CUgraphExec graph, CUstream stream)
 
@@ -173,6 +175,8 @@ NO_EFFECT(cuGraphLaunch, CUgraphExec graph, CUstream stream)
         return handle && mock.depth ? CUDA_SUCCESS : (abort(), CUDA_ERROR_INVALID_VALUE);          \
     }
 RELEASE(cuGraphExecDestroy, CUgraphExec)
+RELEASE(cuStreamDestroy, CUstream)
+RELEASE(cuEventDestroy, CUevent)
 RELEASE(cuGraphDestroy, CUgraph)
 RELEASE(cuModuleUnload, CUmodule)
 
@@ -303,7 +307,7 @@ static void run_microkernel(const char *name, unsigned warps, void **arguments) 
             memcmp(memory_at(*(CUdeviceptr *)arguments[0], bytes),
                    memory_at(*(CUdeviceptr *)arguments[1], bytes), bytes) != 0;
     } else if (strcmp(name, "hold") != 0 && strcmp(name, "evict") != 0 &&
-               strcmp(name, "nothing") != 0) {
+               strcmp(name, "nothing") != 0 && strcmp(name, "stand_in") != 0) {
         const gm_probe_arguments *probe = arguments[0];
         probe->report->launches += strcmp(name, "add_up") != 0 && strcmp(name, "fill") != 0;
         if (strcmp(name, "atomics") == 0)

@@ -1,0 +1,62 @@
+#include "kernel_flags.h"
+#include "pipeline_flags.h"
+
+static void release_pipeline(void *pipeline) {
+    gm_pipeline_free(pipeline);
+}
+
+const gm_pipeline *gm_cli_pipeline(gm_cli *cli) {
+    gm_kernel_options options = {sizeof options, gm_cli_value(cli, "--compiler")};
+    gm_pipeline *pipeline;
+    gm_cli_check(cli, gm_pipeline_load(gm_cli_operand(cli, 0), &options, &pipeline, &cli->error));
+    gm_cli_defer(cli, release_pipeline, pipeline);
+    return pipeline;
+}
+
+gm_pipeline_options gm_cli_pipeline_options(gm_cli *cli) {
+    return (gm_pipeline_options){sizeof(gm_pipeline_options), gm_cli_values(cli, "--set", NULL),
+                                 gm_cli_value(cli, "--launch"), gm_cli_value(cli, "--launch-cost"),
+                                 gm_cli_has(cli, "--exact")};
+}
+
+static gm_result *run(gm_cli *cli) {
+    gm_pipeline_options options = gm_cli_pipeline_options(cli);
+    options.no_advice = gm_cli_has(cli, "--no-advice");
+    gm_cli_check_output(cli, "--trace");
+    const gm_device *device = gm_cli_device(cli);
+    const gm_pipeline *pipeline = gm_cli_pipeline(cli);
+    if (gm_cli_has(cli, "--trace")) {
+        char *trace;
+        gm_cli_check(cli, gm_trace_pipeline(pipeline, device, &options, &trace, &cli->error));
+        gm_cli_defer(cli, gm_free, trace);
+        gm_cli_write_file(cli, gm_cli_value(cli, "--trace"), trace);
+    }
+    gm_result *result;
+    gm_cli_check(cli, gm_schedule_pipeline(pipeline, device, &options, &result, &cli->error));
+    return result;
+}
+
+static const gm_cli_option options[] = {
+    {"--set", "NAME=VALUE", "change one of the pipeline's params", .repeats = true},
+    GM_CLI_PIPELINE_OPTIONS,
+    {"--compiler", "nvcc|builtin", "who reads .cu files; by default nvcc where there is one"},
+    {"--exact", NULL, "run every block and iteration of each kernel, not a sample"},
+    {"--no-advice", NULL, "do not look for changes that pay"},
+    {"--trace", "FILE", "write every operation as Chrome trace JSON, for ui.perfetto.dev"},
+    {NULL}};
+
+const gm_cli_command gm_pipeline_command = {
+    .summary = "Where does the time go across copies, launches and host work?",
+    .operands = "FILE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .details =
+        "FILE is a pipeline file (.yaml). Each of its steps is a kernel file, a kernel known "
+        "by its work or its time, a copy, host work, or a group of steps to repeat.",
+    .examples = "gpumodel pipeline examples/pipelines/tiny_steps.yaml --launch-cost 12us\n"
+                "gpumodel pipeline examples/pipelines/chunked.yaml --trace trace.json",
+    .options = options,
+    .device = true,
+    .svg = true,
+    .html = true,
+    .run = run};

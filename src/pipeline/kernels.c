@@ -1,0 +1,110 @@
+/* The steps that name kernel files. Each file and set of params is analysed once from a cold L2,
+ * and once from a warm one where a step finds it so. */
+#include "src/kernel/params.h"
+#include "src/pipeline/pipeline.h"
+
+#include <string.h>
+
+static const char *setting_of(const gm_pipeline_plan *plan, const gm_yaml *name,
+                              const gm_yaml *value) {
+    gm_task scratch = gm_scratch(plan->task);
+    gm_number number = gm_cudac_constant(&scratch, gm_yaml_expression(&scratch, value, "a param"),
+                                         plan->params, false);
+    gm_release(scratch.arena);
+    return gm_format(plan->task, "%s=%s", name->text, gm_number_in_c(plan->task, number));
+}
+
+static void require_param(gm_task *task, const gm_kernel *kernel, const gm_yaml *name) {
+    const gm_yaml *declared = gm_yaml_find(kernel->file, "params");
+    if (gm_yaml_find(declared, name->text))
+        return;
+    gm_suggestion suggestion = {name->text};
+    for (size_t i = 0; declared && i < declared->count; i++)
+        gm_suggest(&suggestion, declared->keys[i]->text);
+    gm_fail_hint(task, name->place,
+                 gm_suggestion_hint(task, &suggestion, "declare it under that file's 'params'"),
+                 "%s has no param '%.80s'", kernel->path, name->text);
+}
+
+static void check_fit(gm_pipeline_plan *plan, const gm_study *study, const gm_pipeline_step *step) {
+    gm_task *task = plan->task;
+    if (study->analysis->ran)
+        return;
+    gm_launch_shape shape = gm_shape_of(&study->instance->launch);
+    shape.needs = study->analysis->needs;
+    shape.obstacle = study->instance->obstacle;
+    GM_PUSH(task, plan->failures,
+            gm_format(task, "%s (line %u): %s", step->name ? step->name : study->instance->name,
+                      step->place.line, gm_launch_obstacle(task, plan->platform.gpu, &shape)));
+}
+
+static gm_used_kernel *study(gm_pipeline_plan *plan, const gm_kernel *kernel, gm_words settings,
+                             const gm_pipeline_step *step) {
+    gm_task *task = plan->task;
+    if (plan->kernels.count == GM_MAX_PIPELINE_KERNELS)
+        gm_fail(task, step->place, "a pipeline has at most %d different kernels and params",
+                GM_MAX_PIPELINE_KERNELS);
+    GM_PUSH(task, settings, NULL);
+    gm_launch_options launch = {sizeof launch, .params = settings.items};
+    gm_used_kernel *used = GM_NEW(task, gm_used_kernel, 1);
+    *used = (gm_used_kernel){kernel,
+                             gm_study_kernel(task, kernel, plan->device, &launch,
+                                             (gm_analysis_settings){plan->options.exact != 0}),
+                             NULL, (uint32_t)plan->kernels.count, step->number};
+    GM_PUSH(task, plan->kernels, used);
+    check_fit(plan, &used->cold, step);
+    return used;
+}
+
+static gm_used_kernel *find_or_study(gm_pipeline_plan *plan, const gm_yaml *node,
+                                     const gm_pipeline_step *step) {
+    gm_task *task = plan->task;
+    const char *path = gm_yaml_find(node, "kernel")->text;
+    const gm_kernel *kernel = gm_names_find(&plan->pipeline->kernels, path, strlen(path));
+    const gm_yaml *params = gm_yaml_find(node, "params");
+    gm_words settings = {0};
+    const char *use = path;
+    for (size_t i = 0; params && i < params->count; i++) {
+        require_param(task, kernel, params->keys[i]);
+        GM_PUSH(task, settings, setting_of(plan, params->keys[i], params->items[i]));
+        use = gm_format(task, "%s\n%s", use, settings.items[i]);
+    }
+    gm_used_kernel *used = gm_names_find(&plan->kernels_by_use, use, strlen(use));
+    if (!used) {
+        used = study(plan, kernel, settings, step);
+        gm_names_set(task, &plan->kernels_by_use, use, strlen(use), used);
+    }
+    return used;
+}
+
+gm_used_kernel *gm_use_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_pipeline_step *step) {
+    static const char *const warmths[] = {
+        [GM_WARM_IF_KEPT] = "auto", [GM_ALWAYS_COLD] = "cold", [GM_ALWAYS_WARM] = "warm", NULL};
+    const gm_yaml *cache = gm_yaml_find(node, "cache");
+    step->warmth =
+        cache ? (gm_warmth)gm_yaml_choice(plan->task, cache, warmths, "'cache'") : GM_WARM_IF_KEPT;
+    gm_used_kernel *used = find_or_study(plan, node, step);
+    const gm_analysis *analysis = used->cold.analysis;
+    step->name = step->name ? step->name : used->cold.instance->name;
+    step->data = used->first_step;
+    if (analysis->ran) {
+        step->cold = gm_cost_of_analysis(plan->platform.gpu, analysis);
+        step->footprint = gm_footprint_of(analysis);
+        step->elements =
+            gm_is_elementwise(analysis) ? analysis->blocks * analysis->needs.threads : 0;
+    }
+    return used;
+}
+
+void gm_analyze_warm_kernels(gm_pipeline_plan *plan) {
+    GM_EACH (const gm_operation, operation, plan->operations) {
+        gm_used_kernel *used = plan->steps.items[operation->step->number].kernel;
+        if (used && operation->warm && !used->warm)
+            used->warm = gm_study_instance(plan->task, used->cold.instance, plan->device,
+                                           (gm_analysis_settings){used->cold.settings.exact, true})
+                             .analysis;
+    }
+    GM_EACH (const gm_planned_step, planned, plan->steps)
+        if (planned->kernel && planned->kernel->warm)
+            planned->step->warm = gm_cost_of_analysis(plan->platform.gpu, planned->kernel->warm);
+}

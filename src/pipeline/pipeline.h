@@ -1,0 +1,106 @@
+/* A loaded pipeline, and one use of it. */
+#ifndef GM_SRC_PIPELINE_PIPELINE_H
+#define GM_SRC_PIPELINE_PIPELINE_H
+
+#include "model/base/map.h"
+#include "model/base/text.h"
+#include "model/pipeline/schedule.h"
+#include "src/analysis/study.h"
+#include "src/input/quantity.h"
+
+#include <gpumodel/pipeline.h>
+
+enum { GM_MAX_PIPELINE_KERNELS = 1024 };
+
+struct gm_pipeline {
+    gm_arena arena;
+    const char *path;
+    const gm_yaml *file;
+    gm_names kernels; /* by path, as the steps spell it */
+};
+
+/* Which key makes a step what it is. */
+typedef enum gm_step_form {
+    GM_FORM_GROUP,
+    GM_FORM_KERNEL,
+    GM_FORM_COPY,
+    GM_FORM_TIME,
+    GM_FORM_HOST,
+    GM_FORM_SYNCHRONIZE,
+    GM_FORM_WORK
+} gm_step_form;
+
+/* A kernel file with one set of params. Steps that name the same one share its memory. */
+typedef struct gm_used_kernel {
+    const gm_kernel *kernel;
+    gm_study cold;
+    const gm_analysis *warm; /* NULL until a step needs it */
+    uint32_t number, first_step;
+} gm_used_kernel;
+
+/* A step that is not a group. */
+typedef struct gm_planned_step {
+    gm_pipeline_step *step;
+    gm_step_form form;
+    gm_used_kernel *kernel; /* NULL unless it names a kernel file */
+} gm_planned_step;
+
+typedef struct gm_pipeline_plan {
+    gm_task *task;
+    const gm_pipeline *pipeline;
+    const gm_device *device;
+    gm_pipeline_options options;
+    const char *name;
+    gm_params params;
+    gm_platform platform;
+    bool has_launch_cost;
+    GM_LIST(gm_planned_step) steps;
+    GM_LIST(gm_used_kernel *) kernels;
+    gm_names kernels_by_use;
+    GM_LIST(uint32_t) stream_labels;
+    GM_LIST(const char *) failures; /* with any, there is no schedule */
+    gm_operations operations;
+    gm_schedule schedule;
+    gm_usage usage;
+} gm_pipeline_plan;
+
+extern const char *const gm_launch_modes[];
+
+/* Checks all that does not depend on the params or the device, and calls `visit` with the path in
+ * each step that names a kernel file. */
+typedef void gm_kernel_visitor(gm_task *task, const gm_yaml *path, void *data);
+const gm_yaml *gm_read_pipeline_file(gm_task *task, const gm_source *source,
+                                     gm_kernel_visitor *visit, void *data);
+gm_step_form gm_form_of_step(gm_task *task, const gm_yaml *step);
+
+/* `options` is the caller's own struct, or NULL. */
+gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
+                                   const gm_device *device, const gm_pipeline_options *options);
+/* Its parts. The first returns the group of all steps. */
+gm_pipeline_step *gm_read_steps(gm_pipeline_plan *plan);
+gm_used_kernel *gm_use_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_pipeline_step *step);
+void gm_analyze_warm_kernels(gm_pipeline_plan *plan);
+
+/* All that `pipeline` answers but the advice. */
+void gm_put_pipeline(gm_node root, const gm_pipeline_plan *plan);
+void gm_put_pipeline_advice(gm_node root, const gm_pipeline_plan *plan);
+
+/* A stretch of work on one track: 0 is the host, and then come the streams. */
+typedef struct gm_span {
+    const gm_pipeline_step *step;
+    gm_activity activity;
+    uint32_t track;
+    double start, end;
+    bool critical, is_graph;
+} gm_span;
+
+typedef GM_LIST(gm_span) gm_spans;
+
+/* Those of each track are in the order of time. */
+gm_spans gm_spans_of(const gm_pipeline_plan *plan);
+const char *gm_span_name(const gm_span *span);
+const char *gm_activity_name(gm_activity activity);
+const char *gm_track_name(const gm_pipeline_plan *plan, uint32_t track);
+void gm_put_timeline(gm_node root, const gm_pipeline_plan *plan);
+
+#endif
