@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { WALKED_BYTES = 256 << 20 };
+
+static void raise_to(uint64_t *value, uint64_t least) {
+    *value = *value < least ? least : *value;
+}
+
 static void load_jobs(gm_loaded_sequence *loaded) {
     gm_session *session = loaded->session;
     const gm_sequence *sequence = loaded->sequence;
@@ -37,24 +43,29 @@ static void create_streams(gm_loaded_sequence *loaded) {
             create_event(session, &loaded->actions[sequence->actions[i].waits[k]].done);
 }
 
-/* The copies of one kind share their memory. Pageable memory is written so that it has pages. */
+/* The copies of one kind share their memory. Pinned ones move on through theirs, as chunks of a
+ * large array do, so that the host's cache does not serve them. */
 static void allocate_copies(gm_loaded_sequence *loaded, gm_action_kind kind) {
     gm_session *session = loaded->session;
-    uint64_t largest[2] = {0}; /* pageable and pinned */
+    gm_copy_memory *memory = &loaded->copies[kind];
+    uint64_t pageable_bytes = 0, all_pinned = 0;
     for (size_t i = 0; i < loaded->sequence->action_count; i++) {
         const gm_action *action = &loaded->sequence->actions[i];
-        if (action->kind == kind && action->bytes > largest[action->pinned])
-            largest[action->pinned] = action->bytes;
+        if (action->kind != kind)
+            continue;
+        raise_to(&memory->largest, action->bytes);
+        raise_to(action->pinned ? &memory->pinned_bytes : &pageable_bytes, action->bytes);
+        all_pinned += action->pinned ? action->bytes : 0;
     }
-    uint64_t bytes = loaded->largest[kind] = largest[largest[1] > largest[0]];
-    if (bytes)
-        CU(session, cuMemAlloc, &loaded->device[kind], kind == GM_DO_ON_DEVICE ? 2 * bytes : bytes);
-    if (largest[true])
-        CU(session, cuMemAllocHost, &loaded->pinned[kind], largest[true]);
-    if (largest[false] && kind != GM_DO_ON_DEVICE)
-        loaded->pageable[kind] = gm_cuda_alloc(session, largest[false], 1);
-    if (loaded->pageable[kind])
-        memset(loaded->pageable[kind], 1, largest[false]);
+    raise_to(&memory->pinned_bytes, all_pinned < WALKED_BYTES ? all_pinned : WALKED_BYTES);
+    if (memory->largest)
+        CU(session, cuMemAlloc, &memory->device, memory->largest << (kind == GM_DO_ON_DEVICE));
+    if (memory->pinned_bytes)
+        CU(session, cuMemAllocHost, &memory->pinned, memory->pinned_bytes);
+    if (pageable_bytes && kind != GM_DO_ON_DEVICE)
+        memory->pageable = gm_cuda_alloc(session, pageable_bytes, 1);
+    if (memory->pageable) /* so that it has pages */
+        memset(memory->pageable, 1, pageable_bytes);
 }
 
 static void load_stand_ins(gm_loaded_sequence *loaded) {
@@ -92,11 +103,11 @@ static void release_actions(gm_loaded_sequence *loaded) {
 static void release_memory(gm_loaded_sequence *loaded) {
     const gm_driver *driver = &loaded->session->driver;
     for (size_t kind = 0; kind < GM_DO_COPY_COUNT; kind++) {
-        if (loaded->device[kind])
-            driver->cuMemFree(loaded->device[kind]);
-        if (loaded->pinned[kind])
-            driver->cuMemFreeHost(loaded->pinned[kind]);
-        free(loaded->pageable[kind]);
+        if (loaded->copies[kind].device)
+            driver->cuMemFree(loaded->copies[kind].device);
+        if (loaded->copies[kind].pinned)
+            driver->cuMemFreeHost(loaded->copies[kind].pinned);
+        free(loaded->copies[kind].pageable);
     }
     if (loaded->zeros)
         driver->cuMemFree(loaded->zeros);

@@ -12,6 +12,13 @@ typedef struct gm_loaded_action {
     bool joins_graph; /* it is its stream's first in a graph that is launched on another */
 } gm_loaded_action;
 
+typedef struct gm_copy_memory {
+    CUdeviceptr device;
+    void *pinned, *pageable;
+    uint64_t largest; /* of the copies */
+    uint64_t pinned_bytes, pinned_offset;
+} gm_copy_memory;
+
 typedef struct gm_loaded_sequence {
     gm_session *session;
     const gm_sequence *sequence;
@@ -22,10 +29,7 @@ typedef struct gm_loaded_sequence {
     CUfunction stand_in, empty;
     CUdeviceptr zeros; /* that stand-ins read */
     uint32_t zero_vectors, next_vector;
-    /* By kind of copy. */
-    CUdeviceptr device[GM_DO_COPY_COUNT];
-    void *pinned[GM_DO_COPY_COUNT], *pageable[GM_DO_COPY_COUNT];
-    uint64_t largest[GM_DO_COPY_COUNT];
+    gm_copy_memory copies[GM_DO_COPY_COUNT];
 } gm_loaded_sequence;
 
 /* Captures each run of actions that do not hold the host. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { STAND_IN_THREADS = 512 };
+enum { STAND_IN_THREADS = 512, PAGE_BYTES = 4096 };
 
 static void spin_until(double time) {
     while (gm_host_clock() < time) {
@@ -33,17 +33,24 @@ static void launch_stand_in(gm_loaded_sequence *loaded, const gm_action *action,
     gm_launch_on(session, vectors || nanoseconds ? &busy : &empty, stream);
 }
 
+static void *next_pinned(gm_copy_memory *memory, uint64_t bytes) {
+    uint64_t offset =
+        memory->pinned_offset + bytes <= memory->pinned_bytes ? memory->pinned_offset : 0;
+    memory->pinned_offset = (offset + bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    return (char *)memory->pinned + offset;
+}
+
 static void copy(gm_loaded_sequence *loaded, const gm_action *action, CUstream stream) {
     gm_session *session = loaded->session;
-    CUdeviceptr device = loaded->device[action->kind];
-    void *host = (action->pinned ? loaded->pinned : loaded->pageable)[action->kind];
+    gm_copy_memory *memory = &loaded->copies[action->kind];
+    CUdeviceptr device = memory->device;
+    void *host = action->pinned ? next_pinned(memory, action->bytes) : memory->pageable;
     if (action->kind == GM_DO_TO_DEVICE)
         CU(session, cuMemcpyHtoDAsync, device, host, action->bytes, stream);
     else if (action->kind == GM_DO_TO_HOST)
         CU(session, cuMemcpyDtoHAsync, host, device, action->bytes, stream);
     else
-        CU(session, cuMemcpyDtoDAsync, device, device + loaded->largest[action->kind],
-           action->bytes, stream);
+        CU(session, cuMemcpyDtoDAsync, device, device + memory->largest, action->bytes, stream);
 }
 
 /* Makes `stream` wait for those of the action's waits that lie from `first` up to `end`. */

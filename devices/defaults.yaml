@@ -88,12 +88,12 @@ launch:
   stream: {value: 3.29 us, source: &host as measured on an H100 SXM; it depends on the host}
   graph: {value: 792 ns, source: *host}
   synchronized: {value: 9.03 us, source: *host}
-  queued: 1.5 us
-  handover: 2 us
+  queued: 1.94 us
+  handover: 2.29 us
 
 host_link:
-  queued: 2 us
-  duplex_share: 0.9
+  queued: 1.83 us
+  duplex_share: {value: 0.9, source: an estimate; it depends on the host}
   bandwidth: {value: 31.5 GB/s, source: PCIe 4.0 x16}
   copy_engines: {value: 2, source: one each way}
   pinned_to_device:

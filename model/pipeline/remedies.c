@@ -14,11 +14,12 @@ void gm_note_change(gm_remedy *remedy, const gm_operation *operation) {
     }
 }
 
+/* A graph needs two operations in a row. */
 static void launch_as(gm_operations *all, gm_launch_mode mode, gm_remedy *remedy) {
     all->mode = mode;
-    GM_EACH (const gm_operation, operation, *all)
-        if (!operation->holds_host)
-            gm_note_change(remedy, operation);
+    for (size_t i = 0; i + 1 < all->count; i++)
+        if (!all->items[i].holds_host && (mode != GM_AS_GRAPH || !all->items[i + 1].holds_host))
+            gm_note_change(remedy, &all->items[i]);
 }
 
 static bool fuses_with(const gm_operation *first, const gm_operation *next) {

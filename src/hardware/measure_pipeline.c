@@ -52,10 +52,8 @@ static bool needs_event(gm_task *task, const gm_operations *all, const gm_wait *
 static gm_action *actions_of(gm_task *task, const gm_pipeline_plan *plan) {
     const gm_operations *all = &plan->operations;
     gm_action *actions = GM_NEW(task, gm_action, all->count);
-    struct waits {
-        uint32_t *items;
-        size_t count, capacity;
-    } *waits = GM_NEW(task, struct waits, all->count);
+    typedef GM_LIST(uint32_t) numbers;
+    numbers *waits = GM_NEW(task, numbers, all->count);
     for (size_t i = 0; i < all->count; i++)
         actions[i] = action_of(plan, &all->items[i]);
     GM_EACH (const gm_wait, wait, all->waits) {

@@ -12,7 +12,7 @@ static const struct {
     const char *key, *detail;
 } wordings[GM_REMEDY_COUNT] = {
     [GM_CAPTURE_GRAPH] = {"graph", "Capturing it is paid once, and is not counted."},
-    [GM_STOP_WAITING] = {"stream", NULL},
+    [GM_STOP_WAITING] = {"stream", "Wait only where the host reads a result."},
     [GM_FUSE_KERNELS] = {"fuse", "Each is taken to read only what the one before it wrote."},
     [GM_PIN_MEMORY] = {"pin", "Allocate it once with cudaMallocHost. The host still waits for "
                               "each download."},
@@ -37,17 +37,17 @@ static const char *change_of(gm_task *task, const gm_remedy *remedy) {
     const char *names = names_in(task, remedy);
     const char *count = gm_show_count(task, (double)remedy->operations);
     switch (remedy->kind) {
-    case GM_CAPTURE_GRAPH: return "capture the launches as a CUDA graph (launch: graph)";
-    case GM_STOP_WAITING: return "do not synchronize after each launch (launch: stream)";
+    case GM_CAPTURE_GRAPH: return "Capture the launches as a CUDA graph (launch: graph)";
+    case GM_STOP_WAITING: return "Do not synchronize after each launch (launch: stream)";
     case GM_FUSE_KERNELS:
-        return gm_format(task, "fuse the %s elementwise launches of %s into %s", count, names,
+        return gm_format(task, "Fuse the %s elementwise launches of %s into %s", count, names,
                          gm_show_count(task, (double)remedy->results));
-    case GM_PIN_MEMORY: return gm_format(task, "pin the host memory of %s (memory: pinned)", names);
+    case GM_PIN_MEMORY: return gm_format(task, "Pin the host memory of %s (memory: pinned)", names);
     case GM_KEEP_ON_DEVICE:
-        return gm_format(task, "keep the data on the device between kernels, without %s (%s %s)",
+        return gm_format(task, "Keep the data on the device between kernels, without %s (%s %s)",
                          names, count, remedy->operations == 1 ? "copy" : "copies");
     default:
-        return gm_format(task, "overlap %s in %zu chunks, each on a stream of its own%s", names,
+        return gm_format(task, "Overlap %s in %zu chunks, each on a stream of its own%s", names,
                          remedy->results, remedy->pins ? ", from pinned memory" : "");
     }
 }

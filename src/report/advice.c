@@ -30,7 +30,7 @@ static const char *worth(gm_page *page, const json_t *item) {
 static const char *occupancy_remark(gm_task *task, const json_t *result, const json_t *item) {
     double before = gm_get_number(result, "occupancy.percent"),
            after = gm_get_number(item, "occupancy.percent");
-    if (fabs(after - before) < 0.1)
+    if (isnan(after) || fabs(after - before) < 0.1)
         return "";
     return gm_format(task, " Occupancy %s from %s to %s.", after < before ? "falls" : "rises",
                      gm_show_percent(task, before), gm_show_percent(task, after));

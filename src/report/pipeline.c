@@ -1,6 +1,7 @@
 #include "src/report/pipeline.h"
 
 #include "src/picture/chart.h"
+#include "src/report/advice.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,23 +47,6 @@ static void write_verdict(gm_page *page, const json_t *result) {
                           "of its DRAM bandwidth.",
                           busy, percent_at(page, result, "gpu.peak_flops_percent"),
                           percent_at(page, result, "gpu.peak_bandwidth_percent"));
-}
-
-static void write_advice(gm_page *page, const json_t *advice) {
-    gm_task *task = page->task;
-    if (json_array_size(advice))
-        gm_page_heading(page, "What to change, each by itself");
-    for (size_t i = 0; i < json_array_size(advice); i++) {
-        const json_t *item = json_array_get(advice, i);
-        const char *change = gm_get_text(item, "change"), *detail = gm_get_text(item, "detail");
-        const char *gain = gm_styled(
-            page, gm_get_flag(item, "harmless") ? GM_PLAIN : GM_GOOD, "%s%s, %sx faster",
-            gm_get_flag(item, "upper_bound") ? "at best " : "", time_at(page, item, "time_us"),
-            gm_show_number(task, gm_get_number(item, "speedup")));
-        gm_page_item(page, gm_format(task, "%zu. ", i + 1), "%s: %s.%s%s%s", gain, change,
-                     gm_get_flag(item, "harmless") ? " It is harmless as it is." : "",
-                     detail ? " " : "", detail ? detail : "");
-    }
 }
 
 /* Each column shows what fills most of it, or a dot where it is mostly idle. */
@@ -205,7 +189,7 @@ static void write_text(gm_page *page, const json_t *result) {
         return;
     }
     write_verdict(page, result);
-    write_advice(page, gm_get(result, "advice"));
+    gm_write_kernel_advice(page, result);
     gm_write_schedule(page, result, "Timeline");
 }
 
