@@ -1,14 +1,18 @@
-#include "commands.h"
 #include "frame.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define DECLARE_COMMAND(name) extern const gm_cli_command gm_##name##_command;
-GM_COMMANDS(DECLARE_COMMAND)
-
-#define COMMAND_ENTRY(name) {#name, &gm_##name##_command},
-const gm_cli_entry gm_cli_commands[] = {GM_COMMANDS(COMMAND_ENTRY){NULL}};
+/* In the order of the help. */
+const gm_cli_entry gm_cli_commands[] = {
+    {"occupancy", &gm_occupancy_command}, {"roofline", &gm_roofline_command},
+    {"coalesce", &gm_coalesce_command},   {"banks", &gm_banks_command},
+    {"analyze", &gm_analyze_command},     {"sweep", &gm_sweep_command},
+    {"pipeline", &gm_pipeline_command},   {"inspect", &gm_inspect_command},
+    {"diff", &gm_diff_command},           {"devices", &gm_devices_command},
+    {"validate", &gm_validate_command},   {"measure", &gm_measure_command},
+    {"calibrate", &gm_calibrate_command}, {NULL},
+};
 
 static bool has_word(char *const *words, const char *word) {
     for (; *words && strcmp(*words, "--") != 0; words++)

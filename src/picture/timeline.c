@@ -52,8 +52,11 @@ void gm_draw_timeline(gm_canvas *canvas, const json_t *result) {
     gm_axis x = {0, fmax(gm_get_number(result, "time.us"), 1e-3), .show = gm_show_time};
     gm_point size = {GM_WIDE_PANEL,
                      GM_CHART_TOP + GM_CHART_BOTTOM + (double)tracks.count * ROW_HEIGHT};
-    gm_chart chart =
-        gm_start_chart(canvas, "Timeline", size, LABELS, x, gm_axis_of_rows(tracks.count));
+    gm_chart chart = gm_start_chart(canvas,
+                                    count < json_array_size(spans)
+                                        ? "Timeline, as far as these rows go; --trace has all of it"
+                                        : "Timeline",
+                                    size, LABELS, x, gm_axis_of_rows(tracks.count));
     gm_point key = {LABELS, GM_CHART_TOP - 16};
     for (size_t i = 0; i < GM_COUNT(kinds); i++)
         gm_draw_key(canvas, kinds[i].ink, &key, kinds[i].name);

@@ -3,7 +3,6 @@
 #include "src/report/html.h"
 #include "src/report/json.h"
 #include "src/report/view.h"
-#include "src/report/views.h"
 
 #include <gpumodel/report.h>
 #include <math.h>
@@ -12,17 +11,22 @@
 
 enum { DEFAULT_WIDTH = 80, NARROWEST_PAGE = 40 };
 
-#define DECLARE_VIEW(name) extern const gm_view gm_##name##_view;
-GM_VIEWS(DECLARE_VIEW)
+static const struct {
+    const char *command;
+    const gm_view *view;
+} views[] = {
+    {"occupancy", &gm_occupancy_view}, {"roofline", &gm_roofline_view},
+    {"coalesce", &gm_coalesce_view},   {"banks", &gm_banks_view},
+    {"analyze", &gm_analyze_view},     {"sweep", &gm_sweep_view},
+    {"pipeline", &gm_pipeline_view},   {"inspect", &gm_inspect_view},
+    {"diff", &gm_diff_view},           {"devices", &gm_devices_view},
+    {"validate", &gm_validate_view},   {"measure", &gm_measure_view},
+    {"calibrate", &gm_calibrate_view},
+};
 
 static const gm_view *view_of(const json_t *result) {
-#define VIEW_ENTRY(name) {#name, &gm_##name##_view},
-    static const struct {
-        const char *command;
-        const gm_view *view;
-    } views[] = {GM_VIEWS(VIEW_ENTRY){NULL}};
     static const gm_view none;
-    for (size_t i = 0; views[i].command; i++)
+    for (size_t i = 0; i < GM_COUNT(views); i++)
         if (strcmp(views[i].command, gm_get_text(result, "command")) == 0)
             return views[i].view;
     return &none;

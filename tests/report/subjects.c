@@ -19,6 +19,16 @@ static const char *hostile_kernel(void) {
                       "an_unbroken_word_that_is_a_good_deal_wider_than_the_screen_of_any_phone\n");
 }
 
+static const char *hostile_pipeline(void) {
+    return write_file("pipeline.yaml",
+                      "format: 1\n"
+                      "pipeline: " HOSTILE "\n"
+                      "steps:\n"
+                      "  - {name: " HOSTILE ", copy: to_device, bytes: 64 MiB, memory: pageable}\n"
+                      "  - {gpu: 25 us, repeat: 10, stream: 1, after: " HOSTILE "}\n"
+                      "  - {host: 40 us}\n");
+}
+
 static const char *hostile_device(void) {
     return write_file("device.yaml", "format: 1\ndevice: \"" MARKUP "\"\nextends: h100-sxm\n");
 }
@@ -33,6 +43,8 @@ run run_subject(int subject, const char *flag) {
     else if (subject == SWEEP)
         done = GPUMODEL("sweep", hostile_kernel(), "--set=stride=1,2,4",
                         gm_format(test_task(), "%s,t4", device), page, picture, flag);
+    else if (subject == PIPELINE)
+        done = GPUMODEL("pipeline", hostile_pipeline(), device, page, picture, flag);
     else
         done = GPUMODEL("validate", "--replay=tests/hardware/recordings/h100-sxm/validate.json",
                         device, page, picture, flag);

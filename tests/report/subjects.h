@@ -9,7 +9,7 @@
 /* Each of those holds this. */
 #define MARKUP "<img src=x onerror='a&b'>"
 
-enum { ANALYZE, SWEEP, VALIDATE, SUBJECTS };
+enum { ANALYZE, SWEEP, PIPELINE, VALIDATE, SUBJECTS };
 
 /* Runs one, with --html and --svg into the temporary files page.html and picture.svg. `flag` may be
  * NULL. */

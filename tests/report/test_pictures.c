@@ -141,6 +141,17 @@ START_TEST(lanes_land_in_their_sectors_and_banks) {
 }
 END_TEST
 
+START_TEST(a_timeline_is_to_scale) {
+    const char *svg = PICTURE("pipeline", write_file("p.yaml", "format: 1\npipeline: p\nsteps:\n"
+                                                               "  - {name: first, host: 1 ms}\n"
+                                                               "  - {name: second, host: 3 ms}\n"));
+    ck_assert_double_eq_tol(attribute(svg, "second: 3 ms, from 1 ms", "x"),
+                            attribute(svg, ">1 ms</text>", "x"), 0.2);
+    assert_within(attribute(svg, "second: ", "width"), 3 * attribute(svg, "first: ", "width"),
+                  0.01);
+}
+END_TEST
+
 START_TEST(extremes_still_draw) {
     assert_contains(PICTURE("roofline", "--flops=0", "--bytes=1"), "No floating-point work");
     assert_contains(PICTURE("roofline", "--flops=1", "--bytes=0"), "infinite FLOP/B");
@@ -167,6 +178,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_kernel_is_drawn_at_each_level);
     tcase_add_test(tests, occupancy_has_three_curves_with_the_present_point);
     tcase_add_test(tests, lanes_land_in_their_sectors_and_banks);
+    tcase_add_test(tests, a_timeline_is_to_scale);
     tcase_add_test(tests, extremes_still_draw);
     tcase_add_test(tests, a_page_never_replaces_its_input);
 }
