@@ -223,6 +223,8 @@ static void write_incomplete(gm_page *page, const json_t *result) {
 static void write_text(gm_page *page, const json_t *result) {
     write_verdict(page, result);
     gm_write_kernel_advice(page, result);
+    if (page->html)
+        gm_page_heading(page, "Figures");
     gm_page_gap(page);
     bool launches = !gm_get_text(result, "occupancy.obstacle");
     if (launches) {
