@@ -32,6 +32,11 @@ gm_line_cost gm_costliest_line(const gm_adviser *adviser, gm_inst_test *test) {
     return costliest;
 }
 
+const char *gm_array_name(const gm_adviser *adviser, uint32_t region) {
+    const char *name = adviser->graph->layout.regions[region].name;
+    return name ? gm_format(adviser->task, "'%s'", name) : "the array";
+}
+
 const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen) {
     const gm_layout *layout = &adviser->graph->layout;
     gm_text text = {adviser->task};
@@ -42,7 +47,7 @@ const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen) {
         if (!chosen[region])
             continue;
         left--;
-        gm_print(&text, "%s%s", gm_array_name(layout, region),
+        gm_print(&text, "%s%s", gm_array_name(adviser, region),
                  left > 1 ? ", "
                  : left   ? " and "
                           : "");

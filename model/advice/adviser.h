@@ -48,7 +48,9 @@ bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last);
 typedef bool gm_inst_test(const gm_graph *graph, const gm_inst *inst);
 /* Of the lines with such an instruction, or of all for NULL, where warps spend most time. */
 gm_line_cost gm_costliest_line(const gm_adviser *adviser, gm_inst_test *test);
-/* "a", "a and b", "a, b and c": the arrays for which `chosen`, by region, is true. */
+/* In quotes. */
+const char *gm_array_name(const gm_adviser *adviser, uint32_t region);
+/* "'a', 'b' and 'c'": the arrays for which `chosen`, by region, is true. */
 const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen);
 
 /* "256" or "32x8" */

@@ -1,17 +1,17 @@
 /* Bank conflicts: the least padding or swizzle that clears every access to an array. */
 #include "model/advice/adviser.h"
+#include "model/advice/declaration.h"
 #include "model/advice/edit.h"
 #include "model/exec/lanes.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MOST_ARRAYS = 4 };
 
 typedef struct remedy {
     const gm_region *array;
     uint32_t region, element_bytes;
-    bool has_rows; /* as declared, though their length is not known */
+    gm_rows rows;
     gm_shared_layout layout;
 } remedy;
 
@@ -88,26 +88,6 @@ static gm_trial *propose(gm_adviser *adviser, const char *kind, const remedy *cu
     return trial;
 }
 
-static uint64_t declared_row(const gm_variable *variable) {
-    return variable->rank > 1 ? variable->shape[variable->rank - 1] * variable->element_bytes : 0;
-}
-
-/* PTX keeps no shapes, but the source shows whether the array takes one index or several. */
-static bool may_have_rows(const gm_adviser *adviser, const gm_variable *variable, gm_place use) {
-    size_t length;
-    const char *line =
-        adviser->graph->program->is_compiled && use.source ? gm_source_line(use, &length) : NULL;
-    const char *at = line ? strstr(gm_substring(adviser->task, line, length),
-                                   gm_format(adviser->task, "%s[", variable->name))
-                          : NULL;
-    if (!at)
-        return adviser->graph->program->is_compiled && !variable->is_dynamic;
-    at = strchr(at, '[') + 1;
-    for (int depth = 1; depth && *at; at++)
-        depth += (*at == '[') - (*at == ']');
-    return *at == '[';
-}
-
 static const char *padded_declaration(gm_task *task, const remedy *cure) {
     const gm_variable *variable = cure->array->variable;
     gm_text text = {task};
@@ -125,7 +105,7 @@ static const char *reindexing(const gm_adviser *adviser, const char *verb, const
             ? ""
             : gm_format(adviser->task, " (in %u-byte elements)", cure->element_bytes);
     return gm_format(adviser->task, "%s %s: change its flat index i%s to %s", verb,
-                     gm_array_name(&adviser->graph->layout, cure->region), unit,
+                     gm_array_name(adviser, cure->region), unit,
                      gm_relocated_index(adviser->task, &cure->layout, cure->element_bytes));
 }
 
@@ -137,19 +117,20 @@ static void propose_padding(gm_adviser *adviser, const remedy *cure) {
         adviser, "pad", cure,
         gm_format(task, "The padding clears every access to the array, for %u more bytes a block.",
                   extra_bytes(cure)));
-    if (row == declared_row(variable)) {
+    if (row == cure->rows.bytes && variable->rank) {
         trial->advice.change =
-            gm_format(task, "Pad each row of %s by %u element%s: declare it as %s", variable->name,
-                      pad / cure->element_bytes, pad > cure->element_bytes ? "s" : "",
-                      padded_declaration(task, cure));
-    } else if (cure->has_rows) {
-        trial->advice.change = gm_format(task, "Pad each %u-byte row of %s by %u bytes", row,
-                                         gm_array_name(&adviser->graph->layout, cure->region), pad);
-        trial->advice.caveat = gm_format(
-            task,
-            "If it is not declared in such rows, enlarge it and change its flat index i (in "
-            "%u-byte elements) to %s.",
-            cure->element_bytes, gm_relocated_index(task, &cure->layout, cure->element_bytes));
+            gm_format(task, "Pad each row of '%s' by %u element%s: declare it as %s",
+                      variable->name, pad / cure->element_bytes,
+                      pad > cure->element_bytes ? "s" : "", padded_declaration(task, cure));
+    } else if (row == cure->rows.bytes || (cure->rows.may_exist && !cure->rows.bytes)) {
+        trial->advice.change = gm_format(task, "Pad each row of %s by %u bytes, from %u to %u",
+                                         gm_array_name(adviser, cure->region), pad, row, row + pad);
+        if (!cure->rows.bytes)
+            trial->advice.caveat = gm_format(
+                task,
+                "If it is not declared in such rows, enlarge it and change its flat index i (in "
+                "%u-byte elements) to %s.",
+                cure->element_bytes, gm_relocated_index(task, &cure->layout, cure->element_bytes));
     } else {
         trial->advice.change = reindexing(adviser, "Pad", cure);
         trial->advice.caveat = gm_format(task, "The array must grow by %u elements.",
@@ -176,7 +157,7 @@ static void propose_bound(gm_adviser *adviser, const remedy *cure) {
                               "once, so this is the time with no conflict in it.");
     trial->advice.change =
         gm_format(adviser->task, "Rearrange %s so that a warp's lanes reach different banks",
-                  gm_array_name(&adviser->graph->layout, cure->region));
+                  gm_array_name(adviser, cure->region));
     trial->advice.upper_bound = true;
     trial->what_if.redirect = spread_over_banks;
 }
@@ -189,11 +170,12 @@ static void advise_on_array(gm_adviser *adviser, uint32_t region) {
     uint32_t element_bytes =
         array->variable->element_bytes ? array->variable->element_bytes : use->narrowest_type;
     remedy padded = {array, region, element_bytes,
-                     may_have_rows(adviser, array->variable, use->worst_inst->place)},
+                     gm_declared_rows(adviser->task, array->variable, element_bytes,
+                                      use->worst_inst->place)},
            swizzled = padded;
-    padded.layout = gm_find_padding(use->requests.items, use->requests.count, element_bytes,
-                                    declared_row(array->variable));
-    bool is_free = padded.layout.pad_bytes || padded.has_rows;
+    padded.layout =
+        gm_find_padding(use->requests.items, use->requests.count, element_bytes, padded.rows.bytes);
+    bool is_free = padded.layout.pad_bytes || (padded.rows.may_exist && !padded.rows.bytes);
     if (!padded.layout.pad_bytes)
         padded.layout = gm_infer_padding(use->requests.items, use->requests.count, element_bytes,
                                          use->worst_request);

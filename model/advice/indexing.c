@@ -7,7 +7,7 @@
 typedef struct form {
     uint32_t special;   /* the gm_special that it is a copy of, unless 0 */
     uint64_t excess[3]; /* how many more of threadIdx it holds than of blockIdx * blockDim */
-    bool is_from_grid;  /* gridDim.x went into it */
+    bool is_from_grid, is_from_thread; /* gridDim.x or threadIdx.x went into it */
 } form;
 
 typedef struct tracer {
@@ -25,7 +25,8 @@ static void use_as_it_is(tracer *pass, gm_value value) {
 }
 
 static form read_special(tracer *pass, const gm_inst *inst) {
-    form read = {.is_from_grid = inst->mode == GM_GRID_DIM};
+    form read = {.is_from_grid = inst->mode == GM_GRID_DIM,
+                 .is_from_thread = inst->mode == GM_THREAD_INDEX};
     if (inst->mode < GM_BLOCK_DIM) {
         read.excess[inst->mode] = 1;
         pass->found.place = pass->found.place.line ? pass->found.place : inst->place;
@@ -129,16 +130,25 @@ static void trace(tracer *pass, gm_inst *inst) {
         GM_EACH_USE (use, inst)
             use_as_it_is(pass, *use);
     }
-    GM_EACH_USE (use, inst)
-        result.is_from_grid |= pass->forms[*use].is_from_grid && !gm_is_access(inst);
+    GM_EACH_USE (use, inst) {
+        const form *source = &pass->forms[*use];
+        bool is_stored = inst->op == GM_OP_STORE && use != inst->sources && use != &inst->guard;
+        pass->found.computes_from_index |= is_stored && source->is_from_thread;
+        result.is_from_grid |= source->is_from_grid && !gm_is_access(inst);
+        result.is_from_thread |= source->is_from_thread && !gm_is_access(inst);
+    }
     for (uint32_t i = 0; i < inst->result_count; i++)
         pass->forms[inst->results[i]] = result;
     note_effects(&pass->found, inst);
 }
 
-static bool leaves_loop(const gm_block *block) {
-    return block->loop && block->next[1] &&
-           gm_in_loop(block->loop, block->next[0]) != gm_in_loop(block->loop, block->next[1]);
+static void trace_loop_exit(tracer *pass, const gm_block *block) {
+    if (!block->loop || !block->next[1] ||
+        gm_in_loop(block->loop, block->next[0]) == gm_in_loop(block->loop, block->next[1]))
+        return;
+    const form *test = &pass->forms[gm_branch_of(block)->sources[0]];
+    pass->found.strides_grid |= test->is_from_grid;
+    pass->found.computes_from_index |= test->is_from_thread && !test->is_from_grid;
 }
 
 /* The second round sees what the back edges bring to the PHIs. */
@@ -149,11 +159,11 @@ gm_indexing gm_find_indexing(gm_task *task, const gm_graph *graph) {
                    {{true, true, true}, .is_elementary = true}};
     for (int round = 0; round < 2; round++) {
         pass.found.written_sizes.count = 0;
+        pass.found.computes_from_index = false;
         GM_EACH_BLOCK (block, graph) {
             GM_EACH_INST (inst, block)
                 trace(&pass, inst);
-            pass.found.strides_grid |=
-                leaves_loop(block) && pass.forms[gm_branch_of(block)->sources[0]].is_from_grid;
+            trace_loop_exit(&pass, block);
         }
     }
     return pass.found;

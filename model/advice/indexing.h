@@ -20,7 +20,9 @@ typedef struct gm_indexing {
     bool takes_low_bits; /* of threadIdx.x, which is free only among blocks of whole warps */
     bool strides_grid;   /* a loop's end depends on gridDim.x */
     bool is_elementary;  /* it has no local memory, atomics or volatile accesses */
-    gm_place place;      /* where threadIdx is first read */
+    /* threadIdx.x decides a stored value or the length of a loop, and not only addresses. */
+    bool computes_from_index;
+    gm_place place; /* where threadIdx is first read */
 } gm_indexing;
 
 gm_indexing gm_find_indexing(gm_task *task, const gm_graph *graph);

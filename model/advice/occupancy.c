@@ -28,8 +28,10 @@ static gm_trial *propose(gm_adviser *adviser, const gm_block_needs *less) {
     trial->launch.static_smem = less->static_smem;
     trial->launch.dynamic_smem = less->dynamic_smem;
     trial->advice.detail =
-        gm_format(adviser->task, "Then %u blocks fit an SM, not %u.",
-                  gm_fit_blocks(&adviser->gpu->limits, less).blocks, analysis->residency.blocks);
+        gm_format(adviser->task, "%s an SM to %u block%s, where %u would fit.",
+                  sheds_registers ? "Registers limit" : "Shared memory limits",
+                  analysis->residency.blocks, analysis->residency.blocks > 1 ? "s" : "",
+                  gm_fit_blocks(&adviser->gpu->limits, less).blocks);
     return trial;
 }
 

@@ -76,8 +76,31 @@ static void propose_tiling(gm_adviser *adviser) {
         "A block fetches each element of %s %.0f times. This is the time with every such load from "
         "a tile that costs nothing to fill. "
         "To go further, give each thread several outputs, so that it reuses values in registers.",
-        gm_array_name(&adviser->graph->layout, site->region),
-        array->loaded_bytes / array->distinct_bytes);
+        gm_array_name(adviser, site->region), array->loaded_bytes / array->distinct_bytes);
+}
+
+static bool is_shared_load(const gm_graph *graph, const gm_inst *inst) {
+    (void)graph;
+    return (inst->op == GM_OP_LOAD || inst->op == GM_OP_LOAD_MATRIX) &&
+           inst->space == GM_SPACE_SHARED;
+}
+
+static void propose_register_tiles(gm_adviser *adviser) {
+    const gm_time *time = &adviser->analysis->time;
+    double arithmetic = 0;
+    for (gm_unit unit = GM_UNIT_FP32; unit <= GM_UNIT_TENSOR; unit++)
+        arithmetic = fmax(arithmetic, time->busy[unit]);
+    gm_line_cost line = gm_costliest_line(adviser, is_shared_load);
+    if (time->limiter != GM_LIMITED_BY_SHARED || arithmetic <= 0 || line.time_share < 0)
+        return;
+    gm_trial *trial = gm_propose(adviser, "register_tile", line.place);
+    gm_set_bound(trial, fmax(time->seconds * arithmetic + adviser->gpu->launch.empty_kernel,
+                             dram_seconds(adviser)));
+    trial->advice.change = "Give each thread several outputs, so that a value read from shared "
+                           "memory is used several times";
+    trial->advice.detail = "Shared memory is the busiest unit. This is the time of the arithmetic "
+                           "or of DRAM alone, whichever is longer.";
+    trial->advice.caveat = "It takes more registers, and fewer threads for each tile.";
 }
 
 static void count_in_block(void *data, gm_warp_access *access) {
@@ -106,7 +129,7 @@ static void propose_private_copies(gm_adviser *adviser) {
     trial->advice.change = gm_format(
         adviser->task,
         "Combine the updates of %s within each block, in shared memory, and apply the totals once",
-        gm_array_name(&adviser->graph->layout, busiest->region));
+        gm_array_name(adviser, busiest->region));
     trial->advice.detail = "The atomics queue for a few addresses in L2. This is the time with the "
                            "totals free to apply, which few blocks with much work each approach.";
     trial->advice.caveat =
@@ -134,13 +157,16 @@ static void propose_registers(gm_adviser *adviser) {
     trial->advice.change = gm_format(
         adviser->task,
         "Index %s only with constants, by unrolling its loops, so that it stays in registers",
-        busiest->array ? busiest->array : "the local array");
+        busiest->array && !adviser->graph->program->is_compiled
+            ? gm_format(adviser->task, "'%s'", busiest->array)
+            : "the local array");
     trial->advice.detail = "An array with a run-time index lives in local memory, behind L1. This "
                            "is the time with those accesses free, and with no more registers.";
 }
 
 void gm_advise_on_reuse(gm_adviser *adviser) {
     propose_tiling(adviser);
+    propose_register_tiles(adviser);
     propose_private_copies(adviser);
     propose_registers(adviser);
 }

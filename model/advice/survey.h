@@ -46,10 +46,6 @@ static inline bool gm_stride_is(gm_stride stride, int64_t bytes) {
     return stride.state == GM_STRIDE_FIXED && stride.bytes == bytes;
 }
 
-static inline const char *gm_array_name(const gm_layout *layout, uint32_t region) {
-    return layout->regions[region].name ? layout->regions[region].name : "the array";
-}
-
 /* "a[i] takes 32 sectors per request where 4 would do" */
 const char *gm_describe_excess(gm_task *task, const gm_global_site *site);
 /* The access as it was written, or failing that "The load" or the like. */

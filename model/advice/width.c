@@ -125,8 +125,9 @@ static const gm_global_site *plan_widening(const gm_adviser *adviser, widening *
 static bool is_elementwise(const gm_adviser *adviser) {
     const gm_indexing *indexing = &adviser->indexing;
     const gm_counters *counters = &adviser->analysis->counters;
-    return indexing->is_free[0] && indexing->is_elementary && !indexing->uses_lanes &&
-           !indexing->takes_low_bits && !adviser->analysis->depends_on_data &&
+    return indexing->is_free[0] && indexing->is_elementary && !indexing->computes_from_index &&
+           !indexing->uses_lanes && !indexing->takes_low_bits &&
+           !adviser->analysis->depends_on_data &&
            counters->divergent_branches <= RARE * counters->branches;
 }
 

@@ -46,6 +46,7 @@ static void write_change(gm_page *page, const json_t *result, const json_t *item
                            caveat ? caveat : ""));
 }
 
+/* The first sentence of a detail names the flaw. */
 static void write_harmless(gm_page *page, const json_t *result, const json_t *item) {
     gm_task *task = page->task;
     double percent = 100 * (gm_get_number(item, "speedup") - 1);
@@ -53,9 +54,11 @@ static void write_harmless(gm_page *page, const json_t *result, const json_t *it
                            ? "would gain nothing"
                            : gm_format(task, "would gain %s%.1f%%",
                                        gm_get_flag(item, "upper_bound") ? "at most " : "", percent);
-    gm_page_item(page, "- ", "%s \"%s\"%s %s.%s", gm_styled(page, GM_STRONG, "Harmless:"),
-                 gm_get_text(item, "change"), where(task, result, item), gain,
-                 occupancy_remark(task, result, item));
+    const char *detail = gm_get_text(item, "detail"), *end = strstr(detail, ". ");
+    const char *flaw =
+        gm_substring(task, detail, end ? (size_t)(end - detail) : strlen(detail) - 1);
+    gm_page_item(page, "- ", "%s %s%s. Curing that %s.", gm_styled(page, GM_STRONG, "Harmless:"),
+                 flaw, where(task, result, item), gain);
 }
 
 void gm_write_kernel_advice(gm_page *page, const json_t *result) {
