@@ -13,6 +13,7 @@ typedef struct remedy {
     uint32_t region, element_bytes;
     gm_rows rows;
     gm_shared_layout layout;
+    bool is_partial;
 } remedy;
 
 static bool is_in_array(const remedy *cure, const gm_warp_access *access) {
@@ -77,7 +78,7 @@ static gm_trial *propose(gm_adviser *adviser, const char *kind, const remedy *cu
     const gm_array_use *use = &adviser->survey.arrays[cure->region];
     gm_trial *trial = gm_propose(adviser, kind, use->worst_inst->place);
     gm_block_needs needs = needs_with(adviser, cure);
-    trial->is_flaw = true;
+    trial->is_flaw = !cure->is_partial;
     trial->what_if = (gm_what_if){relocate, gm_copy(adviser->task, cure, 1, sizeof *cure)};
     trial->launch.static_smem = needs.static_smem;
     trial->launch.dynamic_smem = needs.dynamic_smem;
@@ -109,14 +110,18 @@ static const char *reindexing(const gm_adviser *adviser, const char *verb, const
                      gm_relocated_index(adviser->task, &cure->layout, cure->element_bytes));
 }
 
+static const char *effect_of(const remedy *cure) {
+    return cure->is_partial ? "removes most of the array's conflicts, as none clears them all"
+                            : "clears every access to the array";
+}
+
 static void propose_padding(gm_adviser *adviser, const remedy *cure) {
     gm_task *task = adviser->task;
     const gm_variable *variable = cure->array->variable;
     uint32_t row = cure->layout.row_bytes, pad = cure->layout.pad_bytes;
-    gm_trial *trial = propose(
-        adviser, "pad", cure,
-        gm_format(task, "The padding clears every access to the array, for %u more bytes a block.",
-                  extra_bytes(cure)));
+    gm_trial *trial = propose(adviser, "pad", cure,
+                              gm_format(task, "The padding %s, for %u more bytes a block.",
+                                        effect_of(cure), extra_bytes(cure)));
     if (row == cure->rows.bytes && variable->rank) {
         trial->advice.change =
             gm_format(task, "Pad each row of '%s' by %u element%s: declare it as %s",
@@ -140,9 +145,11 @@ static void propose_padding(gm_adviser *adviser, const remedy *cure) {
 }
 
 static void propose_swizzle(gm_adviser *adviser, const remedy *cure) {
-    gm_trial *trial = propose(adviser, "swizzle", cure,
-                              "The swizzle clears every access to the array, for two more "
-                              "instructions each and no more memory.");
+    gm_trial *trial =
+        propose(adviser, "swizzle", cure,
+                gm_format(adviser->task,
+                          "The swizzle %s, for two more instructions each time and no more memory.",
+                          effect_of(cure)));
     uint32_t piece = 1U << (cure->layout.base + cure->layout.bits);
     trial->advice.change = reindexing(adviser, "Swizzle", cure);
     if (cure->array->bytes % piece)
@@ -160,6 +167,19 @@ static void propose_bound(gm_adviser *adviser, const remedy *cure) {
                   gm_array_name(adviser, cure->region));
     trial->advice.upper_bound = true;
     trial->what_if.redirect = spread_over_banks;
+}
+
+static void propose_next_best(gm_adviser *adviser, remedy cure) {
+    const gm_array_use *use = &adviser->survey.arrays[cure.region];
+    cure.is_partial = true;
+    cure.layout = gm_find_best_layout(use->requests.items, use->requests.count, cure.element_bytes,
+                                      cure.rows.bytes);
+    gm_block_needs needs = needs_with(adviser, &cure);
+    if (cure.layout.bits)
+        propose_swizzle(adviser, &cure);
+    else if (cure.layout.pad_bytes && gm_fit_blocks(&adviser->gpu->limits, &needs).blocks)
+        propose_padding(adviser, &cure);
+    propose_bound(adviser, &(remedy){cure.array, cure.region, cure.element_bytes});
 }
 
 /* Padding the declared rows costs no instruction, so a swizzle is tried only where that fails or
@@ -189,7 +209,7 @@ static void advise_on_array(gm_adviser *adviser, uint32_t region) {
     if (swizzled.layout.bits)
         propose_swizzle(adviser, &swizzled);
     else if (!blocks)
-        propose_bound(adviser, &swizzled);
+        propose_next_best(adviser, swizzled);
 }
 
 void gm_advise_on_banks(gm_adviser *adviser) {

@@ -140,6 +140,9 @@ static void trace(tracer *pass, gm_inst *inst) {
     for (uint32_t i = 0; i < inst->result_count; i++)
         pass->forms[inst->results[i]] = result;
     note_effects(&pass->found, inst);
+    /* A barrier for some threads counts whole warps. */
+    if (inst->op == GM_OP_BARRIER && inst->source_count > 1)
+        pass->found.uses_lanes |= gm_def(pass->graph, inst->sources[1])->most != 0;
 }
 
 static void trace_loop_exit(tracer *pass, const gm_block *block) {

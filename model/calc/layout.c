@@ -103,3 +103,42 @@ gm_shared_layout gm_find_swizzle(const gm_shared_request *requests, size_t count
                     return layout;
     return (gm_shared_layout){0};
 }
+
+/* Over an even sample of the requests. */
+static uint32_t excess_wavefronts(const gm_shared_layout *layout, const gm_shared_request *requests,
+                                  size_t count) {
+    enum { MOST_SAMPLES = 128 };
+    uint32_t excess = 0;
+    for (size_t i = 0; i < count; i += count / MOST_SAMPLES | 1) {
+        uint64_t moved[GM_WARP_SIZE];
+        for (uint32_t lane = 0; lane < GM_WARP_SIZE; lane++)
+            moved[lane] = gm_relocate(layout, requests[i].addresses[lane]);
+        gm_banking cost =
+            gm_bank_request(moved, requests[i].active, requests[i].bytes, requests[i].op);
+        excess += cost.wavefronts - cost.ideal_wavefronts;
+    }
+    return excess;
+}
+
+/* Each candidate moves whole units as wide as the widest request, so all stay aligned. */
+gm_shared_layout gm_find_best_layout(const gm_shared_request *requests, size_t count,
+                                     uint32_t element_bytes, uint64_t row_bytes) {
+    enum { PADDINGS = 4, SHIFTS = 4 };
+    uint32_t base = lowest_base(requests, count, element_bytes), unit = 1U << base;
+    gm_shared_layout best = {0};
+    if (element_bytes & (element_bytes - 1) || base >= BANK_CYCLE_BITS)
+        return best;
+    uint32_t row = row_bytes && row_bytes <= GM_LONGEST_ROW && row_bytes % unit == 0
+                       ? (uint32_t)row_bytes
+                       : BANK_CYCLE_BYTES;
+    uint32_t bits = BANK_CYCLE_BITS - base, fewest = excess_wavefronts(&best, requests, count) / 3;
+    for (uint32_t i = 0; i < PADDINGS + SHIFTS; i++) {
+        gm_shared_layout layout = i < PADDINGS
+                                      ? (gm_shared_layout){row, (i + 1) * unit}
+                                      : (gm_shared_layout){0, 0, bits, base, bits + i - PADDINGS};
+        uint32_t excess = excess_wavefronts(&layout, requests, count);
+        best = excess < fewest ? layout : best;
+        fewest = GM_MIN(fewest, excess);
+    }
+    return best;
+}

@@ -39,4 +39,9 @@ gm_shared_layout gm_infer_padding(const gm_shared_request *requests, size_t coun
 gm_shared_layout gm_find_swizzle(const gm_shared_request *requests, size_t count,
                                  uint32_t element_bytes);
 
+/* Where neither frees every request: the padding or swizzle that leaves the fewest wavefronts, if
+ * it removes most of the excess; else all zeros. `row_bytes` is 0 where it is not known. */
+gm_shared_layout gm_find_best_layout(const gm_shared_request *requests, size_t count,
+                                     uint32_t element_bytes, uint64_t row_bytes);
+
 #endif
