@@ -102,5 +102,5 @@ host_link:
   pinned_to_host:
     bandwidth: {value: 79%, source: *link}
     latency: 7.07 us
-  pageable_to_device: {bandwidth: 7.265 GB/s, latency: 7.52 us, source: *host}
-  pageable_to_host: {bandwidth: 10.77 GB/s, latency: 8.34 us, source: *host}
+  pageable_to_device: {bandwidth: 7.265 GB/s, small_ratio: 1.44, latency: 7.52 us, source: *host}
+  pageable_to_host: {bandwidth: 10.77 GB/s, small_ratio: 0.715, latency: 8.34 us, source: *host}

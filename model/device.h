@@ -44,7 +44,10 @@ typedef struct gm_pipe_figures {
 
 typedef struct gm_copy_figures {
     double bandwidth, latency;
+    double small_ratio; /* of pageable memory: a small copy's bandwidth over a large one's */
 } gm_copy_figures;
+
+enum { GM_SMALL_COPY_BYTES = 1 << 20, GM_LARGE_COPY_BYTES = 64 << 20 };
 
 typedef struct gm_gpu {
     const char *id;

@@ -117,6 +117,8 @@ host_link:
   pinned_to_host.bandwidth: 55.14 GB/s
   pinned_to_host.latency: 6.68 us
   pageable_to_device.bandwidth: 7.89 GB/s
+  pageable_to_device.small_ratio: 1.53
   pageable_to_device.latency: 7.64 us
   pageable_to_host.bandwidth: 13.86 GB/s
+  pageable_to_host.small_ratio: 0.64
   pageable_to_host.latency: 7.78 us

@@ -119,6 +119,8 @@ host_link:
   pinned_to_host.bandwidth: 49.67 GB/s
   pinned_to_host.latency: 8.23 us
   pageable_to_device.bandwidth: 4.192 GB/s
+  pageable_to_device.small_ratio: 2.28
   pageable_to_device.latency: 9 us
   pageable_to_host.bandwidth: 7.995 GB/s
+  pageable_to_host.small_ratio: 0.765
   pageable_to_host.latency: 10.2 us

@@ -26,8 +26,21 @@ gm_overheads gm_overheads_of(const gm_gpu *gpu, gm_launch_mode mode,
     return overheads;
 }
 
-double gm_copy_bandwidth(const gm_gpu *gpu, gm_step_kind direction, bool pinned) {
-    return copy_figures(gpu, direction, pinned)->bandwidth;
+/* The CPU stages pageable memory, at a rate that depends on whether its cache holds the bytes.
+ * Between the two sizes that are measured, the time per byte goes with the logarithm of the size.
+ */
+static double copy_bandwidth(const gm_gpu *gpu, const gm_operation *copy) {
+    double pinned = copy_figures(gpu, copy->step->kind, true)->bandwidth;
+    if (copy->pinned)
+        return pinned;
+    const gm_copy_figures *figures = copy_figures(gpu, copy->step->kind, false);
+    double doublings = log2(fmax(copy->amount / GM_SMALL_COPY_BYTES, 1));
+    double large = fmin(doublings / log2((double)GM_LARGE_COPY_BYTES / GM_SMALL_COPY_BYTES), 1);
+    return fmin(figures->bandwidth / (large + (1 - large) / figures->small_ratio), pinned);
+}
+
+double gm_link_share(const gm_gpu *gpu, const gm_operation *copy) {
+    return copy_bandwidth(gpu, copy) / copy_figures(gpu, copy->step->kind, true)->bandwidth;
 }
 
 double gm_work_seconds(const gm_gpu *gpu, const gm_operation *operation) {
@@ -35,7 +48,7 @@ double gm_work_seconds(const gm_gpu *gpu, const gm_operation *operation) {
         return 0;
     if (!gm_is_copy(operation->step))
         return operation->amount;
-    return operation->amount / gm_copy_bandwidth(gpu, operation->step->kind, operation->pinned);
+    return operation->amount / copy_bandwidth(gpu, operation);
 }
 
 static double share_of(double part, double whole) {

@@ -17,8 +17,8 @@ typedef struct gm_overheads {
 } gm_overheads;
 
 gm_overheads gm_overheads_of(const gm_gpu *gpu, gm_launch_mode mode, const gm_operation *operation);
-/* Bytes per second of a copy over the host link. */
-double gm_copy_bandwidth(const gm_gpu *gpu, gm_step_kind direction, bool pinned);
+/* Of its direction of the host link, that a copy keeps busy. */
+double gm_link_share(const gm_gpu *gpu, const gm_operation *copy);
 /* With nothing else running. */
 double gm_work_seconds(const gm_gpu *gpu, const gm_operation *operation);
 

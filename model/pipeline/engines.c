@@ -52,10 +52,7 @@ static void share_sms(const gm_engines *engines, gm_engine *sms) {
 static double link_load(const gm_engines *engines, const gm_engine *direction) {
     if (!direction->count)
         return 0;
-    const gm_operation *copy = &engines->operations[direction->running[0].operation];
-    return fmin(gm_copy_bandwidth(engines->gpu, copy->step->kind, copy->pinned) /
-                    gm_copy_bandwidth(engines->gpu, copy->step->kind, true),
-                1);
+    return gm_link_share(engines->gpu, &engines->operations[direction->running[0].operation]);
 }
 
 static void share_link(gm_engines *engines) {

@@ -165,8 +165,10 @@ const gm_field gm_fields[] = {
      {"host_link.bandwidth"}},
     {REAL(host_link.pinned_to_host.latency, TIME), GPU_TIMING | ZERO, "of a tiny copy"},
     {REAL(host_link.pageable_to_device.bandwidth, BANDWIDTH), GPU_TIMING, "of a large copy"},
+    {REAL(host_link.pageable_to_device.small_ratio, NUMBER), GPU_TIMING, "the bandwidth at 1 MiB, over that"},
     {REAL(host_link.pageable_to_device.latency, TIME), GPU_TIMING | ZERO, "of a tiny copy"},
     {REAL(host_link.pageable_to_host.bandwidth, BANDWIDTH), GPU_TIMING, "of a large copy"},
+    {REAL(host_link.pageable_to_host.small_ratio, NUMBER), GPU_TIMING, "the bandwidth at 1 MiB, over that"},
     {REAL(host_link.pageable_to_host.latency, TIME), GPU_TIMING | ZERO, "of a tiny copy"},
 };
 /* clang-format on */

@@ -2,13 +2,7 @@
 #include "src/hardware/calibration.h"
 #include "src/hardware/probes.h"
 
-enum {
-    CHAIN_LENGTH = 1000,
-    WAVES = 200,
-    LINGER_CYCLES = 2000,
-    SMALLEST_COPY = 4096,
-    LARGEST_COPY = 64 << 20
-};
+enum { CHAIN_LENGTH = 1000, WAVES = 200, LINGER_CYCLES = 2000, SMALLEST_COPY = 4096 };
 
 static void calibrate_chain(gm_calibration *calibration, const char *field, gm_host_work work) {
     gm_set_figure(calibration, field,
@@ -25,14 +19,20 @@ void gm_calibrate_launch(void *work) {
 static void calibrate_copy(gm_calibration *calibration, const char *name, gm_host_work work) {
     gm_task *task = calibration->bench.task;
     gm_node curve = gm_start_curve(calibration, gm_format(task, "copies, %s", name), "bytes|us");
-    double latency = NAN, seconds = NAN;
-    for (uint64_t bytes = SMALLEST_COPY; bytes <= LARGEST_COPY; bytes *= 4) {
+    double latency = NAN, small = NAN, seconds = NAN;
+    for (uint64_t bytes = SMALLEST_COPY; bytes <= GM_LARGE_COPY_BYTES; bytes *= 4) {
         seconds = gm_take_host_time(&calibration->bench, work, bytes).seconds;
         latency = bytes == SMALLEST_COPY ? seconds : latency;
+        small = bytes == GM_SMALL_COPY_BYTES ? seconds : small;
         GM_ROW(curve, (double)bytes, seconds * 1e6);
     }
-    gm_set_figure(calibration, gm_format(task, "host_link.%s.bandwidth", name),
-                  (LARGEST_COPY - SMALLEST_COPY) / (seconds - latency), "a copy of 64 MiB");
+    double bandwidth = (GM_LARGE_COPY_BYTES - SMALLEST_COPY) / (seconds - latency);
+    gm_set_figure(calibration, gm_format(task, "host_link.%s.bandwidth", name), bandwidth,
+                  "a copy of 64 MiB");
+    if (work >= GM_PAGEABLE_TO_DEVICE)
+        gm_set_figure(calibration, gm_format(task, "host_link.%s.small_ratio", name),
+                      (GM_SMALL_COPY_BYTES - SMALLEST_COPY) / (small - latency) / bandwidth,
+                      "a copy of 1 MiB");
     gm_set_figure(calibration, gm_format(task, "host_link.%s.latency", name), latency,
                   "a copy of 4 KiB");
 }

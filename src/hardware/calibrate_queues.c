@@ -1,7 +1,7 @@
 /* What operations cost on the GPU when the host is ahead of it, and copies both ways at once. */
 #include "src/hardware/calibration.h"
 
-enum { QUEUED = 200, TINY_COPY = 4096, LARGE_COPY = 64 << 20 };
+enum { QUEUED = 200, TINY_COPY = 4096 };
 
 /* Long enough for a slow host to queue them all behind it. */
 static const double hold_seconds = 4e-3;
@@ -24,8 +24,8 @@ static double time_queue(gm_calibration *calibration, const char *name, gm_actio
 }
 
 static void calibrate_duplex(gm_calibration *calibration) {
-    gm_action both[] = {{GM_DO_TO_DEVICE, 0, .bytes = LARGE_COPY, .pinned = true},
-                        {GM_DO_TO_HOST, 1, .bytes = LARGE_COPY, .pinned = true}};
+    gm_action both[] = {{GM_DO_TO_DEVICE, 0, .bytes = GM_LARGE_COPY_BYTES, .pinned = true},
+                        {GM_DO_TO_HOST, 1, .bytes = GM_LARGE_COPY_BYTES, .pinned = true}};
     double up = time_actions(calibration, "a copy to the device", &both[0], 1);
     double down = time_actions(calibration, "a copy to the host", &both[1], 1);
     double together = time_actions(calibration, "copies both ways", both, 2);
