@@ -2,6 +2,18 @@
 
 #include "model/calc/access.h"
 
+bool gm_is_same_operation(const gm_inst *a, const gm_inst *b) {
+    bool ignores_sign = a->op == GM_OP_ADD || a->op == GM_OP_MUL || a->op == GM_OP_AND;
+    bool same_type =
+        a->type == b->type || (ignores_sign && gm_is_integer(a->type) && gm_is_integer(b->type) &&
+                               gm_result_bits(a) == gm_result_bits(b) && !(a->flags & GM_SATURATE));
+    return a->op == b->op && same_type && a->from == b->from && a->space == b->space &&
+           a->rounding == b->rounding && a->mode == b->mode &&
+           !((a->flags ^ b->flags) & ~(uint32_t)(GM_NO_WRAP | GM_FREE)) &&
+           a->variable == b->variable && a->offset == b->offset &&
+           a->result_count == b->result_count && a->source_count == b->source_count;
+}
+
 uint32_t gm_access_bytes(const gm_inst *access) {
     uint32_t element = GM_MAX(gm_type_bytes(access->type), 1);
     switch (access->op) {
@@ -55,6 +67,12 @@ bool gm_reads_fixed_memory(const gm_inst *access) {
             access->space == GM_SPACE_PARAM);
 }
 
+bool gm_is_private(const gm_graph *graph, const gm_inst *access) {
+    return access->space == GM_SPACE_LOCAL ||
+           (!graph->program->is_compiled && access->space == GM_SPACE_GLOBAL &&
+            graph->layout.regions[access->variable].is_restrict);
+}
+
 static bool regions_may_alias(const gm_region *a, const gm_region *b) {
     if (a->space == GM_SPACE_GLOBAL)
         return !a->is_restrict && !b->is_restrict;
@@ -77,6 +95,6 @@ bool gm_may_clobber(const gm_graph *graph, const gm_inst *inst, const gm_inst *l
     if (gm_reads_fixed_memory(load))
         return false;
     if (gm_orders_memory(inst))
-        return load->space != GM_SPACE_LOCAL;
+        return !gm_is_private(graph, load);
     return gm_writes_memory(inst) && gm_may_alias(graph, inst, load);
 }

@@ -25,6 +25,13 @@ static inline bool gm_writes_memory(const gm_inst *inst) {
            inst->op == GM_OP_STORE_MATRIX;
 }
 
+/* A LOAD or STORE, as `op` says, that a compiler may move or remove. */
+static inline bool gm_is_plain(const gm_inst *inst, gm_op op) {
+    return inst->op == op && !(inst->flags & GM_VOLATILE) && inst->space != GM_SPACE_PARAM;
+}
+
+/* Whether they would do the same, given the same sources and guard. */
+bool gm_is_same_operation(const gm_inst *a, const gm_inst *b);
 /* Bytes per lane. */
 uint32_t gm_access_bytes(const gm_inst *access);
 /* Its results depend on its sources alone. */
@@ -35,6 +42,8 @@ bool gm_has_effect(const gm_inst *inst);
 bool gm_orders_memory(const gm_inst *inst);
 /* A load of memory that nothing writes while the kernel runs. */
 bool gm_reads_fixed_memory(const gm_inst *access);
+/* An access that nvcc moves across barriers: to local memory, or through a __restrict__ pointer. */
+bool gm_is_private(const gm_graph *graph, const gm_inst *access);
 /* Whether a compiler, which does not see the launch, must assume that two accesses overlap. */
 bool gm_may_alias(const gm_graph *graph, const gm_inst *a, const gm_inst *b);
 /* Whether `inst` can change what `load` reads. */

@@ -1,7 +1,5 @@
 #include "model/ir/graph.h"
 
-#include <string.h>
-
 gm_value gm_graph_register(gm_graph *graph) {
     GM_PUSH(graph->task, graph->values, (gm_definition){.most = UINT64_MAX});
     return (gm_value)graph->values.count - 1;
@@ -39,16 +37,28 @@ void gm_define(gm_graph *graph, gm_block *block, gm_inst *inst) {
     }
 }
 
-gm_inst *gm_append(gm_graph *graph, gm_block *block, gm_inst inst) {
+gm_inst *gm_insert(gm_graph *graph, gm_block *block, size_t at, gm_inst inst) {
     gm_inst *copy = gm_copy_inst(graph->task, &inst);
-    gm_inst *last = block->insts.count ? block->insts.items[block->insts.count - 1] : NULL;
     GM_PUSH(graph->task, block->insts, copy);
-    if (last && last->op == GM_OP_BRANCH && !(last->flags & GM_FREE)) {
-        block->insts.items[block->insts.count - 2] = copy;
-        block->insts.items[block->insts.count - 1] = last;
-    }
+    for (size_t i = block->insts.count - 1; i > at; i--)
+        block->insts.items[i] = block->insts.items[i - 1];
+    block->insts.items[at] = copy;
     gm_define(graph, block, copy);
     return copy;
+}
+
+void gm_remove(gm_block *block, const gm_inst *inst) {
+    size_t at = block->insts.count - 1;
+    while (block->insts.items[at] != inst)
+        at--;
+    for (block->insts.count--; at < block->insts.count; at++)
+        block->insts.items[at] = block->insts.items[at + 1];
+}
+
+gm_inst *gm_append(gm_graph *graph, gm_block *block, gm_inst inst) {
+    const gm_inst *last = block->insts.count ? block->insts.items[block->insts.count - 1] : NULL;
+    bool has_branch = last && last->op == GM_OP_BRANCH && !(last->flags & GM_FREE);
+    return gm_insert(graph, block, block->insts.count - has_branch, inst);
 }
 
 gm_value gm_append_value(gm_graph *graph, gm_block *block, gm_inst inst) {

@@ -118,6 +118,9 @@ gm_inst *gm_copy_inst(gm_task *task, const gm_inst *inst);
 gm_inst *gm_append(gm_graph *graph, gm_block *block, gm_inst inst);
 /* The same with a fresh value as its one result. */
 gm_value gm_append_value(gm_graph *graph, gm_block *block, gm_inst inst);
+/* Puts a copy of `inst` at position `at` of the block. */
+gm_inst *gm_insert(gm_graph *graph, gm_block *block, size_t at, gm_inst inst);
+void gm_remove(gm_block *block, const gm_inst *inst);
 /* Records where the results of `inst` are defined. */
 void gm_define(gm_graph *graph, gm_block *block, gm_inst *inst);
 /* Turns `inst` into a copy of `source` to its first result. */

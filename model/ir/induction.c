@@ -61,7 +61,7 @@ static bool is_linear(const gm_graph *graph, const gm_loop *loop, gm_value value
            is_linear(graph, loop, sources[1], depth + 1);
 }
 
-static bool leaves_only_at_latch(const gm_graph *graph, const gm_loop *loop) {
+bool gm_leaves_only_at_latch(const gm_graph *graph, const gm_loop *loop) {
     GM_EACH_LOOP_BLOCK (block, graph, loop)
         for (int side = 0; side < 2 && block != loop->latch; side++)
             if (block->next[side] && !gm_in_loop(loop, block->next[side]))
@@ -72,7 +72,7 @@ static bool leaves_only_at_latch(const gm_graph *graph, const gm_loop *loop) {
 gm_loop_test gm_counted_test(const gm_graph *graph, const gm_loop *loop) {
     const gm_inst *branch = gm_branch_of(loop->latch);
     const gm_inst *compare = branch ? gm_made_by(graph, branch->sources[0], GM_OP_COMPARE) : NULL;
-    if (!compare || !gm_is_integer(compare->from) || !leaves_only_at_latch(graph, loop) ||
+    if (!compare || !gm_is_integer(compare->from) || !gm_leaves_only_at_latch(graph, loop) ||
         !is_linear(graph, loop, compare->sources[0], 0) ||
         !is_linear(graph, loop, compare->sources[1], 0))
         return (gm_loop_test){0};

@@ -7,6 +7,8 @@
 /* A PHI of the loop's header to which each iteration adds only what is invariant. */
 bool gm_is_induction(const gm_graph *graph, const gm_loop *loop, const gm_inst *phi);
 
+bool gm_leaves_only_at_latch(const gm_graph *graph, const gm_loop *loop);
+
 /* The test that alone ends a loop, at its latch. */
 typedef struct gm_loop_test {
     const gm_inst *compare; /* of integers that are linear in the iteration; NULL for none */

@@ -41,12 +41,30 @@ static void predicate(gm_graph *graph) {
         continue;
 }
 
-static void act_as_nvcc(gm_graph *graph) {
-    run(graph, gm_carry_loads);
-    for (int rounds = 0; rounds < MAX_ROUNDS && run(graph, gm_unroll_fully); rounds++)
+static bool save_accesses_once(gm_graph *graph) {
+    bool changed = run(graph, gm_store_after_sides);
+    changed |= run(graph, gm_load_before_sides) && run(graph, gm_reuse_loads);
+    changed |= run(graph, gm_carry_loads);
+    changed |= run(graph, gm_store_after_loops);
+    return run(graph, gm_drop_overwritten_stores) || changed;
+}
+
+static void save_accesses(gm_graph *graph) {
+    for (int rounds = 0; rounds < MAX_ROUNDS && save_accesses_once(graph); rounds++)
         tidy(graph);
-    predicate(graph);
+}
+
+static void act_as_nvcc(gm_graph *graph) {
+    run(graph, gm_combine);
+    save_accesses(graph);
+    for (int rounds = 0; rounds < MAX_ROUNDS && run(graph, gm_unroll_fully); rounds++) {
+        tidy(graph);
+        run(graph, gm_combine);
+        save_accesses(graph);
+    }
     unroll_partly(graph, false);
+    if (run(graph, gm_reduce_strides))
+        tidy(graph);
 }
 
 static void act_as_ptxas(gm_graph *graph) {

@@ -15,7 +15,7 @@ static gm_value unless_narrowed(const gm_graph *graph, const gm_inst *inst, gm_v
     return fits ? value : GM_NO_VALUE;
 }
 
-static gm_value fold_constants(gm_graph *graph, const gm_inst *inst) {
+gm_value gm_fold_constants(gm_graph *graph, const gm_inst *inst) {
     uint64_t sources[GM_MAX_ARITHMETIC_SOURCES] = {0};
     for (uint32_t i = 0; i < inst->source_count && i < GM_MAX_ARITHMETIC_SOURCES; i++) {
         if (!gm_is_constant(graph, inst->sources[i]))
@@ -165,7 +165,7 @@ static gm_value fold_negation(const gm_graph *graph, const gm_inst *inst) {
 gm_value gm_fold(gm_graph *graph, gm_inst *inst) {
     if (!gm_is_arithmetic(inst->op))
         return GM_NO_VALUE;
-    gm_value constant = fold_constants(graph, inst);
+    gm_value constant = gm_fold_constants(graph, inst);
     if (constant)
         return constant;
     order_sources(graph, inst);

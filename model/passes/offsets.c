@@ -31,7 +31,6 @@ static parts split(splitter *pass, gm_value value, exactness need, int depth);
 static gm_value rebuild(splitter *pass, const gm_inst *like, gm_op op, gm_value a, gm_value b) {
     gm_inst inst = *like;
     inst.op = op;
-    inst.flags &= ~(uint32_t)GM_NO_WRAP;
     inst.sources = (gm_value[]){a, b};
     return gm_append_value(pass->graph, pass->block, inst);
 }

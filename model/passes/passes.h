@@ -15,6 +15,8 @@ void gm_leave_ssa(gm_graph *graph);
 
 /* Folds constants and branches, reuses values, and removes what is dead. */
 void gm_simplify(gm_graph *graph);
+/* The result of arithmetic whose sources are all constants, or GM_NO_VALUE. */
+gm_value gm_fold_constants(gm_graph *graph, const gm_inst *inst);
 /* Rewrites `inst` by algebra. Returns a value that equals its result, or GM_NO_VALUE. */
 gm_value gm_fold(gm_graph *graph, gm_inst *inst);
 /* Sets `most` and `zeros` of the result from those of the sources. */
@@ -24,6 +26,12 @@ void gm_find_alignment(gm_graph *graph);
 void gm_remove_dead_code(gm_graph *graph);
 /* Joins each block to its only successor where it is that one's only predecessor. */
 bool gm_join_blocks(gm_graph *graph);
+
+/* Whether it is pure and cannot fault, so that lanes which do not need it may run it. */
+bool gm_can_speculate(const gm_graph *graph, const gm_inst *inst);
+/* `value` at the end of `block`, to which the pure instructions behind it are copied where they
+ * come later. Of PHIs it takes only those of a loop that `block` enters, as their first values. */
+gm_value gm_compute_in(gm_graph *graph, gm_block *block, gm_value value);
 
 /* Sets each value's region, and each access's region and space, where they can be told. */
 void gm_find_regions(gm_graph *graph);
@@ -35,14 +43,22 @@ bool gm_promote_locals(gm_graph *graph);
 bool gm_reuse_loads(gm_graph *graph);
 /* Keeps in a register what a loop loads from and stores to one address. */
 bool gm_carry_loads(gm_graph *graph);
+/* Stores once, after a loop, what every iteration stores to one address. */
+bool gm_store_after_loops(gm_graph *graph);
+bool gm_drop_overwritten_stores(gm_graph *graph);
+/* Where all sides of a branch end by storing to one address, one store follows them. */
+bool gm_store_after_sides(gm_graph *graph);
+/* Where both start by loading one address, a load precedes them, for gm_reuse_loads() to find. */
+bool gm_load_before_sides(gm_graph *graph);
+/* Forms global addresses from earlier ones. */
+bool gm_reduce_strides(gm_graph *graph);
+bool gm_combine(gm_graph *graph);
 void gm_hoist_invariants(gm_graph *graph);
 bool gm_predicate_branches(gm_graph *graph);
 /* Loops with a constant trip count, the innermost first. */
 bool gm_unroll_fully(gm_graph *graph);
-/* Counted loops of one block: as nvcc does to C, or as ptxas does to PTX. */
+/* Counted loops: as nvcc does to C, or as ptxas does to PTX. */
 bool gm_unroll_partly(gm_graph *graph, bool as_ptxas);
-/* What a loop weighs in a decision to unroll it: about its machine instructions. */
-uint32_t gm_loop_size(const gm_graph *graph, const gm_loop *loop);
 bool gm_contract_fmas(gm_graph *graph);
 /* Adjacent accesses of known alignment become vector accesses. */
 bool gm_merge_accesses(gm_graph *graph);

@@ -1,12 +1,9 @@
 /* Loads whose value is already in a register. */
+#include "model/ir/induction.h"
 #include "model/passes/passes.h"
 
 /* How many accesses are remembered, and how many blocks are searched for what clobbers them. */
 enum { MAX_AVAILABLE = 256, MAX_BLOCKS_BETWEEN = 64 };
-
-static bool is_plain(const gm_inst *inst, gm_op op) {
-    return inst->op == op && !(inst->flags & GM_VOLATILE) && inst->space != GM_SPACE_PARAM;
-}
 
 /* Where `earlier` left the elements that `load` reads, or NULL. */
 static const gm_value *elements_for(const gm_inst *earlier, const gm_inst *load) {
@@ -75,13 +72,13 @@ bool gm_reuse_loads(gm_graph *graph) {
         block->insts = (gm_inst_list){0};
         size_t oldest = 0;
         GM_EACH_OF (gm_inst, inst, insts) {
-            if (is_plain(inst, GM_OP_LOAD) && replace_load(graph, block, &available, inst)) {
+            if (gm_is_plain(inst, GM_OP_LOAD) && replace_load(graph, block, &available, inst)) {
                 changed = true;
                 continue;
             }
             GM_PUSH(graph->task, block->insts, inst);
             forget_clobbered(graph, &available, inst);
-            if (!is_plain(inst, GM_OP_LOAD) && !is_plain(inst, GM_OP_STORE))
+            if (!gm_is_plain(inst, GM_OP_LOAD) && !gm_is_plain(inst, GM_OP_STORE))
                 continue;
             if (available.count < MAX_AVAILABLE)
                 GM_PUSH(&scratch, available, inst);
@@ -94,14 +91,17 @@ bool gm_reuse_loads(gm_graph *graph) {
     return changed;
 }
 
-/* The store that each iteration makes to what `load` reads, if nothing else can write there. */
+/* The store that each iteration makes after `load` to what that reads, if nothing else can write
+ * there. */
 static gm_inst *only_writer(const gm_graph *graph, const gm_loop *loop, const gm_inst *load) {
     gm_inst *writer = NULL;
+    bool is_after = false;
     GM_EACH_LOOP_BLOCK (block, graph, loop)
         GM_EACH_INST (inst, block) {
+            is_after |= inst == load;
             if (!gm_may_clobber(graph, inst, load))
                 continue;
-            if (writer || !is_plain(inst, GM_OP_STORE) || inst->guard ||
+            if (writer || !is_after || !gm_is_plain(inst, GM_OP_STORE) || inst->guard ||
                 !elements_for(inst, load) || block->loop != loop ||
                 !gm_dominates(block, loop->latch))
                 return NULL;
@@ -111,36 +111,43 @@ static gm_inst *only_writer(const gm_graph *graph, const gm_loop *loop, const gm
 }
 
 /* A loop reads what it wrote last time round: sum[i] += x. */
-static bool carry_load(gm_graph *graph, gm_loop *loop, size_t at) {
-    gm_inst *load = loop->header->insts.items[at];
-    if (!is_plain(load, GM_OP_LOAD) || load->guard || load->result_count != 1 ||
-        !gm_is_invariant(graph, loop, load->sources[0]))
-        return false;
+static bool carry_load(gm_graph *graph, const gm_loop *loop, gm_block *block, gm_inst *load) {
     const gm_inst *store = only_writer(graph, loop, load);
-    for (size_t i = 0; i < at; i++)
-        if (loop->header->insts.items[i] == store)
-            return false;
     if (!store)
         return false;
     gm_value sources[2];
     sources[gm_edge_index(loop->preheader, loop->header)] =
         gm_append_value(graph, loop->preheader, *load);
     sources[gm_edge_index(loop->latch, loop->header)] = *elements_for(store, load);
-    gm_inst *phi =
-        gm_copy_inst(graph->task, &(gm_inst){GM_OP_PHI, load->type, GM_RESULTS(load->results[0]),
-                                             GM_SOURCES(sources[0], sources[1])});
-    for (; at; at--)
-        loop->header->insts.items[at] = loop->header->insts.items[at - 1];
-    loop->header->insts.items[0] = phi;
-    gm_define(graph, loop->header, phi);
+    gm_remove(block, load);
+    gm_insert(graph, loop->header, 0,
+              (gm_inst){GM_OP_PHI, load->type, GM_RESULTS(load->results[0]),
+                        GM_SOURCES(sources[0], sources[1])});
     return true;
+}
+
+static bool carry_loads(gm_graph *graph, const gm_loop *loop) {
+    bool changed = false, is_simple = gm_leaves_only_at_latch(graph, loop);
+    uint32_t tried = 0;
+    GM_EACH_LOOP_BLOCK (block, graph, loop) {
+        bool always_runs = block == loop->header ||
+                           (is_simple && block->loop == loop && gm_dominates(block, loop->latch));
+        for (size_t at = block->insts.count; always_runs && at--;) {
+            gm_inst *load = block->insts.items[at];
+            if (!gm_is_plain(load, GM_OP_LOAD) || load->guard || load->result_count != 1 ||
+                !gm_is_invariant(graph, loop, load->sources[0]) || tried++ >= MAX_AVAILABLE ||
+                !carry_load(graph, loop, block, load))
+                continue;
+            changed = true;
+            at += block == loop->header; /* the PHI has moved the rest up */
+        }
+    }
+    return changed;
 }
 
 bool gm_carry_loads(gm_graph *graph) {
     bool changed = false;
     GM_EACH_OF (gm_loop, loop, graph->loops)
-        for (size_t at = 0;
-             !loop->has_inner_loop && at < GM_MIN(loop->header->insts.count, MAX_AVAILABLE); at++)
-            changed |= carry_load(graph, loop, at);
+        changed |= carry_loads(graph, loop);
     return changed;
 }

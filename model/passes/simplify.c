@@ -36,16 +36,7 @@ static uint64_t hash_inst(const gm_inst *inst) {
 
 /* Whether `b` gives what `a` gave, in every lane that runs it. */
 static bool repeats(const gm_inst *a, const gm_inst *b) {
-    bool ignores_sign = a->op == GM_OP_ADD || a->op == GM_OP_MUL || a->op == GM_OP_AND;
-    bool same_type =
-        a->type == b->type || (ignores_sign && gm_is_integer(a->type) && gm_is_integer(b->type) &&
-                               gm_result_bits(a) == gm_result_bits(b) && !(a->flags & GM_SATURATE));
-    return a->op == b->op && same_type && a->from == b->from && a->space == b->space &&
-           a->rounding == b->rounding && a->mode == b->mode &&
-           !((a->flags ^ b->flags) & ~(uint32_t)(GM_NO_WRAP | GM_FREE)) &&
-           a->variable == b->variable && a->offset == b->offset &&
-           (!a->guard || a->guard == b->guard) && a->result_count == b->result_count &&
-           a->source_count == b->source_count &&
+    return gm_is_same_operation(a, b) && (!a->guard || a->guard == b->guard) &&
            !memcmp(a->sources, b->sources, a->source_count * sizeof(gm_value));
 }
 

@@ -2,22 +2,9 @@
  * away afterwards, so the program's meaning never depends on the count. */
 #include "model/arithmetic/arithmetic.h"
 #include "model/passes/passes.h"
+#include "model/passes/unroll.h"
 
-/* Sizes after unrolling, as nvcc was seen to choose without and with a pragma. */
-enum { MAX_SIZE = 400, MAX_REQUESTED_SIZE = 16384, MAX_GRAPH_VALUES = 200000 };
-enum { MAX_TRIPS = 1024, MAX_COUNTERS = 16, MAX_DEPTH = 6 };
-
-uint32_t gm_loop_size(const gm_graph *graph, const gm_loop *loop) {
-    uint32_t halves = 0;
-    GM_EACH_LOOP_BLOCK (block, graph, loop)
-        GM_EACH_INST (inst, block) {
-            if (inst->op == GM_OP_PHI || inst->op == GM_OP_CHECK_INDEX || inst->flags & GM_FREE)
-                continue;
-            bool divides = inst->op == GM_OP_DIV || inst->op == GM_OP_REM || inst->op == GM_OP_SQRT;
-            halves += divides ? 8 : gm_is_pure(inst) && gm_is_integer(inst->type) ? 1 : 2;
-        }
-    return halves / 2 + 1;
-}
+enum { MAX_TRIPS = 1024, MAX_COUNTERS = 16, MAX_DEPTH = 6, MAX_GRAPH_VALUES = 200000 };
 
 /* The header's PHIs whose values are known in the iteration at hand. */
 typedef struct counters {
@@ -55,8 +42,8 @@ static void advance(counters *known, const gm_loop *loop) {
     *known = next;
 }
 
-/* 0 where it is not a constant of at most `limit`. */
-static uint32_t count_trips(const gm_graph *graph, const gm_loop *loop, uint32_t limit) {
+/* 0 where it is not a constant of at most MAX_TRIPS. */
+static uint32_t count_trips(const gm_graph *graph, const gm_loop *loop) {
     const gm_inst *branch = gm_branch_of(loop->latch);
     counters known = {graph};
     GM_EACH_INST (phi, loop->header)
@@ -70,7 +57,7 @@ static uint32_t count_trips(const gm_graph *graph, const gm_loop *loop, uint32_t
         }
     uint64_t taken;
     for (uint32_t trips = 1;
-         branch && trips <= limit && evaluate(&known, branch->sources[0], &taken, 0); trips++) {
+         branch && trips <= MAX_TRIPS && evaluate(&known, branch->sources[0], &taken, 0); trips++) {
         if (loop->latch->next[!(taken & 1)] != loop->header)
             return trips;
         advance(&known, loop);
@@ -79,33 +66,38 @@ static uint32_t count_trips(const gm_graph *graph, const gm_loop *loop, uint32_t
 }
 
 static uint32_t trips_to_unroll(const gm_graph *graph, const gm_loop *loop) {
-    uint32_t asked = loop->header->unroll;
-    uint32_t limit = (asked ? MAX_REQUESTED_SIZE : MAX_SIZE) / gm_loop_size(graph, loop);
-    return asked == 1 ? 0
-                      : count_trips(graph, loop,
-                                    GM_MIN(limit, GM_MIN(asked ? asked : MAX_TRIPS, MAX_TRIPS)));
+    uint32_t trips = loop->header->unroll == 1 ? 0 : count_trips(graph, loop);
+    return trips && gm_nvcc_unrolls_fully(graph, loop, trips) ? trips : 0;
 }
 
-/* Puts a copy of the loop's blocks between `entry` and the header. Returns the copy's latch. */
-static gm_block *peel(gm_graph *graph, const gm_loop *loop, gm_block *entry) {
+gm_iteration gm_copy_iteration(gm_graph *graph, const gm_loop *loop) {
     uint32_t first = loop->header->index, copies = graph->blocks.count;
     for (uint32_t i = first; i <= loop->latch->index; i++) {
         const gm_block *original = graph->blocks.items[i];
         gm_block *copy = gm_new_block(graph, original->rank);
         copy->unroll = i == first ? 0 : original->unroll;
+        copy->place = original->place;
         GM_EACH_INST (inst, original)
             GM_PUSH(graph->task, copy->insts, gm_copy_inst(graph->task, inst));
     }
     gm_block **copy_of = graph->blocks.items + copies - first;
-    gm_unlink(entry, loop->header);
-    gm_link(graph, entry, entry->next[0] != loop->header, copy_of[first]);
     GM_EACH_LOOP_BLOCK (original, graph, loop)
-        for (int side = 0; side < 2 && original->next[side]; side++) {
+        for (int side = 0; side < 2 && original->next[side] && original != loop->latch; side++) {
             gm_block *to = original->next[side];
-            bool stays = gm_in_loop(loop, to) && to != loop->header;
-            gm_link(graph, copy_of[original->index], side, stays ? copy_of[to->index] : to);
+            gm_link(graph, copy_of[original->index], side,
+                    gm_in_loop(loop, to) ? copy_of[to->index] : to);
         }
-    return copy_of[loop->latch->index];
+    return (gm_iteration){copy_of[first], copy_of[loop->latch->index]};
+}
+
+/* Puts a copy of the loop's blocks between `entry` and the header. Returns the copy's latch. */
+static gm_block *peel(gm_graph *graph, const gm_loop *loop, gm_block *entry) {
+    gm_iteration copy = gm_copy_iteration(graph, loop);
+    gm_unlink(entry, loop->header);
+    gm_link(graph, entry, entry->next[0] != loop->header, copy.header);
+    for (int side = 0; side < 2; side++)
+        gm_link(graph, copy.latch, side, loop->latch->next[side]);
+    return copy.latch;
 }
 
 bool gm_unroll_fully(gm_graph *graph) {

@@ -1,10 +1,7 @@
 /* A counted loop gets a main loop of several iterations at a time, and keeps the remainder. */
 #include "model/ir/induction.h"
 #include "model/passes/passes.h"
-
-/* Sizes before unrolling, as the compilers were seen to choose. */
-enum { FACTOR = 4, NVCC_MAX_SIZE = 25, PTXAS_MAX_SIZE = 48, PTXAS_MAX_WITHOUT_LOADS = 22 };
-enum { MAX_REQUESTED_SIZE = 4096 };
+#include "model/passes/unroll.h"
 
 /* The loop repeats while counter + offset has not passed the bound. */
 typedef struct counted_loop {
@@ -46,7 +43,12 @@ static uint32_t mirrored(uint32_t comparison) {
            (comparison & GM_GREATER ? GM_LESS : 0);
 }
 
-static bool recognise(gm_graph *graph, counted_loop *found, bool needs_constant_step) {
+static bool has_constant_trips(const gm_graph *graph, const counted_loop *counted) {
+    return gm_is_constant(graph, counted->initial) && gm_is_constant(graph, counted->step) &&
+           gm_is_constant(graph, counted->offset) && gm_is_constant(graph, counted->bound);
+}
+
+static bool recognise(gm_graph *graph, counted_loop *found, bool as_ptxas) {
     gm_loop_test test = gm_counted_test(graph, found->loop);
     if (!test.compare || gm_types[test.compare->from].bits < 32)
         return false;
@@ -59,30 +61,16 @@ static bool recognise(gm_graph *graph, counted_loop *found, bool needs_constant_
         return false;
     uint32_t direction = found->compare.mode & ~(uint32_t)GM_EQUAL;
     if (!gm_is_constant(graph, found->step))
-        return !needs_constant_step && direction == GM_LESS && found->cannot_wrap;
+        return !as_ptxas && direction == GM_LESS && found->cannot_wrap;
     int64_t step = gm_extend(gm_def(graph, found->step)->bits,
                              gm_types[found->compare.from].bits == 64 ? GM_S64 : GM_S32);
     found->counts_down = step < 0;
     if (found->compare.mode == (GM_LESS | GM_GREATER))
         return step == 1 || step == -1 || (step && graph->program->is_compiled);
+    bool could_miss_bound = (step != 1 && step != -1) || found->compare.mode & GM_EQUAL;
+    if (!as_ptxas && could_miss_bound && !found->cannot_wrap && !has_constant_trips(graph, found))
+        return false;
     return step && direction == (found->counts_down ? GM_GREATER : GM_LESS);
-}
-
-static uint32_t choose_factor(const gm_graph *graph, const gm_loop *loop, bool as_ptxas) {
-    uint32_t asked = loop->header->unroll, size = gm_loop_size(graph, loop);
-    if (loop->header != loop->latch || asked == 1)
-        return 1;
-    if (asked && asked != GM_UNROLL_FULLY)
-        return asked * size <= MAX_REQUESTED_SIZE ? asked : 1;
-    uint32_t loads = 0;
-    GM_EACH_INST (inst, loop->header) {
-        if (as_ptxas && (gm_orders_memory(inst) || inst->op == GM_OP_MMA))
-            return 1;
-        loads += inst->op == GM_OP_LOAD;
-    }
-    if (as_ptxas)
-        return size + loads <= (loads ? PTXAS_MAX_SIZE : PTXAS_MAX_WITHOUT_LOADS) ? FACTOR : 1;
-    return size <= NVCC_MAX_SIZE ? FACTOR : size <= 2 * NVCC_MAX_SIZE ? FACTOR / 2 : 1;
 }
 
 typedef struct writer {
@@ -92,22 +80,25 @@ typedef struct writer {
     gm_place place;
 } writer;
 
-static gm_value compute(const writer *out, gm_op op, gm_value a, gm_value b) {
-    return gm_append_value(out->graph, out->block,
-                           (gm_inst){op, out->type, GM_SOURCES(a, b), .place = out->place});
+/* Constants fold at once, and then nothing is written. */
+static gm_value emit(const writer *out, gm_inst inst) {
+    inst.place = out->place;
+    gm_value constant = gm_fold_constants(out->graph, &inst);
+    return constant ? constant : gm_append_value(out->graph, out->block, inst);
 }
 
-static gm_value differs(const writer *out, gm_value a, uint64_t b) {
-    return gm_append_value(
-        out->graph, out->block,
-        (gm_inst){GM_OP_COMPARE, GM_PRED, out->type, .mode = GM_LESS | GM_GREATER,
-                  GM_SOURCES(a, gm_graph_constant(out->graph, b)), .place = out->place});
+static gm_value compute(const writer *out, gm_op op, gm_value a, gm_value b) {
+    return emit(out, (gm_inst){op, out->type, GM_SOURCES(a, b)});
+}
+
+static gm_value is_nonzero(const writer *out, gm_value a) {
+    return emit(out, (gm_inst){GM_OP_COMPARE, GM_PRED, out->type, .mode = GM_LESS | GM_GREATER,
+                               GM_SOURCES(a, gm_graph_constant(out->graph, 0))});
 }
 
 static gm_value choose(const writer *out, gm_value condition, gm_value a, gm_value b) {
-    return gm_append_value(
-        out->graph, out->block,
-        (gm_inst){GM_OP_SELECT, out->type, .flags = GM_FREE, GM_SOURCES(a, b, condition)});
+    return emit(out,
+                (gm_inst){GM_OP_SELECT, out->type, .flags = GM_FREE, GM_SOURCES(a, b, condition)});
 }
 
 /* A step that is not positive gives one trip, which leaves everything to the original loop. */
@@ -122,15 +113,13 @@ static gm_value count_trips(const writer *out, const counted_loop *counted) {
     if (!(counted->compare.mode & GM_EQUAL))
         span = compute(out, GM_OP_SUB, span, one);
     gm_value advances =
-        gm_append_value(graph, out->block,
-                        (gm_inst){GM_OP_COMPARE, GM_PRED, out->type == GM_U64 ? GM_S64 : GM_S32,
-                                  .mode = GM_GREATER, .flags = GM_FREE, GM_SOURCES(stride, zero)});
+        emit(out, (gm_inst){GM_OP_COMPARE, GM_PRED, out->type == GM_U64 ? GM_S64 : GM_S32,
+                            .mode = GM_GREATER, .flags = GM_FREE, GM_SOURCES(stride, zero)});
     gm_value later = compute(out, GM_OP_DIV, span, choose(out, advances, stride, one));
     gm_inst compare = counted->compare;
     compare.sources = (gm_value[]){first, counted->bound};
     gm_value trips = compute(out, GM_OP_ADD, later, gm_graph_constant(graph, 2));
-    return choose(out, advances,
-                  choose(out, gm_append_value(graph, out->block, compare), trips, one), one);
+    return choose(out, advances, choose(out, emit(out, compare), trips, one), one);
 }
 
 static void branch(const writer *out, gm_value condition, gm_block *taken, gm_block *otherwise) {
@@ -140,37 +129,68 @@ static void branch(const writer *out, gm_value condition, gm_block *taken, gm_bl
     gm_link(out->graph, out->block, 1, otherwise);
 }
 
-static void unroll(gm_graph *graph, const counted_loop *counted) {
-    gm_block *body = counted->loop->header, *exit = body->next[body->next[0] == body];
-    gm_block *main_loop = gm_new_block(graph, body->rank), *after = gm_new_block(graph, body->rank);
-    writer out = {graph, counted->loop->preheader,
-                  gm_types[counted->compare.from].bits == 64 ? GM_U64 : GM_U32,
-                  gm_branch_of(body)->place};
-    gm_value trips = count_trips(&out, counted), factor = gm_graph_constant(graph, counted->factor);
-    gm_value rounds = compute(&out, GM_OP_DIV, trips, factor);
-    gm_unlink(out.block, body);
-    branch(&out, differs(&out, rounds, 0), main_loop, body);
+static writer before_loop(gm_graph *graph, const counted_loop *counted) {
+    return (writer){graph, counted->loop->preheader,
+                    gm_types[counted->compare.from].bits == 64 ? GM_U64 : GM_U32,
+                    gm_branch_of(counted->loop->latch)->place};
+}
 
-    for (uint32_t copy = 0; copy < counted->factor; copy++)
-        for (size_t i = 0; i + 1 < body->insts.count; i++)
-            GM_PUSH(graph->task, main_loop->insts, gm_copy_inst(graph->task, body->insts.items[i]));
-    out.block = main_loop;
-    gm_append(graph, main_loop,
+/* Iterations in a row, without their tests. */
+static gm_iteration repeat(gm_graph *graph, const gm_loop *loop, uint32_t times) {
+    gm_iteration all = {0};
+    while (times--) {
+        gm_iteration copy = gm_copy_iteration(graph, loop);
+        copy.latch->insts.count--;
+        if (all.latch)
+            gm_link(graph, all.latch, 0, copy.header);
+        all = (gm_iteration){all.header ? all.header : copy.header, copy.latch};
+    }
+    return all;
+}
+
+static void unroll(gm_graph *graph, const counted_loop *counted) {
+    const gm_loop *loop = counted->loop;
+    gm_block *rest = loop->header, *exit = loop->latch->next[loop->latch->next[0] == rest];
+    gm_iteration body = repeat(graph, loop, counted->factor);
+    gm_block *after = gm_new_block(graph, rest->rank);
+    writer out = before_loop(graph, counted);
+    gm_value trips = count_trips(&out, counted), factor = gm_graph_constant(graph, counted->factor);
+    gm_value rounds = gm_append_value(
+        graph, out.block,
+        (gm_inst){GM_OP_DIV, out.type, GM_SOURCES(trips, factor), .place = out.place});
+    gm_unlink(out.block, rest);
+    branch(&out, is_nonzero(&out, rounds), body.header, rest);
+
+    out.block = body.latch;
+    gm_append(graph, out.block,
               (gm_inst){GM_OP_SUB, out.type, GM_RESULTS(rounds),
                         GM_SOURCES(rounds, gm_graph_constant(graph, 1)), .place = out.place});
-    branch(&out, differs(&out, rounds, 0), main_loop, after);
+    branch(&out, is_nonzero(&out, rounds), body.header, after);
 
     out.block = after;
-    branch(&out, differs(&out, compute(&out, GM_OP_REM, trips, factor), 0), body, exit);
-    main_loop->unroll = body->unroll || !gm_is_constant(graph, counted->step);
-    body->unroll = 1;
+    branch(&out, is_nonzero(&out, compute(&out, GM_OP_REM, trips, factor)), rest, exit);
+    body.header->unroll = rest->unroll || !gm_is_constant(graph, counted->step);
+    rest->unroll = 1;
+}
+
+static uint32_t choose_factor(gm_graph *graph, const counted_loop *counted, bool as_ptxas) {
+    if (as_ptxas)
+        return gm_ptxas_factor(counted->loop);
+    writer out = before_loop(graph, counted);
+    gm_value trips = has_constant_trips(graph, counted) ? count_trips(&out, counted) : GM_NO_VALUE;
+    return gm_nvcc_factor(graph, counted->loop, gm_def(graph, trips)->bits);
 }
 
 bool gm_unroll_partly(gm_graph *graph, bool as_ptxas) {
     GM_LIST(counted_loop) chosen = {0};
     GM_EACH_OF (gm_loop, loop, graph->loops) {
-        counted_loop counted = {loop, choose_factor(graph, loop, as_ptxas)};
-        if (counted.factor > 1 && recognise(graph, &counted, as_ptxas))
+        counted_loop counted = {loop};
+        bool is_inside_chosen =
+            chosen.count && gm_in_loop(chosen.items[chosen.count - 1].loop, loop->header);
+        if (is_inside_chosen || !recognise(graph, &counted, as_ptxas))
+            continue;
+        counted.factor = choose_factor(graph, &counted, as_ptxas);
+        if (counted.factor > 1)
             GM_PUSH(graph->task, chosen, counted);
     }
     if (!chosen.count)

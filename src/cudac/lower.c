@@ -62,11 +62,12 @@ static gm_c_value assignment(gm_c_reader *reader, const gm_c_node *node) {
     gm_c_value target = assignable(reader, gm_c_lower(reader, node->a), node->a);
     gm_c_code locating = gm_c_cut(reader, mark);
     const char *sign = node->token->text;
-    gm_c_value value = gm_c_read(reader, *sign == '=' ? gm_c_lower_for(reader, node->b, target.type)
-                                                      : gm_c_lower(reader, node->b));
+    gm_c_value source =
+        *sign == '=' ? gm_c_lower_for(reader, node->b, target.type) : gm_c_lower(reader, node->b);
+    gm_c_value value = gm_c_read(reader, source);
     gm_c_paste(reader, locating);
     if (*sign == '=')
-        return assign(reader, target, value);
+        return gm_c_copy_whole(reader, target, source) ? value : assign(reader, target, value);
     gm_c_value own = gm_c_call_operator(reader, sign, (gm_c_value[]){target, value}, 2);
     if (own.type)
         return own;

@@ -198,3 +198,40 @@ void gm_c_store(gm_c_reader *reader, gm_c_value memory, const gm_value *parts) {
         gm_c_emit(reader, inst);
     }
 }
+
+static bool has_mixed_sizes(gm_c_reader *reader, const gm_c_type *type) {
+    const gm_c_leaf *leaves = gm_c_leaves(reader, type);
+    for (const gm_c_leaf *leaf = leaves; leaf->type; leaf++)
+        if (gm_type_bytes(leaf->type) != gm_type_bytes(leaves->type))
+            return true;
+    return false;
+}
+
+static void move_words(gm_c_reader *reader, gm_op op, gm_c_value memory, gm_value *words) {
+    gm_inst inst = gm_c_access(reader, op, memory);
+    uint32_t width = access_width(memory.type), bytes = GM_MIN(width, 4), count = width / bytes;
+    gm_value sources[1 + MAX_ELEMENTS] = {memory.bits};
+    inst.type = word_type(bytes);
+    inst.sources = sources;
+    inst.source_count = op == GM_OP_STORE ? 1 + count : 1;
+    inst.result_count = op == GM_OP_LOAD ? count : 0;
+    for (uint64_t at = 0; at < gm_c_bytes(memory.type); at += width, words += count) {
+        for (uint32_t i = 0; i < count; i++)
+            sources[1 + i] = words[i] = words[i] ? words[i] : gm_new_register(&reader->builder);
+        inst.results = words;
+        inst.offset = memory.offset + (int64_t)at;
+        gm_c_emit(reader, inst);
+    }
+}
+
+bool gm_c_copy_whole(gm_c_reader *reader, gm_c_value target, gm_c_value source) {
+    if (target.storage != GM_C_MEMORY || source.storage != GM_C_MEMORY || !target.type->record ||
+        target.type->record != source.type->record || target.origin.space == GM_SPACE_LOCAL ||
+        source.origin.space == GM_SPACE_LOCAL || !has_mixed_sizes(reader, target.type))
+        return false;
+    gm_value *words = GM_NEW(reader->task, gm_value, gm_c_bytes(target.type));
+    reader->write_count++;
+    move_words(reader, GM_OP_LOAD, gm_c_locate(reader, source), words);
+    move_words(reader, GM_OP_STORE, gm_c_locate(reader, target), words);
+    return true;
+}

@@ -128,6 +128,9 @@ const gm_c_leaf *gm_c_leaves(gm_c_reader *reader, const gm_c_type *type);
 gm_inst gm_c_access(gm_c_reader *reader, gm_op op, gm_c_value memory);
 void gm_c_load(gm_c_reader *reader, gm_c_value memory, uint32_t flags, gm_value *parts);
 void gm_c_store(gm_c_reader *reader, gm_c_value memory, const gm_value *parts);
+/* Copies a struct with members of several sizes from memory to memory, as words. Returns false, and
+ * does nothing, for any other assignment. */
+bool gm_c_copy_whole(gm_c_reader *reader, gm_c_value target, gm_c_value source);
 
 /* object.c */
 
