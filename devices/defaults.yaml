@@ -26,6 +26,9 @@ pipes:
   convert: {rate: 16, latency: 17 cycles}
   shuffle: {rate: 32, latency: 26 cycles}
   mma_latency: {value: 33 cycles, source: an estimate}
+  mixed_issue_rate: 0.75
+  wide_issue_cycles: 2 cycles
+  cached_instructions: 2500
   mma_share: {value: 0.95, source: an estimate}
   branch_cycles: 12 cycles
   barrier_cycles: 21 cycles
@@ -57,6 +60,7 @@ l2:
   write_bandwidth: {ratio: 14, source: an estimate}
   sm_read_bandwidth: {value: 64, source: an estimate}
   sm_write_bandwidth: 32
+  duplex: 0.75
   merged_reads: 0
   line_cycles: 1.86 cycles
   write_line_cycles: 3.56 cycles
@@ -73,10 +77,11 @@ dram:
   scattered_bandwidth: 60%
   latency: 695 cycles
   latency_spread: 155 cycles
+  near_spread: 37 cycles
   read_queue_cycles: 78.2 cycles
   copy_queue_cycles: 199 cycles
-  ordered_read_queue_cycles: 78 cycles
-  ordered_copy_queue_cycles: 199 cycles
+  ordered_read_queue_cycles: 141 cycles
+  ordered_copy_queue_cycles: 640 cycles
 
 launch:
   empty_kernel: 2.2 us

@@ -69,7 +69,11 @@ typedef struct gm_gpu {
         gm_pipe_figures sfu;     /* rcp, rsqrt, sin, cos, ex2, lg2 */
         gm_pipe_figures convert; /* float to integer, FP64 conversions, popc, clz */
         gm_pipe_figures shuffle;
-        double mma_latency;    /* cycles, of a dependent mma.sync m16n8k16 */
+        double mixed_issue_rate;    /* per scheduler per cycle, where each instruction reads 3
+                                       registers */
+        double wide_issue_cycles;   /* that an IMAD.WIDE keeps its scheduler from issuing */
+        double cached_instructions; /* the longest loop that runs without fetching them again */
+        double mma_latency;         /* cycles, of a dependent mma.sync m16n8k16 */
         double mma_share;      /* of the tensor peak, that mma.sync reaches at the same clock */
         double branch_cycles;  /* from a taken branch to the warp's next issue */
         double barrier_cycles; /* from the last arrival to the next issue */
@@ -96,8 +100,9 @@ typedef struct gm_gpu {
         double latency;         /* cycles, of a hit */
         double read_bandwidth, write_bandwidth;       /* bytes per second, whole GPU */
         double sm_read_bandwidth, sm_write_bandwidth; /* bytes per cycle, one SM alone */
-        double merged_reads;         /* the share saved where blocks read the same lines at once */
-        double line_cycles;          /* per SM per line read, one sector in each, all SMs busy */
+        double duplex;       /* reading and writing at once, over the sum of their times alone */
+        double merged_reads; /* the share saved where blocks read the same lines at once */
+        double line_cycles;  /* per SM per line read, one sector in each, all SMs busy */
         double write_line_cycles;    /* per SM per line written, one whole sector in each */
         double partial_write_cycles; /* per SM per partly written sector, one in each line */
         double atomic_cycles;        /* per atomic request to one address, whole GPU */
@@ -113,9 +118,10 @@ typedef struct gm_gpu {
         double scattered_bandwidth; /* bytes per second, reading such pieces at random */
         double latency;             /* cycles, mean of an idle GPU */
         double latency_spread;      /* cycles, its standard deviation over addresses and SMs */
+        double near_spread; /* cycles that the slowest load gains per doubling of adjacent bytes */
         /* Queueing: at a share u of the best bandwidth, latency grows by this times u / (1 - u). */
         double read_queue_cycles, copy_queue_cycles;
-        /* The same for short blocks in launch order, with u as a share of the documented peak. */
+        /* Short blocks in launch order: by this times -ln(1 - u), with u of the documented peak. */
         double ordered_read_queue_cycles, ordered_copy_queue_cycles;
     } dram;
 

@@ -87,10 +87,10 @@ dram:
   source: gpumodel calibrate
   read_bandwidth: 3248 GB/s
   read_queue_cycles: 60.1 cycles
-  ordered_read_queue_cycles: 53.1 cycles
+  ordered_read_queue_cycles: 141 cycles
   copy_bandwidth: 3058 GB/s
   copy_queue_cycles: 192 cycles
-  ordered_copy_queue_cycles: 254 cycles
+  ordered_copy_queue_cycles: 640 cycles
   write_bandwidth: 3310 GB/s
   latency: 697 cycles
   latency_spread: 185 cycles

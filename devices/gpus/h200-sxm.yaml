@@ -89,10 +89,10 @@ dram:
   source: gpumodel calibrate
   read_bandwidth: 4650 GB/s
   read_queue_cycles: 61.6 cycles
-  ordered_read_queue_cycles: 60.7 cycles
+  ordered_read_queue_cycles: 187 cycles
   copy_bandwidth: 4306 GB/s
   copy_queue_cycles: 205 cycles
-  ordered_copy_queue_cycles: 283 cycles
+  ordered_copy_queue_cycles: 663 cycles
   write_bandwidth: 4697 GB/s
   latency: 671 cycles
   latency_spread: 206 cycles

@@ -128,6 +128,8 @@ static void sample_stratum(sampler *pass, const stratum *part, double edge_sprea
         first = fmax(first, fmin(BUDGET * share / pass->block_cost, 8 * FIRST_SAMPLES * share));
     moments seen = {0};
     double count = fmax(first, share > 0.25 ? LEAST_SAMPLES + 1 : 1);
+    if (edge_spread > 0)
+        count = 2 * ceil(count / 2);
     while (count < part->blocks) {
         run_samples(pass, part, count, &seen);
         double spread = spread_of(&seen);

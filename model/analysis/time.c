@@ -13,11 +13,12 @@ enum {
 };
 enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 24 };
 
-/* An odd index, since blocks that share data in groups mostly start a group at an even one. */
+/* Blocks that share data mostly do so in groups of a power of two. This one starts no group. */
 uint64_t gm_middle_block(const uint32_t grid[3]) {
     uint32_t index[3];
     for (int axis = 0; axis < 3; axis++)
-        index[axis] = GM_MIN((grid[axis] - 1) / 2 | 1, grid[axis] - 1);
+        index[axis] = grid[axis] < 8 ? GM_MIN((grid[axis] - 1) / 2 | 1, grid[axis] - 1)
+                                     : (grid[axis] - 1) / 2 / 8 * 8 + 5;
     return gm_block_number(grid, index);
 }
 
@@ -56,6 +57,9 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
     for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
         costs[i] = 2 * costs[i] + sample->step_costs[i];
     double probes = PROBE_BUDGET / gm_cost_at_quota(&sample->mean, sample->step_costs, 1);
+    uint32_t quota =
+        gm_affordable_quota(&sample->mean, costs, LEAST_FOOTPRINT_QUOTA, FOOTPRINT_BUDGET);
+    double targets = FOOTPRINT_BUDGET / 2.0 / gm_cost_at_quota(&sample->mean, costs, quota);
     gm_traffic_question question = {
         launch->gpu,
         launch->executor,
@@ -63,18 +67,22 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
         &sample->total,
         typical_block(scratch, launch),
         fmin(analysis->blocks, (double)launch->gpu->sms * analysis->residency.blocks),
-        gm_affordable_quota(&sample->mean, costs, LEAST_FOOTPRINT_QUOTA, FOOTPRINT_BUDGET),
+        targets >= 4   ? 4
+        : targets >= 2 ? 2
+                       : 1,
+        quota,
         (uint32_t)fmin(fmax(probes, LEAST_PROBES), MOST_PROBES),
         launch->settings.warm_cache};
     return gm_find_dram_traffic(scratch, &question);
 }
 
-/* The driver gives shared memory the smallest carve-out that holds the resident blocks. */
+/* Where it can, the driver gives shared memory one step more than the resident blocks need. */
 static double l1_bytes(const gm_sm_limits *sm, const gm_residency *residency) {
     uint32_t shared = sm->smem;
     for (uint32_t i = sm->carveout_count;
          i-- && sm->carveouts[i] >= residency->blocks * residency->smem_per_block;)
-        shared = sm->carveouts[i];
+        shared = sm->carveouts[i + (i + 2 < sm->carveout_count &&
+                                    residency->limits[GM_LIMIT_SHARED_MEMORY] > residency->blocks)];
     return sm->l1_plus_smem > shared ? sm->l1_plus_smem - shared : 0;
 }
 
@@ -92,7 +100,7 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
     uint32_t quota = gm_affordable_quota(&sample->mean, costs, LEAST_TIMING_QUOTA,
                                          (double)TIMING_BUDGET /
                                              gm_blocks_to_simulate(blocks, sms, resident, 0));
-    double affordable = (sample->is_uneven ? TIMING_BUDGET : SHORT_TIMING_BUDGET) /
+    double affordable = (sample->is_uneven ? TIMING_BUDGET : 1 * SHORT_TIMING_BUDGET) /
                         gm_cost_at_quota(&sample->mean, costs, quota);
     affordable =
         fmax(affordable,
@@ -110,7 +118,8 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
                                    quota,
                                    gm_blocks_to_simulate(blocks, sms, resident, affordable),
                                    sample->is_uneven,
-                                   sample->heaviest_block};
+                                   sample->heaviest_block,
+                                   sample->heaviest_instructions};
     return gm_time_launch(scratch, &question);
 }
 

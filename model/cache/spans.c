@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A loop's first and last iterations are always run, and they hold its extremes. */
+/* A loop's first and last iterations are always run, and they hold its extremes unless its
+ * addresses wrap round. The first block is run at length for that. */
 enum { BRIEF_QUOTA = 1 };
 /* A few blocks can miss the ends of a buffer: a span above this share of it is taken for all. */
 static const double NEARLY_ALL = 0.7;
@@ -51,7 +52,8 @@ static outline outline_of(surveyor *pass, uint64_t block) {
     gm_task recorder = gm_scratch(&pass->scratch);
     gm_block_trace trace =
         gm_run_block(pass->survey->question->executor,
-                     &(gm_block_run){block, BRIEF_QUOTA, 0.5, NULL, &recorder, GM_RECORD_LIMIT});
+                     &(gm_block_run){block, block ? BRIEF_QUOTA : pass->survey->question->quota,
+                                     block ? 1 : 0.5, NULL, &recorder, GM_RECORD_LIMIT});
     uint32_t *seen_by = GM_NEW(&recorder, uint32_t, pass->sites);
     for (uint32_t warp = 0; warp < trace.warp_count; warp++)
         GM_EACH (gm_request, request, trace.warps[warp].requests) {

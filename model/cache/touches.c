@@ -7,6 +7,9 @@ enum { SECTORS = GM_LINE_BYTES / GM_SECTOR_BYTES, ALL_SECTORS = (1 << SECTORS) -
 /* The bytes that DRAM serves without opening another page, for what scatter costs. */
 enum { PAGE_LINES = 4, HOT_ENOUGH = 64 };
 
+/* Of an unused line: from reading one piece of every line against one of every page. */
+static const double HALF_USED_LINE = 0.15;
+
 typedef struct touched_line {
     uint64_t line;
     gm_stream *streams[2];          /* reading and writing */
@@ -79,11 +82,6 @@ static void touch(footprint *print, const gm_request *request, const gm_line_acc
                          (float)request->pattern->line_count;
 }
 
-typedef struct reader {
-    const gm_request *next, *end;
-    double done, total;
-} reader;
-
 /* The warps advance side by side, each by its share of its own requests. */
 static void add_block(footprint *print, uint64_t block, int axis) {
     enum { SLICES = 256 };
@@ -92,29 +90,38 @@ static void add_block(footprint *print, uint64_t block, int axis) {
     gm_block_trace trace =
         gm_run_block(question->executor, &(gm_block_run){block, question->quota, 0.5, NULL,
                                                          &recorder, GM_RECORD_LIMIT});
-    reader *readers = GM_NEW(&recorder, reader, trace.warp_count);
-    for (uint32_t i = 0; i < trace.warp_count; i++)
-        GM_EACH (gm_request, request, trace.warps[i].requests) {
-            readers[i].next = trace.warps[i].requests.items;
-            readers[i].end = request + 1;
-            readers[i].total += request->weight;
-        }
-    for (int slice = 1; slice <= SLICES; slice++)
-        for (reader *warp = readers; warp < readers + trace.warp_count; warp++)
-            for (; warp->next != warp->end &&
-                   (slice == SLICES || warp->done * SLICES < warp->total * slice);
-                 warp->next++) {
-                const gm_request *request = warp->next;
+    size_t *next = GM_NEW(&recorder, size_t, trace.warp_count);
+    for (int slice = axis == GM_AXES ? 1 : SLICES; slice <= SLICES; slice++)
+        for (uint32_t warp = 0; warp < trace.warp_count; warp++)
+            for (const gm_warp_trace *path = &trace.warps[warp]; next[warp] < path->requests.count;
+                 next[warp]++) {
+                const gm_request *request = &path->requests.items[next[warp]];
+                if (slice < SLICES && request->time * SLICES >= path->time * slice)
+                    break;
                 bool counts = request->pattern && print->survey->stream_of[request->site];
                 for (uint32_t i = 0; counts && i < request->pattern->line_count; i++)
                     touch(print, request, &request->pattern->lines[i], axis,
-                          (float)(warp->done / warp->total));
+                          (float)(request->time / path->time));
                 if (counts && axis == GM_AXES)
                     print->sectors_seen[request->site] +=
                         request->weight * (double)request->pattern->sectors;
-                warp->done += request->weight;
             }
     gm_release(recorder.arena);
+}
+
+/* The block before along each axis. With blocks to spare, those beside it in its row too. */
+static void add_neighbours(footprint *print, uint64_t block, bool with_diagonals) {
+    const uint32_t *grid = print->survey->launch->grid;
+    for (int axis = 0; axis < GM_AXES; axis++)
+        for (int side = axis == 1 && with_diagonals ? -1 : 0; side <= (axis == 1 && with_diagonals);
+             side++) {
+            uint32_t index[GM_AXES];
+            gm_coordinates(grid, block, index);
+            index[axis] += index[axis] ? -1 : 1;
+            index[0] += side;
+            if (index[axis] < grid[axis] && index[0] < grid[0])
+                add_block(print, gm_block_number(grid, index), axis);
+        }
 }
 
 static uint32_t all_sectors(const touched_line *line, bool writes) {
@@ -122,23 +129,40 @@ static uint32_t all_sectors(const touched_line *line, bool writes) {
     return line->sectors[writes] | others[0] | others[1] | others[2];
 }
 
-/* A lone piece takes DRAM longer than one in order, by less the more of its page is wanted. Where
- * whole lines lie in a regular pattern, other blocks are taken to fill their pages. */
+static const touched_line *find_line(footprint *print, uint64_t line) {
+    static const touched_line untouched;
+    const uint64_t *position = gm_map_find(&print->index, line);
+    return position ? &print->lines.items[*position - 1] : &untouched;
+}
+
+/* Blocks of one row run at about the same time, so what they continue is swept in order. */
+static bool continues_row(footprint *print, const touched_line *line, bool writes) {
+    for (uint64_t near = line->line - PAGE_LINES + 1; near != line->line + PAGE_LINES; near++) {
+        const touched_line *other = find_line(print, near);
+        if (other->neighbours[writes][0] & ~other->sectors[writes] &&
+            !line->streams[writes]->depends_on_data)
+            return true;
+    }
+    return false;
+}
+
+/* A lone piece takes DRAM longer than one in order, by less the more of its page is wanted. */
 static double busy_bytes(footprint *print, const touched_line *line, bool writes) {
     const gm_gpu *gpu = print->survey->question->gpu;
-    double bytes = bytes_of(line->sectors[writes]), piece = gpu->dram.access_bytes, page = 0;
-    if (all_sectors(line, writes) == ALL_SECTORS && !line->streams[writes]->depends_on_data)
+    double bytes = bytes_of(line->sectors[writes]), piece = gpu->dram.access_bytes, idle_lines = 0;
+    if (continues_row(print, line, writes))
         return bytes;
+    double wanted = bytes_of(all_sectors(line, writes)), moved = fmax(wanted, piece);
     for (uint64_t i = 0; i < PAGE_LINES; i++) {
-        const uint64_t *position =
-            gm_map_find(&print->index, line->line / PAGE_LINES * PAGE_LINES + i);
-        uint32_t sectors = position ? all_sectors(&print->lines.items[*position - 1], writes) : 0;
-        page += sectors ? fmax(bytes_of(sectors), piece) : 0;
+        const touched_line *other = find_line(print, line->line / PAGE_LINES * PAGE_LINES + i);
+        idle_lines += !other->sectors[writes]                         ? 1
+                      : bytes_of(all_sectors(other, writes)) <= piece ? HALF_USED_LINE
+                                                                      : 0;
     }
-    double page_bytes = PAGE_LINES * GM_LINE_BYTES,
-           lone_extra = piece * (gpu->dram.read_bandwidth / gpu->dram.scattered_bandwidth - 1);
-    bytes *= fmax(1, piece / bytes_of(all_sectors(line, writes)));
-    return bytes + fmax(lone_extra, 0) * (page_bytes - page) / (page_bytes - piece) * bytes / page;
+    double lone_extra =
+        fmax(piece * (gpu->dram.read_bandwidth / gpu->dram.scattered_bandwidth - 1), 0);
+    return (moved + lone_extra * fmin(idle_lines / (PAGE_LINES - 1), 1) * piece / moved) * bytes /
+           wanted;
 }
 
 static void describe_line(footprint *print, const touched_line *line, bool writes) {
@@ -165,11 +189,8 @@ static void find_hot_units(footprint *print) {
         if (line->atomics <= HOT_ENOUGH * line->weight[1] || !line->neighbours[1][0])
             continue;
         double load = 0;
-        for (uint64_t i = 0; i < unit_lines; i++) {
-            const uint64_t *position =
-                gm_map_find(&print->index, line->line / unit_lines * unit_lines + i);
-            load += position ? print->lines.items[*position - 1].atomics : 0;
-        }
+        for (uint64_t i = 0; i < unit_lines; i++)
+            load += find_line(print, line->line / unit_lines * unit_lines + i)->atomics;
         gm_stream *stream = line->streams[1];
         stream->hottest_share =
             fmax(stream->hottest_share, load / totals[stream - print->survey->streams]);
@@ -198,25 +219,28 @@ double gm_first_touches(const gm_touches *touches) {
     return sum;
 }
 
+static void add_target(footprint *print, uint64_t block) {
+    gm_map_clear(&print->index);
+    print->lines.count = 0;
+    add_neighbours(print, block, print->survey->question->targets > 1);
+    add_block(print, block, GM_AXES);
+    GM_EACH (touched_line, line, print->lines)
+        for (int writes = 0; writes < 2; writes++)
+            if (line->sectors[writes])
+                describe_line(print, line, writes);
+    find_hot_units(print);
+}
+
 void gm_find_touches(gm_task *task, gm_survey *survey) {
+    static const int along_row[] = {0, 1, -2, -1}; /* so that every alignment is met once */
     const gm_traffic_question *question = survey->question;
     footprint print = {gm_scratch(task), survey};
     print.piece_sectors =
         (uint32_t)fmin(fmax(question->gpu->dram.access_bytes / GM_SECTOR_BYTES, 1), SECTORS);
     print.sectors_seen = GM_NEW(&print.scratch, double, question->plan->sites.count);
-    for (int axis = 0; axis < GM_AXES; axis++) {
-        uint32_t index[GM_AXES];
-        gm_coordinates(survey->launch->grid, question->block, index);
-        index[axis] += index[axis] ? -1 : 1;
-        if (index[axis] < survey->launch->grid[axis])
-            add_block(&print, gm_block_number(survey->launch->grid, index), axis);
-    }
-    add_block(&print, question->block, GM_AXES);
-    GM_EACH (touched_line, line, print.lines)
-        for (int writes = 0; writes < 2; writes++)
-            if (line->sectors[writes])
-                describe_line(&print, line, writes);
-    find_hot_units(&print);
+    for (uint32_t i = 0; i < GM_MIN(question->targets, GM_COUNT(along_row)); i++)
+        if (question->block % survey->launch->grid[0] + along_row[i] < survey->launch->grid[0])
+            add_target(&print, question->block + along_row[i]);
     for (size_t site = 0; site < question->plan->sites.count; site++)
         if (survey->stream_of[site])
             scale_to_grid(&print, site);

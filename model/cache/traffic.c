@@ -162,7 +162,7 @@ typedef struct assigner {
 } assigner;
 
 static gm_dram_share share_of(const assigner *pass, size_t site, double first_bytes,
-                              double part_of_grid) {
+                              double part_of_grid, double crowd) {
     const gm_survey *survey = pass->survey;
     const gm_stream *stream = survey->stream_of[site];
     const misses *missed = &pass->missed[stream - survey->streams];
@@ -180,9 +180,8 @@ static gm_dram_share share_of(const assigner *pass, size_t site, double first_by
         return (gm_dram_share){filled, bytes * pass->written_back,
                                stream->has_atomics ? filled : 0};
     }
-    double awaited =
-        site_misses(touches, &stream->touches,
-                    fmin(first_bytes * missed->crowd, gm_first_touches(&stream->touches)));
+    double awaited = site_misses(touches, &stream->touches,
+                                 fmin(first_bytes * crowd, gm_first_touches(&stream->touches)));
     return (gm_dram_share){bytes, 0, (awaited + again) / requests};
 }
 
@@ -198,10 +197,13 @@ static gm_site_traffic assign_site(const assigner *pass, size_t site, gm_dram_tr
     const misses *missed = &pass->missed[stream - survey->streams];
     double first = survey->question->wave / survey->blocks,
            in_first = fmin(missed->first_wave, missed->first);
-    gm_site_traffic traffic = {share_of(pass, site, in_first, first), .scatter = 1,
+    gm_site_traffic traffic = {share_of(pass, site, in_first, first, missed->crowd), .scatter = 1,
                                .atomic_units = atomic_units(survey, stream)};
-    traffic.later =
-        first < 1 ? share_of(pass, site, missed->first - in_first, 1 - first) : traffic.first_wave;
+    traffic.later = first < 1 ? share_of(pass, site, missed->first - in_first, 1 - first,
+                                         pow(missed->crowd, 0.5))
+                              : traffic.first_wave;
+    double touched = gm_first_touches(&stream->touches);
+    traffic.shared_share = touched > 0 ? 1 - stream->touches.first[0] / touched : 0;
     if (stream->piece_bytes > 0)
         traffic.scatter = stream->busy_bytes / stream->piece_bytes;
     double requests = survey->question->total->sites[site].requests;
@@ -224,7 +226,10 @@ static double share_written_back(const gm_survey *survey, const misses *missed) 
             written +=
                 survey->streams[s].touches.again[bin] * missed[s].again[bin] / missed[s].crowd;
     }
-    kept = fmin(kept, survey->question->gpu->l2.write_back_size);
+    const gm_gpu *gpu = survey->question->gpu;
+    if (written > kept * (1 + 1e-9))
+        kept *= fmin(gpu->l2.effective_size / gpu->l2.half_miss_size, 1);
+    kept = fmin(kept, gpu->l2.write_back_size);
     if (written <= kept * (1 + 1e-9))
         return 0;
     return survey->question->warm ? 1 : 1 - kept / written;

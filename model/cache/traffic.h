@@ -13,6 +13,7 @@ typedef struct gm_dram_share {
 typedef struct gm_site_traffic {
     gm_dram_share first_wave, later;
     double scatter;      /* how much longer than in order DRAM takes over these bytes; at least 1 */
+    double shared_share; /* of its bytes, those that a neighbouring block touches too */
     double atomic_units; /* how many of L2's atomic units share its atomics */
 } gm_site_traffic;
 
@@ -27,10 +28,11 @@ typedef struct gm_traffic_question {
     gm_executor *executor;
     const gm_plan *plan;
     const gm_tally *total;
-    uint64_t block;  /* a typical one */
-    double wave;     /* blocks that are resident at once, on the whole GPU */
-    uint32_t quota;  /* for the blocks whose footprints are compared */
-    uint32_t probes; /* how many further blocks may be run briefly */
+    uint64_t block;   /* a typical one */
+    double wave;      /* blocks that are resident at once, on the whole GPU */
+    uint32_t targets; /* how many blocks of its row are compared with their neighbours: 1, 2 or 4 */
+    uint32_t quota;   /* for the blocks whose footprints are compared */
+    uint32_t probes;  /* how many further blocks may be run briefly */
     bool warm;
 } gm_traffic_question;
 

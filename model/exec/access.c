@@ -163,7 +163,8 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
             made.pattern = interleave(executor, warp, &access, &made.line);
         count(&executor->run.tally->sites[step->site], made.pattern, warp->weight);
         executor->notes.site_spaces[step->site] = access.space;
-        executor->notes.site_regions[step->site] = access.region;
+        if (access.mask)
+            executor->notes.site_regions[step->site] = access.region;
         executor->notes.work += REQUEST_WORK;
     }
     gm_record_request(executor, warp, made);

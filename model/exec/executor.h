@@ -10,10 +10,11 @@
 typedef struct gm_executor gm_executor;
 
 typedef struct gm_block_run {
-    uint64_t block;           /* in launch order */
-    uint32_t quota;           /* iterations of a long counted loop that are run; 0 for all */
-    double phase;             /* from 0 to 1: where among the skipped iterations they lie */
-    gm_tally *tally;          /* added to; may be NULL */
+    uint64_t block;  /* in launch order */
+    uint32_t quota;  /* iterations of a long counted loop that are run; 0 for all */
+    double phase;    /* from 0 to 1: where among the skipped iterations they lie; 1 for last in any
+                        loop */
+    gm_tally *tally; /* added to; may be NULL */
     gm_task *recorder;        /* owns the trace; NULL for none */
     size_t record_limit;      /* entries per warp */
     gm_warp_indices *indices; /* for GM_OP_RESULT: one for each warp */

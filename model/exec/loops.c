@@ -2,11 +2,17 @@
  * iteration in a window stands for its share of those that are skipped. */
 #include "model/exec/state.h"
 
-enum { LAST_ITERATIONS = 2, LEAST_QUOTA = 4, MAX_WINDOWS = 32 };
+enum { LAST_ITERATIONS = 2, LAST_IF_PIPELINED = 5, LEAST_QUOTA = 4, MAX_WINDOWS = 32 };
+
+/* A pipelined loop stops fetching a few iterations before its end. */
+static uint32_t last_iterations(const gm_loop_plan *plan) {
+    return plan->copies_ahead ? LAST_IF_PIPELINED : LAST_ITERATIONS;
+}
 
 void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *loop) {
     gm_loop_state *state = &warp->loops[loop->index];
-    state->iteration = 0;
+    state->iteration = state->skipped = 0;
+    state->entered = warp->trace ? warp->trace->time : 0;
     state->stage = GM_LOOP_OBSERVING;
     state->quota = executor->run.quota;
     state->countdown =
@@ -68,9 +74,11 @@ static uint64_t open_windows(gm_executor *executor, const gm_loop_plan *plan, gm
     state->window = state->quota / windows;
     state->windows_left = windows;
     state->gap = middle / windows - state->window;
-    uint64_t first_gap =
-        plan->is_irregular ? (uint64_t)(executor->run.phase * (double)(state->gap + 1)) : 0;
-    state->last_gap = state->gap - first_gap + middle % windows;
+    uint64_t first_gap = executor->run.phase >= 1 ? state->gap + middle % windows
+                         : plan->is_irregular
+                             ? (uint64_t)(executor->run.phase * (double)(state->gap + 1))
+                             : 0;
+    state->last_gap = state->gap + middle % windows - first_gap;
     state->weight = state->outer_weight * (double)middle / (windows * state->window);
     state->countdown = state->window;
     state->stage = GM_LOOP_IN_WINDOW;
@@ -80,13 +88,13 @@ static uint64_t open_windows(gm_executor *executor, const gm_loop_plan *plan, gm
     return first_gap;
 }
 
-static uint64_t close_window(gm_loop_state *state) {
+static uint64_t close_window(const gm_loop_plan *plan, gm_loop_state *state) {
     if (--state->windows_left) {
         state->countdown = state->window;
         return state->gap;
     }
     state->weight = state->outer_weight;
-    state->countdown = LAST_ITERATIONS;
+    state->countdown = last_iterations(plan);
     state->stage = GM_LOOP_OBSERVING;
     state->quota = GM_MAX(state->quota / 2, LEAST_QUOTA); /* for the lanes that go on */
     return state->last_gap;
@@ -99,7 +107,7 @@ uint64_t gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loo
     if (--state->countdown)
         return 0;
     if (state->stage == GM_LOOP_IN_WINDOW)
-        return close_window(state);
+        return close_window(plan, state);
     if (state->stage == GM_LOOP_OBSERVING) {
         GM_EACH_LANE (lane, mask)
             state->distance[lane] = distance(executor, warp, plan->test, lane);
@@ -108,8 +116,8 @@ uint64_t gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loo
         return 0;
     }
     uint64_t left = common_iterations(executor, warp, loop, mask);
-    if (left > state->quota + state->quota / 4 + LAST_ITERATIONS)
-        return open_windows(executor, plan, state, left - LAST_ITERATIONS);
+    if (left > state->quota + state->quota / 4 + last_iterations(plan))
+        return open_windows(executor, plan, state, left - last_iterations(plan));
     state->countdown = left ? left : state->iteration;
     state->stage = GM_LOOP_OBSERVING;
     return 0;

@@ -42,6 +42,7 @@ typedef struct gm_loop_plan {
     gm_inst_list inductions; /* the needed PHIs that can be moved on */
     bool carries_state;      /* skipping leaves other needed values behind */
     bool is_irregular;       /* its branches depend on the iteration */
+    bool copies_ahead;       /* it has a cp.async */
     uint32_t patience;       /* of a loop that waits on others: iterations until it is let go */
 } gm_loop_plan;
 

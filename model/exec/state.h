@@ -16,7 +16,8 @@ enum { GM_SLOW_STEP = 16 };
 typedef enum gm_loop_stage { GM_LOOP_OBSERVING, GM_LOOP_PLANNING, GM_LOOP_IN_WINDOW } gm_loop_stage;
 
 typedef struct gm_loop_state {
-    uint64_t iteration;
+    uint64_t iteration, skipped;
+    double entered;     /* the trace's time */
     uint64_t countdown; /* iterations until `stage` acts */
     gm_loop_stage stage;
     uint32_t quota, window, windows_left;

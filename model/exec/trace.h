@@ -47,6 +47,7 @@ typedef struct gm_request {
     uint64_t line;             /* the first lane's; of a barrier, see below */
     uint32_t site;
     float weight;
+    float time; /* how many requests the warp has made before, with the skipped ones */
 } gm_request;
 
 /* A barrier's `line` is GM_BARRIER_TAKEN + its number + its warps (0 for all) shifted, or 0. */
@@ -60,6 +61,7 @@ typedef struct gm_visit {
 typedef struct gm_warp_trace {
     GM_LIST(gm_visit) visits;
     GM_LIST(gm_request) requests;
+    double time; /* after the last */
 } gm_warp_trace;
 
 typedef struct gm_block_trace {

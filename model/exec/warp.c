@@ -28,6 +28,7 @@ void gm_record_request(gm_executor *executor, gm_warp *warp, gm_request request)
     if (!warp->trace)
         return;
     warp->recorded += 1 + (request.pattern ? request.pattern->line_count / 2 : 0);
+    request.time = (float)warp->trace->time++;
     GM_PUSH(executor->run.recorder, warp->trace->requests, request);
 }
 
@@ -78,6 +79,11 @@ static void move_phis(gm_executor *executor, gm_warp *warp, const gm_block *to, 
 
 static void skip_iterations(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
                             uint64_t skipped, uint32_t mask) {
+    gm_loop_state *state = &warp->loops[loop->index];
+    if (warp->trace)
+        warp->trace->time += (warp->trace->time - state->entered) * (double)skipped /
+                             (double)(state->iteration + state->skipped);
+    state->skipped += skipped;
     GM_EACH_OF (gm_inst, phi, executor->plan->loops[loop->index].inductions) {
         const gm_lanes *now = gm_register(executor, warp, phi->results[0]);
         gm_lanes *next = gm_register(executor, warp, gm_next_value(loop, phi)), later;

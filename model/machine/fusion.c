@@ -42,9 +42,19 @@ static void count_uses(counter *pass, gm_inst *inst) {
         if (is_first)
             GM_PUSH(pass->task, pass->work, source);
         usage->uses++;
+        usage->uses_as_shared_address +=
+            gm_is_access(inst) && inst->space == GM_SPACE_SHARED && use == inst->sources;
         usage->uses_in_sums += is_sum(inst);
         usage->uses_in_wide_products += gm_is_wide_product(pass->graph, inst);
     }
+}
+
+/* An access adds a uniform register to its address for nothing. */
+static bool folds_into_accesses(const counter *pass, const gm_inst *sum) {
+    const gm_usage *usage = &pass->usage[sum->results[0]];
+    return sum->op == GM_OP_ADD && usage->uses == usage->uses_as_shared_address &&
+           !usage->absorbs && !usage->is_uniform &&
+           (pass->usage[sum->sources[0]].is_uniform || pass->usage[sum->sources[1]].is_uniform);
 }
 
 static bool folds_into(const counter *pass, const gm_inst *inner, const gm_inst *outer) {
@@ -52,7 +62,9 @@ static bool folds_into(const counter *pass, const gm_inst *inner, const gm_inst 
     if (inner->op == GM_OP_CVT)
         return usage->uses == usage->uses_in_wide_products;
     if (is_sum(outer) && inner->op == GM_OP_MUL && gm_result_bits(inner) == gm_result_bits(outer))
-        return usage->uses == usage->uses_in_sums;
+        return usage->uses == usage->uses_in_sums &&
+               (usage->uses == 1 || gm_result_bits(inner) < 64 ||
+                gm_is_wide_product(pass->graph, inner));
     if (usage->uses > 1 || usage->absorbs)
         return false;
     if (is_sum(outer) && inner->op == GM_OP_SHR)
@@ -79,13 +91,28 @@ static void fuse_source(counter *pass, const gm_block *block, const gm_inst *out
     }
 }
 
-static bool is_uniform(const counter *pass, const gm_inst *inst) {
+static bool is_uniform_value(const counter *pass, gm_value value) {
+    return gm_is_constant(pass->graph, value) || pass->usage[value].is_uniform;
+}
+
+static bool is_uniform_counter(const counter *pass, const gm_block *block, const gm_inst *phi) {
+    const gm_loop *loop = block->loop;
+    const gm_inst *sum = loop && loop->header == block
+                             ? gm_made_by(pass->graph, gm_next_value(loop, phi), GM_OP_ADD)
+                             : NULL;
+    return sum && gm_is_integer(sum->type) && is_uniform_value(pass, gm_initial_value(loop, phi)) &&
+           ((sum->sources[0] == phi->results[0] && is_uniform_value(pass, sum->sources[1])) ||
+            (sum->sources[1] == phi->results[0] && is_uniform_value(pass, sum->sources[0])));
+}
+
+static bool is_uniform(const counter *pass, const gm_block *block, const gm_inst *inst) {
+    if (inst->op == GM_OP_PHI)
+        return is_uniform_counter(pass, block, inst);
     if (inst->op == GM_OP_SPECIAL)
         return inst->mode >= GM_BLOCK_DIM && inst->mode < GM_LANE;
     bool uniform = gm_is_pure(inst) && (inst->op == GM_OP_LOAD || !gm_types[inst->type].is_float);
     for (uint32_t i = 0; uniform && i < inst->source_count; i++)
-        uniform = gm_is_constant(pass->graph, inst->sources[i]) ||
-                  pass->usage[inst->sources[i]].is_uniform;
+        uniform = is_uniform_value(pass, inst->sources[i]);
     return uniform;
 }
 
@@ -101,10 +128,12 @@ gm_usage *gm_find_fusions(gm_task *task, const gm_graph *graph) {
     GM_EACH_BLOCK (block, graph)
         GM_EACH_INST (inst, block) {
             for (uint32_t i = 0; i < inst->result_count; i++)
-                pass.usage[inst->results[i]].is_uniform = is_uniform(&pass, inst);
+                pass.usage[inst->results[i]].is_uniform = is_uniform(&pass, block, inst);
             if (gm_is_arithmetic(inst->op) && !(inst->flags & GM_FREE) &&
-                pass.usage[inst->results[0]].uses)
+                pass.usage[inst->results[0]].uses) {
                 fuse_source(&pass, block, inst);
+                pass.usage[inst->results[0]].is_fused = folds_into_accesses(&pass, inst);
+            }
         }
     return pass.usage;
 }

@@ -1,5 +1,7 @@
 #include "model/machine/stages.h"
 
+#include <math.h>
+
 /* ptxas keeps a few registers for itself, and takes up to 32 freely, since that costs no occupancy.
  */
 enum { RESERVED_REGISTERS = 4, FREE_REGISTERS = 32, FEWEST_REGISTERS = 16, SCHEDULING_SLACK = 8 };
@@ -9,6 +11,8 @@ static gm_pipe_figures figures_of(const gm_gpu *gpu, gm_pipe pipe) {
     case GM_PIPE_ALU:
     case GM_PIPE_ALU_OR_IMAD: return gpu->pipes.alu;
     case GM_PIPE_IMAD: return gpu->pipes.imad;
+    case GM_PIPE_WIDE_IMAD:
+        return (gm_pipe_figures){gpu->pipes.imad.rate / 2, gpu->pipes.imad.latency + 1};
     case GM_PIPE_FP32: return gpu->pipes.fp32;
     case GM_PIPE_FP16: /* its rate counts both halves of a pair */
         return gpu->pipes.fp16.rate > 0
@@ -43,6 +47,57 @@ static uint32_t register_ceiling(const gm_graph *graph, const gm_gpu *gpu) {
                   FEWEST_REGISTERS);
 }
 
+/* FP32 instructions share the IMAD pipe with another of their own, so they count half. */
+static void deal_out_integers(gm_machine_block *block) {
+    double alu_lead = 0, open = 0, owed = 0.5;
+    GM_EACH (gm_machine_inst, inst, block->insts) {
+        alu_lead += (inst->pipe == GM_PIPE_ALU) - (inst->pipe == GM_PIPE_IMAD) -
+                    2 * (inst->pipe == GM_PIPE_WIDE_IMAD) - 0.5 * (inst->pipe == GM_PIPE_FP32);
+        open += inst->pipe == GM_PIPE_ALU_OR_IMAD;
+    }
+    GM_EACH (gm_machine_inst, inst, block->insts) {
+        if (inst->pipe != GM_PIPE_ALU_OR_IMAD)
+            continue;
+        owed += (open + alu_lead) / (2 * open);
+        inst->pipe = owed >= 1 ? GM_PIPE_IMAD : GM_PIPE_ALU;
+        owed -= owed >= 1;
+    }
+}
+
+/* A register that the instruction before read in the same place comes from the reuse cache. */
+static uint32_t registers_read(const gm_machine_code *code, const gm_machine_inst *inst,
+                               const gm_machine_inst *before) {
+    uint32_t count = 0;
+    for (int i = 0; i < GM_MAX_DEPENDENCIES; i++)
+        count += code->tag_registers.items[inst->sources[i]] > 0;
+    if (!inst->inst || inst->inst->op != GM_OP_FMA)
+        return inst->pipe == GM_PIPE_ALU || inst->pipe == GM_PIPE_IMAD ? GM_MIN(count, 3) : 0;
+    const gm_value *sources = inst->inst->sources;
+    const gm_inst *earlier =
+        before && before->inst && before->inst->op == GM_OP_FMA ? before->inst : NULL;
+    count = 0;
+    for (int i = 0; i < 3; i++)
+        count += !gm_is_constant(code->graph, sources[i]) && !code->is_uniform[sources[i]] &&
+                 (i < 1 || sources[i] != sources[0]) && (i < 2 || sources[i] != sources[1]) &&
+                 (!earlier || earlier->sources[i] != sources[i]);
+    return count * (inst->pipe == GM_PIPE_FP64 ? 2 : 1);
+}
+
+/* The register file's two banks each give one operand a cycle. */
+static void set_issue_cycles(const gm_machine_code *code, const gm_gpu *gpu,
+                             gm_machine_block *block) {
+    GM_EACH (gm_machine_inst, inst, block->insts) {
+        uint32_t reads = registers_read(code, inst, inst > block->insts.items ? inst - 1 : NULL);
+        double cycles =
+            1 + (reads > 2 ? reads - 2 : 0) * fmax(1 / gpu->pipes.mixed_issue_rate - 1, 0);
+        if (inst->pipe == GM_PIPE_WIDE_IMAD)
+            cycles = gpu->pipes.wide_issue_cycles;
+        if (inst->pipe == GM_PIPE_SFU || inst->pipe == GM_PIPE_CONVERT)
+            cycles += 1;
+        inst->issue_cycles = (float)cycles;
+    }
+}
+
 gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm_gpu *gpu) {
     gm_machine_code *code = GM_NEW(task, gm_machine_code, 1);
     *code = (gm_machine_code){graph, GM_NEW(task, gm_machine_block, graph->blocks.count),
@@ -58,6 +113,10 @@ gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm
     }
     uint32_t used = gm_schedule(task, code, gpu, &liveness,
                                 GM_MAX(allowed, FEWEST_REGISTERS) - RESERVED_REGISTERS);
+    for (size_t i = 0; i < graph->blocks.count; i++) {
+        deal_out_integers(&code->blocks[i]);
+        set_issue_cycles(code, gpu, &code->blocks[i]);
+    }
     if (!code->registers)
         code->registers = GM_MAX(GM_MIN(used + RESERVED_REGISTERS, allowed), FEWEST_REGISTERS);
     return code;

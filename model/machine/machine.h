@@ -15,7 +15,9 @@ typedef enum gm_pipe {
     GM_PIPE_SFU,
     GM_PIPE_CONVERT,
     GM_PIPE_TENSOR,
-    GM_PIPE_ALU_OR_IMAD, /* ptxas spreads integer adds and moves over both */
+    GM_PIPE_WIDE_IMAD,   /* two turns of the IMAD pipe */
+    GM_PIPE_ALU_OR_IMAD, /* integer adds and moves, until they are dealt out to even the load */
+    GM_PIPE_BRANCH,      /* a taken branch inside an operation */
     GM_PIPE_CONSTANT,    /* a parameter or a special register */
     GM_PIPE_OTHER,       /* memory, shuffles and synchronisation: see the instruction */
     GM_PIPE_COUNT
@@ -28,7 +30,8 @@ typedef struct gm_machine_inst {
     const gm_inst *inst; /* that it is part of; NULL for what only a machine needs */
     gm_pipe pipe;
     uint32_t tag, sources[GM_MAX_DEPENDENCIES];
-    uint32_t request; /* which of its block's, in program order */
+    float issue_cycles; /* for which it holds its scheduler */
+    uint32_t request;   /* which of its block's, in program order */
 } gm_machine_inst;
 
 typedef struct gm_tag_copy {
@@ -52,8 +55,9 @@ typedef struct gm_machine_code {
     const gm_graph *graph;
     gm_machine_block *blocks;
     GM_LIST(uint8_t) tag_registers; /* by tag: how many of a thread's registers it takes */
-    gm_lane_flops *flops;           /* by the number of an instruction of the graph */
-    uint32_t registers;             /* per thread: the launch's, or else an estimate */
+    bool *is_uniform;     /* by value: it lives in a uniform register or a constant bank */
+    gm_lane_flops *flops; /* by the number of an instruction of the graph */
+    uint32_t registers;   /* per thread: the launch's, or else an estimate */
 } gm_machine_code;
 
 gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm_gpu *gpu);

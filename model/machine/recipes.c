@@ -9,27 +9,30 @@ static bool is_division(const gm_inst *inst) {
 gm_recipe gm_reciprocal_recipe(const gm_graph *graph, const gm_inst *inst) {
     if (!is_division(inst) || gm_is_constant(graph, inst->sources[1]) || gm_result_bits(inst) == 64)
         return "";
-    return gm_types[inst->type].is_signed ? "ACSECeEII" : "CSECeEII";
+    return gm_types[inst->type].is_signed ? "ACSECeEIW" : "CSECeEIW";
 }
 
 static gm_recipe division(const gm_graph *graph, const gm_inst *inst) {
     bool is_signed = gm_types[inst->type].is_signed, divides = inst->op == GM_OP_DIV;
     if (gm_is_constant(graph, inst->sources[1])) {
         if (gm_result_bits(inst) == 64)
-            return divides ? "IIIeIAa" : "IIIeIAaIi";
-        return is_signed ? (divides ? "IAA" : "IAAI") : divides ? "IA" : "IAI";
+            return divides ? "WWWeWAa" : "WWWeWAaWi";
+        return is_signed ? (divides ? "WAA" : "WAAI") : divides ? "WA" : "WAI";
     }
+    /* nvcc tests whether 32 bits will do, so in PTX only the long division is left. */
+    if (gm_result_bits(inst) == 64 && graph->program->is_compiled)
+        return "eeRCSECWiEIWeeIWWWeEeWiEIWeeWiWWEeWEWiWWEeWEiEIAeEeaEaAeaaEaaaAaaeeRb";
     if (gm_result_bits(inst) == 64)
-        return "aabbCSECeEIIIEIAEeAEaAeb";
+        return "aaRCSECeEIWWEIAEeAEaAeb";
     if (is_signed)
-        return divides ? "aaAIEIAEeAEaaEA" : "aAIEIAEAEaEA";
-    return divides ? "IEIAEeAEaA" : "IEIAEAEaA";
+        return divides ? "aaAWEIAEeAEaaEA" : "aAWEIAEAEaEA";
+    return divides ? "WEIAEeAEaA" : "WEIAEAEaA";
 }
 
 static gm_recipe product(const gm_graph *graph, const gm_inst *inst) {
     if (gm_result_bits(inst) < 64)
         return gm_scales_by_shift(graph, inst) ? "E" : "I";
-    return gm_is_wide_product(graph, inst) ? "I" : gm_scales_by_shift(graph, inst) ? "aE" : "iIE";
+    return gm_is_wide_product(graph, inst) ? "W" : gm_scales_by_shift(graph, inst) ? "aE" : "iiWE";
 }
 
 static gm_recipe integer_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst) {
@@ -37,9 +40,9 @@ static gm_recipe integer_recipe(const gm_graph *graph, const gm_usage *usage, co
     const gm_usage *own = &usage[inst->results[0]];
     switch (inst->op) {
     case GM_OP_ADD:
-    case GM_OP_SUB: return own->absorbs_multiply ? "I" : is_wide ? "AE" : "E";
+    case GM_OP_SUB: return own->absorbs_multiply ? (is_wide ? "W" : "I") : is_wide ? "AE" : "E";
     case GM_OP_MUL: return product(graph, inst);
-    case GM_OP_MUL_HI: return is_wide ? "IIeIeI" : "I";
+    case GM_OP_MUL_HI: return is_wide ? "WWeWeW" : "W";
     case GM_OP_DIV:
     case GM_OP_REM: return division(graph, inst);
     case GM_OP_NEG: return is_wide ? "AE" : own->uses == own->uses_in_sums ? "" : "E";
@@ -64,9 +67,9 @@ static gm_recipe fp32_function(const gm_inst *inst) {
     case GM_OP_DIV:
         if (inst->flags & GM_FULL_RANGE)
             return flushes ? "ANnSM" : "aANnNnSM";
-        return !is_approximate ? "bcSFFFFFbb" : flushes ? "SM" : "ANnSM";
-    case GM_OP_RCP: return !is_approximate ? "beaabSFMFb" : flushes ? "S" : "aAAMSM";
-    case GM_OP_SQRT: return !is_approximate ? "beabSMmFFb" : flushes ? "S" : "ANSN";
+        return !is_approximate ? "bcSFFFFFRb" : flushes ? "SM" : "ANnSM";
+    case GM_OP_RCP: return !is_approximate ? "beaaRSFMFb" : flushes ? "S" : "aAAMSM";
+    case GM_OP_SQRT: return !is_approximate ? "beaRSMmFFb" : flushes ? "S" : "ANSN";
     case GM_OP_SIN:
     case GM_OP_COS: return "MS";
     case GM_OP_TANH: return "S";
@@ -78,9 +81,9 @@ static gm_recipe fp64_function(const gm_inst *inst) {
     if (inst->flags & GM_APPROXIMATE && inst->flags & GM_FTZ)
         return "S";
     switch (inst->op) {
-    case GM_OP_DIV: return "beaSDDDDDPDDFAbb";
-    case GM_OP_RCP: return "beaSDDDDDbb";
-    default: return inst->op == GM_OP_SQRT ? "beeeaSPDdPDPeDDbb" : "beeeaSPDdPDbb";
+    case GM_OP_DIV: return "beaSDDDDDPDDNARb";
+    case GM_OP_RCP: return "beaSDDDDDRb";
+    default: return inst->op == GM_OP_SQRT ? "beeeaSPDdPDPeDDRb" : "beeeaSPDdPDRb";
     }
 }
 
@@ -100,10 +103,13 @@ static gm_recipe float_recipe(const gm_inst *inst) {
     }
 }
 
-static gm_recipe conversion(const gm_inst *inst) {
+static gm_recipe conversion(const gm_usage *usage, const gm_inst *inst) {
     const gm_type_info *to = &gm_types[inst->type], *from = &gm_types[inst->from];
     if (!to->is_float && !from->is_float)
-        return to->bits > from->bits && from->is_signed ? "A" : "";
+        return to->bits <= from->bits                                  ? ""
+               : from->is_signed                                       ? "A"
+               : to->bits == 64 && !usage[inst->sources[0]].is_uniform ? "E"
+                                                                       : "";
     if (to->bits == 64 || from->bits == 64 || !to->is_float || inst->flags & GM_INTEGRAL)
         return "C";
     if (!from->is_float)
@@ -129,8 +135,8 @@ gm_recipe gm_arithmetic_recipe(const gm_graph *graph, const gm_usage *usage, con
     if (inst->type == GM_PRED)
         return predicate_recipe(graph, usage, inst);
     if (inst->op == GM_OP_CVT)
-        return conversion(inst);
+        return conversion(usage, inst);
     if (inst->op == GM_OP_SELECT)
-        return gm_result_bits(inst) == 64 ? "aA" : "A";
+        return gm_result_bits(inst) == 64 ? "aA" : gm_is_integer(inst->type) ? "E" : "A";
     return gm_types[inst->type].is_float ? float_recipe(inst) : integer_recipe(graph, usage, inst);
 }

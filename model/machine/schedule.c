@@ -54,7 +54,8 @@ static void add_edge(scheduler *pass, uint32_t from, uint32_t to) {
     pass->nodes[to].unmet++;
 }
 
-static void connect(scheduler *pass) {
+/* `closer` ends the region, or is NULL. What it waits for must not be left to the last. */
+static void connect(scheduler *pass, const gm_machine_inst *closer) {
     uint32_t *accesses = GM_NEW(&pass->scratch, uint32_t, pass->count), access_count = 0;
     for (uint32_t i = 0; i < pass->count; i++) {
         const gm_machine_inst *inst = &pass->insts[i];
@@ -71,6 +72,10 @@ static void connect(scheduler *pass) {
                 add_edge(pass, accesses[a], i);
         accesses[access_count++] = i;
     }
+    for (int s = 0; closer && s < GM_MAX_DEPENDENCIES; s++)
+        if (pass->node_of[closer->sources[s]])
+            pass->nodes[pass->node_of[closer->sources[s]] - 1].height =
+                (uint32_t)pass->gpu->pipes.branch_cycles;
     for (uint32_t i = pass->count; i--;) {
         GM_EACH (uint32_t, user, pass->nodes[i].users)
             pass->nodes[i].height = GM_MAX(pass->nodes[i].height, pass->nodes[*user].height);
@@ -123,12 +128,12 @@ static void place(scheduler *pass, uint32_t chosen, uint32_t now) {
 }
 
 static void schedule_region(scheduler *pass, gm_machine_inst *insts, uint32_t count,
-                            uint32_t position) {
+                            uint32_t position, bool is_closed) {
     pass->insts = gm_copy(&pass->scratch, insts, count, sizeof *insts);
     pass->nodes = GM_NEW(&pass->scratch, node, count);
     pass->count = count;
     pass->end = position + count;
-    connect(pass);
+    connect(pass, is_closed ? insts + count : NULL);
     int live = (int)pass->liveness->pressure[position],
         limit = GM_MAX((int)pass->registers, live + LEAST_HEADROOM);
     for (uint32_t placed = 0, first = 0, now = 0; placed < count; placed++) {
@@ -146,7 +151,8 @@ static void schedule_region(scheduler *pass, gm_machine_inst *insts, uint32_t co
 static bool ends_region(const gm_machine_block *block, uint32_t at) {
     const gm_inst *inst = block->insts.items[at].inst;
     bool is_jump = at + 1 == block->insts.count && block->insts.items[at].pipe == GM_PIPE_NONE;
-    return is_jump || (inst && gm_orders_memory(inst));
+    return is_jump || block->insts.items[at].pipe == GM_PIPE_BRANCH ||
+           (inst && gm_orders_memory(inst));
 }
 
 uint32_t gm_schedule(gm_task *task, gm_machine_code *code, const gm_gpu *gpu,
@@ -161,7 +167,8 @@ uint32_t gm_schedule(gm_task *task, gm_machine_code *code, const gm_gpu *gpu,
             if (at < block->insts.count && !ends_region(block, at))
                 continue;
             if (at > start + 1)
-                schedule_region(&pass, block->insts.items + start, at - start, position + start);
+                schedule_region(&pass, block->insts.items + start, at - start, position + start,
+                                at < block->insts.count);
             start = at + 1;
         }
         position += block->insts.count;

@@ -18,6 +18,7 @@ typedef struct selector {
     tags *waits_for;    /* by value: the results that stand behind it */
     gm_map reciprocals; /* by divisor: the tag of its reciprocal */
     bool has_shared_base;
+    uint32_t copies_in_block;
 } selector;
 
 static const struct letter {
@@ -40,6 +41,8 @@ static const struct letter {
     {'H', GM_PIPE_FP16, 2, GM_PEAK_FP16},
     {'G', GM_PIPE_FP16, 1, GM_PEAK_FP16},
     {'J', GM_PIPE_FP16},
+    {'W', GM_PIPE_WIDE_IMAD},
+    {'R', GM_PIPE_BRANCH},
     {'K', GM_PIPE_CONSTANT},
     {'T', GM_PIPE_TENSOR},
     {'X', GM_PIPE_OTHER},
@@ -97,13 +100,14 @@ static tags emit(selector *pass, const gm_block *block, const gm_inst *inst, gm_
         gm_machine_inst made = {inst, letter->pipe,
                                 new_tag(pass, on_chain ? result_registers(pass, inst) : 0),
                                 .request = out->request_count};
-        if (is_uniform && (made.pipe == GM_PIPE_ALU || made.pipe == GM_PIPE_ALU_OR_IMAD))
+        if (is_uniform && (made.pipe == GM_PIPE_ALU || made.pipe == GM_PIPE_ALU_OR_IMAD ||
+                           made.pipe == GM_PIPE_IMAD || made.pipe == GM_PIPE_WIDE_IMAD))
             made.pipe = GM_PIPE_NONE;
         memcpy(made.sources, (on_chain ? chain : sources).items, sizeof made.sources);
         GM_PUSH(pass->task, out->insts, made);
         if (on_chain)
             chain = (tags){{made.tag}};
-        if (letter->flops && !(inst->type == GM_F64 && letter->peak == GM_PEAK_FP32)) {
+        if (letter->flops) {
             pass->code->flops[inst->number].flops +=
                 (float)letter->flops * (gm_types[inst->type].half ? 2.0F : 1.0F);
             pass->code->flops[inst->number].peak = letter->peak;
@@ -161,6 +165,8 @@ static gm_recipe other_recipe(selector *pass, const gm_inst *inst) {
     case GM_OP_MMA:
         pass->code->flops[inst->number] = tensor_flops(inst);
         return inst->flags & GM_WARPGROUP ? "X" : "T";
+    case GM_OP_COPY_ASYNC: /* a run of them starts with three idle loads */
+        return pass->copies_in_block++ ? "X" : "bbbX";
     case GM_OP_IN_SPACE:
     case GM_OP_VOTE:
     case GM_OP_ACTIVE_MASK: return "A";
@@ -215,12 +221,15 @@ static void select_inst(selector *pass, const gm_block *block, gm_inst *inst) {
 }
 
 static void feed_phis(selector *pass, const gm_block *block, const gm_block *next) {
+    uint32_t zeros = 0;
     GM_EACH_INST (phi, next) {
         if (phi->op != GM_OP_PHI)
             break;
         gm_value source = phi->sources[gm_edge_index(block, next)];
         tags from = pass->waits_for[source];
-        if (is_run(pass, phi) && gm_is_constant(pass->graph, source))
+        /* CS2R clears two registers at once. */
+        if (is_run(pass, phi) && gm_is_constant(pass->graph, source) &&
+            (gm_def(pass->graph, source)->bits || zeros++ % 2 == 0))
             from = emit(pass, block, NULL, "E", from);
         uint32_t latest =
             GM_MAX(GM_MAX(from.items[0], from.items[1]), GM_MAX(from.items[2], from.items[3]));
@@ -236,15 +245,21 @@ static const gm_block *past_empty(const gm_machine_code *code, const gm_block *b
     return block;
 }
 
-/* A branch that may split the warp is bracketed by BSSY and BSYNC, unless one side exits. */
+/* A branch that may split the warp is bracketed by BSSY and BSYNC, unless one side exits or
+ * it is inside such a bracket already. */
 static gm_recipe branch_recipe(const selector *pass, const gm_block *block) {
     const gm_block *ends[2] = {past_empty(pass->code, block->next[0]),
                                past_empty(pass->code, block->next[1])};
     bool exits = (!ends[0]->next[0] && !ends[0]->insts.count) ||
                  (!ends[1]->next[0] && !ends[1]->insts.count);
     bool is_latch = block->loop && block->loop->latch == block;
-    return exits || is_latch || pass->usage[gm_branch_of(block)->sources[0]].is_uniform ? "B"
-                                                                                        : "bbB";
+    const gm_inst *outer =
+        block->previous.count == 1 ? gm_branch_of(block->previous.items[0]) : NULL;
+    bool is_nested = outer && block->loop == block->previous.items[0]->loop && block->loop &&
+                     !pass->usage[outer->sources[0]].is_uniform;
+    return exits || is_latch || is_nested || pass->usage[gm_branch_of(block)->sources[0]].is_uniform
+               ? "B"
+               : "bbB";
 }
 
 static void end_blocks(selector *pass) {
@@ -273,11 +288,16 @@ void gm_select_instructions(gm_task *task, gm_machine_code *code, const gm_gpu *
                      gm_find_fusions(task, graph),
                      GM_NEW(task, tags, graph->values.count)};
     new_tag(&pass, 0);
+    code->is_uniform = GM_NEW(task, bool, graph->values.count);
+    for (size_t value = 0; value < graph->values.count; value++)
+        code->is_uniform[value] = pass.usage[value].is_uniform;
     /* The stack pointer, and the descriptor of global memory. */
     emit(&pass, graph->blocks.items[0], NULL, graph->inst_count ? "kk" : "k", (tags){0});
-    GM_EACH_BLOCK (block, graph)
+    GM_EACH_BLOCK (block, graph) {
+        pass.copies_in_block = 0;
         GM_EACH_INST (inst, block)
             select_inst(&pass, block, inst);
+    }
     GM_EACH_BLOCK (block, graph)
         for (int side = 0; side < 2 && block->next[side]; side++)
             feed_phis(&pass, block, block->next[side]);

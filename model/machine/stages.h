@@ -6,7 +6,7 @@
 
 /* How a value of the graph is used by instructions that the machine runs. */
 typedef struct gm_usage {
-    uint32_t uses, uses_in_sums, uses_in_wide_products;
+    uint32_t uses, uses_in_sums, uses_in_wide_products, uses_as_shared_address;
     bool is_fused;         /* its instruction becomes part of those that use it */
     bool absorbs;          /* its instruction has taken in one of its sources' */
     bool absorbs_multiply; /* and that was not a shift */
@@ -25,7 +25,8 @@ bool gm_scales_by_shift(const gm_graph *graph, const gm_inst *product);
  *   F  FP32 FMA     M  FP32 add or multiply         N  FP32, no FLOP       B  issue slot only
  *   D  FP64 FMA     P  FP64 add or multiply         Q  FP64, no FLOP       K  constant
  *   H  FP16 FMA     G  FP16 add or multiply         J  FP16, no FLOP       T  tensor
- *   X  memory, shuffle or synchronisation */
+ *   W  IMAD with a wide or high result          X  memory, shuffle or synchronisation
+ *   R  a branch past a slow path, which nothing is scheduled across */
 typedef const char *gm_recipe;
 
 gm_recipe gm_arithmetic_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst);

@@ -129,5 +129,7 @@ void gm_finish_warp(gm_sm *sm, gm_resident_warp *warp, double now) {
     }
     sm->longest_block = gm_later(sm->longest_block, sm->progress.elapsed - block->started_elapsed);
     GM_PUSH(sm->task, sm->completions, sm->progress);
-    gm_start_block(sm, block, block->drained + sm->gpu->launch.turnaround_cycles);
+    gm_start_block(sm, block,
+                   block->drained + sm->gpu->launch.turnaround_cycles -
+                       sm->gpu->l1.constant_latency);
 }

@@ -2,18 +2,21 @@
 #include "model/timing/sm.h"
 
 static const gm_unit unit_of_pipe[GM_PIPE_COUNT] = {
-    [GM_PIPE_ALU] = GM_UNIT_ALU,     [GM_PIPE_IMAD] = GM_UNIT_IMAD,
-    [GM_PIPE_FP32] = GM_UNIT_FP32,   [GM_PIPE_FP16] = GM_UNIT_FP16,
-    [GM_PIPE_FP64] = GM_UNIT_FP64,   [GM_PIPE_SFU] = GM_UNIT_SFU,
-    [GM_PIPE_CONVERT] = GM_UNIT_SFU, [GM_PIPE_TENSOR] = GM_UNIT_TENSOR};
+    [GM_PIPE_ALU] = GM_UNIT_ALU,        [GM_PIPE_IMAD] = GM_UNIT_IMAD,
+    [GM_PIPE_FP32] = GM_UNIT_FP32,      [GM_PIPE_FP16] = GM_UNIT_FP16,
+    [GM_PIPE_FP64] = GM_UNIT_FP64,      [GM_PIPE_SFU] = GM_UNIT_SFU,
+    [GM_PIPE_WIDE_IMAD] = GM_UNIT_IMAD, [GM_PIPE_CONVERT] = GM_UNIT_SFU,
+    [GM_PIPE_TENSOR] = GM_UNIT_TENSOR};
 
 static uint32_t queue_of(const gm_resident_warp *warp, const gm_machine_inst *inst) {
     if (inst->pipe != GM_PIPE_OTHER)
-        return inst->pipe == GM_PIPE_CONVERT ? GM_PIPE_SFU : inst->pipe;
+        return inst->pipe == GM_PIPE_CONVERT     ? GM_PIPE_SFU
+               : inst->pipe == GM_PIPE_WIDE_IMAD ? GM_PIPE_IMAD
+                                                 : inst->pipe;
     if (!gm_is_access(inst->inst))
         return inst->inst->op == GM_OP_SHUFFLE ? GM_QUEUE_SHARED : GM_PIPE_NONE;
     const gm_pattern *pattern = warp->requests[inst->request].pattern;
-    return !pattern ? GM_PIPE_NONE : pattern->line_count ? GM_QUEUE_GLOBAL : GM_QUEUE_SHARED;
+    return pattern && pattern->line_count ? GM_QUEUE_GLOBAL : GM_QUEUE_SHARED;
 }
 
 static void prepare(gm_resident_warp *warp, double earliest) {
@@ -77,17 +80,13 @@ static void choose(gm_scheduler *scheduler) {
 }
 
 static double issue_arithmetic(gm_sm *sm, gm_resident_warp *warp, double now, double weight) {
-    const gm_machine_inst *inst = warp->next;
-    double *free = warp->scheduler->free;
-    gm_pipe pipe = inst->pipe;
-    if (pipe == GM_PIPE_ALU_OR_IMAD)
-        pipe = free[GM_PIPE_IMAD] <= now ? GM_PIPE_IMAD : GM_PIPE_ALU;
+    gm_pipe pipe = warp->next->pipe;
     double cycles =
-        pipe == GM_PIPE_TENSOR ? gm_tensor_cycles(sm, inst->inst) : sm->pipe_cycles[pipe];
-    free[pipe == GM_PIPE_CONVERT ? GM_PIPE_SFU : pipe] = now + cycles;
-    free[GM_PIPE_ALU_OR_IMAD] =
-        free[GM_PIPE_ALU] < free[GM_PIPE_IMAD] ? free[GM_PIPE_ALU] : free[GM_PIPE_IMAD];
+        pipe == GM_PIPE_TENSOR ? gm_tensor_cycles(sm, warp->next->inst) : sm->pipe_cycles[pipe];
+    warp->scheduler->free[warp->queue] = now + cycles;
     sm->busy[unit_of_pipe[pipe]] += weight * cycles;
+    if (pipe == GM_PIPE_BRANCH)
+        warp->ready = now + sm->gpu->pipes.branch_cycles * 2;
     return now + gm_later(sm->pipe_latency[pipe], cycles);
 }
 
@@ -110,7 +109,9 @@ static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
     account(sm, warp, now, weight);
     warp->issued = now;
     warp->ready = now + 1;
-    warp->scheduler->now = now + 1;
+    double slots = inst->issue_cycles + sm->fetch_cycles[warp->visit->block];
+    warp->scheduler->now = now + slots;
+    sm->busy[GM_UNIT_ISSUE] += weight * slots;
     warp->tags[inst->tag] = inst->pipe == GM_PIPE_OTHER
                                 ? gm_issue_other(sm, warp, inst, now, weight)
                                 : issue_arithmetic(sm, warp, now, weight);
@@ -148,8 +149,9 @@ bool gm_run_sm(gm_sm *sm, uint64_t budget) {
             return false;
         gm_resident_warp *warp = scheduler->chosen;
         scheduler->chosen = NULL;
-        if (scheduler->free[warp->queue] <= scheduler->starts)
-            issue(sm, warp, scheduler->starts);
+        if (scheduler->free[warp->queue] > scheduler->starts)
+            continue;
+        issue(sm, warp, scheduler->starts);
     }
     return true;
 }

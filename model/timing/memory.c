@@ -4,12 +4,14 @@
 #include "model/timing/sm.h"
 
 /* Cycles of work that can wait before each unit without holding up the warps. */
-enum { LOAD_STORE_QUEUE = 48 };
-/* The bytes whose DRAM latency rises and falls together. */
-enum { LATENCY_SPAN = 256 };
+enum { LOAD_STORE_QUEUE = 32 };
+/* The bytes that share most of the spread of DRAM's latency, and all of it. */
+enum { FAR_SPAN = 4096, NEAR_SPAN = 512 };
 /* After this many DRAM latencies, the warps of a resident block have drifted out of launch order.
  */
 enum { DRIFT_LATENCIES = 12 };
+/* Of the wait in a queue: it is 14% longer for each doubling of a block's bytes. */
+static const double QUEUE_SPREAD = 0.2;
 static const double MOST_DRIFTING_LOAD = 0.96;
 
 void gm_start_memory(gm_sm *sm) {
@@ -27,7 +29,7 @@ void gm_start_memory(gm_sm *sm) {
     double writes = bytes > 0 ? question->dram->write_bytes / bytes : 0,
            mix = 4 * writes * (1 - writes);
     double unmixed = writes > 0.5 ? gpu->dram.write_bandwidth : gpu->dram.read_bandwidth;
-    memory->dram_rate = (unmixed + mix * (gpu->dram.copy_bandwidth - unmixed)) / sm->clock;
+    memory->dram_rate = (unmixed + cbrt(mix) * (gpu->dram.copy_bandwidth - unmixed)) / sm->clock;
     mix = writes > 0.5 ? 1 : mix;
     memory->drifting_queue = gpu->dram.read_queue_cycles +
                              mix * (gpu->dram.copy_queue_cycles - gpu->dram.read_queue_cycles);
@@ -49,8 +51,8 @@ double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight) {
 void gm_publish_queues(gm_sm *sm) {
     const gm_memory_system *memory = &sm->memory;
     double shared = memory->load_store_free - LOAD_STORE_QUEUE;
-    double global = gm_later(gm_later(memory->l2_free, memory->atomics_free) - sm->gpu->l2.latency,
-                             memory->stores_held);
+    double global =
+        gm_later(gm_memory_drained(memory) - sm->gpu->l2.latency * 1, memory->stores_held);
     for (uint32_t i = 0; i < sm->scheduler_count; i++) {
         sm->schedulers[i].free[GM_QUEUE_SHARED] = shared;
         sm->schedulers[i].free[GM_QUEUE_GLOBAL] = gm_later(shared, global);
@@ -81,7 +83,7 @@ static double queueing(const gm_sm *sm, const gm_resident_block *block, double n
     double of_peak = fmin(load, 1) *
                      fmin(memory->dram_rate * sm->clock / gpu->dram.bandwidth, MOST_DRIFTING_LOAD);
     double of_best = fmin(load, MOST_DRIFTING_LOAD);
-    double ordered = memory->ordered_queue * of_peak / (1 - of_peak),
+    double ordered = -memory->ordered_queue * log1p(-of_peak),
            drifting = memory->drifting_queue * of_best / (1 - of_best);
     double drift = fmin((sm->progress.elapsed - block->started_elapsed) /
                             (DRIFT_LATENCIES * (gpu->dram.latency + ordered)),
@@ -90,11 +92,33 @@ static double queueing(const gm_sm *sm, const gm_resident_block *block, double n
 }
 
 /* Gumbel's distribution: each doubling of the loads adds the same to the slowest, as measured. */
-static double latency_deviation(const gm_gpu *gpu, uint64_t line) {
-    const double scale = 0.7797, mean = 0.5772; /* of a standard deviation, and of that scale */
-    double uniform =
-        ((double)(gm_hash(line * GM_LINE_BYTES / LATENCY_SPAN) >> 40) + 0.5) / (1 << 24);
-    return gpu->dram.latency_spread * scale * (-logf(-logf((float)fmin(uniform, 0.999))) - mean);
+static double gumbel(uint64_t key) {
+    const float mean = 0.5772F;
+    return -logf(-logf(((float)(gm_hash(key) >> 54) + 0.5F) / 1024)) - mean;
+}
+
+/* In a grid of one wave no other SM takes over, so the one that is furthest away sets the time. */
+static double near_deviation(const gm_sm *sm, uint64_t line) {
+    return gumbel(~(line * GM_LINE_BYTES / NEAR_SPAN)) +
+           (sm->block_count <= sm->question->resident ? 0.5 : 0);
+}
+
+/* L2 can wait on only so many misses. Beyond that they queue before it, and hits behind them. */
+static double latency_of_hit(const gm_sm *sm, uint64_t line, double queueing) {
+    const gm_gpu *gpu = sm->gpu;
+    return gpu->l2.latency + gpu->dram.near_spread / M_LN2 * near_deviation(sm, line) +
+           gm_later(queueing - 0.5 * gpu->dram.latency, 0);
+}
+
+/* The calibration's blocks each wait for the slowest of about four spans. */
+static double latency_of_miss(const gm_sm *sm, uint64_t line, double queueing) {
+    const gm_gpu *gpu = sm->gpu;
+    const double scale_of_deviation = 0.7797, spans_in_calibration = 4;
+    double near = gpu->dram.near_spread / M_LN2,
+           all = gpu->dram.latency_spread * scale_of_deviation * 1;
+    double own = near_deviation(sm, line), shared = gumbel(line * GM_LINE_BYTES / FAR_SPAN);
+    return gpu->dram.latency + sqrt(gm_later(all * all - near * near, 0)) * shared + near * own +
+           queueing * (1 + QUEUE_SPREAD * own) / (1 + QUEUE_SPREAD * log(spans_in_calibration));
 }
 
 typedef struct journey {
@@ -103,8 +127,10 @@ typedef struct journey {
     const gm_request *request;
     gm_site_state *site;
     double now, weight;
-    double dram_done; /* when DRAM can have answered; 0 until that is asked */
+    double queueing; /* negative until it is needed */
     double dram_served;
+    bool writes;
+    double merged; /* the share of its reads that those of other SMs make needless */
 } journey;
 
 /* L2's figures are for all SMs at once; with fewer, each SM's own port limits it. */
@@ -112,8 +138,13 @@ static double use_l2(const journey *trip, double cycles_with_all, double cycles_
     gm_sm *sm = trip->sm;
     double cycles = gm_later(
         cycles_with_all * sm->memory.slowdown * trip->block->peers / sm->gpu->sms, cycles_alone);
-    sm->busy[GM_UNIT_L2] += trip->weight * cycles;
-    return serve(&sm->memory.l2_free, cycles, trip->now);
+    gm_memory_system *memory = &sm->memory;
+    double on_other_side = cycles * gm_later(2 * sm->gpu->l2.duplex - 1, 0);
+    memory->l2_busy[trip->writes] += trip->weight * cycles;
+    memory->l2_busy[!trip->writes] += trip->weight * on_other_side;
+    sm->busy[GM_UNIT_L2] = gm_later(memory->l2_busy[0], memory->l2_busy[1]);
+    serve(&memory->l2_free[!trip->writes], on_other_side, trip->now);
+    return serve(&memory->l2_free[trip->writes], cycles, trip->now);
 }
 
 static double fetch(journey *trip, uint64_t line, uint32_t sectors) {
@@ -121,29 +152,29 @@ static double fetch(journey *trip, uint64_t line, uint32_t sectors) {
     const gm_gpu *gpu = sm->gpu;
     double bytes = sectors * GM_SECTOR_BYTES;
     double sent = use_l2(trip,
-                         gm_later(gpu->l2.line_cycles,
-                                  bytes * gpu->sms * gpu->sustained_clock / gpu->l2.read_bandwidth),
+                         (1 - trip->merged) *
+                             gm_later(gpu->l2.line_cycles, bytes * gpu->sms * gpu->sustained_clock /
+                                                               gpu->l2.read_bandwidth),
                          gm_later(1, bytes / gpu->l2.sm_read_bandwidth));
-    trip->site->missed += trip->weight * sectors;
-    sm->progress.l2_sectors += trip->weight * sectors;
-    double pieces = gm_later(bytes, gpu->dram.access_bytes);
+    trip->site->missed[trip->block->is_in_first_wave] +=
+        trip->weight * sectors * (1 - trip->merged);
+    if (trip->queueing < 0)
+        trip->queueing = queueing(sm, trip->block, trip->now);
+    double pieces = gm_later(bytes, gpu->dram.access_bytes), slowdown = sm->memory.slowdown;
     if (trip->site->awaited < pieces / 2)
-        return sent + gpu->l2.latency * sm->memory.slowdown;
+        return sent + latency_of_hit(sm, line,
+                                     gm_later(trip->queueing, sm->memory.dram_free - trip->now)) *
+                          slowdown;
     trip->site->awaited -= pieces;
-    if (!trip->dram_done)
-        trip->dram_done =
-            gm_later(trip->dram_served + gpu->dram.latency * sm->memory.slowdown,
-                     trip->now + (gpu->dram.latency + queueing(sm, trip->block, trip->now)) *
-                                     sm->memory.slowdown);
-    return gm_later(trip->dram_done, sent + gpu->dram.latency * sm->memory.slowdown) +
-           latency_deviation(gpu, line);
+    return gm_later(trip->dram_served + gpu->dram.latency * slowdown,
+                    sent + latency_of_miss(sm, line, trip->queueing) * slowdown);
 }
 
 static double load(journey *trip, const gm_inst *inst) {
     gm_sm *sm = trip->sm;
     const gm_pattern *pattern = trip->request->pattern;
     double done = 0;
-    uint32_t extra = pattern->extra_sectors, fills = 0;
+    uint32_t extra = pattern->extra_sectors;
     for (uint32_t i = 0; i < pattern->line_count; i++) {
         uint64_t address = trip->request->line + pattern->lines[i].line;
         gm_l1_line bypassed = {0};
@@ -157,12 +188,9 @@ static double load(journey *trip, const gm_inst *inst) {
                 gm_later(line->filled, fetch(trip, address, __builtin_popcount(missing) + extra));
             line->sectors |= missing;
             extra = 0;
-            fills++;
         }
         done = gm_later(done, line->filled);
     }
-    if (fills && inst->op != GM_OP_COPY_ASYNC)
-        gm_use_load_store(sm, fills * 1, trip->now - LOAD_STORE_QUEUE, trip->weight);
     return done;
 }
 
@@ -206,18 +234,21 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
     const gm_site_traffic *traffic = &sm->question->dram->sites[request->site];
     const gm_dram_share *dram =
         warp->block->is_in_first_wave ? &traffic->first_wave : &traffic->later;
-    double cycles = gm_later(pattern->bank_cycles * GM_LINE_BYTES / gpu->l1.bandwidth,
+    double cycles = gm_later((inst->op == GM_OP_COPY_ASYNC ? 1 : pattern->bank_cycles) *
+                                 GM_LINE_BYTES / gpu->l1.bandwidth,
                              pattern->line_count * fmin(gpu->l1.line_cycles, 0.25));
     double through = gm_use_load_store(sm, cycles, now, weight);
-    journey trip = {sm,    warp->block, request, &sm->memory.sites[request->site], through - cycles,
-                    weight};
-    trip.site->sectors += weight * pattern->sectors;
+    journey trip = {
+        sm, warp->block, request, &sm->memory.sites[request->site], through - cycles, weight, -1};
+    trip.writes = inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC;
+    trip.merged = trip.site->loop ? gpu->l2.merged_reads * traffic->shared_share : 0;
+    trip.site->sectors[warp->block->is_in_first_wave] += weight * pattern->sectors;
     trip.site->awaited = fmin(trip.site->awaited, GM_WARP_SIZE * GM_LINE_BYTES) + dram->awaited;
     if (dram->read + dram->written > 0)
         trip.dram_served =
             use_dram(sm, (dram->read + dram->written) * traffic->scatter * warp->block->peers,
                      trip.now, weight);
-    if (inst->op != GM_OP_STORE && inst->op != GM_OP_ATOMIC)
+    if (!trip.writes)
         return gm_later(load(&trip, inst), through + gpu->l1.latency - 1);
 
     double sent = inst->op == GM_OP_STORE ? store(&trip) : update(&trip, traffic);

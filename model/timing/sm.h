@@ -58,15 +58,16 @@ typedef struct gm_scheduler {
 } gm_scheduler;
 
 typedef struct gm_site_state {
-    double awaited; /* bytes that it is due to wait on DRAM for */
-    double sectors, missed;
+    double awaited;               /* bytes that it is due to wait on DRAM for */
+    double sectors[2], missed[2]; /* in later waves, and in the first */
     uint32_t loop;
 } gm_site_state;
 
 typedef struct gm_memory_system {
     gm_l1 l1;
     gm_site_state *sites;
-    double load_store_free, l2_free, atomics_free, dram_free;
+    double load_store_free, atomics_free, dram_free;
+    double l2_free[2], l2_busy[2];  /* for reads and for writes */
     double dram_load, dram_load_at; /* the share of its best rate lately, and when that was set */
     double dram_rate; /* bytes per cycle, whole GPU, at this mix of reads and writes */
     double ordered_queue, drifting_queue;
@@ -75,7 +76,7 @@ typedef struct gm_memory_system {
 } gm_memory_system;
 
 typedef struct gm_progress {
-    double elapsed, instructions, l2_sectors;
+    double elapsed, instructions;
 } gm_progress;
 
 typedef struct gm_sm {
@@ -95,11 +96,16 @@ typedef struct gm_sm {
     gm_progress progress;
     GM_LIST(gm_progress) completions;
     double busy[GM_UNIT_COUNT];
+    double *fetch_cycles; /* by basic block: per instruction, where its code does not stay cached */
     double *tag_waits, *tag_queueing;
 } gm_sm;
 
 static inline double gm_later(double a, double b) {
     return a > b ? a : b;
+}
+
+static inline double gm_memory_drained(const gm_memory_system *memory) {
+    return gm_later(gm_later(memory->l2_free[0], memory->l2_free[1]), memory->atomics_free);
 }
 
 /* blocks.c */

@@ -11,6 +11,23 @@ uint32_t gm_blocks_to_simulate(uint64_t grid_blocks, uint32_t sms, uint32_t resi
     return (uint32_t)GM_MIN(all, waves * resident + tail);
 }
 
+/* Code runs again with its loop, or outside any with the next block. */
+static void find_fetch_cycles(gm_sm *sm) {
+    const gm_graph *graph = sm->question->plan->graph;
+    double *before = GM_NEW(sm->task, double, graph->blocks.count + 1);
+    for (size_t i = 0; i < graph->blocks.count; i++)
+        before[i + 1] = before[i] + (double)sm->question->code->blocks[i].insts.count;
+    sm->fetch_cycles = GM_NEW(sm->task, double, graph->blocks.count);
+    GM_EACH_BLOCK (block, graph) {
+        const gm_loop *loop = block->loop;
+        double size = loop ? before[loop->latch->index + 1] - before[loop->header->index]
+                           : before[graph->blocks.count];
+        sm->fetch_cycles[block->index] = size > sm->gpu->pipes.cached_instructions
+                                             ? sm->gpu->launch.instruction_fetch_cycles
+                                             : 0;
+    }
+}
+
 static void set_up(gm_sm *sm) {
     const gm_timing_question *question = sm->question;
     const gm_gpu *gpu = sm->gpu;
@@ -30,6 +47,7 @@ static void set_up(gm_sm *sm) {
             GM_NEW(sm->task, gm_resident_warp *, (size_t)question->resident * sm->warps_per_block);
     sm->tag_waits = GM_NEW(sm->task, double, question->code->tag_registers.count);
     sm->tag_queueing = GM_NEW(sm->task, double, question->code->tag_registers.count);
+    find_fetch_cycles(sm);
     gm_start_memory(sm);
 }
 
@@ -48,7 +66,6 @@ static void start_first_wave(gm_sm *sm) {
 static void add_progress(gm_progress *sum, gm_progress part, double weight) {
     sum->elapsed += weight * part.elapsed;
     sum->instructions += weight * part.instructions;
-    sum->l2_sectors += weight * part.l2_sectors;
 }
 
 /* Over whole waves, from after the first to the last moment at which the SM was full. */
@@ -77,6 +94,11 @@ static gm_progress extrapolate(const gm_sm *sm, bool finished) {
     else if (sm->block_count > question->resident)
         add_progress(&whole, steady, missing / steady.instructions);
     whole.elapsed = gm_later(whole.elapsed, sm->longest_block);
+    /* When the blocks run out, some SM has just started a heavy one. */
+    if (sm->block_count > question->resident && question->is_uneven)
+        whole.elapsed +=
+            sm->longest_block / 2 *
+            gm_later(1 - question->block_instructions / question->heaviest_instructions, 0);
     return whole;
 }
 
@@ -116,33 +138,35 @@ static void share_out_waiting(gm_task *task, gm_sm *sm, gm_timing *timing) {
         timing->stalls[stall] /= total;
 }
 
-static void find_miss_shares(gm_task *task, const gm_sm *sm, gm_progress whole, gm_timing *timing) {
-    size_t sites = sm->question->plan->sites.count;
-    double settling = sm->progress.l2_sectors > 0
-                          ? whole.l2_sectors / sm->progress.l2_sectors * sm->progress.instructions /
-                                whole.instructions
-                          : 1;
-    timing->l1_miss_shares = GM_NEW(task, double, sites);
-    for (size_t i = 0; i < sites; i++) {
+static void find_miss_shares(gm_task *task, const gm_sm *sm, gm_timing *timing) {
+    const gm_timing_question *question = sm->question;
+    uint32_t first_wave = GM_MIN(question->resident, question->blocks);
+    double later = question->blocks > first_wave
+                       ? (double)(sm->block_count - first_wave) / (question->blocks - first_wave)
+                       : 0;
+    timing->l1_miss_shares = GM_NEW(task, double, question->plan->sites.count);
+    for (size_t i = 0; i < question->plan->sites.count; i++) {
         const gm_site_state *site = &sm->memory.sites[i];
+        double sectors = later * site->sectors[0] + site->sectors[1];
         timing->l1_miss_shares[i] =
-            site->sectors > 0 ? gm_later(site->missed / site->sectors * settling, 0) : 1;
+            sectors > 0 ? (later * site->missed[0] + site->missed[1]) / sectors : 1;
     }
 }
 
 /* No unit can be busy for longer than the kernel runs, whatever the sample of blocks showed. */
 static double find_cycles(gm_sm *sm, gm_progress whole, gm_timing *timing) {
     const gm_memory_system *memory = &sm->memory;
-    double cycles =
-        whole.elapsed + gm_later(gm_later(memory->l2_free, memory->atomics_free) - sm->now, 0);
-    sm->busy[GM_UNIT_ISSUE] = sm->progress.instructions;
+    double cycles = whole.elapsed + gm_later(gm_memory_drained(memory) - sm->now, 0);
     for (int unit = 0; unit < GM_UNIT_COUNT; unit++) {
         timing->busy[unit] = sm->busy[unit] * whole.instructions / sm->progress.instructions /
                              (unit < GM_UNIT_LOAD_STORE ? sm->scheduler_count : 1);
         if (unit == GM_UNIT_DRAM)
             timing->busy[unit] = sm->question->dram->busy_bytes / memory->dram_rate;
         if (unit != GM_UNIT_DISPATCH)
-            cycles = gm_later(cycles, timing->busy[unit]);
+            cycles = gm_later(cycles,
+                              timing->busy[unit] + (unit == GM_UNIT_DRAM && timing->busy[unit] > 0
+                                                        ? 2 * sm->gpu->dram.latency
+                                                        : 0));
     }
     return cycles;
 }
@@ -163,7 +187,7 @@ gm_timing gm_time_launch(gm_task *task, const gm_timing_question *question) {
     for (int unit = 0; unit < GM_UNIT_COUNT; unit++)
         timing.busy[unit] = fmin(timing.busy[unit] / (timing.seconds * sm->clock), 1);
     share_out_waiting(task, sm, &timing);
-    find_miss_shares(task, sm, whole, &timing);
+    find_miss_shares(task, sm, &timing);
     gm_release(scratch.arena);
     return timing;
 }

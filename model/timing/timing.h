@@ -46,6 +46,7 @@ typedef struct gm_timing_question {
     uint32_t blocks; /* to simulate: see gm_blocks_to_simulate() */
     bool is_uneven;
     uint64_t heaviest_block;
+    double heaviest_instructions;
 } gm_timing_question;
 
 typedef struct gm_timing {

@@ -42,9 +42,10 @@ static double access_shared(gm_sm *sm, gm_resident_warp *warp, const gm_inst *in
 static double access(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
                      double weight) {
     const gm_request *request = &warp->requests[inst->request];
-    if (!request->pattern)
-        return now + 1;
-    double done = request->pattern->line_count
+    /* An access that every lane's guard turns off still takes its turn in the pipe. */
+    double done = !request->pattern
+                      ? gm_use_load_store(sm, 1, now, weight) + sm->gpu->shared.latency - 1
+                  : request->pattern->line_count
                       ? gm_access_global(sm, warp, inst->inst, request, now, weight)
                       : access_shared(sm, warp, inst->inst, request->pattern, now, weight);
     if (inst->inst->op == GM_OP_COPY_ASYNC)

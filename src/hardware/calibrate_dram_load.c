@@ -1,5 +1,6 @@
-/* How DRAM's latency grows with load: by q x u / (1 - u) at a share u of its bandwidth. Both kinds
- * of grid keep a known number of bytes in flight, so Little's law gives the latency. */
+/* How DRAM's latency grows with load: at a share u of its bandwidth, by q x u / (1 - u) for
+ * resident grids and by -q x ln(1 - u) for short blocks in order. Both kinds of grid keep a known
+ * number of bytes in flight, so Little's law gives the latency. */
 #include "src/hardware/calibration.h"
 #include "src/hardware/probes.h"
 
@@ -18,7 +19,8 @@ static double queueing(double share) {
     return share / (1 - share);
 }
 
-/* `growth` is of u / (1 - u), from the load that took `idle` cycles to the one that took `latency`.
+/* `growth` is of the function of u, from the load that took `idle` cycles to the one that took
+ * `latency`.
  */
 static void add_to_fit(fit *sums, double growth, double idle, double latency) {
     sums->products += growth * (latency - idle) / (latency * latency);
@@ -98,8 +100,7 @@ static void calibrate_in_order(gm_calibration *calibration, const char *directio
                    point.latency, is_free);
             idle = slots == 1 ? point : idle;
             if (is_free)
-                add_to_fit(&sums,
-                           queueing(point.bandwidth / peak) - queueing(idle.bandwidth / peak),
+                add_to_fit(&sums, log1p(-idle.bandwidth / peak) - log1p(-point.bandwidth / peak),
                            idle.latency, point.latency);
         }
     }
