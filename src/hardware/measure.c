@@ -52,24 +52,33 @@ static const gm_instance *predict(gm_task *task, const request *asked, const gm_
     return instance;
 }
 
+typedef struct opening {
+    gm_node root;
+    gm_card *card;
+    gm_bench bench;
+} opening;
+
 static void start_bench(gm_task *task, void *data) {
-    request *asked = data;
-    asked->bench = gm_start_bench((gm_node){task, asked->root.json}, asked->card);
+    opening *job = data;
+    job->bench = gm_start_bench((gm_node){task, job->root.json}, job->card);
 }
 
-/* With no GPU, a fault in the kernel is still the more useful thing to be told. */
-static void start_or_check_offline(gm_task *task, request *asked) {
+gm_bench gm_start_or_check(gm_node root, gm_card *card, const gm_device *device,
+                           gm_offline_check *check, const void *data) {
+    gm_task *task = root.task;
+    opening job = {root, card};
     gm_error error;
-    if (gm_run(task->arena, start_bench, asked, &error) == GM_OK) {
-        asked->bench.task = asked->bench.root.task = task;
-        return;
+    if (gm_run(task->arena, start_bench, &job, &error) == GM_OK) {
+        job.bench.task = job.bench.root.task = task;
+        return job.bench;
     }
-    if (error.status == GM_UNAVAILABLE) {
-        const gm_device *device =
-            asked->device ? asked->device : gm_device_named(task, NULL, GM_NOWHERE, NULL);
-        gm_job_of(task, predict(task, asked, device), NULL);
-    }
+    if (error.status == GM_UNAVAILABLE)
+        check(task, device ? device : gm_device_named(task, NULL, GM_NOWHERE, NULL), data);
     gm_fail_with(task, &error);
+}
+
+static void check_offline(gm_task *task, const gm_device *device, const void *asked) {
+    gm_job_of(task, predict(task, asked, device), NULL);
 }
 
 static uint64_t mix(uint64_t digest, const void *bytes, size_t size) {
@@ -176,7 +185,7 @@ static void measure(gm_task *task, gm_node root, void *data) {
     if (asked->options.runs > GM_MAX_RUNS)
         gm_fail(task, GM_NOWHERE, "a kernel is timed at most %d times, not %d", GM_MAX_RUNS,
                 asked->options.runs);
-    start_or_check_offline(task, asked);
+    asked->bench = gm_start_or_check(root, asked->card, asked->device, check_offline, asked);
     gm_identity card = gm_identify_card(&asked->bench);
     const gm_instance *instance =
         predict(task, asked, gm_device_to_compare(&asked->bench, &card, asked->device));

@@ -4,6 +4,12 @@
 
 #include "src/hardware/job.h"
 
+typedef void gm_offline_check(gm_task *task, const gm_device *device, const void *data);
+/* As gm_start_bench(). With no GPU it first runs `check`, on `device` or else the default, since a
+ * fault in the input is the more useful thing to be told. */
+gm_bench gm_start_or_check(gm_node root, gm_card *card, const gm_device *device,
+                           gm_offline_check *check, const void *data);
+
 /* Its key in a recording. */
 const char *gm_name_of_launch(gm_task *task, const gm_kernel *kernel, const gm_instance *instance,
                               const gm_job *job);

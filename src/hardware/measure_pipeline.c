@@ -67,7 +67,7 @@ static gm_action *actions_of(gm_task *task, const gm_pipeline_plan *plan) {
     return actions;
 }
 
-static gm_sequence sequence_of(gm_task *task, const gm_pipeline_plan *plan, const gm_gpu *card) {
+static gm_sequence sequence_of(gm_task *task, const gm_pipeline_plan *plan, const gm_gpu *gpu) {
     if (plan->operations.streams > GM_MAX_STREAMS)
         gm_fail(task, GM_NOWHERE, "a pipeline is measured on at most %d streams, not %u",
                 GM_MAX_STREAMS, plan->operations.streams);
@@ -80,7 +80,7 @@ static gm_sequence sequence_of(gm_task *task, const gm_pipeline_plan *plan, cons
                          plan->kernels.count,
                          plan->operations.streams,
                          plan->operations.mode == GM_AS_GRAPH,
-                         plan->has_launch_cost ? plan->platform.call - card->launch.stream : 0};
+                         plan->has_launch_cost ? plan->platform.call - gpu->launch.stream : 0};
 }
 
 static uint64_t mix(uint64_t digest, double value) {
@@ -131,6 +131,12 @@ static void put_measured(gm_node root, const gm_pipeline_plan *plan, const gm_re
                     "by its work as one that reads its bytes and waits out its FLOP at the peak.");
 }
 
+static void check_offline(gm_task *task, const gm_device *device, const void *data) {
+    const request *asked = data;
+    sequence_of(task, gm_plan_pipeline(task, asked->pipeline, device, asked->options),
+                &device->gpu);
+}
+
 static void measure(gm_task *task, gm_node root, void *data) {
     const request *asked = data;
     gm_measure_options options;
@@ -138,7 +144,7 @@ static void measure(gm_task *task, gm_node root, void *data) {
     if (options.runs > GM_MAX_RUNS || options.warm_cache || options.no_model || options.exact)
         gm_fail(task, GM_NOWHERE, "of a kernel's options, a pipeline takes only runs, up to %d",
                 GM_MAX_RUNS);
-    gm_bench bench = gm_start_bench(root, asked->card);
+    gm_bench bench = gm_start_or_check(root, asked->card, asked->device, check_offline, asked);
     gm_identity card = gm_identify_card(&bench);
     const gm_device *device = gm_device_to_compare(&bench, &card, asked->device);
     const gm_pipeline_plan *plan = gm_plan_pipeline(task, asked->pipeline, device, asked->options);

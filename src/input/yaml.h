@@ -7,7 +7,7 @@
 #include "model/base/task.h"
 
 /* Nodes and text are counted with every alias expanded. */
-enum { GM_YAML_MAX_BYTES = 16 << 20, GM_YAML_MAX_NODES = 1000000, GM_YAML_MAX_DEPTH = 100 };
+enum { GM_YAML_MAX_BYTES = 16 << 20, GM_YAML_MAX_NODES = 2000000, GM_YAML_MAX_DEPTH = 100 };
 
 typedef enum gm_yaml_kind {
     GM_YAML_NULL, /* nothing, ~ or null; `text` has the spelling */

@@ -11,8 +11,10 @@ static const double least_gain = 0.01, harmless_gain = 0.03;
 static const struct {
     const char *key, *detail;
 } wordings[GM_REMEDY_COUNT] = {
-    [GM_CAPTURE_GRAPH] = {"graph", "Capturing it is paid once, and is not counted."},
-    [GM_STOP_WAITING] = {"stream", "Wait only where the host reads a result."},
+    [GM_CAPTURE_GRAPH] = {"graph",
+                          "That is launch: graph. Capturing it is paid once, and is not counted."},
+    [GM_STOP_WAITING] = {"stream",
+                         "That is launch: stream. Wait only where the host reads a result."},
     [GM_FUSE_KERNELS] = {"fuse", "Each is taken to read only what the one before it wrote."},
     [GM_PIN_MEMORY] = {"pin", "Allocate it once with cudaMallocHost. The host still waits for "
                               "each download."},
@@ -37,15 +39,16 @@ static const char *change_of(gm_task *task, const gm_remedy *remedy) {
     const char *names = names_in(task, remedy);
     const char *count = gm_show_count(task, (double)remedy->operations);
     switch (remedy->kind) {
-    case GM_CAPTURE_GRAPH: return "Capture the launches as a CUDA graph (launch: graph)";
-    case GM_STOP_WAITING: return "Do not synchronize after each launch (launch: stream)";
+    case GM_CAPTURE_GRAPH: return "Capture the launches as a CUDA graph";
+    case GM_STOP_WAITING: return "Do not synchronize after each launch";
     case GM_FUSE_KERNELS:
         return gm_format(task, "Fuse the %s elementwise launches of %s into %s", count, names,
                          gm_show_count(task, (double)remedy->results));
-    case GM_PIN_MEMORY: return gm_format(task, "Pin the host memory of %s (memory: pinned)", names);
+    case GM_PIN_MEMORY: return gm_format(task, "Pin the host memory of %s", names);
     case GM_KEEP_ON_DEVICE:
-        return gm_format(task, "Keep the data on the device between kernels, without %s (%s %s)",
-                         names, count, remedy->operations == 1 ? "copy" : "copies");
+        return gm_format(task,
+                         "Keep the data on the device, and drop the %s %s of %s between kernels",
+                         count, remedy->operations == 1 ? "copy" : "copies", names);
     default:
         return gm_format(task, "Overlap %s in %zu chunks, each on a stream of its own%s", names,
                          remedy->results, remedy->pins ? ", from pinned memory" : "");

@@ -85,6 +85,12 @@ static void put_kernel_assumptions(gm_node list, const gm_pipeline_plan *plan) {
     if (!plan->kernels.count)
         return;
     gm_put_text(list, NULL,
+                gm_format(list.task,
+                          "A kernel takes its analysed time less an empty kernel's %s, which "
+                          "counts as launching.",
+                          gm_quantity_text(list.task, plan->platform.gpu->launch.empty_kernel,
+                                           GM_QUANTITY_TIME, 3)));
+    gm_put_text(list, NULL,
                 "Kernels share memory only where they are one file with the same params, so what "
                 "one leaves in L2 does not help another. Say so with cache: warm.");
     GM_EACH (gm_used_kernel *const, used, plan->kernels)

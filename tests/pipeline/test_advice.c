@@ -30,7 +30,7 @@ static const struct {
 
     {"pin", "{copy: to_device, bytes: 100 MB, name: in}, {host: 1 ms}", 2010, false,
      "memory of in"},
-    {"pin", "{copy: to_host, bytes: 100 MB}, {host: 1 ms}", 2010 + 1000, false, "pinned"},
+    {"pin", "{copy: to_host, bytes: 100 MB}, {host: 1 ms}", 2010 + 1000, false, "Pin"},
     {"pin", UP},
 
     /* The last round trip follows the last kernel, and stays. */

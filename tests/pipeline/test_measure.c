@@ -63,9 +63,10 @@ START_TEST(a_recording_answers_only_for_its_run) {
                     "--launch does not apply");
 }
 
+/* It is told so with or without a GPU. */
 START_TEST(a_gpu_cannot_wait_for_a_later_step) {
     const char *text = pipeline_text("{gpu: 1us, after: b}, {gpu: 1us, name: b, stream: 1}", NULL);
-    run done = GPUMODEL("measure", write_file("p.yaml", text), "--replay=" RECORDINGS "fused.json");
+    run done = GPUMODEL("measure", write_file("p.yaml", text));
     ck_assert_int_eq(done.status, 2);
     assert_contains(done.err, "'b' comes later");
 }

@@ -138,7 +138,9 @@ START_TEST(a_hundred_thousand_steps_are_read) {
     gm_text steps = {test_task()};
     gm_print(&steps, "{gpu: 25us, name: s0}");
     for (int i = 1; i < STEPS; i++)
-        gm_print(&steps, ",\n {gpu: 25us, name: s%d, after: s%d, stream: %d}", i, i - 1, i);
+        gm_print(&steps,
+                 ",\n {gpu: 25us, name: s%d, after: s%d, stream: %d, share: 9%%, repeat: 1}", i,
+                 i - 1, i);
     const json_t *result = schedule_of(gm_text_string(&steps));
     assert_figure(result, "time.us", 8 + 27.0 * STEPS);
     ck_assert_uint_eq(gm_get_count(result, "steps"), STEPS);
