@@ -30,8 +30,12 @@ static bool is_check(const gm_plan *plan, const gm_inst *inst) {
 static void note_uses(gm_plan *plan, gm_block *block, gm_inst *inst) {
     GM_EACH_USE (use, inst) {
         const gm_block *home = gm_def(plan->graph, *use)->block;
+        /* A PHI reads on its edge, but an exit may be taken after the loop's own PHIs move on. */
+        bool reads_phi = home && gm_def(plan->graph, *use)->inst->op == GM_OP_PHI;
         const gm_block *user =
             inst->op == GM_OP_PHI ? block->previous.items[use - inst->sources] : block;
+        if (reads_phi && home->loop && !gm_in_loop(home->loop, block))
+            user = block;
         if (plan->graph->is_irreducible || (home && home->loop && !gm_in_loop(home->loop, user)))
             plan->values[*use].outlives_loop = true;
         if (inst->op == GM_OP_PHI && home == block &&
