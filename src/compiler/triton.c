@@ -2,34 +2,23 @@
 
 #include "model/base/text.h"
 #include "src/input/file.h"
+#include "src/input/json.h"
 
-#include <jansson.h>
 #include <string.h>
 
 enum { MAX_WARPS = 1024, MAX_CLUSTER = 1024 };
 
 static const char HINT[] = "use the JSON file as Triton wrote it beside the PTX";
 
-static void release_json(void *json) {
-    json_decref(json);
-}
-
 static bool looks_like_tritons(const gm_source *json) {
     return strstr(json->text, "\"num_warps\"") || strstr(json->text, "\"backend_name\"");
 }
 
 static const json_t *load(gm_task *task, const gm_source *json) {
-    json_error_t error;
-    json_t *root = json_loadb(json->text, json->size, 0, &error);
-    if (!root && (json_error_code(&error) == json_error_out_of_memory || !error.text[0]))
-        gm_fail_no_memory(task);
-    if (!root)
-        gm_fail_hint(
-            task,
-            (gm_place){json, (uint32_t)GM_MAX(error.line, 0), (uint32_t)GM_MAX(error.column, 0)},
-            HINT, "Triton's JSON is damaged: %s", error.text);
-    gm_defer(task, release_json, root);
-    return root;
+    gm_parsed_json parsed = gm_parse_json(task, json, 0);
+    if (!parsed.root)
+        gm_fail_hint(task, parsed.place, HINT, "Triton's JSON is damaged: %s", parsed.problem);
+    return parsed.root;
 }
 
 static gm_place place_of_key(gm_task *task, const gm_source *json, const char *key) {

@@ -1,5 +1,7 @@
 #include "src/hardware/recording.h"
 
+#include "src/input/json.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -100,17 +102,13 @@ static void read_facts(gm_task *task, gm_card *card, gm_place place) {
 }
 
 void gm_read_recording(gm_task *task, gm_card *card, const gm_source *source) {
-    json_error_t problem;
-    json_t *parsed = json_loadb(source->text, source->size, JSON_REJECT_DUPLICATES, &problem);
-    if (!parsed && (json_error_code(&problem) == json_error_out_of_memory || !*problem.text))
-        gm_fail_no_memory(task);
-    if (!parsed)
-        refuse(task, (gm_place){source, GM_MAX(problem.line, 1), GM_MAX(problem.column, 1)},
-               problem.text);
+    gm_parsed_json parsed = gm_parse_json(task, source, JSON_REJECT_DUPLICATES);
+    if (!parsed.root)
+        refuse(task, parsed.place, parsed.problem);
     json_decref(card->recording);
-    card->recording = parsed;
+    card->recording = json_incref(parsed.root);
     gm_place start = {source};
-    if (gm_get_number(parsed, "format") != RECORDING_FORMAT)
+    if (gm_get_number(parsed.root, "format") != RECORDING_FORMAT)
         refuse(task, start, "its format must be 1");
     read_facts(task, card, start);
 }

@@ -38,7 +38,7 @@ void gm_write_file(gm_task *task, const char *path, const void *bytes, size_t si
 /* Fails where gm_write_file() plainly would, so that long work is not done in vain. */
 void gm_check_writable(gm_task *task, const char *path, bool overwrite);
 
-/* What an errno value means, in English whatever the locale. */
+/* What an errno value means, in English whatever the locale. ENOMEM fails the task. */
 const char *gm_system_error(gm_task *task, int number);
 
 #endif

@@ -20,6 +20,7 @@ typedef struct reading {
 
 const char *gm_system_error(gm_task *task, int number) {
     switch (number) {
+    case ENOMEM: gm_fail_no_memory(task);
     case ENOENT: return "no such file or folder";
     case EACCES:
     case EPERM: return "permission denied";

@@ -84,6 +84,8 @@ static int write_through_draft(gm_task *task, const char *path, const struct sta
 /* So that a symbolic link stays one. */
 static const char *link_target(gm_task *task, const char *path) {
     char *target = realpath(path, NULL);
+    if (!target && errno == ENOMEM)
+        gm_fail_no_memory(task);
     if (!target)
         return path;
     gm_defer(task, free, target);

@@ -2,35 +2,18 @@
 #include "src/inspect/profile.h"
 
 #include "model/base/text.h"
+#include "src/input/json.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_JSON_VALUES = 6000000 };
-
-static void check_size(gm_task *task, const gm_source *text) {
-    size_t cost = 0;
-    for (const char *at = text->text; (at = strpbrk(at, ",{[")) != NULL; at++)
-        cost += *at == ',' ? 1 : 2;
-    if (cost > MOST_JSON_VALUES)
-        gm_fail(task, (gm_place){text}, "the JSON is over the limit of about %d values",
-                MOST_JSON_VALUES);
-}
-
 const json_t *gm_read_saved_result(gm_task *task, const gm_source *text) {
     if (text->text[strspn(text->text, " \t\n")] != '{' || !strstr(text->text, "\"format\""))
         return NULL;
-    check_size(task, text);
-    json_error_t error;
-    json_t *root = json_loadb(text->text, text->size, JSON_REJECT_DUPLICATES, &error);
-    if (!root && (json_error_code(&error) == json_error_out_of_memory || !*error.text))
-        gm_fail_no_memory(task);
+    gm_parsed_json parsed = gm_parse_json(task, text, JSON_REJECT_DUPLICATES);
+    const json_t *root = parsed.root;
     if (!root)
-        gm_fail(
-            task,
-            (gm_place){text, (uint32_t)GM_MAX(error.line, 1), (uint32_t)GM_MAX(error.column, 1)},
-            "not valid JSON: %s", error.text);
-    gm_defer_json(task, root);
+        gm_fail(task, parsed.place, "not valid JSON: %s", parsed.problem);
     if (gm_get_text(root, "error.message"))
         gm_fail(task, (gm_place){text}, "it holds an error, not a result: %.300s",
                 gm_get_text(root, "error.message"));
