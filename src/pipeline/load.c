@@ -47,6 +47,7 @@ static void load(gm_task *task, void *data) {
     if (!job->out || !job->path || (job->text && !job->text->bytes))
         gm_fail(task, GM_NOWHERE, "the pipeline's path, its text or the pointer to set is NULL");
     gm_read_options(task, &job->options, sizeof job->options, job->given);
+    job->options.size = sizeof job->options;
     for (const gm_memory_file *file = job->options.files; file && file->path; file++)
         if (!file->bytes && file->size)
             gm_fail(task, GM_NOWHERE, "the bytes of '%s' are NULL", file->path);
