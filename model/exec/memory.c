@@ -2,7 +2,7 @@
 #include "model/arithmetic/arithmetic.h"
 #include "model/exec/state.h"
 
-enum { WORD = 8, MAX_WRITTEN_WORDS = 1 << 21 };
+enum { WORD = 8, FEW_WRITTEN_WORDS = 1 << 16, MAX_WRITTEN_WORDS = 1 << 21 };
 
 typedef struct thread {
     gm_executor *executor;
@@ -64,6 +64,8 @@ static void write_memory(thread self, uint64_t address, uint32_t bytes, uint64_t
         executor->is_stale = executor->notes.skipped_state = true;
         return;
     }
+    if (executor->written.count > FEW_WRITTEN_WORDS) /* the table has outgrown the CPU's caches */
+        executor->notes.work += GM_SLOW_STEP;
     uint64_t word = read_memory(self, address / WORD * WORD, WORD), shift = address % WORD * 8;
     *gm_map_at(executor->task, &executor->written, word_key(self, address)) =
         (word & ~(byte_mask(bytes) << shift)) | (value & byte_mask(bytes)) << shift;

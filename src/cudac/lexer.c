@@ -1,6 +1,6 @@
 #include "src/cudac/token.h"
 
-enum { MAX_TOKENS = 4000000, MAX_WORD = 1024, MAX_WRITTEN = 200, MAX_RAW_DELIMITER = 16 };
+enum { MAX_TOKENS = 1000000, MAX_WORD = 1024, MAX_WRITTEN = 200, MAX_RAW_DELIMITER = 16 };
 
 typedef struct lexer {
     gm_task *task;

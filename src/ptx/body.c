@@ -1,7 +1,7 @@
 /* The statements of a function. */
 #include "src/ptx/syntax.h"
 
-enum { MAX_NESTING = 100, MAX_OPERANDS = 24 };
+enum { MAX_NESTING = 100, MAX_OPERANDS = 24, MAX_ITEMS = 2000000 };
 
 typedef struct reader {
     gm_ptx_parser *parser;
@@ -11,12 +11,20 @@ typedef struct reader {
     gm_ptx_lines lines;
     gm_ptx_body body;
     size_t rolled_up_to; /* the statements that an earlier pragma has looked at */
+    size_t items;
 } reader;
+
+static void count_item(reader *r) {
+    if (++r->items > MAX_ITEMS)
+        gm_fail(r->lexer->task, gm_ptx_here(r->lexer),
+                "the function is over the limit of %d statements and operands", MAX_ITEMS);
+}
 
 /* atom: [! | -] name [+ constant | [ constant ]] | constant */
 static void read_atom(reader *r) {
     gm_ptx_lexer *lexer = r->lexer;
     gm_ptx_atom atom = {0};
+    count_item(r);
     int kind = lexer->token.kind;
     if (kind == '!' || kind == '-') {
         gm_ptx_lexer before = *lexer;
@@ -226,6 +234,7 @@ static void read_block(reader *r, int depth) {
         r->scope = gm_copy(lexer->task, &(gm_ptx_scope){outer}, 1, sizeof *outer);
     while (!gm_ptx_accept(lexer, '}')) {
         r->parser->atoms.count = 0;
+        count_item(r);
         if (lexer->token.kind == '{') {
             read_block(r, depth + 1);
         } else if (lexer->token.kind == GM_PTX_DIRECTIVE) {

@@ -4,10 +4,14 @@
 #include "model/arithmetic/arithmetic.h"
 
 enum { MAX_REGISTERS = 1 << 28, MAX_ALIGN = 1 << 30, MAX_INITIALISED_BYTES = 1 << 27 };
+enum { MAX_NAMES = 500000 };
 #define MAX_BYTES (UINT64_C(1) << 40)
 
 gm_ptx_symbol *gm_ptx_declare(gm_ptx_parser *parser, gm_ptx_scope *scope,
                               const gm_ptx_symbol *symbol) {
+    if (parser->symbol_count == MAX_NAMES)
+        gm_fail(parser->lexer.task, gm_ptx_here(&parser->lexer),
+                "this is over the limit of %d declared names", MAX_NAMES);
     gm_ptx_symbol *copy = gm_copy(parser->lexer.task, symbol, 1, sizeof *symbol);
     copy->id = ++parser->symbol_count;
     gm_names_set(parser->lexer.task, symbol->is_range ? &scope->ranges : &scope->names,
