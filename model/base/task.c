@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Under AddressSanitizer each allocation is its own chunk, so that overruns are seen. */
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(__SANITIZE_ADDRESS__) || defined(GM_SEPARATE_CHUNKS)
 #define SEPARATE_CHUNKS 1
 #elif defined(__has_feature)
 #define SEPARATE_CHUNKS __has_feature(address_sanitizer)

@@ -1,8 +1,10 @@
-/* Kernel files and arguments, through the whole analysis. An input is a kernel file. After a line
+/* Kernel files, arguments and pipelines, through the whole model. An input is a kernel file, or a
+ * pipeline that may use "scale.yaml". After a line
  * of "---" come flags, a line each, with a letter for which: "a f32:32" is --arg f32:32. What
  * follows a NUL is the file "data". */
 #include "tests/fuzz/fuzz.h"
 
+#include <gpumodel/pipeline.h>
 #include <string.h>
 
 enum { MOST_FLAGS = 16 };
@@ -15,6 +17,10 @@ static const char source[] =
     "    if (threadIdx.x < n) out[threadIdx.x] = in[threadIdx.x] * a * weights[limit];\n"
     "}\n"
     "__global__ void records(view v, int2 at, half h, char c, size_t l) { v.data[at.x] = c; }\n";
+
+static const char sketch[] =
+    "{format: 1, kernel: scale, params: {n: 64, times: 1}, grid: 1, block: 32,"
+    " arrays: {a: {type: float, shape: n}}, body: 'a[threadIdx.x] *= times;'}";
 
 typedef struct flags {
     gm_launch_options launch;
@@ -54,11 +60,30 @@ static void analyze(const gm_kernel *kernel, const gm_launch_options *launch, si
                  &result, &error);
 }
 
+static void schedule(const char *text, size_t length, const gm_kernel_options *kernels,
+                     const gm_launch_options *launch) {
+    gm_pipeline_options options = {sizeof options, launch->params, launch->kernel,
+                                   launch->registers};
+    gm_pipeline *pipeline;
+    gm_result *result;
+    gm_error error;
+    char *trace = NULL;
+    gm_status status = gm_pipeline_parse("fuzz.yaml", text, length, kernels, &pipeline, &error);
+    if (status == GM_OK && length % 4 == 0)
+        status = gm_trace_pipeline(pipeline, small_device(), &options, &trace, &error);
+    if (status == GM_OK)
+        status = gm_schedule_pipeline(pipeline, small_device(), &options, &result, &error);
+    check_answer(status, &result, &error);
+    gm_free(trace);
+    gm_pipeline_free(pipeline);
+}
+
 void fuzz(gm_task *task, gm_bytes input) {
     size_t size = input.size;
     char *text = memcpy(GM_NEW(task, char, size + 2), input.bytes, size);
     size_t length = strlen(text);
     const gm_memory_file files[] = {{"k.cu", source, sizeof source - 1},
+                                    {"scale.yaml", sketch, sizeof sketch - 1},
                                     {"data", text + length + 1, size - GM_MIN(size, length + 1)},
                                     {0}};
     flags given = {{sizeof given.launch}};
@@ -68,6 +93,10 @@ void fuzz(gm_task *task, gm_bytes input) {
         read_flags(divider + 5, &given);
     }
     gm_kernel_options options = {sizeof options, "builtin", .files = files};
+    if (strstr(text, "pipeline:")) {
+        schedule(text, length, &options, &given.launch);
+        return;
+    }
     gm_kernel *kernel;
     gm_error error;
     if (gm_kernel_parse("fuzz.yaml", text, length, &options, &kernel, &error) == GM_OK)
