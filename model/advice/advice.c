@@ -8,11 +8,21 @@ static const double SATURATED = 0.95, AT_THE_ROOF = 0.85;
 /* A kernel that a change can make this much faster is not told to stop. */
 static const double WORTH_GOING_ON = 1.15;
 
-bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last) {
+double gm_busiest(const gm_adviser *adviser, gm_unit first, gm_unit last) {
+    double most = 0;
     for (gm_unit unit = first; unit <= last; unit++)
-        if (adviser->analysis->time.busy[unit] >= SATURATED)
-            return true;
-    return false;
+        most = fmax(most, adviser->analysis->time.busy[unit]);
+    return most;
+}
+
+bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last) {
+    return gm_busiest(adviser, first, last) >= SATURATED;
+}
+
+double gm_startup_seconds(const gm_adviser *adviser) {
+    const gm_gpu *gpu = adviser->gpu;
+    return gpu->launch.empty_kernel +
+           (gpu->launch.cold_cycles + gpu->dram.latency) / adviser->analysis->time.clock;
 }
 
 static uint64_t line_key(gm_place place) {

@@ -43,7 +43,11 @@ void gm_set_bound(gm_trial *trial, double seconds);
 /* Sets each trial's time and occupancy. One that cannot run is left unpriced. */
 void gm_price_trials(gm_adviser *adviser, gm_analysis_settings original);
 
-/* Whether a unit from `first` to `last` is so busy that relieving the others cannot pay. */
+/* The largest share of the time that a unit from `first` to `last` is busy. */
+double gm_busiest(const gm_adviser *adviser, gm_unit first, gm_unit last);
+/* What the launch and one trip to DRAM take, which no change saves. */
+double gm_startup_seconds(const gm_adviser *adviser);
+/* Whether one of those units is so busy that relieving the others cannot pay. */
 bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last);
 typedef bool gm_inst_test(const gm_graph *graph, const gm_inst *inst);
 /* Of the lines with such an instruction, or of all for NULL, where warps spend most time. */

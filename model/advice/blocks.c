@@ -49,14 +49,12 @@ static double merit_of(const gm_adviser *adviser, const shape *launch) {
     uint32_t threads = threads_of(launch), warps = (threads + GM_WARP_SIZE - 1) / GM_WARP_SIZE;
     double wanted =
         fmin(blocks_of(launch) * warps / gpu->sms, (double)gpu->limits.threads / GM_WARP_SIZE);
-    double occupancy = fmin(residency_of(adviser, threads).warps / wanted, 1), work = 0;
-    for (gm_unit unit = 0; unit < GM_UNIT_DISPATCH; unit++)
-        work = fmax(work, time->busy[unit]);
+    double occupancy = fmin(residency_of(adviser, threads).warps / wanted, 1);
+    double work = gm_busiest(adviser, GM_UNIT_ISSUE, GM_UNIT_DRAM);
     double dispatch = blocks_of(launch) * gpu->launch.block_interval / time->seconds;
-    double ease = time->busy[GM_UNIT_DISPATCH] > EASY_DISPATCH
-                      ? fmin(work / fmax(dispatch, work * EASY_DISPATCH) * EASY_DISPATCH, 1)
-                  : dispatch < EASY_DISPATCH ? 1
-                                             : EASY_DISPATCH / dispatch;
+    /* Where dispatch sets the time, the work alone would take less. */
+    double easy = EASY_DISPATCH * (time->busy[GM_UNIT_DISPATCH] > EASY_DISPATCH ? work : 1);
+    double ease = dispatch > easy ? easy / dispatch : 1;
     return sqrt(occupancy) * ease * balance_of(adviser, launch) * threads / (warps * GM_WARP_SIZE) *
            (has_short_rows(adviser, launch) ? 0.5 : 1);
 }

@@ -89,16 +89,10 @@ static void propose_no_tail(gm_adviser *adviser) {
 static void propose_more_blocks(gm_adviser *adviser) {
     const gm_analysis *analysis = adviser->analysis;
     const gm_gpu *gpu = adviser->gpu;
-    double busiest = 0, shared = 0;
-    for (gm_unit unit = 0; unit < GM_UNIT_L2; unit++)
-        busiest = fmax(busiest, analysis->time.busy[unit]);
-    for (gm_unit unit = GM_UNIT_ATOMICS; unit <= GM_UNIT_DRAM; unit++)
-        shared = fmax(shared, analysis->time.busy[unit]);
-    if (analysis->blocks >= gpu->sms || analysis->time.limiter == GM_LIMITED_BY_LAUNCH ||
-        busiest <= 0)
+    double shared = gm_busiest(adviser, GM_UNIT_ATOMICS, GM_UNIT_DRAM),
+           fixed = gm_startup_seconds(adviser);
+    if (analysis->blocks >= gpu->sms || analysis->time.limiter == GM_LIMITED_BY_LAUNCH)
         return;
-    double fixed = gpu->launch.empty_kernel +
-                   (gpu->launch.cold_cycles + gpu->dram.latency) / analysis->time.clock;
     gm_trial *trial = gm_propose(adviser, "more_blocks", adviser->indexing.place);
     gm_set_bound(trial, fixed + fmax(analysis->time.seconds - fixed, 0) *
                                     fmax(analysis->blocks / gpu->sms, shared));

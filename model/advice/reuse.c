@@ -48,7 +48,7 @@ static const gm_global_site *choose_reused(const gm_adviser *adviser, bool *chos
 
 static double dram_seconds(const gm_adviser *adviser) {
     const gm_time *time = &adviser->analysis->time;
-    return time->seconds * time->busy[GM_UNIT_DRAM] + adviser->gpu->launch.empty_kernel;
+    return time->seconds * time->busy[GM_UNIT_DRAM] + gm_startup_seconds(adviser);
 }
 
 static void propose_tiling(gm_adviser *adviser) {
@@ -87,14 +87,12 @@ static bool is_shared_load(const gm_graph *graph, const gm_inst *inst) {
 
 static void propose_register_tiles(gm_adviser *adviser) {
     const gm_time *time = &adviser->analysis->time;
-    double arithmetic = 0;
-    for (gm_unit unit = GM_UNIT_FP32; unit <= GM_UNIT_TENSOR; unit++)
-        arithmetic = fmax(arithmetic, time->busy[unit]);
+    double arithmetic = gm_busiest(adviser, GM_UNIT_FP32, GM_UNIT_TENSOR);
     gm_line_cost line = gm_costliest_line(adviser, is_shared_load);
     if (time->limiter != GM_LIMITED_BY_SHARED || arithmetic <= 0 || line.time_share < 0)
         return;
     gm_trial *trial = gm_propose(adviser, "register_tile", line.place);
-    gm_set_bound(trial, fmax(time->seconds * arithmetic + adviser->gpu->launch.empty_kernel,
+    gm_set_bound(trial, fmax(time->seconds * arithmetic + gm_startup_seconds(adviser),
                              dram_seconds(adviser)));
     trial->advice.change = "Give each thread several outputs, so that a value read from shared "
                            "memory is used several times";

@@ -2,6 +2,8 @@
 #include "model/advice/adviser.h"
 #include "model/advice/edit.h"
 
+#include <math.h>
+
 enum { WIDEST = 16, MOST_ELEMENTS = 8 };
 /* Of branches that split a warp, as at the end of an array. */
 static const double RARE = 0.02;
@@ -131,7 +133,7 @@ static bool is_elementwise(const gm_adviser *adviser) {
            counters->divergent_branches <= RARE * counters->branches;
 }
 
-void gm_advise_on_width(gm_adviser *adviser) {
+static void propose_vectors(gm_adviser *adviser) {
     gm_task *task = adviser->task;
     if (!is_elementwise(adviser) || gm_is_saturated(adviser, GM_UNIT_L2, GM_UNIT_DRAM) ||
         adviser->analysis->time.limiter == GM_LIMITED_BY_FEW_BLOCKS)
@@ -169,4 +171,48 @@ void gm_advise_on_width(gm_adviser *adviser) {
                                      "The pointers must be aligned to %u bytes, and a length that "
                                      "is no multiple of %u needs a scalar tail.",
                                      widest->bytes * wide->factor, wide->factor);
+}
+
+/* NULL where some access is not coalesced, since that comes first. */
+static const gm_global_site *busiest_narrow_load(const gm_adviser *adviser) {
+    const gm_global_site *busiest = NULL;
+    GM_EACH (const gm_global_site, site, adviser->survey.sites) {
+        if (site->inst && adviser->survey.arrays[site->region].worst)
+            return NULL;
+        if (site->inst && site->inst->op == GM_OP_LOAD &&
+            (!busiest || site->counts.sectors > busiest->counts.sectors))
+            busiest = site;
+    }
+    return busiest && busiest->bytes < WIDEST && gm_stride_is(busiest->x, busiest->bytes) &&
+                   !busiest->depends_on_data
+               ? busiest
+               : NULL;
+}
+
+static void propose_bound(gm_adviser *adviser) {
+    const gm_time *time = &adviser->analysis->time;
+    const gm_global_site *site = busiest_narrow_load(adviser);
+    if (!site || time->limiter != GM_LIMITED_BY_MEMORY_LATENCY ||
+        adviser->analysis->blocks < adviser->gpu->sms)
+        return;
+    double busy = fmax(gm_busiest(adviser, GM_UNIT_FP32, GM_UNIT_TENSOR),
+                       gm_busiest(adviser, GM_UNIT_L2, GM_UNIT_DRAM));
+    gm_trial *trial = gm_propose(adviser, "wider_loads", site->inst->place);
+    gm_set_bound(trial, gm_startup_seconds(adviser) + time->seconds * busy);
+    trial->advice.change =
+        gm_format(adviser->task, "Use wider loads of %s: give each thread %u neighbouring elements",
+                  gm_array_name(adviser, site->region), WIDEST / site->bytes);
+    trial->advice.detail = gm_format(adviser->task,
+                                     "Each thread loads %u bytes at a time, and waits for them. "
+                                     "This is the time with all of that waiting hidden.",
+                                     site->bytes);
+    trial->advice.caveat =
+        "The rest of the kernel must be reworked to take several elements in each thread.";
+}
+
+void gm_advise_on_width(gm_adviser *adviser) {
+    size_t trials = adviser->trials.count;
+    propose_vectors(adviser);
+    if (adviser->trials.count == trials)
+        propose_bound(adviser);
 }

@@ -37,7 +37,7 @@ static const struct offer {
     {TILES,
      "__shared__ __align__(16) float t[32][32]; t[threadIdx.y][threadIdx.x] = 1; "
      "__syncthreads(); " XY "float4 v = *(float4 *)&t[threadIdx.x][threadIdx.y % 8 * 4]; b[y * "
-                            "4096 + x] = v.x + v.y + v.z + v.w;",
+     "4096 + x] = v.x + v.y + v.z + v.w;",
      "pad", "declare it as t[32][36]"},
     /* The row, in bits 5 to 9, has to reach the five bits that choose the bank. */
     {TILES,
@@ -57,6 +57,8 @@ static const struct offer {
     {USUAL_BLOCKS, GID "b[i] = a[keys[i]];", "coalesce", "Sort the indices into 'a'", NULL, true},
     {USUAL_BLOCKS, GID "b[i] = a[i];", "wider_loads",
      "4 neighbouring elements, and make gridDim.x 16384", "aligned to 16 bytes"},
+    {USUAL_BLOCKS, GID "b[i] = __shfl_xor_sync(~0u, a[i], 1);", "wider_loads", "loads of 'a'",
+     "reworked", true},
     /* 65,536 registers hold 3 blocks of 256 threads at 80 each, and 4 at 64. */
     {USUAL_BLOCKS "\nregisters: 72", GID "b[i] = a[i];", "registers",
      "Shed 8 registers, to 64, with __launch_bounds__(256, 4)", NULL, true},
@@ -131,7 +133,6 @@ static const struct {
     {"grid: n / 16\nblock: 16", GID "b[i] = __shfl_sync(0xffff, a[i], 0);", "block_size"},
     {TILES, XY "b[x * 4096 + y] = __shfl_xor_sync(~0u, a[x * 4096 + y], 1);", "swap_threads"},
     {USUAL_BLOCKS, GID "b[i] = a[i + 1];", "wider_loads"},
-    {USUAL_BLOCKS, GID "b[i] = __shfl_xor_sync(~0u, a[i], 1);", "wider_loads"},
     {USUAL_BLOCKS, GID "b[i + 8] = a[i + 7] + a[i + 8] + a[i + 9];", "align"},
     {"grid: n / 512\nblock: 256", GID "((double *)b)[i] = ((double *)a)[i] * 0.3;", "fp64"}};
 
