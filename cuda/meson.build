@@ -1,6 +1,7 @@
 # Each file of microkernels, and the oldest architecture that has its instructions.
-probe_files = {'harness': 70, 'blocks': 70, 'latency': 70, 'pipes': 70, 'plain': 70, 'roofline': 70,
-               'scatter': 70, 'shared': 70, 'stand_in': 70, 'stream': 70, 'matrix': 75, 'tensor': 80}
+probe_files = {'blocks': 70, 'harness': 70, 'issue': 70, 'latency': 70, 'pipes': 70, 'plain': 70,
+               'roofline': 70, 'scatter': 70, 'shared': 70, 'stand_in': 70, 'stream': 70,
+               'matrix': 75, 'tensor': 80}
 
 cuda_feature = get_option('cuda')
 toolkit_folders = ['/usr/local/cuda/bin']

@@ -10,6 +10,9 @@
 enum {
     GM_PIPE_STEPS = 512,      /* instructions per thread and round, in the pipe kernels */
     GM_MMA_STEPS = 64,        /* the same for mma.sync */
+    GM_SEGMENT_STEPS = 256,   /* instructions in a segment of the issue kernels */
+    GM_SHORT_SEGMENTS = 2,    /* in their short loops */
+    GM_LONG_SEGMENTS = 24,    /* in the longest */
     GM_BRANCH_STEPS = 16,     /* dependent FMAs between two taken branches */
     GM_ACCESS_STEPS = 32,     /* requests or barriers per warp and round */
     GM_SHARED_BYTES = 16384,  /* that the shared-memory kernels can address */

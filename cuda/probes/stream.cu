@@ -151,3 +151,15 @@ template <int DEPTH> HELPER void read_panels(Arguments a) {
 PANELS(1)
 PANELS(2)
 PANELS(4)
+
+// Each visit reads two tiles of `data` and writes one of `out`, which take about equally long.
+PROBE(reread_and_rewrite) {
+    const uint4 *in = reinterpret_cast<const uint4 *>(a.data);
+    uint32_t sum = 0, indices = 0, count = 0, set = a.settings.count * TILE_VECTORS;
+    visit_tiles(a, [&](uint32_t i) {
+        sum += load_past_l1<4>(in + i).sum() + load_past_l1<4>(in + set + i).sum();
+        indices += 2 * i + set, count += 2;
+        reinterpret_cast<Words<4> *>(a.out)[i] = Words<4>::at(i);
+    });
+    finish(a, sum == Words<4>::expected(indices, count));
+}

@@ -1,8 +1,9 @@
-/* How DRAM's latency grows with load: at a share u of its bandwidth, by q x u / (1 - u) for
- * resident grids and by -q x ln(1 - u) for short blocks in order. Both kinds of grid keep a known
- * number of bytes in flight, so Little's law gives the latency. */
+/* How DRAM's latency grows with the share u of its bandwidth that is in use. Both kinds of grid
+ * keep a known number of bytes in flight, so Little's law gives the latency. */
 #include "src/hardware/calibration.h"
 #include "src/hardware/probes.h"
+
+#include <string.h>
 
 enum { MOST_TURNS = 256, MOST_IN_FLIGHT = 64, WIDEST_LANE = 16 };
 
@@ -15,13 +16,7 @@ typedef struct fit {
     double products, squares;
 } fit;
 
-static double queueing(double share) {
-    return share / (1 - share);
-}
-
-/* `growth` is of the function of u, from the load that took `idle` cycles to the one that took
- * `latency`.
- */
+/* From the load that took `idle` cycles to this one, what multiplies q grew by `growth`. */
 static void add_to_fit(fit *sums, double growth, double idle, double latency) {
     sums->products += growth * (latency - idle) / (latency * latency);
     sums->squares += growth * growth / (latency * latency);
@@ -41,7 +36,7 @@ static load load_resident(gm_calibration *calibration, const char *direction, ui
                   seconds * calibration->clock / (double)turns};
 }
 
-/* The fit stops short of saturation, where the queue only stores the excess. */
+/* q u / (1 - u). The fit stops short of saturation, where the queue only stores the excess. */
 static void calibrate_resident(gm_calibration *calibration, const char *direction, double best) {
     gm_task *task = calibration->bench.task;
     gm_node curve = gm_start_curve(calibration, gm_format(task, "%s latency under load", direction),
@@ -56,7 +51,7 @@ static void calibrate_resident(gm_calibration *calibration, const char *directio
             GM_ROW(curve, warps, in_flight, point.bandwidth / 1e9, share, point.latency);
             idle = warps == 1 ? point.latency : idle;
             if (share < 0.9 && in_flight <= WIDEST_LANE)
-                add_to_fit(&sums, queueing(share), idle, point.latency);
+                add_to_fit(&sums, share / (1 - share), idle, point.latency);
         }
     }
     gm_set_figure(calibration, gm_format(task, "dram.%s_queue_cycles", direction),
@@ -80,7 +75,17 @@ static load load_in_order(gm_calibration *calibration, const char *direction, ui
                       probe.timed.grid};
 }
 
-/* The fit leaves out what block dispatch or the best bandwidth holds back. */
+/* With nothing queued, a block that reads more still waits longer for the last of it. */
+static void calibrate_near_spread(gm_calibration *calibration, load narrow, load wide, double queue,
+                                  double peak) {
+    double growth = wide.latency + queue * log1p(-wide.bandwidth / peak) - narrow.latency -
+                    queue * log1p(-narrow.bandwidth / peak);
+    gm_set_figure(calibration, "dram.near_spread",
+                  growth < 0 ? 0 : growth / log2(WIDEST_LANE / 4.0),
+                  "short blocks that read 1 KiB and 4 KiB");
+}
+
+/* -q ln(1 - u). The fit leaves out what block dispatch or the best bandwidth holds back. */
 static void calibrate_in_order(gm_calibration *calibration, const char *direction, double best) {
     gm_task *task = calibration->bench.task;
     gm_node curve =
@@ -91,8 +96,8 @@ static void calibrate_in_order(gm_calibration *calibration, const char *directio
                       calibration->sms;
     double peak = fmax(calibration->gpu->dram.bandwidth, best);
     fit sums = {0};
+    load idle = {0}, narrow = {0};
     for (uint32_t lane_bytes = 4; lane_bytes <= WIDEST_LANE; lane_bytes *= 2) {
-        load idle = {0};
         for (uint32_t slots = 1; slots <= most; slots++) {
             load point = load_in_order(calibration, direction, slots, lane_bytes);
             bool is_free = point.bandwidth < 0.95 * best && point.latency > 1.1 * slots * dispatch;
@@ -100,12 +105,15 @@ static void calibrate_in_order(gm_calibration *calibration, const char *directio
                    point.latency, is_free);
             idle = slots == 1 ? point : idle;
             if (is_free)
-                add_to_fit(&sums, log1p(-idle.bandwidth / peak) - log1p(-point.bandwidth / peak),
+                add_to_fit(&sums, log((peak - idle.bandwidth) / (peak - point.bandwidth)),
                            idle.latency, point.latency);
         }
+        narrow = lane_bytes == 4 ? idle : narrow;
     }
     gm_set_figure(calibration, gm_format(task, "dram.ordered_%s_queue_cycles", direction),
                   sums.products / sums.squares, "a fit to latency against load, short blocks");
+    if (strcmp(direction, "read") == 0)
+        calibrate_near_spread(calibration, narrow, idle, sums.products / sums.squares, peak);
 }
 
 void gm_calibrate_dram_load(gm_calibration *calibration, const char *direction, double best) {

@@ -83,6 +83,17 @@ static void set_size(gm_calibration *calibration, const char *field, double byte
     gm_set_figure(calibration, field, bytes > most ? most : round(bytes / 0x1p17) * 0x1p17, method);
 }
 
+/* The time of reads and writes together, over the sum of their times alone. */
+static void calibrate_duplex(gm_calibration *calibration, double read, double write) {
+    uint32_t tiles = tiles_at(calibration, 1);
+    gm_probe probe = {{"stream/reread_and_rewrite", VISITS, GM_TILE_THREADS, {tiles, 1, 1}},
+                      .check =
+                          gm_pattern_check(&calibration->bench, (uint64_t)tiles * GM_TILE_BYTES)};
+    double alone = (double)VISITS * GM_TILE_BYTES * (2 / read + 1 / write);
+    gm_set_figure(calibration, "l2.duplex", gm_net_seconds(gm_take(calibration, probe)) / alone,
+                  "reads and writes at once, against each alone");
+}
+
 static void calibrate_capacity(gm_calibration *calibration) {
     gm_node curve = gm_start_curve(calibration, "a working set that all SMs share",
                                    "MiB|read GB/s|% from DRAM|written GB/s|% to DRAM|latency");
@@ -101,6 +112,7 @@ static void calibrate_capacity(gm_calibration *calibration) {
                       "rereading a quarter of L2");
         gm_set_figure(calibration, "l2.write_bandwidth", written.bandwidth,
                       "rewriting a quarter of L2");
+        calibrate_duplex(calibration, read.bandwidth, written.bandwidth);
     }
     set_size(calibration, "l2.effective_size", effective_size(reads),
              "the largest set reread at 90% of the rate");
@@ -198,33 +210,34 @@ static void show_strided_writes(gm_calibration *calibration) {
     }
 }
 
+/* Shared panels are read once, from a cold L2. Panels apart are short, and stay in L2. */
 static gm_reading read_panels(gm_calibration *calibration, uint32_t depth, bool apart) {
+    const gm_card_facts *facts = calibration->bench.facts;
     uint32_t grid = 2 * calibration->sms, width = (uint32_t)sqrt(grid);
-    uint64_t panels = apart ? 2 * grid : width + (grid + width - 1) / width;
-    uint64_t vectors =
-        gm_power_within(GM_MAX(calibration->bench.facts->l2_bytes / 3 / 16 / panels, 1));
-    return gm_take(calibration,
-                   (gm_probe){{gm_format(calibration->bench.task, "stream/panels_%u", depth),
-                               grid,
-                               GM_TILE_THREADS,
-                               {(uint32_t)vectors, PANEL_VECTORS / depth, width, .mode = apart}},
-                              .method.counters = GM_COUNTER_BIT(L2_READ_SECTORS)});
+    uint64_t bytes = apart ? facts->l2_bytes / 3 / (2 * grid)
+                           : facts->probe_bytes / (width + (grid + width - 1) / width);
+    uint64_t vectors = GM_MIN(gm_power_within(bytes / 16 + 1), PANEL_VECTORS * GM_TILE_THREADS);
+    gm_probe_settings panels = {(uint32_t)vectors, PANEL_VECTORS / depth, width, .mode = apart};
+    const char *kernel = gm_format(calibration->bench.task, "stream/panels_%u", depth);
+    return gm_take(calibration, (gm_probe){{kernel, grid, GM_TILE_THREADS, panels},
+                                           .method = {0, GM_COUNTER_BIT(L2_READ_SECTORS), !apart}});
 }
 
-/* SMs that ask for one line at the same time are served by one read of L2. */
+/* SMs that ask for one line at once are served by one read of L2. They keep together because the
+ * one that is ahead waits for DRAM. */
 static void calibrate_merging(gm_calibration *calibration) {
     gm_node curve = gm_start_curve(calibration, "panels of a matmul, shared and apart",
                                    "bytes per thread|us shared|us apart|% of sectors merged");
     for (uint32_t depth = 1; depth <= 4; depth *= 2) {
         gm_reading shared = read_panels(calibration, depth, false);
         gm_reading apart = read_panels(calibration, depth, true);
-        double gain = 1 - gm_net_seconds(shared) / gm_net_seconds(apart);
+        double merged = 1 - shared.counters[GM_COUNTER_L2_READ_SECTORS] /
+                                apart.counters[GM_COUNTER_L2_READ_SECTORS];
         GM_ROW(curve, 32 * depth, gm_net_seconds(shared) * 1e6, gm_net_seconds(apart) * 1e6,
-               100 * (1 - shared.counters[GM_COUNTER_L2_READ_SECTORS] /
-                              apart.counters[GM_COUNTER_L2_READ_SECTORS]));
+               100 * merged);
         if (depth == 2)
-            gm_set_figure(calibration, "l2.merged_reads", gain < 0.01 ? 0 : gain,
-                          "the time saved where blocks share a matmul's panels");
+            gm_set_figure(calibration, "l2.merged_reads", merged < 0.01 ? 0 : merged,
+                          "the sectors saved where blocks share a matmul's panels");
     }
 }
 

@@ -121,7 +121,7 @@ static double fetch_cycles(gm_calibration *calibration, gm_node curve, uint32_t 
                                         .method = {15, .cold = cold}});
     double first = reading.sum / reading.samples, second = reading.most / reading.samples;
     GM_ROW(curve, instructions, cold, first, second);
-    return first < second ? 0 : first - second;
+    return first < second + 0.01 ? 0 : first - second;
 }
 
 static void calibrate_fetch(gm_calibration *calibration) {

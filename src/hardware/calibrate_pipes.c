@@ -101,6 +101,7 @@ void gm_calibrate_pipes(void *work) {
     calibrate_pipe(work, "convert", 1, "POPC");
     calibrate_pipe(work, "shuffle", 1, "SHFL");
     calibrate_branch(work, fma_latency);
+    gm_calibrate_issue(work);
     calibrate_barrier(work);
     calibrate_tensor(work);
 }

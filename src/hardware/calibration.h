@@ -42,7 +42,9 @@ void gm_calibrate_l2(void *work);
 void gm_calibrate_atomics(void *work);
 void gm_calibrate_dram(void *work);
 
-/* Part of the last: for "read" or "copy", whose best bandwidth is `best`. */
+/* Part of the pipes. */
+void gm_calibrate_issue(gm_calibration *calibration);
+/* Part of DRAM: for "read" or "copy", whose best bandwidth is `best`. */
 void gm_calibrate_dram_load(gm_calibration *calibration, const char *direction, double best);
 
 #endif

@@ -315,8 +315,8 @@ static void run_microkernel(const char *name, unsigned warps, void **arguments) 
         probe->report->errors += is("miscount") && strcmp(name, "load_16") == 0;
         probe->report->cycles = 30000;
         probe->report->nanoseconds = 20000;
-        probe->report->samples += 100;
-        probe->report->sum += 50000;
+        probe->report->samples += 100000;
+        probe->report->sum += 50000000;
     }
 }
 
