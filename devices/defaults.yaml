@@ -48,6 +48,7 @@ l1:
   latency: 33 cycles
   bandwidth: 127
   line_cycles: 1 cycle
+  pending_requests: {value: 512, source: an estimate}
   constant_latency: 28 cycles
 
 l2:

@@ -89,6 +89,7 @@ typedef struct gm_gpu {
         double latency;          /* cycles, of a hit */
         double bandwidth;        /* bytes per SM per cycle */
         double line_cycles;      /* per 128-byte line of a scattered request that hits */
+        double pending_requests; /* of one SM, that can wait on misses at once */
         double constant_latency; /* cycles, of an indexed constant load that hits */
     } l1;
 

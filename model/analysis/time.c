@@ -97,9 +97,9 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
         tensor_flops += analysis->counters.flops[peak];
     uint64_t blocks = gm_grid_blocks(launch->plan->graph->launch);
     uint32_t resident = analysis->residency.blocks, sms = launch->gpu->sms;
-    uint32_t quota = gm_affordable_quota(&sample->mean, costs, LEAST_TIMING_QUOTA,
-                                         (double)TIMING_BUDGET /
-                                             gm_blocks_to_simulate(blocks, sms, resident, 0));
+    uint32_t quota =
+        gm_affordable_quota(&sample->mean, costs, LEAST_TIMING_QUOTA,
+                            1 * TIMING_BUDGET / gm_blocks_to_simulate(blocks, sms, resident, 0));
     double affordable = (sample->is_uneven ? TIMING_BUDGET : 1 * SHORT_TIMING_BUDGET) /
                         gm_cost_at_quota(&sample->mean, costs, quota);
     affordable =
@@ -131,7 +131,9 @@ static void add_traffic(gm_traffic *traffic, const gm_counted_launch *launch,
         if (op == GM_OP_STORE)
             traffic->l2_write_sectors += sectors;
         else if (op != GM_OP_ATOMIC)
-            traffic->l2_read_sectors += sectors * timing->l1_miss_shares[i];
+            traffic->l2_read_sectors +=
+                fmax(sectors * timing->l1_miss_shares[i],
+                     fmin(sectors, dram->sites[i].read_bytes / launch->gpu->dram.access_bytes));
     }
     traffic->dram_read_bytes = dram->read_bytes;
     traffic->dram_write_bytes = dram->write_bytes;

@@ -210,6 +210,7 @@ static gm_site_traffic assign_site(const assigner *pass, size_t site, gm_dram_tr
     double read = requests * (first * traffic.first_wave.read + (1 - first) * traffic.later.read);
     double written =
         requests * (first * traffic.first_wave.written + (1 - first) * traffic.later.written);
+    traffic.read_bytes = read;
     total->read_bytes += read;
     total->write_bytes += written;
     total->busy_bytes += (read + written) * traffic.scatter;
@@ -221,7 +222,8 @@ static double share_written_back(const gm_survey *survey, const misses *missed) 
     double written = 0, kept = 0;
     for (size_t s = 1; s < survey->stream_count; s += 2) {
         written += missed[s].first;
-        kept += missed[s].kept;
+        kept += missed[s].kept * (1 - fill_share(survey, &survey->streams[s], &missed[s]) *
+                                          (missed[s].kept < missed[s].first * (1 - 1e-9)) / 2);
         for (int bin = 0; bin < GM_REUSE_BINS; bin++)
             written +=
                 survey->streams[s].touches.again[bin] * missed[s].again[bin] / missed[s].crowd;

@@ -12,6 +12,7 @@ typedef struct gm_dram_share {
 
 typedef struct gm_site_traffic {
     gm_dram_share first_wave, later;
+    double read_bytes;   /* in all */
     double scatter;      /* how much longer than in order DRAM takes over these bytes; at least 1 */
     double shared_share; /* of its bytes, those that a neighbouring block touches too */
     double atomic_units; /* how many of L2's atomic units share its atomics */

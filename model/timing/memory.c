@@ -19,6 +19,8 @@ void gm_start_memory(gm_sm *sm) {
     const gm_gpu *gpu = sm->gpu;
     gm_memory_system *memory = &sm->memory;
     memory->l1 = gm_new_l1(sm->task, question->l1_bytes);
+    memory->pending_size = (uint32_t)fmin(fmax(gpu->l1.pending_requests, 1), UINT16_MAX);
+    memory->pending = GM_NEW(sm->task, double, memory->pending_size);
     memory->sites = GM_NEW(sm->task, gm_site_state, question->plan->sites.count);
     GM_EACH_BLOCK (block, question->plan->graph)
         GM_EACH (gm_step, step, question->plan->blocks[block->index].steps)
@@ -30,7 +32,7 @@ void gm_start_memory(gm_sm *sm) {
            mix = 4 * writes * (1 - writes);
     double unmixed = writes > 0.5 ? gpu->dram.write_bandwidth : gpu->dram.read_bandwidth;
     memory->dram_rate = (unmixed + cbrt(mix) * (gpu->dram.copy_bandwidth - unmixed)) / sm->clock;
-    mix = writes > 0.5 ? 1 : mix;
+    mix = fmin(2 * writes, 1);
     memory->drifting_queue = gpu->dram.read_queue_cycles +
                              mix * (gpu->dram.copy_queue_cycles - gpu->dram.read_queue_cycles);
     memory->ordered_queue =
@@ -55,7 +57,8 @@ void gm_publish_queues(gm_sm *sm) {
         gm_later(gm_memory_drained(memory) - sm->gpu->l2.latency * 1, memory->stores_held);
     for (uint32_t i = 0; i < sm->scheduler_count; i++) {
         sm->schedulers[i].free[GM_QUEUE_SHARED] = shared;
-        sm->schedulers[i].free[GM_QUEUE_GLOBAL] = gm_later(shared, global);
+        sm->schedulers[i].free[GM_QUEUE_GLOBAL] =
+            gm_later(gm_later(shared, global), memory->loads_held);
     }
 }
 
@@ -194,6 +197,14 @@ static double load(journey *trip, const gm_inst *inst) {
     return done;
 }
 
+/* A load that waits takes an entry of a queue. When that is full, the next waits for the oldest. */
+static void hold_entry(gm_memory_system *memory, double until) {
+    memory->pending[memory->next_pending] = until;
+    memory->next_pending =
+        memory->next_pending + 1 < memory->pending_size ? memory->next_pending + 1 : 0;
+    memory->loads_held = gm_later(memory->loads_held, memory->pending[memory->next_pending]);
+}
+
 /* L1 writes through, and keeps whole sectors for later loads. */
 static double store(journey *trip) {
     gm_sm *sm = trip->sm;
@@ -248,8 +259,12 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
         trip.dram_served =
             use_dram(sm, (dram->read + dram->written) * traffic->scatter * warp->block->peers,
                      trip.now, weight);
-    if (!trip.writes)
-        return gm_later(load(&trip, inst), through + gpu->l1.latency - 1);
+    if (!trip.writes) {
+        double hit = through + gpu->l1.latency - 1, done = load(&trip, inst);
+        if (done > hit && inst->op == GM_OP_LOAD)
+            hold_entry(&sm->memory, done);
+        return gm_later(done, hit);
+    }
 
     double sent = inst->op == GM_OP_STORE ? store(&trip) : update(&trip, traffic);
     if (dram->written > 0)

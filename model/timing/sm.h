@@ -71,7 +71,9 @@ typedef struct gm_memory_system {
     double dram_load, dram_load_at; /* the share of its best rate lately, and when that was set */
     double dram_rate; /* bytes per cycle, whole GPU, at this mix of reads and writes */
     double ordered_queue, drifting_queue;
-    double slowdown;    /* cycles at this clock per cycle of the calibration */
+    double slowdown;             /* cycles at this clock per cycle of the calibration */
+    double *pending, loads_held; /* when the latest loads that missed are answered */
+    uint32_t pending_size, next_pending;
     double stores_held; /* until L2 has room for more written lines */
 } gm_memory_system;
 

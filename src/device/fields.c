@@ -101,6 +101,7 @@ const gm_field gm_fields[] = {
     {REAL(l1.latency, CYCLES), TIMING, "of a hit"},
     {REAL(l1.bandwidth, NUMBER), TIMING, "bytes per SM per cycle"},
     {REAL(l1.line_cycles, CYCLES), TIMING, "per line of a scattered request that hits"},
+    {REAL(l1.pending_requests, NUMBER), TIMING, "of one SM, that can wait on misses at once"},
     {REAL(l1.constant_latency, CYCLES), TIMING, "of an indexed constant load that hits"},
 
     {REAL(l2.size, BYTES), GPU, "capacity"},
