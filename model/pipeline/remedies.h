@@ -18,11 +18,11 @@ enum { GM_NAMED_STEPS = 4 };
 
 typedef struct gm_remedy {
     gm_remedy_kind kind;
-    double seconds; /* of the whole pipeline after it; NaN where it does not apply */
     bool is_upper_bound;
-    bool pins;                                     /* memory that was pageable */
-    size_t operations;                             /* that it changes */
-    size_t results;                                /* fused kernels, or chunks */
+    bool pins;         /* memory that was pageable */
+    double seconds;    /* of the whole pipeline after it; NaN where it does not apply */
+    size_t operations; /* that it changes */
+    size_t results;    /* fused kernels, or chunks */
     const gm_pipeline_step *steps[GM_NAMED_STEPS]; /* the first that it changes, then NULLs */
 } gm_remedy;
 

@@ -55,9 +55,6 @@ static void put_step_time(gm_node node, const gm_step_usage *usage, double whole
 }
 
 static void put_step(gm_node node, const gm_pipeline_plan *plan, const gm_planned_step *planned) {
-    static const char *const directions[] = {[GM_STEP_KERNEL] = "on_device",
-                                             [GM_STEP_TO_DEVICE] = "to_device",
-                                             [GM_STEP_TO_HOST] = "to_host"};
     const gm_pipeline_step *step = planned->step;
     const gm_step_usage *usage = plan->usage.steps ? &plan->usage.steps[step->number] : NULL;
     bool is_copy = planned->form == GM_FORM_COPY;
@@ -68,7 +65,10 @@ static void put_step(gm_node node, const gm_pipeline_plan *plan, const gm_planne
     if (usage)
         put_step_time(node, usage, plan->schedule.seconds);
     if (is_copy) {
-        gm_put_text(node, "copy", directions[step->kind]);
+        gm_put_text(node, "copy",
+                    !gm_is_copy(step)               ? "on_device"
+                    : step->kind == GM_STEP_TO_HOST ? "to_host"
+                                                    : "to_device");
         gm_put_count(node, "bytes", step->bytes);
         gm_put_text(node, "memory",
                     !gm_is_copy(step) ? NULL

@@ -11,7 +11,7 @@ enum { RUNS = 20, WORDS_OF_A_RUN = 4 };
 static const char *calibrated_host(void) {
     const char *path = temporary_path("host.yaml");
     json_of(GPUMODEL("calibrate", "--only=launch,copies,queues", "--json", "--force", "-o", path,
-                     "--replay=" RECORDINGS "calibrate.json"));
+                     "--replay", "tests/pipeline/recordings/calibrate.json"));
     return path;
 }
 
