@@ -44,8 +44,12 @@ typedef struct gm_pipe_figures {
 
 typedef struct gm_copy_figures {
     double bandwidth, latency;
-    double small_ratio; /* of pageable memory: a small copy's bandwidth over a large one's */
 } gm_copy_figures;
+
+typedef struct gm_pageable_figures {
+    double bandwidth, latency;
+    double small_ratio; /* a small copy's bandwidth over a large one's */
+} gm_pageable_figures;
 
 enum { GM_SMALL_COPY_BYTES = 1 << 20, GM_LARGE_COPY_BYTES = 64 << 20 };
 
@@ -143,7 +147,8 @@ typedef struct gm_gpu {
         uint32_t copy_engines;
         double queued;       /* seconds per tiny copy, where the host is ahead of the GPU */
         double duplex_share; /* of each direction's rate, that is left while both copy */
-        gm_copy_figures pinned_to_device, pinned_to_host, pageable_to_device, pageable_to_host;
+        gm_copy_figures pinned_to_device, pinned_to_host;
+        gm_pageable_figures pageable_to_device, pageable_to_host;
     } host_link;
 } gm_gpu;
 

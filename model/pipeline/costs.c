@@ -2,10 +2,14 @@
 
 #include <math.h>
 
-static const gm_copy_figures *copy_figures(const gm_gpu *gpu, gm_step_kind direction, bool pinned) {
-    if (direction == GM_STEP_TO_DEVICE)
-        return pinned ? &gpu->host_link.pinned_to_device : &gpu->host_link.pageable_to_device;
-    return pinned ? &gpu->host_link.pinned_to_host : &gpu->host_link.pageable_to_host;
+static const gm_copy_figures *pinned_for(const gm_gpu *gpu, const gm_operation *copy) {
+    return copy->step->kind == GM_STEP_TO_HOST ? &gpu->host_link.pinned_to_host
+                                               : &gpu->host_link.pinned_to_device;
+}
+
+static const gm_pageable_figures *pageable_for(const gm_gpu *gpu, const gm_operation *copy) {
+    return copy->step->kind == GM_STEP_TO_HOST ? &gpu->host_link.pageable_to_host
+                                               : &gpu->host_link.pageable_to_device;
 }
 
 /* The device has the time of a whole round trip, and what is left of that after the call and the
@@ -14,8 +18,9 @@ gm_overheads gm_overheads_of(const gm_gpu *gpu, gm_launch_mode mode,
                              const gm_operation *operation) {
     const gm_pipeline_step *step = operation->step;
     bool is_copy = gm_is_copy(step);
-    double round_trip = is_copy ? copy_figures(gpu, step->kind, operation->pinned)->latency
-                                : gpu->launch.synchronized;
+    double round_trip = !is_copy            ? gpu->launch.synchronized
+                        : operation->pinned ? pinned_for(gpu, operation)->latency
+                                            : pageable_for(gpu, operation)->latency;
     double after_call = fmax(round_trip - gpu->launch.stream, 0);
     double gap = fmin(is_copy ? gpu->host_link.queued : gpu->launch.queued, after_call);
     gm_overheads overheads = {(after_call - gap) / 2, gap};
@@ -30,17 +35,17 @@ gm_overheads gm_overheads_of(const gm_gpu *gpu, gm_launch_mode mode,
  * Between the two sizes that are measured, the time per byte goes with the logarithm of the size.
  */
 static double copy_bandwidth(const gm_gpu *gpu, const gm_operation *copy) {
-    double pinned = copy_figures(gpu, copy->step->kind, true)->bandwidth;
+    double pinned = pinned_for(gpu, copy)->bandwidth;
     if (copy->pinned)
         return pinned;
-    const gm_copy_figures *figures = copy_figures(gpu, copy->step->kind, false);
+    const gm_pageable_figures *figures = pageable_for(gpu, copy);
     double doublings = log2(fmax(copy->amount / GM_SMALL_COPY_BYTES, 1));
     double large = fmin(doublings / log2((double)GM_LARGE_COPY_BYTES / GM_SMALL_COPY_BYTES), 1);
     return fmin(figures->bandwidth / (large + (1 - large) / figures->small_ratio), pinned);
 }
 
 double gm_link_share(const gm_gpu *gpu, const gm_operation *copy) {
-    return copy_bandwidth(gpu, copy) / copy_figures(gpu, copy->step->kind, true)->bandwidth;
+    return copy_bandwidth(gpu, copy) / pinned_for(gpu, copy)->bandwidth;
 }
 
 double gm_work_seconds(const gm_gpu *gpu, const gm_operation *operation) {
@@ -84,7 +89,8 @@ static gm_kernel_cost cost_at_roof(double flops, double arithmetic, double bytes
 }
 
 gm_kernel_cost gm_cost_of_work(const gm_gpu *gpu, gm_peak pipe, double flops, double bytes) {
-    return cost_at_roof(flops, flops / gpu->peaks[pipe], bytes, bytes / gpu->dram.read_bandwidth);
+    return cost_at_roof(flops, flops > 0 ? flops / gpu->peaks[pipe] : 0, bytes,
+                        bytes / gpu->dram.read_bandwidth);
 }
 
 gm_kernel_cost gm_cost_of_device_copy(const gm_gpu *gpu, double bytes) {

@@ -83,9 +83,11 @@ static void read_work(const reading *job, const gm_yaml *node, gm_pipeline_step 
     gm_peak pipe =
         named ? gm_pipe_named(job->task, gpu, gm_yaml_expression(job->task, named, "'pipe'"))
               : GM_PEAK_FP32;
+    double flops = quantity_at(job, node, "flops", GM_QUANTITY_FLOPS);
+    if (flops > 0)
+        gm_require_pipe(job->task, gpu, pipe, node->place);
     step->footprint = quantity_at(job, node, "bytes", GM_QUANTITY_BYTES);
-    step->cold = step->warm = gm_cost_of_work(
-        gpu, pipe, quantity_at(job, node, "flops", GM_QUANTITY_FLOPS), step->footprint);
+    step->cold = step->warm = gm_cost_of_work(gpu, pipe, flops, step->footprint);
     if (pipe < GM_PEAK_TENSOR_FP64 && step->cold.dram_share >= step->cold.sm_share)
         step->elements = step->footprint;
 }
