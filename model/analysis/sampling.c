@@ -1,20 +1,25 @@
-/* Along each axis the first block, the last and those between are strata. Each stratum is sampled
- * evenly until its blocks prove alike, its mean is settled, or its share of the budget is spent. */
+/* Each stratum of the grid is sampled evenly until its blocks prove alike, its mean is settled, or
+ * its share of the budget is spent. */
 #include "model/analysis/sampling.h"
+
+#include "model/analysis/strata.h"
 
 #include <math.h>
 
 /* Budgets are in the executor's steps. A grid that fits the small one is run whole. */
-enum { SMALL_BUDGET = 40000, BUDGET = 300000, UNEVEN_BUDGET = 1500000 };
+enum { SMALL_BUDGET = 40000, BUDGET = 150000, UNEVEN_BUDGET = 1200000 };
 enum {
     PILOT_QUOTA = 4,
     LEAST_QUOTA = 8,
     LEAST_IRREGULAR_QUOTA = 16,
     FIRST_SAMPLES = 24,
-    LEAST_SAMPLES = 3
+    LEAST_SAMPLES = 4,
+    LEAST_STRATA = 16,
+    MOST_REGULAR_QUOTA = 32
 };
 enum { INSTRUCTIONS, LANES, SECTORS, WAVEFRONTS, MEASURES };
-static const double WANTED_ERROR = 0.002;
+/* The standard error at which to stop, and how much each measure counts towards it. */
+static const double WANTED_ERROR = 0.0025, IMPORTANCE[MEASURES] = {0.5, 0.5, 1, 1};
 
 typedef struct stratum {
     uint32_t first[3], extent[3];
@@ -73,8 +78,9 @@ static double spread_of(const moments *seen) {
     double largest = 0;
     for (int i = 0; i < MEASURES; i++)
         if (seen->sum[i] > 0)
-            largest =
-                fmax(largest, seen->squares[i] * seen->count / (seen->sum[i] * seen->sum[i]) - 1);
+            largest = fmax(
+                largest, IMPORTANCE[i] * IMPORTANCE[i] *
+                             (seen->squares[i] * seen->count / (seen->sum[i] * seen->sum[i]) - 1));
     return largest > 1e-12 ? sqrt(largest) : 0;
 }
 
@@ -122,12 +128,12 @@ static void add_stratum(sampler *pass, const stratum *part, const moments *seen)
 static void sample_stratum(sampler *pass, const stratum *part, double edge_spread) {
     double share = part->blocks / (double)gm_grid_blocks(pass->launch);
     double affordable =
-        fmax(UNEVEN_BUDGET * share / pass->block_cost, share > 0.5 ? LEAST_SAMPLES + 1 : 1);
+        fmax(UNEVEN_BUDGET * share / pass->block_cost, share > 0.5 ? LEAST_SAMPLES : 1);
     double first = fmin(ceil(FIRST_SAMPLES * sqrt(share)), ceil(BUDGET * share / pass->block_cost));
     if (edge_spread > 0.1)
         first = fmax(first, fmin(BUDGET * share / pass->block_cost, 8 * FIRST_SAMPLES * share));
     moments seen = {0};
-    double count = fmax(first, share > 0.25 ? LEAST_SAMPLES + 1 : 1);
+    double count = fmax(first, share > 0.25 ? LEAST_SAMPLES : 1);
     if (edge_spread > 0)
         count = 2 * ceil(count / 2);
     while (count < part->blocks) {
@@ -143,17 +149,16 @@ static void sample_stratum(sampler *pass, const stratum *part, double edge_sprea
     add_stratum(pass, part, &seen);
 }
 
-static bool nth_stratum(const uint32_t grid[3], int n, stratum *part) {
-    part->blocks = 1;
-    for (int axis = 0; axis < 3; axis++, n /= 3) {
-        uint32_t size = grid[axis];
-        if ((uint32_t)n % 3 >= size)
-            return false;
-        part->first[axis] = n % 3 == 0 ? 0 : n % 3 == 1 ? size - 1 : 1;
-        part->extent[axis] = n % 3 == 2 ? size - 2 : 1;
-        part->blocks *= part->extent[axis];
+static stratum nth_stratum(const gm_strata *strata, uint32_t n) {
+    stratum part = {.blocks = 1};
+    uint32_t index[3];
+    gm_coordinates(strata->count, n, index);
+    for (int axis = 0; axis < 3; axis++) {
+        part.first[axis] = strata->cuts[axis][index[axis]];
+        part.extent[axis] = strata->cuts[axis][index[axis] + 1] - part.first[axis];
+        part.blocks *= part.extent[axis];
     }
-    return true;
+    return part;
 }
 
 static double *estimate_step_costs(gm_task *task, const gm_plan *plan) {
@@ -193,13 +198,16 @@ static double run_pilot(sampler *pass) {
     return spread_of(&seen);
 }
 
-static void sample_strata(sampler *pass, double edge_spread) {
+static void sample_strata(gm_task *task, sampler *pass, double edge_spread) {
     gm_sample *sample = pass->sample;
     double blocks = (double)gm_grid_blocks(pass->launch);
     bool is_irregular = has_irregular_loop(pass->plan);
     pass->quota = gm_affordable_quota(
         &sample->mean, sample->step_costs, is_irregular ? LEAST_IRREGULAR_QUOTA : LEAST_QUOTA,
         (is_irregular ? UNEVEN_BUDGET : BUDGET) / fmin(blocks, 2 * FIRST_SAMPLES));
+    if (!is_irregular &&
+        blocks * gm_cost_at_quota(&sample->mean, sample->step_costs, pass->quota) > SMALL_BUDGET)
+        pass->quota = GM_MIN(pass->quota, MOST_REGULAR_QUOTA);
     pass->block_cost = gm_cost_at_quota(&sample->mean, sample->step_costs, pass->quota);
     stratum part = {
         {0}, {pass->launch->grid[0], pass->launch->grid[1], pass->launch->grid[2]}, blocks};
@@ -210,9 +218,12 @@ static void sample_strata(sampler *pass, double edge_spread) {
         add_stratum(pass, &part, &seen);
         return;
     }
-    for (int n = 0; n < 27; n++)
-        if (nth_stratum(pass->launch->grid, n, &part))
-            sample_stratum(pass, &part, edge_spread);
+    gm_strata strata = gm_find_strata(task, pass->executor, pass->plan,
+                                      fmax(BUDGET / pass->block_cost, LEAST_STRATA));
+    for (uint32_t n = 0; n < strata.count[0] * strata.count[1] * strata.count[2]; n++) {
+        part = nth_stratum(&strata, n);
+        sample_stratum(pass, &part, edge_spread);
+    }
 }
 
 gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan,
@@ -234,7 +245,7 @@ gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *pl
         sample.is_uneven = spread_of(&seen) > 0.01;
         add_stratum(&pass, &whole, &seen);
     } else {
-        sample_strata(&pass, edge_spread);
+        sample_strata(task, &pass, edge_spread);
     }
     gm_clear_tally(&sample.mean.tally, plan);
     gm_add_tally(&sample.mean.tally, &sample.total, plan, 1 / whole.blocks);

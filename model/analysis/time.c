@@ -6,12 +6,15 @@
 
 /* In the executor's steps, and in simulated warp instructions. */
 enum {
-    FOOTPRINT_BUDGET = 40000,
-    PROBE_BUDGET = 150000,
+    FOOTPRINT_BUDGET = 24000,
+    PROBE_BUDGET = 60000,
     SHORT_TIMING_BUDGET = 40000,
-    TIMING_BUDGET = 250000
+    TIMING_BUDGET = 170000,
+    BUDGET_PER_INSTRUCTION =
+        700, /* of the code: a long kernel needs more, and compiles slower too */
+    LARGEST_TIMING_BUDGET = 1500000
 };
-enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 24 };
+enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 16 };
 
 /* Blocks that share data mostly do so in groups of a power of two. This one starts no group. */
 uint64_t gm_middle_block(const uint32_t grid[3]) {
@@ -59,7 +62,7 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
     double probes = PROBE_BUDGET / gm_cost_at_quota(&sample->mean, sample->step_costs, 1);
     uint32_t quota =
         gm_affordable_quota(&sample->mean, costs, LEAST_FOOTPRINT_QUOTA, FOOTPRINT_BUDGET);
-    double targets = FOOTPRINT_BUDGET / 2.0 / gm_cost_at_quota(&sample->mean, costs, quota);
+    double targets = FOOTPRINT_BUDGET / gm_cost_at_quota(&sample->mean, costs, quota);
     gm_traffic_question question = {
         launch->gpu,
         launch->executor,
@@ -95,16 +98,18 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
             costs[i] / 2 + (double)launch->code->blocks[i].insts.count + sample->step_costs[i] / 4;
     for (int peak = GM_PEAK_TENSOR_FP64; peak < GM_PEAK_COUNT; peak++)
         tensor_flops += analysis->counters.flops[peak];
+    double budget =
+        fmin(TIMING_BUDGET + BUDGET_PER_INSTRUCTION * (double)launch->code->tag_registers.count,
+             LARGEST_TIMING_BUDGET);
     uint64_t blocks = gm_grid_blocks(launch->plan->graph->launch);
     uint32_t resident = analysis->residency.blocks, sms = launch->gpu->sms;
     uint32_t quota =
         gm_affordable_quota(&sample->mean, costs, LEAST_TIMING_QUOTA,
-                            1 * TIMING_BUDGET / gm_blocks_to_simulate(blocks, sms, resident, 0));
-    double affordable = (sample->is_uneven ? TIMING_BUDGET : 1 * SHORT_TIMING_BUDGET) /
+                            1 * budget / gm_blocks_to_simulate(blocks, sms, resident, 0));
+    double affordable = (sample->is_uneven ? budget : 1 * SHORT_TIMING_BUDGET) /
                         gm_cost_at_quota(&sample->mean, costs, quota);
-    affordable =
-        fmax(affordable,
-             fmin(4.0 * resident, TIMING_BUDGET / gm_cost_at_quota(&sample->mean, costs, quota)));
+    affordable = fmax(affordable,
+                      fmin(4.0 * resident, budget / gm_cost_at_quota(&sample->mean, costs, quota)));
     gm_timing_question question = {launch->gpu,
                                    launch->executor,
                                    launch->plan,

@@ -3,8 +3,8 @@
 
 enum { REQUEST_WORK = 3 };
 
-static void find_addresses(gm_lanes *base, uint64_t offset, gm_space space,
-                           uint64_t *restrict addresses) {
+GM_VECTORISED static void find_addresses(gm_lanes *base, uint64_t offset, gm_space space,
+                                         uint64_t *restrict addresses) {
     uint64_t width =
         space == GM_SPACE_GLOBAL || space == GM_SPACE_GENERIC ? UINT64_MAX : UINT32_MAX;
     const uint64_t *lanes = gm_all_lanes(base);

@@ -79,6 +79,12 @@ const gm_run_notes *gm_executor_notes(const gm_executor *executor) {
     return &executor->notes;
 }
 
+uint64_t gm_last_value(const gm_executor *executor, gm_value value) {
+    uint32_t last = gm_block_threads(executor->graph->launch) - 1;
+    return gm_lane(gm_register(executor, &executor->warps[last / GM_WARP_SIZE], value),
+                   last % GM_WARP_SIZE);
+}
+
 void gm_forget_skipping(gm_executor *executor) {
     executor->notes.skipped_iterations = executor->notes.skipped_state = false;
 }

@@ -36,6 +36,8 @@ void gm_suppose(gm_executor *executor, const gm_what_if *what_if);
 /* Fails on what would be an error on a GPU, and on an endless loop. */
 gm_block_trace gm_run_block(gm_executor *executor, const gm_block_run *run);
 const gm_run_notes *gm_executor_notes(const gm_executor *executor);
+/* What the block's last thread left in a value that is computed. */
+uint64_t gm_last_value(const gm_executor *executor, gm_value value);
 /* Clears the notes on skipped iterations, after runs whose counts are not kept. */
 void gm_forget_skipping(gm_executor *executor);
 

@@ -12,13 +12,16 @@
         out[i] = (expression);                                                                     \
     return true
 
+GM_VECTORISED static uint32_t gather_bits(const uint64_t *lanes) {
+    uint64_t mask = 0;
+    for (uint64_t lane = 0; lane < GM_WARP_SIZE; lane++)
+        mask |= (lanes[lane] & 1) << lane;
+    return (uint32_t)mask;
+}
+
 uint32_t gm_true_lanes(const gm_lanes *predicate) {
-    if (predicate->is_uniform)
-        return predicate->lane[0] & 1 ? UINT32_MAX : 0;
-    uint32_t mask = 0;
-    for (int lane = GM_WARP_SIZE; lane--;)
-        mask = mask << 1 | (predicate->lane[lane] & 1);
-    return mask;
+    return predicate->is_uniform ? -(uint32_t)(predicate->lane[0] & 1)
+                                 : gather_bits(predicate->lane);
 }
 
 void gm_copy_lanes(gm_lanes *to, const gm_lanes *from) {
@@ -43,10 +46,12 @@ static uint64_t sign_bit(gm_type type) {
 
 static bool compare_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a,
                              const uint64_t *b) {
-    uint64_t mask = gm_type_mask(inst->from), sign = sign_bit(inst->from), mode = inst->mode;
-    EVERY_LANE(mode >> ((((a[i] ^ sign) & mask) > ((b[i] ^ sign) & mask)) +
-                        (((a[i] ^ sign) & mask) >= ((b[i] ^ sign) & mask))) &
-               1);
+    uint64_t mask = gm_type_mask(inst->from), sign = sign_bit(inst->from);
+    uint64_t less = inst->mode & GM_LESS, equal = (inst->mode & GM_EQUAL) != 0,
+             greater = (inst->mode & GM_GREATER) != 0;
+    EVERY_LANE((less & (((a[i] ^ sign) & mask) < ((b[i] ^ sign) & mask))) |
+               (equal & !((a[i] ^ b[i]) & mask)) |
+               (greater & (((a[i] ^ sign) & mask) > ((b[i] ^ sign) & mask))));
 }
 
 static bool convert_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a) {
@@ -64,13 +69,20 @@ static bool shift_left(uint64_t mask, uint64_t *restrict out, const uint64_t *a,
     EVERY_LANE(a[i] << by & mask);
 }
 
+static bool multiply(uint64_t mask, uint64_t *restrict out, const uint64_t *a, const uint64_t *b) {
+    if (mask > UINT32_MAX) {
+        EVERY_LANE(a[i] * b[i]);
+    }
+    EVERY_LANE((a[i] & UINT32_MAX) * (b[i] & UINT32_MAX) & mask);
+}
+
 static bool combine_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a,
                              const uint64_t *b) {
     uint64_t mask = gm_type_mask(inst->type), sign = sign_bit(inst->type);
     switch (inst->op) {
     case GM_OP_ADD: EVERY_LANE((a[i] + b[i]) & mask);
     case GM_OP_SUB: EVERY_LANE((a[i] - b[i]) & mask);
-    case GM_OP_MUL: EVERY_LANE(a[i] * b[i] & mask);
+    case GM_OP_MUL: return multiply(mask, out, a, b);
     case GM_OP_AND: EVERY_LANE(a[i] & b[i] & mask);
     case GM_OP_OR: EVERY_LANE((a[i] | b[i]) & mask);
     case GM_OP_XOR: EVERY_LANE((a[i] ^ b[i]) & mask);
@@ -116,14 +128,27 @@ static bool compare_floats(uint64_t mode, uint64_t *restrict out, const uint64_t
                                                            : GM_UNORDERED)) != 0);
 }
 
+/* As C's casts between float and int, which saturate and take NaN for 0. */
+static bool convert_floats(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a) {
+    if (inst->type == GM_F32 && !inst->rounding && (inst->from == GM_S32 || inst->from == GM_U32)) {
+        EVERY_LANE(as_bits((float)gm_extend(a[i], inst->from)));
+    }
+    if (inst->type != GM_S32 || inst->from != GM_F32 || inst->rounding != GM_ROUND_ZERO)
+        return false;
+    EVERY_LANE(isnan(as_float(a[i]))
+                   ? 0
+                   : (uint32_t)(int32_t)fmin(fmax(as_float(a[i]), INT32_MIN), INT32_MAX));
+}
+
 static bool select_lanes(uint64_t mask, uint64_t *restrict out, const uint64_t *a,
                          const uint64_t *b, const uint64_t *c) {
     EVERY_LANE((b[i] ^ ((a[i] ^ b[i]) & -(c[i] & 1))) & mask);
 }
 
-static bool compute_quickly(const gm_inst *inst, gm_lanes *const sources[], uint64_t *out) {
-    if (inst->flags & ~(uint32_t)(GM_NO_WRAP | GM_FREE | GM_CONTRACTIBLE) || inst->rounding ||
-        !inst->type)
+GM_VECTORISED static bool compute_quickly(const gm_inst *inst, gm_lanes *const sources[],
+                                          uint64_t *out) {
+    if (inst->flags & ~(uint32_t)(GM_NO_WRAP | GM_FREE | GM_CONTRACTIBLE) ||
+        (inst->rounding && inst->op != GM_OP_CVT) || !inst->type)
         return false;
     const uint64_t *a = gm_all_lanes(sources[0]);
     gm_lanes *second = sources[inst->source_count > 1];
@@ -144,8 +169,9 @@ static bool compute_quickly(const gm_inst *inst, gm_lanes *const sources[], uint
             return compare_floats(inst->mode, out, a, b);
         return gm_is_integer(inst->from) && compare_integers(inst, out, a, b);
     case GM_OP_CVT:
-        return gm_is_integer(inst->type) && gm_is_integer(inst->from) &&
-               convert_integers(inst, out, a);
+        return gm_is_integer(inst->type) && gm_is_integer(inst->from)
+                   ? convert_integers(inst, out, a)
+                   : convert_floats(inst, out, a);
     default:
         if (inst->type == GM_F32)
             return combine_floats(inst, out, a, b, c);
@@ -167,7 +193,11 @@ bool gm_compute_lanes(const gm_inst *inst, gm_lanes *const sources[], uint32_t m
     for (uint32_t i = 0; i < inst->source_count; i++)
         is_uniform &= sources[i]->is_uniform;
     if (is_uniform) {
-        gm_set_uniform(out, compute_lane(inst, sources, 0));
+        bool counts =
+            inst->op == GM_OP_ADD && gm_is_integer(inst->type) && !(inst->flags & GM_SATURATE);
+        gm_set_uniform(out, counts ? (sources[0]->lane[0] + sources[1]->lane[0]) &
+                                         gm_type_mask(inst->type)
+                                   : compute_lane(inst, sources, 0));
         return false;
     }
     out->is_uniform = false;

@@ -11,6 +11,14 @@
          lane##_rest && (lane = __builtin_ctz(lane##_rest), 1); lane##_rest &= lane##_rest - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Built a second time for wider vectors, where the loader can pick. Sanitizers start too late. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define GM_VECTORISED __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
+#else
+#define GM_VECTORISED
+#endif
+
 /* A value that is the same in every lane is kept in lane 0 until something needs the rest. */
 typedef struct gm_lanes {
     uint64_t lane[GM_WARP_SIZE];

@@ -8,7 +8,8 @@
 /* Random addresses never repeat, so the memo stops growing. */
 enum { MAX_MEMO_BYTES = 2 << 20, NEW_PATTERN_WORK = 40, WIDEST_BANK_ACCESS = 16 };
 
-static uint64_t hash_lanes(const gm_executor *executor, const uint64_t *addresses, uint32_t mask) {
+GM_VECTORISED static uint64_t hash_lanes(const gm_executor *executor, const uint64_t *addresses,
+                                         uint32_t mask) {
     uint64_t origin = addresses[__builtin_ctz(mask)] / GM_LINE_BYTES * GM_LINE_BYTES, hash = 0;
     if (mask == UINT32_MAX)
         for (int lane = 0; lane < GM_WARP_SIZE; lane++)

@@ -1,6 +1,8 @@
 /* The warp schedulers. Each issues one instruction a cycle, from its oldest warp that is ready. */
 #include "model/timing/sm.h"
 
+enum { LONGEST_RUN = 64 };
+
 static const gm_unit unit_of_pipe[GM_PIPE_COUNT] = {
     [GM_PIPE_ALU] = GM_UNIT_ALU,        [GM_PIPE_IMAD] = GM_UNIT_IMAD,
     [GM_PIPE_FP32] = GM_UNIT_FP32,      [GM_PIPE_FP16] = GM_UNIT_FP16,
@@ -131,27 +133,45 @@ static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
         gm_arrive(sm, warp, barrier, inst->inst->mode != GM_BARRIER_ARRIVE, now);
 }
 
-static gm_scheduler *earliest_scheduler(gm_sm *sm) {
-    gm_scheduler *earliest = NULL;
+/* Sets *others to the first cycle at which another can issue. */
+static gm_scheduler *earliest_scheduler(gm_sm *sm, double *others) {
+    gm_scheduler *earliest = sm->schedulers;
+    double first = *others = INFINITY;
     for (gm_scheduler *scheduler = sm->schedulers; scheduler < sm->schedulers + sm->scheduler_count;
          scheduler++) {
         if (!scheduler->chosen)
             choose(scheduler);
-        if (scheduler->chosen && (!earliest || scheduler->starts < earliest->starts))
-            earliest = scheduler;
+        double second = gm_later(first, scheduler->starts);
+        *others = second < *others ? second : *others;
+        earliest = scheduler->starts < first ? scheduler : earliest;
+        first = earliest->starts;
     }
-    return earliest;
+    return earliest->chosen ? earliest : NULL;
+}
+
+/* Arithmetic touches nothing that the schedulers share, so one may run ahead of the others by as
+ * long as a barrier takes to wake a warp. */
+static void run_scheduler(gm_sm *sm, gm_scheduler *scheduler, double others) {
+    double furthest = others + sm->gpu->pipes.barrier_cycles;
+    for (int run = 0; run < LONGEST_RUN; run++) {
+        gm_resident_warp *warp = scheduler->chosen;
+        bool is_shared = warp->next->pipe == GM_PIPE_OTHER;
+        if (scheduler->free[warp->queue] <= scheduler->starts)
+            issue(sm, warp, scheduler->starts);
+        choose(scheduler);
+        if (!scheduler->chosen || is_shared ||
+            scheduler->starts >
+                (scheduler->chosen->next->pipe == GM_PIPE_OTHER ? others : furthest))
+            return;
+    }
 }
 
 bool gm_run_sm(gm_sm *sm, uint64_t budget) {
-    for (gm_scheduler *scheduler; (scheduler = earliest_scheduler(sm));) {
+    double others;
+    for (gm_scheduler *scheduler; (scheduler = earliest_scheduler(sm, &others));) {
         if (sm->simulated >= budget)
             return false;
-        gm_resident_warp *warp = scheduler->chosen;
-        scheduler->chosen = NULL;
-        if (scheduler->free[warp->queue] > scheduler->starts)
-            continue;
-        issue(sm, warp, scheduler->starts);
+        run_scheduler(sm, scheduler, others);
     }
     return true;
 }

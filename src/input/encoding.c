@@ -78,6 +78,20 @@ static size_t put_utf8(char *out, uint32_t code) {
     return (size_t)more + 1;
 }
 
+/* ASCII with LF line ends, as compilers write it, needs no transcoding. */
+static bool is_plain(decoder in) {
+    size_t size = (size_t)(in.end - in.next), at = 0;
+    uint64_t high_bits = 0, word;
+    for (; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, in.next + at, sizeof word);
+        high_bits |= word;
+    }
+    for (; at < size; at++)
+        high_bits |= in.next[at];
+    return in.encoding == UTF8 && size && !(high_bits & 0x8080808080808080U) &&
+           !memchr(in.next, '\r', size) && !memchr(in.next, 0, size);
+}
+
 /* A mark is dropped at the start of any line, since files get joined. */
 static size_t transcode(gm_task *task, const gm_source *source, decoder in, char *out) {
     size_t size = 0, line_start = 0;
@@ -116,6 +130,11 @@ const gm_source *gm_source_from_memory(gm_task *task, const char *name, const vo
     if (in.encoding == UTF8 && size &&
         !start[size - 1]) /* the end of a C string, as NVRTC counts */
         in.end--;
+    if (is_plain(in)) {
+        source->size = (size_t)(in.end - in.next);
+        source->text = gm_substring(task, (const char *)in.next, source->size);
+        return source;
+    }
     char *text = gm_alloc(task, transcode(task, source, in, NULL) + 1, 1);
     source->size = transcode(task, source, in, text);
     source->text = text;
