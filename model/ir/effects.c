@@ -29,6 +29,13 @@ uint32_t gm_access_bytes(const gm_inst *access) {
     }
 }
 
+bool gm_covers(const gm_inst *whole, const gm_inst *part) {
+    uint64_t skipped = (uint64_t)part->offset - (uint64_t)whole->offset;
+    return whole->sources[0] == part->sources[0] && whole->space == part->space &&
+           (!whole->guard || whole->guard == part->guard) && skipped <= gm_access_bytes(whole) &&
+           skipped + gm_access_bytes(part) <= gm_access_bytes(whole);
+}
+
 bool gm_is_pure(const gm_inst *inst) {
     switch (inst->op) {
     case GM_OP_SPECIAL: return inst->mode != GM_CLOCK;

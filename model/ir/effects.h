@@ -34,6 +34,8 @@ static inline bool gm_is_plain(const gm_inst *inst, gm_op op) {
 bool gm_is_same_operation(const gm_inst *a, const gm_inst *b);
 /* Bytes per lane. */
 uint32_t gm_access_bytes(const gm_inst *access);
+/* Whether `whole` is seen to touch every byte that `part` does. */
+bool gm_covers(const gm_inst *whole, const gm_inst *part);
 /* Its results depend on its sources alone. */
 bool gm_is_pure(const gm_inst *inst);
 /* It must run even where nothing uses its results. */

@@ -110,6 +110,13 @@ static inline gm_inst *gm_branch_of(const gm_block *block) {
     return block->next[1] ? block->insts.items[block->insts.count - 1] : NULL;
 }
 
+static inline size_t gm_count_phis(const gm_block *block) {
+    size_t count = 0;
+    while (count < block->insts.count && block->insts.items[count]->op == GM_OP_PHI)
+        count++;
+    return count;
+}
+
 gm_value gm_graph_constant(gm_graph *graph, uint64_t bits);
 gm_value gm_graph_register(gm_graph *graph);
 /* A copy with operand lists of its own. */

@@ -84,7 +84,7 @@
     X(FENCE)   /* a gm_scope in `mode` */                                                          \
     X(SLEEP)   /* a nanoseconds */                                                                 \
     X(LABEL)                                                                                       \
-    X(BRANCH) /* to `label` */                                                                     \
+    X(BRANCH) /* to `label`; `mode` is a gm_branch */                                              \
     X(EXIT)                                                                                        \
     X(TRAP)        /* `text` says why, or is NULL */                                               \
     X(CHECK_INDEX) /* refuses an s64 index a outside [0, b) of dimension `mode` of `variable` */   \
@@ -196,6 +196,7 @@ typedef enum gm_atomic {
     GM_ATOMIC_CAS
 } gm_atomic;
 
+typedef enum gm_branch { GM_BRANCH_PLAIN, GM_BRANCH_CASE /* of a switch */ } gm_branch;
 typedef enum gm_async { GM_ASYNC_COPY, GM_ASYNC_MMA } gm_async;
 typedef enum gm_shuffle {
     GM_SHUFFLE_INDEX,

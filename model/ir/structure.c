@@ -1,8 +1,5 @@
 /* Block order, dominators and loops. */
-#include "model/base/text.h"
 #include "model/ir/graph.h"
-
-#include <string.h>
 
 enum { MAX_LOOP_DEPTH = 256 };
 #define UNSEEN UINT32_MAX

@@ -1,13 +1,15 @@
 /* What a compiler knows about a value: an upper bound, and its alignment. */
 #include "model/passes/passes.h"
 
-enum { MAX_THREADS = 1024, LAST_LANE = 31, WIDEST_ACCESS = 16 };
+enum { MAX_THREADS = 1024, MAX_GRID_Y_OR_Z = 65535, LAST_LANE = 31, WIDEST_ACCESS = 16 };
 
 static uint64_t special_bound(uint32_t special) {
     if (special < GM_BLOCK_DIM)
         return MAX_THREADS - 1;
     if (special < GM_BLOCK_INDEX)
         return MAX_THREADS;
+    if (special < GM_LANE && special != GM_BLOCK_INDEX && special != GM_GRID_DIM)
+        return MAX_GRID_Y_OR_Z;
     return special < GM_LANE ? INT32_MAX : special == GM_LANE ? LAST_LANE : UINT32_MAX;
 }
 
@@ -34,6 +36,30 @@ static uint64_t arithmetic_bound(const gm_graph *graph, const gm_inst *inst) {
         return inst->op == GM_OP_DIV ? a->most / b->bits : b->bits - 1;
     default: return UINT64_MAX;
     }
+}
+
+/* Signed sums and products of what is not negative are not negative. */
+static uint64_t signed_bound(const gm_graph *graph, const gm_inst *inst) {
+    bool grows = (inst->op == GM_OP_ADD || inst->op == GM_OP_MUL) && inst->type == GM_S32 &&
+                 inst->flags & GM_NO_WRAP;
+    return grows && gm_def(graph, inst->sources[0])->most <= INT32_MAX &&
+                   gm_def(graph, inst->sources[1])->most <= INT32_MAX
+               ? INT32_MAX
+               : UINT64_MAX;
+}
+
+/* A signed counter that starts at 0 or more and only grows is never negative. */
+static uint64_t counter_bound(const gm_graph *graph, const gm_inst *phi) {
+    const gm_block *block = gm_def(graph, phi->results[0])->block;
+    if (!block->loop || block->loop->header != block || block->previous.count != 2)
+        return UINT64_MAX;
+    const gm_inst *sum = gm_made_by(graph, gm_next_value(block->loop, phi), GM_OP_ADD);
+    bool grows = sum && sum->type == GM_S32 && sum->flags & GM_NO_WRAP &&
+                 sum->sources[0] == phi->results[0] && gm_is_constant(graph, sum->sources[1]) &&
+                 gm_def(graph, sum->sources[1])->bits <= INT32_MAX;
+    return grows && gm_def(graph, gm_initial_value(block->loop, phi))->most <= INT32_MAX
+               ? INT32_MAX
+               : UINT64_MAX;
 }
 
 /* ptxas lays out shared and local memory itself. Of global memory it knows the element's type. */
@@ -84,8 +110,12 @@ void gm_bound_result(gm_graph *graph, const gm_inst *inst) {
     uint64_t most = UINT64_MAX;
     if (inst->op == GM_OP_SPECIAL && inst->mode != GM_CLOCK)
         most = special_bound(inst->mode);
+    else if (inst->op == GM_OP_ADDRESS && inst->type)
+        most = gm_type_mask(inst->type);
+    else if (inst->op == GM_OP_PHI)
+        most = counter_bound(graph, inst);
     else if (gm_is_arithmetic(inst->op) && gm_is_integer(inst->type))
-        most = arithmetic_bound(graph, inst);
+        most = GM_MIN(arithmetic_bound(graph, inst), signed_bound(graph, inst));
     gm_definition *result = gm_def(graph, inst->results[0]);
     result->most = GM_MIN(most, UINT64_MAX >> (64 - gm_result_bits(inst)));
     if (inst->op != GM_OP_PHI)

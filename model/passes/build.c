@@ -24,9 +24,9 @@ static void jump(cutter *cut, const gm_inst *inst, gm_block *target) {
     gm_link(cut->graph, from, 0, target);
     if (!inst->guard)
         return;
-    gm_append(
-        cut->graph, from,
-        (gm_inst){GM_OP_BRANCH, GM_SOURCES(inst->guard), .place = inst->place, .text = inst->text});
+    gm_append(cut->graph, from,
+              (gm_inst){GM_OP_BRANCH, .mode = inst->mode, GM_SOURCES(inst->guard),
+                        .place = inst->place, .text = inst->text});
     gm_link(cut->graph, from, 1, cut->current);
 }
 

@@ -65,9 +65,13 @@ static void join_constants(gm_graph *graph, gm_inst *inst, uint64_t c) {
     if (!inner || !gm_is_integer(inner->type) || gm_result_bits(inner) != gm_result_bits(inst) ||
         !gm_is_constant(graph, inner->sources[1]) || (inner->flags | inst->flags) & GM_SATURATE)
         return;
+    /* A signed sum on top of one that may wrap stays, since an address can split it off. */
+    bool is_small = gm_def(graph, inner->results[0])->most <= INT32_MAX;
+    if (inst->op == GM_OP_ADD && inst->flags & ~inner->flags & GM_NO_WRAP && !is_small)
+        return;
     uint64_t b = gm_def(graph, inner->sources[1])->bits;
     inst->sources[0] = inner->sources[0];
-    inst->flags &= inner->flags | ~(uint32_t)(GM_NO_WRAP | GM_FREE);
+    inst->flags &= inner->flags | ~(uint32_t)(is_small ? GM_FREE : GM_NO_WRAP | GM_FREE);
     rewrite(graph, inst, inst->op, inst->op == GM_OP_ADD ? b + c : b * c);
 }
 

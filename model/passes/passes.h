@@ -48,9 +48,9 @@ bool gm_store_after_loops(gm_graph *graph);
 bool gm_drop_overwritten_stores(gm_graph *graph);
 /* Where all sides of a branch end by storing to one address, one store follows them. */
 bool gm_store_after_sides(gm_graph *graph);
-/* Where both start by loading one address, a load precedes them, for gm_reuse_loads() to find. */
+/* Where both start by loading one address, one load precedes them. */
 bool gm_load_before_sides(gm_graph *graph);
-/* Forms global addresses from earlier ones. */
+/* Forms global and shared addresses from earlier ones. */
 bool gm_reduce_strides(gm_graph *graph);
 bool gm_combine(gm_graph *graph);
 void gm_hoist_invariants(gm_graph *graph);

@@ -9,11 +9,7 @@ enum { MAX_AVAILABLE = 256, MAX_BLOCKS_BETWEEN = 64 };
 static const gm_value *elements_for(const gm_inst *earlier, const gm_inst *load) {
     uint64_t skipped = (uint64_t)load->offset - (uint64_t)earlier->offset;
     uint32_t bytes = gm_type_bytes(load->type);
-    if (earlier->sources[0] != load->sources[0] || earlier->space != load->space ||
-        gm_type_bytes(earlier->type) != bytes || skipped % bytes ||
-        skipped > gm_access_bytes(earlier) ||
-        skipped + gm_access_bytes(load) > gm_access_bytes(earlier) ||
-        (earlier->guard && earlier->guard != load->guard))
+    if (!gm_covers(earlier, load) || gm_type_bytes(earlier->type) != bytes || skipped % bytes)
         return NULL;
     return (earlier->op == GM_OP_LOAD ? earlier->results : earlier->sources + 1) + skipped / bytes;
 }

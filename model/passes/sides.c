@@ -29,40 +29,54 @@ static bool is_silent(const gm_inst *inst) {
 /* The load that a side opens with. nvcc compares the sides in step, so other work hides it. */
 static const gm_inst *opening_load(const gm_block *side) {
     GM_EACH_INST (inst, side)
-        if (!is_silent(inst) || gm_types[inst->type].is_float)
+        if (!is_silent(inst) || gm_types[inst->type].is_float || inst->type == GM_PRED)
             return gm_is_plain(inst, GM_OP_LOAD) && !inst->guard ? inst : NULL;
     return NULL;
 }
 
 static const gm_inst *common_load(const gm_graph *graph, const gm_block *head) {
-    if (!head->next[1] || head->next[0]->previous.count > 1 || head->next[1]->previous.count > 1)
+    if (!head->next[1] || gm_branch_of(head)->mode == GM_BRANCH_CASE ||
+        head->next[0]->previous.count > 1 || head->next[1]->previous.count > 1)
         return NULL;
     const gm_inst *load = opening_load(head->next[0]);
     return is_same_access(graph, load, opening_load(head->next[1])) ? load : NULL;
 }
 
-/* The copy comes with the checks of its subscripts. */
-static void copy_load(gm_graph *graph, gm_block *head, const gm_inst *load) {
-    GM_EACH_INST (inst, head->next[0]) {
-        if (inst != load && (inst->op != GM_OP_CHECK_INDEX || inst->text != load->text))
+/* With the checks of its subscripts. */
+static const gm_inst *copy_load(gm_graph *graph, gm_block *head, const gm_inst *load) {
+    for (gm_inst **at = head->next[0]->insts.items;; at++) {
+        if (*at != load && ((*at)->op != GM_OP_CHECK_INDEX || (*at)->text != load->text))
             continue;
-        gm_inst *copy = gm_copy_inst(graph->task, inst);
-        copy->sources[0] = gm_compute_in(graph, head, inst->sources[0]);
+        gm_inst *copy = gm_copy_inst(graph->task, *at);
+        copy->sources[0] = gm_compute_in(graph, head, copy->sources[0]);
         for (uint32_t i = 0; i < copy->result_count; i++)
             copy->results[i] = gm_graph_register(graph);
-        gm_append(graph, head, *copy);
-        if (inst == load)
-            return;
+        copy = gm_append(graph, head, *copy);
+        if (*at == load)
+            return copy;
     }
+}
+
+static void use_earlier(gm_graph *graph, gm_block *side, const gm_inst *earlier) {
+    const gm_inst *own = opening_load(side);
+    gm_remove(side, own);
+    size_t at = gm_count_phis(side);
+    for (uint32_t i = 0; i < own->result_count; i++)
+        gm_insert(graph, side, at,
+                  (gm_inst){GM_OP_MOV, own->type, .flags = GM_FREE, GM_RESULTS(own->results[i]),
+                            GM_SOURCES(earlier->results[i])});
 }
 
 bool gm_load_before_sides(gm_graph *graph) {
     bool changed = false;
     GM_EACH_BLOCK (head, graph) {
         const gm_inst *load = common_load(graph, head);
-        if (load)
-            copy_load(graph, head, load);
-        changed |= load != NULL;
+        if (!load)
+            continue;
+        load = copy_load(graph, head, load);
+        use_earlier(graph, head->next[0], load);
+        use_earlier(graph, head->next[1], load);
+        changed = true;
     }
     return changed;
 }
@@ -153,10 +167,7 @@ static void join_stores(gm_graph *graph, gm_block *join, const sides *found) {
         store->sources[element] = stored_by(graph, join, element, store->type, true);
     for (size_t i = 0; i < found->count; i++)
         gm_remove(found->items[i], closing_store(found->items[i]));
-    size_t at = 0;
-    while (at < join->insts.count && join->insts.items[at]->op == GM_OP_PHI)
-        at++;
-    gm_insert(graph, join, at, *store);
+    gm_insert(graph, join, gm_count_phis(join), *store);
 }
 
 bool gm_store_after_sides(gm_graph *graph) {

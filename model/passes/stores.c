@@ -14,31 +14,37 @@ static bool may_observe(const gm_graph *graph, const gm_inst *inst, const gm_ins
 
 static bool is_overwritten(const gm_inst *store, const gm_inst_list *later) {
     GM_EACH_OF (gm_inst, other, *later)
-        if (other->sources[0] == store->sources[0] && other->space == store->space &&
-            (!other->guard || other->guard == store->guard) && other->offset <= store->offset &&
-            store->offset + gm_access_bytes(store) <= other->offset + gm_access_bytes(other))
+        if (gm_covers(other, store))
             return true;
     return false;
 }
 
+static void forget_observed(const gm_graph *graph, gm_inst_list *later, const gm_inst *inst) {
+    size_t kept = 0;
+    GM_EACH_OF (gm_inst, store, *later)
+        if (!may_observe(graph, inst, store))
+            later->items[kept++] = store;
+    later->count = kept;
+}
+
 static bool drop_overwritten(const gm_graph *graph, gm_block *block) {
-    gm_inst *stores[MAX_LATER];
+    gm_inst *stores[MAX_LATER], **insts = block->insts.items;
     gm_inst_list later = {stores};
-    size_t count = block->insts.count;
+    size_t count = block->insts.count, remembered = 0;
     for (size_t i = count; i--;) {
-        gm_inst *inst = block->insts.items[i];
-        size_t kept = 0;
-        GM_EACH_OF (gm_inst, store, later)
-            if (!may_observe(graph, inst, store))
-                stores[kept++] = store;
-        later.count = kept;
-        if (!gm_is_plain(inst, GM_OP_STORE))
+        if (!gm_is_arithmetic(insts[i]->op))
+            forget_observed(graph, &later, insts[i]);
+        if (!gm_is_plain(insts[i], GM_OP_STORE))
             continue;
-        if (is_overwritten(inst, &later))
-            gm_remove(block, inst);
-        else if (later.count < MAX_LATER)
-            stores[later.count++] = inst;
+        if (is_overwritten(insts[i], &later))
+            insts[i] = NULL;
+        else
+            stores[later.count < MAX_LATER ? later.count++ : remembered++ % MAX_LATER] = insts[i];
     }
+    block->insts.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (insts[i])
+            insts[block->insts.count++] = insts[i];
     return block->insts.count < count;
 }
 

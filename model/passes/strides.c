@@ -1,213 +1,154 @@
 /* Strength reduction. An address that lies a multiple of some value beyond an earlier one, or
  * beyond itself in the last iteration, is reached from there with one multiply-add. */
 #include "model/passes/passes.h"
+#include "model/passes/polynomial.h"
 
-#include <string.h>
+enum { MAX_BASES = 24, WIDEST_ACCESS_ZEROS = 4 };
 
-enum { MAX_FACTORS = 3, MAX_TERMS = 12, MAX_STEPS = 192, MAX_BASES = 24 };
+typedef struct address {
+    gm_polynomial sum;
+    gm_value original, reduced;
+    gm_type type;
+    gm_block *block;
+    gm_place place;
+} address;
 
-/* Twice a value, and 1 more where it has 32 bits and is sign-extended. */
-typedef uint32_t factor;
-
-typedef struct term {
-    factor factors[MAX_FACTORS]; /* descending, then zeros */
-    uint64_t scale;
-} term;
-
-/* A 64-bit number as a sum of products. */
-typedef struct polynomial {
-    term terms[MAX_TERMS];
-    size_t count;
-    bool is_too_large;
-} polynomial;
-
-typedef struct expander {
-    const gm_graph *graph;
-    const gm_loop *next_of; /* if set, its PHIs stand for their values in the next iteration */
-    int steps;
-    bool is_uneven; /* something else changes in that loop */
-} expander;
-
-static void add_term(polynomial *sum, term added) {
-    for (term *own = sum->terms; own < sum->terms + sum->count; own++)
-        if (!memcmp(own->factors, added.factors, sizeof added.factors)) {
-            own->scale += added.scale;
-            if (!own->scale)
-                *own = sum->terms[--sum->count];
-            return;
-        }
-    sum->is_too_large |= sum->count == MAX_TERMS;
-    if (added.scale && !sum->is_too_large)
-        sum->terms[sum->count++] = added;
-}
-
-static polynomial combined(polynomial a, const polynomial *b, uint64_t sign) {
-    a.is_too_large |= b->is_too_large;
-    for (size_t i = 0; i < b->count; i++) {
-        term added = b->terms[i];
-        added.scale *= sign;
-        add_term(&a, added);
-    }
-    return a;
-}
-
-static void add_product(polynomial *sum, term a, const term *b) {
-    a.scale *= b->scale;
-    for (int i = 0; i < MAX_FACTORS && b->factors[i]; i++) {
-        int at = MAX_FACTORS - 1;
-        sum->is_too_large |= a.factors[at] != 0;
-        for (; at && a.factors[at - 1] < b->factors[i]; at--)
-            a.factors[at] = a.factors[at - 1];
-        a.factors[at] = b->factors[i];
-    }
-    add_term(sum, a);
-}
-
-static polynomial multiplied(const polynomial *a, const polynomial *b) {
-    polynomial product = {.is_too_large = a->is_too_large || b->is_too_large};
-    for (size_t i = 0; i < a->count; i++)
-        for (size_t j = 0; j < b->count; j++)
-            add_product(&product, a->terms[i], &b->terms[j]);
-    return product;
-}
-
-/* Whether the result is the true sum or product, which 32 bits are only where they cannot wrap. */
-static bool is_exact(const gm_inst *inst, bool is_narrow) {
-    return inst && (inst->op == GM_OP_ADD || inst->op == GM_OP_SUB || inst->op == GM_OP_MUL) &&
-           !inst->guard && gm_is_integer(inst->type) && !(inst->flags & GM_SATURATE) &&
-           (is_narrow ? gm_result_bits(inst) == 32 && inst->flags & GM_NO_WRAP
-                      : gm_result_bits(inst) == 64);
-}
-
-static polynomial expand(expander *pass, gm_value value, bool is_narrow) {
-    const gm_definition *def = gm_def(pass->graph, value);
-    const gm_inst *inst = --pass->steps > 0 ? def->inst : NULL;
-    const gm_loop *loop = pass->next_of;
-    if (def->is_constant)
-        return (polynomial){{{.scale = gm_extend(def->bits, is_narrow ? GM_S32 : GM_S64)}}, 1};
-    if (inst && !is_narrow && gm_made_by(pass->graph, value, GM_OP_CVT) && inst->from == GM_S32 &&
-        gm_is_integer(inst->type) && gm_result_bits(inst) == 64)
-        return expand(pass, inst->sources[0], true);
-    if (inst && loop && inst->op == GM_OP_PHI && def->block == loop->header)
-        return expand(&(expander){pass->graph, .steps = MAX_STEPS}, gm_next_value(loop, inst),
-                      is_narrow);
-    if (!is_exact(inst, is_narrow)) {
-        pass->is_uneven |= loop && !gm_is_invariant(pass->graph, loop, value);
-        return (polynomial){{{{2 * value + is_narrow}, 1}}, 1};
-    }
-    polynomial a = expand(pass, inst->sources[0], is_narrow),
-               b = expand(pass, inst->sources[1], is_narrow);
-    return inst->op == GM_OP_MUL ? multiplied(&a, &b)
-                                 : combined(a, &b, inst->op == GM_OP_ADD ? 1 : UINT64_MAX);
-}
-
-/* `to` less `from`, where that is a multiple of one value; else a term of scale 0. */
-static term stride_between(const polynomial *from, const polynomial *to) {
-    polynomial distance = combined(*to, from, UINT64_MAX);
-    const factor *factors = distance.terms[0].factors;
-    return distance.count == 1 && !distance.is_too_large && factors[0] && !factors[1]
-               ? distance.terms[0]
-               : (term){0};
-}
-
-static gm_value advance(gm_graph *graph, gm_block *block, gm_value address, term stride,
-                        gm_place place) {
-    gm_value step = stride.factors[0] / 2;
-    if (stride.factors[0] % 2)
-        step = gm_append_value(
-            graph, block, (gm_inst){GM_OP_CVT, GM_U64, GM_S32, GM_SOURCES(step), .place = place});
-    step = gm_append_value(graph, block,
-                           (gm_inst){GM_OP_MUL, GM_U64,
-                                     GM_SOURCES(step, gm_graph_constant(graph, stride.scale)),
-                                     .place = place});
-    return gm_append_value(graph, block,
-                           (gm_inst){GM_OP_ADD, GM_U64, GM_SOURCES(address, step), .place = place});
-}
-
-typedef struct base {
-    polynomial sum;
-    gm_value original, address;
-} base;
-
-/* An address that the loop carries in a PHI. */
+/* An address that its loop carries in a PHI. */
 typedef struct carried {
-    const gm_loop *loop;
-    gm_inst phi;
-    term stride;
+    address at;
+    gm_value first;
+    gm_term stride;
 } carried;
 
 typedef struct reducer {
     gm_graph *graph;
-    gm_block *block; /* being rebuilt */
-    base *bases;     /* the latest MAX_BASES of it, as a ring */
+    address *bases; /* the latest MAX_BASES, as a ring */
     size_t base_count;
     GM_LIST(carried) carried;
 } reducer;
 
-static gm_value from_earlier(reducer *pass, const base *wanted, gm_place place) {
-    size_t count = GM_MIN(pass->base_count, MAX_BASES);
-    for (size_t i = 0; i < count; i++)
-        if (pass->bases[i].original == wanted->original)
-            return pass->bases[i].address;
-    for (size_t age = 1; age <= count; age++) {
-        const base *earlier = &pass->bases[(pass->base_count - age) % MAX_BASES];
-        term stride = stride_between(&earlier->sum, &wanted->sum);
-        const gm_definition *step = gm_def(pass->graph, stride.factors[0] / 2);
-        if (stride.scale && !step->region && gm_dominates(step->block, pass->block))
-            return advance(pass->graph, pass->block, earlier->address, stride, place);
+static gm_value compute(gm_graph *graph, const address *like, gm_inst inst) {
+    inst.place = like->place;
+    return gm_append_value(graph, like->block, inst);
+}
+
+/* As the distance between two int indices, a product of ints fits one. */
+static gm_value advance(gm_graph *graph, const address *like, gm_value from, gm_term stride) {
+    bool is_extended = stride.factors[0] % 2;
+    gm_value step = stride.factors[0] / 2,
+             scale = gm_graph_constant(graph, stride.scale & gm_type_mask(like->type));
+    for (int i = 1; i < GM_MAX_FACTORS && stride.factors[i]; i++)
+        step = compute(graph, like,
+                       (gm_inst){GM_OP_MUL, is_extended ? GM_S32 : like->type,
+                                 GM_SOURCES(step, stride.factors[i] / 2)});
+    if (is_extended)
+        step = compute(graph, like, (gm_inst){GM_OP_CVT, GM_U64, GM_S32, GM_SOURCES(step)});
+    step = compute(graph, like, (gm_inst){GM_OP_MUL, like->type, GM_SOURCES(step, scale)});
+    return compute(graph, like, (gm_inst){GM_OP_ADD, like->type, GM_SOURCES(from, step)});
+}
+
+/* A distance that is no pointer and, if a loop is given, does not change in it. */
+static bool is_stride(const gm_graph *graph, gm_term stride, const gm_loop *loop) {
+    for (int i = 0; i < GM_MAX_FACTORS && stride.factors[i]; i++)
+        if (gm_def(graph, stride.factors[i] / 2)->region ||
+            (loop && !gm_is_invariant(graph, loop, stride.factors[i] / 2)))
+            return false;
+    return stride.scale;
+}
+
+/* Accesses that could merge must still be seen to be aligned. */
+static bool keeps_alignment(const gm_graph *graph, const address *earlier, const address *wanted) {
+    return gm_def(graph, earlier->original)->zeros >=
+           GM_MIN(gm_def(graph, wanted->original)->zeros, WIDEST_ACCESS_ZEROS);
+}
+
+static const address *visible_base(const reducer *pass, const address *wanted, size_t age) {
+    const address *base = &pass->bases[(pass->base_count - age) % MAX_BASES];
+    return base->type == wanted->type && gm_dominates(base->block, wanted->block) &&
+                   (!base->block->loop || gm_in_loop(base->block->loop, wanted->block))
+               ? base
+               : NULL;
+}
+
+static gm_value from_same(const reducer *pass, const address *wanted) {
+    for (size_t age = 1; age <= GM_MIN(pass->base_count, MAX_BASES); age++) {
+        const address *earlier = visible_base(pass, wanted, age);
+        if (earlier && earlier->original == wanted->original)
+            return earlier->reduced;
     }
     return GM_NO_VALUE;
 }
 
-static gm_value from_last_iteration(reducer *pass, const base *wanted, gm_place place) {
-    gm_graph *graph = pass->graph;
-    const gm_loop *loop = pass->block->loop;
-    if (!loop || gm_made_by(graph, wanted->original, GM_OP_PHI))
-        return GM_NO_VALUE;
-    expander next = {graph, loop, MAX_STEPS};
-    polynomial later = expand(&next, wanted->original, false);
-    term stride = stride_between(&wanted->sum, &later);
-    if (next.is_uneven || !stride.scale || !gm_is_invariant(graph, loop, stride.factors[0] / 2))
-        return GM_NO_VALUE;
-    gm_value first = gm_compute_in(graph, loop->preheader, wanted->original),
-             address = gm_graph_register(graph);
-    gm_inst phi = {GM_OP_PHI, GM_U64, GM_RESULTS(address), GM_SOURCES(first, first),
-                   .place = place};
-    GM_PUSH(graph->task, pass->carried, (carried){loop, *gm_copy_inst(graph->task, &phi), stride});
-    return address;
+static gm_value from_earlier(const reducer *pass, const address *wanted) {
+    for (size_t age = 1; age <= GM_MIN(pass->base_count, MAX_BASES); age++) {
+        const address *earlier = visible_base(pass, wanted, age);
+        if (!earlier || earlier->sum.count > wanted->sum.count ||
+            !keeps_alignment(pass->graph, earlier, wanted))
+            continue;
+        gm_term stride = gm_stride_between(&earlier->sum, &wanted->sum);
+        if (is_stride(pass->graph, stride, NULL))
+            return advance(pass->graph, wanted, earlier->reduced, stride);
+    }
+    return GM_NO_VALUE;
 }
 
-static bool reduce(reducer *pass, gm_inst *access) {
-    base wanted = {expand(&(expander){pass->graph, .steps = MAX_STEPS}, access->sources[0], false),
-                   access->sources[0]};
-    wanted.address = from_earlier(pass, &wanted, access->place);
-    if (!wanted.address)
-        wanted.address = from_last_iteration(pass, &wanted, access->place);
-    if (wanted.address)
-        access->sources[0] = wanted.address;
-    wanted.address = access->sources[0];
-    pass->bases[pass->base_count++ % MAX_BASES] = wanted;
-    return wanted.address != wanted.original;
+static gm_value from_last_iteration(reducer *pass, const address *wanted) {
+    gm_graph *graph = pass->graph;
+    const gm_loop *loop = wanted->block->loop;
+    if (!loop || gm_made_by(graph, wanted->original, GM_OP_PHI))
+        return GM_NO_VALUE;
+    gm_polynomial later = gm_expand(graph, wanted->original, wanted->type, loop);
+    carried made = {*wanted, .stride = gm_stride_between(&wanted->sum, &later)};
+    if (!is_stride(graph, made.stride, loop))
+        return GM_NO_VALUE;
+    made.first = gm_compute_in(graph, loop->preheader, wanted->original);
+    made.at.reduced = gm_graph_register(graph);
+    made.at.block = loop->latch;
+    GM_PUSH(graph->task, pass->carried, made);
+    return made.at.reduced;
+}
+
+static bool reduce(reducer *pass, gm_block *block, gm_inst *access) {
+    gm_value original = access->sources[0];
+    gm_type type = access->space == GM_SPACE_SHARED ? GM_U32 : GM_U64;
+    address wanted = {.original = original, .type = type, .block = block, .place = access->place};
+    wanted.reduced = from_same(pass, &wanted);
+    if (!wanted.reduced) {
+        wanted.sum = gm_expand(pass->graph, original, type, NULL);
+        gm_value reduced = from_earlier(pass, &wanted);
+        reduced = reduced ? reduced : from_last_iteration(pass, &wanted);
+        wanted.reduced = reduced ? reduced : original;
+        pass->bases[pass->base_count++ % MAX_BASES] = wanted;
+    }
+    access->sources[0] = wanted.reduced;
+    return wanted.reduced != original;
+}
+
+static void add_phi(gm_graph *graph, const carried *each) {
+    const gm_loop *loop = each->at.block->loop;
+    gm_value sources[2] = {each->first, each->first};
+    sources[gm_edge_index(loop->latch, loop->header)] =
+        advance(graph, &each->at, each->at.reduced, each->stride);
+    gm_insert(graph, loop->header, 0,
+              (gm_inst){GM_OP_PHI, each->at.type, GM_RESULTS(each->at.reduced),
+                        GM_SOURCES(sources[0], sources[1])});
 }
 
 bool gm_reduce_strides(gm_graph *graph) {
-    reducer pass = {graph, .bases = GM_NEW(graph->task, base, MAX_BASES)};
+    reducer pass = {graph, GM_NEW(graph->task, address, MAX_BASES)};
     bool changed = false;
+    gm_find_alignment(graph);
     GM_EACH_BLOCK (block, graph) {
         gm_inst_list insts = block->insts;
         block->insts = (gm_inst_list){0};
-        pass.block = block;
-        pass.base_count = 0;
         GM_EACH_OF (gm_inst, inst, insts) {
-            changed |= gm_is_access(inst) && inst->space == GM_SPACE_GLOBAL && reduce(&pass, inst);
+            changed |= gm_is_access(inst) &&
+                       (inst->space == GM_SPACE_GLOBAL || inst->space == GM_SPACE_SHARED) &&
+                       reduce(&pass, block, inst);
             GM_PUSH(graph->task, block->insts, inst);
         }
     }
-    GM_EACH (carried, each, pass.carried) {
-        const gm_loop *loop = each->loop;
-        each->phi.sources[gm_edge_index(loop->latch, loop->header)] =
-            advance(graph, loop->latch, each->phi.results[0], each->stride, each->phi.place);
-        gm_insert(graph, loop->header, 0, each->phi);
-    }
+    GM_EACH (const carried, each, pass.carried)
+        add_phi(graph, each);
     return changed;
 }

@@ -42,19 +42,24 @@ static void advance(counters *known, const gm_loop *loop) {
     *known = next;
 }
 
+static counters first_iteration(const gm_graph *graph, const gm_loop *loop) {
+    counters known = {graph};
+    for (size_t i = 0, phis = gm_count_phis(loop->header); i < phis; i++) {
+        const gm_inst *phi = loop->header->insts.items[i];
+        const gm_definition *first = gm_def(graph, gm_initial_value(loop, phi));
+        const gm_inst *step = gm_def(graph, gm_next_value(loop, phi))->inst;
+        if (known.count < MAX_COUNTERS && first->is_constant && step && gm_is_integer(step->type)) {
+            known.values[known.count] = first->bits;
+            known.phis[known.count++] = phi;
+        }
+    }
+    return known;
+}
+
 /* 0 where it is not a constant of at most MAX_TRIPS. */
 static uint32_t count_trips(const gm_graph *graph, const gm_loop *loop) {
     const gm_inst *branch = gm_branch_of(loop->latch);
-    counters known = {graph};
-    GM_EACH_INST (phi, loop->header)
-        if (phi->op == GM_OP_PHI && known.count < MAX_COUNTERS &&
-            gm_is_constant(graph, gm_initial_value(loop, phi)) &&
-            gm_is_integer(gm_def(graph, gm_next_value(loop, phi))->inst
-                              ? gm_def(graph, gm_next_value(loop, phi))->inst->type
-                              : GM_VOID)) {
-            known.values[known.count] = gm_def(graph, gm_initial_value(loop, phi))->bits;
-            known.phis[known.count++] = phi;
-        }
+    counters known = first_iteration(graph, loop);
     uint64_t taken;
     for (uint32_t trips = 1;
          branch && trips <= MAX_TRIPS && evaluate(&known, branch->sources[0], &taken, 0); trips++) {

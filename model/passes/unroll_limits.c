@@ -22,16 +22,15 @@ static bool is_spelling(const gm_inst *inst) {
     return inst->op == GM_OP_PHI || inst->op == GM_OP_CHECK_INDEX || inst->flags & GM_FREE;
 }
 
-/* nvcc weighs a loop before constants are split off its addresses, and scales an index for free. */
+/* nvcc weighs a loop before constants are split off its addresses. */
 static int address_weight(const gm_graph *graph, const gm_loop *loop, const gm_inst *access) {
-    const gm_inst *sum = gm_made_by(graph, access->sources[0], GM_OP_ADD);
-    if (!sum || gm_is_invariant(graph, loop, access->sources[0]))
+    if (!access->offset || access->mode || !gm_made_by(graph, access->sources[0], GM_OP_ADD) ||
+        gm_is_invariant(graph, loop, access->sources[0]))
         return 0;
-    if (access->offset && !access->mode)
-        return access->space == GM_SPACE_GLOBAL && access->op == GM_OP_LOAD ? 3 : 2;
-    return 0;
+    return access->space == GM_SPACE_GLOBAL && access->op == GM_OP_LOAD ? 3 : 2;
 }
 
+/* An index is scaled to bytes for free. */
 static bool scales_index(const gm_graph *graph, const gm_inst *inst) {
     const gm_definition *factor = gm_def(graph, inst->sources[1]);
     return gm_is_integer(inst->type) && factor->is_constant && !(inst->flags & GM_NO_WRAP);
@@ -93,8 +92,10 @@ uint32_t gm_nvcc_factor(const gm_graph *graph, const gm_loop *loop, uint64_t tri
     uint32_t asked = loop->header->unroll, exact = trips ? exact_factor(size, trips) : 1;
     if (asked && asked != GM_UNROLL_FULLY)
         return requested_factor(asked, size);
-    if (loop->has_inner_loop || exact > 1)
-        return loop->has_inner_loop ? 1 : exact;
+    if (loop->has_inner_loop)
+        return 1;
+    if (exact > 1)
+        return exact;
     return (size + 1) * USUAL_FACTOR <= PARTIAL_SIZE ? USUAL_FACTOR : size <= PAIR_SIZE ? 2 : 1;
 }
 

@@ -48,6 +48,17 @@ static bool has_constant_trips(const gm_graph *graph, const counted_loop *counte
            gm_is_constant(graph, counted->offset) && gm_is_constant(graph, counted->bound);
 }
 
+/* An unsigned counter that steps over its bound goes on, as in `for (i = 9u; i >= 0; i--)`. */
+static bool may_wrap_round(const gm_graph *graph, const counted_loop *counted, int64_t step,
+                           bool as_ptxas) {
+    bool meets_bound = (step == 1 || step == -1) && !(counted->compare.mode & GM_EQUAL);
+    if (meets_bound || counted->cannot_wrap || graph->program->is_compiled)
+        return false;
+    if (counted->counts_down && !gm_types[counted->compare.from].is_signed)
+        return true;
+    return !as_ptxas && !has_constant_trips(graph, counted);
+}
+
 static bool recognise(gm_graph *graph, counted_loop *found, bool as_ptxas) {
     gm_loop_test test = gm_counted_test(graph, found->loop);
     if (!test.compare || gm_types[test.compare->from].bits < 32)
@@ -67,10 +78,8 @@ static bool recognise(gm_graph *graph, counted_loop *found, bool as_ptxas) {
     found->counts_down = step < 0;
     if (found->compare.mode == (GM_LESS | GM_GREATER))
         return step == 1 || step == -1 || (step && graph->program->is_compiled);
-    bool could_miss_bound = (step != 1 && step != -1) || found->compare.mode & GM_EQUAL;
-    if (!as_ptxas && could_miss_bound && !found->cannot_wrap && !has_constant_trips(graph, found))
-        return false;
-    return step && direction == (found->counts_down ? GM_GREATER : GM_LESS);
+    return step && direction == (found->counts_down ? GM_GREATER : GM_LESS) &&
+           !may_wrap_round(graph, found, step, as_ptxas);
 }
 
 typedef struct writer {

@@ -184,7 +184,10 @@ static void switch_statement(gm_c_reader *reader) {
     gm_c_code body = gm_c_cut(reader, mark);
     GM_EACH (const switch_case, each, cases.cases) {
         gm_value matches = gm_c_compare(reader, GM_EQUAL, cases.type, chosen, each->value);
+        size_t first = gm_c_mark(reader);
         gm_c_branch(reader, (gm_c_test){matches, node->first, node->last}, true, each->label);
+        if (gm_c_mark(reader) > first)
+            reader->builder.program->insts.items[gm_c_mark(reader) - 1].mode = GM_BRANCH_CASE;
     }
     gm_c_jump(reader, cases.on_default ? cases.on_default : end);
     gm_c_paste(reader, body);

@@ -174,6 +174,13 @@ __global__ void members(const Sample *in, float2 *out, int n) {
     out[i].y = weighted * 2;
 }
 
+__global__ void advance(const float4 *in, float4 *out, int n) {
+    int i = thread_id();
+    out[i].x += in[i].x * 0.1f;
+    out[i].y += in[i].y * 0.1f;
+    out[i].z += in[i].z * 0.1f;
+}
+
 __global__ void grey(const uchar4 *in, unsigned char *out, int n) {
     int i = thread_id();
     if (i >= n) return;
