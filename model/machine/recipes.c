@@ -19,11 +19,9 @@ static gm_recipe division(const gm_graph *graph, const gm_inst *inst) {
             return divides ? "WWWeWAa" : "WWWeWAaWi";
         return is_signed ? (divides ? "WAA" : "WAAI") : divides ? "WA" : "WAI";
     }
-    /* nvcc tests whether 32 bits will do, so in PTX only the long division is left. */
-    if (gm_result_bits(inst) == 64 && graph->program->is_compiled)
-        return "eeRCSECWiEIWeeIWWWeEeWiEIWeeWiWWEeWEWiWWEeWEiEIAeEeaEaAeaaEaaaAaaeeRb";
+    /* nvcc tests whether 32 bits will do, so only the long division is left. */
     if (gm_result_bits(inst) == 64)
-        return "aaRCSECeEIWWEIAEeAEaAeb";
+        return "eeRCSECWiEIWeeIWWWeEeWiEIWeeWiWWEeWEWiWWEeWEiEIAeEeaEaAeaaEaaaAaaeeRb";
     if (is_signed)
         return divides ? "aaAWEIAEeAEaaEA" : "aAWEIAEAEaEA";
     return divides ? "WEIAEeAEaA" : "WEIAEAEaA";

@@ -89,6 +89,23 @@ static bool combine_division(gm_graph *graph, gm_block *block, gm_inst *remainde
     return false;
 }
 
+/* a + (k + 1), a + (k + 2) and so on, as unrolling leaves them, share a + k. */
+static bool combine_sums(gm_graph *graph, gm_block *block, gm_inst *sum, int side) {
+    const gm_inst *inner = gm_made_by(graph, sum->sources[side], GM_OP_ADD);
+    gm_value other = sum->sources[!side];
+    if (!inner || !block->loop || gm_result_bits(inner) != 32 ||
+        !gm_is_constant(graph, inner->sources[1]) || gm_is_constant(graph, other) ||
+        !gm_made_by(graph, inner->sources[0], GM_OP_PHI) ||
+        !gm_is_invariant(graph, block->loop, other))
+        return false;
+    gm_inst shared = *sum;
+    shared.flags = sum->flags &= inner->flags;
+    shared.sources = (gm_value[]){other, inner->sources[0]};
+    sum->sources[0] = gm_append_value(graph, block, shared);
+    sum->sources[1] = inner->sources[1];
+    return true;
+}
+
 static bool combine(gm_graph *graph, gm_block *block, gm_inst *inst,
                     const gm_inst_list *quotients) {
     switch (inst->op) {
@@ -99,6 +116,9 @@ static bool combine(gm_graph *graph, gm_block *block, gm_inst *inst,
     case GM_OP_REM:
         return !gm_is_constant(graph, inst->sources[1]) &&
                combine_division(graph, block, inst, quotients);
+    case GM_OP_ADD:
+        return gm_is_integer(inst->type) && gm_result_bits(inst) == 32 &&
+               (combine_sums(graph, block, inst, 0) || combine_sums(graph, block, inst, 1));
     case GM_OP_OR:
         return gm_result_bits(inst) == 32 &&
                (combine_funnel(graph, inst, 0) || combine_funnel(graph, inst, 1));

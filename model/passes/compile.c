@@ -65,6 +65,8 @@ static void act_as_nvcc(gm_graph *graph) {
     unroll_partly(graph, false);
     if (run(graph, gm_reduce_strides))
         tidy(graph);
+    run(graph, gm_combine);
+    run(graph, gm_shorten_divisions);
 }
 
 static void act_as_ptxas(gm_graph *graph) {

@@ -9,8 +9,7 @@ typedef struct merger {
     gm_inst **insts; /* NULL where one was merged away */
     gm_inst **originals;
     size_t count;
-    gm_map widest; /* by address register: the widest access to it, from 1, which shows its
-                      alignment */
+    gm_map widest; /* by address register: the widest of `originals` to use it, from 1 */
 } merger;
 
 static bool is_mergeable(const gm_inst *inst) {
@@ -34,6 +33,18 @@ static bool separates(const gm_graph *graph, const gm_inst *inst, const gm_inst 
     return gm_orders_memory(inst) || (gm_is_access(inst) && gm_may_alias(graph, inst, whole));
 }
 
+/* Different members of structs of one alignment cannot overlap. Only the members that would move
+ * across `inst` matter: a load's later parts, and a store's earlier ones. */
+static bool is_other_member(const gm_inst *inst, const gm_inst *whole, uint32_t found) {
+    if (whole->bytes < gm_access_bytes(whole) || inst->bytes != whole->bytes ||
+        inst->type != whole->type ||
+        (!gm_is_plain(inst, GM_OP_LOAD) && !gm_is_plain(inst, GM_OP_STORE)))
+        return false;
+    uint32_t bytes = gm_type_bytes(whole->type), all = (1U << gm_access_bytes(whole) / bytes) - 1;
+    uint32_t moved = (whole->op == GM_OP_LOAD ? all & ~found : found) << whole->mode / bytes;
+    return !(moved & ((1U << gm_access_bytes(inst) / bytes) - 1) << inst->mode / bytes);
+}
+
 /* Finds the parts of `whole`, from position `at` on. Returns the mask of the elements found. */
 static uint32_t find_parts(const merger *pass, size_t at, gm_inst *whole, size_t *parts,
                            size_t *part_count) {
@@ -45,7 +56,7 @@ static uint32_t find_parts(const merger *pass, size_t at, gm_inst *whole, size_t
         if (!inst || gm_is_arithmetic(inst->op))
             continue;
         if (!is_partner(whole, inst, whole->offset, width)) {
-            if (separates(pass->graph, inst, whole))
+            if (!is_other_member(inst, whole, found) && separates(pass->graph, inst, whole))
                 break;
             continue;
         }
@@ -62,13 +73,16 @@ static uint32_t find_parts(const merger *pass, size_t at, gm_inst *whole, size_t
     return found;
 }
 
-/* A load of 16 bytes may read one word that nothing uses. */
+/* A load of 16 bytes may read one word that nothing uses. nvcc loads a struct's members in one
+ * piece whenever the first and one of the upper half are among them. */
 static bool is_worth_merging(const gm_inst *whole, uint32_t found) {
     uint32_t bytes = gm_type_bytes(whole->type),
              missing = gm_access_bytes(whole) - __builtin_popcount(found) * bytes;
-    return !missing ||
-           (whole->op == GM_OP_LOAD && (whole->space != GM_SPACE_GLOBAL || whole->bytes) &&
-            gm_access_bytes(whole) == WIDEST && missing == 4 && bytes == 4);
+    if (whole->op == GM_OP_LOAD && whole->space == GM_SPACE_GLOBAL &&
+        whole->bytes >= gm_access_bytes(whole))
+        return found & 1 && found >> whole->result_count / 2;
+    return !missing || (whole->op == GM_OP_LOAD && whole->space != GM_SPACE_GLOBAL &&
+                        gm_access_bytes(whole) == WIDEST && missing == 4 && bytes == 4);
 }
 
 /* The access's address modulo `width`, or -1 where that is not known. */

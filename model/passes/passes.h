@@ -52,6 +52,9 @@ bool gm_store_after_sides(gm_graph *graph);
 bool gm_load_before_sides(gm_graph *graph);
 /* Forms global and shared addresses from earlier ones. */
 bool gm_reduce_strides(gm_graph *graph);
+/* Divides in 32 bits where the operands turn out to fit. */
+bool gm_shorten_divisions(gm_graph *graph);
+/* Rewrites patterns of integer operations as nvcc does. */
 bool gm_combine(gm_graph *graph);
 void gm_hoist_invariants(gm_graph *graph);
 bool gm_predicate_branches(gm_graph *graph);
