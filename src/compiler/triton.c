@@ -14,13 +14,6 @@ static bool looks_like_tritons(const gm_source *json) {
     return strstr(json->text, "\"num_warps\"") || strstr(json->text, "\"backend_name\"");
 }
 
-static const json_t *load(gm_task *task, const gm_source *json) {
-    gm_parsed_json parsed = gm_parse_json(task, json, 0);
-    if (!parsed.root)
-        gm_fail_hint(task, parsed.place, HINT, "Triton's JSON is damaged: %s", parsed.problem);
-    return parsed.root;
-}
-
 static gm_place place_of_key(gm_task *task, const gm_source *json, const char *key) {
     const char *found = strstr(json->text, gm_format(task, "\"%s\"", key));
     gm_place place = {json, 1, 1};
@@ -63,7 +56,7 @@ const gm_triton_metadata *gm_read_triton_metadata(gm_task *task, const gm_source
     static const char *const scratch_keys[] = {"global_scratch_size", "profile_scratch_size"};
     if (!looks_like_tritons(json))
         return NULL;
-    const json_t *root = load(task, json);
+    const json_t *root = gm_parse_json(task, json, "Triton's JSON is damaged", HINT);
     const char *name = json_string_value(json_object_get(root, "name"));
     if (!json_object_get(root, "num_warps") || !json_object_get(root, "shared"))
         return NULL;

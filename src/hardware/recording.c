@@ -8,6 +8,9 @@
 
 enum { RECORDING_FORMAT = 1 };
 
+static const char REFUSAL[] = "this is not a recording";
+static const char HINT[] = "validate, calibrate and measure write one with --record FILE";
+
 #define COUNTER_NAME(name, metric) metric,
 static const char *const counter_names[] = {GM_COUNTERS(COUNTER_NAME)};
 
@@ -73,8 +76,7 @@ gm_reading gm_recorded_reading(const gm_card *card, const char *key) {
 }
 
 _Noreturn static void refuse(gm_task *task, gm_place place, const char *cause) {
-    gm_fail_hint(task, place, "validate, calibrate and measure write one with --record FILE",
-                 "this is not a recording: %s", cause);
+    gm_fail_hint(task, place, HINT, "%s: %s", REFUSAL, cause);
 }
 
 static uint64_t read_fact(gm_task *task, const json_t *facts, const char *name, gm_place place) {
@@ -102,13 +104,11 @@ static void read_facts(gm_task *task, gm_card *card, gm_place place) {
 }
 
 void gm_read_recording(gm_task *task, gm_card *card, const gm_source *source) {
-    gm_parsed_json parsed = gm_parse_json(task, source, JSON_REJECT_DUPLICATES);
-    if (!parsed.root)
-        refuse(task, parsed.place, parsed.problem);
+    json_t *parsed = gm_parse_json(task, source, REFUSAL, HINT);
     json_decref(card->recording);
-    card->recording = json_incref(parsed.root);
+    card->recording = json_incref(parsed);
     gm_place start = {source};
-    if (gm_get_number(parsed.root, "format") != RECORDING_FORMAT)
+    if (gm_get_number(parsed, "format") != RECORDING_FORMAT)
         refuse(task, start, "its format must be 1");
     read_facts(task, card, start);
 }

@@ -67,8 +67,7 @@ static uint32_t next_utf8(decoder *in) {
     return code;
 }
 
-/* Returns the length, and writes nothing where `out` is NULL. */
-static size_t put_utf8(char *out, uint32_t code) {
+size_t gm_put_utf8(char *out, uint32_t code) {
     static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
     int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     for (int i = 0; out && i <= more; i++) {
@@ -107,7 +106,7 @@ static size_t transcode(gm_task *task, const gm_source *source, decoder in, char
         after_return = code == '\r';
         if (ends_crlf || (code == BYTE_ORDER_MARK && size == line_start))
             continue;
-        size += put_utf8(out ? out + size : NULL, code == '\r' ? '\n' : code);
+        size += gm_put_utf8(out ? out + size : NULL, code == '\r' ? '\n' : code);
         if (code == '\r' || code == '\n') {
             line++;
             line_start = size;

@@ -25,6 +25,9 @@ const gm_source *gm_read_source_if_text(gm_task *task, const char *path);
 const gm_source *gm_source_from_memory(gm_task *task, const char *name, const void *bytes,
                                        size_t size);
 
+/* Writes a character, unless `out` is NULL, and returns its length: at most 4. */
+size_t gm_put_utf8(char *out, uint32_t code);
+
 /* A copy of a flag's or option's text, whose errors show `name` ("--block") in place of a file. */
 gm_snippet gm_argument(gm_task *task, const char *name, const char *text);
 

@@ -6,13 +6,9 @@
 
 #include <jansson.h>
 
-typedef struct gm_parsed_json {
-    json_t *root; /* lasts as long as the task's arena; NULL where the text is not JSON */
-    const char *problem;
-    gm_place place; /* of the problem */
-} gm_parsed_json;
-
-/* `flags` are json_loadb()'s. Fails where there are too many values. */
-gm_parsed_json gm_parse_json(gm_task *task, const gm_source *source, size_t flags);
+/* The value lasts as long as the task's arena. Where the text is not JSON, the message starts with
+ * `refusal`; `hint` may be NULL. */
+json_t *gm_parse_json(gm_task *task, const gm_source *source, const char *refusal,
+                      const char *hint);
 
 #endif

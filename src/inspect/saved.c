@@ -10,10 +10,7 @@
 const json_t *gm_read_saved_result(gm_task *task, const gm_source *text) {
     if (text->text[strspn(text->text, " \t\n")] != '{' || !strstr(text->text, "\"format\""))
         return NULL;
-    gm_parsed_json parsed = gm_parse_json(task, text, JSON_REJECT_DUPLICATES);
-    const json_t *root = parsed.root;
-    if (!root)
-        gm_fail(task, parsed.place, "not valid JSON: %s", parsed.problem);
+    const json_t *root = gm_parse_json(task, text, "not valid JSON", NULL);
     if (gm_get_text(root, "error.message"))
         gm_fail(task, (gm_place){text}, "it holds an error, not a result: %.300s",
                 gm_get_text(root, "error.message"));

@@ -4,6 +4,7 @@ test_programs += {
   'extreme_devices': files('test_extreme_devices.c') + kernels,
   'file_flags': files('test_file_flags.c') + kernels,
   'generated': files('test_generated.c') + generator + kernels,
+  'json': files('test_json.c'),
   'limits': files('test_limits.c', 'shapes.c'),
   'locale': files('test_locale.c', 'calls.c'),
   'properties': files('test_properties.c') + generator + kernels,
