@@ -106,10 +106,14 @@ gm_snippet gm_yaml_locate(gm_task *task, gm_yaml_cursor *cursor, const yaml_even
     }
 }
 
-static const char *syntax_hint(const yaml_parser_t *parser, const char *at) {
+static const char *syntax_hint(const yaml_parser_t *parser, const char *text, const char *at) {
     const char *context = parser->context ? parser->context : "";
     if (*at == '\t' || strstr(parser->problem, "tab character"))
         return "indent with spaces, not tabs";
+    if (strncmp(at, "```", 3) == 0)
+        return "delete the lines of backticks, which are Markdown's";
+    if (strstr(text, ":\u00a0"))
+        return "a colon is followed by a no-break space, as pasted from a page: type a plain space";
     if (strstr(context, "quoted scalar"))
         return "close the quotes; a backslash needs 'single quotes'";
     if (strstr(context, "flow"))
@@ -140,6 +144,6 @@ void gm_yaml_fail_syntax(gm_task *task, const gm_source *source, const yaml_pars
     if (parser->context && !unfinished && parser->context_mark.line != parser->problem_mark.line)
         context = gm_format(task, " %s that starts on line %zu", parser->context,
                             parser->context_mark.line + 1);
-    gm_fail_hint(task, cursor.place, syntax_hint(parser, cursor.at), "not valid YAML: %s%s",
-                 parser->problem, context);
+    gm_fail_hint(task, cursor.place, syntax_hint(parser, source->text, cursor.at),
+                 "not valid YAML: %s%s", parser->problem, context);
 }

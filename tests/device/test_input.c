@@ -114,6 +114,12 @@ START_TEST(bad_yaml_is_refused_at_its_place) {
 }
 END_TEST
 
+START_TEST(what_pasting_leaves_behind_is_named) {
+    assert_contains(failure_of(parse_yaml, "```yaml\na: 1\n```\n")->hint, "backticks");
+    assert_contains(failure_of(parse_yaml, "a:\u00a01\nb: 2\n")->hint, "no-break space");
+}
+END_TEST
+
 START_TEST(an_alias_bomb_is_refused) {
     gm_text bomb = {test_task()};
     gm_print(&bomb, "a0: &a0 {k: x}\n");
@@ -231,6 +237,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_locale_changes_nothing);
     tcase_add_loop_test(tests, bad_yaml_is_refused_at_its_place, 0, GM_COUNT(bad_yaml));
     tcase_add_loop_test(tests, an_alias_bomb_is_refused, 0, 2);
+    tcase_add_test(tests, what_pasting_leaves_behind_is_named);
     tcase_add_test(tests, nesting_has_a_limit);
     tcase_add_test(tests, a_block_scalar_knows_its_place);
     tcase_add_loop_test(tests, a_quantity_has_its_value, 0, GM_COUNT(quantities));
