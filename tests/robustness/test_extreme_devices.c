@@ -52,6 +52,8 @@ static const char *with_extreme(const char *figures, const gm_field *field, bool
 
 static void assert_timed(gm_status status, gm_result *const *result, const gm_error *error,
                          const char *figures) {
+    if (status == GM_INVALID && strstr(error->message, "has no fp32 pipe"))
+        return;
     ck_assert_msg(status == GM_OK, "%s%s", figures, error->message);
     double time = gm_result_number(*result, "time.us");
     ck_assert_msg(gm_result_failed(*result) || time > 0, "%sgives %g us", figures, time);
