@@ -10,7 +10,7 @@
 enum { GM_SLOW_STEP = 16 };
 /* Steps that one warp may take, or the warps of a block between them where they keep step. */
 #ifndef GM_MAX_WORK
-#define GM_MAX_WORK 30000000
+#define GM_MAX_WORK 20000000
 #endif
 
 typedef enum gm_loop_stage { GM_LOOP_OBSERVING, GM_LOOP_PLANNING, GM_LOOP_IN_WINDOW } gm_loop_stage;
