@@ -19,16 +19,16 @@ limits:
 pipes:
   fp32: {latency: 4 cycles}
   fp64: {latency: 8 cycles}
-  fp16: {latency: 8 cycles, source: as measured on an H200}
+  fp16: {latency: 8 cycles}
   alu: {rate: 64, latency: 4 cycles}
   imad: {latency: 4 cycles}
   sfu: {latency: 17 cycles}
   convert: {rate: 16, latency: 17 cycles}
   shuffle: {rate: 32, latency: 26 cycles}
   mma_latency: {value: 33 cycles, source: an estimate}
-  mixed_issue_rate: 0.75
-  wide_issue_cycles: 2 cycles
-  cached_instructions: 2500
+  mixed_issue_rate: 0.672
+  wide_issue_cycles: 3.32 cycles
+  cached_instructions: 3072
   mma_share: {value: 0.95, source: an estimate}
   branch_cycles: 12 cycles
   barrier_cycles: 21 cycles
@@ -47,8 +47,8 @@ shared:
 l1:
   latency: 33 cycles
   bandwidth: 127
-  line_cycles: 1 cycle
-  pending_requests: {value: 512, source: an estimate}
+  line_cycles: 0.25 cycles
+  pending_requests: 349
   constant_latency: 28 cycles
 
 l2:
@@ -61,7 +61,7 @@ l2:
   write_bandwidth: {ratio: 14, source: an estimate}
   sm_read_bandwidth: {value: 64, source: an estimate}
   sm_write_bandwidth: 32
-  duplex: 0.75
+  duplex: 0.597
   merged_reads: 0
   line_cycles: 1.86 cycles
   write_line_cycles: 3.56 cycles
@@ -77,9 +77,9 @@ dram:
   access_bytes: 64 B
   scattered_bandwidth: 60%
   latency: 695 cycles
-  latency_spread: 155 cycles
-  near_spread: 37 cycles
-  read_queue_cycles: 78.2 cycles
+  latency_spread: 168 cycles
+  near_spread: 30.1 cycles
+  read_queue_cycles: 62 cycles
   copy_queue_cycles: 199 cycles
   ordered_read_queue_cycles: 141 cycles
   ordered_copy_queue_cycles: 640 cycles
@@ -89,8 +89,8 @@ launch:
   block_interval: 602 ps
   warp_cycles: 5.53 cycles
   turnaround_cycles: 422 cycles
-  cold_cycles: 500 cycles
-  instruction_fetch_cycles: 0 cycles
+  cold_cycles: 146 cycles
+  instruction_fetch_cycles: 0.352 cycles
   stream: {value: 3.29 us, source: &host as measured on an H100 SXM; it depends on the host}
   graph: {value: 792 ns, source: *host}
   synchronized: {value: 9.03 us, source: *host}

@@ -163,3 +163,34 @@ PROBE(reread_and_rewrite) {
     });
     finish(a, sum == Words<4>::expected(indices, count));
 }
+
+// One block of 32 warps reads `rounds` times GM_ACCESS_STEPS requests per warp, all of a round in
+// flight together. SHARERS in a row ask for the same line, each with its words in another order.
+template <int SHARERS> HELPER void pend(Arguments a) {
+    constexpr uint32_t LINES = GM_ACCESS_STEPS / SHARERS;
+    uint32_t sum = 0, indices = 0;
+    Stopwatch watch;
+#pragma unroll 1
+    for (uint32_t round = 0; round < a.settings.rounds; round++) {
+        uint32_t first = (round * 32 + threadIdx.x / 32) * LINES * 32, v[GM_ACCESS_STEPS];
+        for (int k = 0; k < GM_ACCESS_STEPS; k++) {
+            const uint32_t *words = a.data + first + (lane() ^ k % SHARERS);
+            v[k] = load<1>(words + k / SHARERS * 32).word[0];
+            indices += first + (lane() ^ k % SHARERS) + k / SHARERS * 32;
+        }
+        __syncwarp();
+        for (int k = 0; k < GM_ACCESS_STEPS; k++)
+            sum += v[k];
+    }
+    watch.stop(a);
+    finish(a, sum == pattern(indices));
+}
+
+#define PENDING(sharers)                                                                           \
+    PROBE(__launch_bounds__(1024, 1) pending_##sharers) {                                          \
+        pend<sharers>(a);                                                                          \
+    }
+
+PENDING(1)
+PENDING(2)
+PENDING(4)

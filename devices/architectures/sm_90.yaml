@@ -48,7 +48,7 @@ l2:
   source: *h100
   size: {value: 50 MiB, source: as on an H100 SXM}
   half_miss_size: 76%
-  merged_reads: 0.07
+  merged_reads: 0.433
   effective_size: 68.75%
   read_bandwidth: {ratio: 30.8}
   write_bandwidth: {ratio: 15.9}

@@ -28,7 +28,7 @@ dram.bandwidth: 3352 GB/s
 host_link.bandwidth: 63 GB/s
 
 sustained_clock: {value: 1980 MHz, basis: measured, source: gpumodel calibrate}
-tensor_clock: {value: 1758 MHz, basis: measured, source: gpumodel calibrate}
+tensor_clock: {value: 1795 MHz, basis: measured, source: gpumodel calibrate}
 pipes:
   basis: measured
   source: gpumodel calibrate
@@ -48,6 +48,9 @@ pipes:
   shuffle.rate: 32
   shuffle.latency: 26 cycles
   branch_cycles: 12 cycles
+  mixed_issue_rate: 0.672
+  wide_issue_cycles: 3.32 cycles
+  cached_instructions: 3072
   barrier_cycles: 21 cycles
   mma_share: 0.72
   mma_latency: 24 cycles
@@ -64,61 +67,68 @@ l1:
   bandwidth: 127
   line_cycles: 0.25 cycles
   constant_latency: 28 cycles
+  pending_requests: 349
 l2:
   basis: measured
   source: gpumodel calibrate
-  latency: 282 cycles
+  latency: 283 cycles
   sm_read_bandwidth: 121
   sm_write_bandwidth: 32
   line_cycles: 1.85 cycles
   partial_write_cycles: 4 cycles
   write_line_cycles: 3.55 cycles
-  merged_reads: 0.0742
-  read_bandwidth: 8040 GB/s
-  write_bandwidth: 4163 GB/s
+  merged_reads: 0.433
+  read_bandwidth: 8053 GB/s
+  write_bandwidth: 4156 GB/s
+  duplex: 0.597
   effective_size: 34.375 MiB
-  half_miss_size: 38.25 MiB
+  half_miss_size: 38.375 MiB
   write_back_size: 21.125 MiB
   atomic_cycles: 1.45 cycles
   atomic_span: 512 B
-  atomic_sector_cycles: 2.95 cycles
+  atomic_sector_cycles: 2.94 cycles
 dram:
   basis: measured
   source: gpumodel calibrate
-  read_bandwidth: 3248 GB/s
-  read_queue_cycles: 60.1 cycles
+  read_bandwidth: 3256 GB/s
+  read_queue_cycles: 62 cycles
   ordered_read_queue_cycles: 141 cycles
-  copy_bandwidth: 3058 GB/s
-  copy_queue_cycles: 192 cycles
-  ordered_copy_queue_cycles: 640 cycles
-  write_bandwidth: 3310 GB/s
-  latency: 697 cycles
-  latency_spread: 185 cycles
+  near_spread: 30.1 cycles
+  copy_bandwidth: 3060 GB/s
+  copy_queue_cycles: 191 cycles
+  ordered_copy_queue_cycles: 637 cycles
+  write_bandwidth: 3313 GB/s
+  latency: 690 cycles
+  latency_spread: 168 cycles
   access_bytes: 64 B
-  scattered_bandwidth: 2001 GB/s
+  scattered_bandwidth: 2006 GB/s
 launch:
   basis: measured
   source: gpumodel calibrate
-  stream: 3.9 us
-  graph: 791 ns
-  synchronized: 9.55 us
-  block_interval: 601 ps
-  warp_cycles: 5.53 cycles
-  turnaround_cycles: 436 cycles
-  instruction_fetch_cycles: 0.428 cycles
-  empty_kernel: 2.21 us
-  cold_cycles: 263 cycles
+  stream: 3.26 us
+  graph: 789 ns
+  synchronized: 8.77 us
+  queued: 1.8 us
+  handover: 3.72 us
+  block_interval: 602 ps
+  warp_cycles: 5.55 cycles
+  turnaround_cycles: 424 cycles
+  instruction_fetch_cycles: 0.352 cycles
+  empty_kernel: 2.23 us
+  cold_cycles: 146 cycles
 host_link:
   basis: measured
   source: gpumodel calibrate
   copy_engines: {value: 3, basis: documented, source: the driver}
-  pinned_to_device.bandwidth: 54.56 GB/s
-  pinned_to_device.latency: 7.21 us
-  pinned_to_host.bandwidth: 55.14 GB/s
-  pinned_to_host.latency: 6.68 us
-  pageable_to_device.bandwidth: 7.89 GB/s
-  pageable_to_device.small_ratio: 1.53
-  pageable_to_device.latency: 7.64 us
-  pageable_to_host.bandwidth: 13.86 GB/s
-  pageable_to_host.small_ratio: 0.64
-  pageable_to_host.latency: 7.78 us
+  pinned_to_device.bandwidth: 55.4 GB/s
+  pinned_to_device.latency: 7.05 us
+  pinned_to_host.bandwidth: 55.36 GB/s
+  pinned_to_host.latency: 6.73 us
+  pageable_to_device.bandwidth: 9.657 GB/s
+  pageable_to_device.small_ratio: 1.32
+  pageable_to_device.latency: 6.93 us
+  pageable_to_host.bandwidth: 13.75 GB/s
+  pageable_to_host.small_ratio: 0.685
+  pageable_to_host.latency: 7.79 us
+  queued: 1.91 us
+  duplex_share: 0.916

@@ -30,8 +30,8 @@ dram.size: 141 GiB
 dram.bandwidth: 4800 GB/s
 host_link.bandwidth: 63 GB/s
 
-sustained_clock: {value: 1980 MHz, basis: measured, source: gpumodel calibrate}
-tensor_clock: {value: 1788 MHz, basis: measured, source: gpumodel calibrate}
+sustained_clock: {value: 1978 MHz, basis: measured, source: gpumodel calibrate}
+tensor_clock: {value: 1770 MHz, basis: measured, source: gpumodel calibrate}
 pipes:
   basis: measured
   source: gpumodel calibrate
@@ -51,6 +51,9 @@ pipes:
   shuffle.rate: 32
   shuffle.latency: 26 cycles
   branch_cycles: 12 cycles
+  mixed_issue_rate: 0.671
+  wide_issue_cycles: 3.33 cycles
+  cached_instructions: 3072
   barrier_cycles: 21 cycles
   mma_share: 0.72
   mma_latency: 24 cycles
@@ -67,60 +70,68 @@ l1:
   bandwidth: 127
   line_cycles: 0.25 cycles
   constant_latency: 28 cycles
+  pending_requests: 345
 l2:
   basis: measured
   source: gpumodel calibrate
   latency: 282 cycles
-  sm_read_bandwidth: 121
+  sm_read_bandwidth: 120
   sm_write_bandwidth: 32
-  line_cycles: 1.58 cycles
-  partial_write_cycles: 3.43 cycles
-  write_line_cycles: 3.07 cycles
-  read_bandwidth: 9034 GB/s
-  write_bandwidth: 4841 GB/s
+  line_cycles: 1.57 cycles
+  partial_write_cycles: 3.42 cycles
+  write_line_cycles: 3.04 cycles
+  merged_reads: 0.407
+  read_bandwidth: 9211 GB/s
+  write_bandwidth: 4843 GB/s
+  duplex: 0.589
   effective_size: 41.25 MiB
-  half_miss_size: 44.125 MiB
-  write_back_size: 25.5 MiB
+  half_miss_size: 44.25 MiB
+  write_back_size: 25.375 MiB
   atomic_cycles: 1.45 cycles
   atomic_span: 512 B
   atomic_sector_cycles: 2.52 cycles
 dram:
   basis: measured
   source: gpumodel calibrate
-  read_bandwidth: 4650 GB/s
-  read_queue_cycles: 61.6 cycles
-  ordered_read_queue_cycles: 187 cycles
-  copy_bandwidth: 4306 GB/s
-  copy_queue_cycles: 205 cycles
-  ordered_copy_queue_cycles: 663 cycles
-  write_bandwidth: 4697 GB/s
-  latency: 671 cycles
-  latency_spread: 206 cycles
+  read_bandwidth: 4641 GB/s
+  read_queue_cycles: 61.1 cycles
+  ordered_read_queue_cycles: 182 cycles
+  near_spread: 37.9 cycles
+  copy_bandwidth: 4291 GB/s
+  copy_queue_cycles: 204 cycles
+  ordered_copy_queue_cycles: 661 cycles
+  write_bandwidth: 4744 GB/s
+  latency: 673 cycles
+  latency_spread: 197 cycles
   access_bytes: 64 B
-  scattered_bandwidth: 2465 GB/s
+  scattered_bandwidth: 2474 GB/s
 launch:
   basis: measured
   source: gpumodel calibrate
-  stream: 4.71 us
-  graph: 536 ns
-  synchronized: 10.5 us
-  block_interval: 600 ps
+  stream: 5.24 us
+  graph: 513 ns
+  synchronized: 11.6 us
+  queued: 1.55 us
+  handover: 3.81 us
+  block_interval: 601 ps
   warp_cycles: 5.54 cycles
-  turnaround_cycles: 423 cycles
-  instruction_fetch_cycles: 0.321 cycles
-  empty_kernel: 1.66 us
-  cold_cycles: 285 cycles
+  turnaround_cycles: 418 cycles
+  instruction_fetch_cycles: 0.352 cycles
+  empty_kernel: 1.59 us
+  cold_cycles: 444 cycles
 host_link:
   basis: measured
   source: gpumodel calibrate
   copy_engines: {value: 3, basis: documented, source: the driver}
-  pinned_to_device.bandwidth: 44.85 GB/s
-  pinned_to_device.latency: 8.73 us
-  pinned_to_host.bandwidth: 49.67 GB/s
-  pinned_to_host.latency: 8.23 us
-  pageable_to_device.bandwidth: 4.192 GB/s
-  pageable_to_device.small_ratio: 2.28
-  pageable_to_device.latency: 9 us
-  pageable_to_host.bandwidth: 7.995 GB/s
-  pageable_to_host.small_ratio: 0.765
-  pageable_to_host.latency: 10.2 us
+  pinned_to_device.bandwidth: 50.57 GB/s
+  pinned_to_device.latency: 9.16 us
+  pinned_to_host.bandwidth: 48.94 GB/s
+  pinned_to_host.latency: 8.16 us
+  pageable_to_device.bandwidth: 4.086 GB/s
+  pageable_to_device.small_ratio: 2.68
+  pageable_to_device.latency: 9.04 us
+  pageable_to_host.bandwidth: 6.462 GB/s
+  pageable_to_host.small_ratio: 1.16
+  pageable_to_host.latency: 10.5 us
+  queued: 2.09 us
+  duplex_share: 0.788

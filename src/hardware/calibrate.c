@@ -13,11 +13,11 @@ static const gm_group groups[] = {
     {"l1", gm_calibrate_l1},           {"l2", gm_calibrate_l2},
     {"atomics", gm_calibrate_atomics}, {"dram", gm_calibrate_dram}};
 
-/* No run repeats more digits than these. */
+/* No run repeats more digits than these. A size or a count is exact. */
 static double rounded(gm_task *task, const gm_field *field, double value) {
-    if (field->unit == GM_QUANTITY_BYTES)
-        return value;
     bool is_rate = field->unit == GM_QUANTITY_FREQUENCY || field->unit == GM_QUANTITY_BANDWIDTH;
+    if (!is_rate && value == floor(value))
+        return value;
     return gm_read_double(task, gm_format(task, "%.*e", is_rate ? 3 : 2, value), NULL);
 }
 

@@ -31,22 +31,42 @@ static double calibrate_bandwidth(gm_calibration *calibration, const char *direc
 }
 
 /* The first misses of the TLBs and of the constant and instruction caches, and the last store.
- * Lines lie nearer and further, and events end on a grid of some 200 ns, so it takes a mean. */
+ * Lines lie nearer and further, and events end on a grid of some 200 ns, so it takes means. */
 static void calibrate_cold_start(gm_calibration *calibration, double latency) {
     const uint32_t lines = 32, spacing = 37 * GM_WARP_SIZE;
     gm_node curve = gm_start_curve(calibration, "one warp copies a line from DRAM", "line|cycles");
-    double cycles = 0;
+    double empty = 0, cycles = 0;
+    for (uint32_t sample = 1; sample <= GM_EMPTY_SAMPLES; sample++)
+        empty += gm_take_empty(&calibration->bench, sample).seconds / GM_EMPTY_SAMPLES;
     for (uint32_t line = 0; line < lines; line++) {
         gm_probe probe = {{"latency/first_touch", 1, GM_WARP_SIZE, {.step = line * spacing}},
                           .check = gm_pattern_check(&calibration->bench, GM_LINE_BYTES),
                           .method.cold = true,
                           .silent = true};
-        double taken = gm_net_seconds(gm_take(calibration, probe)) * calibration->clock;
+        double taken = (gm_take(calibration, probe).seconds - empty) * calibration->clock;
         GM_ROW(curve, line, taken);
         cycles += taken / lines;
     }
     gm_set_figure(calibration, "launch.cold_cycles", cycles < latency ? 0 : cycles - latency,
                   "one warp copies a line, less an empty kernel and DRAM's latency");
+}
+
+/* One SM asks for more than it can have waiting, so Little's law gives how many that is. */
+static void calibrate_pending(gm_calibration *calibration, double latency) {
+    const uint32_t rounds = 64,
+                   requests = rounds * GM_ACCESS_STEPS * GM_WIDEST_BLOCK / GM_WARP_SIZE;
+    gm_node curve = gm_start_curve(calibration, "one SM's loads from DRAM",
+                                   "requests per line|cycles for each|waiting");
+    double waiting = NAN;
+    for (uint32_t sharers = 1; sharers <= 4; sharers *= 2) {
+        const char *kernel = gm_format(calibration->bench.task, "stream/pending_%u", sharers);
+        gm_probe probe = {{kernel, 1, GM_WIDEST_BLOCK, {.rounds = rounds}}, .method.cold = true};
+        double cycles = gm_take(calibration, probe).cycles / requests;
+        waiting = latency / cycles;
+        GM_ROW(curve, sharers, cycles, waiting);
+    }
+    gm_set_figure(calibration, "l1.pending_requests", waiting,
+                  "one SM's rate of loads, four to a line, times DRAM's latency");
 }
 
 /* A few loads in a thousand take many times the mean, and would swamp a plain deviation. So it is
@@ -58,6 +78,7 @@ static void calibrate_latency(gm_calibration *calibration) {
     gm_set_figure(calibration, "dram.latency", chased.sum / chased.samples,
                   "a pointer chase on every SM");
     calibrate_cold_start(calibration, chased.sum / chased.samples);
+    calibrate_pending(calibration, chased.sum / chased.samples);
     gm_node curve = gm_start_curve(calibration, "DRAM loads timed one by one",
                                    "loads|mean cycles of the slowest");
     probe.timed.kernel = "latency/chase_each";

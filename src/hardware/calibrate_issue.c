@@ -27,6 +27,7 @@ static void calibrate_loop_length(gm_calibration *calibration, double short_loop
                   "the longest loop within 5% of a short one's rate");
 }
 
+/* The mix with two sources issues every cycle, and so shows what the loop itself takes. */
 void gm_calibrate_issue(gm_calibration *calibration) {
     double two = cycles_per_instruction(calibration, "issue/mix_of_two", GM_SHORT_SEGMENTS);
     double three = cycles_per_instruction(calibration, "issue/mix_of_three", GM_SHORT_SEGMENTS);
@@ -34,9 +35,9 @@ void gm_calibrate_issue(gm_calibration *calibration) {
     GM_ROW(gm_start_curve(calibration, "mixes, cycles per instruction",
                           "two sources|three sources|two, and one in 8 wide"),
            two, three, wide);
-    gm_set_figure(calibration, "pipes.mixed_issue_rate", 1 / three,
+    gm_set_figure(calibration, "pipes.mixed_issue_rate", two / three,
                   "FFMA, IMAD and LOP3 with three sources each");
-    gm_set_figure(calibration, "pipes.wide_issue_cycles", two + GROUP_STEPS * (wide - two),
+    gm_set_figure(calibration, "pipes.wide_issue_cycles", 1 + GROUP_STEPS * (wide / two - 1),
                   "a wide multiply in the place of every eighth instruction");
     calibrate_loop_length(calibration, two);
 }

@@ -50,16 +50,13 @@ void gm_calibrate_copies(void *work) {
     calibrate_copy(calibration, "pageable_to_host", GM_PAGEABLE_TO_HOST);
 }
 
-/* The counter gives one noisy sample a launch, and a few more blocks add only nanoseconds. */
+/* The counter gives one noisy sample a launch. */
 static void calibrate_empty_kernel(gm_calibration *calibration) {
     gm_node curve = gm_start_curve(calibration, "an empty kernel",
                                    "blocks|us between events|us by the counter");
     double total = 0, count = 0;
-    for (uint32_t blocks = 1; blocks <= 16; blocks++) {
-        gm_probe probe = {{"harness/nothing", blocks, GM_WARP_SIZE},
-                          .method = {.counters = GM_COUNTER_BIT(DURATION), .cold = true},
-                          .silent = true};
-        gm_reading reading = gm_take(calibration, probe);
+    for (uint32_t blocks = 1; blocks <= GM_EMPTY_SAMPLES; blocks++) {
+        gm_reading reading = gm_take_empty(&calibration->bench, blocks);
         double counted = reading.counters[GM_COUNTER_DURATION] * 1e-9;
         GM_ROW(curve, blocks, reading.seconds * 1e6, counted * 1e6);
         if (counted < reading.seconds)

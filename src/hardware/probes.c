@@ -60,6 +60,12 @@ double gm_stream_traffic(const char *direction, uint64_t bytes) {
     return (double)bytes * (strcmp(direction, "copy") == 0 ? 2 : 1);
 }
 
+gm_reading gm_take_empty(const gm_bench *bench, uint32_t sample) {
+    return gm_take_probe(bench, (gm_probe){{"harness/nothing", sample, GM_WARP_SIZE},
+                                           .method = {0, GM_COUNTER_BIT(DURATION), true},
+                                           .silent = true});
+}
+
 double gm_block_interval(const gm_bench *bench, uint32_t threads) {
     gm_probe probe = {{"harness/nothing", EMPTY_BLOCKS, threads}, .silent = true};
     return gm_net_seconds(gm_take_probe(bench, probe)) / EMPTY_BLOCKS;

@@ -32,6 +32,10 @@ gm_probe gm_stream(const gm_bench *bench, const char *direction, uint32_t in_fli
 /* The bytes that such a kernel reads and writes. */
 double gm_stream_traffic(const char *direction, uint64_t bytes);
 
+/* An empty kernel from a cold L2, with its duration by the counter. A few more blocks add only
+ * nanoseconds, so `sample`, from 1 to GM_EMPTY_SAMPLES, is their number. */
+gm_reading gm_take_empty(const gm_bench *bench, uint32_t sample);
+enum { GM_EMPTY_SAMPLES = 16 };
 /* Seconds between the starts of empty blocks, whole GPU. */
 double gm_block_interval(const gm_bench *bench, uint32_t threads);
 /* Dynamic shared memory with which an SM holds `slots` blocks, up to 8. */
