@@ -1,8 +1,7 @@
 project('gpumodel', 'c',
   version: '0.1.0',
   meson_version: '>=1.0.1',
-  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized',
-                    'default_library=both'])
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized'])
 
 fs = import('fs')
 cc = meson.get_compiler('c')
@@ -25,9 +24,11 @@ link_statically = get_option('static_dependencies')
 libm = cc.find_library('m', required: false)
 libdl = cc.find_library('dl', required: false)
 threads = dependency('threads')
+# The shared library always takes the shared ones, since a system's archives are seldom PIC.
+shared_dependencies = [dependency('yaml-0.1'), dependency('jansson', version: '>=2.11')]
 libyaml = dependency('yaml-0.1', static: link_statically)
 jansson = dependency('jansson', static: link_statically)
-library_dependencies = [libm, libdl, threads, libyaml, jansson]
+system_libraries = [libm, libdl, threads]
 
 public_include = include_directories('include')
 private_include = include_directories('include', '.')
@@ -37,11 +38,13 @@ subdir('model')
 subdir('devices')
 subdir('cuda')
 subdir('src')
+subdir('include')
 if not meson.is_subproject()
   subdir('examples')
 endif
 
-check = dependency('check', required: get_option('tests'), static: link_statically)
+tests = get_option('tests').disable_auto_if(meson.is_subproject())
+check = dependency('check', required: tests, static: link_statically)
 if get_option('fuzzers')
   subdir('tests/fuzz')
 elif check.found()

@@ -13,18 +13,37 @@ subdir('inspect')
 subdir('picture')
 subdir('report')
 
-libgpumodel = both_libraries('gpumodel', library_sources,
+headers_only = []
+foreach library : shared_dependencies
+  headers_only += library.partial_dependency(compile_args: true, includes: true)
+endforeach
+static_gpumodel = static_library('gpumodel', library_sources,
   include_directories: private_include,
-  dependencies: library_dependencies,
+  dependencies: [system_libraries, headers_only],
   link_whole: libbackend,
   gnu_symbol_visibility: 'hidden',
+  pic: true,
+  install: not meson.is_subproject())
+
+# The soname never changes, because nothing is ever taken out of the API.
+version_script = meson.current_source_dir() / 'gpumodel.map'
+shared_gpumodel = shared_library('gpumodel',
+  link_whole: static_gpumodel,
+  dependencies: [system_libraries, shared_dependencies],
+  link_args: host_machine.system() == 'darwin' ? [] : '-Wl,--version-script=' + version_script,
+  link_depends: version_script,
+  version: meson.project_version(),
   soversion: '0',
   install: true)
 
-gpumodel_dep = declare_dependency(
-  link_with: libgpumodel.get_shared_lib(), include_directories: public_include)
+gpumodel_dep = declare_dependency(link_with: shared_gpumodel, include_directories: public_include)
 gpumodel_static_dep = declare_dependency(
-  link_with: libgpumodel.get_static_lib(), include_directories: public_include,
-  dependencies: library_dependencies)
+  link_with: static_gpumodel, include_directories: public_include,
+  dependencies: [system_libraries, libyaml, jansson])
+meson.override_dependency(
+  'gpumodel', get_option('default_library') == 'static' ? gpumodel_static_dep : gpumodel_dep)
+
+import('pkgconfig').generate(shared_gpumodel,
+  description: 'What a kernel will do on an NVIDIA GPU, without the GPU')
 
 subdir('cli')

@@ -10,33 +10,29 @@
 extern "C" {
 #endif
 
-/* Each is off at zero. */
 typedef struct gm_analyze_options {
     size_t size;
-    uint16_t warm_cache; /* L2 holds what a launch just before this one left there */
-    uint16_t exact;      /* run every block and iteration, where the default is a sample */
-    uint16_t no_advice;
-    uint16_t strict; /* an incomplete figure makes the answer a failure */
+    uint32_t warm_cache; /* L2 holds what a launch just before this one left there */
+    uint32_t exact;      /* run every block and iteration, where the default is a sample */
+    uint32_t no_advice;
+    uint32_t strict; /* an incomplete figure makes the answer a failure */
 } gm_analyze_options;
 
-/* What `gpumodel analyze` answers. `launch` and `options` may be NULL. A launch that does not fit
- * the device is an answer, not an error: see gm_result_failed(). Sets *result, to NULL on an error.
- */
+/* What `gpumodel analyze` answers. A launch that does not fit the device is an answer, not an
+ * error: see gm_result_failed(). */
 GM_API gm_status gm_analyze(const gm_kernel *kernel, const gm_device *device,
                             const gm_launch_options *launch, const gm_analyze_options *options,
                             gm_result **result, gm_error *error);
 
 typedef struct gm_sweep_options {
     size_t size;
-    size_t threads; /* the default is one for each core */
-    /* Called after each run, from any of the threads but never from two at once. */
-    void (*progress)(size_t done, size_t total, void *data);
+    size_t threads;                 /* the default is one for each core */
+    gm_progress_callback *progress; /* called after each run, from any of the threads */
     void *progress_data;
 } gm_sweep_options;
 
 /* What `gpumodel sweep` answers: every combination of the launch's `params`, which are here
- * "NAME=V,V,...", on each of `devices`, a list that ends with NULL. Each of the three structs may
- * be NULL. Sets *result, to NULL on an error. */
+ * "NAME=V,V,...", on each of `devices`, a list that ends with NULL. It gives no advice. */
 GM_API gm_status gm_sweep(const gm_kernel *kernel, const gm_device *const *devices,
                           const gm_launch_options *launch, const gm_analyze_options *analysis,
                           const gm_sweep_options *options, gm_result **result, gm_error *error);

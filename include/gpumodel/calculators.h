@@ -1,8 +1,7 @@
 /* The four calculators: occupancy, the roofline, coalescing and bank conflicts.
  *
- * Each answers with what its command prints as JSON, and sets *result to NULL on an error. The
- * caller frees a result with gm_result_free(). No call keeps a pointer that it is given, and any
- * thread may call these at any time.
+ * Each answers with what its command prints as JSON, whose keys are in docs/calculators.md. Threads
+ * may make these calls at once, with one device.
  */
 #ifndef GPUMODEL_CALCULATORS_H
 #define GPUMODEL_CALCULATORS_H
@@ -61,7 +60,7 @@ typedef struct gm_access_options {
     size_t size;
     /* An element index in C, over threadIdx, blockIdx, blockDim, lane, warp, tid and `names`. */
     const char *index;
-    const char *const *names;  /* "NAME=EXPRESSION"; ends with NULL */
+    const char *const *names;  /* "NAME=EXPRESSION" */
     const uint64_t *addresses; /* 32 of them, in bytes */
     /* For gm_banks(): "load" (default), "store", "ldmatrix.x1", "ldmatrix.x2" or "ldmatrix.x4". */
     const char *op;

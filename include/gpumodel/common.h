@@ -1,17 +1,30 @@
-/* Statuses and errors, and the conventions of the whole API.
+/* Statuses and errors, and the conventions that hold in every header.
  *
- * The library never prints, exits or depends on the locale, and has no mutable globals.
+ * Calls. One that can fail returns a gm_status, and its last parameter is an error to fill, or
+ * NULL. A handle or text that it hands over is NULL after an error, and is otherwise the caller's,
+ * to free with the gm_*_free() of its type or with gm_free(). Each of those accepts NULL. No handle
+ * depends on another, so they may be freed in any order.
  *
- * A struct that begins with `size` only ever grows at its end. Zero the struct, set `size` to its
- * sizeof, then set what you need: zero means the default in every other field.
+ * Options. A struct that begins with `size` only ever grows at its end. Zero the struct, set `size`
+ * to its sizeof, then set what you need: zero means the default in every other field, and a switch
+ * is on where it is not zero. NULL in place of the struct means every default.
  *
- * All text is UTF-8.
+ * Text is UTF-8. A list of texts ends with NULL, and NULL is an empty list. No call keeps a pointer
+ * that it is given, but for the `progress` of a card.
+ *
+ * Threads may call anything at once, and may share every handle but a gm_card. The library never
+ * prints, exits or depends on the locale, and has no mutable globals.
  */
 #ifndef GPUMODEL_COMMON_H
 #define GPUMODEL_COMMON_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+/* The version of these headers. */
+#define GM_VERSION_MAJOR 0
+#define GM_VERSION_MINOR 1
+#define GM_VERSION_PATCH 0
 
 #if defined(__GNUC__)
 #define GM_API __attribute__((visibility("default")))
@@ -23,6 +36,7 @@
 extern "C" {
 #endif
 
+/* A later version may add errors, so take whatever is not GM_OK as one. */
 typedef enum gm_status {
     GM_OK = 0,
     GM_INVALID = 2,     /* bad usage or input */
@@ -30,7 +44,7 @@ typedef enum gm_status {
     GM_NO_MEMORY = 4
 } gm_status;
 
-/* Filled by a call that fails; every call also accepts NULL. Its layout never changes. */
+/* Filled by a call that fails. Its layout never changes. */
 typedef struct gm_error {
     int32_t status;  /* a gm_status */
     uint32_t line;   /* from 1; 0 where there is no position */
@@ -42,10 +56,22 @@ typedef struct gm_error {
     char excerpt[256]; /* the offending line, or the part of it around the column */
 } gm_error;
 
+/* Stands in for the file at `path`, spelled as whatever refers to it spells it. A list of these
+ * ends with an entry whose path is NULL. Its layout never changes. */
+typedef struct gm_memory_file {
+    const char *path;
+    const void *bytes;
+    size_t size;
+} gm_memory_file;
+
+/* Hears that `done` of a long call's `total` steps have finished. `step` is a word or two for the
+ * work in hand, and lasts until the return. It is never called from two threads at once. */
+typedef void gm_progress_callback(const char *step, size_t done, size_t total, void *data);
+
 /* The version of the library that is loaded, such as "0.1.0". */
 GM_API const char *gm_version(void);
 
-/* Frees text that a call handed over. NULL is allowed. */
+/* Frees text that a call handed over. */
 GM_API void gm_free(void *text);
 
 #ifdef __cplusplus

@@ -12,8 +12,7 @@ typedef struct gm_device gm_device;
 
 /* `name` is an id ("h100-sxm"), the driver's name for it, an unambiguous short form ("4090"), an
  * architecture ("sm_90", "9.0") or the path of a device file. Letter case, spaces and dashes do not
- * matter. NULL means the environment variable GPUMODEL_DEVICE, else "h100-sxm".
- * Sets *device, to NULL on an error. */
+ * matter. NULL means the environment variable GPUMODEL_DEVICE, else "h100-sxm". */
 GM_API gm_status gm_device_open(const char *name, gm_device **device, gm_error *error);
 
 /* From the `size` bytes of a device file. Errors give `name` as their file, and a path after
@@ -21,7 +20,7 @@ GM_API gm_status gm_device_open(const char *name, gm_device **device, gm_error *
 GM_API gm_status gm_device_parse(const char *name, const void *text, size_t size,
                                  gm_device **device, gm_error *error);
 
-/* Owned by the device. */
+/* Such as "h100-sxm". The device owns it. */
 GM_API const char *gm_device_id(const gm_device *device);
 
 /* Every figure with its basis and source: what `gpumodel devices ID` shows. */
@@ -30,7 +29,6 @@ GM_API gm_status gm_device_describe(const gm_device *device, gm_result **result,
 /* The built-in GPUs and architectures: what `gpumodel devices` shows. */
 GM_API gm_status gm_device_list(gm_result **result, gm_error *error);
 
-/* NULL is allowed. */
 GM_API void gm_device_free(gm_device *device);
 
 #ifdef __cplusplus

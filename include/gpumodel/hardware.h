@@ -21,35 +21,30 @@ typedef struct gm_card gm_card;
 typedef struct gm_card_options {
     size_t size;
     uint32_t ordinal;     /* which GPU, as CUDA numbers them */
-    uint32_t no_counters; /* non-zero to leave CUPTI alone, and go by timing */
-    /* Called before each step of a long call, with what it measures. */
-    void (*progress)(const char *step, size_t done, size_t total, void *data);
-    void *progress_data;
+    uint32_t no_counters; /* leave CUPTI alone, and go by timing */
+    gm_progress_callback
+        *progress;       /* called before each group of gm_validate() and gm_calibrate() */
+    void *progress_data; /* must last as long as the card */
 } gm_card_options;
 
 /* The driver is loaded by the first call that needs the GPU, after it has checked its own input.
- * The card then has a CUDA context of its own. `options` may be NULL. Sets *card, to NULL on an
- * error. */
+ * The card then has a CUDA context of its own. */
 GM_API gm_status gm_card_create(const gm_card_options *options, gm_card **card, gm_error *error);
 
 /* A card that answers from the file at `path`, which holds a recording, and needs no GPU. What the
  * recording lacks is skipped. */
-GM_API gm_status gm_card_replay(const char *path, const gm_card_options *options, gm_card **card,
-                                gm_error *error);
+GM_API gm_status gm_card_load(const char *path, const gm_card_options *options, gm_card **card,
+                              gm_error *error);
 /* The same from `size` bytes of text. Errors give `name`, which may be NULL, as their file. */
-GM_API gm_status gm_card_replay_text(const char *name, const char *text, size_t size,
-                                     const gm_card_options *options, gm_card **card,
-                                     gm_error *error);
+GM_API gm_status gm_card_parse(const char *name, const void *text, size_t size,
+                               const gm_card_options *options, gm_card **card, gm_error *error);
 
-/* Sets *text to all that the card has measured, which the caller frees with gm_free(), or to NULL
- * on an error. */
+/* Sets *text to all that the card has measured, which the caller frees with gm_free(). */
 GM_API gm_status gm_card_recording(const gm_card *card, char **text, gm_error *error);
 
-/* NULL is allowed. Results do not depend on the card that they came from. */
 GM_API void gm_card_free(gm_card *card);
 
-/* In the calls below, a NULL device is the card's own, options may be NULL, and *result is set, to
- * NULL on an error. */
+/* In the calls below, a NULL device is the card's own. */
 
 typedef struct gm_validate_options {
     size_t size;
@@ -61,17 +56,16 @@ GM_API gm_status gm_validate(gm_card *card, const gm_device *device,
                              const gm_validate_options *options, gm_result **result,
                              gm_error *error);
 
-/* Each is off at zero. */
 typedef struct gm_measure_options {
     size_t size;
-    uint16_t warm_cache; /* L2 is not emptied between runs */
-    uint16_t exact;      /* the model runs, and so checks, every block */
-    uint16_t no_model;   /* nothing is predicted, and no access is checked */
-    uint16_t runs;       /* up to 1001; the default is 21, or as few as 3 of a long kernel */
+    uint32_t warm_cache; /* L2 is not emptied between runs */
+    uint32_t exact;      /* the model runs, and so checks, every block */
+    uint32_t no_model;   /* nothing is predicted, and no access is checked */
+    uint32_t runs;       /* up to 1001; the default is 21, or as few as 3 of a long kernel */
 } gm_measure_options;
 
 /* What `gpumodel measure` answers. The model runs first, so an access out of range is an error
- * before the GPU is touched. `launch` may be NULL. */
+ * before the GPU is touched. */
 GM_API gm_status gm_measure(gm_card *card, const gm_kernel *kernel, const gm_device *device,
                             const gm_launch_options *launch, const gm_measure_options *options,
                             gm_result **result, gm_error *error);
@@ -82,8 +76,8 @@ GM_API gm_status gm_measure_pipeline(gm_card *card, const gm_pipeline *pipeline,
                                      const gm_measure_options *measuring, gm_result **result,
                                      gm_error *error);
 
-/* What `gpumodel measure --emit` answers: its "source" is the CUDA source or PTX that would run.
- * It needs no GPU, and so `device` may not be NULL. */
+/* What `gpumodel measure --emit` answers: its "source" is the CUDA source or PTX that would run. It
+ * needs no GPU, and so `device` may not be NULL. */
 GM_API gm_status gm_measure_source(const gm_kernel *kernel, const gm_device *device,
                                    const gm_launch_options *launch, gm_result **result,
                                    gm_error *error);
@@ -93,8 +87,8 @@ typedef struct gm_calibrate_options {
     const char *only;   /* the groups to measure, such as "launch,copies"; NULL for all */
     const char *id;     /* of the new device; the default follows `path`, or else the card */
     const char *path;   /* where to write the device file, whole or not at all; may be NULL */
-    uint32_t overwrite; /* non-zero to replace a file that is there */
-    uint32_t curves;    /* non-zero to add the measurements behind the figures */
+    uint32_t overwrite; /* replace a file that is there */
+    uint32_t curves;    /* add the measurements behind the figures */
 } gm_calibrate_options;
 
 /* What `gpumodel calibrate` answers. Its "device_file" is text for gm_device_parse(). */

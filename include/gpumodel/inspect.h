@@ -1,13 +1,12 @@
 /* What compilers and profilers say about kernels, and whether a change made one worse. The inputs
  * and the keys of the results are in docs/inspect.md. Threads may make these calls at once.
- *
- * Each call sets *result, to NULL on an error. Options may be NULL, and no call keeps a pointer.
  */
 #ifndef GPUMODEL_INSPECT_H
 #define GPUMODEL_INSPECT_H
 
 #include <gpumodel/device.h>
 #include <gpumodel/kernel.h>
+#include <gpumodel/pipeline.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,8 +19,7 @@ typedef struct gm_inspect_options {
     const char *launches;             /* the path of a list that gives them kernel by kernel */
     const char *kernel;               /* only those that match this name or pattern */
     const char *arch;                 /* only those for this architecture */
-    /* Stand-ins for any of the paths, ending with an entry whose path is NULL. "cache/a/k.json"
-     * also makes "cache" a folder. */
+    /* Stand-ins for any of the paths. "cache/a/k.json" also makes "cache" a folder. */
     const gm_memory_file *files;
 } gm_inspect_options;
 
@@ -34,13 +32,15 @@ GM_API gm_status gm_inspect(const char *const *paths, const gm_device *device,
 
 typedef struct gm_diff_options {
     size_t size;
-    const char *tolerance;             /* by how many percent a time may grow; "5" by default */
-    const gm_inspect_options *inspect; /* for the output of tools, and for its `files` */
-    const gm_kernel_options *kernel;   /* for kernel files and sources */
-    const gm_launch_options *launch;   /* the same */
+    const char *tolerance;               /* by how many percent a time may grow; "5" by default */
+    const gm_inspect_options *inspect;   /* for the output of tools, and for its `files` */
+    const gm_kernel_options *kernel;     /* for loading kernels and pipelines */
+    const gm_launch_options *launch;     /* for kernels */
+    const gm_pipeline_options *pipeline; /* for pipelines */
 } gm_diff_options;
 
-/* What `gpumodel diff` answers. A regression makes it a failure. `device` may be NULL. */
+/* What `gpumodel diff` answers. A regression makes it a failure. `device` may be NULL. To compare
+ * two results, give their JSON from gm_report() as `files`. */
 GM_API gm_status gm_diff(const char *old_path, const char *new_path, const gm_device *device,
                          const gm_diff_options *options, gm_result **result, gm_error *error);
 

@@ -3,8 +3,6 @@
  * Load a kernel once and use it as often as you like. Its parameters, launch and arguments are
  * given with each use, and what was read or compiled for one use is kept for the next. Threads may
  * share a kernel.
- *
- * Lists of text end with NULL, and NULL is an empty list. No call keeps a pointer that it is given.
  */
 #ifndef GPUMODEL_KERNEL_H
 #define GPUMODEL_KERNEL_H
@@ -17,26 +15,18 @@ extern "C" {
 
 typedef struct gm_kernel gm_kernel;
 
-/* Stands in for the file at `path`, spelled as whatever refers to it spells it: a kernel file's
- * source, the JSON beside Triton's PTX, or the data of a `file=` fill. Its layout never changes. */
-typedef struct gm_memory_file {
-    const char *path;
-    const void *bytes;
-    size_t size;
-} gm_memory_file;
-
 typedef struct gm_kernel_options {
     size_t size;
     /* Who reads CUDA source: "nvcc" or "builtin". The default is nvcc where there is one. */
     const char *compiler;
     const char *const *include_folders; /* as -I */
     const char *const *defines;         /* as -D: "NAME" or "NAME=VALUE" */
-    const char *const *compiler_flags;
-    const gm_memory_file *files; /* ends with an entry whose path is NULL */
+    const char *const *compiler_flags;  /* for nvcc, one word in each */
+    const gm_memory_file *files; /* a kernel file's source, or the JSON beside Triton's PTX */
 } gm_kernel_options;
 
-/* One launch. Each field is written as the command line's flag is, may use the kernel's params,
- * and replaces what a kernel file says. */
+/* One launch. Each field is written as the command line's flag is, may use the kernel's params, and
+ * replaces what a kernel file says. */
 typedef struct gm_launch_options {
     size_t size;
     const char *kernel;          /* which kernel of a source: "saxpy", "sgemm<128, 8>" */
@@ -46,20 +36,19 @@ typedef struct gm_launch_options {
     const char *registers;       /* per thread */
     const char *const *args;     /* "f32:1048576", "n=4096" */
     const char *const *symbols;  /* "NAME=BUFFER", for __constant__ and __device__ variables */
-    const gm_memory_file *files; /* ends with an entry whose path is NULL */
+    const gm_memory_file *files; /* the data of `file=` fills */
 } gm_launch_options;
 
-/* Reads a .yaml, .cu or .ptx file. `options` may be NULL. Sets *kernel, to NULL on an error. */
+/* Reads a .yaml, .cu or .ptx file. Its format is in docs/kernels.md. */
 GM_API gm_status gm_kernel_load(const char *path, const gm_kernel_options *options,
                                 gm_kernel **kernel, gm_error *error);
 
 /* The same from `size` bytes of text. `name` stands for the path: messages show it, its ending
  * tells the kind of text, and the paths inside are relative to it. */
-GM_API gm_status gm_kernel_parse(const char *name, const char *text, size_t size,
+GM_API gm_status gm_kernel_parse(const char *name, const void *text, size_t size,
                                  const gm_kernel_options *options, gm_kernel **kernel,
                                  gm_error *error);
 
-/* NULL is allowed. Results do not depend on the kernel that they came from. */
 GM_API void gm_kernel_free(gm_kernel *kernel);
 
 #ifdef __cplusplus

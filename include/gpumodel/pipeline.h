@@ -1,8 +1,7 @@
 /* Pipelines: copies, launches and host work on a timeline. The file's format and the keys of the
  * result are in docs/pipelines.md.
  *
- * Load a pipeline once and use it as often as you like. Threads may share one. No call keeps a
- * pointer that it is given.
+ * Load a pipeline once and use it as often as you like. Threads may share one.
  */
 #ifndef GPUMODEL_PIPELINE_H
 #define GPUMODEL_PIPELINE_H
@@ -16,18 +15,17 @@ extern "C" {
 
 typedef struct gm_pipeline gm_pipeline;
 
-/* Reads a pipeline file, and with `options`, which may be NULL, the kernel files that it names.
- * Their `files` may stand in for those too. Sets *pipeline, to NULL on an error. */
+/* Reads a pipeline file, and with `options` the kernel files that it names. Their `files` may stand
+ * in for those too. */
 GM_API gm_status gm_pipeline_load(const char *path, const gm_kernel_options *options,
                                   gm_pipeline **pipeline, gm_error *error);
 
 /* The same from `size` bytes of text. `name` stands for the path: messages show it, and the paths
  * inside are relative to it. */
-GM_API gm_status gm_pipeline_parse(const char *name, const char *text, size_t size,
+GM_API gm_status gm_pipeline_parse(const char *name, const void *text, size_t size,
                                    const gm_kernel_options *options, gm_pipeline **pipeline,
                                    gm_error *error);
 
-/* NULL is allowed. Results do not depend on the pipeline that they came from. */
 GM_API void gm_pipeline_free(gm_pipeline *pipeline);
 
 /* Non-zero where `path` is a plain file of YAML with `steps`, whether or not they are valid. */
@@ -36,21 +34,21 @@ GM_API int gm_is_pipeline_file(const char *path);
 /* Each text is written as the command line's flag is, and replaces what the file says. */
 typedef struct gm_pipeline_options {
     size_t size;
-    const char *const *params; /* "NAME=VALUE", ending with NULL */
+    const char *const *params; /* "NAME=VALUE" */
     const char *launch;        /* "stream", "graph" or "synchronized" */
     const char *launch_cost;   /* the host's time for each launch or copy: "12 us" */
-    uint32_t exact;            /* non-zero to run every block of each kernel */
+    uint32_t exact;            /* run every block of each kernel */
     uint32_t no_advice;
 } gm_pipeline_options;
 
-/* What `gpumodel pipeline` answers. `options` may be NULL. A step that does not fit the device is
- * an answer, not an error: see gm_result_failed(). Sets *result, to NULL on an error. */
+/* What `gpumodel pipeline` answers. A step that does not fit the device is an answer, not an error:
+ * see gm_result_failed(). */
 GM_API gm_status gm_schedule_pipeline(const gm_pipeline *pipeline, const gm_device *device,
                                       const gm_pipeline_options *options, gm_result **result,
                                       gm_error *error);
 
 /* Sets *text to every operation of that schedule as Chrome trace JSON, which the caller frees with
- * gm_free(), or to NULL on an error. It has no operations where the answer is a failure. */
+ * gm_free(). It has no operations where the answer is a failure. */
 GM_API gm_status gm_trace_pipeline(const gm_pipeline *pipeline, const gm_device *device,
                                    const gm_pipeline_options *options, char **text,
                                    gm_error *error);

@@ -18,12 +18,11 @@ typedef enum gm_report_format {
 typedef struct gm_report_options {
     size_t size;
     uint32_t format; /* a gm_report_format */
-    uint16_t width;  /* of text, in columns, at least 40; 80 by default */
-    uint16_t colour; /* non-zero for ANSI colour in text */
+    uint32_t colour; /* ANSI colour in text */
+    size_t width;    /* of text, in columns, from 40 to 10000; 80 by default */
 } gm_report_options;
 
-/* Sets *text to the document, which the caller frees with gm_free(), or to NULL on an error.
- * `options` may be NULL. */
+/* Sets *text to the document, which the caller frees with gm_free(). */
 GM_API gm_status gm_report(const gm_result *result, const gm_report_options *options, char **text,
                            gm_error *error);
 

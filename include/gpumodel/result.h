@@ -1,7 +1,10 @@
 /* An answer: named values, the same as the command line's JSON.
  *
  * A path is a dotted name with list positions in brackets: "occupancy.blocks_per_sm",
- * "sites[2].line". A result is immutable, so threads may share one.
+ * "sites[2].line". A name that ends in "us" is in microseconds and a percent is out of 100; other
+ * figures are counts, or in bytes, seconds, Hz and FLOP. Later versions only add names.
+ *
+ * A result is immutable, so threads may share one.
  */
 #ifndef GPUMODEL_RESULT_H
 #define GPUMODEL_RESULT_H
@@ -14,8 +17,8 @@ extern "C" {
 
 typedef struct gm_result gm_result;
 
-/* Non-zero where the answer is a failure, such as a kernel that cannot launch. The list
- * "failures" has the reasons. */
+/* Non-zero where the answer is a failure, such as a kernel that cannot launch. The list "failures"
+ * has the reasons. */
 GM_API int gm_result_failed(const gm_result *result);
 
 /* The number at `path`; 0 or 1 for a truth value; NaN where it is missing, unknown or infinite. */
@@ -27,7 +30,6 @@ GM_API const char *gm_result_text(const gm_result *result, const char *path);
 /* The length of the list at `path`, or 0 where there is none. */
 GM_API size_t gm_result_count(const gm_result *result, const char *path);
 
-/* NULL is allowed. */
 GM_API void gm_result_free(gm_result *result);
 
 #ifdef __cplusplus

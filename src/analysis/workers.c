@@ -26,7 +26,7 @@ static void *work(void *data) {
             jobs->next = jobs->count;
         jobs->done++;
         if (jobs->options->progress)
-            jobs->options->progress(jobs->done, jobs->count, jobs->options->progress_data);
+            jobs->options->progress("runs", jobs->done, jobs->count, jobs->options->progress_data);
     }
     pthread_mutex_unlock(&jobs->lock);
     return NULL;

@@ -2,17 +2,13 @@
 
 #include <gpumodel/inspect.h>
 
-static void release_result(void *result) {
-    gm_result_free(result);
-}
-
 /* NULL without --against. */
 static const gm_result *read_profile(gm_cli *cli) {
     const char *const paths[] = {gm_cli_value(cli, "--against"), NULL};
     gm_result *profile = NULL;
     if (paths[0])
         gm_cli_check(cli, gm_inspect(paths, NULL, NULL, &profile, &cli->error));
-    gm_cli_defer(cli, release_result, profile);
+    gm_cli_defer(cli, gm_cli_release_result, profile);
     return profile;
 }
 
@@ -25,7 +21,7 @@ static gm_result *run(gm_cli *cli) {
     gm_cli_check(cli,
                  gm_analyze(gm_cli_kernel(cli), device, &launch, &options, &result, &cli->error));
     if (profile) {
-        gm_cli_defer(cli, release_result, result);
+        gm_cli_defer(cli, gm_cli_release_result, result);
         gm_cli_check(cli, gm_compare_profile(result, profile, &result, &cli->error));
     }
     return result;

@@ -13,7 +13,8 @@ static const gm_cli_option flags[] = {
     GM_CLI_ACCESS_OPTIONS,
     {"--op", "OP",
      "load (default), store, or ldmatrix.x1, .x2 or .x4, where W is the element's size and a lane "
-     "names a 16-byte row"},
+     "names a 16-byte row",
+     .choices = "load|store|ldmatrix.x1|ldmatrix.x2|ldmatrix.x4"},
     {"--row", "N", "elements in a row, for padding; inferred by default"},
     {NULL}};
 

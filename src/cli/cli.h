@@ -14,7 +14,8 @@ typedef struct gm_cli_option {
     const char *value; /* what the help calls its value; NULL for a switch */
     const char *help;
     bool required, repeats;
-    const char *alias; /* "-o", or NULL */
+    const char *alias;   /* "-o", or NULL */
+    const char *choices; /* "a|b|c", for completion, where `value` does not list them */
 } gm_cli_option;
 
 typedef struct gm_cli gm_cli;
@@ -85,6 +86,10 @@ const char *gm_cli_format(gm_cli *cli, const char *format, ...)
 void gm_cli_defer(gm_cli *cli, void (*release)(void *), void *resource);
 
 void gm_cli_release_device(void *device);
+void gm_cli_release_result(void *result);
+
+/* For the options of a long call, with no data. */
+gm_progress_callback gm_cli_show_progress;
 
 /* Fails where the file that a flag names, if it was given, plainly cannot be written. */
 void gm_cli_check_output(gm_cli *cli, const char *flag);

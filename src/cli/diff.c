@@ -1,12 +1,14 @@
 #include "inspect_flags.h"
 #include "kernel_flags.h"
+#include "pipeline_flags.h"
 
 static gm_result *run(gm_cli *cli) {
     gm_inspect_options inspect = gm_cli_inspect(cli);
     gm_kernel_options kernel = gm_cli_kernel_options(cli);
     gm_launch_options launch = gm_cli_launch(cli);
-    gm_diff_options options = {sizeof options, gm_cli_value(cli, "--tolerance"), &inspect, &kernel,
-                               &launch};
+    gm_pipeline_options pipeline = gm_cli_pipeline_options(cli);
+    gm_diff_options options = {
+        sizeof options, gm_cli_value(cli, "--tolerance"), &inspect, &kernel, &launch, &pipeline};
     gm_result *result;
     gm_cli_check(cli, gm_diff(gm_cli_operand(cli, 0), gm_cli_operand(cli, 1),
                               gm_cli_asked_device(cli), &options, &result, &cli->error));
@@ -17,6 +19,7 @@ static const gm_cli_option options[] = {
     {"--tolerance", "PERCENT", "by how much a time may grow; 5 by default"},
     GM_CLI_INSPECT_OPTIONS,
     GM_CLI_KERNEL_OPTIONS,
+    GM_CLI_PIPELINE_OPTIONS,
     {NULL}};
 
 const gm_cli_command gm_diff_command = {
@@ -24,7 +27,8 @@ const gm_cli_command gm_diff_command = {
     .operands = "OLD NEW",
     .min_operands = 2,
     .max_operands = 2,
-    .details = "Each of the two is anything that inspect or analyze reads, or a result saved with "
+    .details = "Each of the two is anything that inspect, analyze or pipeline reads, or a result "
+               "saved with "
                "--json.\n"
                "The exit status is 1 for a lost block per SM, a new spill, a launch that no longer "
                "fits, a time that grew by more than the tolerance, or a kernel that could not be "

@@ -20,8 +20,14 @@ void gm_cli_read_arguments(gm_cli *cli, char *const *words);
 /* Whether `name` is nearer to `typed` than `best`, which may be NULL, and near enough to offer. */
 bool gm_cli_is_nearer(const char *typed, const char *name, const char *best);
 
+#define GM_CLI_PURPOSE "tells what a kernel will do on an NVIDIA GPU, without the GPU"
+
 void gm_cli_print_overview(void);
 void gm_cli_print_help(const char *name, const gm_cli_command *command);
+
+/* Between these two, work that takes over a second says so on standard error. */
+void gm_cli_start_progress(const gm_cli *cli);
+void gm_cli_stop_progress(void);
 
 /* Fails where --svg or --html plainly cannot be written, so that long work is not done in vain. */
 void gm_cli_check_outputs(gm_cli *cli);

@@ -19,7 +19,7 @@ static void print_wrapped(const char *text, int column) {
 }
 
 void gm_cli_print_overview(void) {
-    puts("gpumodel tells what a kernel will do on an NVIDIA GPU, without the GPU.\n\n"
+    puts("gpumodel " GM_CLI_PURPOSE ".\n\n"
          "Usage: gpumodel COMMAND [ARGUMENTS] [--device NAME] [--json]\n\n"
          "Commands:");
     for (const gm_cli_entry *entry = gm_cli_commands; entry->name; entry++)

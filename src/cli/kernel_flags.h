@@ -9,7 +9,7 @@
 /* Rows for a table of options. */
 /* clang-format off */
 #define GM_CLI_SET_OPTION                                                                          \
-    {"--set", "NAME=VALUE", "change one of the kernel's params", .repeats = true}
+    {"--set", "NAME=VALUE", "change one of the file's params", .repeats = true}
 #define GM_CLI_LAUNCH_OPTIONS                                                                      \
     {"--kernel", "NAME", "which kernel of a source: saxpy, or 'sgemm<128,8>'"},                    \
     {"--grid", "G", "blocks: 4096, 64,64 or 64x64"},                                               \

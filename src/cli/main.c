@@ -3,17 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* In the order of the help. */
-const gm_cli_entry gm_cli_commands[] = {
-    {"occupancy", &gm_occupancy_command}, {"roofline", &gm_roofline_command},
-    {"coalesce", &gm_coalesce_command},   {"banks", &gm_banks_command},
-    {"analyze", &gm_analyze_command},     {"sweep", &gm_sweep_command},
-    {"pipeline", &gm_pipeline_command},   {"inspect", &gm_inspect_command},
-    {"diff", &gm_diff_command},           {"devices", &gm_devices_command},
-    {"validate", &gm_validate_command},   {"measure", &gm_measure_command},
-    {"calibrate", &gm_calibrate_command}, {NULL},
-};
-
 static bool has_word(char *const *words, const char *word) {
     for (; *words && strcmp(*words, "--") != 0; words++)
         if (strcmp(*words, word) == 0)
@@ -40,10 +29,6 @@ static const gm_cli_command *find_command(gm_cli *cli, const char *name) {
     gm_cli_fail(cli, hint, "unknown command '%s'", name);
 }
 
-static void release_result(void *result) {
-    gm_result_free(result);
-}
-
 static int run_command(gm_cli *cli, char *const *words) {
     cli->name = words[0];
     cli->command = find_command(cli, cli->name);
@@ -53,8 +38,10 @@ static int run_command(gm_cli *cli, char *const *words) {
         return 0;
     }
     gm_cli_check_outputs(cli);
+    gm_cli_start_progress(cli);
     gm_result *result = cli->command->run(cli);
-    gm_cli_defer(cli, release_result, result);
+    gm_cli_stop_progress();
+    gm_cli_defer(cli, gm_cli_release_result, result);
     gm_cli_print_result(cli, result);
     return gm_result_failed(result) ? 1 : 0;
 }

@@ -2,18 +2,13 @@
 #include "kernel_flags.h"
 #include "pipeline_flags.h"
 
-#include <gpumodel/quantity.h>
-
 enum { MOST_RUNS = 1001 };
 
 static gm_measure_options read_options(gm_cli *cli) {
     gm_analyze_options analysis = gm_cli_analysis(cli);
-    int64_t runs = 0;
-    if (gm_cli_has(cli, "--runs"))
-        gm_cli_check(cli, gm_parse_whole("--runs", gm_cli_value(cli, "--runs"), GM_QUANTITY_NUMBER,
-                                         1, MOST_RUNS, &runs, &cli->error));
     return (gm_measure_options){sizeof(gm_measure_options), analysis.warm_cache, analysis.exact,
-                                gm_cli_has(cli, "--no-model"), (uint16_t)runs};
+                                gm_cli_has(cli, "--no-model"),
+                                gm_cli_whole(cli, "--runs", GM_QUANTITY_NUMBER, 1, MOST_RUNS)};
 }
 
 static void refuse_flags(gm_cli *cli, const char *const *flags, const char *kind) {
@@ -22,7 +17,7 @@ static void refuse_flags(gm_cli *cli, const char *const *flags, const char *kind
             gm_cli_fail(cli, NULL, "%s does not apply to %s", *flags, kind);
 }
 
-static gm_result *run_pipeline(gm_cli *cli, uint16_t runs) {
+static gm_result *run_pipeline(gm_cli *cli, uint32_t runs) {
     static const char *const of_kernels[] = {
         "--kernel",       "--grid",     "--block", "--arg", "--symbol",
         "--dynamic-smem", "--regs",     "-I",      "-D",    "--compiler-flag",

@@ -1,6 +1,13 @@
 cli_sources = files('access.c', 'analyze.c', 'arguments.c', 'banks.c', 'calibrate.c',
-                    'card_flags.c', 'coalesce.c', 'devices.c', 'diff.c', 'help.c', 'inspect.c',
-                    'kernel_flags.c', 'lifetime.c', 'main.c', 'measure.c', 'occupancy.c',
-                    'output.c', 'pipeline.c', 'roofline.c', 'sweep.c', 'validate.c', 'values.c')
+                    'card_flags.c', 'coalesce.c', 'commands.c', 'devices.c', 'diff.c', 'help.c',
+                    'inspect.c', 'kernel_flags.c', 'lifetime.c', 'measure.c', 'occupancy.c',
+                    'output.c', 'pipeline.c', 'progress.c', 'roofline.c', 'sweep.c', 'validate.c',
+                    'values.c')
 
-gpumodel = executable('gpumodel', cli_sources, dependencies: gpumodel_static_dep, install: true)
+gpumodel = executable('gpumodel', 'main.c', cli_sources, dependencies: gpumodel_static_dep,
+                      install: not meson.is_subproject())
+meson.override_find_program('gpumodel', gpumodel)
+
+if not meson.is_subproject() and meson.can_run_host_binaries()
+  subdir('describe')
+endif

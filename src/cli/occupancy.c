@@ -47,7 +47,7 @@ static const gm_cli_option flags[] = {
     {"--carveout", "PERCENT", "the preferred share of the most shared memory"},
     {"--no-opt-in", NULL, "the kernel has not opted in to more than 48 KiB"},
     {"--grid", "G", "blocks in the grid, to see waves and the tail"},
-    {"--sweep", "WHAT", "show occupancy against block, regs or smem"},
+    {"--sweep", "WHAT", "show occupancy against block, regs or smem", .choices = "block|regs|smem"},
     {NULL}};
 
 const gm_cli_command gm_occupancy_command = {

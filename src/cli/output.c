@@ -26,6 +26,7 @@ static void print_error(const gm_error *error, gm_report_format format, FILE *st
 }
 
 _Noreturn static void exit_with_error(gm_cli *cli) {
+    gm_cli_stop_progress();
     fflush(stdout);
     print_error(&cli->error, GM_REPORT_TEXT, stderr);
     if (cli->json)

@@ -8,7 +8,8 @@
 
 /* clang-format off */
 #define GM_CLI_PIPELINE_OPTIONS                                                                    \
-    {"--launch", "MODE", "how a pipeline's kernels are launched: stream, graph or synchronized"},  \
+    {"--launch", "MODE", "how a pipeline's kernels are launched: stream, graph or synchronized",   \
+     .choices = "stream|graph|synchronized"},                                                      \
     {"--launch-cost", "TIME", "the host's time for each of a pipeline's launches and copies, "     \
                               "such as a framework's 12us"}
 /* clang-format on */

@@ -59,10 +59,13 @@ static const gm_cli_option flags[] = {
     {"--bytes", "N", "bytes read from and written to DRAM: 14GB, 256MiB"},
     {"--matmul", "M,N,K", "an M x K matrix times a K x N one, in their place"},
     {"--dtype", "T",
-     "fp64, fp32, tf32, fp16, bf16, fp8, int8 or fp4; picks the pipe that a library would use"},
+     "fp64, fp32, tf32, fp16, bf16, fp8, int8 or fp4; picks the pipe that a library would use",
+     .choices = "fp64|fp32|tf32|fp16|bf16|fp8|int8|fp4"},
     {"--pipe", "P",
      "fp64, fp32 (default), fp16, or tensor- and then fp64, tf32, fp16, fp16-acc16, bf16, fp8, "
-     "int8 or fp4"},
+     "int8 or fp4",
+     .choices = "fp64|fp32|fp16|tensor-fp64|tensor-tf32|tensor-fp16|tensor-fp16-acc16|"
+                "tensor-bf16|tensor-fp8|tensor-int8|tensor-fp4"},
     {"--measured", "TIME", "a time that you measured, to place under the roof: 1.1ms"},
     {NULL}};
 

@@ -1,31 +1,6 @@
 #include "kernel_flags.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
-
-/* A terminal's line is rewritten in place; a log gets a line now and then. */
-typedef struct progress {
-    bool on_terminal, is_shown;
-    double last_seconds;
-} progress;
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-static void show_progress(size_t done, size_t total, void *data) {
-    progress *shown = data;
-    double now = seconds_now();
-    if (done == total || now - shown->last_seconds < (shown->on_terminal ? 0.25 : 2))
-        return;
-    fprintf(stderr, "%zu of %zu runs%c", done, total, shown->on_terminal ? '\r' : '\n');
-    shown->last_seconds = now;
-    shown->is_shown = true;
-}
 
 static const gm_device *open_device(gm_cli *cli, const char *name) {
     gm_device *device;
@@ -63,18 +38,13 @@ static gm_result *run(gm_cli *cli) {
     gm_analyze_options analysis = gm_cli_analysis(cli);
     gm_launch_options launch = gm_cli_launch(cli);
     const gm_device *const *devices = open_devices(cli);
-    progress shown = {isatty(STDERR_FILENO) != 0, false, seconds_now()};
     gm_sweep_options options = {
         .size = sizeof options,
         .threads = gm_cli_whole(cli, "--threads", GM_QUANTITY_NUMBER, 1, UINT32_MAX),
-        .progress = show_progress,
-        .progress_data = &shown};
+        .progress = gm_cli_show_progress};
     gm_result *result;
-    gm_status status =
-        gm_sweep(gm_cli_kernel(cli), devices, &launch, &analysis, &options, &result, &cli->error);
-    if (shown.on_terminal && shown.is_shown)
-        fprintf(stderr, "%30s\r", "");
-    gm_cli_check(cli, status);
+    gm_cli_check(cli, gm_sweep(gm_cli_kernel(cli), devices, &launch, &analysis, &options, &result,
+                               &cli->error));
     return result;
 }
 

@@ -82,6 +82,10 @@ void gm_cli_release_device(void *device) {
     gm_device_free(device);
 }
 
+void gm_cli_release_result(void *result) {
+    gm_result_free(result);
+}
+
 const gm_device *gm_cli_device(gm_cli *cli) {
     gm_device *device;
     gm_cli_check(cli, gm_device_open(gm_cli_value(cli, "--device"), &device, &cli->error));

@@ -47,13 +47,13 @@ gm_status gm_card_create(const gm_card_options *options, gm_card **card, gm_erro
     return make_card((creation){options, card}, error);
 }
 
-gm_status gm_card_replay(const char *path, const gm_card_options *options, gm_card **card,
-                         gm_error *error) {
+gm_status gm_card_load(const char *path, const gm_card_options *options, gm_card **card,
+                       gm_error *error) {
     return make_card((creation){options, card, true, path}, error);
 }
 
-gm_status gm_card_replay_text(const char *name, const char *text, size_t size,
-                              const gm_card_options *options, gm_card **card, gm_error *error) {
+gm_status gm_card_parse(const char *name, const void *text, size_t size,
+                        const gm_card_options *options, gm_card **card, gm_error *error) {
     return make_card((creation){options, card, true, NULL, name, text, size}, error);
 }
 

@@ -109,7 +109,7 @@ void gm_read_recording(gm_task *task, gm_card *card, const gm_source *source) {
     card->recording = json_incref(parsed);
     gm_place start = {source};
     if (gm_get_number(parsed, "format") != RECORDING_FORMAT)
-        refuse(task, start, "its format must be 1");
+        refuse(task, start, "this version of gpumodel reads recordings of format 1");
     read_facts(task, card, start);
 }
 

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "src/device/builtin.h"
 #include "src/input/yaml.h"
+#include "src/pipeline/pipeline.h"
 
 #include <gpumodel/analysis.h>
 #include <math.h>
@@ -14,7 +15,7 @@ enum { ASSUMED_THREADS = 256 };
 typedef struct side {
     const char *path;
     gm_inspection inspection;
-    const gm_source *kernel; /* its text, where it is one to analyse */
+    const gm_source *kernel; /* its text, where it is a kernel or a pipeline */
     const json_t *result;    /* NULL until the inspection or analysis has been written */
 } side;
 
@@ -24,6 +25,10 @@ static void release_result(void *result) {
 
 static void release_kernel(void *kernel) {
     gm_kernel_free(kernel);
+}
+
+static void release_pipeline(void *pipeline) {
+    gm_pipeline_free(pipeline);
 }
 
 static const json_t *keep(gm_task *task, gm_status status, gm_result *const *result,
@@ -48,7 +53,8 @@ static const char *kernel_name(gm_task *task, const gm_source *text) {
     for (size_t i = 0; dot && i < GM_COUNT(endings); i++)
         if (gm_same_letters(dot, endings[i]))
             return text->name;
-    bool is_kernel_file = has_key(text, "format:") && has_key(text, "kernel:");
+    bool is_kernel_file =
+        has_key(text, "format:") && (has_key(text, "kernel:") || has_key(text, "steps:"));
     return is_kernel_file ? gm_format(task, "%s.yaml", text->name) : NULL;
 }
 
@@ -64,6 +70,28 @@ static const json_t *analyze(gm_task *task, const gm_source *text, const gm_devi
     gm_defer(task, release_kernel, kernel);
     return keep(task, gm_analyze(kernel, device, options->launch, &settings, &result, &error),
                 &result, &error);
+}
+
+static const json_t *schedule(gm_task *task, const gm_source *text, const gm_device *device,
+                              const gm_diff_options *options) {
+    gm_pipeline_options settings;
+    gm_read_options(task, &settings, sizeof settings, options->pipeline);
+    settings.size = sizeof settings;
+    settings.no_advice = 1;
+    gm_pipeline *pipeline;
+    gm_result *result;
+    gm_error error;
+    if (gm_pipeline_parse(text->name, text->text, text->size, options->kernel, &pipeline, &error))
+        gm_fail_with(task, &error);
+    gm_defer(task, release_pipeline, pipeline);
+    return keep(task, gm_schedule_pipeline(pipeline, device, &settings, &result, &error), &result,
+                &error);
+}
+
+static const json_t *predict(gm_task *task, const gm_source *text, const gm_device *device,
+                             const gm_diff_options *options) {
+    return gm_is_pipeline(task, text) ? schedule(task, text, device, options)
+                                      : analyze(task, text, device, options);
 }
 
 static bool is_text(gm_bytes bytes) {
@@ -173,7 +201,7 @@ void gm_load_sides(gm_findings *notes, const char *const paths[2], const gm_devi
     for (int i = 0; i < 2; i++)
         if (sides[i].kernel)
             sides[i].result =
-                analyze(notes->task, sides[i].kernel, device_for(&sides[i], &sides[!i]), options);
+                predict(notes->task, sides[i].kernel, device_for(&sides[i], &sides[!i]), options);
     if (!sides[1].result)
         gm_note_unused_launches(&sides[1].inspection);
     borrow_unknowns(&sides[0], &sides[1]);

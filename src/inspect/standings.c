@@ -102,6 +102,9 @@ gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *resu
     } else if (!strcmp(command, "sweep")) {
         add_runs(task, &all, result, "runs");
         add_runs(task, &all, result, "rejected");
+    } else if (!strcmp(command, "pipeline")) {
+        whole.problem = gm_get_text(result, "failures[0]");
+        GM_PUSH(task, all, whole);
     } else if (!isnan(whole.blocks) || !isnan(whole.time_us)) {
         GM_PUSH(task, all, whole);
     }

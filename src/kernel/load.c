@@ -173,7 +173,7 @@ gm_status gm_kernel_load(const char *path, const gm_kernel_options *options, gm_
     return open_kernel((loading){path, .options = options, .out = kernel}, error);
 }
 
-gm_status gm_kernel_parse(const char *name, const char *text, size_t size,
+gm_status gm_kernel_parse(const char *name, const void *text, size_t size,
                           const gm_kernel_options *options, gm_kernel **kernel, gm_error *error) {
     return open_kernel((loading){name, text, size, true, options, kernel}, error);
 }

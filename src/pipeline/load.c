@@ -78,7 +78,7 @@ gm_status gm_pipeline_load(const char *path, const gm_kernel_options *options,
     return open_pipeline((loading){path, NULL, options, pipeline}, error);
 }
 
-gm_status gm_pipeline_parse(const char *name, const char *text, size_t size,
+gm_status gm_pipeline_parse(const char *name, const void *text, size_t size,
                             const gm_kernel_options *options, gm_pipeline **pipeline,
                             gm_error *error) {
     gm_memory_file file = {name, size ? text : "", size};
@@ -92,17 +92,28 @@ void gm_pipeline_free(gm_pipeline *pipeline) {
     gm_release(&arena);
 }
 
-static void require_steps(gm_task *task, void *path) {
-    const gm_source *source = gm_read_source_if_text(task, *(const char **)path);
-    if (!source || !strstr(source->text, "steps"))
-        gm_fail(task, GM_NOWHERE, "no steps");
+static void require_steps(gm_task *task, void *source) {
     const gm_yaml *root = gm_yaml_expect(task, gm_yaml_parse(task, source), GM_YAML_MAP, "it");
     gm_yaml_require(task, root, "steps", "it");
 }
 
+bool gm_is_pipeline(gm_task *task, const gm_source *source) {
+    if (!source || !strstr(source->text, "steps"))
+        return false;
+    gm_status status = gm_run(task->arena, require_steps, (void *)source, NULL);
+    if (status == GM_NO_MEMORY)
+        gm_fail_no_memory(task);
+    return status == GM_OK;
+}
+
+static void require_pipeline(gm_task *task, void *path) {
+    if (!gm_is_pipeline(task, gm_read_source_if_text(task, path)))
+        gm_fail(task, GM_NOWHERE, "no steps");
+}
+
 int gm_is_pipeline_file(const char *path) {
     gm_arena arena = {0};
-    bool has_steps = path && gm_run(&arena, require_steps, (void *)&path, NULL) == GM_OK;
+    bool has_steps = path && gm_run(&arena, require_pipeline, (void *)path, NULL) == GM_OK;
     gm_release(&arena);
     return has_steps;
 }

@@ -103,4 +103,7 @@ const char *gm_activity_name(gm_activity activity);
 const char *gm_track_name(const gm_pipeline_plan *plan, uint32_t track);
 void gm_put_timeline(gm_node root, const gm_pipeline_plan *plan);
 
+/* Whether `source`, which may be NULL, is YAML with `steps`, valid or not. */
+bool gm_is_pipeline(gm_task *task, const gm_source *source);
+
 #endif

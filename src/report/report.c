@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_WIDTH = 80, NARROWEST_PAGE = 40 };
+enum { DEFAULT_WIDTH = 80, NARROWEST_PAGE = 40, WIDEST_PAGE = 10000 };
 
 static const struct {
     const char *command;
@@ -132,9 +132,9 @@ static void write_document(gm_task *task, void *data) {
         gm_fail(task, GM_NOWHERE, "what to report, or the pointer that receives it, is NULL");
     gm_report_options options;
     gm_read_options(task, &options, sizeof options, job->options);
-    if (options.width && options.width < NARROWEST_PAGE)
-        gm_fail(task, GM_NOWHERE, "a report needs at least %d columns, not %d", NARROWEST_PAGE,
-                options.width);
+    if (options.width && (options.width < NARROWEST_PAGE || options.width > WIDEST_PAGE))
+        gm_fail(task, GM_NOWHERE, "a report has %d to %d columns, not %zu", NARROWEST_PAGE,
+                WIDEST_PAGE, options.width);
     gm_page page = {
         task, {task}, options.width ? options.width : DEFAULT_WIDTH, .colour = options.colour != 0};
     job->write(&page, options.format, job->subject);

@@ -44,8 +44,8 @@ static void replay(gm_bytes input) {
     gm_card *card;
     gm_result *result;
     gm_error error;
-    if (gm_card_replay_text("card.json", (const char *)input.bytes, input.size, NULL, &card,
-                            &error) != GM_OK)
+    if (gm_card_parse("card.json", (const char *)input.bytes, input.size, NULL, &card, &error) !=
+        GM_OK)
         check_error(&error);
     else if (input.size % 2)
         check_answer(gm_calibrate(card, NULL, &result, &error), &result, &error);

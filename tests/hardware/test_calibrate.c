@@ -146,8 +146,7 @@ START_TEST(the_library_calibrates_from_memory) {
     gm_card *card;
     gm_result *result;
     gm_device *device;
-    ck_assert_int_eq(gm_card_replay_text(NULL, text, strlen(text), &card_options, &card, NULL),
-                     GM_OK);
+    ck_assert_int_eq(gm_card_parse(NULL, text, strlen(text), &card_options, &card, NULL), GM_OK);
     ck_assert_int_eq(gm_calibrate(card, &options, &result, NULL), GM_OK);
     gm_card_free(card);
     ck_assert_uint_eq(steps, 2);

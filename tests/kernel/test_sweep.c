@@ -61,9 +61,9 @@ START_TEST(too_many_runs_are_refused) {
     assert_contains(done.err, "limit of 10000 runs");
 }
 
-static void count_progress(size_t done, size_t total, void *data) {
+static void count_progress(const char *step, size_t done, size_t total, void *data) {
     size_t *calls = data;
-    *calls += done == *calls + 1 && total == 12;
+    *calls += done == *calls + 1 && total == 12 && !strcmp(step, "runs");
 }
 
 START_TEST(threads_do_not_change_the_answer) {

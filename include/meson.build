@@ -1,0 +1,8 @@
+public_headers = ['analysis', 'calculators', 'common', 'device', 'gpumodel', 'hardware', 'inspect',
+                  'kernel', 'pipeline', 'quantity', 'report', 'result']
+
+if not meson.is_subproject()
+  foreach name : public_headers
+    install_headers('gpumodel' / name + '.h', subdir: 'gpumodel')
+  endforeach
+endif
