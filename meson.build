@@ -41,6 +41,10 @@ subdir('src')
 subdir('include')
 if not meson.is_subproject()
   subdir('examples')
+  manual_folder = get_option('datadir') / 'doc/gpumodel'
+  install_data('README.md', install_dir: manual_folder)
+  install_subdir('docs', install_dir: manual_folder)
+  install_subdir('examples', install_dir: manual_folder, exclude_files: 'meson.build')
 endif
 
 tests = get_option('tests').disable_auto_if(meson.is_subproject())

@@ -27,6 +27,7 @@ subdir('pipeline')
 subdir('inspect')
 subdir('report')
 subdir('robustness')
+subdir('release')
 subdir('fuzz')
 
 foreach name, sources : test_programs

@@ -21,7 +21,7 @@ gm_inspection gm_start_inspection(gm_task *task, const gm_device *device,
     gm_inspection state = {{task, asked.files},
                            device ? device : gm_device_named(task, NULL, GM_NOWHERE, NULL),
                            device != NULL,
-                           asked.kernel ? gm_pattern(task, asked.kernel) : NULL,
+                           asked.kernel ? gm_name_pattern(task, asked.kernel) : NULL,
                            asked.arch ? read_arch(task, asked.arch) : 0};
     state.flags = gm_launch_from_flags(task, asked.block, asked.dynamic_smem);
     if (asked.launches) {

@@ -19,7 +19,7 @@ static const char *without_file_mark(const char *symbol) {
     return rest + length + 2;
 }
 
-const char *gm_pattern(gm_task *task, const char *text) {
+const char *gm_name_pattern(gm_task *task, const char *text) {
     char *bare = gm_alloc(task, strlen(text) + 1, 1);
     for (char *out = bare; *text; text++)
         if (*text != ' ' && *text != '\t')
@@ -39,10 +39,10 @@ const gm_kernel_names *gm_names_of(gm_task *task, gm_names *cache, const char *s
     const char *signature = gm_demangle(task, without_file_mark(symbol));
     *names = (gm_kernel_names){symbol, signature, gm_display_name(task, signature),
                                gm_plain_name(task, signature)};
-    names->bare[0] = gm_pattern(task, symbol);
-    names->bare[1] = gm_pattern(task, signature);
-    names->bare[2] = gm_pattern(task, names->displayed);
-    names->bare[3] = gm_pattern(task, names->plain);
+    names->bare[0] = gm_name_pattern(task, symbol);
+    names->bare[1] = gm_name_pattern(task, signature);
+    names->bare[2] = gm_name_pattern(task, names->displayed);
+    names->bare[3] = gm_name_pattern(task, names->plain);
     gm_names_set(task, cache, symbol, strlen(symbol), names);
     return names;
 }
@@ -96,8 +96,8 @@ static gm_launch_rule read_rule(gm_task *task, const gm_yaml *node) {
     const gm_yaml *kernel = gm_yaml_require(task, node, "kernel", "a launch");
     const gm_yaml *block = gm_yaml_find(node, "block"), *grid = gm_yaml_find(node, "grid");
     const gm_yaml *smem = gm_yaml_find(node, "dynamic_smem");
-    gm_launch_rule rule = {gm_pattern(task, gm_yaml_text(task, kernel, "'kernel'")), kernel->place,
-                           .dynamic_smem = NAN};
+    gm_launch_rule rule = {gm_name_pattern(task, gm_yaml_text(task, kernel, "'kernel'")),
+                           kernel->place, .dynamic_smem = NAN};
     if (strlen(rule.pattern) > LONGEST_PATTERN)
         gm_fail(task, kernel->place, "the pattern is longer than the limit of %d characters",
                 LONGEST_PATTERN);

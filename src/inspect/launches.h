@@ -16,7 +16,7 @@ typedef struct gm_kernel_names {
 const gm_kernel_names *gm_names_of(gm_task *task, gm_names *cache, const char *symbol);
 
 /* A pattern with * and ?, ready for gm_pattern_matches(). Blanks do not matter. */
-const char *gm_pattern(gm_task *task, const char *text);
+const char *gm_name_pattern(gm_task *task, const char *text);
 bool gm_pattern_matches(const char *pattern, const gm_kernel_names *names);
 
 /* Zeros and NaN are what it leaves open. */

@@ -11,6 +11,8 @@ static void print_command(gm_cli *cli, const char *name, const gm_cli_command *c
     const gm_cli_option *option;
     for (size_t i = 0; (option = gm_cli_option_at(command, i)); i++) {
         flags = gm_cli_format(cli, "%s%s%s", flags, i ? " " : "", option->name);
+        if (option->alias)
+            flags = gm_cli_format(cli, "%s %s", flags, option->alias);
         const char *pattern = gm_cli_format(cli, "%s:%s:*", name, option->name);
         if (option->alias)
             pattern = gm_cli_format(cli, "%s | %s:%s:*", pattern, name, option->alias);

@@ -1,0 +1,1 @@
+- {kernel: "*", block: 16x8, grid: 264, dynamic_smem: 1 KiB}

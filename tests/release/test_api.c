@@ -1,0 +1,127 @@
+/* What the command answers from files, the public API answers from memory. */
+#include "tests/kernel/kernels.h"
+
+#include <gpumodel/gpumodel.h>
+
+#define SAMPLES "tests/release/format-1/"
+#define LOG "tests/reference/tool-output/ptxas-12.4.log"
+
+static gm_error error;
+static gm_result *result;
+
+static void check(gm_status status) {
+    ck_assert_msg(status == GM_OK, "%s", error.message);
+}
+
+/* Under a name that no file has. */
+static gm_memory_file in_memory(const char *name, const char *path) {
+    const char *text = read_file(path);
+    return (gm_memory_file){name, text, strlen(text)};
+}
+
+/* Compares one key of the result with the command's, and frees the result. */
+static void assert_same(const char *key, run command) {
+    const json_t *theirs = gm_get(answer_of(command), key);
+    ck_assert_msg(theirs && !json_is_null(theirs), "the command has no %s", key);
+    gm_report_options options = {sizeof options, GM_REPORT_JSON};
+    char *text;
+    check(gm_report(result, &options, &text, &error));
+    json_t *ours = json_loads(text, 0, NULL);
+    ck_assert_msg(json_equal(gm_get(ours, key), theirs), "%s differs", key);
+    json_decref(ours);
+    gm_free(text);
+    gm_result_free(result);
+}
+
+START_TEST(the_headers_have_the_librarys_version) {
+    ck_assert_str_eq(gm_version(), gm_format(test_task(), "%d.%d.%d", GM_VERSION_MAJOR,
+                                             GM_VERSION_MINOR, GM_VERSION_PATCH));
+}
+
+START_TEST(a_device_from_memory) {
+    gm_memory_file file = in_memory("none.yaml", SAMPLES "device.yaml");
+    gm_device *device;
+    check(gm_device_parse(file.path, file.bytes, file.size, &device, &error));
+    check(gm_device_describe(device, &result, &error));
+    gm_device_free(device);
+    assert_same("peaks", GPUMODEL("devices", SAMPLES "device.yaml", "--json"));
+}
+
+START_TEST(a_kernel_file_and_its_source_from_memory) {
+    const gm_memory_file files[] = {in_memory("gather.cu", SAMPLES "gather.cu"), {NULL}};
+    const gm_kernel *kernel = kernel_from("none.yaml", read_file(SAMPLES "kernel.yaml"), files);
+    const gm_device *const devices[] = {device_named("t4"), NULL};
+    gm_launch_options launch = LAUNCH(.params = WORDS("threads=64"));
+    check(gm_analyze(kernel, devices[0], &launch, NULL, &result, &error));
+    run done = GPUMODEL("analyze", SAMPLES "kernel.yaml", "--json", "--compiler=builtin",
+                        "--device=t4", "--set=threads=64");
+    assert_same("time", done);
+
+    launch.params = WORDS("threads=64,2048");
+    check(gm_sweep(kernel, devices, &launch, NULL, NULL, &result, &error));
+    ck_assert_uint_eq(gm_result_count(result, "rejected"), 1);
+    ck_assert_double_eq(gm_result_number(result, "runs[0].time.us"),
+                        gm_get_number(done.json, "time.us"));
+    gm_result_free(result);
+}
+
+START_TEST(a_pipeline_and_its_kernel_from_memory) {
+    const gm_memory_file files[] = {in_memory("sketch.yaml", SAMPLES "sketch.yaml"), {NULL}};
+    gm_memory_file file = in_memory("none.yaml", SAMPLES "pipeline.yaml");
+    gm_kernel_options options = {sizeof options, .files = files};
+    gm_pipeline *pipeline;
+    check(gm_pipeline_parse(file.path, file.bytes, file.size, &options, &pipeline, &error));
+    check(gm_schedule_pipeline(pipeline, device_named("h100-sxm"), NULL, &result, &error));
+    gm_pipeline_free(pipeline);
+    assert_same("time", GPUMODEL("pipeline", SAMPLES "pipeline.yaml", "--json"));
+}
+
+START_TEST(a_log_and_its_launches_from_memory) {
+    const gm_memory_file files[] = {
+        in_memory("none.log", LOG), in_memory("none.yaml", SAMPLES "launches.yaml"), {NULL}};
+    gm_inspect_options options = {sizeof options, .launches = "none.yaml", .files = files};
+    check(gm_inspect(WORDS("none.log"), NULL, &options, &result, &error));
+    assert_same("kernels[0].occupancy",
+                GPUMODEL("inspect", LOG, "--launches", SAMPLES "launches.yaml", "--json"));
+}
+
+START_TEST(a_diff_of_pipelines_from_memory) {
+    const char *quick = "format: 1\npipeline: p\nparams: {n: 1}\nsteps: [{host: 1 ms, repeat: n}]";
+    const char *slow = "{format: 1, pipeline: p, params: {n: 1}, steps: [{host: 3 ms}]}";
+    const gm_memory_file files[] = {
+        {"quick", quick, strlen(quick)}, {"slow.yaml", slow, strlen(slow)}, {NULL}};
+    gm_inspect_options inspect = {sizeof inspect, .files = files};
+    gm_pipeline_options pipeline = {sizeof pipeline, _i ? WORDS("n=3") : NULL};
+    gm_diff_options options = {sizeof options, .inspect = &inspect, .pipeline = &pipeline};
+    check(gm_diff("quick", "slow.yaml", NULL, &options, &result, &error));
+    ck_assert_double_eq(gm_result_number(result, "compared"), 1);
+    ck_assert_int_eq(gm_result_failed(result), !_i);
+    gm_result_free(result);
+}
+
+START_TEST(a_pipeline_that_no_longer_fits_is_a_regression) {
+    const char *text = "format: 1\npipeline: p\nsteps: [{kernel: " SOURCE_ROOT
+                       "/examples/matmul_tiled.yaml, params: {tile: 64}}]";
+    run done = GPUMODEL("diff", SAMPLES "pipeline.yaml", write_file("p.yaml", text), "--json");
+    ck_assert_int_eq(done.status, 1);
+    ck_assert_str_eq(gm_get_text(done.json, "kernels[0].changes[0].kind"), "launch");
+}
+
+START_TEST(a_shorter_struct_means_defaults) {
+    gm_analyze_options options = {offsetof(gm_analyze_options, no_advice), .no_advice = 1};
+    const gm_kernel *kernel = kernel_from("k.yaml", read_file("examples/transpose.yaml"), NULL);
+    check(gm_analyze(kernel, device_named("h100-sxm"), NULL, &options, &result, &error));
+    ck_assert_uint_gt(gm_result_count(result, "advice"), 0);
+    gm_result_free(result);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_headers_have_the_librarys_version);
+    tcase_add_test(tests, a_device_from_memory);
+    tcase_add_test(tests, a_kernel_file_and_its_source_from_memory);
+    tcase_add_test(tests, a_pipeline_and_its_kernel_from_memory);
+    tcase_add_test(tests, a_log_and_its_launches_from_memory);
+    tcase_add_loop_test(tests, a_diff_of_pipelines_from_memory, 0, 2);
+    tcase_add_test(tests, a_pipeline_that_no_longer_fits_is_a_regression);
+    tcase_add_test(tests, a_shorter_struct_means_defaults);
+}

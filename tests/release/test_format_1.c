@@ -1,0 +1,60 @@
+/* Files as release 0.1 read and wrote them. Every later release must open them as they are. */
+#include "tests/kernel/kernels.h"
+
+#define SAMPLES "tests/release/format-1/"
+#define LOG "tests/reference/tool-output/ptxas-12.4.log"
+
+/* The file follows the words. Each value is derived by hand, and no better model can move it. */
+static const struct {
+    const char *file, *words[4], *key;
+    double value;
+} samples[] = {
+    {"device.yaml", {"devices"}, "dram.bandwidth", 1500e9},
+    {"calibrated.yaml", {"devices"}, "sms", 132},
+    /* 2048 warps gather one word of `table` each, and read 4 sectors of `in`. */
+    {"sketch.yaml", {"analyze"}, "global.load.sectors", 2048 * 5},
+    {"kernel.yaml", {"analyze", "--compiler=builtin"}, "global.store.sectors", 65536 * 4 / 32},
+    {"pipeline.yaml", {"pipeline"}, "params.rounds", 10},
+    {"analyze.json", {"diff", "--tolerance=1e6", SAMPLES "sketch.yaml"}, "compared", 1},
+    {"sweep.json", {"diff", SAMPLES "sweep.json"}, "compared", 2},
+    {"pipeline.json", {"diff", "--tolerance=1e6", SAMPLES "pipeline.yaml"}, "compared", 1},
+    {"inspect.json", {"inspect"}, "kernels[0].occupancy.needs.threads", 128},
+    {"recording.json", {"validate", "--only=device", "--replay"}, "card.sms", 132},
+    {"launches.yaml", {"inspect", LOG, "--launches"}, "kernels[0].occupancy.needs.threads", 128},
+};
+
+static run open_sample(int index, const char *path) {
+    const char *arguments[8] = {gpumodel_path};
+    size_t count = 1;
+    for (const char *const *word = samples[index].words; *word; word++)
+        arguments[count++] = *word;
+    arguments[count++] = path;
+    arguments[count] = "--json";
+    return run_program(arguments);
+}
+
+static const char *path_of(int index) {
+    return gm_format(test_task(), SAMPLES "%s", samples[index].file);
+}
+
+START_TEST(it_still_opens) {
+    const json_t *answer = answer_of(open_sample(_i, path_of(_i)));
+    ck_assert_double_eq(gm_get_number(answer, samples[_i].key), samples[_i].value);
+}
+
+/* A later format may have keys that this version lacks, and those must not be what it blames. */
+START_TEST(a_newer_format_is_refused) {
+    const char *text = read_file(path_of(_i)), *digit = strchr(strstr(text, "format"), '1');
+    const char *addition = strstr(samples[_i].file, ".json") ? ", \"novelty\": 1" : "\nnovelty: 1";
+    text = gm_format(test_task(), "%.*s2%s%s", (int)(digit - text), text, addition, digit + 1);
+    run done = open_sample(_i, write_file(samples[_i].file, text));
+    ck_assert_int_eq(done.status, 2);
+    assert_contains(done.err, samples[_i].file);
+    assert_contains(done.err, "this version of gpumodel reads");
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, it_still_opens, 0, GM_COUNT(samples));
+    /* The last, a bare list, has no format. */
+    tcase_add_loop_test(tests, a_newer_format_is_refused, 0, GM_COUNT(samples) - 1);
+}
