@@ -29,10 +29,10 @@ static_gpumodel = static_library('gpumodel', library_sources,
 version_script = meson.current_source_dir() / 'gpumodel.map'
 shared_gpumodel = shared_library('gpumodel',
   link_whole: static_gpumodel,
+  include_directories: public_include,
   dependencies: [system_libraries, shared_dependencies],
   link_args: host_machine.system() == 'darwin' ? [] : '-Wl,--version-script=' + version_script,
   link_depends: version_script,
-  version: meson.project_version(),
   soversion: '0',
   install: true)
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Compares the shared library with the baseline: abi.sh BUILD_FOLDER [--refresh]
 set -eu -o pipefail
-library=$(cd "$1" && pwd)/src/libgpumodel.so
+library=$(cd "$1" && pwd)/src/libgpumodel.so.0
 cd "$(dirname "$0")"
 symbols=baseline/symbols.txt
 abi=baseline/gpumodel.abi
@@ -27,4 +27,4 @@ describe >"$library.abi"
 abidiff --no-default-suppression "$abi" "$library.abi"
 
 # The static library cannot hide a name, so none may clash with a program's own.
-! nm -g --defined-only "${library%.so}.a" | awk 'NF == 3 && $3 !~ /^gm_/' | grep .
+! nm -g --defined-only "${library%.so.0}.a" | awk 'NF == 3 && $3 !~ /^gm_/' | grep .

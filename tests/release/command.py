@@ -21,7 +21,11 @@ class Command:
 
     def run(self, arguments: list[str], folder: Path = ROOT) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            [self.path, *arguments], cwd=folder, env=self.environment, capture_output=True, text=True
+            [self.path, *arguments],
+            cwd=folder,
+            env=self.environment,
+            capture_output=True,
+            text=True,
         )
 
     def flags(self) -> dict[str, dict[str, bool]]:

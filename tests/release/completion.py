@@ -10,10 +10,10 @@ BASH = """
 . "$0/gpumodel.bash"
 read -ra COMP_WORDS <<<"${1/=/ = }"
 [[ $1 != *' ' ]] || COMP_WORDS+=('')
-COMP_CWORD=$((${#COMP_WORDS[@]} - 1)) files=1
-compopt() { files=0; }
+COMP_CWORD=$((${#COMP_WORDS[@]} - 1)) default=1
+compopt() { default=0; }
 _gpumodel
-[ ${#COMPREPLY[@]} = 0 ] && [ $files = 1 ] && compgen -f "${COMP_WORDS[COMP_CWORD]}"
+[ ${#COMPREPLY[@]} = 0 ] && [ $default = 1 ] && compgen -f "${COMP_WORDS[COMP_CWORD]}"
 echo "${COMPREPLY[@]}"
 """
 # Zsh completes only at a terminal, so one is typed into, and its compadd is listened to.
@@ -25,7 +25,8 @@ cat >$HOME/setup <<END
 fpath=(${(q)0} \$fpath); autoload compinit; compinit -u -d $HOME/dump
 compadd() {
     local -a hits
-    [[ " \$* " == *" -"[OAD]" "* ]] || { builtin compadd -O hits "\$@"; print -l -- \$hits >>$found }
+    [[ " \$* " == *" -"[OAD]" "* ]] || builtin compadd -O hits "\$@"
+    print -l -- \$hits >>$found
     builtin compadd "\$@"
 }
 finish() { zle complete-word; exit }

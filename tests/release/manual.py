@@ -69,8 +69,8 @@ def agrees(shown: str, output: str) -> bool:
 
 def nearest_line(line: str, lines: list[str], start: int) -> int:
     def likeness(index: int) -> float:
-        pair = (re.sub(r"[\d.]+", "0", text) for text in (line, lines[index]))
-        return difflib.SequenceMatcher(None, *pair).ratio()
+        old, new = (re.sub(r"[\d.]+", "0", text) for text in (line, lines[index]))
+        return difflib.SequenceMatcher(None, old, new).ratio()
 
     return max(range(start, len(lines)), key=likeness, default=start)
 

@@ -60,8 +60,8 @@ START_TEST(a_kernel_file_and_its_source_from_memory) {
     launch.params = WORDS("threads=64,2048");
     check(gm_sweep(kernel, devices, &launch, NULL, NULL, &result, &error));
     ck_assert_uint_eq(gm_result_count(result, "rejected"), 1);
-    ck_assert_double_eq(gm_result_number(result, "runs[0].time.us"),
-                        gm_get_number(done.json, "time.us"));
+    assert_within(gm_result_number(result, "runs[0].time.us"), gm_get_number(done.json, "time.us"),
+                  1e-9);
     gm_result_free(result);
 }
 

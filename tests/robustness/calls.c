@@ -217,7 +217,7 @@ USE(make_a_card) {
 USE(copy_a_recording) {
     gm_card *card;
     char *text = NULL;
-    gm_status status = gm_card_replay(shared->recording_file, NULL, &card, error);
+    gm_status status = gm_card_load(shared->recording_file, NULL, &card, error);
     if (status == GM_OK)
         status = gm_card_recording(card, &text, error);
     gm_free(text);
@@ -233,7 +233,7 @@ static gm_status use_card(card_job job, const handles *shared, gm_result **resul
     gm_validate_options validate = {sizeof validate, "device,roofline"};
     gm_calibrate_options calibrate = {sizeof calibrate, "copies"};
     gm_card *card;
-    gm_status status = gm_card_replay_text(NULL, text, strlen(text), NULL, &card, error);
+    gm_status status = gm_card_parse(NULL, text, strlen(text), NULL, &card, error);
     if (status == GM_OK)
         status = job == VALIDATE ? gm_validate(card, NULL, &validate, result, error)
                  : job == CALIBRATE

@@ -45,7 +45,8 @@ START_TEST(threads_get_the_same_answer) {
 }
 END_TEST
 
-static void count_run(size_t done, size_t total, void *runs) {
+static void count_run(const char *step, size_t done, size_t total, void *runs) {
+    (void)step;
     (void)done, (void)total;
     ++*(int *)runs;
 }
