@@ -9,8 +9,8 @@
 
 enum { TURNS = 128, PASSES = 128, FMA_ROUNDS = 256, RUNS = 11 };
 
-/* Events end on a grid this coarse. */
-static const double timer_step_us = 0.2;
+/* Events end on a grid of 0.2 us, around the kernel and around the empty one that is taken off. */
+static const double timer_error_us = 0.4;
 
 typedef struct plain_launch {
     const char *kernel;
@@ -106,8 +106,9 @@ static outcome run_both(gm_validation *validation, plain_launch launch) {
 static outcome check_time(gm_validation *validation, const char *group, const char *name,
                           plain_launch launch) {
     outcome both = run_both(validation, launch);
-    gm_add_check(validation, (gm_check){group, name, "us", both.predicted_us, both.us,
-                                        both.low_us - timer_step_us, both.high_us + timer_step_us});
+    gm_add_check(validation,
+                 (gm_check){group, name, "us", both.predicted_us, both.us,
+                            both.low_us - timer_error_us, both.high_us + timer_error_us});
     return both;
 }
 
