@@ -1,33 +1,68 @@
 /* Trips to global memory that could stay on the SM: data that is fetched again and again, atomics
  * on a few addresses, and local memory. Each is priced as a bound. */
 #include "model/advice/adviser.h"
+#include "model/advice/edit.h"
 #include "model/exec/lanes.h"
 
 #include <math.h>
 
 enum { LEAST_REUSE = 4, WIDEST_LOAD = 16 };
 
+/* ptxas reads 16 bytes at once where all lanes walk along one row of a tile. */
 typedef struct tiling {
-    const gm_adviser *adviser;
-    bool *chosen; /* by region */
+    bool *chosen, *has_merged; /* by region */
+    bool *is_merged;           /* by the number of a load: into one before it */
     gm_inst wide;
 } tiling;
 
-/* ptxas reads 16 bytes at once where all lanes walk along one row of a tile. */
+/* Its results become free copies of its address, so what used them still runs. */
+static void drop_access(gm_graph *graph, gm_block *block, const gm_inst *access) {
+    for (uint32_t i = 0; i < access->result_count; i++)
+        gm_append(graph, block,
+                  (gm_inst){GM_OP_MOV, access->type, .flags = GM_FREE,
+                            GM_RESULTS(access->results[i]), GM_SOURCES(access->sources[0])});
+}
+
+static void drop_if_merged(gm_graph *graph, gm_block *block, gm_inst *inst, const void *data) {
+    if (((const tiling *)data)->is_merged[inst->number])
+        drop_access(graph, block, inst);
+    else
+        gm_keep_inst(graph, block, inst);
+}
+
+static void merge_loads(gm_graph *graph, const void *data) {
+    gm_rewrite_graph(graph, drop_if_merged, data);
+}
+
 static void read_from_tile(void *data, gm_warp_access *access) {
     tiling *tiles = data;
-    const gm_global_site *site = &tiles->adviser->survey.sites.items[access->site];
-    if (!site->inst || !site->is_in_loop || site->inst->op != GM_OP_LOAD ||
+    if (access->space != GM_SPACE_GLOBAL || access->inst->op != GM_OP_LOAD ||
         !tiles->chosen[access->region])
         return;
-    bool is_broadcast = gm_stride_is(site->x, 0);
-    if (is_broadcast && access->addresses[__builtin_ctz(access->mask)] % WIDEST_LOAD)
-        access->mask = 0;
-    if (is_broadcast)
+    int first = __builtin_ctz(access->mask);
+    bool is_broadcast =
+        first + 1 < GM_WARP_SIZE && access->addresses[first] == access->addresses[first + 1];
+    uint64_t step = is_broadcast ? 0 : gm_access_bytes(access->inst);
+    if (is_broadcast && tiles->has_merged[access->region])
         access->inst = &tiles->wide;
     access->space = GM_SPACE_SHARED;
     GM_EACH_LANE (lane, access->mask)
-        access->addresses[lane] = GM_SHARED_START + (is_broadcast ? 0 : lane * site->bytes);
+        access->addresses[lane] = GM_SHARED_START + lane * step;
+}
+
+static tiling *plan_tiling(const gm_adviser *adviser, bool *chosen) {
+    const uint32_t aligned = 1 | 1U << WIDEST_LOAD;
+    tiling *tiles = GM_NEW(adviser->task, tiling, 1);
+    *tiles = (tiling){chosen,
+                      GM_NEW(adviser->task, bool, adviser->graph->layout.region_count + 1),
+                      GM_NEW(adviser->task, bool, adviser->graph->inst_count),
+                      {GM_OP_LOAD, GM_U64, .result_count = 2}};
+    GM_EACH (const gm_global_site, site, adviser->survey.sites)
+        if (site->inst && site->inst->op == GM_OP_LOAD && chosen[site->region] &&
+            site->is_in_loop && gm_stride_is(site->x, 0) && !(site->misalignments & aligned) &&
+            !adviser->analysis->depends_on_data)
+            tiles->is_merged[site->inst->number] = tiles->has_merged[site->region] = true;
+    return tiles;
 }
 
 /* Where lanes stride through an array, coalescing comes first. */
@@ -56,21 +91,19 @@ static void propose_tiling(gm_adviser *adviser) {
     if (gm_is_saturated(adviser, GM_UNIT_ISSUE, GM_UNIT_TENSOR) ||
         gm_is_saturated(adviser, GM_UNIT_DRAM, GM_UNIT_DRAM))
         return;
-    tiling *tiles = GM_NEW(task, tiling, 1);
-    *tiles = (tiling){adviser,
-                      GM_NEW(task, bool, adviser->graph->layout.region_count + 1),
-                      {GM_OP_LOAD, GM_U64, .result_count = 2}};
-    const gm_global_site *site = choose_reused(adviser, tiles->chosen);
+    bool *chosen = GM_NEW(task, bool, adviser->graph->layout.region_count + 1);
+    const gm_global_site *site = choose_reused(adviser, chosen);
     if (!site)
         return;
     const gm_array_use *array = &adviser->survey.arrays[site->region];
     gm_trial *trial = gm_propose(adviser, "tile", site->inst->place);
-    trial->what_if = (gm_what_if){read_from_tile, tiles};
+    trial->what_if = (gm_what_if){read_from_tile, plan_tiling(adviser, chosen)};
+    trial->edit = merge_loads;
     trial->least_seconds = dram_seconds(adviser);
     trial->advice.upper_bound = true;
     trial->advice.change = gm_format(
         task, "Tile the loop: load each piece of %s into shared memory once for the block",
-        gm_name_arrays(adviser, tiles->chosen));
+        gm_name_arrays(adviser, chosen));
     trial->advice.detail = gm_format(
         task,
         "A block fetches each element of %s %.0f times. This is the time with every such load from "
@@ -136,9 +169,29 @@ static void propose_private_copies(gm_adviser *adviser) {
             : NULL;
 }
 
-static void keep_in_registers(void *data, gm_warp_access *access) {
+static void drop_if_local(gm_graph *graph, gm_block *block, gm_inst *inst, const void *data) {
+    (void)data;
+    if (gm_is_access(inst) && inst->space == GM_SPACE_LOCAL)
+        drop_access(graph, block, inst);
+    else
+        gm_keep_inst(graph, block, inst);
+}
+
+static void keep_in_registers(gm_graph *graph, const void *data) {
+    gm_rewrite_graph(graph, drop_if_local, data);
+}
+
+static void make_local_idle(void *data, gm_warp_access *access) {
     (void)data;
     access->mask = access->space == GM_SPACE_LOCAL ? 0 : access->mask;
+}
+
+static bool needs_local_values(const gm_adviser *adviser) {
+    const gm_plan *plan = gm_make_plan(adviser->task, adviser->graph);
+    GM_EACH_OF (gm_inst, inst, plan->sites)
+        if (inst->space == GM_SPACE_LOCAL && plan->stores_tracked[inst->number])
+            return true;
+    return false;
 }
 
 static void propose_registers(gm_adviser *adviser) {
@@ -150,7 +203,9 @@ static void propose_registers(gm_adviser *adviser) {
     if (!busiest)
         return;
     gm_trial *trial = gm_propose(adviser, "local_memory", busiest->place);
-    trial->what_if.redirect = keep_in_registers;
+    /* Where the array decides paths or addresses, its values have to be kept. */
+    trial->what_if.redirect = make_local_idle;
+    trial->edit = needs_local_values(adviser) ? NULL : keep_in_registers;
     trial->is_flaw = trial->advice.upper_bound = true;
     trial->advice.change = gm_format(
         adviser->task,

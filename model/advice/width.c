@@ -189,11 +189,19 @@ static const gm_global_site *busiest_narrow_load(const gm_adviser *adviser) {
                : NULL;
 }
 
+/* A reduction that takes one element a thread spends its time on combining them. */
+static bool reduces_single_elements(const gm_adviser *adviser, const gm_global_site *load) {
+    const gm_counters *counters = &adviser->analysis->counters;
+    return !load->is_in_loop &&
+           counters->global_atomic.requested_bytes + counters->global_store.requested_bytes <
+               counters->global_load.requested_bytes / GM_WARP_SIZE;
+}
+
 static void propose_bound(gm_adviser *adviser) {
     const gm_time *time = &adviser->analysis->time;
     const gm_global_site *site = busiest_narrow_load(adviser);
-    if (!site || time->limiter != GM_LIMITED_BY_MEMORY_LATENCY ||
-        adviser->analysis->blocks < adviser->gpu->sms)
+    if (!site || adviser->analysis->blocks < adviser->gpu->sms ||
+        (time->limiter != GM_LIMITED_BY_MEMORY_LATENCY && !reduces_single_elements(adviser, site)))
         return;
     double busy = fmax(gm_busiest(adviser, GM_UNIT_FP32, GM_UNIT_TENSOR),
                        gm_busiest(adviser, GM_UNIT_L2, GM_UNIT_DRAM));
@@ -202,10 +210,11 @@ static void propose_bound(gm_adviser *adviser) {
     trial->advice.change =
         gm_format(adviser->task, "Use wider loads of %s: give each thread %u neighbouring elements",
                   gm_array_name(adviser, site->region), WIDEST / site->bytes);
-    trial->advice.detail = gm_format(adviser->task,
-                                     "Each thread loads %u bytes at a time, and waits for them. "
-                                     "This is the time with all of that waiting hidden.",
-                                     site->bytes);
+    trial->advice.detail =
+        gm_format(adviser->task,
+                  "Each thread loads %u bytes at a time. This is the time of the memory traffic or "
+                  "of the arithmetic alone, whichever is longer.",
+                  site->bytes);
     trial->advice.caveat =
         "The rest of the kernel must be reworked to take several elements in each thread.";
 }

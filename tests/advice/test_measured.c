@@ -61,7 +61,60 @@ START_TEST(alignment_is_not_sold_as_a_large_win) {
     ck_assert_double_lt(gm_get_number(result, "advice[0].speedup"), 1.1);
 }
 
+static const json_t *advised_example(const json_t *launch) {
+    enum { MOST_WORDS = 16 };
+    const char *words[MOST_WORDS] = {gpumodel_path, "analyze", "--json"};
+    for (size_t i = 0; i < json_array_size(launch); i++)
+        words[3 + i] = json_string_value(json_array_get(launch, i));
+    return answer_of(run_program(words));
+}
+
+static const char *label_of(const json_t *result, const json_t *row) {
+    gm_text label = {test_task()};
+    gm_print(&label, "`%s", gm_get_text(result, "kernel"));
+    const json_t *words = gm_get(row, "before");
+    for (size_t i = 2; i < json_array_size(words); i += 2)
+        gm_print(&label, " %s", json_string_value(json_array_get(words, i)));
+    gm_print(&label, "`");
+    return label.bytes;
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Prints the rows of the table in docs/advice.md. */
+START_TEST(applied_advice_gains_what_it_promised) {
+    const json_t *rows = read_jsonl("tests/advice/changes.jsonl");
+    double *errors = GM_NEW(test_task(), double, json_array_size(rows));
+    size_t tops = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i),
+                     *result = advised_example(gm_get(row, "before"));
+        const json_t *advice = advice_of_kind(result, gm_get_text(row, "kind"));
+        double before = gm_get_number(row, "before_us"), after = gm_get_number(row, "after_us");
+        double gain = before / after, promised = gm_get_number(advice, "speedup"),
+               error = promised / gain - 1;
+        bool is_top = advice == gm_get(result, "advice[0]"),
+             is_bound = gm_get_flag(advice, "upper_bound");
+        printf("| %s | `%s`%s | %.1f | %.1f | %.2fx | %s%.2fx | %+.0f%% |\n", label_of(result, row),
+               gm_get_text(row, "kind"), is_top ? "" : " (not first)", before, after, gain,
+               is_bound ? "at most " : "", promised, 100 * error);
+        ck_assert_msg(gain >= 1, "row %zu ran slower", i + 1);
+        ck_assert_msg(!is_bound || error > -0.15, "row %zu gained well beyond its bound", i + 1);
+        if (is_top)
+            errors[tops++] = fabs(error);
+    }
+    ck_assert_uint_ge(tops, 10);
+    qsort(errors, tops, sizeof *errors, ascending);
+    printf("%zu pieces of top advice: median error %.1f%%\n", tops,
+           50 * (errors[tops / 2] + errors[(tops - 1) / 2]));
+    fflush(stdout);
+    ck_assert_double_le(errors[tops / 2], 0.15);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, reference_gain_is_within_15_percent, 0, GM_COUNT(pairs));
     tcase_add_test(tests, alignment_is_not_sold_as_a_large_win);
+    tcase_add_test(tests, applied_advice_gains_what_it_promised);
 }
