@@ -80,7 +80,7 @@ typedef struct gm_time {
 typedef struct gm_line_cost {
     gm_place place;
     double warp_instructions;
-    double time_share; /* of the warps' time: issuing its instructions, or waiting for them */
+    double time_share; /* of the busiest unit while that works, else of the warps' waiting */
 } gm_line_cost;
 
 typedef struct gm_analysis_settings {

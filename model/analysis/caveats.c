@@ -69,6 +69,18 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
         if (gm_is_access(inst) && is_read_for_control(plan, inst))
             note_fill(task, analysis, &plan->graph->layout.regions[notes->site_regions[i]]);
     }
+    if (plan->graph->launch->spill_store_bytes)
+        assume(
+            task, analysis,
+            "ptxas does not say where it spills, so the spills are spread evenly over the code.");
+    if (notes->mixed_spaces) {
+        analysis->incomplete |= GM_AFFECTS_GLOBAL | GM_AFFECTS_SHARED | GM_AFFECTS_TIME;
+        assume(task, analysis,
+               gm_format(task,
+                         "The lanes of the access at line %u point into different spaces; only "
+                         "those in the first lane's are counted.",
+                         notes->mixed_spaces->place.line));
+    }
     if (notes->skipped_state)
         assume(task, analysis,
                "A sampled loop carries values from one iteration to the next that reach addresses "

@@ -5,6 +5,8 @@
 
 /* A unit limits the kernel from this share of its best rate; under it, waiting does. */
 static const double BUSY_ENOUGH = 0.7;
+/* DRAM and dispatch are as busy as that where latency sets the pace, so they need more. */
+static const double NEARLY_FULL = 0.83;
 
 /* How far measurements lie from predictions, as the logarithm of their ratio. The first two hold
  * over 80% of the launches in docs/accuracy.md; the others are judgements, added in quadrature. */
@@ -17,13 +19,6 @@ static const gm_limiter limiter_of_unit[GM_UNIT_COUNT] = {
     GM_LIMITED_BY_FP16,    GM_LIMITED_BY_FP64,    GM_LIMITED_BY_SFU,     GM_LIMITED_BY_TENSOR,
     GM_LIMITED_BY_L1,      GM_LIMITED_BY_L2,      GM_LIMITED_BY_ATOMICS, GM_LIMITED_BY_DRAM,
     GM_LIMITED_BY_DISPATCH};
-
-static gm_unit busiest_unit(const double busy[GM_UNIT_COUNT], gm_unit first, gm_unit end) {
-    gm_unit busiest = first;
-    for (gm_unit unit = first; unit < end; unit++)
-        busiest = busy[unit] > busy[busiest] ? unit : busiest;
-    return busiest;
-}
 
 static gm_limiter load_store_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
     const gm_counters *counters = &analysis->counters;
@@ -55,10 +50,13 @@ static gm_limiter waiting_limiter(const gm_analysis *analysis, const gm_gpu *gpu
 static gm_limiter find_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
     const gm_counters *counters = &analysis->counters;
     const double *busy = analysis->time.busy;
-    gm_unit unit = busiest_unit(busy, 0, GM_UNIT_COUNT),
-            pipe = busiest_unit(busy, GM_UNIT_ALU, GM_UNIT_LOAD_STORE);
-    bool needs_all = unit == GM_UNIT_DISPATCH || unit == GM_UNIT_DRAM;
-    if (busy[unit] < (needs_all ? (1 + BUSY_ENOUGH) / 2 - 0.05 : BUSY_ENOUGH))
+    gm_unit unit = gm_busiest_unit(busy, 0, GM_UNIT_COUNT),
+            pipe = gm_busiest_unit(busy, GM_UNIT_ALU, GM_UNIT_LOAD_STORE);
+    /* Next to the fixed cost of a launch, no unit is busy all the time. */
+    double running = fmax(1 - gpu->launch.empty_kernel / analysis->time.seconds, 0.5);
+    if (busy[unit] < running * (unit == GM_UNIT_DISPATCH || unit == GM_UNIT_DRAM ? NEARLY_FULL
+                                                                                 : BUSY_ENOUGH) ||
+        running <= 0.5)
         return waiting_limiter(analysis, gpu);
     if (unit <= GM_UNIT_LOAD_STORE && 2 * analysis->blocks <= gpu->sms)
         return GM_LIMITED_BY_FEW_BLOCKS;
@@ -79,8 +77,9 @@ static void widen(gm_task *task, gm_time *time, double *error, double by, const 
 void gm_judge_time(gm_task *task, gm_analysis *analysis, const gm_gpu *gpu) {
     gm_time *time = &analysis->time;
     time->limiter = find_limiter(analysis, gpu);
-    double error = time->busy[busiest_unit(time->busy, 0, GM_UNIT_COUNT)] > 0.95 ? ERROR_AT_A_ROOF
-                                                                                 : ERROR_OTHERWISE;
+    double error = time->busy[gm_busiest_unit(time->busy, 0, GM_UNIT_COUNT)] > 0.95
+                       ? ERROR_AT_A_ROOF
+                       : ERROR_OTHERWISE;
     if (analysis->depends_on_data)
         widen(task, time, &error, ERROR_OF_DATA, "addresses or branches depend on data");
     if (analysis->registers_estimated)

@@ -41,13 +41,6 @@ typedef struct sampler {
     double block_cost;
 } sampler;
 
-/* Multiples of the golden ratio, of the plastic number's inverse powers and of the root of 2. */
-double gm_spread_evenly(uint64_t n, int axis) {
-    static const double steps[] = {0.6180339887498949, 0.7548776662466927, 0.5698402909980532,
-                                   0.4142135623730951};
-    return fmod(0.5 + (double)n * steps[axis], 1);
-}
-
 static void run_block(sampler *pass, uint64_t block, double phase, moments *seen) {
     gm_clear_tally(&pass->one, pass->plan);
     gm_run_block(pass->executor, &(gm_block_run){block, pass->quota, phase, &pass->one});

@@ -34,7 +34,4 @@ gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *pl
 
 /* One that is at no edge of the grid, if there is one. */
 uint64_t gm_middle_block(const uint32_t grid[3]);
-/* The `n`th of a sequence that spreads evenly over [0, 1), and differs from axis to axis. */
-double gm_spread_evenly(uint64_t n, int axis);
-
 #endif

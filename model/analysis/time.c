@@ -16,6 +16,9 @@ enum {
 };
 enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 16 };
 
+enum { WANTED_WAVES = 4, HEAVIEST_QUOTA = 128 };
+static const double FAR_HEAVIER = 1.5;
+
 /* Blocks that share data mostly do so in groups of a power of two. This one starts no group. */
 uint64_t gm_middle_block(const uint32_t grid[3]) {
     uint32_t index[3];
@@ -89,43 +92,80 @@ static double l1_bytes(const gm_sm_limits *sm, const gm_residency *residency) {
     return sm->l1_plus_smem > shared ? sm->l1_plus_smem - shared : 0;
 }
 
-static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
-                             const gm_counted_launch *launch, const gm_dram_traffic *dram) {
-    const gm_sample *sample = launch->sample;
-    double *costs = line_costs(scratch, launch), tensor_flops = 0;
+/* By basic block: what it takes to simulate a visit. */
+static double *simulation_costs(gm_task *scratch, const gm_counted_launch *launch) {
+    double *costs = line_costs(scratch, launch);
     for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
-        costs[i] =
-            costs[i] / 2 + (double)launch->code->blocks[i].insts.count + sample->step_costs[i] / 4;
-    for (int peak = GM_PEAK_TENSOR_FP64; peak < GM_PEAK_COUNT; peak++)
-        tensor_flops += analysis->counters.flops[peak];
+        costs[i] = costs[i] / 2 + (double)launch->code->blocks[i].insts.count +
+                   launch->sample->step_costs[i] / 4;
+    return costs;
+}
+
+/* The budget goes first to long loops, and what is left to more blocks. */
+static void spend_budget(gm_task *scratch, const gm_counted_launch *launch,
+                         gm_timing_question *question) {
+    const gm_workload *mean = &launch->sample->mean;
+    double *costs = simulation_costs(scratch, launch);
     double budget =
         fmin(TIMING_BUDGET + BUDGET_PER_INSTRUCTION * (double)launch->code->tag_registers.count,
              LARGEST_TIMING_BUDGET);
     uint64_t blocks = gm_grid_blocks(launch->plan->graph->launch);
-    uint32_t resident = analysis->residency.blocks, sms = launch->gpu->sms;
-    uint32_t quota =
-        gm_affordable_quota(&sample->mean, costs, LEAST_TIMING_QUOTA,
-                            1 * budget / gm_blocks_to_simulate(blocks, sms, resident, 0));
-    double affordable = (sample->is_uneven ? budget : 1 * SHORT_TIMING_BUDGET) /
-                        gm_cost_at_quota(&sample->mean, costs, quota);
-    affordable = fmax(affordable,
-                      fmin(4.0 * resident, budget / gm_cost_at_quota(&sample->mean, costs, quota)));
+    uint32_t resident = question->resident, sms = launch->gpu->sms;
+    question->quota = gm_affordable_quota(mean, costs, LEAST_TIMING_QUOTA,
+                                          budget / gm_blocks_to_simulate(blocks, sms, resident, 0));
+    double block_cost = gm_cost_at_quota(mean, costs, question->quota);
+    double wanted = question->is_uneven
+                        ? INFINITY
+                        : fmax(SHORT_TIMING_BUDGET / block_cost, WANTED_WAVES * resident);
+    question->blocks =
+        gm_blocks_to_simulate(blocks, sms, resident, fmin(wanted, budget / block_cost));
+}
+
+/* A block far heavier than the rest can outlast them all, from whenever its turn comes. */
+static void wait_for_heaviest(gm_task *scratch, const gm_analysis *analysis,
+                              gm_timing_question question, gm_timing *timing) {
+    double wave = (double)question.gpu->sms * question.resident,
+           fixed = question.gpu->launch.empty_kernel;
+    double starts = fmax((double)question.heaviest_block + 1 - wave, 0) / analysis->blocks *
+                    (timing->seconds - fixed);
+    question.is_heaviest_alone = true;
+    question.blocks = 1;
+    question.block_instructions = question.heaviest_instructions;
+    question.quota = GM_MIN(question.quota, HEAVIEST_QUOTA);
+    gm_timing alone = gm_time_launch(scratch, &question);
+    if (starts + alone.seconds <= timing->seconds)
+        return;
+    for (int unit = 0; unit < GM_UNIT_COUNT; unit++)
+        timing->busy[unit] *= timing->seconds / (starts + alone.seconds);
+    timing->seconds = starts + alone.seconds;
+    timing->tag_shares = alone.tag_shares;
+    memcpy(timing->stalls, alone.stalls, sizeof alone.stalls);
+}
+
+static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
+                             const gm_counted_launch *launch, const gm_dram_traffic *dram) {
+    const gm_sample *sample = launch->sample;
+    double tensor_flops = 0, mean = analysis->counters.warp_instructions / analysis->blocks;
+    for (int peak = GM_PEAK_TENSOR_FP64; peak < GM_PEAK_COUNT; peak++)
+        tensor_flops += analysis->counters.flops[peak];
     gm_timing_question question = {launch->gpu,
                                    launch->executor,
                                    launch->plan,
                                    launch->code,
                                    dram,
-                                   resident,
-                                   l1_bytes(&launch->gpu->limits, &analysis->residency),
-                                   tensor_flops > 0,
-                                   launch->settings.warm_cache,
-                                   analysis->counters.warp_instructions / analysis->blocks,
-                                   quota,
-                                   gm_blocks_to_simulate(blocks, sms, resident, affordable),
-                                   sample->is_uneven,
-                                   sample->heaviest_block,
-                                   sample->heaviest_instructions};
-    return gm_time_launch(scratch, &question);
+                                   .resident = analysis->residency.blocks,
+                                   .l1_bytes = l1_bytes(&launch->gpu->limits, &analysis->residency),
+                                   .uses_tensor = tensor_flops > 0,
+                                   .warm = launch->settings.warm_cache,
+                                   .block_instructions = mean,
+                                   .is_uneven = sample->is_uneven,
+                                   .heaviest_block = sample->heaviest_block,
+                                   .heaviest_instructions = sample->heaviest_instructions};
+    spend_budget(scratch, launch, &question);
+    gm_timing timing = gm_time_launch(scratch, &question);
+    if (sample->heaviest_instructions > FAR_HEAVIER * mean)
+        wait_for_heaviest(scratch, analysis, question, &timing);
+    return timing;
 }
 
 static void add_traffic(gm_traffic *traffic, const gm_counted_launch *launch,
@@ -181,6 +221,10 @@ void gm_predict_time(gm_task *task, gm_task *scratch, gm_analysis *analysis,
     add_traffic(&analysis->traffic, launch, &dram, &timing);
     add_lines(task, scratch, analysis, launch, &timing);
     analysis->time.seconds = timing.seconds;
+    for (int peak = 0; peak < GM_PEAK_COUNT; peak++) /* clocks and rates may be assumed too high */
+        if (launch->gpu->peaks[peak] > 0)
+            analysis->time.seconds = fmax(analysis->time.seconds, analysis->counters.flops[peak] /
+                                                                      launch->gpu->peaks[peak]);
     analysis->time.clock = timing.clock;
     memcpy(analysis->time.busy, timing.busy, sizeof timing.busy);
     memcpy(analysis->time.stalls, timing.stalls, sizeof timing.stalls);

@@ -1,5 +1,6 @@
 #include "model/base/map.h"
 
+#include <math.h>
 #include <string.h>
 
 uint64_t gm_hash_bytes(const void *bytes, size_t length) {
@@ -84,4 +85,11 @@ void gm_names_set(gm_task *task, gm_names *names, const char *name, size_t lengt
     struct gm_name_entry *entry = probe_name(names, name, length);
     names->count += !entry->name;
     *entry = (struct gm_name_entry){name, length, value};
+}
+
+/* Multiples of the golden ratio, of the plastic number's inverse powers and of the root of 2. */
+double gm_spread_evenly(uint64_t n, int axis) {
+    static const double steps[] = {0.6180339887498949, 0.7548776662466927, 0.5698402909980532,
+                                   0.4142135623730951};
+    return fmod(0.5 + (double)n * steps[axis], 1);
 }

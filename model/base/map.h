@@ -12,6 +12,10 @@ static inline uint64_t gm_hash(uint64_t x) {
 
 uint64_t gm_hash_bytes(const void *bytes, size_t length);
 
+/* The `n`th of a sequence that spreads evenly over [0, 1), and differs from axis to axis (0 to 3).
+ */
+double gm_spread_evenly(uint64_t n, int axis);
+
 /* From any 64-bit key to a 64-bit value. */
 typedef struct gm_map {
     struct gm_map_entry {

@@ -12,11 +12,23 @@ GM_VECTORISED static void find_addresses(gm_lanes *base, uint64_t offset, gm_spa
         addresses[lane] = (lanes[lane] + offset) & width;
 }
 
+/* A null pointer is meant for global memory. */
+static gm_space generic_space(uint64_t address) {
+    return address < GM_SHARED_START ? GM_SPACE_GLOBAL : gm_space_of(address);
+}
+
 /* The first lane tells the space of a generic address, and which buffer is meant. */
-static void locate(const gm_executor *executor, gm_warp_access *access, uint32_t known_region) {
+static void locate(gm_executor *executor, gm_warp_access *access, uint32_t known_region) {
     uint64_t first = access->addresses[__builtin_ctz(access->mask)];
-    if (access->space == GM_SPACE_GENERIC)
-        access->space = first < GM_SHARED_START ? GM_SPACE_GLOBAL : gm_space_of(first);
+    if (access->space == GM_SPACE_GENERIC) {
+        access->space = generic_space(first);
+        GM_EACH_LANE (lane, access->mask)
+            if (generic_space(access->addresses[lane]) != access->space &&
+                access->addresses[lane] >= GM_SHARED_START) {
+                access->mask &= ~(1U << lane);
+                executor->notes.mixed_spaces = access->inst;
+            }
+    }
     access->region = known_region;
     if (!known_region && access->space == GM_SPACE_GLOBAL && gm_space_of(first) == GM_SPACE_GLOBAL)
         access->region = gm_region_of(&executor->graph->layout, first);

@@ -25,6 +25,7 @@ typedef struct gm_run_notes {
     uint64_t work; /* about the steps executed */
     bool skipped_iterations, skipped_state;
     const gm_inst *abandoned_wait; /* the branch of a loop that was let go */
+    const gm_inst *mixed_spaces;   /* a generic access whose lanes were not all in one space */
     gm_space *site_spaces;         /* where each site's addresses last were */
     uint32_t *site_regions;
 } gm_run_notes;

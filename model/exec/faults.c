@@ -103,6 +103,10 @@ void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst
     uint32_t bytes = gm_access_bytes(inst);
     bool may_read_less = inst->op == GM_OP_COPY_ASYNC && !writes;
     GM_EACH_LANE (lane, is_guess(executor, inst) ? 0 : mask) {
+        const gm_layout *layout = &executor->graph->layout;
+        if (!inst->variable && gm_space_of(addresses[lane]) == GM_SPACE_GLOBAL &&
+            gm_region_of(layout, addresses[lane]))
+            bounds = &layout->regions[gm_region_of(layout, addresses[lane])]; /* lanes may differ */
         uint64_t offset = addresses[lane] - bounds->start;
         bool is_unstated = bounds->space == GM_SPACE_GLOBAL && !bounds->bytes;
         bool is_inside = offset <= INT64_MAX &&

@@ -48,7 +48,7 @@ bool gm_is_pure(const gm_inst *inst) {
 
 bool gm_has_effect(const gm_inst *inst) {
     switch (inst->op) {
-    case GM_OP_LOAD: return inst->flags & GM_VOLATILE;
+    case GM_OP_LOAD: return inst->flags & (GM_VOLATILE | GM_SPILL);
     case GM_OP_MMA: return inst->flags & GM_WARPGROUP;
     case GM_OP_PHI:
     case GM_OP_SPECIAL:

@@ -86,6 +86,7 @@ gm_graph *gm_run_passes(gm_task *task, const gm_program *program, const gm_launc
     if (!program->is_compiled)
         act_as_nvcc(graph);
     act_as_ptxas(graph);
+    gm_add_spills(graph);
     gm_find_regions(graph);
     GM_EACH_BLOCK (block, graph)
         GM_EACH_INST (inst, block)

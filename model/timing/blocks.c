@@ -23,6 +23,8 @@ static uint64_t block_at(const gm_sm *sm, uint64_t ordinal) {
     const gm_timing_question *question = sm->question;
     uint64_t blocks = gm_grid_blocks(question->plan->graph->launch), sms = sm->gpu->sms,
              first = ordinal * sms;
+    if (question->is_heaviest_alone)
+        return question->heaviest_block;
     uint64_t place = question->is_uneven ? question->heaviest_block % sms : sms / 2 + 1;
     bool holds_heaviest = question->is_uneven && question->heaviest_block / sms == ordinal;
     if (sm->started >= question->resident && !holds_heaviest)
@@ -51,19 +53,21 @@ void gm_start_block(gm_sm *sm, gm_resident_block *block, double now) {
     uint64_t ordinal = next_ordinal(sm), blocks = gm_grid_blocks(question->plan->graph->launch);
     gm_block_run run = {block_at(sm, ordinal),
                         question->quota,
-                        fmod(0.5 + sm->started * 0.618, 1),
+                        gm_spread_evenly(sm->started, 3),
                         NULL,
                         &block->recorder,
                         RECORD_BUDGET / question->resident / sm->warps_per_block};
     gm_block_trace trace = gm_run_block(question->executor, &run);
-    *block = (gm_resident_block){block->recorder,
-                                 block->warps,
-                                 sm->warps_per_block,
-                                 .started = gm_later(now, sm->dispatch_free),
-                                 .started_elapsed = sm->progress.elapsed,
-                                 .peers = (double)GM_MIN(gpu->sms, blocks - ordinal * gpu->sms),
-                                 .stretch = trace.unrecorded_factor,
-                                 .is_in_first_wave = sm->started++ < question->resident};
+    *block = (gm_resident_block){
+        block->recorder,
+        block->warps,
+        sm->warps_per_block,
+        .started = gm_later(now, sm->dispatch_free),
+        .started_elapsed = sm->progress.elapsed,
+        .peers =
+            question->is_heaviest_alone ? 1 : (double)GM_MIN(gpu->sms, blocks - ordinal * gpu->sms),
+        .stretch = trace.unrecorded_factor,
+        .is_in_first_wave = sm->started++ < question->resident};
     double dispatch = gm_later(gpu->launch.block_interval * sm->clock * block->peers,
                                gpu->launch.warp_cycles * sm->warps_per_block);
     sm->dispatch_free = block->started + dispatch;
@@ -76,9 +80,9 @@ void gm_start_block(gm_sm *sm, gm_resident_block *block, double now) {
     }
 }
 
-/* The calibration's barrier has one warp for each scheduler; more take longer to be woken. */
+/* The calibration's barrier has one warp for each scheduler; warps are woken one by one. */
 static void release(gm_sm *sm, gm_resident_block *block, uint64_t request, double now) {
-    double wake_cycles = sm->pipe_latency[GM_PIPE_ALU] / 2;
+    double wake_cycles = sm->pipe_cycles[GM_PIPE_ALU];
     double at = now + sm->gpu->pipes.barrier_cycles - wake_cycles * sm->scheduler_count;
     block->arrived[request % GM_BARRIERS] = 0;
     for (gm_resident_warp *warp = block->warps; warp < block->warps + sm->warps_per_block; warp++) {
@@ -129,6 +133,7 @@ void gm_finish_warp(gm_sm *sm, gm_resident_warp *warp, double now) {
     }
     sm->longest_block = gm_later(sm->longest_block, sm->progress.elapsed - block->started_elapsed);
     GM_PUSH(sm->task, sm->completions, sm->progress);
+    /* The measured turnaround includes the first read of a constant, which is simulated. */
     gm_start_block(sm, block,
                    block->drained + sm->gpu->launch.turnaround_cycles -
                        sm->gpu->l1.constant_latency);

@@ -86,9 +86,9 @@ static double issue_arithmetic(gm_sm *sm, gm_resident_warp *warp, double now, do
     double cycles =
         pipe == GM_PIPE_TENSOR ? gm_tensor_cycles(sm, warp->next->inst) : sm->pipe_cycles[pipe];
     warp->scheduler->free[warp->queue] = now + cycles;
-    sm->busy[unit_of_pipe[pipe]] += weight * cycles;
-    if (pipe == GM_PIPE_BRANCH)
-        warp->ready = now + sm->gpu->pipes.branch_cycles * 2;
+    gm_use_unit(sm, unit_of_pipe[pipe], weight * cycles);
+    if (pipe == GM_PIPE_BRANCH) /* and the BSYNC that it leads to */
+        warp->ready = now + 2 * sm->gpu->pipes.branch_cycles;
     return now + gm_later(sm->pipe_latency[pipe], cycles);
 }
 
@@ -101,8 +101,9 @@ static void account(gm_sm *sm, const gm_resident_warp *warp, double now, double 
     sm->progress.instructions += weight;
     sm->simulated++;
     double ready = warp->ready < now ? warp->ready : now;
-    sm->tag_waits[warp->awaited_tag] += weight * (ready - warp->issued - 1);
-    sm->tag_queueing[warp->next->tag] += weight * (now - ready + 1);
+    sm->issuing = &sm->tag_costs[warp->next->tag];
+    sm->tag_costs[warp->awaited_tag].waits += weight * (ready - warp->issued - 1);
+    sm->queueing += weight * (now - ready + 1);
 }
 
 static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
@@ -113,7 +114,7 @@ static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
     warp->ready = now + 1;
     double slots = inst->issue_cycles + sm->fetch_cycles[warp->visit->block];
     warp->scheduler->now = now + slots;
-    sm->busy[GM_UNIT_ISSUE] += weight * slots;
+    gm_use_unit(sm, GM_UNIT_ISSUE, weight * slots);
     warp->tags[inst->tag] = inst->pipe == GM_PIPE_OTHER
                                 ? gm_issue_other(sm, warp, inst, now, weight)
                                 : issue_arithmetic(sm, warp, now, weight);

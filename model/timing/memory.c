@@ -46,7 +46,7 @@ static double serve(double *free, double cycles, double now) {
 }
 
 double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight) {
-    sm->busy[GM_UNIT_LOAD_STORE] += weight * cycles;
+    gm_use_unit(sm, GM_UNIT_LOAD_STORE, weight * cycles);
     return serve(&sm->memory.load_store_free, cycles, now);
 }
 
@@ -67,7 +67,7 @@ void gm_publish_queues(gm_sm *sm) {
 static double use_dram(gm_sm *sm, double bytes, double now, double weight) {
     gm_memory_system *memory = &sm->memory;
     double cycles = bytes / memory->dram_rate, latency = sm->gpu->dram.latency;
-    sm->busy[GM_UNIT_DRAM] += weight * cycles;
+    gm_use_unit(sm, GM_UNIT_DRAM, weight * cycles);
     double done =
         serve(&memory->dram_free, cycles, now - gm_later(0, fmin(latency, now - latency)));
     double at = gm_later(gm_later(done, now), memory->dram_load_at), window = 6 * latency;
@@ -145,6 +145,7 @@ static double use_l2(const journey *trip, double cycles_with_all, double cycles_
     double on_other_side = cycles * gm_later(2 * sm->gpu->l2.duplex - 1, 0);
     memory->l2_busy[trip->writes] += trip->weight * cycles;
     memory->l2_busy[!trip->writes] += trip->weight * on_other_side;
+    sm->issuing->busy[GM_UNIT_L2] += trip->weight * cycles;
     sm->busy[GM_UNIT_L2] = gm_later(memory->l2_busy[0], memory->l2_busy[1]);
     serve(&memory->l2_free[!trip->writes], on_other_side, trip->now);
     return serve(&memory->l2_free[trip->writes], cycles, trip->now);
@@ -232,7 +233,7 @@ static double update(journey *trip, const gm_site_traffic *traffic) {
     const gm_pattern *pattern = trip->request->pattern;
     double queued = pattern->atomic_passes * gpu->l2.atomic_cycles *
                     gm_later(trip->block->peers / traffic->atomic_units, 1.0 / pattern->line_count);
-    sm->busy[GM_UNIT_ATOMICS] += trip->weight * queued;
+    gm_use_unit(sm, GM_UNIT_ATOMICS, trip->weight * queued);
     double sent =
         use_l2(trip, pattern->atomic_passes * gpu->l2.atomic_sector_cycles, pattern->atomic_passes);
     return gm_later(sent, serve(&sm->memory.atomics_free, queued, trip->now));

@@ -1,1 +1,1 @@
-library_sources += files('blocks.c', 'issue.c', 'memory.c', 'timing.c', 'units.c')
+library_sources += files('blame.c', 'blocks.c', 'issue.c', 'memory.c', 'timing.c', 'units.c')

@@ -81,6 +81,11 @@ typedef struct gm_progress {
     double elapsed, instructions;
 } gm_progress;
 
+typedef struct gm_tag_cost {
+    double waits; /* cycles that warps waited for its result */
+    double busy[GM_UNIT_DISPATCH];
+} gm_tag_cost;
+
 typedef struct gm_sm {
     gm_task *task;
     const gm_timing_question *question;
@@ -99,11 +104,17 @@ typedef struct gm_sm {
     GM_LIST(gm_progress) completions;
     double busy[GM_UNIT_COUNT];
     double *fetch_cycles; /* by basic block: per instruction, where its code does not stay cached */
-    double *tag_waits, *tag_queueing;
+    double queueing;      /* cycles that warps were ready */
+    gm_tag_cost *tag_costs, *issuing;
 } gm_sm;
 
 static inline double gm_later(double a, double b) {
     return a > b ? a : b;
+}
+
+static inline void gm_use_unit(gm_sm *sm, gm_unit unit, double cycles) {
+    sm->busy[unit] += cycles;
+    sm->issuing->busy[unit] += cycles;
 }
 
 static inline double gm_memory_drained(const gm_memory_system *memory) {
@@ -124,6 +135,9 @@ bool gm_run_sm(gm_sm *sm, uint64_t budget);
 double gm_issue_other(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
                       double weight);
 double gm_tensor_cycles(const gm_sm *sm, const gm_inst *mma);
+
+/* blame.c: sets `stalls` and `tag_shares`, once `busy` is set. */
+void gm_blame_instructions(gm_task *task, gm_sm *sm, gm_timing *timing);
 
 /* memory.c */
 void gm_start_memory(gm_sm *sm);

@@ -36,7 +36,8 @@ static void set_up(gm_sm *sm) {
         question->uses_tensor && gpu->tensor_clock > 0 ? gpu->tensor_clock : gpu->sustained_clock;
     sm->scheduler_count = GM_MAX(GM_MIN(gpu->limits.sub_partitions, GM_MAX_SCHEDULERS), 1);
     sm->warps_per_block = gm_block_warps(launch);
-    sm->block_count = (gm_grid_blocks(launch) + gpu->sms - 1) / gpu->sms;
+    sm->block_count =
+        question->is_heaviest_alone ? 1 : (gm_grid_blocks(launch) + gpu->sms - 1) / gpu->sms;
     for (gm_pipe pipe = 0; pipe < GM_PIPE_COUNT; pipe++) {
         double rate = gm_pipe_rate(gpu, pipe);
         sm->pipe_cycles[pipe] = rate > 0 ? GM_WARP_SIZE * sm->scheduler_count / rate : 0;
@@ -45,8 +46,7 @@ static void set_up(gm_sm *sm) {
     for (uint32_t i = 0; i < sm->scheduler_count; i++)
         sm->schedulers[i].warps =
             GM_NEW(sm->task, gm_resident_warp *, (size_t)question->resident * sm->warps_per_block);
-    sm->tag_waits = GM_NEW(sm->task, double, question->code->tag_registers.count);
-    sm->tag_queueing = GM_NEW(sm->task, double, question->code->tag_registers.count);
+    sm->tag_costs = GM_NEW(sm->task, gm_tag_cost, question->code->tag_registers.count);
     find_fetch_cycles(sm);
     gm_start_memory(sm);
 }
@@ -102,42 +102,6 @@ static gm_progress extrapolate(const gm_sm *sm, bool finished) {
     return whole;
 }
 
-static gm_stall stall_of(const gm_machine_inst *inst) {
-    if (inst->pipe != GM_PIPE_OTHER || inst->inst->op == GM_OP_MMA)
-        return GM_STALL_ARITHMETIC;
-    if (inst->inst->op == GM_OP_BARRIER)
-        return GM_STALL_BARRIER;
-    if (inst->inst->op == GM_OP_WAIT)
-        return inst->inst->mode == GM_ASYNC_MMA ? GM_STALL_ARITHMETIC : GM_STALL_GLOBAL;
-    bool is_far = inst->inst->op == GM_OP_FENCE ||
-                  (gm_is_access(inst->inst) && inst->inst->space != GM_SPACE_SHARED &&
-                   inst->inst->space != GM_SPACE_CONSTANT);
-    return is_far ? GM_STALL_GLOBAL : GM_STALL_SHARED;
-}
-
-static void share_out_waiting(gm_task *task, gm_sm *sm, gm_timing *timing) {
-    const gm_machine_code *code = sm->question->code;
-    double total = timing->stalls[GM_STALL_ARITHMETIC] = sm->tag_waits[0];
-    timing->tag_shares = GM_NEW(task, double, code->tag_registers.count);
-    for (size_t i = code->graph->blocks.count; i--;)
-        GM_EACH (gm_tag_copy, copy, code->blocks[i].copies) {
-            double waits = sm->tag_waits[copy->to];
-            sm->tag_waits[copy->to] = 0;
-            sm->tag_waits[copy->from] += waits;
-        }
-    for (size_t i = 0; i < code->graph->blocks.count; i++)
-        GM_EACH (gm_machine_inst, inst, code->blocks[i].insts) {
-            timing->stalls[stall_of(inst)] += sm->tag_waits[inst->tag];
-            timing->stalls[GM_STALL_BUSY_UNIT] += sm->tag_queueing[inst->tag];
-            total += timing->tag_shares[inst->tag] =
-                sm->tag_waits[inst->tag] + sm->tag_queueing[inst->tag];
-        }
-    for (size_t tag = 0; tag < code->tag_registers.count; tag++)
-        timing->tag_shares[tag] /= total;
-    for (int stall = 0; stall < GM_STALL_COUNT; stall++)
-        timing->stalls[stall] /= total;
-}
-
 static void find_miss_shares(gm_task *task, const gm_sm *sm, gm_timing *timing) {
     const gm_timing_question *question = sm->question;
     uint32_t first_wave = GM_MIN(question->resident, question->blocks);
@@ -160,15 +124,22 @@ static double find_cycles(gm_sm *sm, gm_progress whole, gm_timing *timing) {
     for (int unit = 0; unit < GM_UNIT_COUNT; unit++) {
         timing->busy[unit] = sm->busy[unit] * whole.instructions / sm->progress.instructions /
                              (unit < GM_UNIT_LOAD_STORE ? sm->scheduler_count : 1);
-        if (unit == GM_UNIT_DRAM)
+        if (unit == GM_UNIT_DRAM && !sm->question->is_heaviest_alone)
             timing->busy[unit] = sm->question->dram->busy_bytes / memory->dram_rate;
+        /* DRAM idles for a latency while its queues fill, and for another while they empty. */
+        double idle =
+            unit == GM_UNIT_DRAM && timing->busy[unit] > 0 ? 2 * sm->gpu->dram.latency : 0;
         if (unit != GM_UNIT_DISPATCH)
-            cycles = gm_later(cycles,
-                              timing->busy[unit] + (unit == GM_UNIT_DRAM && timing->busy[unit] > 0
-                                                        ? 2 * sm->gpu->dram.latency
-                                                        : 0));
+            cycles = gm_later(cycles, timing->busy[unit] + idle);
     }
     return cycles;
+}
+
+gm_unit gm_busiest_unit(const double busy[GM_UNIT_COUNT], gm_unit first, gm_unit end) {
+    gm_unit busiest = first;
+    for (gm_unit unit = first; unit < end; unit++)
+        busiest = busy[unit] > busy[busiest] ? unit : busiest;
+    return busiest;
 }
 
 gm_timing gm_time_launch(gm_task *task, const gm_timing_question *question) {
@@ -186,7 +157,7 @@ gm_timing gm_time_launch(gm_task *task, const gm_timing_question *question) {
     timing.seconds = question->gpu->launch.empty_kernel + cycles / sm->clock;
     for (int unit = 0; unit < GM_UNIT_COUNT; unit++)
         timing.busy[unit] = fmin(timing.busy[unit] / (timing.seconds * sm->clock), 1);
-    share_out_waiting(task, sm, &timing);
+    gm_blame_instructions(task, sm, &timing);
     find_miss_shares(task, sm, &timing);
     gm_release(scratch.arena);
     return timing;

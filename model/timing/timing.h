@@ -47,6 +47,7 @@ typedef struct gm_timing_question {
     bool is_uneven;
     uint64_t heaviest_block;
     double heaviest_instructions;
+    bool is_heaviest_alone; /* time only that block, on an idle GPU; `blocks` is 1 */
 } gm_timing_question;
 
 typedef struct gm_timing {
@@ -54,8 +55,8 @@ typedef struct gm_timing {
     double clock;                  /* Hz, that it was taken to run at */
     double busy[GM_UNIT_COUNT];    /* share of the time, on the busiest SM */
     double stalls[GM_STALL_COUNT]; /* shares of the warps' waiting */
-    double *tag_shares;     /* by tag: the share of the warps' time spent on or waiting for it */
-    double *l1_miss_shares; /* by site: the share of its sectors that comes from L2 */
+    double *tag_shares;            /* by tag: its share of the time */
+    double *l1_miss_shares;        /* by site: the share of its sectors that comes from L2 */
 } gm_timing;
 
 /* The busiest SM's blocks: all of them, or as many as `affordable` less whole waves, and at least
@@ -64,5 +65,8 @@ uint32_t gm_blocks_to_simulate(uint64_t grid_blocks, uint32_t sms, uint32_t resi
                                double affordable);
 
 gm_timing gm_time_launch(gm_task *task, const gm_timing_question *question);
+
+/* Of the units from `first` up to `end`. */
+gm_unit gm_busiest_unit(const double busy[GM_UNIT_COUNT], gm_unit first, gm_unit end);
 
 #endif

@@ -62,7 +62,7 @@ static double start_wgmma(gm_sm *sm, gm_resident_warp *warp, const gm_inst *mma,
         gm_use_load_store(sm, gm_operand_wavefronts(mma) * wavefront_cycles(sm->gpu), now, weight);
     warp->ready = gm_later(warp->ready, *done - cycles);
     *done = gm_later(gm_later(*done, now) + cycles, read);
-    sm->busy[GM_UNIT_TENSOR] += weight * cycles;
+    gm_use_unit(sm, GM_UNIT_TENSOR, weight * cycles);
     warp->async[GM_ASYNC_MMA].open = *done + sm->gpu->shared.latency + sm->gpu->pipes.mma_latency;
     gm_publish_queues(sm);
     return now + 1;
