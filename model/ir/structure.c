@@ -80,8 +80,9 @@ static void find_dominators(gm_graph *graph, gm_task *scratch) {
     while (refine_dominators(graph))
         continue;
     uint32_t *below = GM_NEW(scratch, uint32_t, count), *used = GM_NEW(scratch, uint32_t, count);
-    for (size_t i = count; --i;)
-        below[graph->blocks.items[i]->dominator->index] += below[i] + 1;
+    for (size_t i = count; i--;)
+        if (graph->blocks.items[i]->dominator)
+            below[graph->blocks.items[i]->dominator->index] += below[i] + 1;
     GM_EACH_BLOCK (block, graph) {
         block->tree_first = 0;
         if (block->dominator) {

@@ -174,8 +174,8 @@ bool gm_store_after_sides(gm_graph *graph) {
     bool changed = false;
     GM_EACH_BLOCK (join, graph) {
         sides found = {0};
-        if (join->previous.count < 2 || only_passes_on(join) || !find_sides(join, &found, 0) ||
-            !ends_alike(graph, join, &found))
+        if (only_passes_on(join) || !find_sides(join, &found, 0) || found.count < 2 ||
+            join->previous.count < 2 || !ends_alike(graph, join, &found))
             continue;
         join_stores(graph, join, &found);
         changed = true;

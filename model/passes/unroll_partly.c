@@ -146,13 +146,13 @@ static writer before_loop(gm_graph *graph, const counted_loop *counted) {
 
 /* Iterations in a row, without their tests. */
 static gm_iteration repeat(gm_graph *graph, const gm_loop *loop, uint32_t times) {
-    gm_iteration all = {0};
-    while (times--) {
+    gm_iteration all = gm_copy_iteration(graph, loop);
+    all.latch->insts.count--;
+    for (uint32_t i = 1; i < times; i++) {
         gm_iteration copy = gm_copy_iteration(graph, loop);
         copy.latch->insts.count--;
-        if (all.latch)
-            gm_link(graph, all.latch, 0, copy.header);
-        all = (gm_iteration){all.header ? all.header : copy.header, copy.latch};
+        gm_link(graph, all.latch, 0, copy.header);
+        all.latch = copy.latch;
     }
     return all;
 }
