@@ -3,9 +3,8 @@
 
 #include <string.h>
 
-static const gm_cli_option device_option = {
-    "--device", "NAME",
-    "an id, a name, an architecture or a YAML file; by default GPUMODEL_DEVICE, else h100-sxm"};
+static const gm_cli_option device_option =
+    GM_CLI_DEVICE_OPTION("by default GPUMODEL_DEVICE, else h100-sxm");
 static const gm_cli_option svg_option = {"--svg", "FILE", "also write the picture"};
 static const gm_cli_option html_option = {"--html", "FILE", "also write a self-contained page"};
 static const gm_cli_option json_option = {"--json", NULL, "print one JSON object", .repeats = true};

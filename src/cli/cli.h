@@ -18,6 +18,10 @@ typedef struct gm_cli_option {
     const char *choices; /* "a|b|c", for completion, where `value` does not list them */
 } gm_cli_option;
 
+/* A row for a command whose default device is not the usual one. */
+#define GM_CLI_DEVICE_OPTION(remark)                                                               \
+    { "--device", "NAME", "an id, a name, an architecture or a YAML file; " remark }
+
 typedef struct gm_cli gm_cli;
 
 typedef struct gm_cli_command {
@@ -27,7 +31,8 @@ typedef struct gm_cli_command {
     const char *details;          /* for its help; wrapped, with "\n" between paragraphs */
     const char *examples;         /* whole command lines, with "\n" between them */
     const gm_cli_option *options; /* ends with {NULL}; NULL for none */
-    /* Whether it takes --device, --svg FILE and --html FILE. All take --json and --help. */
+    /* Whether it takes the usual --device, --svg FILE and --html FILE. All take --json and --help.
+     */
     bool device, svg, html;
     gm_result *(*run)(gm_cli *cli);
 } gm_cli_command;

@@ -16,6 +16,8 @@ static gm_result *run(gm_cli *cli) {
     return result;
 }
 
+static const gm_cli_option options[] = {GM_CLI_DEVICE_OPTION("in place of ID"), {NULL}};
+
 const gm_cli_command gm_devices_command = {
     .summary = "Which GPUs are known, and where does each figure come from?",
     .operands = "[ID]",
@@ -28,6 +30,6 @@ const gm_cli_command gm_devices_command = {
                 "gpumodel devices 4090\n"
                 "gpumodel devices sm_90\n"
                 "gpumodel devices my-gpu.yaml",
-    .device = true,
+    .options = options,
     .run = run,
 };

@@ -20,6 +20,7 @@ static const gm_cli_option options[] = {
     GM_CLI_INSPECT_OPTIONS,
     GM_CLI_KERNEL_OPTIONS,
     GM_CLI_PIPELINE_OPTIONS,
+    GM_CLI_DEVICE_OPTION("by default a saved result's, else as for inspect or analyze"),
     {NULL}};
 
 const gm_cli_command gm_diff_command = {
@@ -37,5 +38,4 @@ const gm_cli_command gm_diff_command = {
                 "gpumodel diff old-cache new-cache\n"
                 "gpumodel diff baseline.json kernel.yaml --tolerance 2",
     .options = options,
-    .device = true,
     .run = run};

@@ -28,6 +28,7 @@ static const gm_cli_option options[] = {
     {"--dynamic-smem", "S", "dynamic shared memory per block, such as 48KiB"},
     {"--kernel", "GLOB", "only kernels with such a name"},
     GM_CLI_INSPECT_OPTIONS,
+    GM_CLI_DEVICE_OPTION("the code that it would load is judged on it"),
     {NULL}};
 
 const gm_cli_command gm_inspect_command = {
@@ -44,5 +45,4 @@ const gm_cli_command gm_inspect_command = {
                 "gpumodel inspect ~/.triton/cache\n"
                 "gpumodel inspect profile.csv",
     .options = options,
-    .device = true,
     .run = run};

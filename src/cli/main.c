@@ -24,6 +24,8 @@ static const gm_cli_command *find_command(gm_cli *cli, const char *name) {
     const char *hint = "gpumodel --help lists the commands";
     if (best)
         hint = gm_cli_format(cli, "did you mean '%s'?", best);
+    else if (strcmp(name, "version") == 0)
+        hint = "did you mean '--version'?";
     else if (strchr(name, '.'))
         hint = "to analyze a kernel file: gpumodel analyze FILE";
     gm_cli_fail(cli, hint, "unknown command '%s'", name);

@@ -64,6 +64,7 @@ static const gm_cli_option flags[] = {
     {"--emit", NULL, "print the CUDA source or PTX that would run, with no GPU"},
     GM_CLI_PIPELINE_OPTIONS,
     GM_CLI_CARD_OPTIONS,
+    GM_CLI_DEVICE_OPTION("by default the card's own"),
     {NULL}};
 
 const gm_cli_command gm_measure_command = {
@@ -73,10 +74,8 @@ const gm_cli_command gm_measure_command = {
     .max_operands = 1,
     .details = "Checks the kernel offline, compiles and runs it, and shows the model's figures "
                "beside the hardware's. FILE and its launch are as for analyze, or FILE is a "
-               "pipeline file. The device is the "
-               "card's own unless --device names another.",
+               "pipeline file.",
     .examples = "gpumodel measure examples/transpose.yaml\n"
                 "gpumodel measure examples/transpose.yaml --emit > transpose.cu",
     .options = flags,
-    .device = true,
     .run = run};

@@ -14,17 +14,16 @@ static const gm_cli_option flags[] = {
      "some of device, roofline, occupancy, coalescing, banks, divergence and time, with commas "
      "between"},
     GM_CLI_CARD_OPTIONS,
+    GM_CLI_DEVICE_OPTION("by default the card's own"),
     {NULL}};
 
 const gm_cli_command gm_validate_command = {
     .summary = "Does the GPU in this machine agree with the model?",
     .details = "Runs a microkernel for each thing that the model claims, and sets the prediction "
-               "beside the measurement. The exit status is 1 on a miss. The device is the card's "
-               "own unless --device names another.",
+               "beside the measurement. The exit status is 1 on a miss.",
     .examples = "gpumodel validate\n"
                 "gpumodel validate --device mine.yaml --only roofline,time --no-counters",
     .options = flags,
-    .device = true,
     .svg = true,
     .html = true,
     .run = run};

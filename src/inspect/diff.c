@@ -231,6 +231,8 @@ static void diff(gm_task *task, gm_node root, void *data) {
     note_mismatch(&notes, results);
 
     gm_put_text(root, "device", gm_get_text(results[1], "device"));
+    bool is_pipeline = !strcmp(gm_get_text(results[1], "command"), "pipeline");
+    gm_put_text(root, "subject", is_pipeline ? "pipeline" : "kernel");
     gm_put_text(root, "old", asked->paths[0]);
     gm_put_text(root, "new", asked->paths[1]);
     gm_put_number(root, "tolerance_percent", tolerance);

@@ -13,17 +13,17 @@ static void write_verdict(gm_page *page, const json_t *result) {
     gm_task *task = page->task;
     double worse = (double)count_regressed(gm_get(result, "kernels"));
     double compared = gm_get_number(result, "compared");
-    const char *verdict = gm_styled(page, GM_GOOD, "No kernel got worse.");
+    const char *subject = gm_get_text(result, "subject");
+    const char *verdict = gm_styled(page, GM_GOOD, "No %s got worse.", subject);
     if (worse != 0)
-        verdict = gm_styled(page, GM_BAD, "%s got worse.", gm_show_plural(task, worse, "kernel"));
+        verdict = gm_styled(page, GM_BAD, "%s got worse.", gm_show_plural(task, worse, subject));
     else if (gm_get_count(result, "problems"))
         verdict = gm_styled(page, GM_BAD, "The comparison is incomplete.");
     else if (compared == 0)
         verdict = gm_styled(page, GM_WARN, "The two have no kernel in common.");
     const char *device = gm_get_text(result, "device");
-    gm_page_paragraph(page, "%s Compared %s%s%s.", verdict,
-                      gm_show_plural(task, compared, "kernel"), device ? "; the device is " : "",
-                      device ? device : "");
+    gm_page_paragraph(page, "%s Compared %s%s%s.", verdict, gm_show_plural(task, compared, subject),
+                      device ? "; the device is " : "", device ? device : "");
     gm_page_list(page, NULL, gm_get(result, "problems"));
 }
 

@@ -42,6 +42,7 @@ static const struct {
     const char *expected, *arguments[6];
 } mistakes[] = {
     {"did you mean 'occupancy'?", {"ocupancy"}},
+    {"did you mean '--version'?", {"version"}},
     {"the command comes first", {"--device", "4090", "occupancy"}},
     {"did you mean '--block'?", {"occupancy", "--blok", "256"}},
     {"did you mean '--block'?", {"occupancy", "-block", "256"}},
@@ -102,14 +103,14 @@ START_TEST(control_characters_stay_text) {
 }
 END_TEST
 
-static const char *output_on_a_terminal(const char *environment) {
+/* The script has the command as $0, the terminal as $1 and `word` as $2. */
+static const char *seen_on_a_terminal(const char *script, const char *word) {
     static char output[4096];
     int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     ck_assert(terminal >= 0 && !grantpt(terminal) && !unlockpt(terminal));
     int kept_open = open(ptsname(terminal), O_RDWR | O_NOCTTY);
-    const char *script = "exec env $1 \"$2\" occupancy --block 32 --regs 32 >\"$3\"";
-    run done = run_program((const char *const[]){"sh", "-c", script, "sh", environment,
-                                                 gpumodel_path, ptsname(terminal), NULL});
+    run done = run_program(
+        (const char *const[]){"sh", "-c", script, gpumodel_path, ptsname(terminal), word, NULL});
     ck_assert_int_eq(done.status, 0);
     ssize_t length = read(terminal, output, sizeof output - 1);
     ck_assert_int_gt(length, 0);
@@ -118,6 +119,21 @@ static const char *output_on_a_terminal(const char *environment) {
     close(terminal);
     return output;
 }
+
+static const char *output_on_a_terminal(const char *environment) {
+    return seen_on_a_terminal("exec env $2 \"$0\" occupancy --block 32 --regs 32 >\"$1\"",
+                              environment);
+}
+
+START_TEST(long_work_shows_progress_and_erases_it) {
+    const char *script =
+        "mkfifo \"$2\"; (sleep 3; cat tests/reference/tool-output/ptxas-rdc.log) >\"$2\" & "
+        "exec \"$0\" inspect \"$2\" 2>\"$1\"";
+    const char *seen = seen_on_a_terminal(script, temporary_path("slow"));
+    assert_contains(seen, "working, ");
+    ck_assert_str_eq(seen + strlen(seen) - 4, "   \r");
+}
+END_TEST
 
 START_TEST(colour_is_only_for_a_terminal) {
     assert_contains(output_on_a_terminal("TERM=xterm NO_COLOR="), "\033[1m");
@@ -166,6 +182,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_error_in_json_has_its_position);
     tcase_add_test(tests, control_characters_stay_text);
     tcase_add_test(tests, colour_is_only_for_a_terminal);
+    tcase_add_test(tests, long_work_shows_progress_and_erases_it);
     tcase_add_test(tests, answers_fit_80_columns);
     tcase_add_test(tests, a_failed_write_is_an_error);
     tcase_add_test(tests, reporting_checks_its_arguments);

@@ -105,6 +105,7 @@ START_TEST(a_pipeline_that_no_longer_fits_is_a_regression) {
     run done = GPUMODEL("diff", SAMPLES "pipeline.yaml", write_file("p.yaml", text), "--json");
     ck_assert_int_eq(done.status, 1);
     ck_assert_str_eq(gm_get_text(done.json, "kernels[0].changes[0].kind"), "launch");
+    ck_assert_str_eq(gm_get_text(done.json, "subject"), "pipeline");
 }
 
 START_TEST(a_shorter_struct_means_defaults) {
