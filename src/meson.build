@@ -44,6 +44,7 @@ meson.override_dependency(
   'gpumodel', get_option('default_library') == 'static' ? gpumodel_static_dep : gpumodel_dep)
 
 import('pkgconfig').generate(shared_gpumodel,
+  libraries_private: [system_libraries, shared_dependencies],
   description: 'What a kernel will do on an NVIDIA GPU, without the GPU')
 
 subdir('cli')

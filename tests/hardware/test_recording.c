@@ -13,7 +13,7 @@ static const struct {
     const char *old, *replacement, *message;
 } damage[] = {
     {"\"format\": 1,", "\"format\": 1", "edited.json:3:1: error: this is not a recording"},
-    {"\"format\": 1", "\"format\": 2", "its format must be 1"},
+    {"\"format\": 1", "\"format\": 2", "reads recordings of format 1"},
     {"\"format\": 1", "\"format\": 1, \"format\": 1", "given twice"},
     {"\"name\"", "\"title\"", "it lacks card.name"},
     {"\"sms\": 132", "\"sms\": -1", "card.sms must be a whole number"},
