@@ -78,11 +78,11 @@ dram:
   scattered_bandwidth: 60%
   latency: 695 cycles
   latency_spread: 168 cycles
-  near_spread: 30.1 cycles
+  near_spread: 30.7 cycles
   read_queue_cycles: 62 cycles
   copy_queue_cycles: 199 cycles
-  ordered_read_queue_cycles: 141 cycles
-  ordered_copy_queue_cycles: 640 cycles
+  ordered_read_queue_cycles: 131 cycles
+  ordered_copy_queue_cycles: 494 cycles
 
 launch:
   empty_kernel: 2.2 us

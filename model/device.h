@@ -126,7 +126,7 @@ typedef struct gm_gpu {
         double near_spread; /* cycles that the slowest load gains per doubling of adjacent bytes */
         /* Queueing: at a share u of the best bandwidth, latency grows by this times u / (1 - u). */
         double read_queue_cycles, copy_queue_cycles;
-        /* Short blocks in launch order: by this times -ln(1 - u), with u of the documented peak. */
+        /* Short blocks in launch order: by this times -ln(1 - u). */
         double ordered_read_queue_cycles, ordered_copy_queue_cycles;
     } dram;
 

@@ -92,11 +92,11 @@ dram:
   source: gpumodel calibrate
   read_bandwidth: 3256 GB/s
   read_queue_cycles: 62 cycles
-  ordered_read_queue_cycles: 141 cycles
-  near_spread: 30.1 cycles
+  ordered_read_queue_cycles: 131 cycles
+  near_spread: 30.7 cycles
   copy_bandwidth: 3060 GB/s
   copy_queue_cycles: 191 cycles
-  ordered_copy_queue_cycles: 637 cycles
+  ordered_copy_queue_cycles: 494 cycles
   write_bandwidth: 3313 GB/s
   latency: 690 cycles
   latency_spread: 168 cycles

@@ -95,11 +95,11 @@ dram:
   source: gpumodel calibrate
   read_bandwidth: 4641 GB/s
   read_queue_cycles: 61.1 cycles
-  ordered_read_queue_cycles: 182 cycles
-  near_spread: 37.9 cycles
+  ordered_read_queue_cycles: 165 cycles
+  near_spread: 38.6 cycles
   copy_bandwidth: 4291 GB/s
   copy_queue_cycles: 204 cycles
-  ordered_copy_queue_cycles: 661 cycles
+  ordered_copy_queue_cycles: 491 cycles
   write_bandwidth: 4744 GB/s
   latency: 673 cycles
   latency_spread: 197 cycles

@@ -220,6 +220,20 @@ static void select_inst(selector *pass, const gm_block *block, gm_inst *inst) {
     pass->code->blocks[block->index].request_count += gm_makes_request(inst);
 }
 
+/* A PHI shares its source's register, unless both values have to be kept. */
+static bool needs_move(const selector *pass, const gm_block *block, const gm_inst *phi,
+                       gm_value source) {
+    const gm_definition *def = gm_def(pass->graph, source);
+    if (def->is_constant || source == phi->results[0])
+        return def->is_constant;
+    if (phi->type == GM_PRED || !block->loop || block->loop->header != block)
+        return false;
+    if (gm_in_loop(block->loop, def->block))
+        return def->block == block && def->inst->op == GM_OP_PHI;
+    return pass->usage[source].uses > 1 ||
+           pass->usage[source].is_uniform != pass->usage[phi->results[0]].is_uniform;
+}
+
 static void feed_phis(selector *pass, const gm_block *block, const gm_block *next) {
     uint32_t zeros = 0;
     GM_EACH_INST (phi, next) {
@@ -228,8 +242,8 @@ static void feed_phis(selector *pass, const gm_block *block, const gm_block *nex
         gm_value source = phi->sources[gm_edge_index(block, next)];
         tags from = pass->waits_for[source];
         /* CS2R clears two registers at once. */
-        if (is_run(pass, phi) && gm_is_constant(pass->graph, source) &&
-            (gm_def(pass->graph, source)->bits || zeros++ % 2 == 0))
+        bool clears = gm_is_constant(pass->graph, source) && !gm_def(pass->graph, source)->bits;
+        if (is_run(pass, phi) && (clears ? zeros++ % 2 == 0 : needs_move(pass, next, phi, source)))
             from = emit(pass, block, NULL, "E", from);
         uint32_t latest =
             GM_MAX(GM_MAX(from.items[0], from.items[1]), GM_MAX(from.items[2], from.items[3]));

@@ -12,7 +12,7 @@ enum { FAR_SPAN = 4096, NEAR_SPAN = 512 };
 enum { DRIFT_LATENCIES = 12 };
 /* Of the wait in a queue: it is 14% longer for each doubling of a block's bytes. */
 static const double QUEUE_SPREAD = 0.2;
-static const double MOST_DRIFTING_LOAD = 0.96;
+static const double MOST_ORDERED_LOAD = 0.99, MOST_DRIFTING_LOAD = 0.96;
 
 void gm_start_memory(gm_sm *sm) {
     const gm_timing_question *question = sm->question;
@@ -83,10 +83,8 @@ static double queueing(const gm_sm *sm, const gm_resident_block *block, double n
     double idle = gm_later(now - memory->dram_load_at, 0), window = 6 * gpu->dram.latency;
     double load = memory->dram_load * exp(-idle / window) /
                   -expm1(-gm_later(memory->dram_load_at, window / 2) / window);
-    double of_peak = fmin(load, 1) *
-                     fmin(memory->dram_rate * sm->clock / gpu->dram.bandwidth, MOST_DRIFTING_LOAD);
     double of_best = fmin(load, MOST_DRIFTING_LOAD);
-    double ordered = -memory->ordered_queue * log1p(-of_peak),
+    double ordered = -memory->ordered_queue * log1p(-fmin(load, MOST_ORDERED_LOAD)),
            drifting = memory->drifting_queue * of_best / (1 - of_best);
     double drift = fmin((sm->progress.elapsed - block->started_elapsed) /
                             (DRIFT_LATENCIES * (gpu->dram.latency + ordered)),
@@ -253,7 +251,10 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
     journey trip = {
         sm, warp->block, request, &sm->memory.sites[request->site], through - cycles, weight, -1};
     trip.writes = inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC;
-    trip.merged = trip.site->loop ? gpu->l2.merged_reads * traffic->shared_share : 0;
+    /* After the first wave, blocks start at different times and fewer of their reads meet. */
+    trip.merged = trip.site->loop ? gpu->l2.merged_reads * traffic->shared_share /
+                                        (warp->block->is_in_first_wave ? 1 : 2)
+                                  : 0;
     trip.site->sectors[warp->block->is_in_first_wave] += weight * pattern->sectors;
     trip.site->awaited = fmin(trip.site->awaited, GM_WARP_SIZE * GM_LINE_BYTES) + dram->awaited;
     if (dram->read + dram->written > 0)

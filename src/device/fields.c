@@ -145,7 +145,7 @@ const gm_field gm_fields[] = {
      "reads at a share u of the best add this x u / (1 - u)"},
     {REAL(dram.copy_queue_cycles, CYCLES), TIMING | ZERO, "the same for a copy"},
     {REAL(dram.ordered_read_queue_cycles, CYCLES), TIMING | ZERO,
-     "short blocks in order: latency grows by this x -ln(1 - share of the peak)"},
+     "short blocks in order: latency grows by this x -ln(1 - share of the best)"},
     {REAL(dram.ordered_copy_queue_cycles, CYCLES), TIMING | ZERO, "the same for a copy"},
 
     {REAL(launch.empty_kernel, TIME), TIMING | ZERO, "one empty block, as a profiler times it"},

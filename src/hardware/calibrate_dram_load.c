@@ -77,9 +77,9 @@ static load load_in_order(gm_calibration *calibration, const char *direction, ui
 
 /* With nothing queued, a block that reads more still waits longer for the last of it. */
 static void calibrate_near_spread(gm_calibration *calibration, load narrow, load wide, double queue,
-                                  double peak) {
-    double growth = wide.latency + queue * log1p(-wide.bandwidth / peak) - narrow.latency -
-                    queue * log1p(-narrow.bandwidth / peak);
+                                  double best) {
+    double growth = wide.latency + queue * log1p(-wide.bandwidth / best) - narrow.latency -
+                    queue * log1p(-narrow.bandwidth / best);
     gm_set_figure(calibration, "dram.near_spread",
                   growth < 0 ? 0 : growth / log2(WIDEST_LANE / 4.0),
                   "short blocks that read 1 KiB and 4 KiB");
@@ -90,22 +90,21 @@ static void calibrate_in_order(gm_calibration *calibration, const char *directio
     gm_task *task = calibration->bench.task;
     gm_node curve =
         gm_start_curve(calibration, gm_format(task, "%s by short blocks in order", direction),
-                       "blocks per SM|bytes per thread|GB/s|share of the peak|cycles|fitted");
+                       "blocks per SM|bytes per thread|GB/s|share of the best|cycles|fitted");
     uint32_t most = (uint32_t)calibration->bench.facts->threads_per_sm / GM_TILE_THREADS;
     double dispatch = gm_block_interval(&calibration->bench, GM_TILE_THREADS) * calibration->clock *
                       calibration->sms;
-    double peak = fmax(calibration->gpu->dram.bandwidth, best);
     fit sums = {0};
     load idle = {0}, narrow = {0};
     for (uint32_t lane_bytes = 4; lane_bytes <= WIDEST_LANE; lane_bytes *= 2) {
         for (uint32_t slots = 1; slots <= most; slots++) {
             load point = load_in_order(calibration, direction, slots, lane_bytes);
             bool is_free = point.bandwidth < 0.95 * best && point.latency > 1.1 * slots * dispatch;
-            GM_ROW(curve, slots, lane_bytes, point.bandwidth / 1e9, point.bandwidth / peak,
+            GM_ROW(curve, slots, lane_bytes, point.bandwidth / 1e9, point.bandwidth / best,
                    point.latency, is_free);
             idle = slots == 1 ? point : idle;
             if (is_free)
-                add_to_fit(&sums, log((peak - idle.bandwidth) / (peak - point.bandwidth)),
+                add_to_fit(&sums, log((best - idle.bandwidth) / (best - point.bandwidth)),
                            idle.latency, point.latency);
         }
         narrow = lane_bytes == 4 ? idle : narrow;
@@ -113,7 +112,7 @@ static void calibrate_in_order(gm_calibration *calibration, const char *directio
     gm_set_figure(calibration, gm_format(task, "dram.ordered_%s_queue_cycles", direction),
                   sums.products / sums.squares, "a fit to latency against load, short blocks");
     if (strcmp(direction, "read") == 0)
-        calibrate_near_spread(calibration, narrow, idle, sums.products / sums.squares, peak);
+        calibrate_near_spread(calibration, narrow, idle, sums.products / sums.squares, best);
 }
 
 void gm_calibrate_dram_load(gm_calibration *calibration, const char *direction, double best) {
