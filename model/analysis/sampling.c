@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Budgets are in the executor's steps. A grid that fits the small one is run whole. */
-enum { SMALL_BUDGET = 40000, BUDGET = 150000, UNEVEN_BUDGET = 1200000 };
+enum { SMALL_BUDGET = 40000, BUDGET = 150000, UNEVEN_BUDGET = 1000000, LARGEST_BUDGET = 4000000 };
 enum {
     PILOT_QUOTA = 4,
     LEAST_QUOTA = 8,
@@ -18,8 +18,10 @@ enum {
     MOST_REGULAR_QUOTA = 32
 };
 enum { INSTRUCTIONS, LANES, SECTORS, WAVEFRONTS, MEASURES };
-/* The standard error at which to stop, and how much each measure counts towards it. */
-static const double WANTED_ERROR = 0.0025, IMPORTANCE[MEASURES] = {0.5, 0.5, 1, 1};
+/* The standard error at which to stop, that which earns the largest budget, and how much each
+ * measure counts towards them. */
+static const double WANTED_ERROR = 0.0025, POOR_ERROR = 0.015,
+                    IMPORTANCE[MEASURES] = {0.5, 0.5, 1, 1};
 
 typedef struct stratum {
     uint32_t first[3], extent[3];
@@ -120,8 +122,7 @@ static void add_stratum(sampler *pass, const stratum *part, const moments *seen)
  */
 static void sample_stratum(sampler *pass, const stratum *part, double edge_spread) {
     double share = part->blocks / (double)gm_grid_blocks(pass->launch);
-    double affordable =
-        fmax(UNEVEN_BUDGET * share / pass->block_cost, share > 0.5 ? LEAST_SAMPLES : 1);
+    uint64_t work_before = gm_executor_notes(pass->executor)->work;
     double first = fmin(ceil(FIRST_SAMPLES * sqrt(share)), ceil(BUDGET * share / pass->block_cost));
     if (edge_spread > 0.1)
         first = fmax(first, fmin(BUDGET * share / pass->block_cost, 8 * FIRST_SAMPLES * share));
@@ -133,7 +134,11 @@ static void sample_stratum(sampler *pass, const stratum *part, double edge_sprea
         run_samples(pass, part, count, &seen);
         double spread = spread_of(&seen);
         pass->sample->is_uneven |= spread > 0.01;
-        if (spread * sqrt(share / count) < WANTED_ERROR || count + 1 >= affordable)
+        double error = spread * sqrt(share / count),
+               spent = (double)(gm_executor_notes(pass->executor)->work - work_before);
+        double affordable =
+            count * share * (error > POOR_ERROR ? LARGEST_BUDGET : UNEVEN_BUDGET) / spent;
+        if (error < WANTED_ERROR || count + 1 >= affordable)
             break;
         count = fmin(2 * count, 2 * ceil(affordable / 2));
     }

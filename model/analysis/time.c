@@ -16,7 +16,7 @@ enum {
 };
 enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 16 };
 
-enum { WANTED_WAVES = 4, HEAVIEST_QUOTA = 128 };
+enum { WANTED_WAVES = 4, MOST_WAVES = 10, HEAVIEST_QUOTA = 128 };
 static const double FAR_HEAVIER = 1.5;
 
 /* Blocks that share data mostly do so in groups of a power of two. This one starts no group. */
@@ -116,7 +116,8 @@ static void spend_budget(gm_task *scratch, const gm_counted_launch *launch,
     double block_cost = gm_cost_at_quota(mean, costs, question->quota);
     double wanted = question->is_uneven
                         ? INFINITY
-                        : fmax(SHORT_TIMING_BUDGET / block_cost, WANTED_WAVES * resident);
+                        : fmin(fmax(SHORT_TIMING_BUDGET / block_cost, WANTED_WAVES * resident),
+                               MOST_WAVES * resident);
     question->blocks =
         gm_blocks_to_simulate(blocks, sms, resident, fmin(wanted, budget / block_cost));
 }

@@ -1,12 +1,12 @@
 /* What advice adds to the time of gm_analyze(), over the reference launches. Each kernel is loaded
- * and compiled beforehand, which is the hardest case for the ratio. Needs nvcc. */
-#include "tests/advice/rows.h"
+ * beforehand, which is the hardest case for the ratio. */
+#include "tests/accuracy/rows.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { MOST_ROWS = 256, REPEATS = 3 };
+enum { REPEATS = 3 };
 static const double MOST_MEDIAN_RATIO = 3;
 
 static double fastest_seconds(const gm_kernel *kernel, const gm_device *device, const json_t *row,
@@ -22,7 +22,7 @@ static double fastest_seconds(const gm_kernel *kernel, const gm_device *device, 
 }
 
 static double ratio_of(const gm_device *device, const json_t *row) {
-    gm_kernel *kernel = kernel_of_row(row, "nvcc");
+    gm_kernel *kernel = kernel_of_row(row);
     double without = fastest_seconds(kernel, device, row, 0),
            with = fastest_seconds(kernel, device, row, 1);
     printf("%-32s %8.2f %8.2f %6.2f\n", json_string_value(json_object_get(row, "case")),
@@ -31,27 +31,16 @@ static double ratio_of(const gm_device *device, const json_t *row) {
     return with / without;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(void) {
-    gm_device *device;
-    if (gm_device_open("h100-sxm", &device, NULL) != GM_OK)
-        return EXIT_FAILURE;
-    FILE *file = fopen("tests/reference/kernels.jsonl", "r");
-    double ratios[MOST_ROWS] = {0};
-    size_t count = 0;
+    gm_device *device = device_of_rows("h100-sxm");
+    json_t *rows = load_rows("kernels");
+    series ratios = {0};
     printf("%-32s %8s %8s %6s\n", "launch", "plain ms", "advised", "ratio");
-    for (json_t *row;
-         file && count < MOST_ROWS && (row = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL));
-         json_decref(row))
-        ratios[count++] = ratio_of(device, row);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        add_to_series(&ratios, ratio_of(device, json_array_get(rows, i)));
+    json_decref(rows);
     gm_device_free(device);
-    if (!file || fclose(file) || !count)
-        return EXIT_FAILURE;
-    qsort(ratios, count, sizeof *ratios, ascending);
-    printf("%zu launches: median %.2fx, 90th percentile %.2fx, worst %.2fx\n", count,
-           ratios[count / 2], ratios[count * 9 / 10], ratios[count - 1]);
-    return ratios[count / 2] <= MOST_MEDIAN_RATIO ? EXIT_SUCCESS : EXIT_FAILURE;
+    printf("%zu launches: median %.2fx, 90th percentile %.2fx, worst %.2fx\n", ratios.count,
+           quantile(&ratios, 0.5), quantile(&ratios, 0.9), quantile(&ratios, 1));
+    return quantile(&ratios, 0.5) <= MOST_MEDIAN_RATIO ? EXIT_SUCCESS : EXIT_FAILURE;
 }

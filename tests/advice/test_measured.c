@@ -1,6 +1,6 @@
 /* Predicted gains against those measured on an H100. */
+#include "tests/accuracy/rows.h"
 #include "tests/advice/advised.h"
-#include "tests/advice/rows.h"
 #include "tests/kernel/kernels.h"
 
 #include <stdio.h>
@@ -26,7 +26,7 @@ static void release_result(void *result) {
 
 static const json_t *advised_reference(const char *name) {
     const json_t *row = reference_row(name);
-    gm_kernel *kernel = kernel_of_row(row, has_nvcc() ? "nvcc" : "builtin");
+    gm_kernel *kernel = kernel_of_row(row);
     gm_result *result = analyze_row(kernel, device_named("h100-sxm"), row, true);
     gm_kernel_free(kernel);
     gm_defer(test_task(), release_result, result);

@@ -1,0 +1,105 @@
+/* The whole `gpumodel analyze` command against ptxas on the same kernel, and against itself on a
+ * grid ten times as large. Arguments: the two programs. Times are processor time. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for wait4() */
+#include "tests/accuracy/rows.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { REPEATS = 3, MOST_WORDS = 20 + 2 * MOST_ROW_ARGUMENTS, MOST_MIB = 128 };
+static const double MOST_MEDIAN_RATIO = 0.5, MOST_RATIO = 5, MOST_GROWTH = 1.5;
+
+typedef struct cost {
+    double ms, mib;
+} cost;
+
+static cost run_once(const char *const *words) {
+    pid_t child = fork();
+    if (!child) {
+        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+        execv(words[0], (char *const *)words);
+        _exit(EXIT_FAILURE);
+    }
+    int status;
+    struct rusage used;
+    if (child < 0 || wait4(child, &status, 0, &used) < 0 || status) {
+        fprintf(stderr, "%s failed\n", words[0]);
+        exit(EXIT_FAILURE);
+    }
+    return (cost){(double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e3 + (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e3,
+                  (double)used.ru_maxrss / 1024};
+}
+
+static cost fastest(const char *const *words) {
+    cost best = run_once(words);
+    for (int i = 1; i < REPEATS; i++)
+        best.ms = fmin(best.ms, run_once(words).ms);
+    return best;
+}
+
+static double ratio_to_ptxas(const char *gpumodel, const char *ptxas, const json_t *row, double *most_mib) {
+    row_launch launch = launch_of_row(row);
+    const char *kernel = row_text(row, "kernel");
+    const char *words[MOST_WORDS] = {gpumodel, "analyze", launch.path, "--kernel", kernel, "--grid", launch.grid, "--block", launch.block,
+                                     "--dynamic-smem", launch.dynamic_smem, "--regs", launch.registers, "--no-advice"};
+    size_t count = 0;
+    while (words[count])
+        count++;
+    for (const char *const *arg = launch.args; *arg; arg++) {
+        words[count++] = "--arg";
+        words[count++] = *arg;
+    }
+    const char *architecture = strstr(launch.path, "triton") ? "-arch=sm_90a" : "-arch=sm_90";
+    cost ours = fastest(words), theirs = fastest((const char *[]){ptxas, architecture, "-e", kernel, launch.path, "-o", "/dev/null", NULL});
+    printf("%-32s %8.1f %8.1f %6.2f %6.1f\n", row_text(row, "case"), ours.ms, theirs.ms, ours.ms / theirs.ms, ours.mib);
+    *most_mib = fmax(*most_mib, ours.mib);
+    return ours.ms / theirs.ms;
+}
+
+static bool beats_ptxas(const char *gpumodel, const char *ptxas, const char *set) {
+    json_t *rows = load_rows(set);
+    series ratios = {0};
+    double most_mib = 0;
+    printf("%-32s %8s %8s %6s %6s\n", set, "ms", "ptxas", "ratio", "MiB");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        add_to_series(&ratios, ratio_to_ptxas(gpumodel, ptxas, json_array_get(rows, i), &most_mib));
+    json_decref(rows);
+    printf("%s: median %.2fx of ptxas, worst %.2fx, at most %.0f MiB\n\n", set, quantile(&ratios, 0.5), quantile(&ratios, 1), most_mib);
+    return quantile(&ratios, 0.5) <= MOST_MEDIAN_RATIO && quantile(&ratios, 1) <= MOST_RATIO && most_mib < MOST_MIB;
+}
+
+/* The first size is the least that fills an H100 twice over. */
+static bool scales(const char *gpumodel) {
+    static const char *const sketches[][4] = {
+        {"vector_add", "n=540672", "n=5406720", "n=54067200"}, {"reduce", "n=540672", "n=5406720", "n=54067200"},
+        {"gather", "n=540672", "n=5406720", "n=54067200"}, {"particles", "n=540672", "n=5406720", "n=54067200"},
+        {"transpose", "n=1472", "n=4672", "n=14784"}, {"matmul", "n=736", "n=2336", "n=7392"}};
+    double most = 0;
+    for (size_t i = 0; i < sizeof sketches / sizeof *sketches; i++) {
+        char path[ROW_TEXT];
+        double ms[3];
+        snprintf(path, sizeof path, "tests/reference/sketches/%s.yaml", sketches[i][0]);
+        for (int size = 0; size < 3; size++)
+            ms[size] = fastest((const char *[]){gpumodel, "analyze", path, "--set", sketches[i][size + 1], "--no-advice", NULL}).ms;
+        printf("%-12s %6.1f ms, ten times the grid %6.1f ms, a hundred times %6.1f ms\n", sketches[i][0], ms[0], ms[1], ms[2]);
+        most = fmax(most, fmax(ms[1] / ms[0], ms[2] / ms[1]));
+    }
+    printf("a grid ten times as large takes at most %.2fx the time\n", most);
+    return most < MOST_GROWTH;
+}
+
+int main(int count, char **arguments) {
+    if (count != 3)
+        return EXIT_FAILURE;
+    bool passed = beats_ptxas(arguments[1], arguments[2], "kernels");
+    passed &= beats_ptxas(arguments[1], arguments[2], "applications");
+    passed &= scales(arguments[1]);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

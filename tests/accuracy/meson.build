@@ -1,0 +1,13 @@
+test_programs += {'accuracy': files('test_accuracy.c', 'compare.c', 'rows.c')}
+
+executable('accuracy', 'table.c', 'compare.c', 'rows.c', include_directories: private_include,
+           dependencies: gpumodel_static_dep)
+
+bench_analysis = executable('bench_analysis', 'bench_analysis.c', 'rows.c',
+                            include_directories: private_include,
+                            dependencies: gpumodel_static_dep)
+ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
+if ptxas.found()
+  benchmark('analysis', bench_analysis, args: [gpumodel, ptxas.full_path()],
+            workdir: meson.project_source_root(), timeout: 900)
+endif

@@ -1,0 +1,50 @@
+/* Prints the accuracy table: see scripts/accuracy. */
+#include "tests/accuracy/compare.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void print_spread(const char *name, spread errors) {
+    printf("%-20s %7.1f%% %7.1f%% %7.1f%% %7.1f%%\n", name, errors.median, errors.mean, errors.p90, errors.worst);
+}
+
+static void print_set(const char *set, const char *device, bool with_rows) {
+    printf("%s on %s\n", set, device);
+    if (with_rows)
+        printf("%-30s %9s %9s %7s %9s %6s\n", "launch, in us", "predicted", "measured", "error", "roofline", "error");
+    accuracy found = compare_set(set, device, with_rows ? stdout : NULL);
+    printf("\n%-20s %8s %8s %8s %8s\n", "error of", "median", "mean", "p90", "worst");
+    print_spread("time", found.time);
+    print_spread("plain roofline", found.roofline);
+    if (strcmp(device, "h100-sxm") == 0) {
+        print_spread("warp instructions", found.instructions);
+        print_spread("DRAM read bytes", found.dram_reads);
+        print_spread("L2 read sectors", found.l2_reads);
+        printf("Those two are off by at most %.2fx.\n", found.traffic_ratio);
+        printf("Occupancy, sectors and wavefronts are within 1%% on %zu of %zu.\n", found.counted_right, found.launches);
+    }
+    printf("%zu of %zu times are inside the range, whose top is %.2fx its bottom.\n\n", found.in_range, found.launches, found.range_ratio);
+}
+
+int main(int count, char **arguments) {
+    static const char *const sets[] = {"kernels", "applications", "held_out"};
+    const char *device = "h100-sxm", *only = NULL;
+    bool with_rows = true;
+    for (int i = 1; i < count; i++) {
+        if (strcmp(arguments[i], "--h200") == 0)
+            device = "h200-sxm";
+        else if (strcmp(arguments[i], "--summary") == 0)
+            with_rows = false;
+        else
+            only = arguments[i];
+    }
+    int printed = 0;
+    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+        if (!only || strcmp(only, sets[i]) == 0) {
+            print_set(sets[i], device, with_rows);
+            printed++;
+        }
+    if (!printed)
+        fputs("usage: scripts/accuracy [kernels|applications|held_out] [--h200] [--summary]\n", stderr);
+    return printed ? EXIT_SUCCESS : 2;
+}
