@@ -86,7 +86,8 @@ configure() {
     quietly meson setup "$folder" "$root" "$@" && echo "$root" >"$folder/source-root"
 }
 
-# build NAME MESON_OPTION...: brings build-NAME up to date. Simultaneous calls take turns.
+# build NAME MESON_OPTION...: brings build-NAME up to date, or only $only_target where that is set.
+# Simultaneous calls take turns.
 build() {
     local folder=$root/build-$1
     shift
@@ -95,7 +96,7 @@ build() {
             exec 9<"$root/meson.build" && flock 9
         fi
         is_configured "$folder" || configure "$folder" "$@" || exit 1
-        quietly ninja -C "$folder"
+        quietly ninja -C "$folder" ${only_target:+"$only_target"}
     )
 }
 
