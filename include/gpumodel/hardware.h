@@ -20,11 +20,10 @@ typedef struct gm_card gm_card;
 
 typedef struct gm_card_options {
     size_t size;
-    uint32_t ordinal;     /* which GPU, as CUDA numbers them */
-    uint32_t no_counters; /* leave CUPTI alone, and go by timing */
-    gm_progress_callback
-        *progress;       /* called before each group of gm_validate() and gm_calibrate() */
-    void *progress_data; /* must last as long as the card */
+    uint32_t ordinal;               /* which GPU, as CUDA numbers them */
+    uint32_t no_counters;           /* leave CUPTI alone, and go by timing */
+    gm_progress_callback *progress; /* called before each group of measurements */
+    void *progress_data;            /* must last as long as the card */
 } gm_card_options;
 
 /* The driver is loaded by the first call that needs the GPU, after it has checked its own input.

@@ -3,11 +3,14 @@
 
 #include <gpumodel/gpumodel.h>
 
-#define SAMPLES "tests/release/format-1/"
 #define LOG "tests/reference/tool-output/ptxas-12.4.log"
 
 static gm_error error;
 static gm_result *result;
+
+static const char *sample(const char *name) {
+    return gm_format(test_task(), "tests/release/format-1/%s", name);
+}
 
 static void check(gm_status status) {
     ck_assert_msg(status == GM_OK, "%s", error.message);
@@ -39,21 +42,21 @@ START_TEST(the_headers_have_the_librarys_version) {
 }
 
 START_TEST(a_device_from_memory) {
-    gm_memory_file file = in_memory("none.yaml", SAMPLES "device.yaml");
+    gm_memory_file file = in_memory("none.yaml", sample("device.yaml"));
     gm_device *device;
     check(gm_device_parse(file.path, file.bytes, file.size, &device, &error));
     check(gm_device_describe(device, &result, &error));
     gm_device_free(device);
-    assert_same("peaks", GPUMODEL("devices", SAMPLES "device.yaml", "--json"));
+    assert_same("peaks", GPUMODEL("devices", sample("device.yaml"), "--json"));
 }
 
 START_TEST(a_kernel_file_and_its_source_from_memory) {
-    const gm_memory_file files[] = {in_memory("gather.cu", SAMPLES "gather.cu"), {NULL}};
-    const gm_kernel *kernel = kernel_from("none.yaml", read_file(SAMPLES "kernel.yaml"), files);
+    const gm_memory_file files[] = {in_memory("gather.cu", sample("gather.cu")), {NULL}};
+    const gm_kernel *kernel = kernel_from("none.yaml", read_file(sample("kernel.yaml")), files);
     const gm_device *const devices[] = {device_named("t4"), NULL};
     gm_launch_options launch = LAUNCH(.params = WORDS("threads=64"));
     check(gm_analyze(kernel, devices[0], &launch, NULL, &result, &error));
-    run done = GPUMODEL("analyze", SAMPLES "kernel.yaml", "--json", "--compiler=builtin",
+    run done = GPUMODEL("analyze", sample("kernel.yaml"), "--json", "--compiler=builtin",
                         "--device=t4", "--set=threads=64");
     assert_same("time", done);
 
@@ -66,23 +69,23 @@ START_TEST(a_kernel_file_and_its_source_from_memory) {
 }
 
 START_TEST(a_pipeline_and_its_kernel_from_memory) {
-    const gm_memory_file files[] = {in_memory("sketch.yaml", SAMPLES "sketch.yaml"), {NULL}};
-    gm_memory_file file = in_memory("none.yaml", SAMPLES "pipeline.yaml");
+    const gm_memory_file files[] = {in_memory("sketch.yaml", sample("sketch.yaml")), {NULL}};
+    gm_memory_file file = in_memory("none.yaml", sample("pipeline.yaml"));
     gm_kernel_options options = {sizeof options, .files = files};
     gm_pipeline *pipeline;
     check(gm_pipeline_parse(file.path, file.bytes, file.size, &options, &pipeline, &error));
     check(gm_schedule_pipeline(pipeline, device_named("h100-sxm"), NULL, &result, &error));
     gm_pipeline_free(pipeline);
-    assert_same("time", GPUMODEL("pipeline", SAMPLES "pipeline.yaml", "--json"));
+    assert_same("time", GPUMODEL("pipeline", sample("pipeline.yaml"), "--json"));
 }
 
 START_TEST(a_log_and_its_launches_from_memory) {
     const gm_memory_file files[] = {
-        in_memory("none.log", LOG), in_memory("none.yaml", SAMPLES "launches.yaml"), {NULL}};
+        in_memory("none.log", LOG), in_memory("none.yaml", sample("launches.yaml")), {NULL}};
     gm_inspect_options options = {sizeof options, .launches = "none.yaml", .files = files};
     check(gm_inspect(WORDS("none.log"), NULL, &options, &result, &error));
     assert_same("kernels[0].occupancy",
-                GPUMODEL("inspect", LOG, "--launches", SAMPLES "launches.yaml", "--json"));
+                GPUMODEL("inspect", LOG, "--launches", sample("launches.yaml"), "--json"));
 }
 
 START_TEST(a_diff_of_pipelines_from_memory) {
@@ -102,7 +105,7 @@ START_TEST(a_diff_of_pipelines_from_memory) {
 START_TEST(a_pipeline_that_no_longer_fits_is_a_regression) {
     const char *text = "format: 1\npipeline: p\nsteps: [{kernel: " SOURCE_ROOT
                        "/examples/matmul_tiled.yaml, params: {tile: 64}}]";
-    run done = GPUMODEL("diff", SAMPLES "pipeline.yaml", write_file("p.yaml", text), "--json");
+    run done = GPUMODEL("diff", sample("pipeline.yaml"), write_file("p.yaml", text), "--json");
     ck_assert_int_eq(done.status, 1);
     ck_assert_str_eq(gm_get_text(done.json, "kernels[0].changes[0].kind"), "launch");
     ck_assert_str_eq(gm_get_text(done.json, "subject"), "pipeline");

@@ -13,7 +13,7 @@ static const struct {
     {"calibrated.yaml", {"devices"}, "sms", 132},
     /* 2048 warps gather one word of `table` each, and read 4 sectors of `in`. */
     {"sketch.yaml", {"analyze"}, "global.load.sectors", 2048 * 5},
-    {"kernel.yaml", {"analyze", "--compiler=builtin"}, "global.store.sectors", 65536 * 4 / 32},
+    {"kernel.yaml", {"analyze", "--compiler=builtin"}, "global.store.sectors", 65536 * 4 / 32.0},
     {"pipeline.yaml", {"pipeline"}, "params.rounds", 10},
     {"analyze.json", {"diff", "--tolerance=1e6", SAMPLES "sketch.yaml"}, "compared", 1},
     {"sweep.json", {"diff", SAMPLES "sweep.json"}, "compared", 2},
