@@ -15,6 +15,7 @@ enum {
     FIRST_SAMPLES = 24,
     LEAST_SAMPLES = 4,
     LEAST_STRATA = 16,
+    ALIGNMENTS = 8,
     MOST_REGULAR_QUOTA = 32
 };
 enum { INSTRUCTIONS, LANES, SECTORS, WAVEFRONTS, MEASURES };
@@ -41,6 +42,7 @@ typedef struct sampler {
     gm_tally one, part;
     uint32_t quota;
     double block_cost;
+    bool paths_may_differ;
 } sampler;
 
 static void run_block(sampler *pass, uint64_t block, double phase, moments *seen) {
@@ -79,11 +81,26 @@ static double spread_of(const moments *seen) {
     return largest > 1e-12 ? sqrt(largest) : 0;
 }
 
-static uint64_t block_at(const sampler *pass, const stratum *part, const double position[3]) {
+/* A block's alignment often repeats with its index, so samples take each remainder in turn. That
+ * moves them a little, which matters only where the work changes along a short axis. */
+static uint32_t with_remainder(const sampler *pass, uint32_t index, uint32_t extent,
+                               uint64_t remainder) {
+    if (extent < (pass->paths_may_differ ? 32 * ALIGNMENTS : ALIGNMENTS))
+        return index;
+    index = index / ALIGNMENTS * ALIGNMENTS + remainder % ALIGNMENTS;
+    return index < extent ? index : index - ALIGNMENTS;
+}
+
+static uint64_t block_at(const sampler *pass, const stratum *part, const double position[3],
+                         uint64_t n) {
     uint32_t index[3];
     for (int axis = 0; axis < 3; axis++)
-        index[axis] = part->first[axis] + GM_MIN((uint32_t)(position[axis] * part->extent[axis]),
-                                                 part->extent[axis] - 1);
+        index[axis] =
+            part->first[axis] +
+            with_remainder(
+                pass,
+                GM_MIN((uint32_t)(position[axis] * part->extent[axis]), part->extent[axis] - 1),
+                part->extent[axis], n * (2 * axis + 1) + n / ALIGNMENTS * axis);
     return gm_block_number(pass->launch->grid, index);
 }
 
@@ -96,7 +113,7 @@ static void run_samples(sampler *pass, const stratum *part, double count, moment
             position[axis] = gm_spread_evenly(n / 2 + 1, axis);
             position[axis] = n % 2 ? 1 - position[axis] : position[axis];
         }
-        run_block(pass, block_at(pass, part, position), fmin(position[3], 0.999999), seen);
+        run_block(pass, block_at(pass, part, position, n), fmin(position[3], 0.999999), seen);
     }
 }
 
@@ -130,6 +147,8 @@ static void sample_stratum(sampler *pass, const stratum *part, double edge_sprea
     double count = fmax(first, share > 0.25 ? LEAST_SAMPLES : 1);
     if (edge_spread > 0)
         count = 2 * ceil(count / 2);
+    if (share > 0.25 && (edge_spread > 0 || count > LEAST_SAMPLES))
+        count = ALIGNMENTS * ceil(count / ALIGNMENTS);
     while (count < part->blocks) {
         run_samples(pass, part, count, &seen);
         double spread = spread_of(&seen);
@@ -169,6 +188,14 @@ static double *estimate_step_costs(gm_task *task, const gm_plan *plan) {
     return costs;
 }
 
+/* Whether a branch or guard can tell one block from another. */
+static bool paths_may_differ(const gm_plan *plan) {
+    GM_EACH_OF (gm_inst, site, plan->sites)
+        if (plan->values[site->op == GM_OP_BRANCH ? site->sources[0] : site->guard].taint)
+            return true;
+    return false;
+}
+
 static bool has_irregular_loop(const gm_plan *plan) {
     for (size_t i = 0; i < plan->graph->loops.count; i++)
         if (plan->loops[i].is_irregular)
@@ -180,12 +207,13 @@ static bool has_irregular_loop(const gm_plan *plan) {
 static double run_pilot(sampler *pass) {
     gm_sample *sample = pass->sample;
     uint64_t blocks = gm_grid_blocks(pass->launch), work = gm_executor_notes(pass->executor)->work;
-    stratum whole = {{0}, {pass->launch->grid[0], pass->launch->grid[1], pass->launch->grid[2]}};
     moments seen = {0};
     pass->quota = PILOT_QUOTA;
     for (uint64_t i = 0; i < GM_MIN(blocks, 3); i++) {
-        double at = i == 2 ? 0.5 : (double)i;
-        run_block(pass, block_at(pass, &whole, (double[]){at, at, at}), 0.5, &seen);
+        const uint32_t *grid = pass->launch->grid;
+        uint64_t middle =
+            gm_block_number(grid, (uint32_t[]){grid[0] / 2, grid[1] / 2, grid[2] / 2});
+        run_block(pass, i == 2 ? middle : i * (blocks - 1), 0.5, &seen);
     }
     gm_add_tally(&sample->mean.tally, &pass->part, pass->plan, 1 / seen.count);
     gm_clear_tally(&pass->part, pass->plan);
@@ -200,9 +228,11 @@ static void sample_strata(gm_task *task, sampler *pass, double edge_spread) {
     gm_sample *sample = pass->sample;
     double blocks = (double)gm_grid_blocks(pass->launch);
     bool is_irregular = has_irregular_loop(pass->plan);
+    pass->paths_may_differ = paths_may_differ(pass->plan);
     pass->quota = gm_affordable_quota(
         &sample->mean, sample->step_costs, is_irregular ? LEAST_IRREGULAR_QUOTA : LEAST_QUOTA,
-        (is_irregular ? UNEVEN_BUDGET : BUDGET) / fmin(blocks, 2 * FIRST_SAMPLES));
+        (is_irregular ? UNEVEN_BUDGET : BUDGET) /
+            fmin(blocks, pass->paths_may_differ ? 2 * FIRST_SAMPLES : FIRST_SAMPLES / 3));
     if (!is_irregular &&
         blocks * gm_cost_at_quota(&sample->mean, sample->step_costs, pass->quota) > SMALL_BUDGET)
         pass->quota = GM_MIN(pass->quota, MOST_REGULAR_QUOTA);

@@ -6,7 +6,8 @@ enum { BRIEF_QUOTA = 1, POINTS = 3 };
 
 static void cut(gm_strata *strata, int axis, double at, double most) {
     uint32_t *cuts = strata->cuts[axis], *count = &strata->count[axis], place = 0;
-    double after = (double)strata->count[0] * strata->count[1] * strata->count[2] / *count * (*count + 1);
+    double after =
+        (double)strata->count[0] * strata->count[1] * strata->count[2] / *count * (*count + 1);
     if (!(at > 0 && at < cuts[*count]) || *count + 2 > GM_MAX_CUTS || after > most)
         return;
     while (cuts[place] < at)
@@ -20,27 +21,33 @@ static void cut(gm_strata *strata, int axis, double at, double most) {
 
 static gm_inst_list find_comparisons(gm_task *task, const gm_plan *plan) {
     gm_inst_list found = {0};
-    GM_EACH_BLOCK(block, plan->graph)
-        GM_EACH_INST(inst, block) {
-            const gm_value_facts *facts = inst->op == GM_OP_COMPARE ? &plan->values[inst->results[0]] : NULL;
-            if (facts && facts->slot && facts->taint == GM_FROM_BLOCK_INDEX && !facts->varies_in && gm_is_integer(inst->from))
+    GM_EACH_BLOCK (block, plan->graph)
+        GM_EACH_INST (inst, block) {
+            const gm_value_facts *facts =
+                inst->op == GM_OP_COMPARE ? &plan->values[inst->results[0]] : NULL;
+            if (facts && facts->slot && facts->taint == GM_FROM_BLOCK_INDEX && !facts->varies_in &&
+                gm_is_integer(inst->from))
                 GM_PUSH(task, found, inst);
         }
     return found;
 }
 
-/* Three blocks in a row show which comparisons are linear along the axis, and so where they turn. */
-static void cut_at_turns(gm_task *task, gm_executor *executor, const gm_launch *launch, gm_inst_list comparisons,
-                         gm_strata *strata, int axis, double most) {
+/* Three blocks in a row show which comparisons are linear along the axis, and so where they turn.
+ */
+static void cut_at_turns(gm_task *task, gm_executor *executor, const gm_launch *launch,
+                         gm_inst_list comparisons, gm_strata *strata, int axis, double most) {
     double(*gaps)[POINTS] = gm_alloc(task, comparisons.count, sizeof *gaps);
-    uint32_t index[3] = {GM_MIN(launch->grid[0] - 1, 1), GM_MIN(launch->grid[1] - 1, 1), GM_MIN(launch->grid[2] - 1, 1)};
+    uint32_t index[3] = {GM_MIN(launch->grid[0] - 1, 1), GM_MIN(launch->grid[1] - 1, 1),
+                         GM_MIN(launch->grid[2] - 1, 1)};
     for (int point = 0; point < POINTS; point++) {
         index[axis] = 1 + point;
-        gm_run_block(executor, &(gm_block_run){gm_block_number(launch->grid, index), BRIEF_QUOTA, 0.5});
+        gm_run_block(executor,
+                     &(gm_block_run){gm_block_number(launch->grid, index), BRIEF_QUOTA, 0.5});
         for (size_t i = 0; i < comparisons.count; i++) {
             const gm_inst *compare = comparisons.items[i];
-            gaps[i][point] = (double)gm_extend(gm_last_value(executor, compare->sources[0]), compare->from) -
-                             (double)gm_extend(gm_last_value(executor, compare->sources[1]), compare->from);
+            gaps[i][point] =
+                (double)gm_extend(gm_last_value(executor, compare->sources[0]), compare->from) -
+                (double)gm_extend(gm_last_value(executor, compare->sources[1]), compare->from);
         }
     }
     for (size_t i = 0; i < comparisons.count; i++) {
@@ -52,7 +59,8 @@ static void cut_at_turns(gm_task *task, gm_executor *executor, const gm_launch *
 
 gm_strata gm_find_strata(gm_task *task, gm_executor *executor, const gm_plan *plan, double most) {
     const gm_launch *launch = plan->graph->launch;
-    gm_strata strata = {{{0, launch->grid[0]}, {0, launch->grid[1]}, {0, launch->grid[2]}}, {1, 1, 1}};
+    gm_strata strata = {{{0, launch->grid[0]}, {0, launch->grid[1]}, {0, launch->grid[2]}},
+                        {1, 1, 1}};
     for (int axis = 0; axis < 3; axis++) {
         cut(&strata, axis, 1, INFINITY);
         cut(&strata, axis, launch->grid[axis] - 1.0, INFINITY);

@@ -7,9 +7,12 @@
 
 /* A loop's first and last iterations are always run, and they hold its extremes unless its
  * addresses wrap round. The first block is run at length for that. */
-enum { BRIEF_QUOTA = 1 };
+enum { BRIEF_QUOTA = 1, MOST_SITES_COMPARED = 64 };
 /* A few blocks can miss the ends of a buffer: a span above this share of it is taken for all. */
 static const double NEARLY_ALL = 0.7;
+
+/* Of the range that a wave asks for at one moment, for DRAM to find it in order. */
+static const double LEAST_DENSITY = 0.2;
 
 typedef struct interval {
     uint64_t start, end; /* empty where `end` is 0 */
@@ -121,6 +124,16 @@ static void choose_rungs(gm_survey *survey) {
             survey->rungs[survey->rung_count++] = wanted[i];
 }
 
+/* Whether no site before this one sweeps the same range. */
+static bool is_new_front(const outline *wave, size_t site) {
+    interval own = wave->first[site];
+    for (size_t other = site; other-- && site - other < MOST_SITES_COMPARED;)
+        if (wave->first[other].stream == own.stream && wave->first[other].start < own.end &&
+            own.start < wave->first[other].end)
+            return false;
+    return true;
+}
+
 /* If a wave's first requests at a site all lie in a small range, many blocks must be asking for the
  * same bytes at once. */
 static void find_crowding(surveyor *pass, const outline *wave) {
@@ -132,10 +145,22 @@ static void find_crowding(surveyor *pass, const outline *wave) {
             continue;
         double bytes = fmin((double)(own.end - own.start),
                             typical.first_bytes[site] * gm_block_warps(survey->launch));
-        double crowding = fmax(bytes * survey->question->wave / (double)(all.end - all.start), 1);
+        double density = bytes * survey->question->wave / (double)(all.end - all.start),
+               crowding = fmax(density, 1);
         gm_stream *stream = survey->stream_of[site];
+        stream->is_dispersed |= density < LEAST_DENSITY;
+        stream->fronts += is_new_front(wave, site);
         stream->crowding = stream->crowding > 0 ? fmin(stream->crowding, crowding) : crowding;
     }
+}
+
+static void note_streams_seen(surveyor *pass, const outline *block, size_t rung) {
+    gm_survey *survey = pass->survey;
+    for (size_t site = 0; site < pass->sites; site++)
+        if (block->all[site].end && survey->stream_of[site]->last_rung_seen != rung + 1) {
+            survey->stream_of[site]->last_rung_seen = rung + 1;
+            survey->stream_of[site]->rungs_seen++;
+        }
 }
 
 static void climb(surveyor *pass) {
@@ -150,6 +175,7 @@ static void climb(surveyor *pass) {
             widen(&so_far.first[i / 2], next[i % 2].first[i / 2]);
         }
         measure(pass, so_far.all, rung);
+        note_streams_seen(pass, &next[0], rung);
         if (survey->rungs[rung] == survey->question->wave)
             find_crowding(pass, &so_far);
     }
@@ -166,6 +192,8 @@ static void settle_span(const gm_survey *survey, gm_stream *stream) {
         if (!stream->region)
             stream->span[rung] = fmin(survey->rungs[rung], survey->question->wave) *
                                  gm_first_touches(&stream->touches) / survey->blocks;
+        else if (2 * stream->rungs_seen <= survey->rung_count)
+            stream->span[rung] = bytes > 0 ? bytes : INFINITY;
         else if (bytes > 0 && stream->span[rung] > NEARLY_ALL * bytes &&
                  stream->span[rung] >= 0.99 * fmin(*whole, bytes))
             stream->span[rung] = ceil(bytes / GM_SECTOR_BYTES) * GM_SECTOR_BYTES;

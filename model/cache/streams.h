@@ -30,7 +30,10 @@ typedef struct gm_stream {
     double group[GM_AXES];            /* blocks in a row along each axis that can share a piece */
     /* Bytes that the addresses of the first so many blocks span: see gm_survey's `rungs`. */
     double span[GM_MAX_RUNGS];
-    double crowding; /* how many blocks of a wave must be at the same address at the same time */
+    size_t rungs_seen, last_rung_seen; /* those whose last block touches it; the latest, from 1 */
+    uint32_t fronts;                   /* separate ranges that a wave sweeps at once */
+    bool is_dispersed; /* a wave's requests lie far apart, as where each warp has a row */
+    double crowding;   /* how many blocks of a wave must be at the same address at the same time */
 } gm_stream;
 
 typedef struct gm_survey {
@@ -48,6 +51,15 @@ typedef struct gm_survey {
 static inline uint32_t gm_sector_mask(const gm_line_access *line) {
     return (line->byte_masks[0] != 0) | (line->byte_masks[1] != 0) << 1 |
            (line->byte_masks[2] != 0) << 2 | (line->byte_masks[3] != 0) << 3;
+}
+
+/* The bytes that DRAM serves without opening another page. */
+enum { GM_PAGE_LINES = 4 };
+
+/* What opening a page costs, as the bytes that could be moved meanwhile. */
+static inline double gm_page_opening_bytes(const gm_gpu *gpu) {
+    double slowdown = gpu->dram.read_bandwidth / gpu->dram.scattered_bandwidth;
+    return slowdown > 1 ? gpu->dram.access_bytes * (slowdown - 1) : 0;
 }
 
 double gm_first_touches(const gm_touches *touches);

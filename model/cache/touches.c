@@ -4,8 +4,7 @@
 #include <math.h>
 
 enum { SECTORS = GM_LINE_BYTES / GM_SECTOR_BYTES, ALL_SECTORS = (1 << SECTORS) - 1 };
-/* The bytes that DRAM serves without opening another page, for what scatter costs. */
-enum { PAGE_LINES = 4, HOT_ENOUGH = 64 };
+enum { HOT_ENOUGH = 64 };
 
 /* Of an unused line: from reading one piece of every line against one of every page. */
 static const double HALF_USED_LINE = 0.15;
@@ -137,7 +136,8 @@ static const touched_line *find_line(footprint *print, uint64_t line) {
 
 /* Blocks of one row run at about the same time, so what they continue is swept in order. */
 static bool continues_row(footprint *print, const touched_line *line, bool writes) {
-    for (uint64_t near = line->line - PAGE_LINES + 1; near != line->line + PAGE_LINES; near++) {
+    for (uint64_t near = line->line - GM_PAGE_LINES + 1; near != line->line + GM_PAGE_LINES;
+         near++) {
         const touched_line *other = find_line(print, near);
         if (other->neighbours[writes][0] & ~other->sectors[writes] &&
             !line->streams[writes]->depends_on_data)
@@ -153,16 +153,16 @@ static double busy_bytes(footprint *print, const touched_line *line, bool writes
     if (continues_row(print, line, writes))
         return bytes;
     double wanted = bytes_of(all_sectors(line, writes)), moved = fmax(wanted, piece);
-    for (uint64_t i = 0; i < PAGE_LINES; i++) {
-        const touched_line *other = find_line(print, line->line / PAGE_LINES * PAGE_LINES + i);
+    for (uint64_t i = 0; i < GM_PAGE_LINES; i++) {
+        const touched_line *other =
+            find_line(print, line->line / GM_PAGE_LINES * GM_PAGE_LINES + i);
         idle_lines += !other->sectors[writes]                         ? 1
                       : bytes_of(all_sectors(other, writes)) <= piece ? HALF_USED_LINE
                                                                       : 0;
     }
-    double lone_extra =
-        fmax(piece * (gpu->dram.read_bandwidth / gpu->dram.scattered_bandwidth - 1), 0);
-    return (moved + lone_extra * fmin(idle_lines / (PAGE_LINES - 1), 1) * piece / moved) * bytes /
-           wanted;
+    double lone_extra = gm_page_opening_bytes(gpu);
+    return (moved + lone_extra * fmin(idle_lines / (GM_PAGE_LINES - 1), 1) * piece / moved) *
+           bytes / wanted;
 }
 
 static void describe_line(footprint *print, const touched_line *line, bool writes) {

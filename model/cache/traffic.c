@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Replacement is not exactly by age: the result is the mean over this many capacities. */
-enum { CAPACITIES = 5, BISECTIONS = 30 };
+enum { CAPACITIES = 5, ORDERLY_FRONTS = 3, BISECTIONS = 30 };
 /* Where a stream's blocks together fill this share of its sectors, none has to be read first. */
 static const double FILLED = 0.9;
 
@@ -158,6 +158,7 @@ static double fill_share(const gm_survey *survey, const gm_stream *stream, const
 typedef struct assigner {
     const gm_survey *survey;
     const misses *missed;
+    double disorder; /* the share of pages that are opened anew although they are swept in order */
     double written_back; /* the share of written bytes that leaves L2 before the kernel ends */
 } assigner;
 
@@ -206,6 +207,9 @@ static gm_site_traffic assign_site(const assigner *pass, size_t site, gm_dram_tr
     traffic.shared_share = touched > 0 ? 1 - stream->touches.first[0] / touched : 0;
     if (stream->piece_bytes > 0)
         traffic.scatter = stream->busy_bytes / stream->piece_bytes;
+    double opening = gm_page_opening_bytes(survey->question->gpu) / (GM_PAGE_LINES * GM_LINE_BYTES);
+    traffic.scatter =
+        fmax(traffic.scatter, 1 + opening * (stream->is_dispersed ? 1 : pass->disorder));
     double requests = survey->question->total->sites[site].requests;
     double read = requests * (first * traffic.first_wave.read + (1 - first) * traffic.later.read);
     double written =
@@ -235,6 +239,17 @@ static double share_written_back(const gm_survey *survey, const misses *missed) 
     if (written <= kept * (1 + 1e-9))
         return 0;
     return survey->question->warm ? 1 : 1 - kept / written;
+}
+
+/* DRAM's best rates are those of a copy or a sum. More fronts than that close each other's pages.
+ */
+static double find_disorder(const gm_survey *survey, const misses *missed) {
+    double total = 0, fronts = 0;
+    for (size_t s = 0; s < survey->stream_count; s++)
+        total += missed[s].first;
+    for (size_t s = 0; s < survey->stream_count; s++)
+        fronts += missed[s].first > total / 50 ? survey->streams[s].fronts : 0;
+    return fronts > ORDERLY_FRONTS ? 1 * (1 - ORDERLY_FRONTS / fronts) : 0;
 }
 
 static bool find_streams(gm_task *task, gm_survey *survey) {
@@ -272,6 +287,7 @@ gm_dram_traffic gm_find_dram_traffic(gm_task *task, const gm_traffic_question *q
     gm_find_touches(task, &survey);
     gm_find_spans(task, &survey);
     assigner pass = {&survey, find_misses(task, &survey)};
+    pass.disorder = find_disorder(&survey, pass.missed);
     pass.written_back = share_written_back(&survey, pass.missed);
     for (size_t site = 0; site < question->plan->sites.count; site++)
         if (survey.stream_of[site])

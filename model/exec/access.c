@@ -144,6 +144,15 @@ static uint32_t matrix_lanes(const gm_inst *inst) {
     return matrices >= 4 ? UINT32_MAX : (1U << matrices * GM_MATRIX_ROWS) - 1;
 }
 
+/* Where ptxas can tell that a warp's integers all go to one address, it has one lane send the
+ * total.
+ */
+static bool is_aggregated(const gm_executor *executor, const gm_warp *warp, const gm_inst *inst) {
+    return inst->op == GM_OP_ATOMIC && gm_is_integer(inst->type) && inst->mode <= GM_ATOMIC_XOR &&
+           gm_register(executor, warp, inst->sources[0])->is_uniform &&
+           !(executor->plan->values[inst->sources[0]].taint & GM_FROM_DATA);
+}
+
 void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
     const gm_inst *inst = step->inst;
     gm_request made = {NULL, 0, step->site, (float)warp->weight};
@@ -163,6 +172,8 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
     }
     if (step->site == GM_NO_SITE)
         return;
+    if (is_aggregated(executor, warp, inst))
+        access.mask &= -access.mask;
     if (access.mask) {
         locate(executor, &access, inst->variable);
         redirect(executor, &access);

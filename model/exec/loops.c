@@ -65,39 +65,48 @@ static uint64_t common_iterations(const gm_executor *executor, gm_warp *warp, co
     return fewest;
 }
 
+/* The iterations to skip before the next window, or after the last. Each window lies at the same
+ * phase of its stratum. */
+static uint64_t next_gap(gm_loop_state *state) {
+    double share = (state->windows_run + state->phase) / state->windows;
+    uint64_t until = share >= 1 ? state->to_skip : (uint64_t)(share * (double)state->to_skip + 0.5);
+    until = GM_MAX(GM_MIN(until, state->to_skip), state->skipped_here);
+    uint64_t gap = until - state->skipped_here;
+    state->skipped_here = until;
+    return gap;
+}
+
 /* A regular loop has one window, which follows on from its first iterations. */
 static uint64_t open_windows(gm_executor *executor, const gm_loop_plan *plan, gm_loop_state *state,
                              uint64_t middle) {
-    uint32_t windows = 1;
-    while (plan->is_irregular && windows < MAX_WINDOWS && windows * windows < state->quota)
-        windows *= 2;
-    state->window = state->quota / windows;
-    state->windows_left = windows;
-    state->gap = middle / windows - state->window;
-    uint64_t first_gap = executor->run.phase >= 1 ? state->gap + middle % windows
-                         : plan->is_irregular
-                             ? (uint64_t)(executor->run.phase * (double)(state->gap + 1))
-                             : 0;
-    state->last_gap = state->gap + middle % windows - first_gap;
-    state->weight = state->outer_weight * (double)middle / (windows * state->window);
+    state->windows = 1;
+    while (plan->is_irregular && state->windows < MAX_WINDOWS &&
+           state->windows * state->windows < state->quota)
+        state->windows *= 2;
+    state->window = state->quota / state->windows;
+    state->windows_run = 0;
+    state->to_skip = middle - (uint64_t)state->windows * state->window;
+    state->skipped_here = 0;
+    state->phase = plan->is_irregular || executor->run.phase >= 1 ? executor->run.phase : 0;
+    state->weight = state->outer_weight * (double)middle / (state->windows * state->window);
     state->countdown = state->window;
     state->stage = GM_LOOP_IN_WINDOW;
     executor->notes.skipped_iterations = true;
     executor->notes.skipped_state |= plan->carries_state;
     executor->is_stale |= plan->carries_state;
-    return first_gap;
+    return next_gap(state);
 }
 
 static uint64_t close_window(const gm_loop_plan *plan, gm_loop_state *state) {
-    if (--state->windows_left) {
+    if (++state->windows_run < state->windows) {
         state->countdown = state->window;
-        return state->gap;
+        return next_gap(state);
     }
     state->weight = state->outer_weight;
     state->countdown = last_iterations(plan);
     state->stage = GM_LOOP_OBSERVING;
     state->quota = GM_MAX(state->quota / 2, LEAST_QUOTA); /* for the lanes that go on */
-    return state->last_gap;
+    return next_gap(state);
 }
 
 uint64_t gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {

@@ -47,11 +47,7 @@ static uint32_t count_addresses(const uint64_t *addresses, uint32_t mask) {
     return distinct;
 }
 
-/* ptxas has a warp add up its integers first where they go to one address. */
-static uint32_t count_atomic_passes(const gm_inst *inst, const uint64_t *addresses, uint32_t mask) {
-    if (gm_is_integer(inst->type) && inst->mode <= GM_ATOMIC_XOR &&
-        lanes_near(addresses, mask, 1) == mask)
-        return 1;
+static uint32_t count_atomic_passes(const uint64_t *addresses, uint32_t mask) {
     uint32_t passes = 0;
     while (mask) {
         uint32_t sector = lanes_near(addresses, mask, GM_SECTOR_BYTES), most = 0;
@@ -142,7 +138,7 @@ static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *
         return;
     }
     if (inst->op == GM_OP_ATOMIC && pattern->space != GM_SPACE_SHARED)
-        pattern->atomic_passes = count_atomic_passes(inst, addresses, mask);
+        pattern->atomic_passes = count_atomic_passes(addresses, mask);
     if (pattern->space != GM_SPACE_SHARED)
         find_sectors(pattern, addresses, mask, bytes, line);
     if (copy)

@@ -99,6 +99,9 @@ static void examine_body(const gm_plan *plan, const gm_loop *loop, gm_loop_plan 
             bool decides = inst->op == GM_OP_BRANCH && inst != gm_branch_of(loop->latch);
             gm_value condition = decides ? inst->sources[0] : inst->guard;
             out->is_irregular |= (plan->values[condition].varies_in & own_bit) != 0;
+            const gm_value_facts *address =
+                &plan->values[gm_is_access(inst) ? inst->sources[0] : GM_NO_VALUE];
+            out->is_irregular |= address->taint & GM_FROM_DATA && address->varies_in & own_bit;
             out->copies_ahead |= inst->op == GM_OP_COPY_ASYNC;
             out->carries_state |= plan->stores_tracked[inst->number];
         }

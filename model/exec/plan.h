@@ -41,9 +41,9 @@ typedef struct gm_loop_plan {
     gm_loop_test test;       /* where iterations can be skipped */
     gm_inst_list inductions; /* the needed PHIs that can be moved on */
     bool carries_state;      /* skipping leaves other needed values behind */
-    bool is_irregular;       /* its branches depend on the iteration */
-    bool copies_ahead;       /* it has a cp.async */
-    uint32_t patience;       /* of a loop that waits on others: iterations until it is let go */
+    bool is_irregular; /* its branches depend on the iteration, or its addresses on its data */
+    bool copies_ahead; /* it has a cp.async */
+    uint32_t patience; /* of a loop that waits on others: iterations until it is let go */
 } gm_loop_plan;
 
 typedef struct gm_plan {

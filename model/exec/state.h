@@ -20,8 +20,9 @@ typedef struct gm_loop_state {
     double entered;     /* the trace's time */
     uint64_t countdown; /* iterations until `stage` acts */
     gm_loop_stage stage;
-    uint32_t quota, window, windows_left;
-    uint64_t gap, last_gap; /* iterations skipped between windows, and after the last */
+    uint32_t quota, window, windows, windows_run;
+    uint64_t to_skip, skipped_here; /* around these windows: in all, and so far */
+    double phase;
     double outer_weight, weight;
     int64_t distance[GM_WARP_SIZE]; /* between the two sides of the test, an iteration ago */
 } gm_loop_state;

@@ -116,6 +116,11 @@ static void set_issue_cycles(const gm_machine_code *code, const gm_gpu *gpu,
     }
 }
 
+/* A count at one of the first steps of occupancy shows that ptxas held loads back to reach it. */
+static bool was_squeezed(uint32_t registers) {
+    return registers + 2 >= 32 && registers <= 40 && (registers + 2) % 8 <= 2;
+}
+
 gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm_gpu *gpu) {
     gm_machine_code *code = GM_NEW(task, gm_machine_code, 1);
     *code = (gm_machine_code){graph, GM_NEW(task, gm_machine_block, graph->blocks.count),
@@ -128,7 +133,8 @@ gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm
         allowed = GM_MIN(register_target(gpu, liveness.most + RESERVED_REGISTERS),
                          register_ceiling(graph, gpu));
     uint32_t used = gm_schedule(task, code, gpu, &liveness,
-                                GM_MAX(allowed, FEWEST_REGISTERS) - RESERVED_REGISTERS);
+                                GM_MAX(allowed, FEWEST_REGISTERS) -
+                                    RESERVED_REGISTERS * (was_squeezed(allowed) ? 2 : 1));
     for (size_t i = 0; i < graph->blocks.count; i++) {
         deal_out_integers(&code->blocks[i]);
         set_issue_cycles(code, gpu, &code->blocks[i]);

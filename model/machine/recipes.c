@@ -46,7 +46,7 @@ static gm_recipe integer_recipe(const gm_graph *graph, const gm_usage *usage, co
     case GM_OP_NEG: return is_wide ? "AE" : own->uses == own->uses_in_sums ? "" : "E";
     case GM_OP_MIN:
     case GM_OP_MAX: return is_wide ? "AAaA" : "A";
-    case GM_OP_POPC:
+    case GM_OP_POPC: return gm_types[inst->from].bits == 64 ? "cCE" : "C";
     case GM_OP_BREV:
     case GM_OP_BFIND: return "C";
     case GM_OP_CLZ: return "CE";
@@ -111,7 +111,7 @@ static gm_recipe conversion(const gm_usage *usage, const gm_inst *inst) {
     if (to->bits == 64 || from->bits == 64 || !to->is_float || inst->flags & GM_INTEGRAL)
         return "C";
     if (!from->is_float)
-        return from->bits == 32 && to->bits == 32 ? "A" : "C";
+        return to->bits == 32 ? "A" : "C";
     return inst->from == GM_F16 ? "J" : inst->from == inst->type ? "M" : "A";
 }
 
@@ -128,6 +128,10 @@ static gm_recipe predicate_recipe(const gm_graph *graph, const gm_usage *usage,
 }
 
 gm_recipe gm_arithmetic_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst) {
+    if (inst->op == GM_OP_SELECT && inst->type == GM_PRED && inst->place.source &&
+        !gm_def(graph, inst->sources[0])->inst != !gm_def(graph, inst->sources[1])->inst &&
+        graph->program->is_compiled)
+        return "E"; /* a constant is set first, for the other side to overwrite */
     if (inst->flags & GM_FREE || inst->op == GM_OP_MOV || usage[inst->results[0]].is_fused)
         return "";
     if (inst->type == GM_PRED)

@@ -81,8 +81,11 @@ static uint32_t new_tag(selector *pass, uint32_t registers) {
 }
 
 static uint32_t result_registers(const selector *pass, const gm_inst *inst) {
-    if (!inst || !inst->result_count || inst->type == GM_PRED ||
-        pass->usage[inst->results[0]].is_uniform)
+    if (!inst || !inst->result_count || inst->type == GM_PRED)
+        return 0;
+    /* Uniform registers mostly hold what no loop changes. */
+    if (pass->usage[inst->results[0]].is_uniform &&
+        !gm_def(pass->graph, inst->results[0])->block->loop)
         return 0;
     bool is_wide =
         gm_types[inst->type].bits == 64 && gm_def(pass->graph, inst->results[0])->most > UINT32_MAX;

@@ -72,6 +72,7 @@ static void act_as_nvcc(gm_graph *graph) {
 static void act_as_ptxas(gm_graph *graph) {
     predicate(graph);
     unroll_partly(graph, true);
+    unroll_partly(graph, true); /* the remainders */
     run(graph, gm_contract_fmas);
     gm_merge_accesses(graph);
     gm_hoist_invariants(graph);

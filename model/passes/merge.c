@@ -112,8 +112,13 @@ static void find_widest(merger *pass) {
 static bool merge_at(merger *pass, gm_block *block, size_t at, uint32_t width) {
     const gm_inst *first = pass->insts[at];
     uint32_t count = width / gm_type_bytes(first->type);
-    int64_t within =
-        gm_access_bytes(first) < width && count <= 8 ? misalignment(pass, first, width) : -1;
+    /* ptxas merges only whole words; nvcc also merges the narrow members of a struct. */
+    bool may_merge = gm_type_bytes(first->type) >= NARROWEST ||
+                     (!pass->graph->program->is_compiled &&
+                      (first->space == GM_SPACE_GLOBAL || first->bytes > 1));
+    int64_t within = gm_access_bytes(first) < width && count <= 8 && may_merge
+                         ? misalignment(pass, first, width)
+                         : -1;
     if (within < 0)
         return false;
     gm_value operands[1 + WIDEST] = {first->sources[0]};

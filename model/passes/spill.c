@@ -19,9 +19,14 @@ static void add_spills(spiller *pass, gm_block *block, const gm_inst *beside) {
     for (int loads = 0; loads < 2; loads++)
         while (pass->made[loads] * pass->total < pass->words[loads] * pass->passed) {
             gm_value address = gm_graph_constant(pass->graph, pass->start);
-            gm_inst spill = {loads ? GM_OP_LOAD : GM_OP_STORE, GM_U32, .space = GM_SPACE_LOCAL, .flags = GM_SPILL,
-                             .sources = (gm_value[]){address, address}, .source_count = loads ? 1 : 2,
-                             .offset = pass->made[loads]++ % pass->words[0] * WORD, .place = pass->place,
+            gm_inst spill = {loads ? GM_OP_LOAD : GM_OP_STORE,
+                             GM_U32,
+                             .space = GM_SPACE_LOCAL,
+                             .flags = GM_SPILL,
+                             .sources = (gm_value[]){address, address},
+                             .source_count = loads ? 1 : 2,
+                             .offset = pass->made[loads]++ % pass->words[0] * WORD,
+                             .place = pass->place,
                              .text = "spilled registers"};
             if (loads)
                 gm_append_value(pass->graph, block, spill);
@@ -36,8 +41,10 @@ static bool takes_registers(const gm_inst *inst) {
 
 void gm_add_spills(gm_graph *graph) {
     uint64_t *end = &graph->layout.end[GM_SPACE_LOCAL];
-    spiller pass = {graph, (*end + WORD - 1) / WORD * WORD,
-                    {GM_MIN(graph->launch->spill_store_bytes / WORD, MAX_SPILLS), GM_MIN(graph->launch->spill_load_bytes / WORD, MAX_SPILLS)}};
+    spiller pass = {graph,
+                    (*end + WORD - 1) / WORD * WORD,
+                    {GM_MIN(graph->launch->spill_store_bytes / WORD, MAX_SPILLS),
+                     GM_MIN(graph->launch->spill_load_bytes / WORD, MAX_SPILLS)}};
     if (!pass.words[0])
         return;
     *end = pass.start + (uint64_t)pass.words[0] * WORD;

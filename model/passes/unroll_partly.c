@@ -157,7 +157,7 @@ static gm_iteration repeat(gm_graph *graph, const gm_loop *loop, uint32_t times)
     return all;
 }
 
-static void unroll(gm_graph *graph, const counted_loop *counted) {
+static void unroll(gm_graph *graph, const counted_loop *counted, bool as_ptxas) {
     const gm_loop *loop = counted->loop;
     gm_block *rest = loop->header, *exit = loop->latch->next[loop->latch->next[0] == rest];
     gm_iteration body = repeat(graph, loop, counted->factor);
@@ -178,8 +178,9 @@ static void unroll(gm_graph *graph, const counted_loop *counted) {
 
     out.block = after;
     branch(&out, is_nonzero(&out, compute(&out, GM_OP_REM, trips, factor)), rest, exit);
-    body.header->unroll = rest->unroll || !gm_is_constant(graph, counted->step);
-    rest->unroll = 1;
+    /* What ptxas leaves over runs half as many at a time, and then singly. */
+    body.header->unroll = as_ptxas || rest->unroll || !gm_is_constant(graph, counted->step);
+    rest->unroll = as_ptxas && !rest->unroll && counted->factor > 2 ? counted->factor / 2 : 1;
 }
 
 static uint32_t choose_factor(gm_graph *graph, const counted_loop *counted, bool as_ptxas) {
@@ -206,7 +207,7 @@ bool gm_unroll_partly(gm_graph *graph, bool as_ptxas) {
         return false;
     gm_leave_ssa(graph);
     GM_EACH (counted_loop, counted, chosen)
-        unroll(graph, counted);
+        unroll(graph, counted, as_ptxas);
     gm_enter_ssa(graph);
     return true;
 }

@@ -54,6 +54,7 @@ void gm_blame_instructions(gm_task *task, gm_sm *sm, gm_timing *timing) {
     double by_use = used <= 0 ? 0 : waited > 0 ? timing->busy[busiest] : 1;
     timing->tag_shares = GM_NEW(task, double, tags);
     for (size_t tag = 0; tag < tags; tag++)
-        timing->tag_shares[tag] = (used > 0 ? by_use * sm->tag_costs[tag].busy[busiest] / used : 0) +
-                                  (waited > 0 ? (1 - by_use) * sm->tag_costs[tag].waits / waited : 0);
+        timing->tag_shares[tag] =
+            (used > 0 ? by_use * sm->tag_costs[tag].busy[busiest] / used : 0) +
+            (waited > 0 ? (1 - by_use) * sm->tag_costs[tag].waits / waited : 0);
 }

@@ -9,7 +9,7 @@ enum { LOAD_STORE_QUEUE = 32 };
 enum { FAR_SPAN = 4096, NEAR_SPAN = 512 };
 /* After this many DRAM latencies, the warps of a resident block have drifted out of launch order.
  */
-enum { DRIFT_LATENCIES = 12 };
+enum { DRIFT_LATENCIES = 8 };
 /* Of the wait in a queue: it is 14% longer for each doubling of a block's bytes. */
 static const double QUEUE_SPREAD = 0.2;
 static const double MOST_ORDERED_LOAD = 0.99, MOST_DRIFTING_LOAD = 0.96;

@@ -33,7 +33,8 @@ static cost run_once(const char *const *words) {
         fprintf(stderr, "%s failed\n", words[0]);
         exit(EXIT_FAILURE);
     }
-    return (cost){(double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e3 + (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e3,
+    return (cost){(double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e3 +
+                      (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e3,
                   (double)used.ru_maxrss / 1024};
 }
 
@@ -44,11 +45,15 @@ static cost fastest(const char *const *words) {
     return best;
 }
 
-static double ratio_to_ptxas(const char *gpumodel, const char *ptxas, const json_t *row, double *most_mib) {
+static double ratio_to_ptxas(const char *gpumodel, const char *ptxas, const json_t *row,
+                             double *most_mib) {
     row_launch launch = launch_of_row(row);
     const char *kernel = row_text(row, "kernel");
-    const char *words[MOST_WORDS] = {gpumodel, "analyze", launch.path, "--kernel", kernel, "--grid", launch.grid, "--block", launch.block,
-                                     "--dynamic-smem", launch.dynamic_smem, "--regs", launch.registers, "--no-advice"};
+    const char *words[MOST_WORDS] = {
+        gpumodel,         "analyze",        launch.path,         "--kernel",
+        kernel,           "--grid",         launch.grid,         "--block",
+        launch.block,     "--dynamic-smem", launch.dynamic_smem, "--regs",
+        launch.registers, "--no-advice"};
     size_t count = 0;
     while (words[count])
         count++;
@@ -57,8 +62,11 @@ static double ratio_to_ptxas(const char *gpumodel, const char *ptxas, const json
         words[count++] = *arg;
     }
     const char *architecture = strstr(launch.path, "triton") ? "-arch=sm_90a" : "-arch=sm_90";
-    cost ours = fastest(words), theirs = fastest((const char *[]){ptxas, architecture, "-e", kernel, launch.path, "-o", "/dev/null", NULL});
-    printf("%-32s %8.1f %8.1f %6.2f %6.1f\n", row_text(row, "case"), ours.ms, theirs.ms, ours.ms / theirs.ms, ours.mib);
+    cost ours = fastest(words),
+         theirs = fastest((const char *[]){ptxas, architecture, "-e", kernel, launch.path, "-o",
+                                           "/dev/null", NULL});
+    printf("%-32s %8.1f %8.1f %6.2f %6.1f\n", row_text(row, "case"), ours.ms, theirs.ms,
+           ours.ms / theirs.ms, ours.mib);
     *most_mib = fmax(*most_mib, ours.mib);
     return ours.ms / theirs.ms;
 }
@@ -71,24 +79,31 @@ static bool beats_ptxas(const char *gpumodel, const char *ptxas, const char *set
     for (size_t i = 0; i < json_array_size(rows); i++)
         add_to_series(&ratios, ratio_to_ptxas(gpumodel, ptxas, json_array_get(rows, i), &most_mib));
     json_decref(rows);
-    printf("%s: median %.2fx of ptxas, worst %.2fx, at most %.0f MiB\n\n", set, quantile(&ratios, 0.5), quantile(&ratios, 1), most_mib);
-    return quantile(&ratios, 0.5) <= MOST_MEDIAN_RATIO && quantile(&ratios, 1) <= MOST_RATIO && most_mib < MOST_MIB;
+    printf("%s: median %.2fx of ptxas, worst %.2fx, at most %.0f MiB\n\n", set,
+           quantile(&ratios, 0.5), quantile(&ratios, 1), most_mib);
+    return quantile(&ratios, 0.5) <= MOST_MEDIAN_RATIO && quantile(&ratios, 1) <= MOST_RATIO &&
+           most_mib < MOST_MIB;
 }
 
 /* The first size is the least that fills an H100 twice over. */
 static bool scales(const char *gpumodel) {
-    static const char *const sketches[][4] = {
-        {"vector_add", "n=540672", "n=5406720", "n=54067200"}, {"reduce", "n=540672", "n=5406720", "n=54067200"},
-        {"gather", "n=540672", "n=5406720", "n=54067200"}, {"particles", "n=540672", "n=5406720", "n=54067200"},
-        {"transpose", "n=1472", "n=4672", "n=14784"}, {"matmul", "n=736", "n=2336", "n=7392"}};
+    static const char *const sketches[][4] = {{"vector_add", "n=540672", "n=5406720", "n=54067200"},
+                                              {"reduce", "n=540672", "n=5406720", "n=54067200"},
+                                              {"gather", "n=540672", "n=5406720", "n=54067200"},
+                                              {"particles", "n=540672", "n=5406720", "n=54067200"},
+                                              {"transpose", "n=1472", "n=4672", "n=14784"},
+                                              {"matmul", "n=736", "n=2336", "n=7392"}};
     double most = 0;
     for (size_t i = 0; i < sizeof sketches / sizeof *sketches; i++) {
         char path[ROW_TEXT];
         double ms[3];
         snprintf(path, sizeof path, "tests/reference/sketches/%s.yaml", sketches[i][0]);
         for (int size = 0; size < 3; size++)
-            ms[size] = fastest((const char *[]){gpumodel, "analyze", path, "--set", sketches[i][size + 1], "--no-advice", NULL}).ms;
-        printf("%-12s %6.1f ms, ten times the grid %6.1f ms, a hundred times %6.1f ms\n", sketches[i][0], ms[0], ms[1], ms[2]);
+            ms[size] = fastest((const char *[]){gpumodel, "analyze", path, "--set",
+                                                sketches[i][size + 1], "--no-advice", NULL})
+                           .ms;
+        printf("%-12s %6.1f ms, ten times the grid %6.1f ms, a hundred times %6.1f ms\n",
+               sketches[i][0], ms[0], ms[1], ms[2]);
         most = fmax(most, fmax(ms[1] / ms[0], ms[2] / ms[1]));
     }
     printf("a grid ten times as large takes at most %.2fx the time\n", most);

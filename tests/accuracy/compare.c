@@ -28,7 +28,8 @@ static double error_of(const comparison *pair, const char *key) {
 
 /* The first that is more than 1% off, or NULL. */
 static const char *wrong_counter(const comparison *pair) {
-    static const char *const keys[] = {"occupancy.percent", "global.load.sectors", "global.store.sectors", "shared.wavefronts"};
+    static const char *const keys[] = {"occupancy.percent", "global.load.sectors",
+                                       "global.store.sectors", "shared.wavefronts"};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         if (!(fabs(error_of(pair, keys[i])) <= 1))
             return keys[i];
@@ -44,21 +45,26 @@ static void add_traffic(comparison *pair, int which, const char *key, double uni
 }
 
 static void add_launch(comparison *pair, double us) {
-    double low = gm_result_number(pair->model, "time.low_us"), high = gm_result_number(pair->model, "time.high_us");
+    double low = gm_result_number(pair->model, "time.low_us"),
+           high = gm_result_number(pair->model, "time.high_us");
     pair->result.launches++;
     pair->result.counted_right += !wrong_counter(pair);
     pair->result.in_range += low <= us && us <= high;
     add_to_series(&pair->errors[RANGE], high / low);
-    add_to_series(&pair->errors[TIME], fabs(percent_off(gm_result_number(pair->model, "time.us"), us)));
-    add_to_series(&pair->errors[ROOFLINE], fabs(percent_off(gm_result_number(pair->model, "roofline.time_us"), us)));
+    add_to_series(&pair->errors[TIME],
+                  fabs(percent_off(gm_result_number(pair->model, "time.us"), us)));
+    add_to_series(&pair->errors[ROOFLINE],
+                  fabs(percent_off(gm_result_number(pair->model, "roofline.time_us"), us)));
     add_to_series(&pair->errors[INSTRUCTIONS], fabs(error_of(pair, "warp_instructions")));
     add_traffic(pair, DRAM_READS, "dram.read_bytes", 1);
     add_traffic(pair, L2_READS, "l2.read_sectors", 32);
 }
 
 static void print_launch(FILE *table, const comparison *pair, const char *name, double us) {
-    double predicted = gm_result_number(pair->model, "time.us"), floor = gm_result_number(pair->model, "roofline.time_us");
-    fprintf(table, "%-30s %9.1f %9.1f %+6.1f%% %9.1f %+5.0f%%", name, predicted, us, percent_off(predicted, us), floor, percent_off(floor, us));
+    double predicted = gm_result_number(pair->model, "time.us"),
+           floor = gm_result_number(pair->model, "roofline.time_us");
+    fprintf(table, "%-30s %9.1f %9.1f %+6.1f%% %9.1f %+5.0f%%", name, predicted, us,
+            percent_off(predicted, us), floor, percent_off(floor, us));
     if (wrong_counter(pair))
         fprintf(table, "  %s %+.1f%%", wrong_counter(pair), error_of(pair, wrong_counter(pair)));
     fputc('\n', table);
@@ -67,7 +73,8 @@ static void print_launch(FILE *table, const comparison *pair, const char *name, 
 static double time_on(const json_t *times, const char *name) {
     for (size_t i = 0; i < json_array_size(times); i++)
         if (strcmp(row_text(json_array_get(times, i), "case"), name) == 0)
-            return json_number_value(json_object_get(json_object_get(json_array_get(times, i), "measured"), "time.us"));
+            return json_number_value(
+                json_object_get(json_object_get(json_array_get(times, i), "measured"), "time.us"));
     return NAN;
 }
 
@@ -75,11 +82,13 @@ static spread spread_of(series *errors) {
     double sum = 0;
     for (size_t i = 0; i < errors->count; i++)
         sum += errors->values[i];
-    return (spread){quantile(errors, 0.5), sum / (double)errors->count, quantile(errors, 0.9), quantile(errors, 1)};
+    return (spread){quantile(errors, 0.5), sum / (double)errors->count, quantile(errors, 0.9),
+                    quantile(errors, 1)};
 }
 
 accuracy compare_set(const char *set, const char *device_name, FILE *table) {
-    json_t *rows = load_rows(set), *times = load_rows(strcmp(device_name, "h200-sxm") == 0 ? "h200" : set);
+    json_t *rows = load_rows(set),
+           *times = load_rows(strcmp(device_name, "h200-sxm") == 0 ? "h200" : set);
     gm_device *device = device_of_rows(device_name);
     comparison pair = {0};
     for (size_t i = 0; i < json_array_size(rows); i++) {

@@ -20,8 +20,8 @@ typedef struct accuracy {
     double traffic_ratio;        /* the largest factor by which either is off */
 } accuracy;
 
-/* `set` names a file in tests/reference. The H200 has only times, so its other figures mean nothing.
- * A row for each launch goes to `table`, unless that is NULL. */
+/* `set` names a file in tests/reference. The H200 has only times, so its other figures mean
+ * nothing. A row for each launch goes to `table`, unless that is NULL. */
 accuracy compare_set(const char *set, const char *device, FILE *table);
 
 #endif

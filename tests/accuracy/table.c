@@ -5,13 +5,15 @@
 #include <string.h>
 
 static void print_spread(const char *name, spread errors) {
-    printf("%-20s %7.1f%% %7.1f%% %7.1f%% %7.1f%%\n", name, errors.median, errors.mean, errors.p90, errors.worst);
+    printf("%-20s %7.1f%% %7.1f%% %7.1f%% %7.1f%%\n", name, errors.median, errors.mean, errors.p90,
+           errors.worst);
 }
 
 static void print_set(const char *set, const char *device, bool with_rows) {
     printf("%s on %s\n", set, device);
     if (with_rows)
-        printf("%-30s %9s %9s %7s %9s %6s\n", "launch, in us", "predicted", "measured", "error", "roofline", "error");
+        printf("%-30s %9s %9s %7s %9s %6s\n", "launch, in us", "predicted", "measured", "error",
+               "roofline", "error");
     accuracy found = compare_set(set, device, with_rows ? stdout : NULL);
     printf("\n%-20s %8s %8s %8s %8s\n", "error of", "median", "mean", "p90", "worst");
     print_spread("time", found.time);
@@ -21,9 +23,11 @@ static void print_set(const char *set, const char *device, bool with_rows) {
         print_spread("DRAM read bytes", found.dram_reads);
         print_spread("L2 read sectors", found.l2_reads);
         printf("Those two are off by at most %.2fx.\n", found.traffic_ratio);
-        printf("Occupancy, sectors and wavefronts are within 1%% on %zu of %zu.\n", found.counted_right, found.launches);
+        printf("Occupancy, sectors and wavefronts are within 1%% on %zu of %zu.\n",
+               found.counted_right, found.launches);
     }
-    printf("%zu of %zu times are inside the range, whose top is %.2fx its bottom.\n\n", found.in_range, found.launches, found.range_ratio);
+    printf("%zu of %zu times are inside the range, whose top is %.2fx its bottom.\n\n",
+           found.in_range, found.launches, found.range_ratio);
 }
 
 int main(int count, char **arguments) {
@@ -45,6 +49,7 @@ int main(int count, char **arguments) {
             printed++;
         }
     if (!printed)
-        fputs("usage: scripts/accuracy [kernels|applications|held_out] [--h200] [--summary]\n", stderr);
+        fputs("usage: scripts/accuracy [kernels|applications|held_out] [--h200] [--summary]\n",
+              stderr);
     return printed ? EXIT_SUCCESS : 2;
 }

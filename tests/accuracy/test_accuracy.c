@@ -12,8 +12,11 @@ static const struct bound {
 };
 
 static void assert_no_worse(const char *what, spread found, spread most) {
-    ck_assert_msg(found.median <= most.median && found.mean <= most.mean && found.p90 <= most.p90 && found.worst <= most.worst,
-                  "%s is off by %.1f%% at the median, %.1f%% on average, %.1f%% at p90 and %.1f%% at worst", what, found.median, found.mean, found.p90, found.worst);
+    ck_assert_msg(
+        found.median <= most.median && found.mean <= most.mean && found.p90 <= most.p90 &&
+            found.worst <= most.worst,
+        "%s is off by %.1f%% at the median, %.1f%% on average, %.1f%% at p90 and %.1f%% at worst",
+        what, found.median, found.mean, found.p90, found.worst);
 }
 
 START_TEST(predictions_stay_close_to_the_hardware) {
