@@ -231,6 +231,7 @@ void gm_put_metrics(gm_node root, const gm_study *study) {
         gm_roof roof = gm_put_roofline(root, gpu, pipe, flops,
                                        all.traffic.dram_read_bytes + all.traffic.dram_write_bytes);
         all.achieved_percent = 100 * roof.time / analysis->time.seconds;
+        all.low_us = fmin(fmax(all.low_us, roof.time * 1e6), all.time_us);
     }
     all.achieved_flops = flops / all.time_us * 1e6;
     all.l1.bandwidth = gpu->l1.bandwidth * gpu->sms * gpu->clock;

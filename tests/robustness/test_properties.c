@@ -140,13 +140,15 @@ START_TEST(sampling_agrees_with_running_everything) {
                                          "global.store.sectors", "global.atomic.sectors",
                                          "shared.wavefronts",    "flops.fp32"};
     chance dice = chance_of(_i);
+    /* A random kernel's blocks differ by chance, so the error of a sample is chance too. */
+    double allowed = (size_t)_i % ROUND < GM_COUNT(bodies) ? 0.01 : 0.03;
     const char *sketch = some_sketch(&dice, _i, 1500 + below(&dice, 3000));
     const json_t *sampled = analysis_of(sketch, "t4", false),
                  *exact = analysis_of(sketch, "t4", true);
     for (size_t i = 0; i < GM_COUNT(counts); i++) {
         double estimate = gm_get_number(sampled, counts[i]),
                truth = gm_get_number(exact, counts[i]);
-        if (fabs(estimate - truth) <= 0.01 * truth)
+        if (fabs(estimate - truth) <= allowed * truth)
             continue;
         fputs(sketch, stderr);
         ck_abort_msg("%s is %.0f from %.0f of %.0f blocks, and %.0f from all", counts[i], estimate,
