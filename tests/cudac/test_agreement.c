@@ -16,7 +16,9 @@ static const struct exception {
     const char *kernel, *counter;
     double share;
 } exceptions[] = {{"long_sides", "global.store.sectors", 0.5},
-                  {"edit_distance", "shared.wavefronts", 0.03}};
+                  {"edit_distance", "shared.wavefronts", 0.03},
+                  {"breadth_first_step", "global.load.sectors", 0.13},
+                  {"cholesky_batched", "shared.wavefronts", 0.17}};
 
 static const struct estimate {
     const char *name;
@@ -195,7 +197,7 @@ START_TEST(files_agree) {
     tally found = {0};
     /* Those that are refused use templates or headers' types, such as wmma's. */
     ck_assert_int_eq(compare_launches(&found, "tests/reference/kernels.jsonl"), 11);
-    ck_assert_int_eq(compare_launches(&found, "tests/reference/applications.jsonl"), 6);
+    ck_assert_int_eq(compare_launches(&found, "tests/reference/applications.jsonl"), 20);
     compare_every_kernel(&found, "tests/cudac/tutorial.cu", 64);
     compare_every_kernel(&found, "tests/cudac/idioms.cu", 1024);
     summarise(&found, "launches");

@@ -1,270 +1,211 @@
 // Layers of neural networks. ../held_out.jsonl holds their launches and measurements.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
-#include <cuda_pipeline.h>
 #include <mma.h>
 #include <stdint.h>
 #define KERNEL extern "C" __global__ void
 
-template <class Op> __device__ float reduce_warp(float v, Op op) {
-    for (int mask = 16; mask; mask /= 2)
-        v = op(v, __shfl_xor_sync(~0u, v, mask));
-    return v;
+__device__ float warp_sum(float x) {
+    for (int step = 16; step; step /= 2)
+        x += __shfl_xor_sync(~0u, x, step);
+    return x;
 }
 
-template <class Op> __device__ float reduce_block(float v, Op op) {
-    __shared__ float warps[32];
-    v = reduce_warp(v, op);
+__device__ float block_sum(float x) {
+    __shared__ float partial[32];
+    x = warp_sum(x);
+    __syncthreads();
     if (threadIdx.x % 32 == 0)
-        warps[threadIdx.x / 32] = v;
+        partial[threadIdx.x / 32] = x;
     __syncthreads();
-    v = warps[0];
-    for (int w = 1; w < blockDim.x / 32; w++)
-        v = op(v, warps[w]);
-    __syncthreads();
-    return v;
+    return warp_sum(threadIdx.x % 32 < blockDim.x / 32 ? partial[threadIdx.x % 32] : 0);
 }
 
-struct Sum {
-    __device__ float operator()(float a, float b) const {
-        return a + b;
+KERNEL group_norm(const float *in, const float *gamma, const float *beta, float *out, int channels,
+                  int pixels) {
+    int size = channels * pixels, base = (blockIdx.y * gridDim.x + blockIdx.x) * size;
+    float sum = 0, squares = 0;
+    for (int i = threadIdx.x; i < size; i += blockDim.x) {
+        float x = in[base + i];
+        sum += x;
+        squares += x * x;
     }
-};
-struct Max {
-    __device__ float operator()(float a, float b) const {
-        return fmaxf(a, b);
-    }
-};
-
-// Eight values per thread, held in registers between the two passes.
-KERNEL add_rms_norm(const uint4 *x, uint4 *residual, const uint4 *gain, uint4 *out) {
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
-    uint4 a = x[i], b = residual[i], g = gain[threadIdx.x];
-    half2 *values = reinterpret_cast<half2 *>(&a);
-    float squares = 0;
-    for (int j = 0; j < 4; j++) {
-        values[j] = __hadd2(values[j], reinterpret_cast<half2 *>(&b)[j]);
-        float2 v = __half22float2(values[j]);
-        squares += v.x * v.x + v.y * v.y;
-    }
-    residual[i] = a;
-    half2 scale = __float2half2_rn(rsqrtf(reduce_block(squares, Sum()) / (8 * blockDim.x) + 1e-6f));
-    for (int j = 0; j < 4; j++)
-        values[j] = __hmul2(__hmul2(values[j], scale), reinterpret_cast<half2 *>(&g)[j]);
-    out[i] = a;
-}
-
-KERNEL swiglu(const __nv_bfloat16 *in, __nv_bfloat16 *out, int dim) {
-    size_t token = blockIdx.x;
-    for (int i = threadIdx.x; i < dim; i += blockDim.x) {
-        float gate = in[token * 2 * dim + i], up = in[token * 2 * dim + dim + i];
-        out[token * dim + i] = gate / (1.0f + expf(-gate)) * up;
+    float mean = block_sum(sum) / size;
+    float scale = rsqrtf(block_sum(squares) / size - mean * mean + 1e-5f);
+    for (int i = threadIdx.x; i < size; i += blockDim.x) {
+        int c = blockIdx.x * channels + i / pixels;
+        out[base + i] = (in[base + i] - mean) * scale * gamma[c] + beta[c];
     }
 }
 
-KERNEL cross_entropy(const float *logits, const int *targets, float *losses, int classes) {
-    const float *row = logits + (size_t)blockIdx.x * classes;
-    float top = -INFINITY, sum = 0;
-    for (int i = threadIdx.x; i < classes; i += blockDim.x) {
-        float next = fmaxf(top, row[i]);
-        sum = sum * expf(top - next) + expf(row[i] - next);
-        top = next;
-    }
-    float overall = reduce_block(top, Max());
-    sum = reduce_block(sum * expf(top - overall), Sum());
-    if (threadIdx.x == 0)
-        losses[blockIdx.x] = logf(sum) + overall - row[targets[blockIdx.x]];
+KERNEL softmax_backward(const __nv_bfloat16 *y, const __nv_bfloat16 *dy, __nv_bfloat16 *dx,
+                        int columns) {
+    int base = (blockIdx.x * blockDim.y + threadIdx.y) * columns;
+    float dot = 0;
+    for (int i = threadIdx.x; i < columns; i += 32)
+        dot += __bfloat162float(y[base + i]) * __bfloat162float(dy[base + i]);
+    dot = warp_sum(dot);
+    for (int i = threadIdx.x; i < columns; i += 32)
+        dx[base + i] = __float2bfloat16(__bfloat162float(y[base + i]) *
+                                        (__bfloat162float(dy[base + i]) - dot));
 }
 
-KERNEL depthwise_conv(const float *__restrict__ in, const float *__restrict__ weights,
-                      float *__restrict__ out, int size) {
-    int c = threadIdx.x, channels = blockDim.x, x = blockIdx.x % size, y = blockIdx.x / size,
-        padded = size + 4;
-    float sum = 0;
-    for (int ky = 0; ky < 5; ky++)
-        for (int kx = 0; kx < 5; kx++)
-            sum += in[((blockIdx.y * padded + y + ky) * padded + x + kx) * channels + c] *
-                   weights[(ky * 5 + kx) * channels + c];
-    out[(blockIdx.y * size * size + blockIdx.x) * channels + c] = sum;
-}
-
-KERNEL global_average_pool(const float *in, float *out, int pixels, int planes) {
-    int plane = blockIdx.x * blockDim.x + threadIdx.x;
-    if (plane >= planes)
+KERNEL route_top2(const float *logits, int2 *chosen, float2 *gates, int tokens, int experts) {
+    int t = blockIdx.x * blockDim.x + threadIdx.x;
+    if (t >= tokens)
         return;
-    float sum = 0;
-    for (int i = 0; i < pixels; i++)
-        sum += in[plane * pixels + i];
-    out[plane] = sum / pixels;
+    float first = -INFINITY, second = -INFINITY;
+    int2 which = {0, 0};
+    for (int e = 0; e < experts; e++) {
+        float x = logits[t * experts + e];
+        if (x > first) {
+            second = first;
+            first = x;
+            which = make_int2(e, which.x);
+        } else if (x > second) {
+            second = x;
+            which.y = e;
+        }
+    }
+    float gate = 1 / (1 + expf(second - first));
+    chosen[t] = which;
+    gates[t] = make_float2(gate, 1 - gate);
 }
 
-KERNEL embedding_backward(const int *tokens, const float *grad, float *table, int dim) {
-    int position = blockIdx.x * blockDim.y + threadIdx.y, token = tokens[position];
-    for (int d = threadIdx.x; d < dim; d += blockDim.x)
-        atomicAdd(&table[token * dim + d], grad[position * dim + d]);
+KERNEL pixel_shuffle(const __half *in, __half *out, int width, int height, int factor, int count) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= count)
+        return;
+    int x = i % (width * factor), y = i / (width * factor) % (height * factor);
+    int c = i / (width * height * factor * factor);
+    int plane = (c * factor + y % factor) * factor + x % factor;
+    out[i] = in[(plane * height + y / factor) * width + x / factor];
 }
 
-KERNEL sgd_momentum(float4 *__restrict__ weights, const float4 *__restrict__ grads,
-                    float4 *__restrict__ velocity, float rate, float momentum, int quads) {
-    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < quads; i += gridDim.x * blockDim.x) {
-        float4 w = weights[i], g = grads[i], v = velocity[i];
-        v = make_float4(momentum * v.x + g.x, momentum * v.y + g.y, momentum * v.z + g.z,
-                        momentum * v.w + g.w);
-        velocity[i] = v;
-        weights[i] =
-            make_float4(w.x - rate * v.x, w.y - rate * v.y, w.z - rate * v.z, w.w - rate * v.w);
+KERNEL winograd_input(const float *in, float *out, int size, int tiles_across, int tiles) {
+    int t = blockIdx.x * blockDim.x + threadIdx.x;
+    if (t >= tiles)
+        return;
+    int x = t % tiles_across * 2, y = t / tiles_across % tiles_across * 2;
+    const float *p = in + (t / (tiles_across * tiles_across) * size + y) * size + x;
+    float d[4][4];
+    for (int i = 0; i < 4; i++) {
+        d[0][i] = p[i] - p[2 * size + i];
+        d[1][i] = p[size + i] + p[2 * size + i];
+        d[2][i] = p[2 * size + i] - p[size + i];
+        d[3][i] = p[size + i] - p[3 * size + i];
+    }
+    for (int j = 0; j < 4; j++) {
+        out[(4 * j + 0) * tiles + t] = d[j][0] - d[j][2];
+        out[(4 * j + 1) * tiles + t] = d[j][1] + d[j][2];
+        out[(4 * j + 2) * tiles + t] = d[j][2] - d[j][1];
+        out[(4 * j + 3) * tiles + t] = d[j][1] - d[j][3];
     }
 }
 
-KERNEL gemv_int8(const int4 *__restrict__ weights, const int4 *__restrict__ x, const float *scales,
-                 float *y, int chunks) {
-    int row = blockIdx.x * 8 + threadIdx.x / 32, sum = 0;
-    for (int i = threadIdx.x % 32; i < chunks; i += 32) {
-        int4 w = weights[row * chunks + i], v = x[i];
-        sum = __dp4a(w.x, v.x, __dp4a(w.y, v.y, __dp4a(w.z, v.z, __dp4a(w.w, v.w, sum))));
+KERNEL selective_scan(const float *__restrict__ x, const float *__restrict__ delta,
+                      const float *__restrict__ a, const float *__restrict__ b,
+                      const float *__restrict__ c, float *__restrict__ y, int width, int steps) {
+    int d = blockIdx.x * blockDim.x + threadIdx.x;
+    float state[16] = {0}, decay[16];
+    for (int n = 0; n < 16; n++)
+        decay[n] = -expf(a[d * 16 + n]);
+    for (int t = blockIdx.y * steps; t < (blockIdx.y + 1) * steps; t++) {
+        float dt = log1pf(expf(delta[t * width + d])), input = dt * x[t * width + d], sum = 0;
+        for (int n = 0; n < 16; n++) {
+            state[n] = __expf(dt * decay[n]) * state[n] + input * b[t * 16 + n];
+            sum += state[n] * c[t * 16 + n];
+        }
+        y[t * width + d] = sum;
     }
-    sum = __reduce_add_sync(~0u, sum);
-    if (threadIdx.x % 32 == 0)
-        y[row] = sum * scales[row];
 }
 
-KERNEL quantise_rows(const float *in, int8_t *out, float *scales, int cols) {
-    size_t row = (size_t)blockIdx.x * cols;
-    float largest = 0;
-    for (int i = threadIdx.x; i < cols; i += blockDim.x)
-        largest = fmaxf(largest, fabsf(in[row + i]));
-    largest = reduce_block(largest, Max());
-    if (threadIdx.x == 0)
-        scales[blockIdx.x] = largest / 127;
-    for (int i = threadIdx.x; i < cols; i += blockDim.x)
-        out[row + i] = __float2int_rn(in[row + i] * (127 / largest));
-}
-
-// One new token per sequence attends to a cache of its own length. A block per head.
-KERNEL attention_decode(const half2 *q, const half2 *keys, const half *values, const int *extra,
-                        half *out, int capacity) {
-    extern __shared__ float scores[];
-    int head = blockIdx.y * gridDim.x + blockIdx.x, length = 256 + extra[blockIdx.y],
-        lane = threadIdx.x % 32;
-    half2 q0 = q[head * 64 + lane], q1 = q[head * 64 + 32 + lane];
-    for (int t = threadIdx.x / 32; t < length; t += 4) {
-        const half2 *key = keys + ((size_t)head * capacity + t) * 64;
-        float2 product = __half22float2(__hfma2(q0, key[lane], __hmul2(q1, key[32 + lane])));
-        float score = reduce_warp(product.x + product.y, Sum());
-        if (lane == 0)
-            scores[t] = __expf(score * 0.088f);
-    }
+KERNEL overlap_masks(const float4 *boxes, uint64_t *masks, float threshold) {
+    __shared__ float4 others[64];
+    others[threadIdx.x] = boxes[blockIdx.x * 64 + threadIdx.x];
     __syncthreads();
-    float sum = 0, total = 0;
-    for (int t = 0; t < length; t++) {
-        sum += scores[t] * __half2float(values[((size_t)head * capacity + t) * 128 + threadIdx.x]);
-        total += scores[t];
+    int i = blockIdx.y * 64 + threadIdx.x;
+    float4 a = boxes[i];
+    uint64_t mask = 0;
+    for (int j = blockIdx.x == blockIdx.y ? threadIdx.x + 1 : 0; j < 64; j++) {
+        float4 b = others[j];
+        float w = fmaxf(fminf(a.x + a.z, b.x + b.z) - fmaxf(a.x, b.x), 0);
+        float h = fmaxf(fminf(a.y + a.w, b.y + b.w) - fmaxf(a.y, b.y), 0);
+        if (w * h > threshold * (a.z * a.w + b.z * b.w - w * h))
+            mask |= 1ull << j;
     }
-    out[head * 128 + threadIdx.x] = __float2half(sum / total);
+    masks[i * gridDim.x + blockIdx.x] = mask;
 }
 
-KERNEL lstm_cell(const float *gates, float *cell, float *hidden, int size) {
-    int j = blockIdx.x * blockDim.x + threadIdx.x, at = blockIdx.y * size + j;
-    const float *g = gates + blockIdx.y * 4 * size + j;
-    auto sigmoid = [](float v) { return 1.0f / (1.0f + expf(-v)); };
-    float c = sigmoid(g[size]) * cell[at] + sigmoid(g[0]) * tanhf(g[2 * size]);
-    cell[at] = c;
-    hidden[at] = sigmoid(g[3 * size]) * tanhf(c);
+KERNEL append_kv_cache(const uint4 *keys, const uint4 *values, const int *slots, uint4 *key_cache,
+                       uint4 *value_cache, int width) {
+    size_t from = (size_t)blockIdx.x * width, to = (size_t)slots[blockIdx.x] * width;
+    for (int i = threadIdx.x; i < width; i += blockDim.x) {
+        key_cache[to + i] = keys[from + i];
+        value_cache[to + i] = values[from + i];
+    }
 }
 
-// The mask comes from a counter-based generator of ten multiply rounds.
-KERNEL dropout(const float4 *in, float4 *out, uint32_t seed, float p) {
-    uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
-    uint4 r = {i, 0, 0, 0};
-    for (uint32_t round = 0, k0 = seed, k1 = 0; round < 10;
-         round++, k0 += 0x9e3779b9, k1 += 0xbb67ae85)
-        r = {__umulhi(0xcd9e8d57, r.z) ^ r.y ^ k0, 0xcd9e8d57 * r.z,
-             __umulhi(0xd2511f53, r.x) ^ r.w ^ k1, 0xd2511f53 * r.x};
-    float4 v = in[i];
-    float scale = 1 / (1 - p);
-    auto keep = [&](float value, uint32_t bits) {
-        return bits * 0x1p-32f > p ? value * scale : 0.0f;
-    };
-    out[i] = make_float4(keep(v.x, r.x), keep(v.y, r.y), keep(v.z, r.z), keep(v.w, r.w));
+KERNEL focal_loss(const float *logits, const int *labels, float *loss, int classes, int count) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+        float p = 1 / (1 + expf(-logits[i]));
+        if (labels[i / classes] == i % classes)
+            loss[i] = -0.25f * powf(1 - p, 1.5f) * logf(p);
+        else
+            loss[i] = -0.75f * powf(p, 1.5f) * logf(1 - p);
+    }
 }
 
-// C = A * B^T in bfloat16: 128x64 per block, 32x64 per warp, two stages of 64.
-KERNEL linear_bf16(const __nv_bfloat16 *a, const __nv_bfloat16 *b, float *c, int n, int k) {
+KERNEL weight_gradient(const float *x, const float *dy, float *dw, int batch, int inputs,
+                       int outputs) {
+    __shared__ float xs[16][64], ds[16][64];
+    int id = threadIdx.y * 16 + threadIdx.x;
+    float sum[4][4] = {};
+    for (int first = 0; first < batch; first += 16) {
+        for (int i = id; i < 1024; i += 256) {
+            xs[i / 64][i % 64] = x[(first + i / 64) * inputs + blockIdx.x * 64 + i % 64];
+            ds[i / 64][i % 64] = dy[(first + i / 64) * outputs + blockIdx.y * 64 + i % 64];
+        }
+        __syncthreads();
+        for (int k = 0; k < 16; k++)
+            for (int j = 0; j < 4; j++)
+                for (int i = 0; i < 4; i++)
+                    sum[j][i] += ds[k][threadIdx.y + 16 * j] * xs[k][threadIdx.x + 16 * i];
+        __syncthreads();
+    }
+    for (int j = 0; j < 4; j++)
+        for (int i = 0; i < 4; i++)
+            dw[(blockIdx.y * 64 + threadIdx.y + 16 * j) * inputs + blockIdx.x * 64 + threadIdx.x +
+               16 * i] += sum[j][i];
+}
+
+KERNEL attention_scores(const __half *q, const __half *k, float *scores, int length) {
     using namespace nvcuda::wmma;
-    extern __shared__ __align__(128) __nv_bfloat16 stages[][192][72];
-    int warp = threadIdx.x / 32;
-    auto fetch = [&](int step) {
-#pragma unroll
-        for (int pass = 0; pass < 12; pass++) {
-            int row = pass * 16 + threadIdx.x / 8, col = threadIdx.x % 8 * 8;
-            const __nv_bfloat16 *from =
-                pass < 8 ? a + (blockIdx.y * 128 + row) * k : b + (blockIdx.x * 64 + row - 128) * k;
-            __pipeline_memcpy_async(&stages[step & 1][row][col], from + step * 64 + col, 16);
+    int row = blockIdx.z * length + blockIdx.y * 64 + threadIdx.y * 16;
+    fragment<matrix_a, 16, 16, 16, __half, row_major> queries[4];
+    for (int d = 0; d < 4; d++)
+        load_matrix_sync(queries[d], q + row * 64 + d * 16, 64);
+    for (int column = blockIdx.x * 64; column < blockIdx.x * 64 + 64; column += 16) {
+        fragment<accumulator, 16, 16, 16, float> sum;
+        fill_fragment(sum, 0);
+        for (int d = 0; d < 4; d++) {
+            fragment<matrix_b, 16, 16, 16, __half, col_major> keys;
+            load_matrix_sync(keys, k + (blockIdx.z * length + column) * 64 + d * 16, 64);
+            mma_sync(sum, queries[d], keys, sum);
         }
-        __pipeline_commit();
-    };
-    fragment<accumulator, 16, 16, 16, float> acc[2][4];
-    for (int i = 0; i < 8; i++)
-        fill_fragment(acc[i / 4][i % 4], 0.0f);
-    fetch(0);
-    for (int step = 0; step < k / 64; step++) {
-        __pipeline_wait_prior(0);
-        __syncthreads();
-        if (step + 1 < k / 64)
-            fetch(step + 1);
-#pragma unroll
-        for (int depth = 0; depth < 64; depth += 16) {
-            fragment<matrix_a, 16, 16, 16, __nv_bfloat16, row_major> fa[2];
-            fragment<matrix_b, 16, 16, 16, __nv_bfloat16, col_major> fb;
-            for (int i = 0; i < 2; i++)
-                load_matrix_sync(fa[i], &stages[step & 1][warp * 32 + i * 16][depth], 72);
-            for (int j = 0; j < 4; j++) {
-                load_matrix_sync(fb, &stages[step & 1][128 + j * 16][depth], 72);
-                for (int i = 0; i < 2; i++)
-                    mma_sync(acc[i][j], fa[i], fb, acc[i][j]);
-            }
-        }
+        for (int i = 0; i < sum.num_elements; i++)
+            sum.x[i] *= 0.125f;
+        store_matrix_sync(scores + row * length + column, sum, length, mem_row_major);
     }
-    for (int i = 0; i < 2; i++)
-        for (int j = 0; j < 4; j++)
-            store_matrix_sync(c + (blockIdx.y * 128 + warp * 32 + i * 16) * n + blockIdx.x * 64 +
-                                  j * 16,
-                              acc[i][j], n, mem_row_major);
 }
 
-// Each warp keeps 16 queries in registers and finds their best score among all keys of 64 values.
-KERNEL best_match_mma(const uint32_t *queries, const uint4 *keys, float *best, int count) {
-    __shared__ __align__(16) uint32_t tile[64][36];
-    int lane = threadIdx.x % 32, row = blockIdx.x * 64 + threadIdx.x / 32 * 16 + lane / 4;
-    uint32_t a[4][4];
-    for (int k = 0; k < 4; k++)
-        for (int r = 0; r < 4; r++)
-            a[k][r] = queries[(row + r % 2 * 8) * 32 + k * 8 + r / 2 * 4 + lane % 4];
-    float upper = 0, lower = 0;
-    for (int base = 0; base < count; base += 64) {
-        for (int i = threadIdx.x; i < 512; i += 128)
-            *(uint4 *)&tile[i / 8][i % 8 * 4] = keys[base * 8 + i];
-        __syncthreads();
-        for (int j = 0; j < 8; j++) {
-            float c[4] = {};
-            for (int k = 0; k < 4; k++) {
-                const uint32_t *b = &tile[j * 8 + lane / 4][k * 8 + lane % 4];
-                asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, "
-                    "{%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-                    : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-                    : "r"(a[k][0]), "r"(a[k][1]), "r"(a[k][2]), "r"(a[k][3]), "r"(b[0]), "r"(b[4]));
-            }
-            upper = fmaxf(upper, fmaxf(c[0], c[1]));
-            lower = fmaxf(lower, fmaxf(c[2], c[3]));
-        }
-        __syncthreads();
+KERNEL gradient_norm(const float4 *gradient, float *total, int count) {
+    float sum = 0;
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+        float4 g = gradient[i];
+        sum += g.x * g.x + g.y * g.y + g.z * g.z + g.w * g.w;
     }
-    for (int mask = 1; mask < 4; mask *= 2) {
-        upper = fmaxf(upper, __shfl_xor_sync(~0u, upper, mask));
-        lower = fmaxf(lower, __shfl_xor_sync(~0u, lower, mask));
-    }
-    if (lane % 4 == 0) {
-        best[row] = upper;
-        best[row + 8] = lower;
-    }
+    sum = block_sum(sum);
+    if (threadIdx.x == 0)
+        atomicAdd(total, sum);
 }

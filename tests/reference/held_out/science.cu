@@ -2,203 +2,169 @@
 #include <stdint.h>
 #define KERNEL extern "C" __global__ void
 
-KERNEL acoustic_wave(const float *__restrict__ now, float *__restrict__ before,
-                     const float *__restrict__ velocity, int n) {
-    const float weights[5] = {-8.541667f, 1.6f, -0.2f, 0.025397f, -0.001786f};
-    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y,
-        z = blockIdx.z * blockDim.z + threadIdx.z;
-    if (min(x, min(y, z)) < 4 || max(x, max(y, z)) >= n - 4)
+KERNEL maxwell_update(const float *ex, const float *ey, const float *ez, float *hx, float *hy,
+                      float *hz, int n, float step) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    int z = blockIdx.z * blockDim.z + threadIdx.z, i = (z * n + y) * n + x;
+    if (x >= n - 1 || y >= n - 1 || z >= n - 1)
         return;
-    int i = (z * n + y) * n + x;
-    float laplacian = weights[0] * now[i];
-    for (int r = 1; r <= 4; r++)
-        laplacian += weights[r] * (now[i - r] + now[i + r] + now[i - r * n] + now[i + r * n] +
-                                   now[i - r * n * n] + now[i + r * n * n]);
-    before[i] = 2 * now[i] - before[i] + velocity[i] * laplacian;
+    hx[i] += step * (ey[i + n * n] - ey[i] - ez[i + n] + ez[i]);
+    hy[i] += step * (ez[i + 1] - ez[i] - ex[i + n * n] + ex[i]);
+    hz[i] += step * (ex[i + n] - ex[i] - ey[i + 1] + ey[i]);
 }
 
-KERNEL red_black_relax(double *u, const double *f, int n, int colour, double omega) {
-    int y = blockIdx.y * blockDim.y + threadIdx.y + 1,
-        x = 2 * (blockIdx.x * blockDim.x + threadIdx.x) + 1 + (y + colour) % 2;
-    if (x >= n - 1 || y >= n - 1)
-        return;
-    int i = y * n + x;
-    u[i] += omega * (0.25 * (u[i - 1] + u[i + 1] + u[i - n] + u[i + n] - f[i]) - u[i]);
+KERNEL ising_sweep(int8_t *spins, const int8_t *others, const float *noise, int width, int height,
+                   float beta) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y, i = y * width + x;
+    int side = y % 2 ? (x + 1) % width : (x + width - 1) % width;
+    int up = others[i] + others[y * width + side] + others[(y + 1) % height * width + x] +
+             others[(y + height - 1) % height * width + x];
+    if (noise[i] < expf(-2 * beta * (2 * spins[i] - 1) * (2 * up - 4)))
+        spins[i] ^= 1;
 }
 
-KERNEL lennard_jones(const float4 *__restrict__ atoms, const int *__restrict__ neighbours,
-                     float4 *forces, int n, int count, float cutoff2) {
+KERNEL gray_scott(const float2 *in, float2 *out, int n, float feed, float kill) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    float2 c = in[y * n + x], w = in[y * n + (x + n - 1) % n], e = in[y * n + (x + 1) % n];
+    float2 s = in[(y + n - 1) % n * n + x], t = in[(y + 1) % n * n + x];
+    float reaction = c.x * c.y * c.y;
+    out[y * n + x] = make_float2(
+        c.x + 0.2f * (w.x + e.x + s.x + t.x - 4 * c.x) - reaction + feed * (1 - c.x),
+        c.y + 0.1f * (w.y + e.y + s.y + t.y - 4 * c.y) + reaction - (feed + kill) * c.y);
+}
+
+KERNEL shallow_water_flux(const double *depth, const double *momentum, double *mass_flux,
+                          double *momentum_flux, int faces) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i >= n)
+    if (i >= faces)
         return;
-    float4 me = atoms[i], force = {};
-    for (int j = 0; j < count; j++) {
-        float4 other = atoms[neighbours[j * n + i]];
-        float dx = me.x - other.x, dy = me.y - other.y, dz = me.z - other.z,
-              r2 = dx * dx + dy * dy + dz * dz + 0.01f;
-        if (r2 < cutoff2) {
-            float inverse2 = 1.0f / r2, inverse6 = inverse2 * inverse2 * inverse2,
-                  f = inverse2 * inverse6 * (48 * inverse6 - 24);
-            force.x += f * dx;
-            force.y += f * dy;
-            force.z += f * dz;
-        }
-    }
-    forces[i] = force;
+    double hl = 2 + depth[i], hr = 2 + depth[i + 1], ql = momentum[i], qr = momentum[i + 1];
+    double ul = ql / hl, ur = qr / hr;
+    double speed = fmax(fabs(ul) + sqrt(9.81 * hl), fabs(ur) + sqrt(9.81 * hr));
+    mass_flux[i] = 0.5 * (ql + qr - speed * (hr - hl));
+    momentum_flux[i] = 0.5 * (ql * ul + qr * ur + 4.905 * (hl * hl + hr * hr) - speed * (qr - ql));
 }
 
-KERNEL coulomb_potential(const double *charges, double *potential, int count, double spacing) {
-    int ix = blockIdx.x * blockDim.x + threadIdx.x, iy = blockIdx.y * blockDim.y + threadIdx.y;
-    double sum = 0;
-    for (int c = 0; c < count; c++) {
-        double dx = ix * spacing - charges[3 * c], dy = iy * spacing - charges[3 * c + 1];
-        sum += charges[3 * c + 2] / sqrt(dx * dx + dy * dy + 0.01);
-    }
-    potential[iy * gridDim.x * blockDim.x + ix] = sum;
+KERNEL advect_dye(const float *dye, const float2 *velocity, float *out, int n, float step) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    float2 v = velocity[y * n + x];
+    float px = fminf(fmaxf(x - step * v.x, 0), n - 1.5f);
+    float py = fminf(fmaxf(y - step * v.y, 0), n - 1.5f);
+    int i = px, j = py;
+    float s = px - i, t = py - j;
+    const float *p = dye + j * n + i;
+    out[y * n + x] = (1 - t) * ((1 - s) * p[0] + s * p[1]) + t * ((1 - s) * p[n] + s * p[n + 1]);
 }
 
-KERNEL asian_option_paths(const uint64_t *seeds, float *payoffs, int steps, float drift,
-                          float volatility) {
-    int path = blockIdx.x * blockDim.x + threadIdx.x;
-    uint64_t state = seeds[path];
-    float price = 100, sum = 0;
-    for (int step = 0; step < steps; step++) {
-        state = state * 6364136223846793005ull + 1442695040888963407ull;
-        float u = ((state >> 40) + 1) * 0x1p-24f, v = (state >> 16 & 0xffffff) * 0x1p-24f;
-        price *= expf(drift + volatility * sqrtf(-2 * logf(u)) * cospif(2 * v));
-        sum += price;
-    }
-    payoffs[path] = fmaxf(sum / steps - 100, 0);
-}
-
-KERNEL binomial_tree(const float *strikes, float *prices, float up, float down) {
-    constexpr int STEPS = 512;
-    __shared__ float levels[2][STEPS + 1];
-    for (int i = threadIdx.x; i <= STEPS; i += blockDim.x)
-        levels[0][i] = fmaxf(__expf(0.01f * (2 * i - STEPS)) - strikes[blockIdx.x], 0);
-    for (int step = 0; step < STEPS; step++) {
-        __syncthreads();
-        for (int i = threadIdx.x; i < STEPS - step; i += blockDim.x)
-            levels[~step & 1][i] = up * levels[step & 1][i + 1] + down * levels[step & 1][i];
-    }
-    if (threadIdx.x == 0)
-        prices[blockIdx.x] = levels[0][0];
-}
-
-KERNEL spmv_diagonals(const double *values, const int *offsets, const double *x, double *y, int n,
-                      int diagonals) {
-    int row = blockIdx.x * blockDim.x + threadIdx.x;
-    if (row >= n)
+KERNEL restrict_grid(const double *fine, double *coarse, int n) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    int z = blockIdx.z, m = 2 * n + 1;
+    if (x >= n || y >= n)
         return;
     double sum = 0;
-    for (int d = 0; d < diagonals; d++)
-        sum += values[d * n + row] * x[row + offsets[d]];
-    y[row] = sum;
+    for (int k = 0; k < 3; k++)
+        for (int j = 0; j < 3; j++)
+            for (int i = 0; i < 3; i++)
+                sum += (1 << (i % 2 + j % 2 + k % 2)) *
+                       fine[((2 * z + k) * m + 2 * y + j) * m + 2 * x + i];
+    coarse[(z * n + y) * n + x] = sum / 64;
 }
 
-// Sparse rows of unequal length times a dense matrix of 128 columns.
-KERNEL sparse_times_dense(const int *lengths, const int *columns, const float *values,
-                          const float *dense, float *out, int pitch) {
-    int row = blockIdx.x;
-    float sum = 0;
-    for (int j = row * pitch, end = j + lengths[row]; j < end; j++)
-        sum += values[j] * dense[columns[j] * blockDim.x + threadIdx.x];
-    out[row * blockDim.x + threadIdx.x] = sum;
-}
-
-KERNEL fft_radix4_stage(double2 *data, const double2 *twiddles, int span) {
-    int i = blockIdx.x * blockDim.x + threadIdx.x, k = i % span;
-    double2 *p = data + i / span * 4 * span + k, v[4], w = twiddles[k], power = w;
-    auto times = [](double2 a, double2 b) {
-        return double2{a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
-    };
-    v[0] = p[0];
-    for (int j = 1; j < 4; j++, power = times(power, w))
-        v[j] = times(p[j * span], power);
-    double2 a = {v[0].x + v[2].x, v[0].y + v[2].y}, b = {v[0].x - v[2].x, v[0].y - v[2].y};
-    double2 c = {v[1].x + v[3].x, v[1].y + v[3].y}, d = {v[1].y - v[3].y, v[3].x - v[1].x};
-    p[0] = {a.x + c.x, a.y + c.y};
-    p[span] = {b.x + d.x, b.y + d.y};
-    p[2 * span] = {a.x - c.x, a.y - c.y};
-    p[3 * span] = {b.x - d.x, b.y - d.y};
-}
-
-KERNEL cholesky_batched(float *matrices) {
-    __shared__ float m[32][33];
-    float *matrix = matrices + blockIdx.x * 1024;
-    int t = threadIdx.x;
-    for (int r = 0; r < 32; r++)
-        m[r][t] = matrix[r * 32 + t] + (r == t ? 32.0f : 0.0f);
-    __syncwarp();
-    for (int k = 0; k < 32; k++) {
-        float pivot = rsqrtf(m[k][k]);
-        __syncwarp();
-        if (t >= k)
-            m[t][k] *= pivot;
-        __syncwarp();
-        for (int j = k + 1; j <= t; j++)
-            m[t][j] -= m[t][k] * m[j][k];
-        __syncwarp();
+KERNEL spectral_gradient(const double *u, const double *derivative, double *out) {
+    __shared__ double field[8][8][8], d[8][8];
+    int i = threadIdx.x, j = threadIdx.y, k = threadIdx.z;
+    int at = blockIdx.x * 512 + k * 64 + j * 8 + i, size = gridDim.x * 512;
+    field[k][j][i] = u[at];
+    if (k == 0)
+        d[j][i] = derivative[j * 8 + i];
+    __syncthreads();
+    double r = 0, s = 0, t = 0;
+    for (int m = 0; m < 8; m++) {
+        r += d[i][m] * field[k][j][m];
+        s += d[j][m] * field[k][m][i];
+        t += d[k][m] * field[m][j][i];
     }
-    for (int r = 0; r < 32; r++)
-        matrix[r * 32 + t] = m[r][t];
+    out[at] = r;
+    out[size + at] = s;
+    out[2 * size + at] = t;
 }
 
-KERNEL transform_vertices(const float *matrices, const float3 *in, float3 *out, int n) {
+KERNEL spring_forces(const float3 *position, const int2 *ends, const float *rest, float3 *force,
+                     int springs, float stiffness) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i >= n)
+    if (i >= springs)
         return;
-    const float *m = matrices + 16 * i;
-    float3 p = in[i];
-    float r[4];
-    for (int j = 0; j < 4; j++)
-        r[j] = m[4 * j] * p.x + m[4 * j + 1] * p.y + m[4 * j + 2] * p.z + m[4 * j + 3];
-    out[i] = make_float3(r[0] / r[3], r[1] / r[3], r[2] / r[3]);
+    int2 e = ends[i];
+    float3 a = position[e.x], b = position[e.y];
+    float dx = b.x - a.x, dy = b.y - a.y, dz = b.z - a.z;
+    float length = sqrtf(dx * dx + dy * dy + dz * dz + 1e-12f);
+    float f = stiffness * (length - rest[i]) / length;
+    atomicAdd(&force[e.x].x, f * dx);
+    atomicAdd(&force[e.x].y, f * dy);
+    atomicAdd(&force[e.x].z, f * dz);
+    atomicAdd(&force[e.y].x, -f * dx);
+    atomicAdd(&force[e.y].y, -f * dy);
+    atomicAdd(&force[e.y].z, -f * dz);
 }
 
-KERNEL trace_spheres(const float4 *spheres, uchar4 *image, int count, int width, int height) {
-    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
-    float dx = (x - 0.5f * width) / width, dy = (y - 0.5f * height) / width,
-          dz = rsqrtf(dx * dx + dy * dy + 1), nearest = 1e9f;
-    dx *= dz;
-    dy *= dz;
-    int hit = 0;
-    for (int i = 0; i < count; i++) {
-        float4 s = spheres[i];
-        float cx = 4 * s.x - 2, cy = 4 * s.y - 2, cz = 3 + 2 * s.z,
-              along = cx * dx + cy * dy + cz * dz;
-        float discriminant = along * along - (cx * cx + cy * cy + cz * cz) + 0.05f * s.w;
-        if (discriminant > 0 && along - sqrtf(discriminant) < nearest) {
-            nearest = along - sqrtf(discriminant);
-            hit = i;
-        }
+KERNEL hodgkin_huxley(float *voltage, const float *current, int neurons, int steps, float dt) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= neurons)
+        return;
+    float v = voltage[i] - 65, m = 0.05f, h = 0.6f, n = 0.32f, drive = 10 * current[i];
+    for (int s = 0; s < steps; s++) {
+        m += dt * (0.1f * (v + 40) / (1 - expf(-0.1f * (v + 40))) * (1 - m) -
+                   4 * expf(-0.0556f * (v + 65)) * m);
+        h += dt * (0.07f * expf(-0.05f * (v + 65)) * (1 - h) - h / (1 + expf(-0.1f * (v + 35))));
+        n += dt * (0.01f * (v + 55) / (1 - expf(-0.1f * (v + 55))) * (1 - n) -
+                   0.125f * expf(-0.0125f * (v + 65)) * n);
+        v += dt * (drive - 120 * m * m * m * h * (v - 50) - 36 * n * n * n * n * (v + 77) -
+                   0.3f * (v + 54.4f));
     }
-    image[y * width + x] = make_uchar4(hit, hit * 3, 255 / nearest, 255);
+    voltage[i] = v;
 }
 
-KERNEL back_project(const float *__restrict__ sinogram, const float2 *__restrict__ directions,
-                    float *image, int size, int angles, int detectors) {
-    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
-    float sum = 0;
-    for (int a = 0; a < angles; a++) {
-        float t = 0.7f * ((x - size / 2) * directions[a].x + (y - size / 2) * directions[a].y) +
-                  detectors / 2;
-        int cell = (int)t;
-        const float *p = sinogram + a * detectors + cell;
-        sum += p[0] + (t - cell) * (p[1] - p[0]);
+KERNEL solve_kepler(const double *mean, const double *eccentricity, double *anomaly, int count) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= count)
+        return;
+    double m = 3.141592653589793 * mean[i], e = 0.9 * fabs(eccentricity[i]), x = m;
+    for (int round = 0; round < 20; round++) {
+        double change = (x - e * sin(x) - m) / (1 - e * cos(x));
+        x -= change;
+        if (fabs(change) < 1e-12)
+            break;
     }
-    image[y * size + x] = sum;
+    anomaly[i] = x;
 }
 
-KERNEL column_moments(const float *table, float *sums, float *squares, int cols,
-                      int rows_per_block) {
-    int col = blockIdx.x * blockDim.x + threadIdx.x;
-    float sum = 0, square = 0;
-    for (int r = 0; r < rows_per_block; r++) {
-        float v = table[(size_t)(blockIdx.y * rows_per_block + r) * cols + col];
-        sum += v;
-        square += v * v;
+KERNEL qubit_gate(float2 *state, int target, float cosine, float sine) {
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x, bit = 1u << target;
+    unsigned low = (i >> target << (target + 1)) | (i & (bit - 1));
+    float2 a = state[low], b = state[low | bit];
+    state[low] = make_float2(cosine * a.x + sine * b.y, cosine * a.y - sine * b.x);
+    state[low | bit] = make_float2(cosine * b.x + sine * a.y, cosine * b.y - sine * a.x);
+}
+
+KERNEL pair_distances(const float4 *atoms, unsigned *histogram, int count, float bins_per_unit) {
+    __shared__ unsigned bins[256];
+    bins[threadIdx.x] = 0;
+    __syncthreads();
+    float4 a = atoms[blockIdx.x];
+    for (int j = blockIdx.x + 1 + threadIdx.x; j < count; j += 256) {
+        float4 b = atoms[j];
+        float dx = a.x - b.x, dy = a.y - b.y, dz = a.z - b.z;
+        int bin = sqrtf(dx * dx + dy * dy + dz * dz) * bins_per_unit;
+        if (bin < 256)
+            atomicAdd(&bins[bin], 1);
     }
-    atomicAdd(&sums[col], sum);
-    atomicAdd(&squares[col], square);
+    __syncthreads();
+    atomicAdd(&histogram[threadIdx.x], bins[threadIdx.x]);
+}
+
+KERNEL eliminate_column(double *a, int n, int pivot) {
+    int x = pivot + 1 + blockIdx.x * blockDim.x + threadIdx.x;
+    int y = pivot + 1 + blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < n && y < n)
+        a[y * n + x] -= a[y * n + pivot] * a[pivot * n + x];
 }
