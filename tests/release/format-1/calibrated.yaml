@@ -4,7 +4,7 @@ device: calibrated
 extends: h100-sxm
 name: NVIDIA H100 80GB HBM3
 sustained_clock: {value: 1980 MHz, basis: measured, source: FP32 FMAs on every SM}
-tensor_clock: {value: 1758 MHz, basis: measured, source: "mma.sync on every SM, random operands"}
+tensor_clock: {value: 1795 MHz, basis: measured, source: "mma.sync on every SM, random operands"}
 pipes:
   fp32:
     rate: {value: 128, basis: measured, source: independent FFMA}
@@ -30,6 +30,9 @@ pipes:
     rate: {value: 32, basis: measured, source: independent SHFL}
     latency: {value: 26 cycles, basis: measured, source: dependent SHFL}
   mma_latency: {value: 24 cycles, basis: measured, source: dependent mma.sync}
+  mixed_issue_rate: {value: 0.672, basis: measured, source: "FFMA, IMAD and LOP3 with three sources each"}
+  wide_issue_cycles: {value: 3.32 cycles, basis: measured, source: a wide multiply in the place of every eighth instruction}
+  cached_instructions: {value: 3072, basis: measured, source: "the longest loop within 5% of a short one's rate"}
   mma_share: {value: 0.72, basis: measured, source: independent mma.sync}
   branch_cycles: {value: 12 cycles, basis: measured, source: a short loop of dependent FMAs}
   barrier_cycles: {value: 21 cycles, basis: measured, source: "barriers in a row, four warps"}
@@ -41,58 +44,65 @@ l1:
   latency: {value: 33 cycles, basis: measured, source: a pointer chase}
   bandwidth: {value: 127, basis: measured, source: coalesced 16-byte loads}
   line_cycles: {value: 0.25 cycles, basis: measured, source: loads with a line and a bank for each lane}
+  pending_requests: {value: 349, basis: measured, source: "one SM's rate of loads, four to a line, times DRAM's latency"}
   constant_latency: {value: 28 cycles, basis: measured, source: a pointer chase}
 l2:
   effective_size: {value: 34.375 MiB, basis: measured, source: "the largest set reread at 90% of the rate"}
-  half_miss_size: {value: 38.25 MiB, basis: measured, source: the set of which half is reread from DRAM}
+  half_miss_size: {value: 38.375 MiB, basis: measured, source: the set of which half is reread from DRAM}
   write_back_size: {value: 21.125 MiB, basis: measured, source: "bytes written less those that DRAM's counter saw"}
-  latency: {value: 282 cycles, basis: measured, source: a pointer chase on every SM}
-  read_bandwidth: {value: 8040 GB/s, basis: measured, source: rereading a quarter of L2}
-  write_bandwidth: {value: 4163 GB/s, basis: measured, source: rewriting a quarter of L2}
+  latency: {value: 283 cycles, basis: measured, source: a pointer chase on every SM}
+  read_bandwidth: {value: 8053 GB/s, basis: measured, source: rereading a quarter of L2}
+  write_bandwidth: {value: 4156 GB/s, basis: measured, source: rewriting a quarter of L2}
   sm_read_bandwidth: {value: 121, basis: measured, source: one block alone}
   sm_write_bandwidth: {value: 32, basis: measured, source: one block alone}
+  duplex: {value: 0.597, basis: measured, source: "reads and writes at once, against each alone"}
+  merged_reads: {value: 0.433, basis: measured, source: "the sectors saved where blocks share a matmul's panels"}
   line_cycles: {value: 1.85 cycles, basis: measured, source: a word of random lines}
   write_line_cycles: {value: 3.55 cycles, basis: measured, source: a sector of random lines}
   partial_write_cycles: {value: 4 cycles, basis: measured, source: a word of random lines}
   atomic_cycles: {value: 1.45 cycles, basis: measured, source: every warp adds to one word}
   atomic_span: {value: 512 B, basis: measured, source: adds within 2 KiB against adds to one word}
-  atomic_sector_cycles: {value: 2.95 cycles, basis: measured, source: adds to random words in L2}
+  atomic_sector_cycles: {value: 2.94 cycles, basis: measured, source: adds to random words in L2}
 dram:
-  read_bandwidth: {value: 3248 GB/s, basis: measured, source: the best coalesced read}
-  write_bandwidth: {value: 3310 GB/s, basis: measured, source: the best coalesced write}
-  copy_bandwidth: {value: 3058 GB/s, basis: measured, source: the best coalesced copy}
+  read_bandwidth: {value: 3256 GB/s, basis: measured, source: the best coalesced read}
+  write_bandwidth: {value: 3313 GB/s, basis: measured, source: the best coalesced write}
+  copy_bandwidth: {value: 3060 GB/s, basis: measured, source: the best coalesced copy}
   access_bytes: {value: 64 B, basis: measured, source: "the stride up to which a sector's cost doubles"}
-  scattered_bandwidth: {value: 2001 GB/s, basis: measured, source: reading random pieces}
-  latency: {value: 697 cycles, basis: measured, source: a pointer chase on every SM}
-  latency_spread: {value: 185 cycles, basis: measured, source: "the slowest of 8 loads, timed one by one"}
-  near_spread: {value: 29.3 cycles, basis: measured, source: short blocks that read 1 KiB and 4 KiB}
-  read_queue_cycles: {value: 60.1 cycles, basis: measured, source: "a fit to latency against load, resident grids"}
-  copy_queue_cycles: {value: 192 cycles, basis: measured, source: "a fit to latency against load, resident grids"}
-  ordered_read_queue_cycles: {value: 141 cycles, basis: measured, source: "a fit to latency against load, short blocks"}
-  ordered_copy_queue_cycles: {value: 640 cycles, basis: measured, source: "a fit to latency against load, short blocks"}
+  scattered_bandwidth: {value: 2006 GB/s, basis: measured, source: reading random pieces}
+  latency: {value: 690 cycles, basis: measured, source: a pointer chase on every SM}
+  latency_spread: {value: 168 cycles, basis: measured, source: "the slowest of 8 loads, timed one by one"}
+  near_spread: {value: 30.7 cycles, basis: measured, source: short blocks that read 1 KiB and 4 KiB}
+  read_queue_cycles: {value: 62 cycles, basis: measured, source: "a fit to latency against load, resident grids"}
+  copy_queue_cycles: {value: 191 cycles, basis: measured, source: "a fit to latency against load, resident grids"}
+  ordered_read_queue_cycles: {value: 131 cycles, basis: measured, source: "a fit to latency against load, short blocks"}
+  ordered_copy_queue_cycles: {value: 494 cycles, basis: measured, source: "a fit to latency against load, short blocks"}
 launch:
-  empty_kernel: {value: 2.21 us, basis: measured, source: gpu__time_duration}
-  block_interval: {value: 601 ps, basis: measured, source: empty blocks of one warp}
-  warp_cycles: {value: 5.53 cycles, basis: measured, source: empty blocks of 32 warps}
-  cold_cycles: {value: 263 cycles, basis: measured, source: "one warp copies a line, less an empty kernel and DRAM's latency"}
-  instruction_fetch_cycles: {value: 0.428 cycles, basis: measured, source: the first pass through 2048 instructions less the second}
-  turnaround_cycles: {value: 436 cycles, basis: measured, source: "one-warp blocks of a known length, one to an SM"}
-  stream: {value: 3.9 us, basis: measured, source: a chain of 1000 empty kernels}
-  graph: {value: 791 ns, basis: measured, source: a chain of 1000 empty kernels}
-  synchronized: {value: 9.55 us, basis: measured, source: a chain of 1000 empty kernels}
+  empty_kernel: {value: 2.23 us, basis: measured, source: gpu__time_duration}
+  block_interval: {value: 602 ps, basis: measured, source: empty blocks of one warp}
+  warp_cycles: {value: 5.55 cycles, basis: measured, source: empty blocks of 32 warps}
+  cold_cycles: {value: 146 cycles, basis: measured, source: "one warp copies a line, less an empty kernel and DRAM's latency"}
+  instruction_fetch_cycles: {value: 0.352 cycles, basis: measured, source: the first pass through 2048 instructions less the second}
+  turnaround_cycles: {value: 424 cycles, basis: measured, source: "one-warp blocks of a known length, one to an SM"}
+  stream: {value: 3.26 us, basis: measured, source: a chain of 1000 empty kernels}
+  graph: {value: 789 ns, basis: measured, source: a chain of 1000 empty kernels}
+  synchronized: {value: 8.77 us, basis: measured, source: a chain of 1000 empty kernels}
+  queued: {value: 1.8 us, basis: measured, source: 200 empty kernels behind a long one}
+  handover: {value: 3.72 us, basis: measured, source: the same kernels and copies in turn}
 host_link:
   copy_engines: {value: 3, basis: documented, source: the driver}
+  queued: {value: 1.91 us, basis: measured, source: 200 copies of 4 KiB behind a kernel}
+  duplex_share: {value: 0.916, basis: measured, source: a copy of 64 MiB each way at once}
   pinned_to_device:
-    bandwidth: {value: 54.56 GB/s, basis: measured, source: a copy of 64 MiB}
-    latency: {value: 7.21 us, basis: measured, source: a copy of 4 KiB}
+    bandwidth: {value: 55.4 GB/s, basis: measured, source: a copy of 64 MiB}
+    latency: {value: 7.05 us, basis: measured, source: a copy of 4 KiB}
   pinned_to_host:
-    bandwidth: {value: 55.14 GB/s, basis: measured, source: a copy of 64 MiB}
-    latency: {value: 6.68 us, basis: measured, source: a copy of 4 KiB}
+    bandwidth: {value: 55.36 GB/s, basis: measured, source: a copy of 64 MiB}
+    latency: {value: 6.73 us, basis: measured, source: a copy of 4 KiB}
   pageable_to_device:
-    bandwidth: {value: 7.89 GB/s, basis: measured, source: a copy of 64 MiB}
-    small_ratio: {value: 1.53, basis: measured, source: a copy of 1 MiB}
-    latency: {value: 7.64 us, basis: measured, source: a copy of 4 KiB}
+    bandwidth: {value: 9.657 GB/s, basis: measured, source: a copy of 64 MiB}
+    small_ratio: {value: 1.32, basis: measured, source: a copy of 1 MiB}
+    latency: {value: 6.93 us, basis: measured, source: a copy of 4 KiB}
   pageable_to_host:
-    bandwidth: {value: 13.86 GB/s, basis: measured, source: a copy of 64 MiB}
-    small_ratio: {value: 0.64, basis: measured, source: a copy of 1 MiB}
-    latency: {value: 7.78 us, basis: measured, source: a copy of 4 KiB}
+    bandwidth: {value: 13.75 GB/s, basis: measured, source: a copy of 64 MiB}
+    small_ratio: {value: 0.685, basis: measured, source: a copy of 1 MiB}
+    latency: {value: 7.79 us, basis: measured, source: a copy of 4 KiB}
