@@ -8,10 +8,15 @@ static const double BUSY_ENOUGH = 0.7;
 /* DRAM and dispatch are as busy as that where latency sets the pace, so they need more. */
 static const double NEARLY_FULL = 0.83;
 
-/* How far measurements lie from predictions, as the logarithm of their ratio. The first two hold
- * over 80% of the launches in docs/accuracy.md; the others are judgements, added in quadrature. */
-static const double ERROR_AT_A_ROOF = 0.05, ERROR_OTHERWISE = 0.125;
-static const double ERROR_OF_DATA = 0.1, ERROR_OF_REGISTERS = 0.1, ERROR_OF_ASSUMED_DEVICE = 0.2,
+/* How far measurements lie below and above predictions, as the logarithm of their ratio. */
+typedef struct margins {
+    double below, above;
+} margins;
+
+/* Each holds about 80% of the application kernels of its kind: see docs/accuracy.md. */
+static const margins AT_A_ROOF = {0.05, 0.1}, USUAL = {0.09, 0.17}, SENSITIVE = {0.2, 0.3};
+/* Judgements, added in quadrature. */
+static const double ERROR_OF_DATA = 0.08, ERROR_OF_REGISTERS = 0.1, ERROR_OF_ASSUMED_DEVICE = 0.2,
                     ERROR_OF_UNMODELLED = 0.5;
 
 static const gm_limiter limiter_of_unit[GM_UNIT_COUNT] = {
@@ -69,25 +74,34 @@ static gm_limiter find_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
                                                                                           : unit];
 }
 
-static void widen(gm_task *task, gm_time *time, double *error, double by, const char *reason) {
-    *error = hypot(*error, by);
+static void widen(gm_task *task, gm_time *time, margins *range, double by, const char *reason) {
+    *range = (margins){hypot(range->below, by), hypot(range->above, by)};
     GM_PUSH(task, time->range_reasons, reason);
+}
+
+static margins measured_margins(gm_task *task, gm_time *time) {
+    if (time->limiter == GM_LIMITED_BY_L2 || time->limiter == GM_LIMITED_BY_FEW_BLOCKS) {
+        GM_PUSH(task, time->range_reasons,
+                time->limiter == GM_LIMITED_BY_L2
+                    ? "L2's load hangs on what L1 keeps"
+                    : "with few warps, the order of instructions counts");
+        return SENSITIVE;
+    }
+    return time->busy[gm_busiest_unit(time->busy, 0, GM_UNIT_COUNT)] > 0.95 ? AT_A_ROOF : USUAL;
 }
 
 void gm_judge_time(gm_task *task, gm_analysis *analysis, const gm_gpu *gpu) {
     gm_time *time = &analysis->time;
     time->limiter = find_limiter(analysis, gpu);
-    double error = time->busy[gm_busiest_unit(time->busy, 0, GM_UNIT_COUNT)] > 0.95
-                       ? ERROR_AT_A_ROOF
-                       : ERROR_OTHERWISE;
+    margins range = measured_margins(task, time);
     if (analysis->depends_on_data)
-        widen(task, time, &error, ERROR_OF_DATA, "addresses or branches depend on data");
+        widen(task, time, &range, ERROR_OF_DATA, "addresses or branches depend on data");
     if (analysis->registers_estimated)
-        widen(task, time, &error, ERROR_OF_REGISTERS, "the registers are estimated");
+        widen(task, time, &range, ERROR_OF_REGISTERS, "the registers are estimated");
     if (!gpu->calibrated)
-        widen(task, time, &error, ERROR_OF_ASSUMED_DEVICE, "this device was never calibrated");
+        widen(task, time, &range, ERROR_OF_ASSUMED_DEVICE, "this device was never calibrated");
     if (analysis->incomplete & GM_AFFECTS_TIME)
-        widen(task, time, &error, ERROR_OF_UNMODELLED, "part of the kernel is not modelled");
-    time->low_seconds = time->seconds * exp(-error);
-    time->high_seconds = time->seconds * exp(error);
+        widen(task, time, &range, ERROR_OF_UNMODELLED, "part of the kernel is not modelled");
+    time->low_seconds = time->seconds * exp(-range.below);
+    time->high_seconds = time->seconds * exp(range.above);
 }

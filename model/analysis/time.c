@@ -9,14 +9,14 @@ enum {
     FOOTPRINT_BUDGET = 24000,
     PROBE_BUDGET = 60000,
     SHORT_TIMING_BUDGET = 40000,
-    TIMING_BUDGET = 170000,
+    TIMING_BUDGET = 130000,
     BUDGET_PER_INSTRUCTION =
         700, /* of the code: a long kernel needs more, and compiles slower too */
     LARGEST_TIMING_BUDGET = 1500000
 };
 enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 16 };
 
-enum { WANTED_WAVES = 4, MOST_WAVES = 10, HEAVIEST_QUOTA = 128 };
+enum { WANTED_WAVES = 3, MOST_WAVES = 8, HEAVIEST_QUOTA = 128 };
 static const double FAR_HEAVIER = 1.5;
 
 /* Blocks that share data mostly do so in groups of a power of two. This one starts no group. */

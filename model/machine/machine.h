@@ -23,7 +23,7 @@ typedef enum gm_pipe {
     GM_PIPE_COUNT
 } gm_pipe;
 
-enum { GM_MAX_DEPENDENCIES = 4 };
+enum { GM_MAX_DEPENDENCIES = 8 };
 
 /* A result is named by its tag, from 1. Tag 0 is always ready. */
 typedef struct gm_machine_inst {

@@ -248,8 +248,9 @@ static void feed_phis(selector *pass, const gm_block *block, const gm_block *nex
         bool clears = gm_is_constant(pass->graph, source) && !gm_def(pass->graph, source)->bits;
         if (is_run(pass, phi) && (clears ? zeros++ % 2 == 0 : needs_move(pass, next, phi, source)))
             from = emit(pass, block, NULL, "E", from);
-        uint32_t latest =
-            GM_MAX(GM_MAX(from.items[0], from.items[1]), GM_MAX(from.items[2], from.items[3]));
+        uint32_t latest = 0;
+        for (int i = 0; i < GM_MAX_DEPENDENCIES; i++)
+            latest = GM_MAX(latest, from.items[i]);
         GM_PUSH(pass->task, pass->code->blocks[block->index].copies,
                 (gm_tag_copy){pass->waits_for[phi->results[0]].items[0], latest, next->index});
     }
