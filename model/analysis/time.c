@@ -82,16 +82,6 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
     return gm_find_dram_traffic(scratch, &question);
 }
 
-/* Where it can, the driver gives shared memory one step more than the resident blocks need. */
-static double l1_bytes(const gm_sm_limits *sm, const gm_residency *residency) {
-    uint32_t shared = sm->smem;
-    for (uint32_t i = sm->carveout_count;
-         i-- && sm->carveouts[i] >= residency->blocks * residency->smem_per_block;)
-        shared = sm->carveouts[i + (i + 2 < sm->carveout_count &&
-                                    residency->limits[GM_LIMIT_SHARED_MEMORY] > residency->blocks)];
-    return sm->l1_plus_smem > shared ? sm->l1_plus_smem - shared : 0;
-}
-
 /* By basic block: what it takes to simulate a visit. */
 static double *simulation_costs(gm_task *scratch, const gm_counted_launch *launch) {
     double *costs = line_costs(scratch, launch);
@@ -155,7 +145,8 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
                                    launch->code,
                                    dram,
                                    .resident = analysis->residency.blocks,
-                                   .l1_bytes = l1_bytes(&launch->gpu->limits, &analysis->residency),
+                                   .l1_bytes =
+                                       gm_l1_bytes(&launch->gpu->limits, &analysis->residency),
                                    .uses_tensor = tensor_flops > 0,
                                    .warm = launch->settings.warm_cache,
                                    .block_instructions = mean,
@@ -167,22 +158,6 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
     if (sample->heaviest_instructions > FAR_HEAVIER * mean)
         wait_for_heaviest(scratch, analysis, question, &timing);
     return timing;
-}
-
-static void add_traffic(gm_traffic *traffic, const gm_counted_launch *launch,
-                        const gm_dram_traffic *dram, const gm_timing *timing) {
-    for (size_t i = 0; i < launch->plan->sites.count; i++) {
-        gm_op op = launch->plan->sites.items[i]->op;
-        double sectors = launch->sample->total.sites[i].sectors;
-        if (op == GM_OP_STORE)
-            traffic->l2_write_sectors += sectors;
-        else if (op != GM_OP_ATOMIC)
-            traffic->l2_read_sectors +=
-                fmax(sectors * timing->l1_miss_shares[i],
-                     fmin(sectors, dram->sites[i].read_bytes / launch->gpu->dram.access_bytes));
-    }
-    traffic->dram_read_bytes = dram->read_bytes;
-    traffic->dram_write_bytes = dram->write_bytes;
 }
 
 static int by_place(const void *first, const void *second) {
@@ -219,7 +194,7 @@ void gm_predict_time(gm_task *task, gm_task *scratch, gm_analysis *analysis,
                      const gm_counted_launch *launch) {
     gm_dram_traffic dram = find_dram_traffic(scratch, analysis, launch);
     gm_timing timing = time_launch(scratch, analysis, launch, &dram);
-    add_traffic(&analysis->traffic, launch, &dram, &timing);
+    gm_add_traffic(scratch, analysis, launch, &dram, &timing);
     add_lines(task, scratch, analysis, launch, &timing);
     analysis->time.seconds = timing.seconds;
     for (int peak = 0; peak < GM_PEAK_COUNT; peak++) /* clocks and rates may be assumed too high */
