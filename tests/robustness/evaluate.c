@@ -5,7 +5,7 @@ typedef struct thread {
     uint32_t index, block;
     uint32_t variables[VARIABLES], own[3][OWN_WORDS];
     int counters[DEEPEST_LOOP];
-    bool *stored, has_returned;
+    bool has_returned, *stored;
 } thread;
 
 static uint32_t value_of(const thread *t, const node *n) {
