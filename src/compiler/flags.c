@@ -31,7 +31,7 @@ static const char *value_of(gm_task *task, const gm_command *words, size_t *at,
         return word + length + (word[length] == '=');
     if (++*at == words->count)
         gm_fail(task, GM_NOWHERE, "the compiler flag %s needs a value", name);
-    return words->items[*at];
+    return gm_format(task, "%s", words->items[*at]);
 }
 
 static void add_each(gm_task *task, gm_command *command, const char *list) {
