@@ -24,7 +24,7 @@
 
 /* clang-format off */
 const shape shapes[] = {
-    {"arithmetic", SKETCH("«v0 = v0 * a[t] + §;\n  »"), 1000, 400000, "limit"},
+    {"arithmetic", SKETCH("«v0 = v0 * a[t] + §;\n  »"), 1000, 400000, "1000000 tokens"},
     {"loads and stores", SKETCH("«a[t + 128 * §] = a[j + §];\n  »"), 300},
     {"shared accesses", SKETCH("«v0 += s[(t + §) % 1024]; s[t] = v0; __syncthreads();\n  »"), 200},
     {"live variables", SKETCH("«float v§ = a[t + §];\n  »__syncthreads();«v0 *= v§;\n  »"), 200},
@@ -44,7 +44,7 @@ const shape shapes[] = {
     {"an endless loop of stores", SKETCH("for (unsigned i = 0; j < §; i += 997) { b[(i + t * 64) % (1 << 24)] = j; j = b[i % 1000]; }"), 0, 1000, "endless"},
     {"an endless loop of functions", SKETCH("while (v0 < §) v0 = sinf(v0) + fmodf(v0, 0.3f) + powf(0.5f, v0);"), 0, 1000, "endless"},
     {"doubling macros", SOURCE("#define M0 +1\n«#define M§ M¶ M¶\n»__global__ void k(float *a) { *a = M§; }"), 0, 60, "macro"},
-    {"doubling calls", SOURCE("__device__ void f0(float *a) { ++*a; }\n«__device__ void f§(float *a) { f¶(a); f¶(a); }\n»__global__ void k(float *a) { f§(a); }"), 0, 30, "limit"},
+    {"doubling calls", SOURCE("__device__ void f0(float *a) { ++*a; }\n«__device__ void f§(float *a) { f¶(a); f¶(a); }\n»__global__ void k(float *a) { f§(a); }"), 0, 30, "3000000 steps"},
     {"kernels in a source", SOURCE("«__global__ void k§(float *a) { a[threadIdx.x] = §; }\n»__global__ void k(float *a) {}"), 1000, 1000000, "tokens"},
     {"PTX instructions", PTX(ENTRY("«mad.lo.u32 r, r, r, §;\n»")), 10000, 4000000, "limit"},
     {"PTX labels", PTX(ENTRY("«setp.eq.u32 q, r, §;\n@q bra L§;\nld.global.u32 r, [a+4*§];\nL§:\n»")), 300},
@@ -52,7 +52,7 @@ const shape shapes[] = {
     {"PTX registers", PTX(ENTRY(".reg .b32 «r§,»s;\n")), 1000, 10000000, "limit"},
     {"PTX operands", PTX(ENTRY("mov.b32 r, {«r,»r};\n")), 0, 30000000, "limit"},
     {"PTX blocks", PTX(ENTRY("«{»«}»")), 10, 50000, "deep"},
-    {"doubling PTX calls", PTX(".func f0() { ret; }\n«.func f§() { call f¶; call f¶; ret; }\n»" ENTRY("call f§;\n")), 0, 40, "limit"},
+    {"doubling PTX calls", PTX(".func f0() { ret; }\n«.func f§() { call f¶; call f¶; ret; }\n»" ENTRY("call f§;\n")), 0, 40, "1000000 instructions"},
     {"params", "analyze", "k.yaml", "format: 1\nkernel: k\ngrid: 1\nblock: 1\nbody: ';'\nparams:\n«  p§: §\n»", 10, 400000, "limit"},
     {"YAML nesting", DEVICE("notes: «[»«]»\n"), 0, 100000, "100"},
     {"YAML aliases", DEVICE("a0: &a0 [x]\n«a§: &a§ [*a¶, *a¶, *a¶]\n»"), 0, 40, "aliases"},
