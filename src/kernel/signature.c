@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* Each search reads the whole file. */
+enum { MOST_STRUCTS_SOUGHT = 32 };
+
 static const struct {
     gm_type type;
     const char *words;
@@ -96,13 +99,55 @@ static gm_parameter read_parameter(gm_task *task, const gm_c_token *first, const
     return parameter;
 }
 
-static gm_parameters read_parameters(gm_task *task, const gm_c_token *open) {
+/* The '{' of `struct NAME {...}` or `struct {...} NAME;`, or NULL. */
+static const gm_c_token *struct_body(gm_c_tokens tokens, const char *name) {
+    GM_EACH (const gm_c_token, token, tokens) {
+        if (!gm_c_is(token, "struct"))
+            continue;
+        const gm_c_token *open = token + 1 + (token[1].kind == GM_C_WORD);
+        if (!gm_c_is(open, "{"))
+            continue;
+        const gm_c_token *close = skip_to(open + 1, "}");
+        if (close->kind == GM_C_END)
+            break;
+        if (gm_c_is(token + 1, name) || gm_c_is(close + 1, name))
+            return open;
+        token = close;
+    }
+    return NULL;
+}
+
+/* None where the struct holds more than numbers, pointers and other structs. */
+static gm_parameters read_members(gm_task *task, const gm_c_token *open) {
+    gm_parameters members = {0};
+    gm_type type = GM_VOID;
+    for (const gm_c_token *first = open + 1, *end; !gm_c_is(first, "}"); first = end + 1) {
+        end = skip_to(first, ", ; : = ( [ { } # static typedef using");
+        if (!gm_c_among(end->text, ", ;") || end == first || end[-1].kind != GM_C_WORD)
+            return (gm_parameters){0};
+        if (!gm_c_is(first - 1, ","))
+            type = type_among(first, end - 1);
+        GM_PUSH(task, members,
+                (gm_parameter){.name = gm_format(task, "%s", end[-1].text),
+                               .is_pointer = gm_c_is(skip_to(first, "* , ;"), "*"),
+                               .type = type});
+    }
+    return members;
+}
+
+static gm_parameters read_parameters(gm_task *task, gm_c_tokens tokens, const gm_c_token *open) {
     gm_parameters list = {0};
     for (const gm_c_token *first = open + 1, *end; !gm_c_is(first - 1, ")"); first = end + 1) {
         end = skip_to(first, ", )");
         if (end->kind == GM_C_END || end == first)
             return (gm_parameters){0};
-        GM_PUSH(task, list, read_parameter(task, first, end));
+        gm_parameter parameter = read_parameter(task, first, end);
+        bool may_be_struct = parameter.name && !parameter.is_pointer && !parameter.type &&
+                             list.count < MOST_STRUCTS_SOUGHT;
+        const gm_c_token *body = may_be_struct ? struct_body(tokens, end[-2].text) : NULL;
+        if (body)
+            parameter.members = read_members(task, body);
+        GM_PUSH(task, list, parameter);
     }
     return list;
 }
@@ -126,8 +171,9 @@ static const gm_c_token *definition_of(gm_c_tokens tokens, const char *kernel, g
 
 static gm_parameters declared_parameters(gm_task *task, gm_place near, const char *kernel) {
     gm_task scratch = gm_scratch(task);
-    const gm_c_token *name = definition_of(tokens_of(&scratch, near.source), kernel, near);
-    gm_parameters declared = name ? read_parameters(task, name + 1) : (gm_parameters){0};
+    gm_c_tokens tokens = tokens_of(&scratch, near.source);
+    const gm_c_token *name = definition_of(tokens, kernel, near);
+    gm_parameters declared = name ? read_parameters(task, tokens, name + 1) : (gm_parameters){0};
     gm_release(scratch.arena);
     return declared;
 }

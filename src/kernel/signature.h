@@ -4,15 +4,17 @@
 
 #include "model/ir/program.h"
 
-typedef struct gm_parameter {
+typedef struct gm_parameter gm_parameter;
+typedef GM_LIST(gm_parameter) gm_parameters;
+
+struct gm_parameter {
     const gm_variable *variable;
     const char *name;        /* in the source, else in the program */
     const char *declaration; /* "const float *x", or NULL */
     bool is_pointer;         /* false where that is not known */
     gm_type type; /* of a number, of a struct's fields or of what it points to; or GM_VOID */
-} gm_parameter;
-
-typedef GM_LIST(gm_parameter) gm_parameters;
+    gm_parameters members; /* of a plain struct that the same file defines; with no `variable` */
+};
 
 /* `near` is about where CUDA source defines the kernel `plain_name`, or GM_NOWHERE. */
 gm_parameters gm_read_signature(gm_task *task, const gm_program *program, gm_place near,

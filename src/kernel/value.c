@@ -26,6 +26,7 @@ typedef struct field {
     gm_type type;
     uint32_t offset;
     const char *name;
+    const gm_parameter *declared; /* the parameter or member that it is, or is part of */
 } field;
 
 typedef struct layout {
@@ -84,7 +85,7 @@ static uint64_t integer_bits(const reading *in, const field *at) {
 
 static void add_buffer(const reading *in, const field *at) {
     gm_launch *launch = &in->use->instance->launch;
-    gm_type usual = in->parameter->is_pointer && in->parameter->type ? in->parameter->type : GM_F32;
+    gm_type usual = at->declared->is_pointer && at->declared->type ? at->declared->type : GM_F32;
     uint64_t seed = ((uint64_t)at->offset << 32) + in->index + 1;
     gm_buffer buffer = gm_read_buffer(in->use, at->text, usual, seed);
     buffer.name = at->name;
@@ -121,12 +122,14 @@ static gm_type take_cast(const reading *in, gm_snippet *text) {
     return element.scalar;
 }
 
-static gm_type field_type(const reading *in, gm_snippet *text) {
+static gm_type field_type(const reading *in, const gm_parameter *declared, gm_snippet *text) {
     if (is_address(text->text))
         return GM_U64;
     gm_type cast = take_cast(in, text);
-    if (cast || in->parameter->type)
-        return cast ? cast : in->parameter->type;
+    if (cast)
+        return cast;
+    if (declared->is_pointer || declared->type)
+        return declared->is_pointer ? GM_U64 : declared->type;
     gm_number number = read_number(in, *text, false);
     if (number.is_float)
         return GM_F32;
@@ -140,13 +143,14 @@ static uint32_t round_up(uint32_t bytes, uint32_t align) {
 }
 
 /* value: '{' value (',' value)* '}' | field, laid out by C's rules */
-static layout lay_out(const reading *in, gm_snippet text, const char *name, int depth) {
+static layout lay_out(const reading *in, const gm_parameter *declared, gm_snippet text,
+                      const char *name, int depth) {
     gm_task *task = in->use->task;
     layout whole = {.align = 1};
     size_t length = strlen(text.text);
     if (*text.text != '{') {
-        gm_type type = field_type(in, &text);
-        GM_PUSH(task, whole.fields, (field){text, type, 0, name});
+        gm_type type = field_type(in, declared, &text);
+        GM_PUSH(task, whole.fields, (field){text, type, 0, name, declared});
         whole.bytes = whole.align = gm_type_bytes(type);
         return whole;
     }
@@ -157,12 +161,15 @@ static layout lay_out(const reading *in, gm_snippet text, const char *name, int 
         gm_fail(task, text.start, "structs are nested more than %d deep", DEEPEST_STRUCT);
     gm_snippets parts = gm_split(task, gm_snippet_part(task, text, 1, length - 2), ',', SIZE_MAX);
     for (size_t i = 0; i < parts.count; i++) {
-        layout inner =
-            lay_out(in, parts.items[i], gm_format(task, "%.100s.%zu", name, i), depth + 1);
+        const gm_parameter *member =
+            declared->members.count == parts.count ? &declared->members.items[i] : NULL;
+        const char *path = member ? gm_format(task, "%.100s.%.100s", name, member->name)
+                                  : gm_format(task, "%.100s.%zu", name, i);
+        layout inner = lay_out(in, member ? member : declared, parts.items[i], path, depth + 1);
         uint32_t start = round_up(whole.bytes, inner.align);
-        GM_EACH (field, member, inner.fields) {
-            member->offset += start;
-            GM_PUSH(task, whole.fields, *member);
+        GM_EACH (field, part, inner.fields) {
+            part->offset += start;
+            GM_PUSH(task, whole.fields, *part);
         }
         whole.bytes = start + inner.bytes;
         whole.align = GM_MAX(whole.align, inner.align);
@@ -173,21 +180,25 @@ static layout lay_out(const reading *in, gm_snippet text, const char *name, int 
 
 static layout struct_layout(const reading *in, gm_snippet text) {
     const gm_variable *variable = in->parameter->variable;
-    layout whole = lay_out(in, text, in->parameter->name, 0);
+    layout whole = lay_out(in, in->parameter, text, in->parameter->name, 0);
     gm_text types = {in->use->task};
     GM_EACH (const field, member, whole.fields)
         if (types.length < 200)
             gm_print(&types, "%s%s", types.length ? ", " : "",
                      is_address(member->text.text) ? "pointer"
-                     : member->type == GM_U32      ? "int"
-                                                   : gm_buffer_type_name(types.task, member->type));
+                     : member->type == GM_U32 || member->type == GM_S32
+                         ? "int"
+                         : gm_buffer_type_name(types.task, member->type));
     if (round_up(whole.bytes, GM_MAX(variable->align, 1U)) != variable->bytes)
         gm_fail_hint(types.task, text.start,
                      "give every field in '{...}', in quotes, with a cast on those that are not "
                      "an int or a float: '{f32:n, (long)n, (double)0.5}'",
                      "'%s' has %llu bytes, but {%s} has %u", in->parameter->name,
                      (unsigned long long)variable->bytes, gm_text_string(&types), whole.bytes);
-    if (!in->parameter->type)
+    bool is_guessed = false;
+    GM_EACH (const field, member, whole.fields)
+        is_guessed |= !member->declared->type && !member->declared->is_pointer;
+    if (is_guessed)
         gm_add_assumption(in->use, "The fields of '%s' are taken to be {%s}.", in->parameter->name,
                           gm_text_string(&types));
     return whole;
@@ -212,7 +223,7 @@ bool gm_is_struct_parameter(const gm_parameter *parameter) {
 static field single_field(const reading *in, gm_snippet text) {
     gm_task *task = in->use->task;
     const gm_parameter *parameter = in->parameter;
-    field only = {text, number_type(parameter), 0, parameter->name};
+    field only = {text, number_type(parameter), 0, parameter->name, parameter};
     if (is_address(text.text)) {
         if (gm_type_bytes(only.type) != POINTER_BYTES || gm_types[only.type].is_float)
             gm_fail_hint(task, text.start, "check the order of the arguments",

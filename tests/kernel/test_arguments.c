@@ -8,7 +8,10 @@ static const char source[] =
     "__global__ void scale(const float *in, float *out, int n, float a) { *out = *in * a + n; }\n"
     "__global__ void widths(char c, unsigned short s, size_t l, double d, half h, bool b) {}\n"
     "__global__ void records(view v, int2 at) { v.data[at.x] = v.scale; }\n"
-    "__global__ void lookup(int *index) { *index = weights[*index] + limit; }\n";
+    "__global__ void lookup(int *index) { *index = weights[*index] + limit; }\n"
+    "typedef struct { float x, y; const int *columns; double z; } table;\n"
+    "struct pair { int both[2]; };\n"
+    "__global__ void rows(const table t, pair p) {}\n";
 
 #define CALL(name, ...) LAUNCH(.kernel = name, .grid = "1", .block = "32", __VA_ARGS__)
 
@@ -57,9 +60,20 @@ START_TEST(structs_are_laid_out_as_in_c) {
     ck_assert_uint_eq(bits_at(instance, 0, 16, 8), 0x3fe0000000000000);
     ck_assert_uint_eq(bits_at(instance, 1, 0, 8), 0xfffffffe00000001);
     const gm_error *error =
-        refusal_of(kernels(), CALL("records", .args = WORDS("{f32:8, 7, 0.5}", "{1, 2}")));
+        refusal_of(kernels(), CALL("records", .args = WORDS("{f32:8, 7, (float)0.5}", "{1, 2}")));
     assert_contains(error->message, "'v' has 24 bytes, but {pointer, int, f32} has 16");
     assert_contains(error->hint, "(double)");
+}
+
+START_TEST(members_take_their_declared_names_and_types) {
+    const gm_instance *instance =
+        instance_of(kernels(), CALL("rows", .args = WORDS("{2, 3, buffer, 4}", "{2, 3}")));
+    ck_assert_uint_eq(bits_at(instance, 0, 0, 8), 0x4040000040000000);
+    ck_assert_uint_eq(bits_at(instance, 0, 16, 8), 0x4010000000000000);
+    ck_assert_str_eq(instance->launch.buffers.items[0].name, "t.columns");
+    ck_assert_int_eq(instance->launch.buffers.items[0].fill.type, GM_S32);
+    /* The members of `pair` are an array's elements, so the numbers tell their types. */
+    ck_assert_uint_eq(bits_at(instance, 1, 0, 8), 0x300000002);
 }
 
 static const struct {
@@ -182,6 +196,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, numbers_take_their_parameters_types);
     tcase_add_test(tests, names_and_order_mix);
     tcase_add_test(tests, structs_are_laid_out_as_in_c);
+    tcase_add_test(tests, members_take_their_declared_names_and_types);
     tcase_add_loop_test(tests, wrong_argument_is_refused, 0, GM_COUNT(refusals));
     tcase_add_test(tests, files_fill_buffers);
     tcase_add_loop_test(tests, wrong_array_is_refused, 0, GM_COUNT(wrong_arrays));
