@@ -46,7 +46,7 @@ static void write_change(gm_page *page, const json_t *result, const json_t *item
                            caveat ? caveat : ""));
 }
 
-/* The first sentence of a detail names the flaw. */
+/* The first sentence of a kernel's detail names the flaw. A pipeline's does not. */
 static void write_harmless(gm_page *page, const json_t *result, const json_t *item) {
     gm_task *task = page->task;
     double percent = 100 * (gm_get_number(item, "speedup") - 1);
@@ -54,6 +54,11 @@ static void write_harmless(gm_page *page, const json_t *result, const json_t *it
                            ? "would gain nothing"
                            : gm_format(task, "would gain %s%.1f%%",
                                        gm_get_flag(item, "upper_bound") ? "at most " : "", percent);
+    if (gm_get(result, "steps")) {
+        gm_page_item(page, "- ", "%s %s%s. That %s.", gm_styled(page, GM_STRONG, "Not worth it:"),
+                     gm_get_text(item, "change"), where(task, result, item), gain);
+        return;
+    }
     const char *detail = gm_get_text(item, "detail"), *end = strstr(detail, ". ");
     const char *flaw =
         gm_substring(task, detail, end ? (size_t)(end - detail) : strlen(detail) - 1);
@@ -61,7 +66,7 @@ static void write_harmless(gm_page *page, const json_t *result, const json_t *it
                  flaw, where(task, result, item), gain);
 }
 
-void gm_write_kernel_advice(gm_page *page, const json_t *result) {
+void gm_write_advice(gm_page *page, const json_t *result) {
     const json_t *list = gm_get(result, "advice");
     size_t count = json_array_size(list), rank = 0;
     for (size_t i = 0; i < count; i++) {

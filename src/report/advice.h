@@ -3,7 +3,7 @@
 
 #include "src/report/sections.h"
 
-/* A kernel's advice: the changes that pay, whether it is at its roof, and the harmless flaws. */
-void gm_write_kernel_advice(gm_page *page, const json_t *result);
+/* Of a kernel or a pipeline: whether it is at its roof, the changes that pay, and the rest. */
+void gm_write_advice(gm_page *page, const json_t *result);
 
 #endif

@@ -222,7 +222,7 @@ static void write_incomplete(gm_page *page, const json_t *result) {
 
 static void write_text(gm_page *page, const json_t *result) {
     write_verdict(page, result);
-    gm_write_kernel_advice(page, result);
+    gm_write_advice(page, result);
     if (page->html)
         gm_page_heading(page, "Figures");
     gm_page_gap(page);

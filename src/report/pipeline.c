@@ -189,7 +189,7 @@ static void write_text(gm_page *page, const json_t *result) {
         return;
     }
     write_verdict(page, result);
-    gm_write_kernel_advice(page, result);
+    gm_write_advice(page, result);
     gm_write_schedule(page, result, "Timeline");
 }
 

@@ -91,6 +91,13 @@ START_TEST(many_steps_are_cut_to_those_that_matter) {
     assert_contains(done.out, "--json has all 60");
 }
 
+/* A graph saves 1 us in each 52. */
+START_TEST(a_small_gain_names_its_change) {
+    const char *path = write_file("p.yaml", pipeline_text("{gpu: 50 us, repeat: 100}", NULL));
+    assert_contains(GPUMODEL("pipeline", path, "--device", ROUND).out,
+                    "Not worth it: Capture the launches as a CUDA graph");
+}
+
 START_TEST(a_failure_has_status_1) {
     const char *path = write_file("p.yaml", pipeline_text("{copy: to_host, bytes: 1 TB}", NULL));
     run done = GPUMODEL("pipeline", path, "--svg", temporary_path("p.svg"), "--trace",
@@ -105,5 +112,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_trace_has_complete_events_in_microseconds);
     tcase_add_test(tests, the_verdict_comes_first_and_names_stay_text);
     tcase_add_test(tests, many_steps_are_cut_to_those_that_matter);
+    tcase_add_test(tests, a_small_gain_names_its_change);
     tcase_add_test(tests, a_failure_has_status_1);
 }
