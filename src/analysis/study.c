@@ -121,6 +121,8 @@ void gm_put_assumptions(gm_node root, const gm_study *study) {
         gm_put_text(list, NULL,
                     "Sectors and wavefronts follow rules that were measured on sm_90, not on this "
                     "architecture.");
+    if (analysis->ran && study->device->gpu.dram.size == 0)
+        gm_put_text(list, NULL, "The device has no dram.size, so the buffers are taken to fit.");
     if (analysis->time.busy[GM_UNIT_TENSOR] > 0 &&
         analysis->time.clock < study->device->gpu.sustained_clock)
         gm_put_text(list, NULL,

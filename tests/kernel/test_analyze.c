@@ -171,7 +171,15 @@ START_TEST(calls_refuse_what_is_missing) {
     gm_kernel_free(NULL);
 }
 
+START_TEST(a_device_of_unknown_memory_says_so) {
+    const char *device = write_file("d.yaml", "format: 1\ndevice: d\nextends: sm_86\nsms: 46\n"
+                                              "clock: 1.7 GHz\ndram: {bandwidth: 448 GB/s}\n");
+    assert_contains(GPUMODEL("analyze", "examples/vector_add.yaml", "--device", device).out,
+                    "the buffers are taken to fit");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_device_of_unknown_memory_says_so);
     tcase_add_test(tests, site_has_its_line_and_its_ideal);
     tcase_add_loop_test(tests, report_fits_one_screen, 0, GM_COUNT(screens));
     tcase_add_loop_test(tests, verdict_names_the_limiter, 0, GM_COUNT(verdicts));
