@@ -69,7 +69,8 @@ static void write_row(gm_page *page, const char *label, const char *amount, cons
 /* A long path keeps its end. */
 static void write_file_heading(gm_page *page, const char *file, bool is_first) {
     const char *rest = file;
-    while (gm_columns(rest, SIZE_MAX) + 4 > label_columns(page) && strchr(rest, '/'))
+    while (gm_columns(rest, SIZE_MAX) + (rest == file ? 0 : 4) > label_columns(page) &&
+           strchr(rest, '/'))
         rest = strchr(rest, '/') + 1;
     write_columns(page, gm_styled(page, GM_STRONG, "%s%s", rest == file ? "" : ".../", rest),
                   is_first ? gm_styled(page, GM_FAINT, "%15s  ideal", "per request") : "");
