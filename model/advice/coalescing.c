@@ -52,19 +52,19 @@ void gm_separate_members(void *data, gm_warp_access *access) {
     }
 }
 
-bool gm_holds_records(const gm_array_use *array) {
+static bool holds_records(const gm_array_use *array) {
     return array->record.state == GM_STRIDE_FIXED && array->record.bytes > array->worst->bytes &&
            !array->worst->depends_on_data;
 }
 
 bool gm_holds_rows(const gm_array_use *array) {
-    return gm_holds_records(array) && array->record.bytes > GM_LINE_BYTES &&
+    return holds_records(array) && array->record.bytes > GM_LINE_BYTES &&
            array->member_bytes >= GM_SECTOR_BYTES;
 }
 
 static bool is_array_of_structs(const gm_adviser *adviser, uint32_t region, bool is_cured) {
     const gm_array_use *array = &adviser->survey.arrays[region];
-    return gm_holds_records(array) && !gm_holds_rows(array) &&
+    return holds_records(array) && !gm_holds_rows(array) &&
            !(is_cured && array->record.bytes > GM_LINE_BYTES);
 }
 

@@ -20,8 +20,7 @@ gm_array_choice *gm_choose_arrays(gm_adviser *adviser, gm_array_test *test, bool
 gm_trial *gm_propose_for_arrays(gm_adviser *adviser, const char *kind, gm_array_choice *choice,
                                 gm_redirect *redirect, const char *reason);
 
-/* Each thread has a record of its own; a long one that is used densely is a row of a matrix. */
-bool gm_holds_records(const gm_array_use *array);
+/* Each thread has a long record of its own, used densely: a row of a matrix. */
 bool gm_holds_rows(const gm_array_use *array);
 /* Puts the same member of all records together, which transposes rows. `data` is a choice. */
 gm_redirect gm_separate_members;

@@ -86,18 +86,6 @@ const char *gm_waves_phrase(gm_task *task, const json_t *occupancy) {
              : "no tail");
 }
 
-const char *gm_roofline_phrase(gm_task *task, const json_t *roofline) {
-    double intensity = gm_get_number(roofline, "intensity");
-    const char *bound = gm_get_text(roofline, "bound");
-    if (isnan(intensity))
-        return gm_get_number(roofline, "flops") > 0 ? "compute-bound: no DRAM traffic"
-                                                    : "no arithmetic and no DRAM traffic";
-    return gm_format(task, "%s-bound: %s FLOP/B against a ridge of %s on %s", bound,
-                     gm_show_number(task, intensity),
-                     gm_show_number(task, gm_get_number(roofline, "ridge")),
-                     gm_get_text(roofline, "pipe"));
-}
-
 void gm_write_sample(gm_page *page, const json_t *result, const char *mean, const char *noun) {
     const json_t *sample = gm_get(result, "sample");
     if (gm_get_number(sample, "warps") > 1)

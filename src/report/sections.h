@@ -21,9 +21,6 @@ typedef struct gm_occupancy_curve {
 
 extern const gm_occupancy_curve gm_occupancy_curves[3];
 
-/* "memory-bound: 0.0833 FLOP/B against a ridge of 20 on fp32" */
-const char *gm_roofline_phrase(gm_task *task, const json_t *roofline);
-
 /* Of `coalesce` or `banks`: which warp of the sample is shown, where there were several. `mean` is
  * the path of the sample's mean, and `noun` its unit. */
 void gm_write_sample(gm_page *page, const json_t *result, const char *mean, const char *noun);
