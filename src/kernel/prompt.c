@@ -88,8 +88,13 @@ static const char *placeholder(gm_task *task, const gm_parameter *parameter) {
     if (parameter->is_pointer)
         return gm_format(task, "%s:COUNT",
                          parameter->type ? gm_buffer_type_name(task, parameter->type) : "TYPE");
-    if (gm_is_struct_parameter(parameter))
-        return "{FIELD,...}";
+    if (!parameter->variable) /* a member */
+        return parameter->type ? "NUMBER" : "FIELD";
+    gm_text fields = {task};
+    GM_EACH (const gm_parameter, member, parameter->members)
+        gm_print(&fields, "%s%s", fields.length ? "," : "", placeholder(task, member));
+    if (fields.length || gm_is_struct_parameter(parameter))
+        return gm_format(task, "{%s}", fields.length ? fields.bytes : "FIELD,...");
     return parameter->variable->bytes == 8 && !parameter->type ? "BUFFER_OR_NUMBER" : "NUMBER";
 }
 

@@ -74,6 +74,8 @@ START_TEST(members_take_their_declared_names_and_types) {
     ck_assert_int_eq(instance->launch.buffers.items[0].fill.type, GM_S32);
     /* The members of `pair` are an array's elements, so the numbers tell their types. */
     ck_assert_uint_eq(bits_at(instance, 1, 0, 8), 0x300000002);
+    assert_contains(refusal_of(kernels(), CALL("rows", .args = NULL))->hint,
+                    "'t={NUMBER,NUMBER,i32:COUNT,NUMBER}' --arg 'p={FIELD,...}'");
 }
 
 static const struct {
