@@ -163,12 +163,40 @@ static void note_streams_seen(surveyor *pass, const outline *block, size_t rung)
         }
 }
 
+static bool is_idle(surveyor *pass, uint64_t block) {
+    outline found = outline_of(pass, block);
+    for (size_t site = 0; site < pass->sites; site++)
+        if (found.all[site].end)
+            return false;
+    return true;
+}
+
+/* A grid that was rounded up may end in blocks that touch nothing. */
+static uint64_t last_busy_block(surveyor *pass) {
+    const gm_survey *survey = pass->survey;
+    const uint32_t *grid = survey->launch->grid;
+    if (!is_idle(pass, (uint64_t)survey->blocks - 1))
+        return (uint64_t)survey->blocks - 1;
+    uint32_t at[GM_AXES];
+    gm_coordinates(grid, survey->question->block, at);
+    for (int axis = 0; axis < GM_AXES; axis++) {
+        uint32_t busy = at[axis], idle = grid[axis];
+        while (idle - busy > 1) {
+            at[axis] = busy + (idle - busy) / 2;
+            *(is_idle(pass, gm_block_number(grid, at)) ? &idle : &busy) = at[axis];
+        }
+        at[axis] = busy;
+    }
+    return gm_block_number(grid, at);
+}
+
 static void climb(surveyor *pass) {
     gm_survey *survey = pass->survey;
     outline so_far = new_outline(pass);
     for (size_t rung = 0; rung < survey->rung_count; rung++) {
         uint64_t last = (uint64_t)survey->rungs[rung] - 1, typical = survey->question->block;
-        outline next[2] = {outline_of(pass, last),
+        bool is_top = rung + 1 == survey->rung_count;
+        outline next[2] = {outline_of(pass, is_top ? last_busy_block(pass) : last),
                            outline_of(pass, typical <= last ? typical : last)};
         for (size_t i = 0; i < 2 * pass->sites; i++) {
             widen(&so_far.all[i / 2], next[i % 2].all[i / 2]);

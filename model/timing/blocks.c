@@ -23,7 +23,7 @@ static uint64_t block_at(const gm_sm *sm, uint64_t ordinal) {
     const gm_timing_question *question = sm->question;
     uint64_t blocks = gm_grid_blocks(question->plan->graph->launch), sms = sm->gpu->sms,
              first = ordinal * sms;
-    if (question->is_heaviest_alone)
+    if (question->is_heaviest_alone || blocks <= sms) /* then the slowest block sets the time */
         return question->heaviest_block;
     uint64_t place = question->is_uneven ? question->heaviest_block % sms : sms / 2 + 1;
     bool holds_heaviest = question->is_uneven && question->heaviest_block / sms == ordinal;

@@ -178,7 +178,30 @@ START_TEST(a_device_of_unknown_memory_says_so) {
                     "the buffers are taken to fit");
 }
 
+static const json_t *column_sums(int width, int height, const char *grid) {
+    const char *sketch = gm_format(
+        test_task(),
+        "format: 1\nkernel: sums\nparams: {w: %d, h: %d}\ngrid: %s\nblock: [32, 4]\n"
+        "arrays: {in: {type: float, shape: [64, h, w]}, out: {type: float, shape: [h, w]}}\n"
+        "body: |\n"
+        "  int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 4 + threadIdx.y;\n"
+        "  if (x >= w || y >= h) return;\n"
+        "  float sum = 0;\n"
+        "  for (int k = 0; k < 64; k++) sum += in[y * w * 64 + k * w + x];\n"
+        "  out[y][x] = sum;\n",
+        width, height, grid);
+    return answer_of(GPUMODEL("analyze", write_file("k.yaml", sketch), "--no-advice", "--json"));
+}
+
+START_TEST(idle_blocks_at_the_end_of_the_grid_hide_no_work) {
+    assert_within(gm_get_number(column_sums(512, 4, "17"), "time.us"),
+                  gm_get_number(column_sums(512, 4, "16"), "time.us"), 0.05);
+    assert_within(gm_get_number(column_sums(160, 80, "[5, 21]"), "dram.read_bytes"),
+                  64 * 160 * 80 * sizeof(float), 0.02);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, idle_blocks_at_the_end_of_the_grid_hide_no_work);
     tcase_add_test(tests, a_device_of_unknown_memory_says_so);
     tcase_add_test(tests, site_has_its_line_and_its_ideal);
     tcase_add_loop_test(tests, report_fits_one_screen, 0, GM_COUNT(screens));
