@@ -84,7 +84,7 @@ static margins measured_margins(gm_task *task, gm_time *time) {
         GM_PUSH(task, time->range_reasons,
                 time->limiter == GM_LIMITED_BY_L2
                     ? "L2's load hangs on what L1 keeps"
-                    : "with few warps, the order of instructions counts");
+                    : "few warps make the order of instructions count");
         return SENSITIVE;
     }
     return time->busy[gm_busiest_unit(time->busy, 0, GM_UNIT_COUNT)] > 0.95 ? AT_A_ROOF : USUAL;

@@ -26,7 +26,7 @@ static uint64_t word_key(thread self, uint64_t address) {
 }
 
 static uint64_t byte_mask(uint32_t bytes) {
-    return UINT64_MAX >> (64 - 8 * bytes);
+    return bytes < sizeof(uint64_t) ? ((uint64_t)1 << 8 * bytes) - 1 : UINT64_MAX;
 }
 
 static uint8_t *shared_bytes(gm_executor *executor, uint64_t address, uint32_t bytes) {

@@ -24,7 +24,7 @@ typedef struct selector {
 static const struct letter {
     char name;
     gm_pipe pipe;
-    uint8_t flops;
+    uint32_t flops;
     gm_peak peak;
 } letters[] = {
     {'A', GM_PIPE_ALU},
@@ -110,7 +110,7 @@ static tags emit(selector *pass, const gm_block *block, const gm_inst *inst, gm_
         GM_PUSH(pass->task, out->insts, made);
         if (on_chain)
             chain = (tags){{made.tag}};
-        if (letter->flops) {
+        if (inst && letter->flops) {
             pass->code->flops[inst->number].flops +=
                 (float)letter->flops * (gm_types[inst->type].half ? 2.0F : 1.0F);
             pass->code->flops[inst->number].peak = letter->peak;

@@ -21,6 +21,8 @@ typedef struct cost {
 } cost;
 
 static cost run_once(const char *const *words) {
+    if (!words[0])
+        exit(EXIT_FAILURE);
     pid_t child = fork();
     if (!child) {
         dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
