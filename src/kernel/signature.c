@@ -99,8 +99,10 @@ static gm_parameter read_parameter(gm_task *task, const gm_c_token *first, const
     return parameter;
 }
 
-/* The '{' of `struct NAME {...}` or `struct {...} NAME;`, or NULL. */
+/* The '{' of `struct NAME {...}` or `struct {...} NAME;`. NULL unless there is just one. */
 static const gm_c_token *struct_body(gm_c_tokens tokens, const char *name) {
+    const gm_c_token *body = NULL;
+    size_t count = 0;
     GM_EACH (const gm_c_token, token, tokens) {
         if (!gm_c_is(token, "struct"))
             continue;
@@ -110,11 +112,13 @@ static const gm_c_token *struct_body(gm_c_tokens tokens, const char *name) {
         const gm_c_token *close = skip_to(open + 1, "}");
         if (close->kind == GM_C_END)
             break;
-        if (gm_c_is(token + 1, name) || gm_c_is(close + 1, name))
-            return open;
+        if (gm_c_is(token + 1, name) || gm_c_is(close + 1, name)) {
+            body = open;
+            count++;
+        }
         token = close;
     }
-    return NULL;
+    return count == 1 ? body : NULL;
 }
 
 /* None where the struct holds more than numbers, pointers and other structs. */

@@ -78,6 +78,16 @@ START_TEST(members_take_their_declared_names_and_types) {
                     "'t={NUMBER,NUMBER,i32:COUNT,NUMBER}' --arg 'p={FIELD,...}'");
 }
 
+START_TEST(a_struct_with_two_definitions_is_typed_by_its_values) {
+    const gm_kernel *kernel = kernel_from("k.cu",
+                                          "#if 0\nstruct s { float a; float *p; };\n"
+                                          "#else\nstruct s { int a; float *p; };\n#endif\n"
+                                          "__global__ void k(s v) {}\n",
+                                          NULL);
+    ck_assert_uint_eq(bits_at(instance_of(kernel, CALL("k", .args = WORDS("{2, null}"))), 0, 0, 4),
+                      2);
+}
+
 static const struct {
     const char *args[6], *message;
 } refusals[] = {{{"f32:1", "f32:1", "2.0", "1"}, "'n' is an integer"},
@@ -199,6 +209,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, names_and_order_mix);
     tcase_add_test(tests, structs_are_laid_out_as_in_c);
     tcase_add_test(tests, members_take_their_declared_names_and_types);
+    tcase_add_test(tests, a_struct_with_two_definitions_is_typed_by_its_values);
     tcase_add_loop_test(tests, wrong_argument_is_refused, 0, GM_COUNT(refusals));
     tcase_add_test(tests, files_fill_buffers);
     tcase_add_loop_test(tests, wrong_array_is_refused, 0, GM_COUNT(wrong_arrays));
