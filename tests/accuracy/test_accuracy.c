@@ -5,10 +5,15 @@
 static const struct bound {
     const char *set, *device;
     spread time;
-    size_t counted_right, in_range;
+    size_t in_range, counted_right;
+    double traffic_ratio;
 } bounds[] = {
-    {"kernels", "h100-sxm", {3, 5, 10, 50}, 79, 64},
-    {"applications", "h100-sxm", {7, 8.5, 17, 50}, 48, 40},
+    {"kernels", "h100-sxm", {3, 4.5, 9, 45}, 70, 79, 2},
+    {"applications", "h100-sxm", {7.2, 9.6, 21, 45}, 78, 95, 2},
+    {"held_out", "h100-sxm", {8.6, 13.2, 32, 50}, 29, 41, 2.1},
+    {"kernels", "h200-sxm", {3.4, 6.6, 14, 115}, 66},
+    {"applications", "h200-sxm", {7.8, 10.3, 25, 45}, 75},
+    {"held_out", "h200-sxm", {8.8, 14.6, 34, 80}, 28},
 };
 
 static void assert_no_worse(const char *what, spread found, spread most) {
@@ -29,8 +34,10 @@ START_TEST(predictions_stay_close_to_the_hardware) {
         return;
     ck_assert_uint_ge(found.counted_right, bound->counted_right);
     ck_assert_double_le(found.instructions.median, 10);
-    assert_no_worse("dram.read_bytes", found.dram_reads, (spread){5, 25, 25, 100});
-    assert_no_worse("l2.read_sectors", found.l2_reads, (spread){5, 25, 25, 100});
+    const spread traffic = {5, 12, 25, 100 * (bound->traffic_ratio - 1)};
+    assert_no_worse("dram.read_bytes", found.dram_reads, traffic);
+    assert_no_worse("l2.read_sectors", found.l2_reads, traffic);
+    ck_assert_double_le(found.traffic_ratio, bound->traffic_ratio);
 }
 END_TEST
 
