@@ -7,7 +7,7 @@
 
 /* A loop's first and last iterations are always run, and they hold its extremes unless its
  * addresses wrap round. The first block is run at length for that. */
-enum { BRIEF_QUOTA = 1, MOST_SITES_COMPARED = 64 };
+enum { BRIEF_QUOTA = 1, MOST_SITES_COMPARED = 64, SPREAD_PROBES = 12 };
 /* A few blocks can miss the ends of a buffer: a span above this share of it is taken for all. */
 static const double NEARLY_ALL = 0.7;
 
@@ -190,6 +190,33 @@ static uint64_t last_busy_block(surveyor *pass) {
     return gm_block_number(grid, at);
 }
 
+/* The span cuts a footprint that no neighbour shares, yet the buffer has room for more. */
+static bool is_span_in_doubt(const gm_survey *survey, const gm_stream *stream) {
+    double bytes = (double)survey->question->plan->graph->layout.regions[stream->region].bytes;
+    double span = stream->span[survey->rung_count - 1];
+    return stream->region && !stream->depends_on_data && stream->touches.first[0] > 1.1 * span &&
+           (bytes == 0 || span <= NEARLY_ALL * bytes);
+}
+
+/* An index that wraps round has its extremes in the middle of the grid, between the rungs. */
+static void look_between_rungs(surveyor *pass, interval *by_site) {
+    gm_survey *survey = pass->survey;
+    bool is_in_doubt = false;
+    for (size_t i = 0; i < survey->stream_count; i++)
+        is_in_doubt |= survey->streams[i].is_used && is_span_in_doubt(survey, &survey->streams[i]);
+    if (!is_in_doubt)
+        return;
+    for (int probe = 0; probe < SPREAD_PROBES; probe++) {
+        outline found =
+            outline_of(pass, (uint64_t)((probe + 0.5) / SPREAD_PROBES * survey->blocks));
+        for (size_t site = 0; site < pass->sites; site++)
+            widen(&by_site[site], found.all[site]);
+    }
+    for (size_t i = 0; i < survey->stream_count; i++)
+        survey->streams[i].span[survey->rung_count - 1] = 0;
+    measure(pass, by_site, survey->rung_count - 1);
+}
+
 static void climb(surveyor *pass) {
     gm_survey *survey = pass->survey;
     outline so_far = new_outline(pass);
@@ -207,6 +234,7 @@ static void climb(surveyor *pass) {
         if (survey->rungs[rung] == survey->question->wave)
             find_crowding(pass, &so_far);
     }
+    look_between_rungs(pass, so_far.all);
     for (size_t site = 0; site < pass->sites; site++)
         if (survey->stream_of[site] && !so_far.all[site].end)
             survey->stream_of[site]->span[survey->rung_count - 1] = INFINITY;

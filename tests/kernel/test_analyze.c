@@ -200,7 +200,19 @@ START_TEST(idle_blocks_at_the_end_of_the_grid_hide_no_work) {
                   64 * 160 * 80 * sizeof(float), 0.02);
 }
 
+START_TEST(an_index_that_wraps_round_reads_the_whole_array) {
+    const char *roll = write_file(
+        "k.yaml", "format: 1\nkernel: roll\nparams: {n: 4194304}\ngrid: n / 256\nblock: 256\n"
+                  "arrays: {in: {type: float, shape: n}, out: {type: float, shape: n}}\n"
+                  "body: |\n"
+                  "  int i = blockIdx.x * 256 + threadIdx.x;\n"
+                  "  out[i] = in[(i + n / 3) % n];\n");
+    const json_t *result = answer_of(GPUMODEL("analyze", roll, "--no-advice", "--json"));
+    assert_within(gm_get_number(result, "dram.read_bytes"), 4194304 * sizeof(float), 0.02);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, an_index_that_wraps_round_reads_the_whole_array);
     tcase_add_test(tests, idle_blocks_at_the_end_of_the_grid_hide_no_work);
     tcase_add_test(tests, a_device_of_unknown_memory_says_so);
     tcase_add_test(tests, site_has_its_line_and_its_ideal);
