@@ -127,7 +127,13 @@ static uint32_t leading_lane(const gm_executor *executor, const gm_warp *warp) {
     return __builtin_ctz(from_there ? from_there : warp->active);
 }
 
-/* The lanes for next[0]: those whose condition holds, unless a wait is being given up. */
+static bool traps(const gm_block *block) {
+    const gm_inst *last = block->insts.count ? block->insts.items[block->insts.count - 1] : NULL;
+    return last && last->op == GM_OP_TRAP && !last->guard;
+}
+
+/* The lanes for next[0]: those whose condition holds, unless a wait is being given up, or what is
+ * unknown would lead into a trap. */
 static uint32_t decide(gm_executor *executor, gm_warp *warp) {
     const gm_block *block = warp->block;
     const gm_loop *loop = block->loop;
@@ -135,6 +141,9 @@ static uint32_t decide(gm_executor *executor, gm_warp *warp) {
     uint32_t taken = warp->active & gm_true_lanes(gm_register(executor, warp, branch->sources[0]));
     if (executor->what_if && executor->what_if->lanes_agree)
         taken = taken >> leading_lane(executor, warp) & 1 ? warp->active : 0;
+    if (executor->plan->values[branch->sources[0]].taint & GM_FROM_UNKNOWN &&
+        traps(block->next[0]) != traps(block->next[1]))
+        return traps(block->next[0]) ? 0 : warp->active;
     uint32_t patience = loop ? executor->plan->loops[loop->index].patience : 0;
     if (!patience || warp->loops[loop->index].iteration + 1 < patience ||
         gm_in_loop(loop, block->next[0]) == gm_in_loop(loop, block->next[1]))

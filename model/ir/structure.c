@@ -158,7 +158,20 @@ static void funnel(gm_graph *graph, gm_block *header, gm_block_list edges, uint3
     }
 }
 
-/* Returns whether the loop lacked a preheader or a latch of its own. */
+/* Clang closes a loop with a test that leaves it and then a jump back. The test is the latch. */
+static bool skip_bare_latch(gm_loop *loop) {
+    gm_block *jump = loop->latch, *test = jump->previous.items[0];
+    if (jump == loop->header || jump->insts.count || jump->previous.count != 1 ||
+        test->loop != loop || !test->next[1])
+        return false;
+    test->next[test->next[0] != jump] = loop->header;
+    loop->header->previous.items[gm_edge_index(jump, loop->header)] = test;
+    jump->next[0] = NULL;
+    jump->previous.count = 0;
+    return true;
+}
+
+/* Returns whether the loop had to be given another preheader or latch. */
 static bool normalise_loop(gm_graph *graph, gm_loop *loop, gm_task *scratch) {
     gm_block_list entries = {0}, latches = {0};
     GM_EACH_OF (gm_block, from, loop->header->previous) {
@@ -175,7 +188,7 @@ static bool normalise_loop(gm_graph *graph, gm_loop *loop, gm_task *scratch) {
         loop->latch = latches.items[0];
     else
         funnel(graph, loop->header, latches, loop->header->rank);
-    return !has_preheader || !has_latch;
+    return !has_preheader || !has_latch || skip_bare_latch(loop);
 }
 
 typedef struct nest {

@@ -1,4 +1,6 @@
 /* The accesses and the work that instructions stand for, counted by hand for one warp. */
+#include "model/ir/induction.h"
+#include "model/passes/compile.h"
 #include "tests/ptx/kernels.h"
 
 #define FOUR "{%r0, %r1, %r2, %r3}"
@@ -113,7 +115,28 @@ START_TEST(an_unmodelled_instruction_that_never_runs_marks_nothing) {
     ck_assert_uint_eq(analysis_of(program, 32, 0)->incomplete, 0);
 }
 
+START_TEST(a_loop_that_ends_in_a_jump_is_still_counted) {
+    const gm_program *program =
+        program_of("", "mov.u32 %r0, 0; again: st.volatile.global.u32 [%o], %r0;"
+                       "add.u32 %r0, %r0, 1; setp.eq.u32 %p0, %r0, 100000000;"
+                       "@%p0 bra done; bra.uni again; done:");
+    gm_launch launch = launch_of(program, 32, 0);
+    const gm_graph *graph = gm_run_passes(test_task(), program, &launch);
+    ck_assert_ptr_nonnull(gm_counted_test(graph, graph->loops.items[0]).compare);
+}
+
+START_TEST(what_is_unknown_leads_into_no_trap) {
+    const gm_analysis *analysis = analysis_of(
+        program_of("", "mov.u32 %r0, %envreg1; setp.ne.u32 %p0, %r0, 0; @%p0 bra valid; trap;"
+                       "valid: st.global.u32 [%o], %l;"),
+        32, 0);
+    ck_assert_double_eq(analysis->counters.global_store.requests, 1);
+    ck_assert_uint_ne(analysis->incomplete, 0);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, what_is_unknown_leads_into_no_trap);
+    tcase_add_test(tests, a_loop_that_ends_in_a_jump_is_still_counted);
     tcase_add_loop_test(tests, accesses_are_those_of_the_machine_code, 0, GM_COUNT(ACCESSES));
     tcase_add_loop_test(tests, arithmetic_is_counted_once, 0, GM_COUNT(WORK));
     tcase_add_test(tests, an_unmodelled_instruction_marks_figures_and_its_wait_ends);
