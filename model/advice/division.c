@@ -5,9 +5,22 @@
 /* Of the warps' time, on the lines that divide. */
 static const double LEAST_SHARE = 0.1;
 
+/* To unroll a grid-stride loop the compiler divides, before the loop and on its line. */
+static bool counts_trips(const gm_graph *graph, const gm_inst *inst) {
+    const gm_block *home = gm_def(graph, inst->results[0])->block;
+    GM_EACH_OF (gm_loop, loop, graph->loops) {
+        const gm_inst *test = gm_branch_of(loop->latch);
+        if (test && test->place.source == inst->place.source &&
+            test->place.line == inst->place.line && home->loop == loop->parent &&
+            home->index < loop->header->index)
+            return true;
+    }
+    return false;
+}
+
 static bool is_slow_division(const gm_graph *graph, const gm_inst *inst) {
     return (inst->op == GM_OP_DIV || inst->op == GM_OP_REM) && gm_is_integer(inst->type) &&
-           !gm_is_constant(graph, inst->sources[1]);
+           !gm_is_constant(graph, inst->sources[1]) && !counts_trips(graph, inst);
 }
 
 static void use_shifts(gm_graph *graph, const void *data) {

@@ -133,6 +133,9 @@ static const struct {
     {"grid: n / 16\nblock: 16", GID "b[i] = __shfl_sync(0xffff, a[i], 0);", "block_size"},
     {TILES, XY "b[x * 4096 + y] = __shfl_xor_sync(~0u, a[x * 4096 + y], 1);", "swap_threads"},
     {USUAL_BLOCKS, GID "b[i] = a[i + 1];", "wider_loads"},
+    {"grid: 4096\nblock: 256",
+     GID "int step = blockDim.x * gridDim.x; for (; i < 1000003; i += step) b[i] += a[i];",
+     "division"},
     {USUAL_BLOCKS, GID "b[i + 8] = a[i + 7] + a[i + 8] + a[i + 9];", "align"},
     {"grid: n / 512\nblock: 256", GID "((double *)b)[i] = ((double *)a)[i] * 0.3;", "fp64"}};
 
