@@ -9,6 +9,7 @@ typedef struct evaluator {
     gm_c_parser parser;
     gm_params params;
     bool real;
+    bool is_source;   /* a #if, whose writer means C */
     bool is_skipping; /* in an operand that C does not evaluate, where only names can be wrong */
 } evaluator;
 
@@ -132,8 +133,20 @@ static gm_number evaluate_if(evaluator *in, bool is_needed, const gm_c_node *nod
     return value;
 }
 
+/* 2^n, 10^9, n^2 or n^3. An exclusive or with such a number can have it in hexadecimal. */
+static bool looks_like_power(const gm_c_node *node) {
+    return gm_c_among(node->a->last->text, "2 10") || gm_c_among(node->b->first->text, "2 3 4");
+}
+
+_Noreturn static void fail_power(const evaluator *in, const gm_c_node *node, const char *problem) {
+    gm_fail_hint(in->parser.task, node->token->place, "write a power as n * n, 1 << 20 or 1e9",
+                 "%s", problem);
+}
+
 static gm_number binary(evaluator *in, const gm_c_node *node) {
     const char *sign = node->token->text;
+    if (*sign == '*' && gm_c_is(node->b->first, "*"))
+        fail_power(in, node, "C has no '**'");
     gm_number a = evaluate(in, node->a);
     if (gm_c_among(sign, "&& ||")) {
         bool is_decided = (a.real != 0) == (*sign == '|');
@@ -145,9 +158,8 @@ static gm_number binary(evaluator *in, const gm_c_node *node) {
         static const char *const true_for[] = {"< <= !=", "<= >= ==", "> >= !="};
         return whole(gm_c_among(sign, true_for[order(a, b) + 1]));
     }
-    if (*sign == '^' && gm_c_among(node->a->token->text, "2 10"))
-        gm_fail_hint(in->parser.task, node->token->place, "write a power as 1 << 20 or 1e9",
-                     "'^' is C's exclusive or, not a power");
+    if (*sign == '^' && !in->is_source && (in->real || looks_like_power(node)))
+        fail_power(in, node, "'^' is C's exclusive or, not a power");
     if (strchr("/%", *sign) && b.real == 0)
         return fault(in, node, "divides by zero");
     if (strchr("+-*/", *sign) && (a.is_float || b.is_float))
@@ -218,14 +230,17 @@ static gm_number evaluate(evaluator *in, const gm_c_node *node) {
     return in->real ? fraction(value.real) : value;
 }
 
-gm_number gm_c_evaluate_tokens(gm_task *task, const gm_c_token *tokens, gm_params params,
-                               bool real) {
-    evaluator in = {{task, tokens}, params, real};
-    const gm_c_node *node = gm_c_conditional(&in.parser);
-    gm_c_expect_end(&in.parser);
-    return evaluate(&in, node);
+static gm_number evaluate_whole_text(evaluator *in) {
+    const gm_c_node *node = gm_c_conditional(&in->parser);
+    gm_c_expect_end(&in->parser);
+    return evaluate(in, node);
+}
+
+bool gm_c_condition_holds(gm_task *task, const gm_c_token *tokens) {
+    return evaluate_whole_text(&(evaluator){{task, tokens}, .is_source = true}).real != 0;
 }
 
 gm_number gm_cudac_constant(gm_task *task, gm_snippet expression, gm_params params, bool real) {
-    return gm_c_evaluate_tokens(task, gm_c_lex(task, expression).items, params, real);
+    return evaluate_whole_text(
+        &(evaluator){{task, gm_c_lex(task, expression).items}, params, real});
 }

@@ -4,8 +4,7 @@
 #include "src/cudac/cudac.h"
 #include "src/cudac/token.h"
 
-/* gm_cudac_constant() of tokens that end in GM_C_END. */
-gm_number gm_c_evaluate_tokens(gm_task *task, const gm_c_token *tokens, gm_params params,
-                               bool real);
+/* The condition of a #if, as numbers and operators that end in GM_C_END. */
+bool gm_c_condition_holds(gm_task *task, const gm_c_token *tokens);
 
 #endif

@@ -73,7 +73,7 @@ static bool holds(preprocessor *in, const gm_c_token *line) {
         }
         GM_PUSH(in->task, numbers, token);
     }
-    return gm_c_evaluate_tokens(in->task, numbers.items, (gm_params){0}, false).real != 0;
+    return gm_c_condition_holds(in->task, numbers.items);
 }
 
 static bool branch_holds(preprocessor *in, const gm_c_token *line) {

@@ -64,6 +64,8 @@ static const struct {
     {"(n", "expected ')'", "", 3, 9},
     {"n n", "expected an operator", "", 3, 9},
     {"2^20", "not a power", "1 << 20", 3, 8},
+    {"2*64^3", "not a power", "n * n", 3, 11},
+    {"64**3", "no '**'", "n * n", 3, 9},
     {"12abc", "not a number", "", 3, 7},
     {"dt % 2", "whole numbers", "", 3, 10},
     {"n \xe2\x88\x92 1", "means nothing", "pasted", 3, 9},
