@@ -210,6 +210,21 @@ static void note_mismatch(gm_findings *notes, const json_t *const results[2]) {
         gm_note(notes, "The old result is for %s and the new one for %s.", was, is);
 }
 
+/* A log's kernels are each judged on their own architecture, whatever the default device is. */
+static void put_devices(gm_node root, gm_standings side, const char *usual) {
+    gm_node list = gm_put_list(root, "judged_on");
+    gm_names seen = {0};
+    GM_EACH (gm_standing, one, side) {
+        const char *device = gm_get_text(one->json, "device");
+        device = device ? device : usual;
+        if (!device || one->is_device_function || one->is_unreadable ||
+            gm_names_find(&seen, device, strlen(device)))
+            continue;
+        gm_names_set(root.task, &seen, device, strlen(device), one);
+        gm_put_text(list, NULL, device);
+    }
+}
+
 static void diff(gm_task *task, gm_node root, void *data) {
     static const char *const lists[] = {"kernels", "added", "removed", "problems", "assumptions"};
     const request *asked = data;
@@ -231,6 +246,7 @@ static void diff(gm_task *task, gm_node root, void *data) {
     note_mismatch(&notes, results);
 
     gm_put_text(root, "device", gm_get_text(results[1], "device"));
+    put_devices(root, after, gm_get_text(results[1], "device"));
     bool is_pipeline = !strcmp(gm_get_text(results[1], "command"), "pipeline");
     gm_put_text(root, "subject", is_pipeline ? "pipeline" : "kernel");
     gm_put_text(root, "old", asked->paths[0]);

@@ -189,6 +189,61 @@ static void finish_side(gm_findings *notes, side *one) {
         gm_note(notes, "%s", json_string_value(json_array_get(assumptions, i)));
 }
 
+enum { FOR_REPORTS = 1, FOR_KERNELS = 2, FOR_PIPELINES = 4 };
+
+static unsigned kind_of(gm_task *task, const side *one) {
+    if (one->kernel)
+        return gm_is_pipeline(task, one->kernel) ? FOR_PIPELINES : FOR_KERNELS;
+    return one->result ? 0 : FOR_REPORTS;
+}
+
+static const char *first_of(const char *const *list) {
+    return list ? *list : NULL;
+}
+
+/* A flag that neither side takes would leave a check in place that does not check what it says. */
+static void refuse_idle_flags(gm_task *task, const side sides[2], const gm_diff_options *options) {
+    gm_inspect_options report;
+    gm_kernel_options source;
+    gm_launch_options launch;
+    gm_pipeline_options pipeline;
+    gm_read_options(task, &report, sizeof report, options->inspect);
+    gm_read_options(task, &source, sizeof source, options->kernel);
+    gm_read_options(task, &launch, sizeof launch, options->launch);
+    gm_read_options(task, &pipeline, sizeof pipeline, options->pipeline);
+    const struct {
+        const char *name, *for_reports, *for_kernels, *for_pipelines;
+    } flags[] = {
+        {"--block", report.block, launch.block},
+        {"--dynamic-smem", report.dynamic_smem, launch.dynamic_smem},
+        {"--kernel", report.kernel, launch.kernel},
+        {"--launches", report.launches},
+        {"--arch", report.arch},
+        {"--grid", NULL, launch.grid},
+        {"--regs", NULL, launch.registers},
+        {"--arg", NULL, first_of(launch.args)},
+        {"--symbol", NULL, first_of(launch.symbols)},
+        {"--set", NULL, first_of(launch.params), first_of(pipeline.params)},
+        {"--compiler", NULL, source.compiler, source.compiler},
+        {"-I", NULL, first_of(source.include_folders), first_of(source.include_folders)},
+        {"-D", NULL, first_of(source.defines), first_of(source.defines)},
+        {"--compiler-flag", NULL, first_of(source.compiler_flags), first_of(source.compiler_flags)},
+        {"--launch", NULL, NULL, pipeline.launch},
+        {"--launch-cost", NULL, NULL, pipeline.launch_cost}};
+    static const char *const kinds[] = {"a saved result", [FOR_REPORTS] = "a tool's report",
+                                        [FOR_KERNELS] = "a kernel", [FOR_PIPELINES] = "a pipeline"};
+    unsigned before = kind_of(task, &sides[0]), after = kind_of(task, &sides[1]);
+    for (size_t i = 0; i < GM_COUNT(flags); i++) {
+        unsigned takers = (flags[i].for_reports ? FOR_REPORTS : 0) |
+                          (flags[i].for_kernels ? FOR_KERNELS : 0) |
+                          (flags[i].for_pipelines ? FOR_PIPELINES : 0);
+        if (takers && !(takers & (before | after)))
+            gm_fail_hint(task, GM_NOWHERE, "leave it out", "%s does not apply to %s%s%s",
+                         flags[i].name, kinds[before], before == after ? "" : " or ",
+                         before == after ? "" : kinds[after]);
+    }
+}
+
 void gm_load_sides(gm_findings *notes, const char *const paths[2], const gm_device *device,
                    const gm_diff_options *options, const json_t *results[2]) {
     side sides[2] = {{paths[0], gm_start_inspection(notes->task, device, options->inspect)}};
@@ -198,6 +253,7 @@ void gm_load_sides(gm_findings *notes, const char *const paths[2], const gm_devi
         if (!sides[i].result && !sides[i].kernel)
             gm_select_kernels(&sides[i].inspection);
     }
+    refuse_idle_flags(notes->task, sides, options);
     for (int i = 0; i < 2; i++)
         if (sides[i].kernel)
             sides[i].result =

@@ -21,9 +21,13 @@ static void write_verdict(gm_page *page, const json_t *result) {
         verdict = gm_styled(page, GM_BAD, "The comparison is incomplete.");
     else if (compared == 0)
         verdict = gm_styled(page, GM_WARN, "The two have no kernel in common.");
-    const char *device = gm_get_text(result, "device");
+    size_t count = gm_get_count(result, "judged_on");
+    const char **devices = GM_NEW(task, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        devices[i] = json_string_value(json_array_get(gm_get(result, "judged_on"), i));
     gm_page_paragraph(page, "%s Compared %s%s%s.", verdict, gm_show_plural(task, compared, subject),
-                      device ? "; the device is " : "", device ? device : "");
+                      count ? " on " : "",
+                      count ? gm_show_series(task, devices, count, "and") : "");
     gm_page_list(page, NULL, gm_get(result, "problems"));
 }
 

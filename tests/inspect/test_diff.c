@@ -56,6 +56,26 @@ START_TEST(the_block_decides_what_fits) {
 }
 END_TEST
 
+START_TEST(a_flag_that_neither_side_takes_is_refused) {
+    const char *log = write_file("log", report(0, "8 registers"));
+    const char *kernel = "examples/vector_add.yaml", *pipeline = "examples/pipelines/serial.yaml";
+    const char *saved = write_file("saved", GPUMODEL("analyze", kernel, "--json").out);
+    const char *const cases[][3] = {
+        {log, "--set=n=1", "--set does not apply to a tool's report"},
+        {log, "--regs=8", "--regs does not"},
+        {kernel, "--launch=graph", "--launch does not apply to a kernel"},
+        {kernel, "--arch=sm_90", "--arch does not"},
+        {pipeline, "--block=32", "--block does not apply to a pipeline"},
+        {saved, "--block=32", "does not apply to a saved result"}};
+    for (size_t i = 0; i < GM_COUNT(cases); i++) {
+        run done = GPUMODEL("diff", cases[i][0], cases[i][0], cases[i][1]);
+        ck_assert_int_eq(done.status, 2);
+        assert_contains(done.err, cases[i][2]);
+    }
+    ck_assert_int_eq(GPUMODEL("diff", saved, kernel, "--set=threads=32").status, 1);
+}
+END_TEST
+
 START_TEST(added_and_removed_kernels_are_listed) {
     const char *kept = report(0, "8 registers");
     run done =
@@ -186,10 +206,19 @@ START_TEST(sweeps_compare_run_by_run) {
 }
 END_TEST
 
+START_TEST(the_answer_names_what_the_kernels_were_judged_on) {
+    const char *log = write_file("log", ptxas_report("a", "sm_86", 0, "8 registers"));
+    assert_contains(GPUMODEL("diff", log, log).out, "1 kernel on sm_86.");
+    assert_contains(GPUMODEL("diff", log, log, "--device=4090").out, "1 kernel on rtx-4090.");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_answer_names_what_the_kernels_were_judged_on);
     tcase_add_loop_test(tests, a_change_has_its_effect, 0, GM_COUNT(changes));
     tcase_add_test(tests, it_is_silent_about_41_registers_becoming_43);
     tcase_add_test(tests, the_block_decides_what_fits);
+    tcase_add_test(tests, a_flag_that_neither_side_takes_is_refused);
     tcase_add_test(tests, added_and_removed_kernels_are_listed);
     tcase_add_loop_test(tests, a_kernel_stays_itself_with_another_parameter_or_file_mark, 0, 3);
     tcase_add_loop_test(tests, equal_builds_from_different_tools_agree, 0, 2);
