@@ -83,6 +83,9 @@ static void run_expression(reading *job) {
     uint32_t block[3], grid[3], warps = read_block(job, block);
     for (int axis = 0; axis < 3; axis++)
         grid[axis] = index.uses_block_index[axis] ? BLOCKS_PER_AXIS : 1;
+    if (index.uses_grid_dim)
+        gm_assume(job->root, "gridDim is taken to be (%u, %u, %u); for another, write the number.",
+                  grid[0], grid[1], grid[2]);
     uint32_t(*blocks)[3] = gm_alloc(
         task, CORNER_EDGE * CORNER_EDGE * CORNER_EDGE + 3 * BLOCKS_PER_AXIS, sizeof *blocks);
     size_t count = sample_blocks(grid, blocks);

@@ -94,6 +94,12 @@ static bool is_flag(gm_cli *cli, const char *word) {
     return word[1] == '-' || strlen(name) == 2 || find_option(cli, gm_cli_format(cli, "-%s", name));
 }
 
+/* What follows --compiler-flag may be spelled like one of ours: -DTILE=32. */
+static bool is_next_flag(gm_cli *cli, const gm_cli_option *option, const char *word) {
+    bool takes_a_flag = strcmp(option->value, "FLAG") == 0 && strncmp(word, "--", 2) != 0;
+    return !takes_a_flag && find_option(cli, flag_name(cli, word));
+}
+
 /* Returns how many words the flag took. */
 static size_t read_flag(gm_cli *cli, char *const *words) {
     const char *name = flag_name(cli, words[0]), *attached = words[0] + strlen(name);
@@ -105,7 +111,7 @@ static size_t read_flag(gm_cli *cli, char *const *words) {
     if (*attached && !option->value)
         gm_cli_fail(cli, NULL, "%s takes no value", option->name);
     bool takes_next = option->value && !*attached;
-    if (takes_next && (!words[1] || find_option(cli, flag_name(cli, words[1]))))
+    if (takes_next && (!words[1] || is_next_flag(cli, option, words[1])))
         gm_cli_fail(cli, gm_cli_format(cli, "%s %s: %s", name, option->value, option->help),
                     "%s needs a value", name);
     const char *value = takes_next ? words[1] : attached + (*attached == '=');

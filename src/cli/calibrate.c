@@ -7,6 +7,8 @@ static gm_result *run(gm_cli *cli) {
                                     gm_cli_value(cli, "--output"),
                                     gm_cli_has(cli, "--force"),
                                     gm_cli_has(cli, "--curves")};
+    if (options.overwrite && !options.path)
+        gm_cli_fail(cli, "add -o FILE", "--force has no file to replace");
     gm_card *card = gm_cli_card(cli);
     gm_result *result;
     gm_cli_card_done(cli, card, gm_calibrate(card, &options, &result, &cli->error));

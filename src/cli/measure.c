@@ -43,7 +43,13 @@ static gm_result *run(gm_cli *cli) {
     gm_launch_options launch = gm_cli_launch(cli);
     const gm_kernel *kernel = gm_cli_kernel(cli);
     gm_result *result;
+    if (options.no_model)
+        refuse_flags(cli, (const char *const[]){"--exact", NULL}, "--no-model");
     if (gm_cli_has(cli, "--emit")) {
+        static const char *const of_runs[] = {"--cache",    "--runs",   "--exact",
+                                              "--no-model", "--gpu",    "--no-counters",
+                                              "--record",   "--replay", NULL};
+        refuse_flags(cli, of_runs, "--emit, which runs nothing");
         gm_cli_check(cli,
                      gm_measure_source(kernel, gm_cli_device(cli), &launch, &result, &cli->error));
         return result;

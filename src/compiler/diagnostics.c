@@ -8,6 +8,10 @@
 
 enum { MAX_QUOTED = 1500 };
 
+static const char header_hint[] =
+    "name the header's folder with -I; or, if the kernel itself is plain CUDA C, use --compiler "
+    "builtin, which passes over includes and host code";
+
 static bool is_named(const char *path, const char *name) {
     const char *slash = strrchr(path, '/');
     return strcmp(slash ? slash + 1 : path, name) == 0;
@@ -82,8 +86,7 @@ _Noreturn static void fail_at(gm_task *task, const gm_compile_request *request, 
                      "nvcc cannot instantiate '%.200s': %.*s", request->instance, MAX_QUOTED,
                      message);
     bool lacks_header = strstr(message, "No such file") || strstr(message, "file not found");
-    gm_fail_hint(task, place, lacks_header ? "name the header's folder with -I" : NULL,
-                 "nvcc: %.*s", MAX_QUOTED, message);
+    gm_fail_hint(task, place, lacks_header ? header_hint : NULL, "nvcc: %.*s", MAX_QUOTED, message);
 }
 
 void gm_fail_to_compile(gm_task *task, const gm_compile_request *request, const char *output) {

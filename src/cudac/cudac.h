@@ -37,7 +37,7 @@ typedef struct gm_index_expression {
     /* The first name that means nothing in a block of one warp (threadIdx.y, warp), or NULL. */
     const char *needs_block;
     gm_place needs_block_place;
-    bool uses_block_index[3];
+    bool uses_block_index[3], uses_grid_dim;
 } gm_index_expression;
 
 /* An element index over threadIdx, blockIdx, blockDim, lane, warp, tid and `names`. */

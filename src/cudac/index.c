@@ -13,6 +13,7 @@ void gm_c_note_special(gm_c_reader *reader, uint32_t special, const char *name) 
     gm_index_expression *result = &reader->index->result;
     if (special >= GM_BLOCK_INDEX && special < GM_GRID_DIM)
         result->uses_block_index[special - GM_BLOCK_INDEX] = true;
+    result->uses_grid_dim |= special >= GM_GRID_DIM && special < GM_LANE;
     bool needs_block = special == GM_WARP || (special < GM_BLOCK_INDEX && special % 3);
     if (needs_block && !result->needs_block) {
         result->needs_block = name;

@@ -168,6 +168,18 @@ static const char *architectures_that_match(gm_task *task, const char *typed) {
     return gm_text_string(&list);
 }
 
+/* Those with the same model's number, such as the 4070 of "RTX 4070 Ti". */
+static const char *gpus_of_model(gm_task *task, const char *name) {
+    spelling typed = spell(name);
+    for (size_t i = 0; i < typed.words; i++) {
+        const char *word = gm_substring(task, typed.letters + typed.starts[i],
+                                        typed.starts[i + 1] - typed.starts[i]);
+        if (strpbrk(word, "0123456789"))
+            return gpus_that_match(task, word, SHORT_FORM);
+    }
+    return "";
+}
+
 /* The id that starts with what was typed, else the closest, whole or by one of its words. */
 static const char *nearest_gpu(gm_task *task, const char *typed) {
     gm_suggestion suggestion = {without_brand(typed)};
@@ -194,6 +206,8 @@ _Noreturn static void fail_unknown(gm_task *task, const char *name, const char *
                                    gm_place asked_at) {
     const char *near = architectures_that_match(task, typed);
     near = *near ? near : gpus_that_match(task, typed, PART);
+    const char *of_model = gpus_of_model(task, name);
+    near = *near || strchr(of_model, ',') ? near : of_model;
     near = *near ? near : nearest_gpu(task, typed);
     const char *guess = strchr(near, ',') ? gm_format(task, "did you mean one of %s? ", near)
                         : *near           ? gm_format(task, "did you mean '%s'? ", near)

@@ -106,6 +106,9 @@ static void refuse_source_options(const gm_use *use, const char *name) {
     if (options->args && *options->args)
         gm_fail_hint(task, gm_argument(task, "--arg", *options->args).start,
                      "change its params with --set NAME=VALUE", "a sketch takes no arguments");
+    if (use->kernel->compiler && strcmp(use->kernel->compiler, "nvcc") == 0)
+        gm_add_assumption(use, "A sketch is read with no compiler, whatever --compiler says. For "
+                               "nvcc's figures, analyse what 'measure --emit' prints.");
 }
 
 void gm_settle_sketch(const gm_use *use) {

@@ -159,7 +159,10 @@ static void write_roof(gm_page *page, const json_t *roofline) {
     const char *bound = gm_get_text(roofline, "bound");
     double percent = gm_get_number(roofline, "achieved_percent");
     const char *floor = time_at(task, roofline, "time_us");
-    if (percent >= NEAR_ROOF_PERCENT)
+    if (percent < NEAR_ROOF_PERCENT && gm_get_number(roofline, "bytes") == 0)
+        gm_page_field(page, "Roofline",
+                      "no DRAM traffic, so no memory roof; the arithmetic alone takes %s", floor);
+    else if (percent >= NEAR_ROOF_PERCENT)
         gm_page_field(page, "Roofline", "%s-bound, at %.0f%% of that roof, where it would take %s",
                       bound, percent, floor);
     else

@@ -26,12 +26,26 @@ void gm_table_cell(gm_table *table, const char *format, ...) {
 }
 
 /* The widest column that may still shrink, or NULL. */
-static size_t *widest_text_column(const char *layout, size_t *widths) {
+static size_t *widest_text_column(const char *layout, size_t *widths, const size_t *least) {
     size_t *widest = NULL;
     for (size_t i = 0; layout[i]; i++)
-        if (layout[i] != 'r' && widths[i] > (widest ? *widest : NARROWEST_COLUMN))
+        if (layout[i] != 'r' && widths[i] > (widest ? *widest : NARROWEST_COLUMN) &&
+            (!least || widths[i] > least[i]))
             widest = &widths[i];
     return widest;
+}
+
+/* What each wrapped column needs to break no word, short of half the page. */
+static size_t *longest_words(const gm_table *table, size_t columns) {
+    size_t *longest = GM_NEW(table->page->task, size_t, columns);
+    for (size_t i = 0; i < table->cells.count; i++)
+        for (const char *at = table->cells.items[i]; *at && table->layout[i % columns] == 'l';) {
+            size_t length = strcspn(at, " "), width = gm_columns(at, length);
+            if (width < table->page->width / 2)
+                longest[i % columns] = GM_MAX(longest[i % columns], width);
+            at += length + (at[length] == ' ');
+        }
+    return longest;
 }
 
 static size_t *column_widths(const gm_table *table, size_t columns) {
@@ -43,8 +57,10 @@ static size_t *column_widths(const gm_table *table, size_t columns) {
     }
     for (size_t i = 0; i < columns; i++)
         total += widths[i] ? widths[i] + GUTTER : 0;
+    const size_t *words = longest_words(table, columns);
     for (; total > page->width + GUTTER; total--) {
-        size_t *widest = widest_text_column(table->layout, widths);
+        size_t *widest = widest_text_column(table->layout, widths, words);
+        widest = widest ? widest : widest_text_column(table->layout, widths, NULL);
         if (!widest)
             break;
         --*widest;

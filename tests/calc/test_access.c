@@ -209,7 +209,13 @@ START_TEST(bad_input_is_explained) {
 }
 END_TEST
 
+START_TEST(the_grid_that_an_index_sees_is_stated) {
+    assert_contains(GPUMODEL("coalesce", "lane * gridDim.x + blockIdx.x").out, "(128, 1, 1)");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_grid_that_an_index_sees_is_stated);
     tcase_add_test(tests, every_measured_request_matches);
     tcase_add_loop_test(tests, sectors_follow_the_index, 0, GM_COUNT(global_cases));
     tcase_add_test(tests, names_blocks_and_casts);

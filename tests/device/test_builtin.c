@@ -187,7 +187,8 @@ static const char *const bad_names[][3] = {
     {"h100-smx", "unknown device", "'h100-sxm'"},
     {"RTX 2080", "unknown device", "'rtx-2080-ti'"},
     {"NVIDIA GeForce RTX 4060", "unknown device", "'rtx-4060-laptop'"},
-    {"4070 ti", "unknown device", ""},
+    {"RTX 4070 Ti", "unknown device", "'rtx-4070'"},
+    {"Tesla V100-PCIE-16GB", "unknown device", "'v100-sxm2'"},
     {"l40", "unknown device", "'l40s'"},
     {"blackwell", "unknown device", "sm_100, sm_103"},
     {"90", "unknown device", "'sm_90'"},
@@ -233,6 +234,7 @@ START_TEST(the_command_lists_and_describes) {
     ck_assert_double_eq(gm_get_number(one.json, "dram.bandwidth"), 1008e9);
     ck_assert_str_eq(gm_get_text(one.json, "figures[0].basis"), "documented");
     assert_contains(GPUMODEL("devices", "4090").out, "Ada whitepaper");
+    assert_contains(GPUMODEL("devices", "h100-sxm").out, "ordered_read_queue_cycles");
     assert_contains(GPUMODEL("devices", "8.6").out, "an architecture");
     ck_assert_int_eq(GPUMODEL("devices", "h100").status, 2);
 }

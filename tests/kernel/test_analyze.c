@@ -211,7 +211,13 @@ START_TEST(an_index_that_wraps_round_reads_the_whole_array) {
     assert_within(gm_get_number(result, "dram.read_bytes"), 4194304 * sizeof(float), 0.02);
 }
 
+START_TEST(a_kernel_inside_l2_is_not_set_under_the_compute_roof) {
+    run done = GPUMODEL("analyze", "examples/vector_add.yaml", "--set=n=65536", "--cache=warm");
+    assert_contains(done.out, "no DRAM traffic");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_kernel_inside_l2_is_not_set_under_the_compute_roof);
     tcase_add_test(tests, an_index_that_wraps_round_reads_the_whole_array);
     tcase_add_test(tests, idle_blocks_at_the_end_of_the_grid_hide_no_work);
     tcase_add_test(tests, a_device_of_unknown_memory_says_so);

@@ -130,7 +130,29 @@ START_TEST(sketch_and_its_cuda_agree) {
     }
 }
 
+START_TEST(a_compilers_flag_may_be_spelled_like_one_of_ours) {
+    const char *path = write_file("k.cu", "__global__ void k(int *a) { a[threadIdx.x * S] = 0; }");
+    const json_t *result =
+        answer_of(GPUMODEL("analyze", path, "--compiler=builtin", "--compiler-flag", "-DS=2",
+                           "--grid=1", "--block=32", "--arg=i32:64", "--json"));
+    assert_within(gm_get_number(result, "global.store.sectors"), 8, 0);
+}
+
+START_TEST(a_sketch_says_that_nvcc_did_not_read_it) {
+    assert_contains(GPUMODEL("analyze", "examples/stencil.yaml", "--compiler=nvcc").out,
+                    "A sketch is read with no compiler");
+}
+
+START_TEST(a_missing_header_points_to_the_builtin_reader) {
+    const char *path = write_file("k.cu", "#include <absent/extension.h>\n__global__ void k() {}");
+    if (has_nvcc())
+        assert_contains(GPUMODEL("analyze", path).err, "--compiler builtin");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_missing_header_points_to_the_builtin_reader);
+    tcase_add_test(tests, a_sketch_says_that_nvcc_did_not_read_it);
+    tcase_add_test(tests, a_compilers_flag_may_be_spelled_like_one_of_ours);
     tcase_add_test(tests, triton_needs_only_a_grid_and_its_own_arguments);
     tcase_add_test(tests, ptx_binds_the_block_and_the_architecture);
     tcase_add_test(tests, triton_is_read_from_memory);
