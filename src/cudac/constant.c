@@ -177,15 +177,43 @@ static gm_number conditional(evaluator *in, const gm_c_node *node) {
     return holds ? choose(b, c) : choose(c, b);
 }
 
+static gm_number rounded(evaluator *in, const gm_c_node *node, const char *name) {
+    const gm_c_node *operand = node->items.items[0];
+    gm_number value = evaluate(in, operand);
+    if (value.is_float) {
+        double result = *name == 'c' ? ceil(value.real) : floor(value.real);
+        return fits_integer(result) ? whole((int64_t)result) : overflow(in, node);
+    }
+    if (*name == 'c' && operand->kind == GM_C_BINARY && gm_c_is(operand->token, "/"))
+        gm_fail_hint(in->parser.task, operand->token->place, "write cdiv(a, b)",
+                     "this division of whole numbers has rounded down before ceil sees it");
+    return value;
+}
+
+static gm_number divided_up(evaluator *in, const gm_c_node *node, gm_number a, gm_number b) {
+    int64_t count = integer_operand(in, node, a), size = integer_operand(in, node, b);
+    if (size <= 0)
+        return fault(in, node, "needs a divisor above 0");
+    return whole(count / size + (count % size > 0));
+}
+
 static gm_number call(evaluator *in, const gm_c_node *node) {
-    if (!gm_c_among(node->name, "min max std::min std::max"))
-        gm_fail_hint(in->parser.task, node->token->place, "the functions here are min and max",
+    const char *name = node->name + (strncmp(node->name, "std::", 5) == 0 ? 5 : 0);
+    if (!gm_c_among(name, "min max cdiv ceil floor"))
+        gm_fail_hint(in->parser.task, node->token->place,
+                     "the functions here are min, max, ceil, floor and cdiv, which divides and "
+                     "rounds up",
                      "unknown function '%.80s'", node->name);
-    if (node->items.count != 2)
-        gm_fail(in->parser.task, node->token->place, "%s takes 2 arguments, not %zu", node->name,
-                node->items.count);
+    bool rounds = gm_c_among(name, "ceil floor");
+    if (node->items.count != (rounds ? 1 : 2))
+        gm_fail(in->parser.task, node->token->place, "%s takes %s, not %zu", node->name,
+                rounds ? "1 argument" : "2 arguments", node->items.count);
+    if (rounds)
+        return rounded(in, node, name);
     gm_number a = evaluate(in, node->items.items[0]), b = evaluate(in, node->items.items[1]);
-    return (order(a, b) < 0) == (strstr(node->name, "min") != NULL) ? choose(a, b) : choose(b, a);
+    if (*name == 'c')
+        return divided_up(in, node, a, b);
+    return (order(a, b) < 0) == (strcmp(name, "min") == 0) ? choose(a, b) : choose(b, a);
 }
 
 static gm_number cast(evaluator *in, const gm_c_node *node, const gm_c_node *operand) {

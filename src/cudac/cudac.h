@@ -22,8 +22,9 @@ typedef struct gm_params {
     size_t count;
 } gm_params;
 
-/* A C expression over numbers, `params`, min and max, in checked 64-bit arithmetic. A literal with
- * no decimal point whose value is whole (1e9) is an integer. With `real`, all is done in doubles.
+/* A C expression over numbers, `params` and a few functions, in checked 64-bit arithmetic. A
+ * literal with no decimal point whose value is whole (1e9) is an integer. With `real`, all is done
+ * in doubles.
  */
 gm_number gm_cudac_constant(gm_task *task, gm_snippet expression, gm_params params, bool real);
 

@@ -115,6 +115,9 @@ static const gm_c_node *postfix(gm_c_parser *parser) {
         if (gm_c_is(node.token, "[")) {
             node.kind = GM_C_SUBSCRIPT;
             node.b = gm_c_expression(parser);
+            if (node.b->kind == GM_C_COMMA && !gm_c_is(node.b->first, "("))
+                gm_fail_hint(parser->task, node.b->token->place, "write a[i][j], or one flat index",
+                             "in C, a[i, j] means a[j] and not two subscripts");
             gm_c_expect(parser, "]");
         } else if (gm_c_among(node.token->text, ". ->")) {
             node.kind = GM_C_MEMBER;

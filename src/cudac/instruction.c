@@ -116,7 +116,10 @@ gm_type gm_c_precision(gm_c_call call, const char *names) {
         gm_type widest = GM_S32;
         for (size_t i = 0; i < call.count; i++)
             widest = gm_c_common_type(widest, call.arguments[i].type->scalar);
-        return gm_types[widest].is_float && widest != GM_F64 ? GM_F32 : GM_F64;
+        /* As in C++, pow(x, 2) is a double's, even of a float. */
+        bool promotes = strcmp(call.name, "pow") == 0 && call.count == 2 &&
+                        gm_c_is_integer(call.arguments[1].type);
+        return gm_types[widest].is_float && widest != GM_F64 && !promotes ? GM_F32 : GM_F64;
     }
     char stem[32] = "";
     size_t length = strlen(call.name);

@@ -57,7 +57,9 @@ static gm_c_literal integer(gm_task *task, const gm_c_token *token, const char *
     if (base == 8 && digit_value(*at) < 10)
         malformed(task, token, "in C a leading 0 means octal; leave it out");
     if (at == digits || (*at && !gm_c_among(at, "u l ul lu ll ull llu")))
-        malformed(task, token, strcmp(at, "f") == 0 ? "a float needs a point, as in 1.0f" : NULL);
+        malformed(task, token,
+                  strcmp(at, "f") == 0 ? "a float needs a point, as in 1.0f"
+                                       : "write it as in C: 1000000, 1e6 or 1 << 20");
     return (gm_c_literal){integer_type(value, base == 10, at), value, (double)value};
 }
 

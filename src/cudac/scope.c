@@ -1,6 +1,7 @@
 /* Names, and what is said when one is unknown or needs a compiler. */
 #include "src/cudac/reader.h"
 
+#define SOURCE_HINT "put the kernel in a .cu file and analyse that, which compiles it with nvcc"
 #define COMPILER_HINT                                                                              \
     "install the CUDA Toolkit (it needs no GPU) and use --compiler nvcc, or analyse the PTX that " \
     "'nvcc -ptx -lineinfo' makes elsewhere"
@@ -12,9 +13,8 @@ void gm_c_refuse(const gm_c_parser *parser, gm_place place, const char *what) {
     if (reader->file)
         gm_fail_unavailable(parser->task, place, COMPILER_HINT,
                             "%s needs a compiler: the builtin reader takes plain CUDA C", what);
-    gm_fail_hint(parser->task, place,
-                 "put the kernel in a .cu file and analyse that, which compiles it with nvcc",
-                 "%s is beyond the plain CUDA C of a sketch", what);
+    gm_fail_hint(parser->task, place, SOURCE_HINT, "%s is beyond the plain CUDA C of a sketch",
+                 what);
 }
 
 const char *gm_c_syntax_hint(const gm_c_parser *parser) {
@@ -193,7 +193,7 @@ void gm_c_fail_unknown(gm_c_reader *reader, const char *kind, const char *name) 
     const char *remedy =
         reader->index ? gm_format(reader->task, "give its value with --set %.80s=VALUE", name)
                       : "declare it in the body, or add it to params or arrays";
-    if (hint && *kind == 'n')
-        hint = gm_format(reader->task, "%s If not, %s", hint, remedy);
+    if (hint && (*kind == 'n' || !reader->index))
+        hint = gm_format(reader->task, "%s If not, %s", hint, *kind == 'n' ? remedy : SOURCE_HINT);
     GM_C_FAIL(reader, hint ? hint : remedy, "unknown %s '%.80s'", kind, name);
 }

@@ -68,6 +68,7 @@ gm_instance *gm_instantiate(gm_task *task, const gm_kernel *kernel,
     else
         gm_settle_source(&use);
     gm_settle_symbols(&use);
+    gm_note_unused_work(&use);
     if (!instance->obstacle)
         instance->obstacle = gm_find_obstacle(task, instance, gpu);
     return instance;

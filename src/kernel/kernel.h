@@ -49,5 +49,6 @@ void gm_settle_source(const gm_use *use);
 void gm_settle_dimensions(const gm_use *use);
 
 void gm_add_assumption(const gm_use *use, const char *format, ...) GM_PRINTF(2, 3);
+void gm_note_unused_work(const gm_use *use);
 
 #endif

@@ -216,7 +216,29 @@ START_TEST(a_kernel_inside_l2_is_not_set_under_the_compute_roof) {
     assert_contains(done.out, "no DRAM traffic");
 }
 
+START_TEST(work_that_nothing_uses_is_mentioned) {
+    for (int stores = 0; stores < 2; stores++) {
+        const char *path = write_file(
+            "k.yaml", gm_format(test_task(),
+                                "format: 1\nkernel: k\ngrid: 1\nblock: 32\narrays:\n"
+                                "  a: {type: float3, shape: 32}\nbody: |\n"
+                                "  float3 v = a[threadIdx.x];\n  float x = v.x * v.x;\n  %s\n",
+                                stores ? "a[0].y = x;" : ""));
+        ck_assert_int_eq(!strstr(GPUMODEL("analyze", path).out, "Nothing uses what line 8"),
+                         stores);
+    }
+}
+
+START_TEST(a_whole_power_of_a_float_is_taken_in_double) {
+    const char *path = write_file("k.cu", "__global__ void k(float *a) { a[0] = pow(a[1], 2); }");
+    const json_t *result = answer_of(GPUMODEL("analyze", path, "--compiler=builtin", "--grid=1",
+                                              "--block=1", "--arg=f32:2", "--json"));
+    ck_assert_double_gt(gm_get_number(result, "flops.fp64"), 0);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_whole_power_of_a_float_is_taken_in_double);
+    tcase_add_test(tests, work_that_nothing_uses_is_mentioned);
     tcase_add_test(tests, a_kernel_inside_l2_is_not_set_under_the_compute_roof);
     tcase_add_test(tests, an_index_that_wraps_round_reads_the_whole_array);
     tcase_add_test(tests, idle_blocks_at_the_end_of_the_grid_hide_no_work);
