@@ -125,10 +125,10 @@ static void tell_of_roof(gm_adviser *adviser) {
 gm_advice_list gm_advise(gm_task *task, const gm_analysis *analysis, const gm_gpu *gpu,
                          gm_analysis_settings settings) {
     static void (*const finders[])(gm_adviser *) = {
-        gm_advise_on_banks,    gm_advise_on_coalescing, gm_advise_on_divergence,
-        gm_advise_on_division, gm_advise_on_precision,  gm_advise_on_reuse,
-        gm_advise_on_blocks,   gm_advise_on_grid,       gm_advise_on_occupancy,
-        gm_advise_on_width};
+        gm_advise_on_banks,     gm_advise_on_coalescing, gm_advise_on_divergence,
+        gm_advise_on_division,  gm_advise_on_precision,  gm_advise_on_reuse,
+        gm_advise_on_atomics,   gm_advise_on_blocks,     gm_advise_on_grid,
+        gm_advise_on_occupancy, gm_advise_on_width};
     const gm_graph *graph = analysis->code->graph;
     gm_adviser adviser = {task,
                           analysis,

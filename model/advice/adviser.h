@@ -60,6 +60,7 @@ const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen);
 /* "256" or "32x8" */
 const char *gm_extents_text(gm_task *task, const uint32_t extents[3]);
 
+void gm_advise_on_atomics(gm_adviser *adviser);
 void gm_advise_on_banks(gm_adviser *adviser);
 void gm_advise_on_coalescing(gm_adviser *adviser);
 void gm_advise_on_divergence(gm_adviser *adviser);

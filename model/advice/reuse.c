@@ -1,5 +1,5 @@
-/* Trips to global memory that could stay on the SM: data that is fetched again and again, atomics
- * on a few addresses, and local memory. Each is priced as a bound. */
+/* Trips to global memory that could stay on the SM: data that is fetched again and again, and
+ * local memory. Each is priced as a bound. */
 #include "model/advice/adviser.h"
 #include "model/advice/edit.h"
 #include "model/exec/lanes.h"
@@ -134,41 +134,6 @@ static void propose_register_tiles(gm_adviser *adviser) {
     trial->advice.caveat = "It takes more registers, and fewer threads for each tile.";
 }
 
-static void count_in_block(void *data, gm_warp_access *access) {
-    const gm_global_site *site = data;
-    if (access->inst->op != GM_OP_ATOMIC || access->space != GM_SPACE_GLOBAL ||
-        access->region != site->region)
-        return;
-    access->space = GM_SPACE_SHARED;
-    /* Lanes on one address would add up their values first. */
-    access->mask &= gm_stride_is(site->x, 0) ? -access->mask : UINT32_MAX;
-    GM_EACH_LANE (lane, access->mask)
-        access->addresses[lane] = GM_SHARED_START + (access->addresses[lane] & UINT16_MAX);
-}
-
-static void propose_private_copies(gm_adviser *adviser) {
-    gm_global_site *busiest = NULL;
-    GM_EACH (gm_global_site, site, adviser->survey.sites)
-        if (site->inst && site->inst->op == GM_OP_ATOMIC &&
-            (!busiest || site->counts.lanes > busiest->counts.lanes))
-            busiest = site;
-    if (!busiest || adviser->analysis->time.limiter != GM_LIMITED_BY_ATOMICS)
-        return;
-    gm_trial *trial = gm_propose(adviser, "privatize", busiest->inst->place);
-    trial->what_if = (gm_what_if){count_in_block, busiest};
-    trial->advice.upper_bound = true;
-    trial->advice.change = gm_format(
-        adviser->task,
-        "Combine the updates of %s within each block, in shared memory, and apply the totals once",
-        gm_array_name(adviser, busiest->region));
-    trial->advice.detail = "The atomics queue for a few addresses in L2. This is the time with the "
-                           "totals free to apply, which few blocks with much work each approach.";
-    trial->advice.caveat =
-        busiest->inst->result_count
-            ? "The values that the atomics return must then be offset by each block's start."
-            : NULL;
-}
-
 static void drop_if_local(gm_graph *graph, gm_block *block, gm_inst *inst, const void *data) {
     (void)data;
     if (gm_is_access(inst) && inst->space == GM_SPACE_LOCAL)
@@ -220,6 +185,5 @@ static void propose_registers(gm_adviser *adviser) {
 void gm_advise_on_reuse(gm_adviser *adviser) {
     propose_tiling(adviser);
     propose_register_tiles(adviser);
-    propose_private_copies(adviser);
     propose_registers(adviser);
 }

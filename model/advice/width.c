@@ -201,6 +201,7 @@ static void propose_bound(gm_adviser *adviser) {
     const gm_time *time = &adviser->analysis->time;
     const gm_global_site *site = busiest_narrow_load(adviser);
     if (!site || adviser->analysis->blocks < adviser->gpu->sms ||
+        time->limiter == GM_LIMITED_BY_ATOMICS ||
         (time->limiter != GM_LIMITED_BY_MEMORY_LATENCY && !reduces_single_elements(adviser, site)))
         return;
     double busy = fmax(gm_busiest(adviser, GM_UNIT_FP32, GM_UNIT_TENSOR),

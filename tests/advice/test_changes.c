@@ -93,6 +93,14 @@ static const struct offer {
      XY "float s = 0; for (int k = 0; k < 1024; k++) s += a[y * 1024 + k] * a[k * 1024 + x]; b[y * "
         "1024 + x] = s;",
      "tile", "each piece of 'a'", NULL, true},
+    {USUAL_BLOCKS, GID "__shared__ float s; atomicAdd(&s, a[i]); __syncthreads(); b[i] = s;",
+     "warp_totals", "with shuffles first", NULL, true},
+    {USUAL_BLOCKS,
+     GID "__shared__ float s[32]; atomicAdd(&s[i % 32], a[i]); __syncthreads(); "
+         "if (i % 256 < 32) atomicAdd(&b[i % 32], s[i % 32]);",
+     "privatize", "fewer blocks", NULL, true},
+    {USUAL_BLOCKS, GID "float v = a[i]; for (int k = 0; k < i % 64; k++) v = v * v + 1; b[i] = v;",
+     "group_work", "round the loop equally often", "other threads", true},
     {USUAL_BLOCKS, GID "atomicAdd(&b[keys[i] % 4], 1.0f);", "privatize", "updates of 'b'", NULL,
      true},
     {USUAL_BLOCKS,
@@ -133,6 +141,7 @@ static const struct {
     {"grid: n / 16\nblock: 16", GID "b[i] = __shfl_sync(0xffff, a[i], 0);", "block_size"},
     {TILES, XY "b[x * 4096 + y] = __shfl_xor_sync(~0u, a[x * 4096 + y], 1);", "swap_threads"},
     {USUAL_BLOCKS, GID "b[i] = a[i + 1];", "wider_loads"},
+    {USUAL_BLOCKS, GID "if (threadIdx.x % 32 == 0) atomicAdd(b, a[i]);", "group_work"},
     {"grid: 4096\nblock: 256",
      GID "int step = blockDim.x * gridDim.x; for (; i < 1000003; i += step) b[i] += a[i];",
      "division"},

@@ -1,0 +1,80 @@
+/* Atomics that take turns on a few addresses. Each cure is priced as a bound. */
+#include "model/advice/adviser.h"
+#include "model/exec/lanes.h"
+
+/* Wavefronts of a request; lanes that meet by chance take three or four. */
+enum { MANY_TURNS = 8 };
+
+static const gm_site *busiest_shared_atomic(const gm_adviser *adviser) {
+    const gm_site *busiest = NULL;
+    GM_EACH (const gm_site, site, adviser->analysis->sites)
+        if (site->kind == GM_SITE_ATOMIC && site->space == GM_SPACE_SHARED &&
+            (!busiest || site->counts.wavefronts > busiest->counts.wavefronts))
+            busiest = site;
+    return busiest;
+}
+
+static void count_in_block(void *data, gm_warp_access *access) {
+    const gm_global_site *site = data;
+    if (access->inst->op != GM_OP_ATOMIC || access->space != GM_SPACE_GLOBAL ||
+        access->region != site->region)
+        return;
+    access->space = GM_SPACE_SHARED;
+    /* Lanes on one address would add up their values first. */
+    access->mask &= gm_stride_is(site->x, 0) ? -access->mask : UINT32_MAX;
+    GM_EACH_LANE (lane, access->mask)
+        access->addresses[lane] = GM_SHARED_START + (access->addresses[lane] & UINT16_MAX);
+}
+
+static void propose_private_copies(gm_adviser *adviser) {
+    gm_global_site *busiest = NULL;
+    GM_EACH (gm_global_site, site, adviser->survey.sites)
+        if (site->inst && site->inst->op == GM_OP_ATOMIC &&
+            (!busiest || site->counts.lanes > busiest->counts.lanes))
+            busiest = site;
+    if (!busiest || adviser->analysis->time.limiter != GM_LIMITED_BY_ATOMICS)
+        return;
+    gm_trial *trial = gm_propose(adviser, "privatize", busiest->inst->place);
+    trial->what_if = (gm_what_if){count_in_block, busiest};
+    trial->advice.upper_bound = true;
+    trial->advice.change =
+        gm_format(adviser->task,
+                  busiest_shared_atomic(adviser)
+                      ? "Launch fewer blocks with more work each, so that %s is updated less often"
+                      : "Combine the updates of %s within each block, in shared memory, and apply "
+                        "the totals once",
+                  gm_array_name(adviser, busiest->region));
+    trial->advice.detail = "The atomics queue for a few addresses in L2. This is the time with the "
+                           "totals free to apply, which few blocks with much work each approach.";
+    trial->advice.caveat =
+        busiest->inst->result_count
+            ? "The values that the atomics return must then be offset by each block's start."
+            : NULL;
+}
+
+static void leave_to_one_lane(void *data, gm_warp_access *access) {
+    (void)data;
+    if (access->inst->op == GM_OP_ATOMIC && access->space == GM_SPACE_SHARED)
+        access->mask &= -access->mask;
+}
+
+static void propose_warp_totals(gm_adviser *adviser) {
+    const gm_site *site = busiest_shared_atomic(adviser);
+    double turns = site ? site->counts.wavefronts / site->counts.requests : 0;
+    if (turns < MANY_TURNS)
+        return;
+    gm_trial *trial = gm_propose(adviser, "warp_totals", site->place);
+    trial->what_if.redirect = leave_to_one_lane;
+    trial->is_flaw = trial->advice.upper_bound = true;
+    trial->advice.change = "Combine a warp's values with shuffles first, and let one lane make the "
+                           "atomic update";
+    trial->advice.detail = gm_format(adviser->task,
+                                     "Lanes take turns in shared memory, for %.0f wavefronts a "
+                                     "request. This is the time with the shuffles free.",
+                                     turns);
+}
+
+void gm_advise_on_atomics(gm_adviser *adviser) {
+    propose_private_copies(adviser);
+    propose_warp_totals(adviser);
+}
