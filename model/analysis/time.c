@@ -28,23 +28,6 @@ uint64_t gm_middle_block(const uint32_t grid[3]) {
     return gm_block_number(grid, index);
 }
 
-static double total_sectors(const gm_plan *plan, const gm_tally *tally) {
-    double sectors = 0;
-    for (size_t i = 0; i < plan->sites.count; i++)
-        sectors += tally->sites[i].sectors;
-    return sectors;
-}
-
-/* The middle block, unless it is one of those that do little. */
-static uint64_t typical_block(gm_task *scratch, const gm_counted_launch *launch) {
-    uint64_t middle = gm_middle_block(launch->plan->graph->launch->grid);
-    gm_tally tally = gm_new_tally(scratch, launch->plan);
-    gm_run_block(launch->executor, &(gm_block_run){middle, 1, 0.5, &tally});
-    bool is_typical = 2 * total_sectors(launch->plan, &tally) >=
-                      total_sectors(launch->plan, &launch->sample->mean.tally);
-    return is_typical ? middle : launch->sample->heaviest_block;
-}
-
 /* By basic block: the lines that a visit requests. */
 static double *line_costs(gm_task *scratch, const gm_counted_launch *launch) {
     const gm_tally *total = &launch->sample->total;
@@ -71,7 +54,7 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
         launch->executor,
         launch->plan,
         &sample->total,
-        typical_block(scratch, launch),
+        sample->heaviest_block,
         fmin(analysis->blocks, (double)launch->gpu->sms * analysis->residency.blocks),
         targets >= 4   ? 4
         : targets >= 2 ? 2

@@ -1,1 +1,13 @@
-library_sources += files('l1.c', 'spans.c', 'touches.c', 'traffic.c')
+library_sources += files(
+  'axes.c',
+  'l1.c',
+  'ladder.c',
+  'misses.c',
+  'probes.c',
+  'sharing.c',
+  'spans.c',
+  'sweeps.c',
+  'touches.c',
+  'traffic.c',
+  'typical.c',
+)

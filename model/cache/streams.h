@@ -4,53 +4,106 @@
 
 #include "model/cache/traffic.h"
 
+#include <math.h>
+
 enum {
-    GM_AXES = 3,
-    GM_SHARINGS = 1 << GM_AXES, /* bit a: the block before along axis a touches it too */
-    GM_REUSE_BINS = 12,         /* bin i: touched again after about 2^-i of the block's life */
-    GM_MAX_RUNGS = 72,
+    GM_MAX_AXES = 5,
+    GM_SHARINGS = 1 << GM_MAX_AXES, /* bit a: the block before along axis a touches it too */
     GM_RECORD_LIMIT = 1 << 14
 };
 
-/* Bytes, in the pieces that DRAM moves, for the whole grid. */
+/* Stretches of time are told in steps of a fixed ratio. One of them is a wave: a block's life. */
+enum { GM_STEPS_PER_DOUBLING = 4, GM_WAVE_STEP = 11 * GM_STEPS_PER_DOUBLING };
+
+static inline double gm_waves_at(size_t step) {
+    return exp2(((double)step - GM_WAVE_STEP) / GM_STEPS_PER_DOUBLING);
+}
+
+/* DRAM moves pieces, but L2 makes room for whole lines. */
+typedef enum gm_grain { GM_PIECES, GM_LINES, GM_GRAINS } gm_grain;
+
+/* Bytes, for the whole grid. */
 typedef struct gm_touches {
-    double first[GM_SHARINGS]; /* that their block had not touched before */
-    double again[GM_REUSE_BINS];
+    double first[GM_SHARINGS];  /* that their block had not touched before */
+    double again[GM_WAVE_STEP]; /* that it had, this step or a little more before */
 } gm_touches;
+
+/* A stream's first touches, by which block touched the same bytes last. */
+typedef struct gm_reuse {
+    double after[GM_MAX_AXES]; /* the one before along an axis */
+    double unshared;           /* none of those */
+} gm_reuse;
 
 typedef struct gm_stream {
     uint32_t region; /* 0 for local memory */
     bool writes, is_used, has_atomics, depends_on_data;
-    gm_touches touches;
+    double sectors;
+    size_t main_site; /* that with the most of them */
+    gm_touches touches[GM_GRAINS];
+    gm_reuse reuse[GM_GRAINS];
     /* Of one block's footprint. */
     double piece_bytes, useful_bytes; /* the pieces, and the bytes of them that it touches */
     double unfilled_bytes;            /* in sectors that it writes in part without reading them */
     double busy_bytes;                /* the pieces at what they cost DRAM */
     double hottest_share;             /* of its atomics, on the busiest unit that others use too */
-    double group[GM_AXES];            /* blocks in a row along each axis that can share a piece */
-    /* Bytes that the addresses of the first so many blocks span: see gm_survey's `rungs`. */
-    double span[GM_MAX_RUNGS];
-    size_t rungs_seen, last_rung_seen; /* those whose last block touches it; the latest, from 1 */
-    uint32_t fronts;                   /* separate ranges that a wave sweeps at once */
+    /* Bytes that its addresses span. */
+    double sweep[GM_WAVE_STEP + 1]; /* by step, within a wave */
+    double *span;                   /* by step, from a wave on */
+    double whole_span;
+    bool is_patchy;    /* some blocks do not touch it */
+    bool is_curved;    /* its addresses do not move in step with the block's index */
+    bool is_random;    /* they land anywhere in their span */
+    double skew;       /* though more often in some places: n blocks touch n^(1 - skew) as much */
+    uint32_t fronts;   /* separate ranges that a wave sweeps at once */
     bool is_dispersed; /* a wave's requests lie far apart, as where each warp has a row */
     double crowding;   /* how many blocks of a wave must be at the same address at the same time */
 } gm_stream;
 
+/* A digit of the block's number: an axis of the grid, or a part that the kernel divides one into.
+ */
+typedef struct gm_axis {
+    uint64_t stride;
+    uint32_t extent;
+    uint32_t first, last; /* the blocks outside these are idle */
+    uint32_t typical;
+    double lag;        /* busy blocks from one index to the next */
+    bool is_linear;    /* addresses move in step with the index */
+    bool has_odd_ends; /* though not in the first or last block, as where they are clamped */
+} gm_axis;
+
+typedef struct gm_site_survey {
+    gm_stream *stream;   /* NULL where it does not reach L2 */
+    gm_touches *touches; /* by grain */
+} gm_site_survey;
+
 typedef struct gm_survey {
     const gm_traffic_question *question;
     const gm_launch *launch;
-    double blocks;
+    uint64_t typical;   /* block */
     gm_stream *streams; /* twice the region, plus 1 for writes */
     size_t stream_count;
-    gm_stream **stream_of; /* by site; NULL where it does not reach L2 */
-    gm_touches *touches;   /* by site */
-    double rungs[GM_MAX_RUNGS];
-    size_t rung_count;
+    gm_site_survey *sites;
+    size_t site_count;
+    gm_axis axes[GM_MAX_AXES]; /* in launch order; at least one */
+    int axis_count;
+    double blocks, wave; /* busy ones: in all, and at once */
+    size_t steps;        /* the last of which outlasts the launch */
 } gm_survey;
+
+#define GM_EACH_STREAM(stream, survey)                                                             \
+    for (gm_stream * (stream) = (survey)->streams;                                                 \
+         (stream) < (survey)->streams + (survey)->stream_count; (stream)++)                        \
+        if ((stream)->is_used)
 
 static inline uint32_t gm_sector_mask(const gm_line_access *line) {
     return (line->byte_masks[0] != 0) | (line->byte_masks[1] != 0) << 1 |
            (line->byte_masks[2] != 0) << 2 | (line->byte_masks[3] != 0) << 3;
+}
+
+static inline uint32_t gm_grain_bytes(const gm_gpu *gpu, const gm_stream *stream, gm_grain grain) {
+    double piece = stream->writes ? GM_SECTOR_BYTES : gpu->dram.access_bytes;
+    return grain == GM_LINES ? GM_LINE_BYTES
+                             : (uint32_t)fmin(fmax(piece, GM_SECTOR_BYTES), GM_LINE_BYTES);
 }
 
 /* The bytes that DRAM serves without opening another page. */
@@ -62,10 +115,23 @@ static inline double gm_page_opening_bytes(const gm_gpu *gpu) {
     return slowdown > 1 ? gpu->dram.access_bytes * (slowdown - 1) : 0;
 }
 
+uint64_t gm_find_typical_block(gm_task *task, const gm_traffic_question *question);
+/* The block at `index` along an axis, and where `block` is along the others. */
+uint64_t gm_block_along(const gm_survey *survey, uint64_t block, int axis, uint32_t index);
+
 double gm_first_touches(const gm_touches *touches);
 /* Compares the typical block's addresses with its own earlier ones and with its neighbours'. */
 void gm_find_touches(gm_task *task, gm_survey *survey);
-/* Sets each stream's `span`, `group` and `crowding`. */
-void gm_find_spans(gm_task *task, gm_survey *survey);
+
+/* Bytes that a stream moves between L2 and DRAM, or would if none were kept at the end. */
+typedef struct gm_misses {
+    double first_wave, first;   /* of first touches: in the first wave, and in all */
+    double again[GM_WAVE_STEP]; /* the share of each step's */
+    double kept;                /* still in L2 at the end */
+    double crowd;               /* blocks of a wave that wait for one fetch */
+} gm_misses;
+
+/* By stream. */
+gm_misses *gm_find_misses(gm_task *task, const gm_survey *survey);
 
 #endif

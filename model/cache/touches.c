@@ -1,21 +1,21 @@
 /* The footprint of one block, line by line. */
 #include "model/cache/streams.h"
 
-#include <math.h>
-
 enum { SECTORS = GM_LINE_BYTES / GM_SECTOR_BYTES, ALL_SECTORS = (1 << SECTORS) - 1 };
-enum { HOT_ENOUGH = 64 };
+enum { HOT_ENOUGH = 64, TARGET = -1 /* in place of a neighbour's axis */ };
 
 /* Of an unused line: from reading one piece of every line against one of every page. */
 static const double HALF_USED_LINE = 0.15;
 
 typedef struct touched_line {
     uint64_t line;
-    gm_stream *streams[2];          /* reading and writing */
-    uint8_t sectors[2];             /* read and written by this block */
-    uint8_t neighbours[2][GM_AXES]; /* and by each neighbour */
-    uint32_t written[SECTORS];      /* bytes */
-    float last[2], weight[2];       /* when in the block's life, and for how many it stands */
+    gm_stream *streams[2];              /* reading and writing */
+    uint8_t sectors[2];                 /* read and written by this block */
+    uint8_t neighbours[2][GM_MAX_AXES]; /* and by each neighbour */
+    uint32_t written[SECTORS];          /* bytes */
+    float weight[2];                    /* for how many it stands */
+    float last;                         /* when in the block's life it was touched */
+    float longest_rest;                 /* between touches, since it was last written */
     float atomics;
 } touched_line;
 
@@ -24,8 +24,7 @@ typedef struct footprint {
     gm_survey *survey;
     gm_map index; /* from a line to its position, from 1 */
     GM_LIST(touched_line) lines;
-    uint32_t piece_sectors;
-    double *sectors_seen; /* by site */
+    double *bytes_seen; /* by site */
 } footprint;
 
 static uint32_t whole_pieces(uint32_t sectors, uint32_t piece_sectors) {
@@ -48,34 +47,59 @@ static touched_line *line_at(footprint *print, uint64_t line) {
     return &print->lines.items[*position - 1];
 }
 
+static int sharing_of(const footprint *print, const uint8_t *neighbours, uint32_t sectors) {
+    int sharing = 0;
+    for (int axis = 0; axis < print->survey->axis_count; axis++)
+        sharing |= (neighbours[axis] & sectors ? 1 : 0) << axis;
+    return sharing;
+}
+
+static void count_touch(footprint *print, const gm_request *request, const touched_line *line,
+                        uint32_t sectors, float time) {
+    const gm_site_survey *site = &print->survey->sites[request->site];
+    gm_touches *pieces = &site->touches[GM_PIECES], *lines = &site->touches[GM_LINES];
+    bool writes = site->stream->writes;
+    uint32_t known = line->sectors[writes] | (writes ? 0 : line->sectors[1]);
+    for (uint32_t fresh = sectors & ~known; fresh; fresh &= fresh - 1)
+        pieces->first[sharing_of(print, line->neighbours[writes], fresh & -fresh)] +=
+            request->weight * GM_SECTOR_BYTES;
+    if (!known) {
+        lines->first[sharing_of(print, line->neighbours[writes], ALL_SECTORS)] +=
+            request->weight * GM_LINE_BYTES;
+        return;
+    }
+    float since = writes ? line->longest_rest : fabsf(time - line->last),
+          step = GM_WAVE_STEP + GM_STEPS_PER_DOUBLING * log2f(since);
+    if (step >= 0) {
+        int bin = GM_MIN((int)step, GM_WAVE_STEP - 1);
+        pieces->again[bin] += request->weight * bytes_of(sectors & known);
+        lines->again[bin] += request->weight * GM_LINE_BYTES;
+    }
+}
+
 static void touch(footprint *print, const gm_request *request, const gm_line_access *access,
                   int axis, float time) {
-    gm_stream *stream = print->survey->stream_of[request->site];
+    gm_stream *stream = print->survey->sites[request->site].stream;
     touched_line *line = line_at(print, request->line + access->line);
     bool writes = stream->writes;
-    uint32_t sectors = whole_pieces(gm_sector_mask(access), writes ? 1 : print->piece_sectors);
-    if (axis < GM_AXES) {
+    uint32_t sectors = whole_pieces(
+        gm_sector_mask(access),
+        gm_grain_bytes(print->survey->question->gpu, stream, GM_PIECES) / GM_SECTOR_BYTES);
+    if (axis != TARGET) {
         line->neighbours[writes][axis] |= sectors;
         return;
     }
-    gm_touches *touches = &print->survey->touches[request->site];
-    uint32_t known = line->sectors[writes] | (writes ? 0 : line->sectors[1]);
-    for (uint32_t sector = 0; sector < SECTORS; sector++) {
-        const uint8_t *others = line->neighbours[writes];
-        if ((sectors & ~known) >> sector & 1)
-            touches->first[(others[0] >> sector & 1) | (others[1] >> sector & 1) << 1 |
-                           (others[2] >> sector & 1) << 2] += request->weight * GM_SECTOR_BYTES;
-        line->written[sector] |= writes ? access->byte_masks[sector] : 0;
-    }
-    float since = fabsf(time - (writes ? line->last[1] : fmaxf(line->last[0], line->last[1])));
-    if (sectors & known && since * (1 << (GM_REUSE_BINS - 1)) > 1)
-        touches->again[lroundf(-log2f(fminf(since, 1)))] +=
-            request->weight * bytes_of(sectors & known);
+    if (line->sectors[1])
+        line->longest_rest = fmaxf(line->longest_rest, fabsf(time - line->last));
+    count_touch(print, request, line, sectors, time);
+    line->longest_rest = writes ? 0 : line->longest_rest;
+    for (uint32_t sector = 0; writes && sector < SECTORS; sector++)
+        line->written[sector] |= access->byte_masks[sector];
     if (!line->sectors[writes])
         line->weight[writes] = request->weight;
     line->streams[writes] = stream;
     line->sectors[writes] |= sectors;
-    line->last[writes] = time;
+    line->last = time;
     if (request->pattern->atomic_passes)
         line->atomics += request->weight * (float)request->pattern->atomic_passes /
                          (float)request->pattern->line_count;
@@ -90,42 +114,46 @@ static void add_block(footprint *print, uint64_t block, int axis) {
         gm_run_block(question->executor, &(gm_block_run){block, question->quota, 0.5, NULL,
                                                          &recorder, GM_RECORD_LIMIT});
     size_t *next = GM_NEW(&recorder, size_t, trace.warp_count);
-    for (int slice = axis == GM_AXES ? 1 : SLICES; slice <= SLICES; slice++)
+    for (int slice = axis == TARGET ? 1 : SLICES; slice <= SLICES; slice++)
         for (uint32_t warp = 0; warp < trace.warp_count; warp++)
             for (const gm_warp_trace *path = &trace.warps[warp]; next[warp] < path->requests.count;
                  next[warp]++) {
                 const gm_request *request = &path->requests.items[next[warp]];
                 if (slice < SLICES && request->time * SLICES >= path->time * slice)
                     break;
-                bool counts = request->pattern && print->survey->stream_of[request->site];
+                bool counts = request->pattern && print->survey->sites[request->site].stream;
                 for (uint32_t i = 0; counts && i < request->pattern->line_count; i++)
                     touch(print, request, &request->pattern->lines[i], axis,
                           (float)(request->time / path->time));
-                if (counts && axis == GM_AXES)
-                    print->sectors_seen[request->site] +=
-                        request->weight * (double)request->pattern->sectors;
+                if (counts && axis == TARGET)
+                    print->bytes_seen[request->site] +=
+                        request->weight * (double)request->pattern->requested_bytes;
             }
     gm_release(recorder.arena);
 }
 
 /* The block before along each axis. With blocks to spare, those beside it in its row too. */
-static void add_neighbours(footprint *print, uint64_t block, bool with_diagonals) {
-    const uint32_t *grid = print->survey->launch->grid;
-    for (int axis = 0; axis < GM_AXES; axis++)
-        for (int side = axis == 1 && with_diagonals ? -1 : 0; side <= (axis == 1 && with_diagonals);
-             side++) {
-            uint32_t index[GM_AXES];
-            gm_coordinates(grid, block, index);
-            index[axis] += index[axis] ? -1 : 1;
-            index[0] += side;
-            if (index[axis] < grid[axis] && index[0] < grid[0])
-                add_block(print, gm_block_number(grid, index), axis);
-        }
+static void add_neighbours(footprint *print, uint64_t block, uint32_t in_row) {
+    const gm_survey *survey = print->survey;
+    for (int axis = 0; axis < survey->axis_count; axis++) {
+        const gm_axis *along = &survey->axes[axis];
+        uint32_t index = axis ? along->typical : in_row;
+        if (along->first == along->last)
+            continue;
+        uint64_t before =
+            gm_block_along(survey, block, axis, index > along->first ? index - 1 : index + 1);
+        add_block(print, before, axis);
+        for (int side = -1; side <= 1 && axis == 1 && survey->question->targets > 1; side += 2)
+            if (in_row + side < survey->axes[0].extent)
+                add_block(print, gm_block_along(survey, before, 0, in_row + side), axis);
+    }
 }
 
 static uint32_t all_sectors(const touched_line *line, bool writes) {
-    const uint8_t *others = line->neighbours[writes];
-    return line->sectors[writes] | others[0] | others[1] | others[2];
+    uint32_t sectors = line->sectors[writes];
+    for (int axis = 0; axis < GM_MAX_AXES; axis++)
+        sectors |= line->neighbours[writes][axis];
+    return sectors;
 }
 
 static const touched_line *find_line(footprint *print, uint64_t line) {
@@ -197,19 +225,41 @@ static void find_hot_units(footprint *print) {
     }
 }
 
-/* A site that the block did not reach is taken to touch only new sectors. */
-static void scale_to_grid(footprint *print, size_t site) {
-    gm_survey *survey = print->survey;
-    gm_touches *touches = &survey->touches[site], *sum = &survey->stream_of[site]->touches;
-    double sectors = survey->question->total->sites[site].sectors, scale = 1;
-    if (print->sectors_seen[site] > 0)
-        scale = sectors / print->sectors_seen[site];
-    else
-        touches->first[0] = sectors * GM_SECTOR_BYTES;
-    for (int i = 0; i < GM_SHARINGS; i++)
-        sum->first[i] += touches->first[i] *= scale;
-    for (int i = 0; i < GM_REUSE_BINS; i++)
-        sum->again[i] += touches->again[i] *= scale;
+static void add_touches(gm_touches *sum, const gm_touches *touches, double weight) {
+    for (gm_grain grain = 0; grain < GM_GRAINS; grain++) {
+        for (int i = 0; i < GM_SHARINGS; i++)
+            sum[grain].first[i] += weight * touches[grain].first[i];
+        for (int i = 0; i < GM_WAVE_STEP; i++)
+            sum[grain].again[i] += weight * touches[grain].again[i];
+    }
+}
+
+/* Where the block saw little or nothing of a site, the rest is taken to be like its whole stream.
+ * A stream that it did not see touches only new sectors. */
+static void scale_to_grid(const footprint *print, gm_stream *stream) {
+    const gm_survey *survey = print->survey;
+    gm_touches seen[GM_GRAINS] = {0};
+    double bytes_seen = 0, requested = 0;
+    for (size_t site = 0; site < survey->site_count; site++)
+        if (survey->sites[site].stream == stream) {
+            add_touches(seen, survey->sites[site].touches, 1);
+            bytes_seen += print->bytes_seen[site];
+            requested += survey->question->total->sites[site].requested_bytes;
+        }
+    if (bytes_seen <= 0) {
+        seen[GM_PIECES].first[0] = seen[GM_LINES].first[0] = stream->sectors * GM_SECTOR_BYTES;
+        bytes_seen = requested;
+    }
+    for (size_t site = 0; site < survey->site_count; site++)
+        if (survey->sites[site].stream == stream) {
+            gm_touches *touches = survey->sites[site].touches;
+            double bytes = survey->question->total->sites[site].requested_bytes,
+                   own = print->bytes_seen[site],
+                   scale = own > 0 ? fmin(bytes / own, 2 * requested / bytes_seen) : 0;
+            add_touches(touches, touches, scale - 1);
+            add_touches(touches, seen, fmax(bytes - scale * own, 0) / bytes_seen);
+            add_touches(stream->touches, touches, 1);
+        }
 }
 
 double gm_first_touches(const gm_touches *touches) {
@@ -219,11 +269,12 @@ double gm_first_touches(const gm_touches *touches) {
     return sum;
 }
 
-static void add_target(footprint *print, uint64_t block) {
+static void add_target(footprint *print, uint32_t in_row) {
+    uint64_t block = gm_block_along(print->survey, print->survey->typical, 0, in_row);
     gm_map_clear(&print->index);
     print->lines.count = 0;
-    add_neighbours(print, block, print->survey->question->targets > 1);
-    add_block(print, block, GM_AXES);
+    add_neighbours(print, block, in_row);
+    add_block(print, block, TARGET);
     GM_EACH (touched_line, line, print->lines)
         for (int writes = 0; writes < 2; writes++)
             if (line->sectors[writes])
@@ -235,14 +286,13 @@ void gm_find_touches(gm_task *task, gm_survey *survey) {
     static const int along_row[] = {0, 1, -2, -1}; /* so that every alignment is met once */
     const gm_traffic_question *question = survey->question;
     footprint print = {gm_scratch(task), survey};
-    print.piece_sectors =
-        (uint32_t)fmin(fmax(question->gpu->dram.access_bytes / GM_SECTOR_BYTES, 1), SECTORS);
-    print.sectors_seen = GM_NEW(&print.scratch, double, question->plan->sites.count);
+    const gm_axis *row = &survey->axes[0];
+    print.bytes_seen = GM_NEW(&print.scratch, double, question->plan->sites.count);
     for (uint32_t i = 0; i < GM_MIN(question->targets, GM_COUNT(along_row)); i++)
-        if (question->block % survey->launch->grid[0] + along_row[i] < survey->launch->grid[0])
-            add_target(&print, question->block + along_row[i]);
-    for (size_t site = 0; site < question->plan->sites.count; site++)
-        if (survey->stream_of[site])
-            scale_to_grid(&print, site);
+        if (!i ||
+            (row->typical + along_row[i] > row->first && row->typical + along_row[i] <= row->last))
+            add_target(&print, row->typical + along_row[i]);
+    GM_EACH_STREAM (stream, survey)
+        scale_to_grid(&print, stream);
     gm_release(print.scratch.arena);
 }

@@ -29,7 +29,7 @@ typedef struct gm_traffic_question {
     gm_executor *executor;
     const gm_plan *plan;
     const gm_tally *total;
-    uint64_t block;   /* a typical one */
+    uint64_t heaviest_block;
     double wave;      /* blocks that are resident at once, on the whole GPU */
     uint32_t targets; /* how many blocks of its row are compared with their neighbours: 1, 2 or 4 */
     uint32_t quota;   /* for the blocks whose footprints are compared */

@@ -124,7 +124,8 @@ static bool open_barrier(gm_executor *executor) {
 }
 
 static void run_warps(gm_executor *executor, gm_warp_trace *traces) {
-    for (uint32_t i = 0; i < executor->warp_count; i++) {
+    bool is_alone = executor->run.first_warp_only && !executor->plan->warps_interact;
+    for (uint32_t i = 0; i < (is_alone ? 1 : executor->warp_count); i++) {
         executor->warps[i].trace = traces ? &traces[i] : NULL;
         gm_start_warp(executor, &executor->warps[i]);
         gm_run_warp(executor, &executor->warps[i]);

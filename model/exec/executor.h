@@ -18,6 +18,7 @@ typedef struct gm_block_run {
     gm_task *recorder;        /* owns the trace; NULL for none */
     size_t record_limit;      /* entries per warp */
     gm_warp_indices *indices; /* for GM_OP_RESULT: one for each warp */
+    bool first_warp_only;     /* unless it needs the others */
 } gm_block_run;
 
 /* What has happened in all runs so far. */

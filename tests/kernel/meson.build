@@ -1,3 +1,3 @@
-foreach name : ['analyze', 'arguments', 'bad_input', 'examples', 'sources', 'sweep']
+foreach name : ['analyze', 'arguments', 'bad_input', 'examples', 'sources', 'sweep', 'traffic']
   test_programs += {'kernel_' + name: files('test_' + name + '.c', 'kernels.c')}
 endforeach

@@ -1,0 +1,226 @@
+/* The grid as the kernel sees it. Many take a tile's row, column and batch from one index by
+ * division; those are axes too, and show as the places where the addresses jump. */
+#include "model/cache/probes.h"
+
+/* Of the sectors, those that the blocks found busy must account for. */
+static const double MOST_OF_THE_WORK = 0.75;
+
+uint64_t gm_block_along(const gm_survey *survey, uint64_t block, int axis, uint32_t index) {
+    const gm_axis *along = &survey->axes[axis];
+    block += (index - block / along->stride % along->extent) * along->stride;
+    return GM_MIN(block, gm_grid_blocks(survey->launch) - 1);
+}
+
+/* A sum that is linear in the block's index where the start of each site is. With no stream given,
+ * it is of all that do not depend on data. */
+static uint64_t signature(gm_prober *prober, const gm_stream *stream, uint64_t block) {
+    const gm_survey *survey = prober->survey;
+    const gm_outline *outlines = gm_glimpse_block(prober, block);
+    uint64_t sum = 0;
+    for (size_t site = 0; site < survey->site_count; site++) {
+        const gm_stream *own = survey->sites[site].stream;
+        if (own && own->region && (stream ? own == stream : !own->depends_on_data))
+            sum += outlines[site].first.start * (gm_hash(site + 1) | 1);
+    }
+    return sum;
+}
+
+typedef struct row {
+    gm_prober *prober;
+    const gm_stream *stream;
+    int axis;
+} row;
+
+static uint64_t signature_at(row line, uint32_t index) {
+    const gm_survey *survey = line.prober->survey;
+    return signature(line.prober, line.stream,
+                     gm_block_along(survey, survey->typical, line.axis, index));
+}
+
+static uint64_t step_after(row line, uint32_t index) {
+    return signature_at(line, index + 1) - signature_at(line, index);
+}
+
+static bool is_straight(row line, uint32_t from, uint32_t to, uint64_t step) {
+    return signature_at(line, to) - signature_at(line, from) == ((uint64_t)to - from) * step;
+}
+
+static bool repeats(row line, uint32_t nth, uint32_t period, uint64_t step) {
+    return step_after(line, nth * period - 1) != step &&
+           is_straight(line, nth * period, (nth + 1) * period - 1, step);
+}
+
+/* The number of blocks after which the addresses jump, again and again; else 0. */
+static uint32_t find_period(row line) {
+    const gm_axis *axis = &line.prober->survey->axes[line.axis];
+    if (axis->extent < 4)
+        return 0;
+    uint64_t step = step_after(line, 0);
+    uint32_t straight = 1, bent = axis->extent / 2 + 1;
+    if (is_straight(line, 0, bent, step))
+        return 0;
+    while (bent - straight > 1) {
+        if (!gm_may_search(line.prober))
+            return 0;
+        uint32_t middle = (uint32_t)GM_MIN(4 * (uint64_t)straight, (straight + bent) / 2);
+        *(is_straight(line, 0, middle, step) ? &straight : &bent) = middle;
+    }
+    uint32_t periods = axis->extent / bent;
+    return periods > 1 && repeats(line, 1, bent, step) &&
+                   repeats(line, (periods + 1) / 2, bent, step)
+               ? bent
+               : 0;
+}
+
+static gm_axis new_axis(const gm_survey *survey, uint64_t stride, uint32_t extent) {
+    return (gm_axis){stride, extent, 0, extent - 1, survey->typical / stride % extent};
+}
+
+/* Only the last axis can end part of the way through a period. */
+static void split_axes(gm_prober *prober) {
+    gm_survey *survey = prober->survey;
+    for (int at = 0; at < survey->axis_count && survey->axis_count < GM_MAX_AXES; at++) {
+        gm_axis whole = survey->axes[at];
+        uint32_t period = find_period((row){prober, NULL, at});
+        if (!period || (whole.extent % period && at + 1 < survey->axis_count))
+            continue;
+        for (int later = survey->axis_count++; later > at + 1; later--)
+            survey->axes[later] = survey->axes[later - 1];
+        survey->axes[at] = new_axis(survey, whole.stride, period);
+        survey->axes[at + 1] =
+            new_axis(survey, whole.stride * period, (whole.extent - 1) / period + 1);
+    }
+}
+
+static double sectors_of(const gm_survey *survey, const gm_outline *outlines) {
+    double sectors = 0;
+    for (size_t site = 0; site < survey->site_count; site++)
+        sectors += outlines[site].sectors;
+    return sectors;
+}
+
+static bool touches(const gm_survey *survey, const gm_outline *outlines, const gm_stream *stream) {
+    for (size_t site = 0; site < survey->site_count; site++)
+        if (outlines[site].all.end && survey->sites[site].stream == stream)
+            return true;
+    return false;
+}
+
+static bool is_busy(gm_prober *prober, const gm_stream *main, uint64_t block) {
+    return touches(prober->survey, gm_glimpse_block(prober, block), main) ||
+           touches(prober->survey, gm_outline_block(prober, block), main);
+}
+
+/* Borders are mostly thin, so the search starts at the end. */
+static uint32_t find_edge(gm_prober *prober, const gm_stream *main, int axis, int64_t end) {
+    const gm_survey *survey = prober->survey;
+    int64_t inwards = end ? -1 : 1, idle = -1, busy = (survey->axes[axis].typical - end) * inwards;
+    while (busy - idle > 1) {
+        int64_t depth = GM_MIN(GM_MAX(3 * idle + 1, 0), (idle + busy) / 2);
+        uint64_t block =
+            gm_block_along(survey, survey->typical, axis, (uint32_t)(end + depth * inwards));
+        *(is_busy(prober, main, block) ? &busy : &idle) = depth;
+    }
+    return (uint32_t)(end + busy * inwards);
+}
+
+static const gm_stream *main_stream(const gm_survey *survey, const gm_outline *typical) {
+    const gm_stream *main = NULL;
+    GM_EACH_STREAM (stream, survey)
+        if ((!main || stream->sectors > main->sectors) && touches(survey, typical, stream))
+            main = stream;
+    return main;
+}
+
+/* Borders, and a grid that was rounded up, leave blocks idle. Where the busy ones form no box, as
+ * in a triangle, all count. */
+static void trim_idle_blocks(gm_prober *prober) {
+    gm_survey *survey = prober->survey;
+    const gm_outline *typical = gm_outline_block(prober, survey->typical);
+    const gm_stream *main = main_stream(survey, typical);
+    if (!main)
+        return;
+    bool starts_idle = !is_busy(prober, main, 0),
+         ends_idle = !is_busy(prober, main, gm_grid_blocks(survey->launch) - 1);
+    double in_box = sectors_of(survey, typical), sectors = 0;
+    for (int at = 0; at < survey->axis_count; at++) {
+        gm_axis *axis = &survey->axes[at];
+        axis->first = starts_idle ? find_edge(prober, main, at, 0) : 0;
+        axis->last = ends_idle ? find_edge(prober, main, at, axis->last) : axis->last;
+        in_box *= axis->last - axis->first + 1.0;
+    }
+    GM_EACH_STREAM (stream, survey)
+        sectors += stream->sectors;
+    for (int at = 0; at < survey->axis_count && in_box < MOST_OF_THE_WORK * sectors; at++)
+        survey->axes[at] = new_axis(survey, survey->axes[at].stride, survey->axes[at].extent);
+}
+
+/* The outermost blocks do not count, as their addresses are often clamped. */
+static bool is_linear(row line) {
+    const gm_axis *axis = &line.prober->survey->axes[line.axis];
+    if (axis->last - axis->first < 4)
+        return true;
+    uint32_t first = axis->first + 1, last = axis->last - 1,
+             middle = GM_MIN(GM_MAX(axis->typical, first + 1), last);
+    uint64_t step = step_after(line, middle - 1);
+    return is_straight(line, first, middle, step) && is_straight(line, middle, last, step);
+}
+
+static bool has_odd_ends(row line) {
+    const gm_axis *axis = &line.prober->survey->axes[line.axis];
+    return axis->last - axis->first > 1 &&
+           (step_after(line, axis->first) != step_after(line, axis->first + 1) ||
+            step_after(line, axis->last - 1) != step_after(line, axis->first + 1));
+}
+
+/* Ten random numbers turn fewer than three times once in a hundred; an index that wraps, twice. */
+bool gm_is_erratic(gm_prober *prober, size_t site) {
+    enum { BLOCKS = 10, TURNS = 3 };
+    const gm_survey *survey = prober->survey;
+    for (int at = 0; at < survey->axis_count; at++) {
+        const gm_axis *axis = &survey->axes[at];
+        uint32_t count = axis->is_linear ? 0 : GM_MIN(BLOCKS, axis->last - axis->first + 1),
+                 first = GM_MIN(axis->typical, axis->last + 1 - count), turns = 0;
+        uint64_t before = 0;
+        bool rose = false;
+        for (uint32_t i = 0; i < count && turns < TURNS; i++) {
+            uint64_t block = gm_block_along(survey, survey->typical, at, first + i),
+                     start = gm_glimpse_block(prober, block)[site].first.start;
+            if (start && start != before) {
+                turns += i > 1 && rose != (start > before);
+                rose = start > before;
+                before = start;
+            }
+        }
+        if (turns == TURNS)
+            return true;
+    }
+    return false;
+}
+
+void gm_find_axes(gm_prober *prober) {
+    gm_survey *survey = prober->survey;
+    const uint32_t *grid = survey->launch->grid;
+    uint64_t stride = 1;
+    for (int at = 0; at < 3; stride *= grid[at++])
+        if (grid[at] > 1 || (at == 2 && !survey->axis_count))
+            survey->axes[survey->axis_count++] = new_axis(survey, stride, grid[at]);
+    gm_allow_search(prober);
+    split_axes(prober);
+    trim_idle_blocks(prober);
+    survey->blocks = 1;
+    for (int at = 0; at < survey->axis_count; at++) {
+        gm_axis *axis = &survey->axes[at];
+        axis->lag = survey->blocks;
+        survey->blocks *= axis->last - axis->first + 1.0;
+        axis->is_linear = true;
+        GM_EACH_STREAM (stream, survey)
+            if (!is_linear((row){prober, stream, at})) {
+                stream->is_curved = true;
+                axis->is_linear = false;
+            }
+        axis->has_odd_ends = has_odd_ends((row){prober, NULL, at});
+    }
+    survey->blocks = fmin(survey->blocks, (double)stride);
+    survey->wave = fmin(survey->question->wave, survey->blocks);
+}

@@ -1,0 +1,124 @@
+/* How a wave's requests move through each buffer while its blocks live. */
+#include "model/cache/ladder.h"
+
+enum { MOST_SITES_COMPARED = 64 };
+/* Of the sectors of its stream's main site. */
+static const double MINOR = 0.15;
+/* Of the range that a wave asks for at one moment, for DRAM to find it in order. */
+static const double LEAST_DENSITY = 0.2;
+
+/* By site. A wave that does not hold whole rows reaches into one more. */
+static const gm_outline *outline_wave(const gm_ladder *ladder) {
+    const gm_survey *survey = ladder->survey;
+    double row = 1;
+    for (int at = 0; at < survey->axis_count && survey->axes[at].lag < survey->wave; at++)
+        row = survey->axes[at].lag;
+    gm_outline *wave = GM_NEW(ladder->scratch, gm_outline, survey->site_count);
+    GM_EACH (gm_site_range, at, ladder->ranges)
+        wave[at->site] = gm_outline_run(ladder, at->site,
+                                        survey->wave + (fmod(survey->wave, row) > 0 ? row : 0));
+    return wave;
+}
+
+static double site_sectors(const gm_ladder *ladder, size_t site) {
+    return ladder->survey->question->total->sites[site].sectors;
+}
+
+/* Such as the last iterations of an unrolled loop, which start where the others end. */
+static bool is_minor(const gm_ladder *ladder, const gm_site_range *at) {
+    return site_sectors(ladder, at->site) <
+           MINOR * site_sectors(ladder, ladder->survey->streams[at->stream].main_site);
+}
+
+/* By site: the share of its span that a wave would sweep at its first pace, and at least all. */
+static const double *find_paces(const gm_ladder *ladder, const gm_outline *wave) {
+    const gm_outline *typical = gm_outline_block(ladder->prober, ladder->survey->typical);
+    double *paces = GM_NEW(ladder->scratch, double, ladder->survey->site_count);
+    GM_EACH (gm_site_range, at, ladder->ranges) {
+        double room = fmax(gm_length(wave[at->site].all) - gm_length(wave[at->site].first), 1),
+               new_share = gm_first_touches(ladder->survey->sites[at->site].touches) /
+                           (site_sectors(ladder, at->site) * GM_SECTOR_BYTES);
+        paces[at->site] = fmax(typical[at->site].travel * fmin(new_share, 1) / room, 1);
+    }
+    return paces;
+}
+
+static void measure_sweep(gm_ladder *ladder, const gm_outline *wave, const double *paces,
+                          double waves) {
+    GM_EACH (gm_site_range, at, ladder->ranges)
+        at->range = is_minor(ladder, at) ? (gm_interval){0}
+                                         : gm_between(wave[at->site].first, wave[at->site].all,
+                                                      waves * paces[at->site]);
+    gm_unite(ladder);
+}
+
+/* Whether no site before this one sweeps the same range. */
+static bool is_new_front(const gm_survey *survey, const gm_outline *wave, size_t site) {
+    gm_interval own = wave[site].first;
+    for (size_t other = site; other-- && site - other < MOST_SITES_COMPARED;)
+        if (survey->sites[other].stream == survey->sites[site].stream &&
+            wave[other].first.start < own.end && own.start < wave[other].first.end)
+            return false;
+    return true;
+}
+
+static void find_fronts(const gm_ladder *ladder, const gm_outline *wave) {
+    const gm_survey *survey = ladder->survey;
+    const gm_outline *typical = gm_outline_block(ladder->prober, survey->typical);
+    GM_EACH (gm_site_range, at, ladder->ranges) {
+        const gm_outline *own = &typical[at->site];
+        if (!own->first.end || is_minor(ladder, at))
+            continue;
+        double bytes = fmin(fmax(gm_length(own->first), GM_SECTOR_BYTES), own->first_bytes);
+        survey->streams[at->stream].is_dispersed |=
+            bytes * survey->wave < LEAST_DENSITY * gm_length(wave[at->site].first);
+        survey->streams[at->stream].fronts += is_new_front(survey, wave, at->site);
+    }
+}
+
+/* If a wave's first requests all lie in a small range, many blocks must be asking for the same
+ * bytes at once. */
+static void find_crowding(gm_ladder *ladder, const gm_outline *wave) {
+    gm_survey *survey = ladder->survey;
+    const gm_outline *typical = gm_outline_block(ladder->prober, survey->typical);
+    double *asked = GM_NEW(ladder->scratch, double, survey->stream_count);
+    GM_EACH (gm_site_range, at, ladder->ranges) {
+        const gm_outline *own = &typical[at->site];
+        double new_bytes = gm_first_touches(&survey->sites[at->site].touches[GM_PIECES]);
+        at->range =
+            own->first.end && !is_minor(ladder, at) ? wave[at->site].first : (gm_interval){0};
+        if (at->range.end)
+            asked[at->stream] +=
+                fmin(gm_length(own->first), new_bytes / survey->blocks * own->first_bytes /
+                                                (own->sectors * GM_SECTOR_BYTES));
+    }
+    gm_unite(ladder);
+    GM_EACH_STREAM (stream, survey) {
+        size_t at = stream - survey->streams;
+        stream->crowding = ladder->bytes[at] > 0 && !stream->depends_on_data && !stream->is_patchy
+                               ? fmax(asked[at] * survey->wave / ladder->bytes[at], 1)
+                               : 1;
+    }
+}
+
+/* Requests that start far apart may wrap round at any time, so their pace tells nothing. */
+static void settle_wide_start(gm_stream *stream) {
+    bool starts_wide = 2 * stream->sweep[0] > stream->sweep[GM_WAVE_STEP];
+    for (size_t step = 0; step < GM_WAVE_STEP && starts_wide; step++)
+        stream->sweep[step] = stream->sweep[GM_WAVE_STEP];
+}
+
+void gm_find_sweeps(gm_ladder *ladder) {
+    gm_survey *survey = ladder->survey;
+    const gm_outline *wave = outline_wave(ladder);
+    find_fronts(ladder, wave);
+    find_crowding(ladder, wave);
+    const double *paces = find_paces(ladder, wave);
+    for (size_t step = 0; step <= GM_WAVE_STEP; step++) {
+        measure_sweep(ladder, wave, paces, gm_waves_at(step));
+        GM_EACH_STREAM (stream, survey)
+            stream->sweep[step] = ladder->bytes[stream - survey->streams];
+    }
+    GM_EACH_STREAM (stream, survey)
+        settle_wide_start(stream);
+}

@@ -1,0 +1,43 @@
+/* The block whose addresses stand for all. */
+#include "model/cache/streams.h"
+
+/* Away from the centre and the diagonal, where mirrored and transposed accesses meet. */
+static const double PLACES[][3] = {{0.3, 0.6, 0.45}, {0.6, 0.3, 0.45}, {0.7, 0.8, 0.7}};
+enum { APPROACHES = 6 };
+
+/* Blocks that share data mostly do so in groups of a power of two. This one starts no group. */
+static uint32_t inside_group(double index, uint32_t extent) {
+    if (extent < 8)
+        return GM_MIN((uint32_t)index | 1, extent - 1 - (extent > 2));
+    return GM_MIN((uint32_t)index / 8, (extent - 7) / 8) * 8 + 5;
+}
+
+static double total_sectors(const gm_plan *plan, const gm_tally *tally) {
+    double sectors = 0;
+    for (size_t i = 0; i < plan->sites.count; i++)
+        sectors += tally->sites[i].sectors;
+    return sectors;
+}
+
+/* Where the usual places do little, the search closes in on the heaviest block. */
+uint64_t gm_find_typical_block(gm_task *task, const gm_traffic_question *question) {
+    const gm_launch *launch = question->plan->graph->launch;
+    double mean = total_sectors(question->plan, question->total) / (double)gm_grid_blocks(launch);
+    gm_tally tally = gm_new_tally(task, question->plan);
+    uint32_t heaviest[3], index[3];
+    gm_coordinates(launch->grid, question->heaviest_block, heaviest);
+    for (int attempt = 0; attempt < (int)GM_COUNT(PLACES) + APPROACHES; attempt++) {
+        int nearer = GM_MAX(attempt + 1 - (int)GM_COUNT(PLACES), 0);
+        for (int axis = 0; axis < 3; axis++) {
+            double place = PLACES[nearer ? 0 : attempt][axis] * launch->grid[axis];
+            index[axis] = inside_group(heaviest[axis] + (place - heaviest[axis]) / pow(3, nearer),
+                                       launch->grid[axis]);
+        }
+        uint64_t block = gm_block_number(launch->grid, index);
+        gm_clear_tally(&tally, question->plan);
+        gm_run_block(question->executor, &(gm_block_run){block, 1, 0.5, &tally});
+        if (2 * total_sectors(question->plan, &tally) >= mean)
+            return block;
+    }
+    return question->heaviest_block;
+}
