@@ -55,6 +55,7 @@ static void save_accesses(gm_graph *graph) {
 }
 
 static void act_as_nvcc(gm_graph *graph) {
+    run(graph, gm_narrow_arithmetic);
     run(graph, gm_combine);
     save_accesses(graph);
     for (int rounds = 0; rounds < MAX_ROUNDS && run(graph, gm_unroll_fully); rounds++) {

@@ -54,6 +54,8 @@ bool gm_load_before_sides(gm_graph *graph);
 bool gm_reduce_strides(gm_graph *graph);
 /* Divides in 32 bits where the operands turn out to fit. */
 bool gm_shorten_divisions(gm_graph *graph);
+/* Multiplies for a division by a power of two, and keeps to floats where doubles change nothing. */
+bool gm_narrow_arithmetic(gm_graph *graph);
 /* Rewrites patterns of integer operations as nvcc does. */
 bool gm_combine(gm_graph *graph);
 void gm_hoist_invariants(gm_graph *graph);

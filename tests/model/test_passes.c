@@ -141,7 +141,24 @@ START_TEST(an_unsigned_counter_runs_below_zero) {
     ck_assert_msg(strstr(ran->error.message, "4294967295"), "%s", ran->error.message);
 }
 
+START_TEST(floats_stay_floats_where_nvcc_keeps_them) {
+    static const struct {
+        const char *value;
+        double fp32, fp64; /* for each lane */
+    } cases[] = {{"a[t] / 4.0f", 1, 0},
+                 {"a[t] * 0.5", 1, 0},
+                 {"a[t] / 2.0", 1, 0},
+                 {"a[t] * 0.3", 0, 1},
+                 {"a[t] * 0.5 + 1", 0, 2}};
+    for (size_t i = 0; i < GM_COUNT(cases); i++) {
+        const outcome *ran = run_warp(gm_format(test_task(), "out[t] = %s;", cases[i].value));
+        assert_within(figure(ran, "flops.fp32"), 32 * cases[i].fp32, 0);
+        assert_within(figure(ran, "flops.fp64"), 32 * cases[i].fp64, 0);
+    }
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, floats_stay_floats_where_nvcc_keeps_them);
     tcase_add_loop_test(tests, accesses_are_saved_where_nvcc_saves_them, 0, GM_COUNT(accesses));
     tcase_add_test(tests, a_barrier_keeps_shared_accesses);
     tcase_add_test(tests, adjacent_shared_loads_merge);
