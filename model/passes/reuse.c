@@ -2,6 +2,8 @@
 #include "model/ir/induction.h"
 #include "model/passes/passes.h"
 
+#include <string.h>
+
 /* How many accesses are remembered, and how many blocks are searched for what clobbers them. */
 enum { MAX_AVAILABLE = 256, MAX_BLOCKS_BETWEEN = 64 };
 
@@ -38,6 +40,20 @@ static bool replace_load(gm_graph *graph, gm_block *block, const gm_inst_list *a
     return false;
 }
 
+/* nvcc drops a store of what is already there, such as the unchanged members of a struct. */
+static bool changes_nothing(const gm_graph *graph, const gm_inst_list *available,
+                            const gm_inst *store) {
+    if (graph->program->is_compiled || !gm_is_plain(store, GM_OP_STORE))
+        return false;
+    GM_EACH_OF (gm_inst, earlier, *available) {
+        const gm_value *elements = elements_for(earlier, store);
+        if (elements &&
+            !memcmp(elements, store->sources + 1, (store->source_count - 1) * sizeof *elements))
+            return true;
+    }
+    return false;
+}
+
 /* What the dominator left, less what any block on the way from it may change. */
 static gm_inst_list available_at(gm_graph *graph, gm_task *scratch, const gm_inst_list *at_end,
                                  const gm_block *block) {
@@ -68,7 +84,8 @@ bool gm_reuse_loads(gm_graph *graph) {
         block->insts = (gm_inst_list){0};
         size_t oldest = 0;
         GM_EACH_OF (gm_inst, inst, insts) {
-            if (gm_is_plain(inst, GM_OP_LOAD) && replace_load(graph, block, &available, inst)) {
+            if (changes_nothing(graph, &available, inst) ||
+                (gm_is_plain(inst, GM_OP_LOAD) && replace_load(graph, block, &available, inst))) {
                 changed = true;
                 continue;
             }

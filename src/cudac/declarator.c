@@ -89,6 +89,10 @@ gm_c_declared gm_c_declarator(gm_c_parser *parser, gm_c_declared declared) {
     gm_c_attributes(parser, &declared);
     if (starts_inner_declarator(parser))
         return inner_declarator(parser, declared);
+    const gm_c_type *base =
+        declared.type->kind == GM_C_REFERENCE ? declared.type->target : declared.type;
+    if (base->kind == GM_C_AUTO && gm_c_is(parser->at, "["))
+        gm_c_refuse(parser, parser->at->place, "a structured binding");
     if (parser->at->kind == GM_C_WORD)
         declared.name = gm_c_take(parser);
     declared.type = dimensions(parser, declared.type);

@@ -173,7 +173,8 @@ _Noreturn static void fail_in_file(gm_c_reader *reader, const char *kind, const 
                             "unknown %s '%.80s'; the builtin reader does not open headers such as "
                             "%.200s",
                             kind, name, file->text.own_header);
-    if (*kind != 'n' || file->uses_namespace)
+    bool is_the_toolkits = strncmp(name, "__", 2) == 0 || strncmp(name, "CUDA", 4) == 0;
+    if (*kind != 'n' || file->uses_namespace || is_the_toolkits)
         gm_fail_unavailable(reader->task, reader->builder.place, both ? both : COMPILER_HINT,
                             "the builtin reader does not know the %s '%.80s'", kind, name);
     GM_C_FAIL(reader,

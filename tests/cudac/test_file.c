@@ -96,6 +96,8 @@ static const struct {
     {K("@using namespace nvcuda;"), "the namespace 'nvcuda'", GM_UNAVAILABLE},
     {K("int a, b, &@r = *ids ? a : b;"), "the result of ?:", GM_UNAVAILABLE},
     {K("*ids = @TILE;"), "unknown name 'TILE'", GM_INVALID},
+    {K("*ids = @CUDART_ZERO_FP16;"), "does not know the name", GM_UNAVAILABLE},
+    {K("auto @[x, y] = make_int2(1, 2);"), "a structured binding", GM_UNAVAILABLE},
     {"int @n = 4;" K("*ids = n;"), "host variable", GM_INVALID},
     {"int f() { return 1; }" K("*ids = @f();"), "the host's 'f'", GM_INVALID},
     {"__device__ int f(int *p) { return 1; }" K("*ids = @f(1.f);"), "takes (float)", GM_INVALID},

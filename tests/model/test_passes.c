@@ -36,6 +36,8 @@ static const struct accesses {
     {"out[t] = 0; __syncthreads(); out[t] = 1;", 0, 1},
     {"out[t] = 0; out[t] = out[t ^ 1];", 1, 2},
     {"volatile float *p = out; p[t] = 0; p[t] = 1;", 0, 2},
+    {"struct P { float x, y, z; } *p = (P *)a, q = p[t]; q.x += q.z; p[t] = q;", 2, 1},
+    {"float x = a[t]; a[t ^ 1] = 0; a[t] = x;", 1, 2},
     /* A sum that is kept in memory */
     {"for (int k = 0; k < w; k++) out[t] += a[k];", 41, 1},
     {"for (int j = 0; j < 100; j++) for (int k = 0; k < 200; k++) out[t] += j * k;", 1, 1},
