@@ -44,6 +44,17 @@ static void admit(gm_sm *sm, gm_resident_warp *warp) {
     warp->scheduler = scheduler;
 }
 
+/* One dispatcher serves all SMs, so one of them may use in a burst the turns that it left unused.
+ */
+static void dispatch(gm_sm *sm, const gm_resident_block *block) {
+    double turn = sm->gpu->launch.block_interval * sm->clock * block->peers,
+           starting = sm->gpu->launch.warp_cycles * sm->warps_per_block;
+    double saved = block->is_in_first_wave ? 0 : sm->question->resident * turn;
+    sm->dispatch_free = gm_later(sm->dispatch_free, block->started - saved) + turn;
+    sm->start_free = block->started + starting;
+    sm->busy[GM_UNIT_DISPATCH] += gm_later(turn, starting);
+}
+
 void gm_start_block(gm_sm *sm, gm_resident_block *block, double now) {
     const gm_timing_question *question = sm->question;
     const gm_gpu *gpu = sm->gpu;
@@ -62,16 +73,13 @@ void gm_start_block(gm_sm *sm, gm_resident_block *block, double now) {
         block->recorder,
         block->warps,
         sm->warps_per_block,
-        .started = gm_later(now, sm->dispatch_free),
+        .started = gm_later(gm_later(now, sm->start_free), sm->dispatch_free),
         .started_elapsed = sm->progress.elapsed,
         .peers =
             question->is_heaviest_alone ? 1 : (double)GM_MIN(gpu->sms, blocks - ordinal * gpu->sms),
         .stretch = trace.unrecorded_factor,
         .is_in_first_wave = sm->started++ < question->resident};
-    double dispatch = gm_later(gpu->launch.block_interval * sm->clock * block->peers,
-                               gpu->launch.warp_cycles * sm->warps_per_block);
-    sm->dispatch_free = block->started + dispatch;
-    sm->busy[GM_UNIT_DISPATCH] += dispatch;
+    dispatch(sm, block);
     for (uint32_t i = 0; i < sm->warps_per_block; i++) {
         gm_resident_warp *warp = &block->warps[i];
         *warp = (gm_resident_warp){.tags = warp->tags, .block = block};

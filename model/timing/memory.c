@@ -5,6 +5,7 @@
 
 /* Cycles of work that can wait before each unit without holding up the warps. */
 enum { LOAD_STORE_QUEUE = 32 };
+enum { MOST_UNCLAIMED = 4 * GM_WARP_SIZE * GM_LINE_BYTES };
 /* The bytes that share most of the spread of DRAM's latency, and all of it. */
 enum { FAR_SPAN = 4096, NEAR_SPAN = 512 };
 /* After this many DRAM latencies, the warps of a resident block have drifted out of launch order.
@@ -14,6 +15,23 @@ enum { DRIFT_LATENCIES = 8 };
 static const double QUEUE_SPREAD = 0.2;
 static const double MOST_ORDERED_LOAD = 0.99, MOST_DRIFTING_LOAD = 0.96;
 
+static gm_site_state *new_sites(gm_task *task, const gm_timing_question *question) {
+    const gm_plan *plan = question->plan;
+    const gm_run_notes *notes = gm_executor_notes(question->executor);
+    gm_site_state *sites = GM_NEW(task, gm_site_state, plan->sites.count);
+    double *unclaimed = GM_NEW(task, double, (size_t)plan->graph->layout.region_count + 1);
+    GM_EACH_BLOCK (block, plan->graph)
+        GM_EACH (gm_step, step, plan->blocks[block->index].steps) {
+            if (step->site == GM_NO_SITE)
+                continue;
+            bool is_local = notes->site_spaces[step->site] == GM_SPACE_LOCAL;
+            sites[step->site].unclaimed =
+                unclaimed + (is_local ? 0 : notes->site_regions[step->site]);
+            sites[step->site].loop = block->loop ? block->loop->index + 1 : 0;
+        }
+    return sites;
+}
+
 void gm_start_memory(gm_sm *sm) {
     const gm_timing_question *question = sm->question;
     const gm_gpu *gpu = sm->gpu;
@@ -21,11 +39,7 @@ void gm_start_memory(gm_sm *sm) {
     memory->l1 = gm_new_l1(sm->task, question->l1_bytes);
     memory->pending_size = (uint32_t)fmin(fmax(gpu->l1.pending_requests, 1), UINT16_MAX);
     memory->pending = GM_NEW(sm->task, double, memory->pending_size);
-    memory->sites = GM_NEW(sm->task, gm_site_state, question->plan->sites.count);
-    GM_EACH_BLOCK (block, question->plan->graph)
-        GM_EACH (gm_step, step, question->plan->blocks[block->index].steps)
-            if (step->site != GM_NO_SITE)
-                memory->sites[step->site].loop = block->loop ? block->loop->index + 1 : 0;
+    memory->sites = new_sites(sm->task, question);
     /* Turning the bus round between reads and writes costs most where they are even. */
     double bytes = question->dram->read_bytes + question->dram->write_bytes;
     double writes = bytes > 0 ? question->dram->write_bytes / bytes : 0,
@@ -53,8 +67,7 @@ double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight) {
 void gm_publish_queues(gm_sm *sm) {
     const gm_memory_system *memory = &sm->memory;
     double shared = memory->load_store_free - LOAD_STORE_QUEUE;
-    double global =
-        gm_later(gm_memory_drained(memory) - sm->gpu->l2.latency * 1, memory->stores_held);
+    double global = gm_later(gm_memory_drained(memory) - sm->gpu->l2.latency, memory->stores_held);
     for (uint32_t i = 0; i < sm->scheduler_count; i++) {
         sm->schedulers[i].free[GM_QUEUE_SHARED] = shared;
         sm->schedulers[i].free[GM_QUEUE_GLOBAL] =
@@ -116,7 +129,7 @@ static double latency_of_miss(const gm_sm *sm, uint64_t line, double queueing) {
     const gm_gpu *gpu = sm->gpu;
     const double scale_of_deviation = 0.7797, spans_in_calibration = 4;
     double near = gpu->dram.near_spread / M_LN2,
-           all = gpu->dram.latency_spread * scale_of_deviation * 1;
+           all = gpu->dram.latency_spread * scale_of_deviation;
     double own = near_deviation(sm, line), shared = gumbel(line * GM_LINE_BYTES / FAR_SPAN);
     return gpu->dram.latency + sqrt(gm_later(all * all - near * near, 0)) * shared + near * own +
            queueing * (1 + QUEUE_SPREAD * own) / (1 + QUEUE_SPREAD * log(spans_in_calibration));
@@ -163,11 +176,12 @@ static double fetch(journey *trip, uint64_t line, uint32_t sectors) {
     if (trip->queueing < 0)
         trip->queueing = queueing(sm, trip->block, trip->now);
     double pieces = gm_later(bytes, gpu->dram.access_bytes), slowdown = sm->memory.slowdown;
-    if (trip->site->awaited < pieces / 2)
+    double *due = trip->site->awaited >= pieces / 2 ? &trip->site->awaited : trip->site->unclaimed;
+    if (*due < pieces / 2)
         return sent + latency_of_hit(sm, line,
                                      gm_later(trip->queueing, sm->memory.dram_free - trip->now)) *
                           slowdown;
-    trip->site->awaited -= pieces;
+    *due -= pieces;
     return gm_later(trip->dram_served + gpu->dram.latency * slowdown,
                     sent + latency_of_miss(sm, line, trip->queueing) * slowdown);
 }
@@ -237,6 +251,14 @@ static double update(journey *trip, const gm_site_traffic *traffic) {
     return gm_later(sent, serve(&sm->memory.atomics_free, queued, trip->now));
 }
 
+/* The footprints give a line's miss to the site that is first in program order. Where that one
+ * finds the line in L1, another site of the buffer has fetched it, and is the one to wait. */
+static void expect_misses(const gm_gpu *gpu, gm_site_state *site, double bytes) {
+    double surplus = gm_later(site->awaited - gpu->dram.access_bytes, 0);
+    *site->unclaimed = fmin(*site->unclaimed + surplus, MOST_UNCLAIMED);
+    site->awaited += bytes - surplus;
+}
+
 double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
                         const gm_request *request, double now, double weight) {
     const gm_gpu *gpu = sm->gpu;
@@ -256,7 +278,7 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
                                         (warp->block->is_in_first_wave ? 1 : 2)
                                   : 0;
     trip.site->sectors[warp->block->is_in_first_wave] += weight * pattern->sectors;
-    trip.site->awaited = fmin(trip.site->awaited, GM_WARP_SIZE * GM_LINE_BYTES) + dram->awaited;
+    expect_misses(gpu, trip.site, dram->awaited);
     if (dram->read + dram->written > 0)
         trip.dram_served =
             use_dram(sm, (dram->read + dram->written) * traffic->scatter * warp->block->peers,

@@ -59,6 +59,7 @@ typedef struct gm_scheduler {
 
 typedef struct gm_site_state {
     double awaited;               /* bytes that it is due to wait on DRAM for */
+    double *unclaimed;            /* those that its buffer's sites were due but found in L1 */
     double sectors[2], missed[2]; /* in later waves, and in the first */
     uint32_t loop;
 } gm_site_state;
@@ -98,7 +99,7 @@ typedef struct gm_sm {
 
     uint64_t block_count; /* that the busiest SM runs */
     uint32_t started;
-    double dispatch_free, now, longest_block;
+    double start_free, dispatch_free, now, longest_block;
     uint64_t simulated;
     gm_progress progress;
     GM_LIST(gm_progress) completions;
