@@ -30,6 +30,7 @@ pipes:
   wide_issue_cycles: 3.32 cycles
   cached_instructions: 3072
   mma_share: {value: 0.95, source: an estimate}
+  predicate_latency: {value: 13 cycles, source: the stall counts that ptxas writes for sm_90}
   branch_cycles: 12 cycles
   barrier_cycles: 21 cycles
 

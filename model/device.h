@@ -78,9 +78,10 @@ typedef struct gm_gpu {
         double wide_issue_cycles;   /* that an IMAD.WIDE keeps its scheduler from issuing */
         double cached_instructions; /* the longest loop that runs without fetching them again */
         double mma_latency;         /* cycles, of a dependent mma.sync m16n8k16 */
-        double mma_share;      /* of the tensor peak, that mma.sync reaches at the same clock */
-        double branch_cycles;  /* from a taken branch to the warp's next issue */
-        double barrier_cycles; /* from the last arrival to the next issue */
+        double mma_share;         /* of the tensor peak, that mma.sync reaches at the same clock */
+        double predicate_latency; /* cycles from a comparison to a branch or guard that reads it */
+        double branch_cycles;     /* from a taken branch to the warp's next issue */
+        double barrier_cycles;    /* from the last arrival to the next issue */
     } pipes;
 
     struct {

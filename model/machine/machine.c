@@ -5,6 +5,8 @@
 /* ptxas keeps a few registers for itself, and takes up to 32 freely, since that costs no occupancy.
  * Where those are tight it takes about 20 more than it needs, to keep loads in flight. */
 enum { RESERVED_REGISTERS = 4, FEWEST_REGISTERS = 16, FREE_REGISTERS = 32, TIGHT_REGISTERS = 28 };
+/* Under pressure it also holds strength-reduced pointers, which selection folds into accesses. */
+enum { SQUEEZED_RESERVE = 7 };
 enum { SCHEDULING_SLACK = 20, THREADS_PER_STEP = 128, REGISTER_UNIT = 8 };
 
 static gm_pipe_figures figures_of(const gm_gpu *gpu, gm_pipe pipe) {
@@ -127,18 +129,20 @@ gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm
                               .flops = GM_NEW(task, gm_lane_flops, graph->inst_count),
                               .registers = graph->launch->registers};
     gm_select_instructions(task, code, gpu);
+    for (size_t i = 0; i < graph->blocks.count; i++)
+        deal_out_integers(&code->blocks[i]);
+    gm_set_delays(task, code, gpu);
     gm_liveness liveness = gm_find_liveness(task, code);
     uint32_t allowed = code->registers;
     if (!allowed)
         allowed = GM_MIN(register_target(gpu, liveness.most + RESERVED_REGISTERS),
                          register_ceiling(graph, gpu));
-    uint32_t used = gm_schedule(task, code, gpu, &liveness,
-                                GM_MAX(allowed, FEWEST_REGISTERS) -
-                                    RESERVED_REGISTERS * (was_squeezed(allowed) ? 2 : 1));
-    for (size_t i = 0; i < graph->blocks.count; i++) {
-        deal_out_integers(&code->blocks[i]);
+    uint32_t used =
+        gm_schedule(task, code, gpu, &liveness,
+                    GM_MAX(allowed, FEWEST_REGISTERS) -
+                        (was_squeezed(allowed) ? SQUEEZED_RESERVE : RESERVED_REGISTERS));
+    for (size_t i = 0; i < graph->blocks.count; i++)
         set_issue_cycles(code, gpu, &code->blocks[i]);
-    }
     if (!code->registers)
         code->registers = GM_MAX(GM_MIN(used + RESERVED_REGISTERS, allowed), FEWEST_REGISTERS);
     return code;

@@ -31,6 +31,7 @@ typedef struct gm_machine_inst {
     gm_pipe pipe;
     uint32_t tag, sources[GM_MAX_DEPENDENCIES];
     float issue_cycles; /* for which it holds its scheduler */
+    float delay;        /* cycles beyond its pipe's latency until its readers can have its result */
     uint32_t request;   /* which of its block's, in program order */
 } gm_machine_inst;
 

@@ -1,2 +1,2 @@
-library_sources += files('fusion.c', 'liveness.c', 'machine.c', 'recipes.c', 'schedule.c',
-  'select.c')
+library_sources += files('delays.c', 'fusion.c', 'liveness.c', 'machine.c', 'recipes.c',
+  'schedule.c', 'select.c')

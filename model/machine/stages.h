@@ -34,6 +34,7 @@ gm_recipe gm_arithmetic_recipe(const gm_graph *graph, const gm_usage *usage, con
 gm_recipe gm_reciprocal_recipe(const gm_graph *graph, const gm_inst *inst);
 
 void gm_select_instructions(gm_task *task, gm_machine_code *code, const gm_gpu *gpu);
+void gm_set_delays(gm_task *task, gm_machine_code *code, const gm_gpu *gpu);
 
 /* Positions count the machine instructions of all blocks in order. */
 typedef struct gm_liveness {

@@ -89,7 +89,7 @@ static double issue_arithmetic(gm_sm *sm, gm_resident_warp *warp, double now, do
     gm_use_unit(sm, unit_of_pipe[pipe], weight * cycles);
     if (pipe == GM_PIPE_BRANCH) /* and the BSYNC that it leads to */
         warp->ready = now + 2 * sm->gpu->pipes.branch_cycles;
-    return now + gm_later(sm->pipe_latency[pipe], cycles);
+    return now + gm_later(sm->pipe_latency[pipe], cycles) + warp->next->delay;
 }
 
 /* Each stretch of simulated time counts as often as the instruction that ends it. */

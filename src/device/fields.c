@@ -79,6 +79,7 @@ const gm_field gm_fields[] = {
     {REAL(pipes.wide_issue_cycles, CYCLES), TIMING, "that an IMAD.WIDE holds its scheduler"},
     {REAL(pipes.cached_instructions, NUMBER), TIMING, "the longest loop that stays cached"},
     {REAL(pipes.mma_share, NUMBER), TIMING, "of the tensor peak, that mma.sync reaches"},
+    {REAL(pipes.predicate_latency, CYCLES), ZERO, "from a comparison to a branch or guard"},
     {REAL(pipes.branch_cycles, CYCLES), TIMING | ZERO, "from a taken branch to the next issue"},
     {REAL(pipes.barrier_cycles, CYCLES), TIMING | ZERO, "from the last arrival to the next issue"},
 

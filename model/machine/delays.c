@@ -1,0 +1,36 @@
+/* A pipe's latency is to a reader in the same pipe. ptxas's stall counts show what others add. */
+#include "model/machine/stages.h"
+
+#include <math.h>
+
+static bool has_fixed_latency(gm_pipe pipe) {
+    return pipe == GM_PIPE_ALU || pipe == GM_PIPE_IMAD || pipe == GM_PIPE_WIDE_IMAD ||
+           pipe == GM_PIPE_FP32 || pipe == GM_PIPE_NONE;
+}
+
+static bool is_guard_of(const gm_inst *maker, const gm_inst *reader) {
+    return maker && reader && maker != reader && maker->result_count &&
+           maker->results[0] == (reader->op == GM_OP_BRANCH ? reader->sources[0] : reader->guard);
+}
+
+static double delay_between(const gm_gpu *gpu, const gm_machine_inst *maker,
+                            const gm_machine_inst *reader) {
+    if (is_guard_of(maker->inst, reader->inst))
+        return gpu->pipes.predicate_latency - gpu->pipes.alu.latency;
+    bool changes_pipe = reader->pipe == GM_PIPE_OTHER ||
+                        (maker->pipe == GM_PIPE_ALU) != (reader->pipe == GM_PIPE_ALU);
+    return has_fixed_latency(maker->pipe) && changes_pipe;
+}
+
+void gm_set_delays(gm_task *task, gm_machine_code *code, const gm_gpu *gpu) {
+    gm_machine_inst **makers = GM_NEW(task, gm_machine_inst *, code->tag_registers.count);
+    for (size_t i = 0; i < code->graph->blocks.count; i++)
+        GM_EACH (gm_machine_inst, inst, code->blocks[i].insts) {
+            for (int s = 0; s < GM_MAX_DEPENDENCIES && inst->sources[s]; s++) {
+                gm_machine_inst *maker = makers[inst->sources[s]];
+                if (maker)
+                    maker->delay = fmaxf(maker->delay, (float)delay_between(gpu, maker, inst));
+            }
+            makers[inst->tag] = inst;
+        }
+}
