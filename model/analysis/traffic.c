@@ -14,7 +14,7 @@ double gm_l1_bytes(const gm_sm_limits *sm, const gm_residency *residency) {
 }
 
 typedef struct buffer_reads {
-    double sectors, lines, from_l2, dram_bytes;
+    double sectors, lines, from_l2, dram_bytes, new_bytes;
     bool bypasses_l1;
 } buffer_reads;
 
@@ -31,20 +31,27 @@ static double once_per_sm(const gm_region *region, const buffer_reads *reads, do
     return is_kept ? ceil((double)region->bytes / GM_SECTOR_BYTES) * sms : INFINITY;
 }
 
-/* A miss in a sampled iteration counts for the skipped ones too. But where all that an SM touches
- * fits its L1, it fetches each buffer at most once. */
+/* The simulation is too short to warm L1, and a miss in a sampled iteration counts for the skipped
+ * ones too. But a buffer stays in L1 if an SM's blocks come back to it before L1 has been refilled.
+ */
 static void keep_small_buffers(buffer_reads *buffers, const gm_analysis *analysis,
                                const gm_counted_launch *launch) {
     const gm_layout *layout = &launch->plan->graph->layout;
     double sms = fmin(analysis->blocks, launch->gpu->sms),
-           touched = analysis->traffic.l2_write_sectors;
+           filled = analysis->traffic.l2_write_sectors,
+           l1_sectors = gm_l1_bytes(&launch->gpu->limits, &analysis->residency) / GM_SECTOR_BYTES;
     for (uint32_t i = 0; i <= layout->region_count; i++)
-        touched += fmin(buffers[i].from_l2, once_per_sm(&layout->regions[i], &buffers[i], sms));
-    if (touched * GM_SECTOR_BYTES > sms * gm_l1_bytes(&launch->gpu->limits, &analysis->residency))
-        return;
-    for (uint32_t i = 0; i <= layout->region_count; i++)
-        buffers[i].from_l2 =
-            fmin(buffers[i].from_l2, once_per_sm(&layout->regions[i], &buffers[i], sms));
+        filled += fmin(buffers[i].from_l2, once_per_sm(&layout->regions[i], &buffers[i], sms));
+    for (uint32_t i = 0; i <= layout->region_count; i++) {
+        double once = once_per_sm(&layout->regions[i], &buffers[i], sms),
+               visited = buffers[i].new_bytes / GM_SECTOR_BYTES,
+               refills = filled / sms / l1_sectors;
+        if (refills <= 1)
+            buffers[i].from_l2 = fmin(buffers[i].from_l2, once);
+        else if (once < sms * l1_sectors / 2)
+            buffers[i].from_l2 = fmin(buffers[i].from_l2,
+                                      once + buffers[i].sectors * exp(-visited / once / refills));
+    }
 }
 
 void gm_add_traffic(gm_task *scratch, gm_analysis *analysis, const gm_counted_launch *launch,
@@ -64,6 +71,7 @@ void gm_add_traffic(gm_task *scratch, gm_analysis *analysis, const gm_counted_la
             (launch->plan->sites.items[i]->flags & (GM_BYPASS_L1 | GM_VOLATILE)) != 0;
         reads->lines += counts->lines;
         reads->from_l2 += counts->sectors * timing->l1_miss_shares[i];
+        reads->new_bytes += dram->sites[i].new_bytes;
         reads->dram_bytes += dram->sites[i].read_bytes;
     }
     keep_small_buffers(buffers, analysis, launch);

@@ -214,6 +214,7 @@ gm_misses *gm_find_misses(gm_task *task, const gm_survey *survey) {
     GM_EACH_STREAM (stream, survey) {
         gm_misses *missed = &all[stream - survey->streams];
         double wave = touched_by_wave(survey, &stream->touches[GM_PIECES]);
+        missed->wave_footprint = footprint(survey, stream, GM_PIECES, GM_WAVE_STEP);
         missed->crowd =
             missed->first_wave > 0 && !stream->is_random ? fmax(wave / missed->first_wave, 1) : 1;
     }

@@ -72,8 +72,9 @@ typedef struct gm_axis {
 } gm_axis;
 
 typedef struct gm_site_survey {
-    gm_stream *stream;   /* NULL where it does not reach L2 */
-    gm_touches *touches; /* by grain */
+    gm_stream *stream;      /* NULL where it does not reach L2 */
+    gm_touches *touches;    /* by grain */
+    double requests, twins; /* of the typical block: all, and those that a neighbour makes too */
 } gm_site_survey;
 
 typedef struct gm_survey {
@@ -127,8 +128,9 @@ void gm_find_touches(gm_task *task, gm_survey *survey);
 typedef struct gm_misses {
     double first_wave, first;   /* of first touches: in the first wave, and in all */
     double again[GM_WAVE_STEP]; /* the share of each step's */
-    double kept;                /* still in L2 at the end */
-    double crowd;               /* blocks of a wave that wait for one fetch */
+    double wave_footprint;
+    double kept;  /* still in L2 at the end */
+    double crowd; /* blocks of a wave that wait for one fetch */
 } gm_misses;
 
 /* By stream. */

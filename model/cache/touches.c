@@ -24,6 +24,7 @@ typedef struct footprint {
     gm_survey *survey;
     gm_map index; /* from a line to its position, from 1 */
     GM_LIST(touched_line) lines;
+    gm_map requests;    /* the neighbours' */
     double *bytes_seen; /* by site */
 } footprint;
 
@@ -105,6 +106,21 @@ static void touch(footprint *print, const gm_request *request, const gm_line_acc
                          (float)request->pattern->line_count;
 }
 
+static void add_request(footprint *print, const gm_request *request, int axis, float time) {
+    const gm_pattern *pattern = request->pattern;
+    gm_site_survey *site = &print->survey->sites[request->site];
+    for (uint32_t i = 0; i < pattern->line_count; i++)
+        touch(print, request, &pattern->lines[i], axis, time);
+    uint64_t key = gm_hash(request->line * GM_LINE_BYTES + pattern->lowest) + pattern->sectors;
+    if (axis != TARGET) {
+        gm_map_at(&print->scratch, &print->requests, key);
+        return;
+    }
+    print->bytes_seen[request->site] += request->weight * (double)pattern->requested_bytes;
+    site->requests += request->weight;
+    site->twins += gm_map_find(&print->requests, key) ? request->weight : 0;
+}
+
 /* The warps advance side by side, each by its share of its own requests. */
 static void add_block(footprint *print, uint64_t block, int axis) {
     enum { SLICES = 256 };
@@ -121,13 +137,8 @@ static void add_block(footprint *print, uint64_t block, int axis) {
                 const gm_request *request = &path->requests.items[next[warp]];
                 if (slice < SLICES && request->time * SLICES >= path->time * slice)
                     break;
-                bool counts = request->pattern && print->survey->sites[request->site].stream;
-                for (uint32_t i = 0; counts && i < request->pattern->line_count; i++)
-                    touch(print, request, &request->pattern->lines[i], axis,
-                          (float)(request->time / path->time));
-                if (counts && axis == TARGET)
-                    print->bytes_seen[request->site] +=
-                        request->weight * (double)request->pattern->requested_bytes;
+                if (request->pattern && print->survey->sites[request->site].stream)
+                    add_request(print, request, axis, (float)(request->time / path->time));
             }
     gm_release(recorder.arena);
 }
@@ -272,6 +283,7 @@ double gm_first_touches(const gm_touches *touches) {
 static void add_target(footprint *print, uint32_t in_row) {
     uint64_t block = gm_block_along(print->survey, print->survey->typical, 0, in_row);
     gm_map_clear(&print->index);
+    gm_map_clear(&print->requests);
     print->lines.count = 0;
     add_neighbours(print, block, in_row);
     add_block(print, block, TARGET);

@@ -4,6 +4,9 @@
 enum { ORDERLY_FRONTS = 3 };
 /* Where a stream's blocks together fill this share of its sectors, none has to be read first. */
 static const double FILLED = 0.9;
+/* Of the blocks that make the same request, those that still do so at once after the first wave.
+ * Both are from the L2 counters of an H100. */
+static const double IN_STEP = 0.1, IN_STEP_IN_LOOPS = 0.02;
 
 /* Misses fall first on what no neighbour shares. */
 static double site_misses(const gm_touches *site, const gm_touches *stream, double bytes) {
@@ -57,6 +60,41 @@ static double atomic_units(const gm_survey *survey, const gm_stream *stream) {
     return fmax(stream->hottest_share > 0 ? fmin(units, 1 / stream->hottest_share) : units, 1);
 }
 
+/* The blocks of a wave that make each of the site's requests. */
+static double count_readers(const assigner *pass, size_t site) {
+    const gm_survey *survey = pass->survey;
+    const gm_site_survey *own = &survey->sites[site];
+    double footprint = pass->missed[own->stream - survey->streams].wave_footprint,
+           touched = gm_first_touches(own->stream->touches) * survey->wave / survey->blocks;
+    if (own->twins <= 0 || footprint <= 0)
+        return 1;
+    return own->twins < own->requests
+               ? fmin(touched / footprint, own->requests / (own->requests - own->twins))
+               : touched / footprint;
+}
+
+/* SMs that ask for a line at once share a read of L2. By the counters, each doubling of them saves
+ * the same share. The calibration has a square of two blocks for each SM. */
+static double merged_share(const gm_gpu *gpu, double readers, double in_step) {
+    double together = fmin(1 + (fmax(readers, 1) - 1) * in_step, gpu->sms);
+    return 1 - pow(1 - fmin(gpu->l2.merged_reads, 1), log(together) / log(sqrt(2.0 * gpu->sms)));
+}
+
+/* The first wave starts together, and keeps so as the block that is ahead waits for DRAM. Blocks
+ * that copy ahead do not wait, and drift apart where they take turns on an SM. */
+static void find_merging(const assigner *pass, size_t site, gm_site_traffic *traffic) {
+    const gm_traffic_question *question = pass->survey->question;
+    const gm_inst *inst = question->plan->sites.items[site];
+    bool is_in_loop =
+        question->total->sites[site].requests >
+        (double)gm_grid_blocks(pass->survey->launch) * gm_block_warps(pass->survey->launch);
+    double readers = count_readers(pass, site),
+           later = is_in_loop && inst->op != GM_OP_COPY_ASYNC ? IN_STEP_IN_LOOPS : IN_STEP;
+    bool drifts = inst->op == GM_OP_COPY_ASYNC && question->wave > question->gpu->sms;
+    traffic->first_wave.merged = merged_share(question->gpu, readers, drifts ? later : 1);
+    traffic->later.merged = merged_share(question->gpu, readers, later);
+}
+
 static gm_site_traffic assign_site(const assigner *pass, size_t site, gm_dram_traffic *total) {
     const gm_survey *survey = pass->survey;
     const gm_stream *stream = survey->sites[site].stream;
@@ -68,8 +106,8 @@ static gm_site_traffic assign_site(const assigner *pass, size_t site, gm_dram_tr
     traffic.later = first < 1 ? share_of(pass, site, missed->first - in_first, 1 - first,
                                          pow(missed->crowd, 0.5))
                               : traffic.first_wave;
-    double touched = gm_first_touches(stream->touches);
-    traffic.shared_share = touched > 0 ? 1 - stream->touches->first[0] / touched : 0;
+    find_merging(pass, site, &traffic);
+    traffic.new_bytes = gm_first_touches(survey->sites[site].touches);
     if (stream->piece_bytes > 0)
         traffic.scatter = stream->busy_bytes / stream->piece_bytes;
     double opening = gm_page_opening_bytes(survey->question->gpu) / (GM_PAGE_LINES * GM_LINE_BYTES);

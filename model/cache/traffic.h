@@ -8,13 +8,14 @@
 typedef struct gm_dram_share {
     double read, written;
     double awaited; /* what it waits on DRAM for, though another block may be the one to fetch it */
+    double merged;  /* of what misses L1, the share that another SM's read of L2 serves too */
 } gm_dram_share;
 
 typedef struct gm_site_traffic {
     gm_dram_share first_wave, later;
     double read_bytes;   /* in all */
     double scatter;      /* how much longer than in order DRAM takes over these bytes; at least 1 */
-    double shared_share; /* of its bytes, those that a neighbouring block touches too */
+    double new_bytes;    /* in all, that their block had not touched before */
     double atomic_units; /* how many of L2's atomic units share its atomics */
 } gm_site_traffic;
 

@@ -273,10 +273,7 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
     journey trip = {
         sm, warp->block, request, &sm->memory.sites[request->site], through - cycles, weight, -1};
     trip.writes = inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC;
-    /* After the first wave, blocks start at different times and fewer of their reads meet. */
-    trip.merged = trip.site->loop ? gpu->l2.merged_reads * traffic->shared_share /
-                                        (warp->block->is_in_first_wave ? 1 : 2)
-                                  : 0;
+    trip.merged = dram->merged;
     trip.site->sectors[warp->block->is_in_first_wave] += weight * pattern->sectors;
     expect_misses(gpu, trip.site, dram->awaited);
     if (dram->read + dram->written > 0)

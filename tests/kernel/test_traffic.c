@@ -19,6 +19,7 @@ static const json_t *analyse(const traffic_case *kernel) {
                   "arrays:\n"
                   "  a: {type: float, shape: %s}\n"
                   "  pick: {type: int, shape: 1 << 24, fill: below=8192}\n"
+                  "  bias: {type: float, shape: 4096}\n"
                   "  out: {type: float, shape: 1}\n"
                   "body: |\n"
                   "  int t = threadIdx.x, b = blockIdx.x, x = b * blockDim.x + t;\n"
@@ -95,6 +96,24 @@ START_TEST(dram_reads_are_as_worked_out) {
     assert_bytes(&dram_cases[_i], gm_get_number(analyse(&dram_cases[_i]), "dram.read_bytes"));
 }
 
+static const traffic_case l2_cases[] = {
+    /* The 16 KiB row stays in each of the 132 L1s. */
+    {"bias_row", "65536", "256", "1 << 24", "sum = a[x] + bias[x % 4096];", 64 * MIB + 132 * 16384,
+     0.02},
+    /* Neighbours share sectors, but none makes another's request: 5 sectors for each warp. */
+    {"shifted_by_one", "1056", "32", "1 << 24",
+     "for (int i = 0; i < 32; i++) sum += a[i * 65536 + x + 1];", 1056 * 32 * 5 * 32, 0.02},
+    /* 16 blocks in step share each 1 MiB, as in the calibration, which saved 43.3%. */
+    {"shared_panels", "16, 8", "256", "8 << 18",
+     "for (int i = t; i < 1 << 18; i += 256) sum += a[(y << 18) + i];", 128 * MIB *(1 - 0.433),
+     0.02},
+};
+
+START_TEST(l2_reads_are_as_worked_out) {
+    assert_bytes(&l2_cases[_i], 32 * gm_get_number(analyse(&l2_cases[_i]), "l2.read_sectors"));
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, l2_reads_are_as_worked_out, 0, GM_COUNT(l2_cases));
     tcase_add_loop_test(tests, dram_reads_are_as_worked_out, 0, GM_COUNT(dram_cases));
 }
