@@ -244,6 +244,10 @@ static void diff(gm_task *task, gm_node root, void *data) {
     gm_standings after = gm_standings_of(task, asked->paths[1], results[1]);
     gm_pair_standings(task, before, after);
     note_mismatch(&notes, results);
+    for (int i = 0; i < 2; i++)
+        if (gm_get_count(results[i], "incomplete"))
+            gm_note(&notes, "The time of %s leaves out instructions that are not modelled.",
+                    asked->paths[i]);
 
     gm_put_text(root, "device", gm_get_text(results[1], "device"));
     put_devices(root, after, gm_get_text(results[1], "device"));

@@ -83,11 +83,23 @@ static uint64_t integer_bits(const reading *in, const field *at) {
     return (uint64_t)number.integer;
 }
 
+/* Bytes are often passed as char, and a sign changes no size. */
+static void note_other_type(const reading *in, const field *at, gm_type given) {
+    gm_task *task = in->use->task;
+    const gm_type_info *wanted = &gm_types[at->declared->type];
+    if (at->declared->is_pointer && wanted->bits > 8 && !wanted->half && !gm_types[given].half &&
+        (wanted->is_float != gm_types[given].is_float || wanted->bits != gm_types[given].bits))
+        gm_add_assumption(
+            in->use, "'%s' points to %s but is given %s: the bytes are read as they lie.", at->name,
+            gm_buffer_type_name(task, at->declared->type), gm_buffer_type_name(task, given));
+}
+
 static void add_buffer(const reading *in, const field *at) {
     gm_launch *launch = &in->use->instance->launch;
     gm_type usual = at->declared->is_pointer && at->declared->type ? at->declared->type : GM_F32;
     uint64_t seed = ((uint64_t)at->offset << 32) + in->index + 1;
     gm_buffer buffer = gm_read_buffer(in->use, at->text, usual, seed);
+    note_other_type(in, at, buffer.fill.type);
     buffer.name = at->name;
     buffer.parameter = in->index;
     buffer.offset = at->offset;

@@ -55,6 +55,12 @@ static void write_verdict(gm_page *page, const json_t *result) {
                                 time_at(page->task, result, "time.us"), device,
                                 gm_get_text(result, "time.limited_by")));
     gm_page_paragraph(page, "%s", gm_get_text(result, "time.explanation"));
+    const char *left_out = gm_get_text(result, "unmodelled[0].instruction");
+    if (gm_get_count(result, "incomplete"))
+        gm_page_paragraph(page, "%s it leaves out %s%s, which is not modelled.",
+                          gm_styled(page, GM_WARN, "That time is incomplete:"),
+                          left_out ? left_out : "an instruction",
+                          gm_get_count(result, "unmodelled") > 1 ? " and more" : "");
 }
 
 static void write_range(gm_page *page, const json_t *result) {

@@ -236,7 +236,27 @@ START_TEST(a_whole_power_of_a_float_is_taken_in_double) {
     ck_assert_double_gt(gm_get_number(result, "flops.fp64"), 0);
 }
 
+START_TEST(the_verdict_and_a_diff_say_that_a_time_is_incomplete) {
+    const char *path =
+        write_file("k.yaml", "format: 1\nkernel: k\ngrid: 1\nblock: 1\nbody: printf(\"x\");");
+    const char *text = GPUMODEL("analyze", path).out;
+    assert_contains(gm_substring(test_task(), text, (size_t)(strstr(text, "\n\n") - text)),
+                    "leaves out printf");
+    assert_contains(GPUMODEL("diff", path, path).out, "leaves out");
+}
+
+START_TEST(a_buffer_of_another_type_is_mentioned) {
+    const char *path = write_file("k.cu", "__global__ void k(int *a) { a[0] = 1; }");
+    for (int is_float = 0; is_float < 2; is_float++) {
+        run done = GPUMODEL("analyze", path, "--compiler=builtin", "--grid=1", "--block=1",
+                            is_float ? "--arg=f32:1" : "--arg=u32:1");
+        ck_assert_int_eq(strstr(done.out, "points to i32 but is given f32") != NULL, is_float);
+    }
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_buffer_of_another_type_is_mentioned);
+    tcase_add_test(tests, the_verdict_and_a_diff_say_that_a_time_is_incomplete);
     tcase_add_test(tests, a_whole_power_of_a_float_is_taken_in_double);
     tcase_add_test(tests, work_that_nothing_uses_is_mentioned);
     tcase_add_test(tests, a_kernel_inside_l2_is_not_set_under_the_compute_roof);
