@@ -201,7 +201,8 @@ static const char *first_of(const char *const *list) {
     return list ? *list : NULL;
 }
 
-/* A flag that neither side takes would leave a check in place that does not check what it says. */
+/* A flag that neither side takes would leave a check in place that does not check what it says.
+ * --compiler only says who would read a source, so it is never one. */
 static void refuse_idle_flags(gm_task *task, const side sides[2], const gm_diff_options *options) {
     gm_inspect_options report;
     gm_kernel_options source;
@@ -224,7 +225,6 @@ static void refuse_idle_flags(gm_task *task, const side sides[2], const gm_diff_
         {"--arg", NULL, first_of(launch.args)},
         {"--symbol", NULL, first_of(launch.symbols)},
         {"--set", NULL, first_of(launch.params), first_of(pipeline.params)},
-        {"--compiler", NULL, source.compiler, source.compiler},
         {"-I", NULL, first_of(source.include_folders), first_of(source.include_folders)},
         {"-D", NULL, first_of(source.defines), first_of(source.defines)},
         {"--compiler-flag", NULL, first_of(source.compiler_flags), first_of(source.compiler_flags)},

@@ -37,6 +37,14 @@ _Noreturn static void refuse_formless(gm_task *task, const gm_yaml *step) {
     gm_fail_hint(task, step->place, hint, "this step does not say what it does");
 }
 
+/* Work with no `flops`, as opposed to a copy whose `copy` is misspelt or missing. */
+static bool is_bytes_alone(const gm_yaml *step) {
+    size_t known = 0;
+    for (const char *const *key = forms[GM_FORM_WORK].keys; *key; key++)
+        known += gm_yaml_find(step, *key) != NULL;
+    return known == step->count && gm_yaml_find(step, "bytes");
+}
+
 gm_step_form gm_form_of_step(gm_task *task, const gm_yaml *step) {
     const struct form *found = NULL;
     for (const struct form *form = forms; form < forms + GM_COUNT(forms); form++) {
@@ -46,7 +54,7 @@ gm_step_form gm_form_of_step(gm_task *task, const gm_yaml *step) {
                          found->keys[0], form->keys[0]);
         found = value ? form : found;
     }
-    if (!found && !gm_yaml_find(step, "bytes"))
+    if (!found && !is_bytes_alone(step))
         refuse_formless(task, step);
     return found ? (gm_step_form)(found - forms) : GM_FORM_WORK;
 }

@@ -172,7 +172,7 @@ static const gm_ptx_opcode OPCODES[] = {
     {"tcgen05.ld", NULL, "d"},
     {"barrier.cluster", NULL, ""},
     {"clusterlaunchcontrol", NULL, "d", .effects = GM_AFFECTS_ALL},
-    {"mapa", NULL, "d"},
+    {"mapa", NULL, "d", .effects = SHARED},
     {"getctarank", NULL, "d"},
     {"vmad", NULL, "d"},
     {"tex", NULL, "d", .effects = GLOBAL},

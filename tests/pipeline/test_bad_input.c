@@ -6,6 +6,7 @@ static const struct {
 } bad_steps[] = {
     {"{gpu: 1us, name: upload}, {gpu: 1us, after: uplaod}", "no step is named 'uplaod'",
      "'upload'"},
+    {"{cpoy: to_device, bytes: 1MB}", "unknown key 'cpoy' in a step", "'copy'"},
     {"{gpu: 1us, name: a, after: a}", "cycle: 'a' waits for itself"},
     {"{gpu: 1us, name: a, after: b}, {gpu: 1us, name: b, after: a, stream: 1}",
      "cycle: 'a' waits for 'b', 'b' waits for 'a'"},

@@ -164,7 +164,9 @@ USE(emit_a_sketch) {
 }
 
 USE(inspect_logs) {
-    gm_inspect_options options = {sizeof options, "256"};
+    static const char launches[] = "[{kernel: 'r*', block: 128}]";
+    const gm_memory_file files[] = {{"launches.yaml", launches, sizeof launches - 1}, {0}};
+    gm_inspect_options options = {sizeof options, "256", .launches = files[0].path, .files = files};
     return gm_inspect(WORDS(OUTPUT "ptxas-rdc.log", OUTPUT "cuobjdump-unlinked.txt"), NULL,
                       &options, result, error);
 }
@@ -190,17 +192,14 @@ USE(compare_a_profile) {
 }
 
 USE(diff_a_saved_result) {
-    static const char launches[] = "[{kernel: '*', block: 128}]";
     char *saved;
     gm_report_options json = {sizeof json, GM_REPORT_JSON};
     gm_status status = gm_report(shared->result, &json, &saved, error);
     if (status != GM_OK)
         return status;
-    const gm_memory_file files[] = {{"old.json", saved, strlen(saved)},
-                                    {"new.yaml", sketch_file, sizeof sketch_file - 1},
-                                    {"launches.yaml", launches, sizeof launches - 1},
-                                    {0}};
-    gm_inspect_options inspect = {sizeof inspect, .launches = files[2].path, .files = files};
+    const gm_memory_file files[] = {
+        {"old.json", saved, strlen(saved)}, {"new.yaml", sketch_file, sizeof sketch_file - 1}, {0}};
+    gm_inspect_options inspect = {sizeof inspect, .files = files};
     gm_diff_options options = {sizeof options, .inspect = &inspect};
     status = gm_diff(files[0].path, files[1].path, shared->device, &options, result, error);
     gm_free(saved);
