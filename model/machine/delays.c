@@ -8,14 +8,16 @@ static bool has_fixed_latency(gm_pipe pipe) {
            pipe == GM_PIPE_FP32 || pipe == GM_PIPE_NONE;
 }
 
-static bool is_guard_of(const gm_inst *maker, const gm_inst *reader) {
-    return maker && reader && maker != reader && maker->result_count &&
-           maker->results[0] == (reader->op == GM_OP_BRANCH ? reader->sources[0] : reader->guard);
+/* A selection, a vote and logic read a predicate as they do a number. */
+static bool is_guard_of(const gm_machine_inst *maker, const gm_inst *reader) {
+    return gm_makes_predicate(maker) && reader &&
+           (reader->guard ||
+            (reader->op != GM_OP_SELECT && reader->op != GM_OP_VOTE && reader->type != GM_PRED));
 }
 
 static double delay_between(const gm_gpu *gpu, const gm_machine_inst *maker,
                             const gm_machine_inst *reader) {
-    if (is_guard_of(maker->inst, reader->inst))
+    if (is_guard_of(maker, reader->inst))
         return gpu->pipes.predicate_latency - gpu->pipes.alu.latency;
     bool changes_pipe = reader->pipe == GM_PIPE_OTHER ||
                         (maker->pipe == GM_PIPE_ALU) != (reader->pipe == GM_PIPE_ALU);

@@ -1,139 +1,148 @@
 /* Which operations fold into others: IMAD, LEA, IADD3, LOP3 and ISETP each do two or three. */
 #include "model/machine/stages.h"
-
-static bool is_sum(const gm_inst *inst) {
-    return (inst->op == GM_OP_ADD || inst->op == GM_OP_SUB) && gm_is_integer(inst->type);
-}
+typedef struct fuser {
+    gm_task scratch;
+    const gm_graph *graph;
+    const gm_gpu *gpu;
+    gm_usage *usage;
+    gm_map products; /* by both factors: the latest half of their product */
+} fuser;
 
 static bool is_logic(const gm_inst *inst) {
     return inst->op >= GM_OP_AND && inst->op <= GM_OP_NOT;
 }
 
-static bool is_narrow(const gm_graph *graph, gm_value value) {
-    const gm_inst *widening = gm_made_by(graph, value, GM_OP_CVT);
-    return gm_def(graph, value)->most <= UINT32_MAX ||
-           (widening && gm_types[widening->from].bits <= 32);
-}
-
-bool gm_is_wide_product(const gm_graph *graph, const gm_inst *inst) {
-    return inst->op == GM_OP_MUL && gm_is_integer(inst->type) && gm_result_bits(inst) == 64 &&
-           is_narrow(graph, inst->sources[0]) && is_narrow(graph, inst->sources[1]);
-}
-
-bool gm_scales_by_shift(const gm_graph *graph, const gm_inst *product) {
-    const gm_definition *factor = gm_def(graph, product->sources[1]);
-    return factor->is_constant && !(factor->bits & (factor->bits - 1));
-}
-
-typedef struct counter {
-    gm_task *task;
-    const gm_graph *graph;
-    gm_usage *usage;
-    gm_inst_list work;
-} counter;
-
-static void count_uses(counter *pass, gm_inst *inst) {
-    GM_EACH_USE (use, inst) {
-        gm_usage *usage = &pass->usage[*use];
-        gm_inst *source = gm_def(pass->graph, *use)->inst;
-        bool is_first = source && !gm_has_effect(source);
-        for (uint32_t i = 0; is_first && i < source->result_count; i++)
-            is_first = !pass->usage[source->results[i]].uses;
-        if (is_first)
-            GM_PUSH(pass->task, pass->work, source);
-        usage->uses++;
-        usage->uses_as_shared_address +=
-            gm_is_access(inst) && inst->space == GM_SPACE_SHARED && use == inst->sources;
-        usage->uses_in_sums += is_sum(inst);
-        usage->uses_in_wide_products += gm_is_wide_product(pass->graph, inst);
-    }
+static bool is_extremum(const gm_inst *inst) {
+    return (inst->op == GM_OP_MIN || inst->op == GM_OP_MAX) && gm_is_integer(inst->type);
 }
 
 /* An access adds a uniform register to its address for nothing. */
-static bool folds_into_accesses(const counter *pass, const gm_inst *sum) {
+static bool folds_into_accesses(const fuser *pass, const gm_inst *sum) {
     const gm_usage *usage = &pass->usage[sum->results[0]];
     return sum->op == GM_OP_ADD && usage->uses == usage->uses_as_shared_address &&
-           !usage->absorbs && !usage->is_uniform &&
-           (pass->usage[sum->sources[0]].is_uniform || pass->usage[sum->sources[1]].is_uniform);
+           !usage->absorbed && !usage->is_scalar &&
+           (pass->usage[sum->sources[0]].is_scalar || pass->usage[sum->sources[1]].is_scalar);
 }
 
-static bool folds_into(const counter *pass, const gm_inst *inner, const gm_inst *outer) {
+/* LOP3 also gives whether its result is 0. */
+static bool tests_for_zero(const gm_graph *graph, const gm_inst *inst) {
+    return inst->op == GM_OP_COMPARE && gm_is_integer(inst->from) &&
+           (inst->mode == GM_EQUAL || inst->mode == (GM_LESS | GM_GREATER)) &&
+           gm_is_constant(graph, inst->sources[1]) && !gm_def(graph, inst->sources[1])->bits;
+}
+
+/* `c ? x + 1 : y` is a sum under a predicate, into the register of a `y` that is not needed again.
+ */
+static bool runs_predicated(const fuser *pass, const gm_inst *inner, const gm_inst *choice) {
+    bool is_first = choice->sources[0] == inner->results[0];
+    gm_value other = choice->sources[is_first];
+    const gm_definition *def = gm_def(pass->graph, other);
+    const gm_block *home = gm_def(pass->graph, choice->results[0])->block;
+    return inner->op >= GM_OP_ADD && inner->op <= GM_OP_FMA && !def->is_constant &&
+           gm_def(pass->graph, inner->results[0])->block == home &&
+           def->block->loop == home->loop && pass->usage[other].last_user == choice->number;
+}
+
+/* `n += c ? 1 : 0` becomes a sum and a predicated move. */
+static bool counts_truths(const gm_graph *graph, const gm_inst *sum) {
+    return gm_made_by(graph, sum->sources[0], GM_OP_SELECT) ||
+           gm_made_by(graph, sum->sources[1], GM_OP_SELECT);
+}
+
+static bool pairs_with(const fuser *pass, const gm_inst *inner, const gm_inst *outer) {
+    bool is_as_wide = gm_result_bits(inner) == gm_result_bits(outer);
+    if (gm_is_sum(outer))
+        return is_as_wide && ((gm_is_sum(inner) && !counts_truths(pass->graph, inner)) ||
+                              (inner->op == GM_OP_SHR && gm_result_bits(outer) == 32 &&
+                               gm_is_constant(pass->graph, inner->sources[1])));
+    if (is_logic(outer))
+        return is_logic(inner) && inner->type != GM_PRED;
+    if (gm_result_bits(inner) != 32)
+        return false;
+    if (is_extremum(outer)) /* VIADDMNMX and VIMNMX3 */
+        return pass->gpu->major >= 9 && is_as_wide &&
+               (inner->op == GM_OP_ADD || inner->op == outer->op);
+    return inner->op == GM_OP_AND && tests_for_zero(pass->graph, outer);
+}
+
+static bool folds_into(const fuser *pass, const gm_inst *inner, const gm_inst *outer) {
     const gm_usage *usage = &pass->usage[inner->results[0]];
-    if (inner->op == GM_OP_CVT)
-        return usage->uses == usage->uses_in_wide_products;
-    if (is_sum(outer) && inner->op == GM_OP_MUL && gm_result_bits(inner) == gm_result_bits(outer))
+    if (gm_is_sum(outer) && inner->op == GM_OP_MUL &&
+        gm_result_bits(inner) == gm_result_bits(outer))
         return usage->uses == usage->uses_in_sums &&
                (usage->uses == 1 || gm_result_bits(inner) < 64 ||
                 gm_is_wide_product(pass->graph, inner));
-    if (usage->uses > 1 || usage->absorbs)
+    if (usage->uses > 1)
         return false;
-    if (is_sum(outer) && inner->op == GM_OP_SHR)
-        return gm_result_bits(outer) == 32 && gm_is_constant(pass->graph, inner->sources[1]);
-    return (is_sum(outer) && is_sum(inner) && gm_result_bits(inner) == gm_result_bits(outer)) ||
-           (is_logic(outer) && is_logic(inner) && inner->type != GM_PRED);
+    if (outer->op == GM_OP_SELECT)
+        return gm_result_bits(inner) == 32 && runs_predicated(pass, inner, outer);
+    return !usage->absorbed && pairs_with(pass, inner, outer);
 }
 
-static void fuse_source(counter *pass, const gm_block *block, const gm_inst *outer) {
+static void fuse_source(fuser *pass, const gm_block *block, const gm_inst *outer) {
     gm_usage *own = &pass->usage[outer->results[0]];
-    for (uint32_t i = 0; i < outer->source_count; i++) {
+    for (uint32_t i = 0; i < outer->source_count && !own->absorbed; i++) {
         const gm_definition *def = gm_def(pass->graph, outer->sources[i]);
         const gm_inst *inner = def->inst;
         if (!inner || !gm_is_arithmetic(inner->op) || inner->flags & GM_FREE ||
-            (own->absorbs && inner->op != GM_OP_CVT) ||
-            (def->block->loop != block->loop && inner->op != GM_OP_MUL && inner->op != GM_OP_CVT) ||
+            (def->block->loop != block->loop && inner->op != GM_OP_MUL) ||
             !folds_into(pass, inner, outer))
             continue;
         pass->usage[outer->sources[i]].is_fused = true;
-        own->absorbs |= inner->op != GM_OP_CVT;
-        own->absorbs_multiply |=
-            inner->op == GM_OP_MUL &&
-            (!gm_scales_by_shift(pass->graph, inner) || gm_is_wide_product(pass->graph, inner));
+        own->absorbed = inner;
     }
 }
 
-static bool is_uniform_value(const counter *pass, gm_value value) {
-    return gm_is_constant(pass->graph, value) || pass->usage[value].is_uniform;
+/* Sums and products extend their operands themselves. */
+static bool is_free_extension(const fuser *pass, const gm_inst *inst) {
+    const gm_usage *usage = &pass->usage[inst->results[0]];
+    return inst->op == GM_OP_CVT && gm_is_integer(inst->type) && gm_is_integer(inst->from) &&
+           gm_result_bits(inst) == 64 &&
+           usage->uses == usage->uses_in_wide_products + usage->uses_in_sums;
 }
 
-static bool is_uniform_counter(const counter *pass, const gm_block *block, const gm_inst *phi) {
-    const gm_loop *loop = block->loop;
-    const gm_inst *sum = loop && loop->header == block
-                             ? gm_made_by(pass->graph, gm_next_value(loop, phi), GM_OP_ADD)
-                             : NULL;
-    return sum && gm_is_integer(sum->type) && is_uniform_value(pass, gm_initial_value(loop, phi)) &&
-           ((sum->sources[0] == phi->results[0] && is_uniform_value(pass, sum->sources[1])) ||
-            (sum->sources[1] == phi->results[0] && is_uniform_value(pass, sum->sources[0])));
+static void pair_halves(fuser *pass, const gm_block *block, const gm_inst *inst) {
+    if ((inst->op != GM_OP_MUL && inst->op != GM_OP_MUL_HI) || !gm_is_integer(inst->type) ||
+        gm_result_bits(inst) != 32)
+        return;
+    gm_value a = inst->sources[0], b = inst->sources[1];
+    uint64_t *latest =
+        gm_map_at(&pass->scratch, &pass->products, (uint64_t)GM_MIN(a, b) << 32 | GM_MAX(a, b));
+    const gm_definition *earlier = gm_def(pass->graph, (gm_value)*latest);
+    if (*latest && earlier->block == block && earlier->inst->op != inst->op) {
+        pass->usage[inst->results[0]].other_half = (gm_value)*latest;
+        pass->usage[*latest].other_half = (gm_value)*latest;
+    }
+    *latest = inst->results[0];
 }
 
-static bool is_uniform(const counter *pass, const gm_block *block, const gm_inst *inst) {
-    if (inst->op == GM_OP_PHI)
-        return is_uniform_counter(pass, block, inst);
-    if (inst->op == GM_OP_SPECIAL)
-        return inst->mode >= GM_BLOCK_DIM && inst->mode < GM_LANE;
-    bool uniform = gm_is_pure(inst) && (inst->op == GM_OP_LOAD || !gm_types[inst->type].is_float);
-    for (uint32_t i = 0; uniform && i < inst->source_count; i++)
-        uniform = is_uniform_value(pass, inst->sources[i]);
-    return uniform;
+/* IMAD.WIDE has room for one constant or uniform operand, and the element's size takes that. Its
+ * addend is a whole pair of registers. */
+static void claim_registers(fuser *pass, const gm_inst *sum) {
+    const gm_usage *own = &pass->usage[sum->results[0]];
+    if (own->is_scalar || !own->absorbed || !gm_is_wide_product(pass->graph, own->absorbed))
+        return;
+    gm_value addend = sum->sources[sum->sources[0] == own->absorbed->results[0]];
+    pass->usage[addend].needs_register = true;
+    if (gm_made_by(pass->graph, addend, GM_OP_CVT))
+        pass->usage[addend].is_fused = false;
+    gm_value index = own->absorbed->sources[0];
+    const gm_inst *widening = gm_made_by(pass->graph, index, GM_OP_CVT);
+    pass->usage[widening ? widening->sources[0] : index].needs_register = true;
 }
 
-gm_usage *gm_find_fusions(gm_task *task, const gm_graph *graph) {
-    counter pass = {task, graph, GM_NEW(task, gm_usage, graph->values.count)};
-    GM_EACH_BLOCK (block, graph)
-        GM_EACH_INST (inst, block)
-            if (gm_has_effect(inst) && inst->op != GM_OP_CHECK_INDEX &&
-                !(inst->op == GM_OP_BRANCH && inst->flags & GM_FREE))
-                count_uses(&pass, inst);
-    while (pass.work.count)
-        count_uses(&pass, pass.work.items[--pass.work.count]);
+void gm_find_fusions(gm_task *task, const gm_graph *graph, const gm_gpu *gpu, gm_usage *usage) {
+    fuser pass = {gm_scratch(task), graph, gpu, usage};
     GM_EACH_BLOCK (block, graph)
         GM_EACH_INST (inst, block) {
-            for (uint32_t i = 0; i < inst->result_count; i++)
-                pass.usage[inst->results[i]].is_uniform = is_uniform(&pass, block, inst);
-            if (gm_is_arithmetic(inst->op) && !(inst->flags & GM_FREE) &&
-                pass.usage[inst->results[0]].uses) {
-                fuse_source(&pass, block, inst);
-                pass.usage[inst->results[0]].is_fused = folds_into_accesses(&pass, inst);
-            }
+            if (!gm_is_arithmetic(inst->op) || inst->flags & GM_FREE ||
+                !usage[inst->results[0]].uses)
+                continue;
+            fuse_source(&pass, block, inst);
+            pair_halves(&pass, block, inst);
+            claim_registers(&pass, inst);
+            usage[inst->results[0]].is_fused =
+                folds_into_accesses(&pass, inst) || is_free_extension(&pass, inst);
         }
-    return pass.usage;
+    gm_release(pass.scratch.arena);
 }

@@ -2,13 +2,6 @@
 
 #include <math.h>
 
-/* ptxas keeps a few registers for itself, and takes up to 32 freely, since that costs no occupancy.
- * Where those are tight it takes about 20 more than it needs, to keep loads in flight. */
-enum { RESERVED_REGISTERS = 4, FEWEST_REGISTERS = 16, FREE_REGISTERS = 32, TIGHT_REGISTERS = 28 };
-/* Under pressure it also holds strength-reduced pointers, which selection folds into accesses. */
-enum { SQUEEZED_RESERVE = 7 };
-enum { SCHEDULING_SLACK = 20, THREADS_PER_STEP = 128, REGISTER_UNIT = 8 };
-
 static gm_pipe_figures figures_of(const gm_gpu *gpu, gm_pipe pipe) {
     switch (pipe) {
     case GM_PIPE_ALU:
@@ -36,35 +29,6 @@ double gm_pipe_latency(const gm_gpu *gpu, gm_pipe pipe) {
 
 double gm_pipe_rate(const gm_gpu *gpu, gm_pipe pipe) {
     return figures_of(gpu, pipe).rate;
-}
-
-/* The most for each thread, where an SM holds this many. */
-static uint32_t registers_for(const gm_gpu *gpu, uint64_t threads) {
-    return GM_MIN(gpu->limits.registers_per_thread,
-                  gpu->limits.registers / threads / REGISTER_UNIT * REGISTER_UNIT);
-}
-
-/* ptxas settles on a count at which one more would cost each scheduler a warp. */
-static uint32_t register_target(const gm_gpu *gpu, uint32_t needed) {
-    if (needed < TIGHT_REGISTERS)
-        return FREE_REGISTERS;
-    uint32_t best = gpu->limits.registers_per_thread;
-    for (uint64_t threads = THREADS_PER_STEP; registers_for(gpu, threads) >= needed;
-         threads += THREADS_PER_STEP)
-        if (registers_for(gpu, threads) + best >= 2 * (needed + SCHEDULING_SLACK))
-            best = registers_for(gpu, threads);
-    return best;
-}
-
-/* The most that still lets the launch bounds' blocks fit an SM. */
-static uint32_t register_ceiling(const gm_graph *graph, const gm_gpu *gpu) {
-    const gm_program *program = graph->program;
-    const uint32_t *block = graph->launch->block;
-    uint32_t threads = GM_MAX(program->max_threads, block[0] * block[1] * block[2]);
-    uint64_t steps = ((uint64_t)threads + THREADS_PER_STEP - 1) / THREADS_PER_STEP;
-    uint32_t most = registers_for(gpu, steps * THREADS_PER_STEP * GM_MAX(program->min_blocks, 1));
-    return GM_MAX(program->max_registers ? GM_MIN(most, program->max_registers) : most,
-                  FEWEST_REGISTERS);
 }
 
 /* FP32 instructions share the IMAD pipe with another of their own, so they count half. */
@@ -118,11 +82,6 @@ static void set_issue_cycles(const gm_machine_code *code, const gm_gpu *gpu,
     }
 }
 
-/* A count at one of the first steps of occupancy shows that ptxas held loads back to reach it. */
-static bool was_squeezed(uint32_t registers) {
-    return registers + 2 >= 32 && registers <= 40 && (registers + 2) % 8 <= 2;
-}
-
 gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm_gpu *gpu) {
     gm_machine_code *code = GM_NEW(task, gm_machine_code, 1);
     *code = (gm_machine_code){graph, GM_NEW(task, gm_machine_block, graph->blocks.count),
@@ -132,18 +91,8 @@ gm_machine_code *gm_generate_code(gm_task *task, const gm_graph *graph, const gm
     for (size_t i = 0; i < graph->blocks.count; i++)
         deal_out_integers(&code->blocks[i]);
     gm_set_delays(task, code, gpu);
-    gm_liveness liveness = gm_find_liveness(task, code);
-    uint32_t allowed = code->registers;
-    if (!allowed)
-        allowed = GM_MIN(register_target(gpu, liveness.most + RESERVED_REGISTERS),
-                         register_ceiling(graph, gpu));
-    uint32_t used =
-        gm_schedule(task, code, gpu, &liveness,
-                    GM_MAX(allowed, FEWEST_REGISTERS) -
-                        (was_squeezed(allowed) ? SQUEEZED_RESERVE : RESERVED_REGISTERS));
+    gm_allocate_registers(task, code, gpu);
     for (size_t i = 0; i < graph->blocks.count; i++)
         set_issue_cycles(code, gpu, &code->blocks[i]);
-    if (!code->registers)
-        code->registers = GM_MAX(GM_MIN(used + RESERVED_REGISTERS, allowed), FEWEST_REGISTERS);
     return code;
 }

@@ -1,2 +1,3 @@
-library_sources += files('delays.c', 'fusion.c', 'liveness.c', 'machine.c', 'recipes.c',
-  'schedule.c', 'select.c')
+library_sources += files('control.c', 'convergence.c', 'delays.c', 'dependences.c', 'emit.c',
+  'fusion.c', 'liveness.c', 'machine.c', 'recipes.c', 'registers.c', 'schedule.c', 'select.c',
+  'tensor.c', 'usage.c')

@@ -23,14 +23,47 @@ static gm_recipe division(const gm_graph *graph, const gm_inst *inst) {
     if (gm_result_bits(inst) == 64)
         return "eeRCSECWiEIWeeIWWWeEeWiEIWeeWiWWEeWEWiWWEeWEiEIAeEeaEaAeaaEaaaAaaeeRb";
     if (is_signed)
-        return divides ? "aaAWEIAEeAEaaEA" : "aAWEIAEAEaEA";
-    return divides ? "WEIAEeAEaA" : "WEIAEAEaA";
+        return divides ? "aaAWEIUEeUEaaEA" : "aAWEIUEUEaEA";
+    return divides ? "WEIUEeUEaA" : "WEIUEUEaA";
+}
+
+/* A 64-bit product needs an IMAD more for each factor that has an upper half. */
+static gm_recipe long_product(const gm_graph *graph, const gm_inst *inst) {
+    if (gm_is_wide_product(graph, inst))
+        return "W";
+    if (gm_scales_by_shift(graph, inst))
+        return "aA";
+    return GM_MIN(gm_def(graph, inst->sources[0])->most, gm_def(graph, inst->sources[1])->most) <=
+                   UINT32_MAX
+               ? "iWE"
+               : "iiWE";
 }
 
 static gm_recipe product(const gm_graph *graph, const gm_inst *inst) {
-    if (gm_result_bits(inst) < 64)
-        return gm_scales_by_shift(graph, inst) ? "E" : "I";
-    return gm_is_wide_product(graph, inst) ? "W" : gm_scales_by_shift(graph, inst) ? "aE" : "iiWE";
+    if (gm_result_bits(inst) == 64)
+        return long_product(graph, inst);
+    return gm_scales_by_shift(graph, inst) ? "E" : "I";
+}
+
+/* LEA shifts and extends an addend, and only the ALU has that. */
+static gm_recipe sum(const gm_graph *graph, const gm_inst *inst, const gm_inst *absorbed) {
+    bool is_wide = gm_result_bits(inst) == 64;
+    if (absorbed && absorbed->op == GM_OP_MUL)
+        return product(graph, absorbed);
+    if (absorbed)
+        return is_wide ? "AA" : "A";
+    return is_wide ? "AE" : "E";
+}
+
+/* One instruction for each half that it can change. */
+static gm_recipe bitwise(const gm_graph *graph, const gm_inst *inst) {
+    bool has_short_source = (inst->op == GM_OP_OR || inst->op == GM_OP_XOR) &&
+                            GM_MIN(gm_def(graph, inst->sources[0])->most,
+                                   gm_def(graph, inst->sources[1])->most) <= UINT32_MAX;
+    return gm_result_bits(inst) == 64 && gm_def(graph, inst->results[0])->most > UINT32_MAX &&
+                   !has_short_source
+               ? "aA"
+               : "A";
 }
 
 static gm_recipe integer_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst) {
@@ -38,8 +71,8 @@ static gm_recipe integer_recipe(const gm_graph *graph, const gm_usage *usage, co
     const gm_usage *own = &usage[inst->results[0]];
     switch (inst->op) {
     case GM_OP_ADD:
-    case GM_OP_SUB: return own->absorbs_multiply ? (is_wide ? "W" : "I") : is_wide ? "AE" : "E";
-    case GM_OP_MUL: return product(graph, inst);
+    case GM_OP_SUB: return sum(graph, inst, own->absorbed);
+    case GM_OP_MUL: return own->other_half ? "W" : product(graph, inst);
     case GM_OP_MUL_HI: return is_wide ? "WWeWeW" : "W";
     case GM_OP_DIV:
     case GM_OP_REM: return division(graph, inst);
@@ -55,7 +88,7 @@ static gm_recipe integer_recipe(const gm_graph *graph, const gm_usage *usage, co
     case GM_OP_DP4A:
     case GM_OP_DP2A:
     case GM_OP_MUL24: return "I";
-    default: return is_wide && gm_def(graph, inst->results[0])->most > UINT32_MAX ? "aA" : "A";
+    default: return bitwise(graph, inst);
     }
 }
 
@@ -64,14 +97,14 @@ static gm_recipe fp32_function(const gm_inst *inst) {
     switch (inst->op) {
     case GM_OP_DIV:
         if (inst->flags & GM_FULL_RANGE)
-            return flushes ? "ANnSM" : "aANnNnSM";
-        return !is_approximate ? "bcSFFFFFRb" : flushes ? "SM" : "ANnSM";
-    case GM_OP_RCP: return !is_approximate ? "beaaRSFMFb" : flushes ? "S" : "aAAMSM";
-    case GM_OP_SQRT: return !is_approximate ? "beaRSMmFFb" : flushes ? "S" : "ANSN";
+            return flushes ? "UNnSM" : "aUNnNnSM";
+        return !is_approximate ? "bcSFFFFFRb" : flushes ? "SM" : "UNnSM";
+    case GM_OP_RCP: return !is_approximate ? "bEAURSFMFb" : flushes ? "S" : "aAAMSM";
+    case GM_OP_SQRT: return !is_approximate ? "bEUsRMmFFb" : flushes ? "S" : "UNSN";
     case GM_OP_SIN:
     case GM_OP_COS: return "MS";
     case GM_OP_TANH: return "S";
-    default: return flushes ? "S" : "ANSN";
+    default: return flushes ? "S" : "UNSN";
     }
 }
 
@@ -79,7 +112,7 @@ static gm_recipe fp64_function(const gm_inst *inst) {
     if (inst->flags & GM_APPROXIMATE && inst->flags & GM_FTZ)
         return "S";
     switch (inst->op) {
-    case GM_OP_DIV: return "beaSDDDDDPDDNARb";
+    case GM_OP_DIV: return "beaSDDDDDPDDNURb";
     case GM_OP_RCP: return "beaSDDDDDRb";
     default: return inst->op == GM_OP_SQRT ? "beeeaSPDdPDPeDDRb" : "beeeaSPDdPDRb";
     }
@@ -104,10 +137,10 @@ static gm_recipe float_recipe(const gm_inst *inst) {
 static gm_recipe conversion(const gm_usage *usage, const gm_inst *inst) {
     const gm_type_info *to = &gm_types[inst->type], *from = &gm_types[inst->from];
     if (!to->is_float && !from->is_float)
-        return to->bits <= from->bits                                  ? ""
-               : from->is_signed                                       ? "A"
-               : to->bits == 64 && !usage[inst->sources[0]].is_uniform ? "E"
-                                                                       : "";
+        return to->bits <= from->bits                                 ? ""
+               : from->is_signed                                      ? "A"
+               : to->bits == 64 && !usage[inst->sources[0]].is_scalar ? "E"
+                                                                      : "";
     if (to->bits == 64 || from->bits == 64 || !to->is_float || inst->flags & GM_INTEGRAL)
         return "C";
     if (!from->is_float)
@@ -128,17 +161,13 @@ static gm_recipe predicate_recipe(const gm_graph *graph, const gm_usage *usage,
 }
 
 gm_recipe gm_arithmetic_recipe(const gm_graph *graph, const gm_usage *usage, const gm_inst *inst) {
-    if (inst->op == GM_OP_SELECT && inst->type == GM_PRED && inst->place.source &&
-        !gm_def(graph, inst->sources[0])->inst != !gm_def(graph, inst->sources[1])->inst &&
-        graph->program->is_compiled)
-        return "E"; /* a constant is set first, for the other side to overwrite */
-    if (inst->flags & GM_FREE || inst->op == GM_OP_MOV || usage[inst->results[0]].is_fused)
+    if (inst->op == GM_OP_MOV)
         return "";
     if (inst->type == GM_PRED)
         return predicate_recipe(graph, usage, inst);
     if (inst->op == GM_OP_CVT)
         return conversion(usage, inst);
     if (inst->op == GM_OP_SELECT)
-        return gm_result_bits(inst) == 64 ? "aA" : gm_is_integer(inst->type) ? "E" : "A";
+        return gm_result_bits(inst) == 64 ? "aA" : "A";
     return gm_types[inst->type].is_float ? float_recipe(inst) : integer_recipe(graph, usage, inst);
 }

@@ -1,203 +1,160 @@
 /* List scheduling, from the end of a region backwards. A warp issues in order, so ptxas starts a
  * load a latency before its use, or as early as registers allow: this sets how many are in flight.
  * Nothing moves across a barrier or the end of a block. */
+#include "model/machine/dependences.h"
 #include "model/machine/stages.h"
 
-enum { LOOKAHEAD = 192, ALIAS_REACH = 48, LEAST_HEADROOM = 10, MASK_BITS = 32 };
+enum { LOOKAHEAD = 128, PREDICATES = 7, FINISHING_REGISTERS = 2 };
+/* Where what stays live leaves less than this, ptxas would have recomputed some of it. */
+enum { LEAST_HEADROOM = 4 };
 
-typedef struct edge {
-    uint32_t from, cycles;
-} edge;
-
-/* A mask has a bit for each register of a result. */
-typedef struct node {
-    GM_LIST(edge) inputs;
-    uint32_t reads[GM_MAX_DEPENDENCIES]; /* a mask for each source */
-    uint32_t users;                      /* that are not placed yet */
-    uint32_t lead;                       /* cycles before the region's end by which it must issue */
-    bool is_placed;
-} node;
+#define PLACED UINT32_MAX
 
 typedef struct tag_state {
-    uint32_t node; /* its place in the region, from 1 */
-    uint32_t live; /* the mask of what placed instructions read */
+    uint32_t block; /* 1 + that in which `live` holds */
+    uint32_t live;  /* the mask of what is read further down */
+    bool is_predicate;
 } tag_state;
+
+typedef struct pressure {
+    int registers, predicates;
+} pressure;
 
 typedef struct scheduler {
     gm_task scratch;
     const gm_machine_code *code;
     const gm_gpu *gpu;
-    const gm_liveness *liveness;
     tag_state *tags;
-    gm_machine_inst *insts;
-    node *nodes;
-    uint32_t count, end; /* `end` is the position after the region */
-    uint32_t registers, most;
+    uint32_t *node_of;
+    uint32_t block;
+    pressure live;
+    int allowed, most; /* registers; none are allowed where only the need is wanted */
 } scheduler;
 
-static uint32_t latency_of(const gm_gpu *gpu, const gm_machine_inst *inst) {
-    if (inst->pipe != GM_PIPE_OTHER)
-        return (uint32_t)(gm_pipe_latency(gpu, inst->pipe) + inst->delay);
-    bool is_far = gm_is_access(inst->inst) &&
-                  (inst->inst->space == GM_SPACE_GLOBAL || inst->inst->space == GM_SPACE_GENERIC);
-    return !inst->inst->result_count ? 1
-                                     : (uint32_t)(is_far ? gpu->l2.latency : gpu->shared.latency);
-}
+typedef struct region {
+    const gm_machine_inst *insts; /* in program order */
+    gm_node *nodes;               /* `users` counts those that are not placed yet */
+    uint32_t *lead;               /* cycles before the end by which each must issue, or PLACED */
+    uint32_t last, frontier; /* the last not placed, and the first placed that took registers */
+    uint32_t now;
+    int limit;
+} region;
 
-static bool accesses_memory(const gm_machine_inst *inst) {
-    return inst->pipe == GM_PIPE_OTHER && gm_is_access(inst->inst);
-}
-
-static bool must_follow(const gm_graph *graph, const gm_inst *later, const gm_inst *earlier) {
-    if (later->flags & earlier->flags & GM_VOLATILE ||
-        (gm_writes_memory(later) && gm_writes_memory(earlier)))
-        return true;
-    return gm_writes_memory(later)
-               ? gm_may_clobber(graph, later, earlier)
-               : gm_writes_memory(earlier) && gm_may_clobber(graph, earlier, later);
-}
-
-static uint32_t mask_of(uint32_t registers) {
-    return registers < MASK_BITS ? (1U << registers) - 1 : UINT32_MAX;
-}
-
-/* Each part of a vector load is free after its own last use. */
-static uint32_t part_read(const scheduler *pass, const gm_inst *reader, uint32_t tag) {
-    uint32_t registers = pass->code->tag_registers.items[tag], part = 0;
-    const gm_inst *maker = pass->tags[tag].node ? pass->insts[pass->tags[tag].node - 1].inst : NULL;
-    if (!maker || !reader || maker->op != GM_OP_LOAD || registers >= MASK_BITS)
-        return mask_of(registers);
-    for (uint32_t i = 0; i < maker->result_count; i++) {
-        uint32_t each = registers / maker->result_count;
-        for (uint32_t s = 0; s < reader->source_count; s++)
-            part |= reader->sources[s] == maker->results[i] ? mask_of(each) << i * each : 0;
-    }
-    return part ? part : mask_of(registers);
-}
-
-static void add_edge(scheduler *pass, uint32_t from, uint32_t to, uint32_t cycles) {
-    GM_PUSH(&pass->scratch, pass->nodes[to].inputs, (edge){from, cycles});
-    pass->nodes[from].users++;
-}
-
-static bool outlives_region(const scheduler *pass, uint32_t tag) {
-    return pass->liveness->last_use[tag] >= pass->end;
-}
-
-static void connect_sources(scheduler *pass, uint32_t at) {
-    const gm_machine_inst *inst = &pass->insts[at];
-    for (int s = 0; s < GM_MAX_DEPENDENCIES && inst->sources[s]; s++) {
-        tag_state *source = &pass->tags[inst->sources[s]];
-        pass->nodes[at].reads[s] = part_read(pass, inst->inst, inst->sources[s]);
-        source->live = 0;
-        if (source->node)
-            add_edge(pass, source->node - 1, at,
-                     latency_of(pass->gpu, &pass->insts[source->node - 1]));
-    }
-    pass->tags[inst->tag] = (tag_state){at + 1};
-    if (outlives_region(pass, inst->tag))
-        pass->nodes[at].lead = latency_of(pass->gpu, inst);
-}
-
-static void connect(scheduler *pass) {
-    uint32_t *accesses = GM_NEW(&pass->scratch, uint32_t, pass->count), access_count = 0;
-    for (uint32_t i = 0; i < pass->count; i++) {
-        connect_sources(pass, i);
-        if (!accesses_memory(&pass->insts[i]))
-            continue;
-        for (uint32_t a = access_count - GM_MIN(access_count, ALIAS_REACH); a < access_count; a++)
-            if (must_follow(pass->code->graph, pass->insts[i].inst, pass->insts[accesses[a]].inst))
-                add_edge(pass, accesses[a], i, 1);
-        accesses[access_count++] = i;
-    }
-    for (uint32_t i = 0; i < pass->count; i++)
-        pass->tags[pass->insts[i].tag].node = 0;
+static bool is_live(const scheduler *pass, uint32_t tag) {
+    return pass->tags[tag].block == pass->block + 1;
 }
 
 static uint32_t live_part(const scheduler *pass, uint32_t tag) {
-    return outlives_region(pass, tag) ? mask_of(pass->code->tag_registers.items[tag])
-                                      : pass->tags[tag].live;
+    return is_live(pass, tag) ? pass->tags[tag].live : 0;
 }
 
-/* Above an instruction its sources take registers, and its result does not. */
-static int pressure_change(const scheduler *pass, uint32_t at) {
-    const gm_machine_inst *inst = &pass->insts[at];
-    int change = -__builtin_popcount(live_part(pass, inst->tag));
-    for (int s = 0; s < GM_MAX_DEPENDENCIES && inst->sources[s]; s++)
-        change += __builtin_popcount(pass->nodes[at].reads[s] & ~live_part(pass, inst->sources[s]));
+static void keep_live(scheduler *pass, uint32_t tag, uint32_t mask) {
+    pass->tags[tag].live = live_part(pass, tag) | mask;
+    pass->tags[tag].block = pass->block + 1;
+}
+
+/* Above an instruction its sources are live, and its result is not. */
+static pressure growth(const scheduler *pass, const gm_machine_inst *inst, const gm_node *node) {
+    pressure change = {-__builtin_popcount(live_part(pass, inst->tag)),
+                       -(pass->tags[inst->tag].is_predicate && is_live(pass, inst->tag))};
+    for (int s = 0; s < GM_MAX_DEPENDENCIES && inst->sources[s]; s++) {
+        uint32_t tag = inst->sources[s];
+        change.registers += __builtin_popcount(node->reads[s] & ~live_part(pass, tag));
+        change.predicates += pass->tags[tag].is_predicate && !is_live(pass, tag);
+    }
     return change;
 }
 
+/* What starts on earlier work leaves a few registers for finishing the later. */
+static bool fits(const scheduler *pass, const region *part, uint32_t at) {
+    pressure change = growth(pass, &part->insts[at], &part->nodes[at]);
+    int limit = part->limit - (at < part->frontier ? FINISHING_REGISTERS : 0);
+    return (change.registers <= 0 || pass->live.registers + change.registers <= limit) &&
+           (change.predicates <= 0 || pass->live.predicates + change.predicates <= PREDICATES);
+}
+
 /* Where nothing fits, the last in program order goes: the program needs its registers anyway. */
-static uint32_t pick(const scheduler *pass, uint32_t last, uint32_t now, int headroom) {
-    uint32_t best = last, best_lead = UINT32_MAX;
-    for (uint32_t i = last + 1; best_lead > now && i-- > last - GM_MIN(last, LOOKAHEAD);) {
-        const node *candidate = &pass->nodes[i];
-        if (!candidate->users && !candidate->is_placed && candidate->lead < best_lead &&
-            pressure_change(pass, i) <= GM_MAX(headroom, 0)) {
+static uint32_t pick(const scheduler *pass, const region *part) {
+    uint32_t best = part->last, best_lead = PLACED,
+             first = part->last - GM_MIN(part->last, LOOKAHEAD);
+    for (uint32_t i = part->last + 1; best_lead > part->now && i-- > first;)
+        if (!part->nodes[i].users && part->lead[i] < best_lead && fits(pass, part, i)) {
             best = i;
-            best_lead = candidate->lead;
+            best_lead = part->lead[i];
         }
-    }
     return best;
 }
 
-static void place(scheduler *pass, uint32_t chosen, uint32_t now) {
-    node *placed = &pass->nodes[chosen];
-    placed->is_placed = true;
-    for (int s = 0; s < GM_MAX_DEPENDENCIES; s++)
-        pass->tags[pass->insts[chosen].sources[s]].live |= placed->reads[s];
-    GM_EACH (edge, input, placed->inputs) {
-        node *earlier = &pass->nodes[input->from];
-        earlier->lead = GM_MAX(earlier->lead, now + input->cycles);
-        earlier->users--;
+static void place(scheduler *pass, region *part, uint32_t at) {
+    const gm_machine_inst *inst = &part->insts[at];
+    gm_node *node = &part->nodes[at];
+    pressure change = growth(pass, inst, node);
+    pass->live.registers += change.registers;
+    pass->live.predicates += change.predicates;
+    pass->most = GM_MAX(pass->most, pass->live.registers);
+    if (change.registers > 0)
+        part->frontier = GM_MIN(part->frontier, at);
+    for (int s = 0; s < GM_MAX_DEPENDENCIES && inst->sources[s]; s++)
+        keep_live(pass, inst->sources[s], node->reads[s]);
+    part->now = GM_MAX(part->now, part->lead[at]);
+    GM_EACH (gm_dependence, input, node->inputs) {
+        part->lead[input->on] = GM_MAX(part->lead[input->on], part->now + input->cycles);
+        part->nodes[input->on].users--;
+    }
+    part->now++;
+    part->lead[at] = PLACED;
+    while (part->last && part->lead[part->last] == PLACED)
+        part->last--;
+}
+
+static void schedule_region(scheduler *pass, gm_machine_inst *insts, uint32_t count) {
+    gm_task *task = &pass->scratch;
+    region part = {gm_copy(task, insts, count, sizeof *insts),
+                   gm_find_dependences(task, pass->code, pass->gpu, insts, count, pass->node_of),
+                   GM_NEW(task, uint32_t, count), count - 1, count};
+    if (pass->allowed)
+        part.limit = GM_MAX(pass->allowed, pass->live.registers + LEAST_HEADROOM);
+    for (uint32_t i = 0; i < count; i++)
+        part.lead[i] = is_live(pass, insts[i].tag) ? part.nodes[i].latency : 0;
+    while (count--) {
+        uint32_t chosen = pick(pass, &part);
+        place(pass, &part, chosen);
+        if (pass->allowed)
+            insts[count] = part.insts[chosen];
     }
 }
 
-static void schedule_region(scheduler *pass, gm_machine_inst *insts, uint32_t count,
-                            uint32_t position) {
-    pass->insts = gm_copy(&pass->scratch, insts, count, sizeof *insts);
-    pass->nodes = GM_NEW(&pass->scratch, node, count);
-    pass->count = count;
-    pass->end = position + count;
-    connect(pass);
-    int live = (int)pass->liveness->pressure[pass->end],
-        limit = (int)GM_MAX(pass->registers, pass->liveness->pressure[position] + LEAST_HEADROOM);
-    for (uint32_t left = count, last = count - 1, now = 0; left; left--) {
-        while (pass->nodes[last].is_placed)
-            last--;
-        uint32_t chosen = pick(pass, last, now, limit - live);
-        now = GM_MAX(now, pass->nodes[chosen].lead);
-        live += pressure_change(pass, chosen);
-        pass->most = GM_MAX((int)pass->most, live);
-        place(pass, chosen, now++);
-        insts[left - 1] = pass->insts[chosen];
-    }
-}
-
-static bool ends_region(const gm_machine_block *block, uint32_t at) {
+static bool stays_in_place(const gm_machine_block *block, uint32_t at) {
     const gm_inst *inst = block->insts.items[at].inst;
     bool is_jump = at + 1 == block->insts.count && block->insts.items[at].pipe == GM_PIPE_NONE;
     return is_jump || block->insts.items[at].pipe == GM_PIPE_BRANCH ||
            (inst && gm_orders_memory(inst));
 }
 
-uint32_t gm_schedule(gm_task *task, gm_machine_code *code, const gm_gpu *gpu,
-                     const gm_liveness *liveness, uint32_t registers) {
-    scheduler pass = {gm_scratch(task), code, gpu, liveness, .registers = registers};
-    pass.tags = GM_NEW(&pass.scratch, tag_state, code->tag_registers.count);
-    uint32_t position = 0;
-    for (gm_machine_block *block = code->blocks; block < code->blocks + code->graph->blocks.count;
-         block++) {
-        for (uint32_t start = 0, at = 0; at <= block->insts.count; at++) {
-            if (at < block->insts.count && !ends_region(block, at))
-                continue;
-            if (at > start + 1)
-                schedule_region(&pass, block->insts.items + start, at - start, position + start);
-            start = at + 1;
-        }
-        position += block->insts.count;
+static void schedule_block(scheduler *pass, gm_machine_block *block,
+                           const gm_block_liveness *at_end) {
+    pass->live = (pressure){(int)at_end->registers};
+    GM_EACH (uint32_t, tag, at_end->tags)
+        keep_live(pass, *tag, gm_register_mask(pass->code->tag_registers.items[*tag]));
+    for (uint32_t end = block->insts.count; end;) {
+        uint32_t start = end - 1;
+        while (start && !stays_in_place(block, start) && !stays_in_place(block, start - 1))
+            start--;
+        schedule_region(pass, block->insts.items + start, end - start);
+        end = start;
     }
+}
+
+uint32_t gm_schedule(gm_task *task, gm_machine_code *code, const gm_gpu *gpu,
+                     const gm_block_liveness *liveness, uint32_t registers) {
+    scheduler pass = {gm_scratch(task), code, gpu, .allowed = (int)registers};
+    pass.tags = GM_NEW(&pass.scratch, tag_state, code->tag_registers.count);
+    pass.node_of = GM_NEW(&pass.scratch, uint32_t, code->tag_registers.count);
+    for (size_t i = 0; i < code->graph->blocks.count; i++)
+        GM_EACH (gm_machine_inst, inst, code->blocks[i].insts)
+            pass.tags[inst->tag].is_predicate = gm_makes_predicate(inst);
+    for (; pass.block < code->graph->blocks.count; pass.block++)
+        schedule_block(&pass, &code->blocks[pass.block], &liveness[pass.block]);
     gm_release(pass.scratch.arena);
     return pass.most;
 }

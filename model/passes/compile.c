@@ -29,11 +29,12 @@ static void tidy(gm_graph *graph) {
         continue;
 }
 
-static void unroll_partly(gm_graph *graph, bool as_ptxas) {
+static bool unroll_partly(gm_graph *graph, bool as_ptxas) {
     if (!gm_unroll_partly(graph, as_ptxas))
-        return;
+        return false;
     gm_simplify(graph);
     tidy(graph);
+    return true;
 }
 
 static void predicate(gm_graph *graph) {
@@ -72,12 +73,14 @@ static void act_as_nvcc(gm_graph *graph) {
 
 static void act_as_ptxas(gm_graph *graph) {
     predicate(graph);
-    unroll_partly(graph, true);
-    unroll_partly(graph, true); /* the remainders */
+    if (unroll_partly(graph, true))
+        unroll_partly(graph, true); /* the loops around those that are gone */
     run(graph, gm_contract_fmas);
     gm_merge_accesses(graph);
     gm_hoist_invariants(graph);
     gm_simplify(graph);
+    if (!graph->is_irreducible)
+        gm_sink_parameters(graph);
 }
 
 gm_graph *gm_run_passes(gm_task *task, const gm_program *program, const gm_launch *launch) {

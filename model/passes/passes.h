@@ -33,6 +33,11 @@ bool gm_can_speculate(const gm_graph *graph, const gm_inst *inst);
  * come later. Of PHIs it takes only those of a loop that `block` enters, as their first values. */
 gm_value gm_compute_in(gm_graph *graph, gm_block *block, gm_value value);
 
+/* About its machine instructions, in halves. */
+uint32_t gm_machine_halves(const gm_graph *graph, const gm_inst *inst);
+/* One that goes through L1, which ptxas expects to wait long for. */
+bool gm_is_far_load(const gm_inst *inst);
+
 /* Sets each value's region, and each access's region and space, where they can be told. */
 void gm_find_regions(gm_graph *graph);
 /* Moves the constant part of each address into its access's offset. */
@@ -59,6 +64,7 @@ bool gm_narrow_arithmetic(gm_graph *graph);
 /* Rewrites patterns of integer operations as nvcc does. */
 bool gm_combine(gm_graph *graph);
 void gm_hoist_invariants(gm_graph *graph);
+void gm_sink_parameters(gm_graph *graph);
 bool gm_predicate_branches(gm_graph *graph);
 /* Loops with a constant trip count, the innermost first. */
 bool gm_unroll_fully(gm_graph *graph);

@@ -1,16 +1,20 @@
 /* Short sides of a branch run under a predicate instead. */
 #include "model/passes/passes.h"
 
-/* In machine instructions, as ptxas was seen to choose. Up to SPECULATED, arithmetic just runs. */
-enum { MAX_PREDICATED = 7, MAX_SPECULATED = 2, NEVER = 1000 };
+/* In machine instructions, as ptxas was seen to choose. Up to SPECULATED, arithmetic just runs. It
+ * goes further where a side reads global memory, since that load can then start early. */
+enum { MAX_PREDICATED = 7, MAX_SPECULATED = 2, MAX_WITH_LOAD = 19, MAX_BOTH = 24, NEVER = 1000 };
 
 static uint32_t weight(const gm_graph *graph, const gm_inst *inst) {
     switch (inst->op) {
     case GM_OP_DIV:
     case GM_OP_REM:
-        return gm_is_integer(inst->type) && gm_is_constant(graph, inst->sources[1]) ? 3 : NEVER;
     case GM_OP_SQRT:
-    case GM_OP_RCP: return inst->flags & GM_APPROXIMATE ? 1 : NEVER;
+    case GM_OP_RCP:
+    case GM_OP_RSQRT:
+    case GM_OP_LG2:
+    case GM_OP_EX2: return gm_machine_halves(graph, inst) / 2;
+    case GM_OP_ATOMIC: return NEVER;
     case GM_OP_CHECK_INDEX:
     case GM_OP_ADDRESS: return 0;
     case GM_OP_CVT:
@@ -25,7 +29,7 @@ static uint32_t weight(const gm_graph *graph, const gm_inst *inst) {
 typedef struct side {
     gm_block *block; /* NULL where the branch leads straight to the join */
     uint32_t weight;
-    bool is_pure;
+    bool is_pure, loads;
 } side;
 
 static side examine(const gm_graph *graph, gm_block *block, const gm_block *join) {
@@ -34,11 +38,17 @@ static side examine(const gm_graph *graph, gm_block *block, const gm_block *join
         return found;
     if (block->previous.count != 1 || block->next[1] || block->next[0] != join)
         return (side){block, NEVER};
+    bool is_nested = false, accesses = false;
     GM_EACH_INST (inst, block) {
+        is_nested |= inst->guard != GM_NO_VALUE;
+        accesses |= gm_is_access(inst) && !gm_is_pure(inst) && !inst->guard;
         found.weight += weight(graph, inst);
+        found.loads |= gm_is_far_load(inst) || inst->op == GM_OP_COPY_ASYNC;
         found.is_pure &=
             gm_is_pure(inst) && !inst->guard && inst->op != GM_OP_DIV && inst->op != GM_OP_REM;
     }
+    /* Two tests in a row become one predicate, but not with an access between them. */
+    found.weight += is_nested && accesses ? NEVER : 0;
     return found;
 }
 
@@ -107,7 +117,9 @@ static bool try_join(gm_graph *graph, gm_block *block, gm_block *join) {
         (join->loop && join->loop->header == join))
         return false;
     side sides[2] = {examine(graph, block->next[0], join), examine(graph, block->next[1], join)};
-    if (GM_MAX(sides[0].weight, sides[1].weight) > MAX_PREDICATED)
+    uint32_t limit = sides[0].loads || sides[1].loads ? MAX_WITH_LOAD : MAX_PREDICATED;
+    if (GM_MAX(sides[0].weight, sides[1].weight) > limit ||
+        sides[0].weight + sides[1].weight > MAX_BOTH)
         return false;
     convert(graph, block, join, sides);
     return true;

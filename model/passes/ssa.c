@@ -37,7 +37,9 @@ static void find_assignments(renamer *names) {
             for (uint32_t i = 0; i < inst->result_count; i++) {
                 old_register *reg = &names->registers[inst->results[i]];
                 gm_block_list *blocks = &reg->assigned_in;
-                reg->type = GM_MAX(reg->type, type_of_width(gm_result_bits(inst)));
+                bool is_fragment = inst->op == GM_OP_MMA && inst->type != GM_F64;
+                reg->type =
+                    GM_MAX(reg->type, type_of_width(is_fragment ? 32 : gm_result_bits(inst)));
                 if (!blocks->count || blocks->items[blocks->count - 1] != block)
                     GM_PUSH(&names->scratch, *blocks, block);
             }

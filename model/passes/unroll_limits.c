@@ -9,9 +9,18 @@ enum {
     PARTIAL_SIZE = 200, /* after unrolling */
     PAIR_SIZE = 85,     /* before unrolling twice with a remainder */
     MAX_FACTOR = 64,
-    USUAL_FACTOR = 4,
-    PTXAS_SIZE = 48, /* before unrolling */
-    PTXAS_SIZE_WITHOUT_LOADS = 22
+    USUAL_FACTOR = 4
+};
+/* ptxas weighs a body against what unrolling saves: the loop's overhead, and waiting for loads. */
+enum {
+    PTXAS_SIZE = 22,            /* before unrolling, where the trips are not known; */
+    PTXAS_SHARED_LOAD_GAIN = 4, /* this much more for each shared load, */
+    PTXAS_SIZE_WITH_LOADS = 48, /* and this with any global one */
+    PTXAS_COUNTED_SIZE = 74,    /* before unrolling, where they are known */
+    PTXAS_PARTIAL_SIZE = 340,   /* after unrolling */
+    PTXAS_FULL_SIZE = 280,      /* after unrolling, plus the next over the size before */
+    PTXAS_FULL_GAIN = 15000,
+    PTXAS_MOST_SIZE = 2400
 };
 /* Our own bounds on what a pragma asks for. */
 enum { MAX_REQUESTED_FULL_SIZE = 32768, MAX_REQUESTED_SIZE = 4096 };
@@ -99,27 +108,50 @@ uint32_t gm_nvcc_factor(const gm_graph *graph, const gm_loop *loop, uint64_t tri
     return (size + 1) * USUAL_FACTOR <= PARTIAL_SIZE ? USUAL_FACTOR : size <= PAIR_SIZE ? 2 : 1;
 }
 
-/* About its machine instructions: two integer operations often make one. */
-static uint32_t ptxas_size(const gm_block *body) {
+typedef struct body {
+    uint32_t size; /* about its machine instructions, with a global load as two */
+    uint32_t global_loads, shared_loads;
+    bool has_branches; /* before its sides were predicated */
+} body;
+
+static body weigh(const gm_graph *graph, const gm_block *block) {
+    body found = {0};
     uint32_t halves = 0;
-    GM_EACH_INST (inst, body) {
-        bool divides = inst->op == GM_OP_DIV || inst->op == GM_OP_REM || inst->op == GM_OP_SQRT;
-        if (!is_spelling(inst))
-            halves += divides ? 8 : gm_is_pure(inst) && gm_is_integer(inst->type) ? 1 : 2;
+    GM_EACH_INST (inst, block) {
+        halves += gm_machine_halves(graph, inst);
+        found.has_branches |= inst->guard != GM_NO_VALUE;
+        found.shared_loads += inst->op == GM_OP_LOAD && inst->space == GM_SPACE_SHARED;
+        found.global_loads += gm_is_far_load(inst);
     }
-    return halves / 2 + 1;
+    found.size = halves / 2 + 1 + found.global_loads;
+    return found;
 }
 
-uint32_t gm_ptxas_factor(const gm_loop *loop) {
-    uint32_t asked = loop->header->unroll, size = ptxas_size(loop->header), loads = 0;
+/* It gives up to a third of the factor for leaving no remainder. */
+static uint32_t counted_factor(body weighed, uint64_t trips) {
+    uint32_t size = GM_MAX(weighed.size, LOOP_OVERHEAD + 1) - LOOP_OVERHEAD;
+    if (trips <= GM_MIN(PTXAS_FULL_SIZE + PTXAS_FULL_GAIN / size, PTXAS_MOST_SIZE) / size)
+        return (uint32_t)trips;
+    if (size >= PTXAS_COUNTED_SIZE || weighed.has_branches)
+        return 1;
+    uint32_t most = PTXAS_PARTIAL_SIZE / size;
+    for (uint32_t factor = most; 3 * factor >= 2 * most; factor--)
+        if (trips % factor == 0)
+            return factor;
+    return most;
+}
+
+uint32_t gm_ptxas_factor(const gm_graph *graph, const gm_loop *loop, uint64_t trips) {
     if (loop->header != loop->latch)
         return 1;
+    body weighed = weigh(graph, loop->header);
+    uint32_t asked = loop->header->unroll;
     if (asked && asked != GM_UNROLL_FULLY)
-        return requested_factor(asked, size);
-    GM_EACH_INST (inst, loop->header) {
-        if (gm_orders_memory(inst) || inst->op == GM_OP_MMA)
-            return 1;
-        loads += inst->op == GM_OP_LOAD;
-    }
-    return size + loads <= (loads ? PTXAS_SIZE : PTXAS_SIZE_WITHOUT_LOADS) ? USUAL_FACTOR : 1;
+        return requested_factor(asked, weighed.size);
+    if (trips)
+        return counted_factor(weighed, trips);
+    uint32_t limit = PTXAS_SIZE + PTXAS_SHARED_LOAD_GAIN * weighed.shared_loads;
+    if (weighed.global_loads || limit > PTXAS_SIZE_WITH_LOADS)
+        limit = PTXAS_SIZE_WITH_LOADS;
+    return weighed.size <= limit ? USUAL_FACTOR : 1;
 }

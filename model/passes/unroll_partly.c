@@ -1,97 +1,19 @@
 /* A counted loop gets a main loop of several iterations at a time, and keeps the remainder. */
-#include "model/ir/induction.h"
 #include "model/passes/passes.h"
 #include "model/passes/unroll.h"
-
-/* The loop repeats while counter + offset has not passed the bound. */
-typedef struct counted_loop {
-    const gm_loop *loop;
-    uint32_t factor;
-    gm_inst compare;
-    gm_value initial, step, offset, bound;
-    bool counts_down, cannot_wrap;
-} counted_loop;
-
-/* The other addend, where `sum` is `value` plus something invariant. */
-static gm_value addend(gm_graph *graph, const gm_loop *loop, gm_value sum, gm_value value) {
-    const gm_inst *add = gm_made_by(graph, sum, GM_OP_ADD);
-    if (sum == value)
-        return gm_graph_constant(graph, 0);
-    for (int i = 0; add && i < 2; i++)
-        if (add->sources[i] == value && gm_is_invariant(graph, loop, add->sources[!i]))
-            return add->sources[!i];
-    return GM_NO_VALUE;
-}
-
-static bool find_counter(gm_graph *graph, counted_loop *found, gm_value tested) {
-    GM_EACH_INST (phi, found->loop->header) {
-        if (phi->op != GM_OP_PHI || gm_result_bits(phi) != gm_types[found->compare.from].bits)
-            continue;
-        found->initial = gm_initial_value(found->loop, phi);
-        found->step = addend(graph, found->loop, gm_next_value(found->loop, phi), phi->results[0]);
-        found->offset = addend(graph, found->loop, tested, phi->results[0]);
-        const gm_inst *advance = gm_def(graph, gm_next_value(found->loop, phi))->inst;
-        found->cannot_wrap = advance && advance->flags & GM_NO_WRAP;
-        if (found->step && found->offset)
-            return true;
-    }
-    return false;
-}
-
-static uint32_t mirrored(uint32_t comparison) {
-    return (comparison & GM_EQUAL) | (comparison & GM_LESS ? GM_GREATER : 0) |
-           (comparison & GM_GREATER ? GM_LESS : 0);
-}
-
-static bool has_constant_trips(const gm_graph *graph, const counted_loop *counted) {
-    return gm_is_constant(graph, counted->initial) && gm_is_constant(graph, counted->step) &&
-           gm_is_constant(graph, counted->offset) && gm_is_constant(graph, counted->bound);
-}
-
-/* An unsigned counter that steps over its bound goes on, as in `for (i = 9u; i >= 0; i--)`. */
-static bool may_wrap_round(const gm_graph *graph, const counted_loop *counted, int64_t step,
-                           bool as_ptxas) {
-    bool meets_bound = (step == 1 || step == -1) && !(counted->compare.mode & GM_EQUAL);
-    if (meets_bound || counted->cannot_wrap || graph->program->is_compiled)
-        return false;
-    if (counted->counts_down && !gm_types[counted->compare.from].is_signed)
-        return true;
-    return !as_ptxas && !has_constant_trips(graph, counted);
-}
-
-static bool recognise(gm_graph *graph, counted_loop *found, bool as_ptxas) {
-    gm_loop_test test = gm_counted_test(graph, found->loop);
-    if (!test.compare || gm_types[test.compare->from].bits < 32)
-        return false;
-    bool bound_first = gm_is_invariant(graph, found->loop, test.compare->sources[0]);
-    found->compare = *test.compare;
-    found->compare.mode = bound_first ? mirrored(test.repeats) : test.repeats;
-    found->bound = test.compare->sources[!bound_first];
-    if (!gm_is_invariant(graph, found->loop, found->bound) ||
-        !find_counter(graph, found, test.compare->sources[bound_first]))
-        return false;
-    uint32_t direction = found->compare.mode & ~(uint32_t)GM_EQUAL;
-    if (!gm_is_constant(graph, found->step))
-        return !as_ptxas && direction == GM_LESS && found->cannot_wrap;
-    int64_t step = gm_extend(gm_def(graph, found->step)->bits,
-                             gm_types[found->compare.from].bits == 64 ? GM_S64 : GM_S32);
-    found->counts_down = step < 0;
-    if (found->compare.mode == (GM_LESS | GM_GREATER))
-        return step == 1 || step == -1 || (step && graph->program->is_compiled);
-    return step && direction == (found->counts_down ? GM_GREATER : GM_LESS) &&
-           !may_wrap_round(graph, found, step, as_ptxas);
-}
 
 typedef struct writer {
     gm_graph *graph;
     gm_block *block;
     gm_type type;
     gm_place place;
+    uint32_t flags;
 } writer;
 
 /* Constants fold at once, and then nothing is written. */
 static gm_value emit(const writer *out, gm_inst inst) {
     inst.place = out->place;
+    inst.flags |= out->flags;
     gm_value constant = gm_fold_constants(out->graph, &inst);
     return constant ? constant : gm_append_value(out->graph, out->block, inst);
 }
@@ -111,7 +33,7 @@ static gm_value choose(const writer *out, gm_value condition, gm_value a, gm_val
 }
 
 /* A step that is not positive gives one trip, which leaves everything to the original loop. */
-static gm_value count_trips(const writer *out, const counted_loop *counted) {
+static gm_value count_trips(const writer *out, const gm_counted_loop *counted) {
     gm_graph *graph = out->graph;
     gm_value zero = gm_graph_constant(graph, 0), one = gm_graph_constant(graph, 1);
     gm_value first = compute(out, GM_OP_ADD, counted->initial, counted->offset);
@@ -131,83 +53,147 @@ static gm_value count_trips(const writer *out, const counted_loop *counted) {
     return choose(out, advances, choose(out, emit(out, compare), trips, one), one);
 }
 
-static void branch(const writer *out, gm_value condition, gm_block *taken, gm_block *otherwise) {
+static void branch_unless_zero(const writer *out, gm_value number, gm_block *taken,
+                               gm_block *otherwise) {
+    writer test = *out;
+    test.flags = 0;
     gm_append(out->graph, out->block,
-              (gm_inst){GM_OP_BRANCH, GM_SOURCES(condition), .place = out->place});
+              (gm_inst){GM_OP_BRANCH, GM_SOURCES(is_nonzero(&test, number)), .place = out->place});
     gm_link(out->graph, out->block, 0, taken);
     gm_link(out->graph, out->block, 1, otherwise);
 }
 
-static writer before_loop(gm_graph *graph, const counted_loop *counted) {
+static writer before_loop(gm_graph *graph, const gm_counted_loop *counted) {
     return (writer){graph, counted->loop->preheader,
                     gm_types[counted->compare.from].bits == 64 ? GM_U64 : GM_U32,
                     gm_branch_of(counted->loop->latch)->place};
 }
 
 /* Iterations in a row, without their tests. */
-static gm_iteration repeat(gm_graph *graph, const gm_loop *loop, uint32_t times) {
+/* Iterations in a row. Only the last keeps its test, and only if asked to. */
+static gm_iteration repeat(gm_graph *graph, const gm_loop *loop, uint64_t times, bool keeps_test) {
     gm_iteration all = gm_copy_iteration(graph, loop);
-    all.latch->insts.count--;
-    for (uint32_t i = 1; i < times; i++) {
+    for (uint64_t i = 1; i < times; i++) {
         gm_iteration copy = gm_copy_iteration(graph, loop);
-        copy.latch->insts.count--;
+        all.latch->insts.count--;
         gm_link(graph, all.latch, 0, copy.header);
         all.latch = copy.latch;
     }
+    all.latch->insts.count -= !keeps_test;
     return all;
 }
 
-static void unroll(gm_graph *graph, const counted_loop *counted, bool as_ptxas) {
+static gm_block *exit_of(const gm_loop *loop) {
+    return loop->latch->next[loop->latch->next[0] == loop->header];
+}
+
+/* What is left over goes first, so the loop ends by its own test. */
+static void unroll_exactly(gm_graph *graph, const gm_counted_loop *counted, bool as_ptxas) {
     const gm_loop *loop = counted->loop;
-    gm_block *rest = loop->header, *exit = loop->latch->next[loop->latch->next[0] == rest];
-    gm_iteration body = repeat(graph, loop, counted->factor);
-    gm_block *after = gm_new_block(graph, rest->rank);
+    gm_block *entry = loop->preheader;
+    gm_unlink(entry, loop->header);
+    if (counted->trips % counted->factor) {
+        gm_iteration first = repeat(graph, loop, counted->trips % counted->factor, false);
+        gm_link(graph, entry, 0, first.header);
+        entry = first.latch;
+    }
+    bool repeats = counted->trips >= 2 * (uint64_t)counted->factor;
+    gm_iteration body = repeat(graph, loop, counted->factor, repeats);
+    int back = loop->latch->next[0] != loop->header;
+    gm_link(graph, entry, 0, body.header);
+    gm_link(graph, body.latch, repeats && !back, exit_of(loop));
+    if (repeats)
+        gm_link(graph, body.latch, back, body.header);
+    body.header->unroll = repeats && (as_ptxas || loop->header->unroll);
+}
+
+/* Runs `times` iterations if that bit of the count is set. Leaves the writer after them. */
+static void run_stage(writer *out, const gm_loop *loop, gm_value trips, uint32_t times) {
+    gm_iteration stage = repeat(out->graph, loop, times, false);
+    gm_block *after = gm_new_block(out->graph, loop->header->rank);
+    branch_unless_zero(out, compute(out, GM_OP_AND, trips, gm_graph_constant(out->graph, times)),
+                       stage.header, after);
+    gm_link(out->graph, stage.latch, 0, after);
+    out->block = after;
+}
+
+/* Of what ptxas leaves over, two run together and then one. A count that only ends on equality may
+ * have wrapped round to 0, so there the original loop comes last. */
+static void finish_in_stages(writer *out, const gm_counted_loop *counted, gm_value trips) {
+    const gm_loop *loop = counted->loop;
+    run_stage(out, loop, trips, 2);
+    if (counted->compare.mode != (GM_LESS | GM_GREATER)) {
+        run_stage(out, loop, trips, 1);
+        gm_link(out->graph, out->block, 0, exit_of(loop));
+        return;
+    }
+    gm_value one = gm_graph_constant(out->graph, 1), odd = compute(out, GM_OP_AND, trips, one);
+    branch_unless_zero(out, choose(out, is_nonzero(out, trips), odd, one), loop->header,
+                       exit_of(loop));
+}
+
+/* ptxas tests the loop's own counter against a nearer bound, so its counting is free. */
+static void unroll(gm_graph *graph, const gm_counted_loop *counted, bool as_ptxas) {
+    const gm_loop *loop = counted->loop;
+    gm_block *rest = loop->header;
+    gm_iteration body = repeat(graph, loop, counted->factor, false);
     writer out = before_loop(graph, counted);
+    out.flags = as_ptxas ? GM_FREE : 0;
     gm_value trips = count_trips(&out, counted), factor = gm_graph_constant(graph, counted->factor);
-    gm_value rounds = gm_append_value(
-        graph, out.block,
-        (gm_inst){GM_OP_DIV, out.type, GM_SOURCES(trips, factor), .place = out.place});
+    gm_value rounds = gm_append_value(graph, out.block,
+                                      (gm_inst){GM_OP_DIV, out.type, .flags = out.flags,
+                                                GM_SOURCES(trips, factor), .place = out.place});
+    bool has_stages = as_ptxas && !rest->unroll;
+    gm_block *after = gm_new_block(graph, rest->rank);
     gm_unlink(out.block, rest);
-    branch(&out, is_nonzero(&out, rounds), body.header, rest);
+    branch_unless_zero(&out, rounds, body.header, has_stages ? after : rest);
 
     out.block = body.latch;
     gm_append(graph, out.block,
-              (gm_inst){GM_OP_SUB, out.type, GM_RESULTS(rounds),
+              (gm_inst){GM_OP_SUB, out.type, .flags = out.flags, GM_RESULTS(rounds),
                         GM_SOURCES(rounds, gm_graph_constant(graph, 1)), .place = out.place});
-    branch(&out, is_nonzero(&out, rounds), body.header, after);
+    branch_unless_zero(&out, rounds, body.header, after);
 
     out.block = after;
-    branch(&out, is_nonzero(&out, compute(&out, GM_OP_REM, trips, factor)), rest, exit);
-    /* What ptxas leaves over runs half as many at a time, and then singly. */
+    if (has_stages)
+        finish_in_stages(&out, counted, trips);
+    else
+        branch_unless_zero(&out, compute(&out, GM_OP_REM, trips, factor), rest, exit_of(loop));
     body.header->unroll = as_ptxas || rest->unroll || !gm_is_constant(graph, counted->step);
-    rest->unroll = as_ptxas && !rest->unroll && counted->factor > 2 ? counted->factor / 2 : 1;
+    rest->unroll = 1;
 }
 
-static uint32_t choose_factor(gm_graph *graph, const counted_loop *counted, bool as_ptxas) {
-    if (as_ptxas)
-        return gm_ptxas_factor(counted->loop);
+static void choose_factor(gm_graph *graph, gm_counted_loop *counted, bool as_ptxas) {
     writer out = before_loop(graph, counted);
-    gm_value trips = has_constant_trips(graph, counted) ? count_trips(&out, counted) : GM_NO_VALUE;
-    return gm_nvcc_factor(graph, counted->loop, gm_def(graph, trips)->bits);
+    if (gm_has_constant_trips(graph, counted)) {
+        gm_value trips = count_trips(&out, counted);
+        counted->trips = gm_def(graph, trips)->bits;
+    }
+    counted->factor =
+        (as_ptxas ? gm_ptxas_factor : gm_nvcc_factor)(graph, counted->loop, counted->trips);
 }
 
 bool gm_unroll_partly(gm_graph *graph, bool as_ptxas) {
-    GM_LIST(counted_loop) chosen = {0};
+    GM_LIST(gm_counted_loop) chosen = {0};
     GM_EACH_OF (gm_loop, loop, graph->loops) {
-        counted_loop counted = {loop};
+        gm_counted_loop counted = {loop};
         bool is_inside_chosen =
             chosen.count && gm_in_loop(chosen.items[chosen.count - 1].loop, loop->header);
-        if (is_inside_chosen || !recognise(graph, &counted, as_ptxas))
+        if (is_inside_chosen || !gm_recognise_counter(graph, &counted, as_ptxas))
             continue;
-        counted.factor = choose_factor(graph, &counted, as_ptxas);
+        choose_factor(graph, &counted, as_ptxas);
         if (counted.factor > 1)
             GM_PUSH(graph->task, chosen, counted);
     }
     if (!chosen.count)
         return false;
     gm_leave_ssa(graph);
-    GM_EACH (counted_loop, counted, chosen)
-        unroll(graph, counted, as_ptxas);
+    GM_EACH (gm_counted_loop, counted, chosen)
+        if (counted->trips >= counted->factor &&
+            (as_ptxas || counted->trips % counted->factor == 0))
+            unroll_exactly(graph, counted, as_ptxas);
+        else
+            unroll(graph, counted, as_ptxas);
     gm_enter_ssa(graph);
     return true;
 }
