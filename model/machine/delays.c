@@ -24,15 +24,17 @@ static double delay_between(const gm_gpu *gpu, const gm_machine_inst *maker,
     return has_fixed_latency(maker->pipe) && changes_pipe;
 }
 
+/* A result has one delay: that to its first reader. */
 void gm_set_delays(gm_task *task, gm_machine_code *code, const gm_gpu *gpu) {
-    gm_machine_inst **makers = GM_NEW(task, gm_machine_inst *, code->tag_registers.count);
+    gm_machine_inst **unread = GM_NEW(task, gm_machine_inst *, code->tag_registers.count);
     for (size_t i = 0; i < code->graph->blocks.count; i++)
         GM_EACH (gm_machine_inst, inst, code->blocks[i].insts) {
             for (int s = 0; s < GM_MAX_DEPENDENCIES && inst->sources[s]; s++) {
-                gm_machine_inst *maker = makers[inst->sources[s]];
+                gm_machine_inst *maker = unread[inst->sources[s]];
                 if (maker)
                     maker->delay = fmaxf(maker->delay, (float)delay_between(gpu, maker, inst));
+                unread[inst->sources[s]] = NULL;
             }
-            makers[inst->tag] = inst;
+            unread[inst->tag] = inst;
         }
 }

@@ -38,7 +38,8 @@ static bool runs_predicated(const fuser *pass, const gm_inst *inner, const gm_in
     gm_value other = choice->sources[is_first];
     const gm_definition *def = gm_def(pass->graph, other);
     const gm_block *home = gm_def(pass->graph, choice->results[0])->block;
-    return inner->op >= GM_OP_ADD && inner->op <= GM_OP_FMA && !def->is_constant &&
+    return inner->op >= GM_OP_ADD && inner->op <= GM_OP_FMA &&
+           !pass->usage[inner->results[0]].is_scalar && !def->is_constant &&
            gm_def(pass->graph, inner->results[0])->block == home &&
            def->block->loop == home->loop && pass->usage[other].last_user == choice->number;
 }
@@ -49,12 +50,18 @@ static bool counts_truths(const gm_graph *graph, const gm_inst *sum) {
            gm_made_by(graph, sum->sources[1], GM_OP_SELECT);
 }
 
+/* LEA.HI adds to the upper part of a shift. */
+static bool is_addable_shift(const gm_graph *graph, const gm_inst *inst) {
+    return (inst->op == GM_OP_SHR || inst->op == GM_OP_SHF_L || inst->op == GM_OP_SHF_R) &&
+           gm_result_bits(inst) == 32 &&
+           gm_is_constant(graph, inst->sources[inst->source_count - 1]);
+}
+
 static bool pairs_with(const fuser *pass, const gm_inst *inner, const gm_inst *outer) {
     bool is_as_wide = gm_result_bits(inner) == gm_result_bits(outer);
     if (gm_is_sum(outer))
         return is_as_wide && ((gm_is_sum(inner) && !counts_truths(pass->graph, inner)) ||
-                              (inner->op == GM_OP_SHR && gm_result_bits(outer) == 32 &&
-                               gm_is_constant(pass->graph, inner->sources[1])));
+                              is_addable_shift(pass->graph, inner));
     if (is_logic(outer))
         return is_logic(inner) && inner->type != GM_PRED;
     if (gm_result_bits(inner) != 32)
@@ -79,18 +86,20 @@ static bool folds_into(const fuser *pass, const gm_inst *inner, const gm_inst *o
     return !usage->absorbed && pairs_with(pass, inner, outer);
 }
 
+/* A sum is the last choice, since on its own it can go to either pipe. */
 static void fuse_source(fuser *pass, const gm_block *block, const gm_inst *outer) {
     gm_usage *own = &pass->usage[outer->results[0]];
-    for (uint32_t i = 0; i < outer->source_count && !own->absorbed; i++) {
+    for (uint32_t i = 0; i < outer->source_count && (!own->absorbed || gm_is_sum(own->absorbed));
+         i++) {
         const gm_definition *def = gm_def(pass->graph, outer->sources[i]);
         const gm_inst *inner = def->inst;
-        if (!inner || !gm_is_arithmetic(inner->op) || inner->flags & GM_FREE ||
-            (def->block->loop != block->loop && inner->op != GM_OP_MUL) ||
-            !folds_into(pass, inner, outer))
-            continue;
-        pass->usage[outer->sources[i]].is_fused = true;
-        own->absorbed = inner;
+        if (inner && gm_is_arithmetic(inner->op) && !(inner->flags & GM_FREE) &&
+            (def->block->loop == block->loop || inner->op == GM_OP_MUL) &&
+            folds_into(pass, inner, outer))
+            own->absorbed = inner;
     }
+    if (own->absorbed)
+        pass->usage[own->absorbed->results[0]].is_fused = true;
 }
 
 /* Sums and products extend their operands themselves. */

@@ -168,6 +168,6 @@ gm_recipe gm_arithmetic_recipe(const gm_graph *graph, const gm_usage *usage, con
     if (inst->op == GM_OP_CVT)
         return conversion(usage, inst);
     if (inst->op == GM_OP_SELECT)
-        return gm_result_bits(inst) == 64 ? "aA" : "A";
+        return gm_result_bits(inst) == 64 ? "aA" : usage[inst->results[0]].uses_in_sums ? "E" : "A";
     return gm_types[inst->type].is_float ? float_recipe(inst) : integer_recipe(graph, usage, inst);
 }

@@ -5,8 +5,8 @@
 #include "model/machine/stages.h"
 
 enum { LOOKAHEAD = 128, PREDICATES = 7, FINISHING_REGISTERS = 2 };
-/* Where what stays live leaves less than this, ptxas would have recomputed some of it. */
-enum { LEAST_HEADROOM = 4 };
+/* Where what stays live leaves less than one register in so many, ptxas recomputes some of it. */
+enum { HEADROOM_SHARE = 6 };
 
 #define PLACED UINT32_MAX
 
@@ -113,7 +113,7 @@ static void schedule_region(scheduler *pass, gm_machine_inst *insts, uint32_t co
                    gm_find_dependences(task, pass->code, pass->gpu, insts, count, pass->node_of),
                    GM_NEW(task, uint32_t, count), count - 1, count};
     if (pass->allowed)
-        part.limit = GM_MAX(pass->allowed, pass->live.registers + LEAST_HEADROOM);
+        part.limit = GM_MAX(pass->allowed, pass->live.registers + pass->allowed / HEADROOM_SHARE);
     for (uint32_t i = 0; i < count; i++)
         part.lead[i] = is_live(pass, insts[i].tag) ? part.nodes[i].latency : 0;
     while (count--) {
