@@ -60,8 +60,7 @@ static void leave_to_one_lane(void *data, gm_warp_access *access) {
 
 static void propose_warp_totals(gm_adviser *adviser) {
     const gm_site *site = busiest_shared_atomic(adviser);
-    double turns = site ? site->counts.wavefronts / site->counts.requests : 0;
-    if (turns < MANY_TURNS)
+    if (!site || site->counts.wavefronts < MANY_TURNS * site->counts.requests)
         return;
     gm_trial *trial = gm_propose(adviser, "warp_totals", site->place);
     trial->what_if.redirect = leave_to_one_lane;
@@ -71,7 +70,7 @@ static void propose_warp_totals(gm_adviser *adviser) {
     trial->advice.detail = gm_format(adviser->task,
                                      "Lanes take turns in shared memory, for %.0f wavefronts a "
                                      "request. This is the time with the shuffles free.",
-                                     turns);
+                                     site->counts.wavefronts / site->counts.requests);
 }
 
 void gm_advise_on_atomics(gm_adviser *adviser) {

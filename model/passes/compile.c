@@ -46,6 +46,7 @@ static bool save_accesses_once(gm_graph *graph) {
     bool changed = run(graph, gm_store_after_sides);
     changed |= run(graph, gm_load_before_sides);
     changed |= run(graph, gm_carry_loads);
+    changed |= run(graph, gm_carry_changed_loads);
     changed |= run(graph, gm_store_after_loops);
     return run(graph, gm_drop_overwritten_stores) || changed;
 }

@@ -48,6 +48,8 @@ bool gm_promote_locals(gm_graph *graph);
 bool gm_reuse_loads(gm_graph *graph);
 /* Keeps in a register what a loop loads from and stores to one address. */
 bool gm_carry_loads(gm_graph *graph);
+/* The same where only some iterations store. */
+bool gm_carry_changed_loads(gm_graph *graph);
 /* Stores once, after a loop, what every iteration stores to one address. */
 bool gm_store_after_loops(gm_graph *graph);
 bool gm_drop_overwritten_stores(gm_graph *graph);

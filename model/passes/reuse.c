@@ -164,3 +164,59 @@ bool gm_carry_loads(gm_graph *graph) {
         changed |= carry_loads(graph, loop);
     return changed;
 }
+
+/* A load that opens a loop, where only some iterations store to its address. */
+typedef struct kept_load {
+    gm_inst *load;
+    const gm_loop *loop;
+    gm_inst_list stores;
+    gm_block_list blocks; /* of each store */
+} kept_load;
+
+static bool find_stores(gm_graph *graph, kept_load *kept) {
+    GM_EACH_LOOP_BLOCK (block, graph, kept->loop)
+        GM_EACH_INST (inst, block) {
+            if (!gm_may_clobber(graph, inst, kept->load))
+                continue;
+            if (!gm_is_plain(inst, GM_OP_STORE) || inst->guard || block->loop != kept->loop ||
+                block == kept->loop->header || !elements_for(inst, kept->load))
+                return false;
+            GM_PUSH(graph->task, kept->stores, inst);
+            GM_PUSH(graph->task, kept->blocks, block);
+        }
+    return kept->stores.count;
+}
+
+/* Outside SSA form, so that one register can follow the memory. */
+static void keep_in_register(gm_graph *graph, const kept_load *kept) {
+    gm_inst first = *kept->load;
+    gm_value held = gm_graph_register(graph);
+    first.results = &held;
+    gm_append(graph, kept->loop->preheader, first);
+    for (size_t i = 0; i < kept->stores.count; i++)
+        gm_append(graph, kept->blocks.items[i],
+                  (gm_inst){GM_OP_MOV, first.type, .flags = GM_FREE, GM_RESULTS(held),
+                            GM_SOURCES(*elements_for(kept->stores.items[i], &first))});
+    gm_make_copy(graph, kept->load, held);
+}
+
+bool gm_carry_changed_loads(gm_graph *graph) {
+    GM_LIST(kept_load) all = {0};
+    GM_EACH_OF (gm_loop, loop, graph->loops) {
+        uint32_t tried = 0;
+        GM_EACH_INST (inst, loop->header) {
+            kept_load kept = {inst, loop};
+            if (gm_is_plain(inst, GM_OP_LOAD) && !inst->guard && inst->result_count == 1 &&
+                gm_is_invariant(graph, loop, inst->sources[0]) && tried++ < MAX_AVAILABLE &&
+                find_stores(graph, &kept))
+                GM_PUSH(graph->task, all, kept);
+        }
+    }
+    if (!all.count || graph->is_irreducible)
+        return false;
+    gm_leave_ssa(graph);
+    GM_EACH (const kept_load, kept, all)
+        keep_in_register(graph, kept);
+    gm_enter_ssa(graph);
+    return true;
+}

@@ -43,6 +43,8 @@ static const struct accesses {
     {"for (int j = 0; j < 100; j++) for (int k = 0; k < 200; k++) out[t] += j * k;", 1, 1},
     {"for (int k = 0; k < w; k++) out[t] += out[k + 32];", 41, 40},
     {"for (int k = 0; k < w; k++) if (k & 1) out[t] += 1;", 20, 20},
+    {"out[t] = 0; __syncthreads(); for (int k = 0; k < w; k++) if (k / 2 > out[t]) out[t] = k / 2;",
+     0, 20},
 };
 
 START_TEST(accesses_are_saved_where_nvcc_saves_them) {
