@@ -71,6 +71,8 @@ typedef struct gm_cudac_file gm_cudac_file;
 const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
                                     const char *const *defines, size_t define_count,
                                     uint32_t architecture);
+/* The first that is included in quotes, with them; or NULL. */
+const char *gm_cudac_unread_header(const gm_cudac_file *file);
 size_t gm_cudac_kernel_count(const gm_cudac_file *file);
 const char *gm_cudac_kernel_name(const gm_cudac_file *file, size_t kernel);
 /* Fails as unavailable where this kernel needs a compiler: templates, classes. */

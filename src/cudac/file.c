@@ -228,6 +228,10 @@ const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
     return file;
 }
 
+const char *gm_cudac_unread_header(const gm_cudac_file *file) {
+    return file->text.own_header;
+}
+
 size_t gm_cudac_kernel_count(const gm_cudac_file *file) {
     return file->kernels.count;
 }

@@ -101,12 +101,20 @@ static void take_module(const gm_use *use, gm_choice choice) {
     if (module->ptx) {
         instance->ptx = gm_ptx_module_source(module->ptx)->text;
         check_target(use, module);
+        if (use->kernel->reader == GM_READER_PTX && module->flags.count)
+            gm_add_assumption(use, "PTX is already compiled: of the flags, only -maxrregcount, "
+                                   "-fmad, -rdc and -Xptxas count, and only for the registers.");
         if (!instance->launch.registers && !instance->obstacle)
             take_resources(use, choice);
         return;
     }
     instance->cuda = source_with_macros(use->task, use->kernel->source, module->defines);
     gm_add_assumption(use, "Read with no compiler, so the instructions are an estimate of nvcc's.");
+    if (gm_cudac_unread_header(module->cuda))
+        gm_add_assumption(use,
+                          "Headers such as %.200s are not opened, so an #if does not see their "
+                          "macros; -D gives them.",
+                          gm_cudac_unread_header(module->cuda));
     GM_EACH (const char *const, flag, module->flags)
         if (strncmp(*flag, "-D", 2) != 0)
             gm_add_assumption(use, "The flag %s has no effect without nvcc.", *flag);

@@ -63,8 +63,11 @@ static void add_clause(gm_text *text, size_t count, const char *one, const char 
 static void write_verdict(gm_page *page, const json_t *result, gm_entries built) {
     gm_text text = {page->task};
     size_t unreadable = gm_get_count(result, "unreadable");
-    if (built.count && count_where(built, launches) == built.count)
-        gm_print(&text, built.count == 1 ? "it launches" : "all launch");
+    size_t launching = count_where(built, launches) == built.count ? built.count : 0;
+    if (unreadable)
+        add_clause(&text, launching, "launches", "launch");
+    else if (launching)
+        gm_print(&text, launching == 1 ? "it launches" : "all launch");
     add_clause(&text, count_where(built, cannot_launch), "cannot launch", "cannot launch");
     add_clause(&text, unreadable, "could not be read", "could not be read");
     add_clause(&text, count_where(built, spills), "spills", "spill");

@@ -284,7 +284,17 @@ START_TEST(the_report_leads_with_the_verdict) {
 }
 END_TEST
 
+START_TEST(the_verdict_does_not_say_that_an_unread_kernel_launches) {
+    const char *log =
+        gm_format(test_task(), "%sptxas info    : Compiling entry function 'b' for 'sm_90'\n",
+                  ptxas_report("a", "sm_90", 0, "8 registers"));
+    assert_contains(GPUMODEL("inspect", write_file("log", log), "--block=256").out,
+                    "2 kernels: 1 launches, 1 could not be read");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_verdict_does_not_say_that_an_unread_kernel_launches);
     tcase_add_loop_test(tests, every_architecture_has_its_figures, 0, 3);
     tcase_add_loop_test(tests, two_files_and_an_older_toolkit, 0, 2);
     tcase_add_test(tests, a_device_function_is_not_a_kernel);

@@ -149,7 +149,16 @@ START_TEST(a_missing_header_points_to_the_builtin_reader) {
         assert_contains(GPUMODEL("analyze", path).err, "--compiler builtin");
 }
 
+START_TEST(what_is_passed_over_is_mentioned) {
+    const char *path = write_file("k.cu", "#include \"sizes.h\"\n__global__ void k() {}");
+    assert_contains(GPUMODEL("analyze", path, "--compiler=builtin", "--grid=1", "--block=1").out,
+                    "\"sizes.h\" are not opened");
+    assert_contains(GPUMODEL(TRITON_MATMUL, "--compiler-flag=--use_fast_math").out,
+                    "already compiled");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, what_is_passed_over_is_mentioned);
     tcase_add_test(tests, a_missing_header_points_to_the_builtin_reader);
     tcase_add_test(tests, a_sketch_says_that_nvcc_did_not_read_it);
     tcase_add_test(tests, a_compilers_flag_may_be_spelled_like_one_of_ours);
