@@ -45,31 +45,35 @@ static bool is_straight(row line, uint32_t from, uint32_t to, uint64_t step) {
     return signature_at(line, to) - signature_at(line, from) == ((uint64_t)to - from) * step;
 }
 
-static bool repeats(row line, uint32_t nth, uint32_t period, uint64_t step) {
+/* How many of the first blocks, up to `most`, move on by equal steps. 0 if the search was cut
+ * short. */
+static uint32_t count_straight(row line, uint32_t most) {
+    uint64_t step = step_after(line, 0);
+    uint32_t straight = 1, bent = most;
+    if (is_straight(line, 0, most - 1, step))
+        return most;
+    while (bent - straight > 1) {
+        if (!gm_may_search(line.prober))
+            return 0;
+        uint32_t middle = (uint32_t)GM_MIN(4 * (uint64_t)straight, ((uint64_t)straight + bent) / 2);
+        *(is_straight(line, 0, middle, step) ? &straight : &bent) = middle;
+    }
+    return bent;
+}
+
+static bool repeats(row line, uint32_t nth, uint32_t period) {
+    uint64_t step = step_after(line, 0);
     return step_after(line, nth * period - 1) != step &&
            is_straight(line, nth * period, (nth + 1) * period - 1, step);
 }
 
 /* The number of blocks after which the addresses jump, again and again; else 0. */
 static uint32_t find_period(row line) {
-    const gm_axis *axis = &line.prober->survey->axes[line.axis];
-    if (axis->extent < 4)
-        return 0;
-    uint64_t step = step_after(line, 0);
-    uint32_t straight = 1, bent = axis->extent / 2 + 1;
-    if (is_straight(line, 0, bent, step))
-        return 0;
-    while (bent - straight > 1) {
-        if (!gm_may_search(line.prober))
-            return 0;
-        uint32_t middle = (uint32_t)GM_MIN(4 * (uint64_t)straight, (straight + bent) / 2);
-        *(is_straight(line, 0, middle, step) ? &straight : &bent) = middle;
-    }
-    uint32_t periods = axis->extent / bent;
-    return periods > 1 && repeats(line, 1, bent, step) &&
-                   repeats(line, (periods + 1) / 2, bent, step)
-               ? bent
-               : 0;
+    uint32_t extent = line.prober->survey->axes[line.axis].extent,
+             period = extent < 4 ? 0 : count_straight(line, extent / 2 + 2);
+    bool is_period = period && extent / period > 1 && repeats(line, 1, period) &&
+                     repeats(line, (extent / period + 1) / 2, period);
+    return is_period ? period : 0;
 }
 
 static gm_axis new_axis(const gm_survey *survey, uint64_t stride, uint32_t extent) {

@@ -1,9 +1,12 @@
 library_sources += files(
   'axes.c',
+  'footprint.c',
   'l1.c',
   'ladder.c',
   'misses.c',
   'probes.c',
+  'reconcile.c',
+  'scan.c',
   'sharing.c',
   'spans.c',
   'sweeps.c',

@@ -12,8 +12,10 @@ static double all_waves(const gm_survey *survey) {
 }
 
 /* Of a run of blocks, bytes are new to those that have no block to share them with before them. */
-static double new_in_run(const gm_survey *survey, const gm_reuse *reuse, double blocks) {
-    double bytes = reuse->unshared * blocks;
+static double new_in_run(const gm_survey *survey, const gm_stream *stream, gm_grain grain,
+                         double blocks) {
+    const gm_reuse *reuse = &stream->reuse[grain];
+    double bytes = reuse->unshared * blocks + reuse->distant * fmin(blocks, stream->distant_lag);
     for (int axis = 0; axis < survey->axis_count; axis++)
         bytes += reuse->after[axis] * fmin(blocks, survey->axes[axis].lag);
     return fmin(bytes / survey->blocks, reuse->unshared);
@@ -45,8 +47,7 @@ typedef struct bounds {
 } bounds;
 
 static double sweep_at(const gm_stream *stream, double share) {
-    double step = fmax(GM_WAVE_STEP + GM_STEPS_PER_DOUBLING * log2(share), 0);
-    size_t below = (size_t)fmin(step, GM_WAVE_STEP - 1);
+    size_t below = gm_step_within_wave(share);
     double along = (share - gm_waves_at(below)) / (gm_waves_at(below + 1) - gm_waves_at(below));
     return isinf(stream->sweep[below])
                ? INFINITY
@@ -56,7 +57,7 @@ static double sweep_at(const gm_stream *stream, double share) {
 static bounds within_wave(const gm_survey *survey, const gm_stream *stream, gm_grain grain,
                           size_t step) {
     double share = share_touched(&stream->touches[grain], step);
-    return (bounds){share * fmin(new_in_run(survey, &stream->reuse[grain], survey->wave),
+    return (bounds){share * fmin(new_in_run(survey, stream, grain, survey->wave),
                                  uncrowded(stream, grain) / all_waves(survey)),
                     sweep_at(stream, share)};
 }
@@ -66,7 +67,7 @@ static bounds bounds_at(const gm_survey *survey, const gm_stream *stream, gm_gra
     if (step < GM_WAVE_STEP)
         return within_wave(survey, stream, grain, step);
     double waves = gm_waves_at(step);
-    return (bounds){fmin(new_in_run(survey, &stream->reuse[grain], waves * survey->wave),
+    return (bounds){fmin(new_in_run(survey, stream, grain, waves * survey->wave),
                          uncrowded(stream, grain) * waves / all_waves(survey)),
                     stream->span[step]};
 }
@@ -117,16 +118,26 @@ static double room_taken(const gm_survey *survey, size_t step) {
 
 /* The blocks of a wave run side by side, so they share even where nothing lasts a wave. Then only
  * those whose neighbour was in the wave before miss. */
-static double first_touches_missed(const gm_survey *survey, const gm_reuse *reuse, size_t step) {
-    double bytes = reuse->unshared, later_waves = ceil(all_waves(survey)) - 1;
-    for (int axis = 0; axis < survey->axis_count; axis++) {
-        double lag = survey->axes[axis].lag;
-        if (lag > fmax(gm_waves_at(step), 1) * survey->wave)
-            bytes += reuse->after[axis];
-        else if (step < GM_WAVE_STEP)
-            bytes += reuse->after[axis] * fmin(lag * later_waves / survey->blocks, 1);
-    }
-    return bytes;
+static double share_missed(const gm_survey *survey, double lag, size_t step) {
+    if (lag > fmax(gm_waves_at(step), 1) * survey->wave)
+        return 1;
+    return step < GM_WAVE_STEP ? fmin(lag * (ceil(all_waves(survey)) - 1) / survey->blocks, 1) : 0;
+}
+
+static double first_touches_missed(const gm_survey *survey, const gm_stream *stream, size_t step) {
+    const gm_reuse *reuse = &stream->reuse[GM_PIECES];
+    double bytes =
+        reuse->unshared + reuse->distant * share_missed(survey, stream->distant_lag, step);
+    for (int axis = 0; axis < survey->axis_count; axis++)
+        bytes += reuse->after[axis] * share_missed(survey, survey->axes[axis].lag, step);
+    return fmin(bytes, uncrowded(stream, GM_PIECES));
+}
+
+/* What blocks come back to is shared as it was the first time; what they wrote is their own. */
+static double share_of_returns(const gm_survey *survey, const gm_stream *stream, double wave) {
+    double written = stream->writes ? 0 : touched_by_wave(survey, stream[1].touches),
+           touched = touched_by_wave(survey, stream->touches);
+    return touched + written > 0 ? (wave + written) / (touched + written) : 1;
 }
 
 /* Of the bytes that would miss as far as neighbours show, those that do. Where the span bounds the
@@ -157,9 +168,8 @@ static void add_misses(const gm_survey *survey, const gm_stream *stream, size_t 
            wave = bounds_at(survey, stream, GM_PIECES, GM_WAVE_STEP).unshared;
     for (size_t bin = step; bin < GM_WAVE_STEP; bin++)
         again += touches->again[bin];
-    double first = fmin(first_touches_missed(survey, &stream->reuse[GM_PIECES], step),
-                        uncrowded(stream, GM_PIECES)),
-           repeated = wave > 0 ? again * wave / touched_by_wave(survey, touches) : again;
+    double first = first_touches_missed(survey, stream, step),
+           repeated = again * share_of_returns(survey, stream, wave);
     double missed = fmax(spanned_misses(survey, stream, step, first + repeated), whole);
     first = repeated > 0 ? fmax(missed * first / (first + repeated), whole) : missed;
     sum->first += weight * first;

@@ -51,5 +51,10 @@ bool gm_is_erratic(gm_prober *prober, size_t site);
 void gm_find_sharing(gm_prober *prober);
 /* Sets each stream's spans, and all that follows them in gm_stream. */
 void gm_find_spans(gm_task *task, gm_prober *prober);
+/* Looks for the nearest block, neighbours aside, that shares bytes with the typical one. Sets
+ * `distant_lag` for those of the `wanted` streams in which it finds one. */
+void gm_scan_for_sharers(gm_prober *prober, bool *wanted);
+/* Corrects each stream's `touches` and `reuse` where its spans show them wrong. */
+void gm_reconcile(gm_prober *prober);
 
 #endif

@@ -4,9 +4,6 @@
 
 /* A few blocks can miss the ends of a buffer: a span above this share of it is taken for all. */
 static const double NEARLY_ALL = 0.7;
-/* What a block shares with the next hangs on its alignment, so a footprint this near fills its
- * span. */
-static const double ALIGNMENT_NOISE = 0.88;
 
 static double buffer_bytes(const gm_survey *survey, const gm_stream *stream) {
     uint64_t bytes = survey->question->plan->graph->layout.regions[stream->region].bytes;
@@ -44,30 +41,11 @@ static bool is_random(gm_ladder *ladder, const gm_stream *stream) {
            few = GM_MIN(ladder->rungs.count - 1, GM_MAX(ladder->rungs.count / 2, 3));
     if (!stream->is_curved && !stream->depends_on_data)
         return false;
-    gm_measure_run(ladder, 1);
-    if (stream->depends_on_data && 2 * ladder->bytes[at] > stream->whole_span)
+    if (stream->depends_on_data && 2 * stream->block_span > stream->whole_span)
         return true;
     gm_measure_run(ladder, ladder->rungs.items[few].blocks);
     return 3 * ladder->bytes[at] > stream->whole_span &&
            gm_is_erratic(ladder->prober, stream->main_site);
-}
-
-/* Neighbours share some random addresses by chance. What they share beyond that is popular. */
-static void settle_randomness(const gm_survey *survey, gm_stream *stream) {
-    stream->crowding = 1;
-    for (gm_grain grain = 0; grain < GM_GRAINS; grain++) {
-        gm_reuse *reuse = &stream->reuse[grain];
-        double touched = gm_first_touches(&stream->touches[grain]);
-        for (int axis = 0; axis < survey->axis_count; axis++) {
-            double by_chance =
-                fmin(reuse->after[axis], touched * touched / survey->blocks / stream->whole_span);
-            reuse->after[axis] -= by_chance;
-            reuse->unshared += by_chance;
-        }
-    }
-    const gm_reuse *reuse = &stream->reuse[GM_PIECES];
-    if (reuse->after[0] < reuse->unshared)
-        stream->skew = 1 - log2(1 + reuse->unshared / (reuse->unshared + reuse->after[0]));
 }
 
 static void settle_spans(gm_ladder *ladder, gm_stream *stream) {
@@ -95,19 +73,16 @@ void gm_find_spans(gm_task *task, gm_prober *prober) {
     if (is_any_span_in_doubt(&ladder))
         gm_look_between_rungs(&ladder);
     gm_find_sweeps(&ladder);
-    GM_EACH_STREAM (stream, survey)
+    gm_measure_run(&ladder, 1);
+    GM_EACH_STREAM (stream, survey) {
+        stream->block_span = ladder.bytes[stream - survey->streams];
         stream->span = GM_NEW(task, double, survey->steps);
+    }
     for (size_t step = GM_WAVE_STEP; step < survey->steps; step++) {
         gm_measure_run(&ladder, gm_waves_at(step) * survey->wave);
         GM_EACH_STREAM (stream, survey)
             stream->whole_span = stream->span[step] = ladder.bytes[stream - survey->streams];
     }
-    GM_EACH_STREAM (stream, survey) {
+    GM_EACH_STREAM (stream, survey)
         settle_spans(&ladder, stream);
-        gm_reuse *pieces = &stream->reuse[GM_PIECES];
-        if (stream->is_random)
-            settle_randomness(survey, stream);
-        else if (pieces->after[0] > 0 && pieces->unshared > ALIGNMENT_NOISE * stream->whole_span)
-            pieces->unshared = fmax(pieces->unshared, stream->whole_span);
-    }
 }

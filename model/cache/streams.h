@@ -19,6 +19,11 @@ static inline double gm_waves_at(size_t step) {
     return exp2(((double)step - GM_WAVE_STEP) / GM_STEPS_PER_DOUBLING);
 }
 
+static inline size_t gm_step_within_wave(double waves) {
+    return (size_t)fmin(fmax(GM_WAVE_STEP + GM_STEPS_PER_DOUBLING * log2(waves), 0),
+                        GM_WAVE_STEP - 1);
+}
+
 /* DRAM moves pieces, but L2 makes room for whole lines. */
 typedef enum gm_grain { GM_PIECES, GM_LINES, GM_GRAINS } gm_grain;
 
@@ -31,16 +36,19 @@ typedef struct gm_touches {
 /* A stream's first touches, by which block touched the same bytes last. */
 typedef struct gm_reuse {
     double after[GM_MAX_AXES]; /* the one before along an axis */
+    double distant;            /* the one `distant_lag` before */
     double unshared;           /* none of those */
 } gm_reuse;
 
 typedef struct gm_stream {
     uint32_t region; /* 0 for local memory */
     bool writes, is_used, has_atomics, depends_on_data;
-    double sectors;
+    double sectors, requested_bytes;
     size_t main_site; /* that with the most of them */
     gm_touches touches[GM_GRAINS];
     gm_reuse reuse[GM_GRAINS];
+    double distant_lag;   /* blocks */
+    double popular_bytes; /* of its first touches, those that a distant block makes too */
     /* Of one block's footprint. */
     double piece_bytes, useful_bytes; /* the pieces, and the bytes of them that it touches */
     double unfilled_bytes;            /* in sectors that it writes in part without reading them */
@@ -49,7 +57,7 @@ typedef struct gm_stream {
     /* Bytes that its addresses span. */
     double sweep[GM_WAVE_STEP + 1]; /* by step, within a wave */
     double *span;                   /* by step, from a wave on */
-    double whole_span;
+    double block_span, whole_span;
     bool is_patchy;    /* some blocks do not touch it */
     bool is_curved;    /* its addresses do not move in step with the block's index */
     bool is_random;    /* they land anywhere in their span */

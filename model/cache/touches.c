@@ -1,32 +1,12 @@
-/* The footprint of one block, line by line. */
-#include "model/cache/streams.h"
+/* What a block touches for the first time, and what it or a neighbour has touched before. */
+#include "model/cache/footprint.h"
 
-enum { SECTORS = GM_LINE_BYTES / GM_SECTOR_BYTES, ALL_SECTORS = (1 << SECTORS) - 1 };
-enum { HOT_ENOUGH = 64, TARGET = -1 /* in place of a neighbour's axis */ };
+enum { ALL_SECTORS = (1 << GM_LINE_SECTORS) - 1 };
+enum { TARGET = -1 /* in place of a neighbour's axis */ };
 
-/* Of an unused line: from reading one piece of every line against one of every page. */
-static const double HALF_USED_LINE = 0.15;
-
-typedef struct touched_line {
-    uint64_t line;
-    gm_stream *streams[2];              /* reading and writing */
-    uint8_t sectors[2];                 /* read and written by this block */
-    uint8_t neighbours[2][GM_MAX_AXES]; /* and by each neighbour */
-    uint32_t written[SECTORS];          /* bytes */
-    float weight[2];                    /* for how many it stands */
-    float last;                         /* when in the block's life it was touched */
-    float longest_rest;                 /* between touches, since it was last written */
-    float atomics;
-} touched_line;
-
-typedef struct footprint {
-    gm_task scratch;
-    gm_survey *survey;
-    gm_map index; /* from a line to its position, from 1 */
-    GM_LIST(touched_line) lines;
-    gm_map requests;    /* the neighbours' */
-    double *bytes_seen; /* by site */
-} footprint;
+/* A warp makes this many requests at a time, so what it asks for again within them is on its way.
+ */
+static const float BURST = 4;
 
 static uint32_t whole_pieces(uint32_t sectors, uint32_t piece_sectors) {
     uint32_t piece = (1U << piece_sectors) - 1, whole = 0;
@@ -35,53 +15,62 @@ static uint32_t whole_pieces(uint32_t sectors, uint32_t piece_sectors) {
     return whole & ALL_SECTORS;
 }
 
-static double bytes_of(uint32_t sectors) {
-    return __builtin_popcount(sectors) * GM_SECTOR_BYTES;
-}
-
-static touched_line *line_at(footprint *print, uint64_t line) {
+static gm_touched_line *line_at(gm_footprint *print, uint64_t line) {
     uint64_t *position = gm_map_at(&print->scratch, &print->index, line);
     if (!*position) {
-        GM_PUSH(&print->scratch, print->lines, (touched_line){line});
+        GM_PUSH(&print->scratch, print->lines, (gm_touched_line){line});
         *position = print->lines.count;
     }
     return &print->lines.items[*position - 1];
 }
 
-static int sharing_of(const footprint *print, const uint8_t *neighbours, uint32_t sectors) {
+static int sharing_of(const gm_footprint *print, const uint8_t *neighbours, uint32_t sectors) {
     int sharing = 0;
     for (int axis = 0; axis < print->survey->axis_count; axis++)
         sharing |= (neighbours[axis] & sectors ? 1 : 0) << axis;
     return sharing;
 }
 
-static void count_touch(footprint *print, const gm_request *request, const touched_line *line,
+static float rest_of(const gm_touched_line *line, uint32_t sectors, float time) {
+    float last = 0;
+    for (; sectors; sectors &= sectors - 1)
+        last = fmaxf(last, line->last[__builtin_ctz(sectors)]);
+    return fabsf(time - last);
+}
+
+static void count_return(const gm_footprint *print, gm_touches *touches, float rest, double bytes) {
+    if (rest >= print->least_rest)
+        touches->again[gm_step_within_wave(rest)] += bytes;
+}
+
+/* A line that is written again has been written back if it left L2 at any time between. */
+static void count_touch(gm_footprint *print, const gm_request *request, const gm_touched_line *line,
                         uint32_t sectors, float time) {
     const gm_site_survey *site = &print->survey->sites[request->site];
     gm_touches *pieces = &site->touches[GM_PIECES], *lines = &site->touches[GM_LINES];
     bool writes = site->stream->writes;
+    const uint8_t *neighbours = line->neighbours[writes];
     uint32_t known = line->sectors[writes] | (writes ? 0 : line->sectors[1]);
     for (uint32_t fresh = sectors & ~known; fresh; fresh &= fresh - 1)
-        pieces->first[sharing_of(print, line->neighbours[writes], fresh & -fresh)] +=
+        pieces->first[sharing_of(print, neighbours, fresh & -fresh)] +=
             request->weight * GM_SECTOR_BYTES;
+    site->stream->popular_bytes +=
+        request->weight * gm_bytes_of(sectors & ~known & neighbours[GM_STRANGER]);
     if (!known) {
-        lines->first[sharing_of(print, line->neighbours[writes], ALL_SECTORS)] +=
-            request->weight * GM_LINE_BYTES;
+        lines->first[sharing_of(print, neighbours, ALL_SECTORS)] += request->weight * GM_LINE_BYTES;
         return;
     }
-    float since = writes ? line->longest_rest : fabsf(time - line->last),
-          step = GM_WAVE_STEP + GM_STEPS_PER_DOUBLING * log2f(since);
-    if (step >= 0) {
-        int bin = GM_MIN((int)step, GM_WAVE_STEP - 1);
-        pieces->again[bin] += request->weight * bytes_of(sectors & known);
-        lines->again[bin] += request->weight * GM_LINE_BYTES;
-    }
+    for (uint32_t old = sectors & known; old; old &= old - 1)
+        count_return(print, pieces, writes ? line->longest_rest : rest_of(line, old & -old, time),
+                     request->weight * GM_SECTOR_BYTES);
+    count_return(print, lines, writes ? line->longest_rest : rest_of(line, known, time),
+                 request->weight * GM_LINE_BYTES);
 }
 
-static void touch(footprint *print, const gm_request *request, const gm_line_access *access,
+static void touch(gm_footprint *print, const gm_request *request, const gm_line_access *access,
                   int axis, float time) {
     gm_stream *stream = print->survey->sites[request->site].stream;
-    touched_line *line = line_at(print, request->line + access->line);
+    gm_touched_line *line = line_at(print, request->line + access->line);
     bool writes = stream->writes;
     uint32_t sectors = whole_pieces(
         gm_sector_mask(access),
@@ -91,27 +80,30 @@ static void touch(footprint *print, const gm_request *request, const gm_line_acc
         return;
     }
     if (line->sectors[1])
-        line->longest_rest = fmaxf(line->longest_rest, fabsf(time - line->last));
+        line->longest_rest = fmaxf(line->longest_rest, rest_of(line, ALL_SECTORS, time));
     count_touch(print, request, line, sectors, time);
     line->longest_rest = writes ? 0 : line->longest_rest;
-    for (uint32_t sector = 0; writes && sector < SECTORS; sector++)
-        line->written[sector] |= access->byte_masks[sector];
+    for (uint32_t sector = 0; sector < GM_LINE_SECTORS; sector++) {
+        line->written[sector] |= writes ? access->byte_masks[sector] : 0;
+        line->last[sector] = sectors >> sector & 1 ? time : line->last[sector];
+    }
     if (!line->sectors[writes])
         line->weight[writes] = request->weight;
     line->streams[writes] = stream;
     line->sectors[writes] |= sectors;
-    line->last = time;
     if (request->pattern->atomic_passes)
         line->atomics += request->weight * (float)request->pattern->atomic_passes /
                          (float)request->pattern->line_count;
 }
 
-static void add_request(footprint *print, const gm_request *request, int axis, float time) {
+static void add_request(gm_footprint *print, const gm_request *request, int axis, float time) {
     const gm_pattern *pattern = request->pattern;
     gm_site_survey *site = &print->survey->sites[request->site];
     for (uint32_t i = 0; i < pattern->line_count; i++)
         touch(print, request, &pattern->lines[i], axis, time);
     uint64_t key = gm_hash(request->line * GM_LINE_BYTES + pattern->lowest) + pattern->sectors;
+    if (axis == GM_STRANGER)
+        return;
     if (axis != TARGET) {
         gm_map_at(&print->scratch, &print->requests, key);
         return;
@@ -122,13 +114,14 @@ static void add_request(footprint *print, const gm_request *request, int axis, f
 }
 
 /* The warps advance side by side, each by its share of its own requests. */
-static void add_block(footprint *print, uint64_t block, int axis) {
+static void add_block(gm_footprint *print, uint64_t block, int axis) {
     enum { SLICES = 256 };
     const gm_traffic_question *question = print->survey->question;
     gm_task recorder = gm_scratch(&print->scratch);
     gm_block_trace trace =
         gm_run_block(question->executor, &(gm_block_run){block, question->quota, 0.5, NULL,
                                                          &recorder, GM_RECORD_LIMIT});
+    float shortest = (float)gm_waves_at(0);
     size_t *next = GM_NEW(&recorder, size_t, trace.warp_count);
     for (int slice = axis == TARGET ? 1 : SLICES; slice <= SLICES; slice++)
         for (uint32_t warp = 0; warp < trace.warp_count; warp++)
@@ -137,6 +130,7 @@ static void add_block(footprint *print, uint64_t block, int axis) {
                 const gm_request *request = &path->requests.items[next[warp]];
                 if (slice < SLICES && request->time * SLICES >= path->time * slice)
                     break;
+                print->least_rest = fmaxf(BURST / (float)path->time, shortest);
                 if (request->pattern && print->survey->sites[request->site].stream)
                     add_request(print, request, axis, (float)(request->time / path->time));
             }
@@ -144,7 +138,7 @@ static void add_block(footprint *print, uint64_t block, int axis) {
 }
 
 /* The block before along each axis. With blocks to spare, those beside it in its row too. */
-static void add_neighbours(footprint *print, uint64_t block, uint32_t in_row) {
+static void add_neighbours(gm_footprint *print, uint64_t block, uint32_t in_row) {
     const gm_survey *survey = print->survey;
     for (int axis = 0; axis < survey->axis_count; axis++) {
         const gm_axis *along = &survey->axes[axis];
@@ -160,80 +154,20 @@ static void add_neighbours(footprint *print, uint64_t block, uint32_t in_row) {
     }
 }
 
-static uint32_t all_sectors(const touched_line *line, bool writes) {
-    uint32_t sectors = line->sectors[writes];
-    for (int axis = 0; axis < GM_MAX_AXES; axis++)
-        sectors |= line->neighbours[writes][axis];
-    return sectors;
-}
-
-static const touched_line *find_line(footprint *print, uint64_t line) {
-    static const touched_line untouched;
-    const uint64_t *position = gm_map_find(&print->index, line);
-    return position ? &print->lines.items[*position - 1] : &untouched;
-}
-
-/* Blocks of one row run at about the same time, so what they continue is swept in order. */
-static bool continues_row(footprint *print, const touched_line *line, bool writes) {
-    for (uint64_t near = line->line - GM_PAGE_LINES + 1; near != line->line + GM_PAGE_LINES;
-         near++) {
-        const touched_line *other = find_line(print, near);
-        if (other->neighbours[writes][0] & ~other->sectors[writes] &&
-            !line->streams[writes]->depends_on_data)
-            return true;
+static void add_stranger(gm_footprint *print, uint64_t block) {
+    const gm_survey *survey = print->survey;
+    bool is_wanted = false;
+    GM_EACH_STREAM (stream, survey)
+        is_wanted |= stream->depends_on_data;
+    for (int axis = 0; axis < survey->axis_count; axis++) {
+        const gm_axis *along = &survey->axes[axis];
+        uint32_t extent = along->last - along->first + 1;
+        block =
+            gm_block_along(survey, block, axis,
+                           along->first + (along->typical - along->first + extent / 2) % extent);
     }
-    return false;
-}
-
-/* A lone piece takes DRAM longer than one in order, by less the more of its page is wanted. */
-static double busy_bytes(footprint *print, const touched_line *line, bool writes) {
-    const gm_gpu *gpu = print->survey->question->gpu;
-    double bytes = bytes_of(line->sectors[writes]), piece = gpu->dram.access_bytes, idle_lines = 0;
-    if (continues_row(print, line, writes))
-        return bytes;
-    double wanted = bytes_of(all_sectors(line, writes)), moved = fmax(wanted, piece);
-    for (uint64_t i = 0; i < GM_PAGE_LINES; i++) {
-        const touched_line *other =
-            find_line(print, line->line / GM_PAGE_LINES * GM_PAGE_LINES + i);
-        idle_lines += !other->sectors[writes]                         ? 1
-                      : bytes_of(all_sectors(other, writes)) <= piece ? HALF_USED_LINE
-                                                                      : 0;
-    }
-    double lone_extra = gm_page_opening_bytes(gpu);
-    return (moved + lone_extra * fmin(idle_lines / (GM_PAGE_LINES - 1), 1) * piece / moved) *
-           bytes / wanted;
-}
-
-static void describe_line(footprint *print, const touched_line *line, bool writes) {
-    gm_stream *stream = line->streams[writes];
-    stream->piece_bytes += line->weight[writes] * bytes_of(line->sectors[writes]);
-    stream->busy_bytes += line->weight[writes] * busy_bytes(print, line, writes);
-    for (uint32_t sector = 0; writes && sector < SECTORS; sector++) {
-        uint32_t bytes = line->written[sector];
-        stream->useful_bytes += line->weight[1] * (double)__builtin_popcount(bytes);
-        if (bytes && (bytes != UINT32_MAX || stream->has_atomics) &&
-            !(line->sectors[0] >> sector & 1))
-            stream->unfilled_bytes += line->weight[1] * GM_SECTOR_BYTES;
-    }
-}
-
-static void find_hot_units(footprint *print) {
-    uint64_t unit_lines =
-        (uint64_t)fmax(print->survey->question->gpu->l2.atomic_span / GM_LINE_BYTES, 1);
-    double *totals = GM_NEW(&print->scratch, double, print->survey->stream_count);
-    GM_EACH (touched_line, line, print->lines)
-        if (line->atomics > 0)
-            totals[line->streams[1] - print->survey->streams] += line->atomics;
-    GM_EACH (touched_line, line, print->lines) {
-        if (line->atomics <= HOT_ENOUGH * line->weight[1] || !line->neighbours[1][0])
-            continue;
-        double load = 0;
-        for (uint64_t i = 0; i < unit_lines; i++)
-            load += find_line(print, line->line / unit_lines * unit_lines + i)->atomics;
-        gm_stream *stream = line->streams[1];
-        stream->hottest_share =
-            fmax(stream->hottest_share, load / totals[stream - print->survey->streams]);
-    }
+    if (is_wanted && survey->blocks > 2)
+        add_block(print, block, GM_STRANGER);
 }
 
 static void add_touches(gm_touches *sum, const gm_touches *touches, double weight) {
@@ -247,7 +181,7 @@ static void add_touches(gm_touches *sum, const gm_touches *touches, double weigh
 
 /* Where the block saw little or nothing of a site, the rest is taken to be like its whole stream.
  * A stream that it did not see touches only new sectors. */
-static void scale_to_grid(const footprint *print, gm_stream *stream) {
+static void scale_to_grid(const gm_footprint *print, gm_stream *stream) {
     const gm_survey *survey = print->survey;
     gm_touches seen[GM_GRAINS] = {0};
     double bytes_seen = 0, requested = 0;
@@ -257,6 +191,8 @@ static void scale_to_grid(const footprint *print, gm_stream *stream) {
             bytes_seen += print->bytes_seen[site];
             requested += survey->question->total->sites[site].requested_bytes;
         }
+    stream->popular_bytes *= bytes_seen > 0 ? requested / bytes_seen : 0;
+    stream->requested_bytes = requested;
     if (bytes_seen <= 0) {
         seen[GM_PIECES].first[0] = seen[GM_LINES].first[0] = stream->sectors * GM_SECTOR_BYTES;
         bytes_seen = requested;
@@ -280,24 +216,21 @@ double gm_first_touches(const gm_touches *touches) {
     return sum;
 }
 
-static void add_target(footprint *print, uint32_t in_row) {
+static void add_target(gm_footprint *print, uint32_t in_row) {
     uint64_t block = gm_block_along(print->survey, print->survey->typical, 0, in_row);
     gm_map_clear(&print->index);
     gm_map_clear(&print->requests);
     print->lines.count = 0;
     add_neighbours(print, block, in_row);
+    add_stranger(print, block);
     add_block(print, block, TARGET);
-    GM_EACH (touched_line, line, print->lines)
-        for (int writes = 0; writes < 2; writes++)
-            if (line->sectors[writes])
-                describe_line(print, line, writes);
-    find_hot_units(print);
+    gm_describe_footprint(print);
 }
 
 void gm_find_touches(gm_task *task, gm_survey *survey) {
     static const int along_row[] = {0, 1, -2, -1}; /* so that every alignment is met once */
     const gm_traffic_question *question = survey->question;
-    footprint print = {gm_scratch(task), survey};
+    gm_footprint print = {gm_scratch(task), survey};
     const gm_axis *row = &survey->axes[0];
     print.bytes_seen = GM_NEW(&print.scratch, double, question->plan->sites.count);
     for (uint32_t i = 0; i < GM_MIN(question->targets, GM_COUNT(along_row)); i++)

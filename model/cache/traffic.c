@@ -197,6 +197,7 @@ static void survey_streams(gm_task *task, gm_survey *survey) {
     gm_find_touches(task, survey);
     gm_find_sharing(&prober);
     gm_find_spans(task, &prober);
+    gm_reconcile(&prober);
     gm_release(prober.scratch.arena);
 }
 

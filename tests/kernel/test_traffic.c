@@ -83,6 +83,19 @@ static const traffic_case dram_cases[] = {
     {"tiles_from_one_index", "64 * 1056", "256", "1056 << 18",
      "for (int k = 0; k < 128; k++) sum += a[(b / 64 * 128 + k) * 2048 + b % 8 * 256 + t];",
      1056 * MIB, 0.05},
+    /* The rest of each piece is read 1500 threads later, and again. */
+    {"transpose_by_flat_index", "93750", "256", "16000 * 1500",
+     "sum = a[x % 1500 * 16000 + x / 1500];", 96e6, 0.02},
+    {"reversed_axes", "93750", "256", "100 * 150 * 1600",
+     "sum = a[(x % 100 * 150 + x / 100 % 150) * 1600 + x / 15000];", 96e6, 0.02},
+    /* Eight filters read each image, which is no whole number of blocks. */
+    {"images_for_each_filter", "22160", "256", "200 * 16 * 3546",
+     "for (int c = 0; c < 16; c++) sum += a[(x / (8 * 3546) * 16 + c) * 3546 + x % 3546];",
+     200 * 16 * 3546 * 4.0, 0.03},
+    {"long_unaligned_rows_twice", "2112", "256", "2112 * 65544",
+     "for (int i = t; i < 65544; i += 256) sum += a[b * 65544 + i]; __syncthreads(); "
+     "for (int i = t; i < 65544; i += 256) sum *= a[b * 65544 + i];",
+     2 * 528 * MIB, 0.03},
     /* 8192 draws from 8192 rows of 2 KiB find 1 - 1/e of them. The draws take 32 KiB. */
     {"random_rows", "8192", "256", "8192 * 512",
      "sum = a[pick[b] * 512 + t] + a[pick[b] * 512 + 256 + t];", 0.632 * 16 * MIB + 32768, 0.03},

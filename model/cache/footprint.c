@@ -1,0 +1,92 @@
+/* What a footprint costs: DRAM's pages, partly written sectors, and atomics on one unit. */
+#include "model/cache/footprint.h"
+
+enum { HOT_ENOUGH = 64 };
+
+/* Of an unused line: from reading one piece of every line against one of every page. */
+static const double HALF_USED_LINE = 0.15;
+
+static uint32_t all_sectors(const gm_touched_line *line, bool writes) {
+    uint32_t sectors = line->sectors[writes];
+    for (int axis = 0; axis < GM_MAX_AXES; axis++)
+        sectors |= line->neighbours[writes][axis];
+    return sectors;
+}
+
+static const gm_touched_line *find_line(gm_footprint *print, uint64_t line) {
+    static const gm_touched_line untouched;
+    const uint64_t *position = gm_map_find(&print->index, line);
+    return position ? &print->lines.items[*position - 1] : &untouched;
+}
+
+/* Blocks of one row run at about the same time, so what they continue is swept in order. */
+static bool continues_row(gm_footprint *print, const gm_touched_line *line, bool writes) {
+    for (uint64_t near = line->line - GM_PAGE_LINES + 1; near != line->line + GM_PAGE_LINES;
+         near++) {
+        const gm_touched_line *other = find_line(print, near);
+        if (other->neighbours[writes][0] & ~other->sectors[writes] &&
+            !line->streams[writes]->depends_on_data)
+            return true;
+    }
+    return false;
+}
+
+/* A lone piece takes DRAM longer than one in order, by less the more of its page is wanted. */
+static double busy_bytes(gm_footprint *print, const gm_touched_line *line, bool writes) {
+    const gm_gpu *gpu = print->survey->question->gpu;
+    double bytes = gm_bytes_of(line->sectors[writes]), piece = gpu->dram.access_bytes,
+           idle_lines = 0;
+    if (continues_row(print, line, writes))
+        return bytes;
+    double wanted = gm_bytes_of(all_sectors(line, writes)), moved = fmax(wanted, piece);
+    for (uint64_t i = 0; i < GM_PAGE_LINES; i++) {
+        const gm_touched_line *other =
+            find_line(print, line->line / GM_PAGE_LINES * GM_PAGE_LINES + i);
+        idle_lines += !other->sectors[writes]                            ? 1
+                      : gm_bytes_of(all_sectors(other, writes)) <= piece ? HALF_USED_LINE
+                                                                         : 0;
+    }
+    double lone_extra = gm_page_opening_bytes(gpu);
+    return (moved + lone_extra * fmin(idle_lines / (GM_PAGE_LINES - 1), 1) * piece / moved) *
+           bytes / wanted;
+}
+
+static void describe_line(gm_footprint *print, const gm_touched_line *line, bool writes) {
+    gm_stream *stream = line->streams[writes];
+    stream->piece_bytes += line->weight[writes] * gm_bytes_of(line->sectors[writes]);
+    stream->busy_bytes += line->weight[writes] * busy_bytes(print, line, writes);
+    for (uint32_t sector = 0; writes && sector < GM_LINE_SECTORS; sector++) {
+        uint32_t bytes = line->written[sector];
+        stream->useful_bytes += line->weight[1] * (double)__builtin_popcount(bytes);
+        if (bytes && (bytes != UINT32_MAX || stream->has_atomics) &&
+            !(line->sectors[0] >> sector & 1))
+            stream->unfilled_bytes += line->weight[1] * GM_SECTOR_BYTES;
+    }
+}
+
+static void find_hot_units(gm_footprint *print) {
+    uint64_t unit_lines =
+        (uint64_t)fmax(print->survey->question->gpu->l2.atomic_span / GM_LINE_BYTES, 1);
+    double *totals = GM_NEW(&print->scratch, double, print->survey->stream_count);
+    GM_EACH (gm_touched_line, line, print->lines)
+        if (line->atomics > 0)
+            totals[line->streams[1] - print->survey->streams] += line->atomics;
+    GM_EACH (gm_touched_line, line, print->lines) {
+        if (line->atomics <= HOT_ENOUGH * line->weight[1] || !line->neighbours[1][0])
+            continue;
+        double load = 0;
+        for (uint64_t i = 0; i < unit_lines; i++)
+            load += find_line(print, line->line / unit_lines * unit_lines + i)->atomics;
+        gm_stream *stream = line->streams[1];
+        stream->hottest_share =
+            fmax(stream->hottest_share, load / totals[stream - print->survey->streams]);
+    }
+}
+
+void gm_describe_footprint(gm_footprint *print) {
+    GM_EACH (gm_touched_line, line, print->lines)
+        for (int writes = 0; writes < 2; writes++)
+            if (line->sectors[writes])
+                describe_line(print, line, writes);
+    find_hot_units(print);
+}
