@@ -8,7 +8,7 @@
 enum {
     FOOTPRINT_BUDGET = 24000,
     PROBE_BUDGET = 60000,
-    SHORT_TIMING_BUDGET = 40000,
+    SHORT_TIMING_BUDGET = 60000,
     TIMING_BUDGET = 130000,
     BUDGET_PER_INSTRUCTION =
         700, /* of the code: a long kernel needs more, and compiles slower too */
@@ -16,7 +16,7 @@ enum {
 };
 enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOST_PROBES = 16 };
 
-enum { WANTED_WAVES = 3, MOST_WAVES = 8, HEAVIEST_QUOTA = 128 };
+enum { WANTED_WAVES = 3, ENOUGH_BLOCKS = 128, MOST_RUNS = 8, HEAVIEST_QUOTA = 128 };
 static const double FAR_HEAVIER = 1.5;
 
 /* Blocks that share data mostly do so in groups of a power of two. This one starts no group. */
@@ -74,9 +74,15 @@ static double *simulation_costs(gm_task *scratch, const gm_counted_launch *launc
     return costs;
 }
 
-/* The budget goes first to long loops, and what is left to more blocks. */
-static void spend_budget(gm_task *scratch, const gm_counted_launch *launch,
-                         gm_timing_question *question) {
+static void set_seconds(gm_timing *timing, double seconds) {
+    for (int unit = 0; unit < GM_UNIT_COUNT; unit++)
+        timing->busy[unit] = fmin(timing->busy[unit] * timing->seconds / seconds, 1);
+    timing->seconds = seconds;
+}
+
+/* The budget goes first to long loops, then to more blocks. Returns how many runs it pays for. */
+static uint32_t spend_budget(gm_task *scratch, const gm_counted_launch *launch,
+                             gm_timing_question *question) {
     const gm_workload *mean = &launch->sample->mean;
     double *costs = simulation_costs(scratch, launch);
     double budget =
@@ -87,12 +93,21 @@ static void spend_budget(gm_task *scratch, const gm_counted_launch *launch,
     question->quota = gm_affordable_quota(mean, costs, LEAST_TIMING_QUOTA,
                                           budget / gm_blocks_to_simulate(blocks, sms, resident, 0));
     double block_cost = gm_cost_at_quota(mean, costs, question->quota);
-    double wanted = question->is_uneven
-                        ? INFINITY
-                        : fmin(fmax(SHORT_TIMING_BUDGET / block_cost, WANTED_WAVES * resident),
-                               MOST_WAVES * resident);
+    double spare = fmin(SHORT_TIMING_BUDGET / block_cost, ENOUGH_BLOCKS);
+    double wanted = question->is_uneven ? INFINITY : fmax(spare, WANTED_WAVES * resident);
     question->blocks =
         gm_blocks_to_simulate(blocks, sms, resident, fmin(wanted, budget / block_cost));
+    return (uint32_t)fmin(fmax(spare / question->blocks, 1), MOST_RUNS);
+}
+
+/* Chance plays a larger part where few blocks run, so those are timed several times. */
+static gm_timing time_repeatedly(gm_task *scratch, gm_timing_question question, uint32_t runs) {
+    gm_timing timing = gm_time_launch(scratch, &question);
+    double seconds = timing.seconds;
+    for (question.seed = 1; question.seed < runs; question.seed++)
+        seconds += gm_time_launch(scratch, &question).seconds;
+    set_seconds(&timing, seconds / runs);
+    return timing;
 }
 
 /* A block far heavier than the rest can outlast them all, from whenever its turn comes. */
@@ -109,9 +124,7 @@ static void wait_for_heaviest(gm_task *scratch, const gm_analysis *analysis,
     gm_timing alone = gm_time_launch(scratch, &question);
     if (starts + alone.seconds <= timing->seconds)
         return;
-    for (int unit = 0; unit < GM_UNIT_COUNT; unit++)
-        timing->busy[unit] *= timing->seconds / (starts + alone.seconds);
-    timing->seconds = starts + alone.seconds;
+    set_seconds(timing, starts + alone.seconds);
     timing->tag_shares = alone.tag_shares;
     memcpy(timing->stalls, alone.stalls, sizeof alone.stalls);
 }
@@ -136,8 +149,8 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
                                    .is_uneven = sample->is_uneven,
                                    .heaviest_block = sample->heaviest_block,
                                    .heaviest_instructions = sample->heaviest_instructions};
-    spend_budget(scratch, launch, &question);
-    gm_timing timing = gm_time_launch(scratch, &question);
+    uint32_t runs = spend_budget(scratch, launch, &question);
+    gm_timing timing = time_repeatedly(scratch, question, runs);
     if (sample->heaviest_instructions > FAR_HEAVIER * mean)
         wait_for_heaviest(scratch, analysis, question, &timing);
     return timing;

@@ -28,7 +28,7 @@ static uint64_t block_at(const gm_sm *sm, uint64_t ordinal) {
     uint64_t place = question->is_uneven ? question->heaviest_block % sms : sms / 2 + 1;
     bool holds_heaviest = question->is_uneven && question->heaviest_block / sms == ordinal;
     if (sm->started >= question->resident && !holds_heaviest)
-        place = gm_hash(ordinal);
+        place = gm_hash(ordinal + ((uint64_t)question->seed << 32));
     return first + place % GM_MIN(sms, blocks - first);
 }
 

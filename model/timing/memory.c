@@ -7,6 +7,7 @@
 enum { LOAD_STORE_QUEUE = 32 };
 enum { MOST_UNCLAIMED = 4 * GM_WARP_SIZE * GM_LINE_BYTES };
 /* The bytes that share most of the spread of DRAM's latency, and all of it. */
+enum { NEAR, FAR };
 enum { FAR_SPAN = 4096, NEAR_SPAN = 512 };
 /* After this many DRAM latencies, the warps of a resident block have drifted out of launch order.
  */
@@ -40,6 +41,8 @@ void gm_start_memory(gm_sm *sm) {
     memory->pending_size = (uint32_t)fmin(fmax(gpu->l1.pending_requests, 1), UINT16_MAX);
     memory->pending = GM_NEW(sm->task, double, memory->pending_size);
     memory->sites = new_sites(sm->task, question);
+    for (int scale = NEAR; scale <= FAR; scale++)
+        gm_start_spread(&memory->spreads[scale], 2 * question->seed + scale + 1);
     /* Turning the bus round between reads and writes costs most where they are even. */
     double bytes = question->dram->read_bytes + question->dram->write_bytes;
     double writes = bytes > 0 ? question->dram->write_bytes / bytes : 0,
@@ -105,36 +108,6 @@ static double queueing(const gm_sm *sm, const gm_resident_block *block, double n
     return ordered + drift * gm_later(drifting - ordered, 0);
 }
 
-/* Gumbel's distribution: each doubling of the loads adds the same to the slowest, as measured. */
-static double gumbel(uint64_t key) {
-    const float mean = 0.5772F;
-    return -logf(-logf(((float)(gm_hash(key) >> 54) + 0.5F) / 1024)) - mean;
-}
-
-/* In a grid of one wave no other SM takes over, so the one that is furthest away sets the time. */
-static double near_deviation(const gm_sm *sm, uint64_t line) {
-    return gumbel(~(line * GM_LINE_BYTES / NEAR_SPAN)) +
-           (sm->block_count <= sm->question->resident ? 0.5 : 0);
-}
-
-/* L2 can wait on only so many misses. Beyond that they queue before it, and hits behind them. */
-static double latency_of_hit(const gm_sm *sm, uint64_t line, double queueing) {
-    const gm_gpu *gpu = sm->gpu;
-    return gpu->l2.latency + gpu->dram.near_spread / M_LN2 * near_deviation(sm, line) +
-           gm_later(queueing - 0.5 * gpu->dram.latency, 0);
-}
-
-/* The calibration's blocks each wait for the slowest of about four spans. */
-static double latency_of_miss(const gm_sm *sm, uint64_t line, double queueing) {
-    const gm_gpu *gpu = sm->gpu;
-    const double scale_of_deviation = 0.7797, spans_in_calibration = 4;
-    double near = gpu->dram.near_spread / M_LN2,
-           all = gpu->dram.latency_spread * scale_of_deviation;
-    double own = near_deviation(sm, line), shared = gumbel(line * GM_LINE_BYTES / FAR_SPAN);
-    return gpu->dram.latency + sqrt(gm_later(all * all - near * near, 0)) * shared + near * own +
-           queueing * (1 + QUEUE_SPREAD * own) / (1 + QUEUE_SPREAD * log(spans_in_calibration));
-}
-
 typedef struct journey {
     gm_sm *sm;
     const gm_resident_block *block;
@@ -146,6 +119,39 @@ typedef struct journey {
     bool writes;
     double merged; /* the share of its reads that those of other SMs make needless */
 } journey;
+
+/* A span is drawn anew after a while: an iteration may stand for skipped ones, in other spans. */
+static double deviation(const journey *trip, int scale, uint64_t line) {
+    const uint64_t spans[] = {[NEAR] = NEAR_SPAN, [FAR] = FAR_SPAN};
+    return gm_deviation(&trip->sm->memory.spreads[scale], &trip->site->decks[scale],
+                        line * GM_LINE_BYTES / spans[scale], trip->now, trip->sm->gpu->l2.latency);
+}
+
+/* In a grid of one wave no other SM takes over, so the one that is furthest away sets the time. */
+static double near_deviation(const journey *trip, uint64_t line) {
+    return deviation(trip, NEAR, line) +
+           (trip->sm->block_count <= trip->sm->question->resident ? 0.5 : 0);
+}
+
+/* L2 can wait on only so many misses. Beyond that they queue before it, and hits behind them. */
+static double latency_of_hit(const journey *trip, uint64_t line) {
+    const gm_gpu *gpu = trip->sm->gpu;
+    double queueing = gm_later(trip->queueing, trip->sm->memory.dram_free - trip->now);
+    return gpu->l2.latency + gpu->dram.near_spread / M_LN2 * near_deviation(trip, line) +
+           gm_later(queueing - 0.5 * gpu->dram.latency, 0);
+}
+
+/* The calibration's blocks each wait for the slowest of about four spans. */
+static double latency_of_miss(const journey *trip, uint64_t line) {
+    const gm_gpu *gpu = trip->sm->gpu;
+    const double scale_of_deviation = 0.7797, spans_in_calibration = 4;
+    double near = gpu->dram.near_spread / M_LN2,
+           all = gpu->dram.latency_spread * scale_of_deviation;
+    double own = near_deviation(trip, line), shared = deviation(trip, FAR, line);
+    return gpu->dram.latency + sqrt(gm_later(all * all - near * near, 0)) * shared + near * own +
+           trip->queueing * (1 + QUEUE_SPREAD * own) /
+               (1 + QUEUE_SPREAD * log(spans_in_calibration));
+}
 
 /* L2's figures are for all SMs at once; with fewer, each SM's own port limits it. */
 static double use_l2(const journey *trip, double cycles_with_all, double cycles_alone) {
@@ -178,12 +184,10 @@ static double fetch(journey *trip, uint64_t line, uint32_t sectors) {
     double pieces = gm_later(bytes, gpu->dram.access_bytes), slowdown = sm->memory.slowdown;
     double *due = trip->site->awaited >= pieces / 2 ? &trip->site->awaited : trip->site->unclaimed;
     if (*due < pieces / 2)
-        return sent + latency_of_hit(sm, line,
-                                     gm_later(trip->queueing, sm->memory.dram_free - trip->now)) *
-                          slowdown;
+        return sent + latency_of_hit(trip, line) * slowdown;
     *due -= pieces;
     return gm_later(trip->dram_served + gpu->dram.latency * slowdown,
-                    sent + latency_of_miss(sm, line, trip->queueing) * slowdown);
+                    sent + latency_of_miss(trip, line) * slowdown);
 }
 
 static double load(journey *trip, const gm_inst *inst) {

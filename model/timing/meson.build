@@ -1,1 +1,2 @@
-library_sources += files('blame.c', 'blocks.c', 'issue.c', 'memory.c', 'timing.c', 'units.c')
+library_sources += files('blame.c', 'blocks.c', 'issue.c', 'memory.c', 'spread.c', 'timing.c',
+  'units.c')

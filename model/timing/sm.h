@@ -4,6 +4,7 @@
 #define GM_MODEL_TIMING_SM_H
 
 #include "model/cache/l1.h"
+#include "model/timing/spread.h"
 #include "model/timing/timing.h"
 
 #include <math.h>
@@ -61,12 +62,14 @@ typedef struct gm_site_state {
     double awaited;               /* bytes that it is due to wait on DRAM for */
     double *unclaimed;            /* those that its buffer's sites were due but found in L1 */
     double sectors[2], missed[2]; /* in later waves, and in the first */
+    gm_deck decks[2];
     uint32_t loop;
 } gm_site_state;
 
 typedef struct gm_memory_system {
     gm_l1 l1;
     gm_site_state *sites;
+    gm_spread spreads[2]; /* over short spans of addresses, and long */
     double load_store_free, atomics_free, dram_free;
     double l2_free[2], l2_busy[2];  /* for reads and for writes */
     double dram_load, dram_load_at; /* the share of its best rate lately, and when that was set */

@@ -44,6 +44,7 @@ typedef struct gm_timing_question {
     double block_instructions; /* warp instructions of the mean block */
     uint32_t quota;
     uint32_t blocks; /* to simulate: see gm_blocks_to_simulate() */
+    uint32_t seed;   /* of what is left to chance: latencies, and which blocks meet on the SM */
     bool is_uneven;
     uint64_t heaviest_block;
     double heaviest_instructions;

@@ -1,1 +1,2 @@
 test_programs += {'model_passes': files('test_passes.c', '../cudac/run.c')}
+test_programs += {'model_spread': files('test_spread.c')}

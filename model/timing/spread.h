@@ -1,0 +1,32 @@
+/* The spread of memory's latency. Random draws would make a short simulation noisy, so deviations
+ * are dealt from a deck that holds each quantile once, and is shuffled when it runs out. */
+#ifndef GM_MODEL_TIMING_SPREAD_H
+#define GM_MODEL_TIMING_SPREAD_H
+
+#include <stdint.h>
+
+enum { GM_CARDS = 32, GM_REMEMBERED_SPANS = 256 };
+
+typedef struct gm_deck {
+    uint8_t cards[GM_CARDS];
+    uint32_t dealt;
+} gm_deck;
+
+/* Requests to one span of addresses share a deviation. */
+typedef struct gm_spread {
+    float quantiles[GM_CARDS];
+    uint64_t draws;
+    struct gm_span_draw {
+        uint64_t span;
+        double until;
+        float deviation;
+    } recent[GM_REMEMBERED_SPANS];
+} gm_spread;
+
+void gm_start_spread(gm_spread *spread, uint64_t seed);
+
+/* From Gumbel's distribution, in which each doubling of the loads adds the same to the slowest, as
+ * measured; with mean 0 and scale 1. A span keeps its deviation for `hold` cycles from `now`. */
+double gm_deviation(gm_spread *spread, gm_deck *deck, uint64_t span, double now, double hold);
+
+#endif
