@@ -168,7 +168,8 @@ static double use_l2(const journey *trip, double cycles_with_all, double cycles_
     return serve(&memory->l2_free[trip->writes], cycles, trip->now);
 }
 
-static double fetch(journey *trip, uint64_t line, uint32_t sectors) {
+/* `unread` sectors would come from DRAM, if the line is one of those that miss in L2. */
+static double fetch(journey *trip, uint64_t line, uint32_t sectors, uint32_t unread) {
     gm_sm *sm = trip->sm;
     const gm_gpu *gpu = sm->gpu;
     double bytes = sectors * GM_SECTOR_BYTES;
@@ -181,13 +182,23 @@ static double fetch(journey *trip, uint64_t line, uint32_t sectors) {
         trip->weight * sectors * (1 - trip->merged);
     if (trip->queueing < 0)
         trip->queueing = queueing(sm, trip->block, trip->now);
-    double pieces = gm_later(bytes, gpu->dram.access_bytes), slowdown = sm->memory.slowdown;
+    double pieces = unread * GM_SECTOR_BYTES, slowdown = sm->memory.slowdown;
     double *due = trip->site->awaited >= pieces / 2 ? &trip->site->awaited : trip->site->unclaimed;
-    if (*due < pieces / 2)
+    if (!unread || *due < pieces / 2)
         return sent + latency_of_hit(trip, line) * slowdown;
     *due -= pieces;
     return gm_later(trip->dram_served + gpu->dram.latency * slowdown,
                     sent + latency_of_miss(trip, line) * slowdown);
+}
+
+/* With the other sectors of the pieces in which DRAM is read. */
+static uint32_t whole_pieces(const gm_gpu *gpu, uint32_t sectors) {
+    const uint32_t even = 0x5, all = 0xf;
+    if (gpu->dram.access_bytes <= GM_SECTOR_BYTES || !sectors)
+        return sectors;
+    return gpu->dram.access_bytes < GM_LINE_BYTES
+               ? sectors | (sectors & even) << 1 | (sectors >> 1 & even)
+               : all;
 }
 
 static double load(journey *trip, const gm_inst *inst) {
@@ -204,8 +215,11 @@ static double load(journey *trip, const gm_inst *inst) {
                 : gm_use_line(&sm->memory.l1, address, trip->site->loop, trip->weight);
         uint32_t missing = gm_sector_mask(&pattern->lines[i]) & ~line->sectors;
         if (missing) {
+            uint32_t unread =
+                whole_pieces(sm->gpu, missing) & ~whole_pieces(sm->gpu, line->sectors);
             line->filled =
-                gm_later(line->filled, fetch(trip, address, __builtin_popcount(missing) + extra));
+                gm_later(line->filled, fetch(trip, address, __builtin_popcount(missing) + extra,
+                                             __builtin_popcount(unread)));
             line->sectors |= missing;
             extra = 0;
         }
