@@ -1,20 +1,12 @@
-/* A global request's way through L1, L2 and DRAM. L2 and DRAM serve all SMs, so a request takes as
+/* A global request's way through L1 and L2. L2 serves all SMs, so a request takes as
  * long there as it and its like from the other SMs do together. */
 #include "model/cache/streams.h"
-#include "model/timing/sm.h"
+#include "model/timing/journey.h"
 
-/* Cycles of work that can wait before each unit without holding up the warps. */
+/* Cycles of work that can wait before the load/store pipe without holding up the warps. */
 enum { LOAD_STORE_QUEUE = 32 };
-enum { MOST_UNCLAIMED = 4 * GM_WARP_SIZE * GM_LINE_BYTES };
-/* The bytes that share most of the spread of DRAM's latency, and all of it. */
-enum { NEAR, FAR };
-enum { FAR_SPAN = 4096, NEAR_SPAN = 512 };
-/* After this many DRAM latencies, the warps of a resident block have drifted out of launch order.
- */
-enum { DRIFT_LATENCIES = 8 };
-/* Of the wait in a queue: it is 14% longer for each doubling of a block's bytes. */
-static const double QUEUE_SPREAD = 0.2;
-static const double MOST_ORDERED_LOAD = 0.99, MOST_DRIFTING_LOAD = 0.96;
+/* Writes can run this many DRAM latencies ahead of it. */
+enum { BUFFERED_LATENCIES = 12 };
 
 static gm_site_state *new_sites(gm_task *task, const gm_timing_question *question) {
     const gm_plan *plan = question->plan;
@@ -41,30 +33,13 @@ void gm_start_memory(gm_sm *sm) {
     memory->pending_size = (uint32_t)fmin(fmax(gpu->l1.pending_requests, 1), UINT16_MAX);
     memory->pending = GM_NEW(sm->task, double, memory->pending_size);
     memory->sites = new_sites(sm->task, question);
-    for (int scale = NEAR; scale <= FAR; scale++)
-        gm_start_spread(&memory->spreads[scale], 2 * question->seed + scale + 1);
-    /* Turning the bus round between reads and writes costs most where they are even. */
-    double bytes = question->dram->read_bytes + question->dram->write_bytes;
-    double writes = bytes > 0 ? question->dram->write_bytes / bytes : 0,
-           mix = 4 * writes * (1 - writes);
-    double unmixed = writes > 0.5 ? gpu->dram.write_bandwidth : gpu->dram.read_bandwidth;
-    memory->dram_rate = (unmixed + cbrt(mix) * (gpu->dram.copy_bandwidth - unmixed)) / sm->clock;
-    mix = fmin(2 * writes, 1);
-    memory->drifting_queue = gpu->dram.read_queue_cycles +
-                             mix * (gpu->dram.copy_queue_cycles - gpu->dram.read_queue_cycles);
-    memory->ordered_queue =
-        gpu->dram.ordered_read_queue_cycles +
-        mix * (gpu->dram.ordered_copy_queue_cycles - gpu->dram.ordered_read_queue_cycles);
     memory->slowdown = sm->clock / gpu->sustained_clock;
-}
-
-static double serve(double *free, double cycles, double now) {
-    return *free = gm_later(*free, now) + cycles;
+    gm_start_dram(sm);
 }
 
 double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight) {
     gm_use_unit(sm, GM_UNIT_LOAD_STORE, weight * cycles);
-    return serve(&sm->memory.load_store_free, cycles, now);
+    return gm_serve(&sm->memory.load_store_free, cycles, now);
 }
 
 void gm_publish_queues(gm_sm *sm) {
@@ -78,83 +53,8 @@ void gm_publish_queues(gm_sm *sm) {
     }
 }
 
-/* Other SMs are not in step with this one, so it may use in a burst what it left unused a moment
- * before. Returns when DRAM has served the bytes. */
-static double use_dram(gm_sm *sm, double bytes, double now, double weight) {
-    gm_memory_system *memory = &sm->memory;
-    double cycles = bytes / memory->dram_rate, latency = sm->gpu->dram.latency;
-    gm_use_unit(sm, GM_UNIT_DRAM, weight * cycles);
-    double done =
-        serve(&memory->dram_free, cycles, now - gm_later(0, fmin(latency, now - latency)));
-    double at = gm_later(gm_later(done, now), memory->dram_load_at), window = 6 * latency;
-    memory->dram_load =
-        memory->dram_load * exp((memory->dram_load_at - at) / window) + cycles / window;
-    memory->dram_load_at = at;
-    return done;
-}
-
-static double queueing(const gm_sm *sm, const gm_resident_block *block, double now) {
-    const gm_memory_system *memory = &sm->memory;
-    const gm_gpu *gpu = sm->gpu;
-    double idle = gm_later(now - memory->dram_load_at, 0), window = 6 * gpu->dram.latency;
-    double load = memory->dram_load * exp(-idle / window) /
-                  -expm1(-gm_later(memory->dram_load_at, window / 2) / window);
-    double of_best = fmin(load, MOST_DRIFTING_LOAD);
-    double ordered = -memory->ordered_queue * log1p(-fmin(load, MOST_ORDERED_LOAD)),
-           drifting = memory->drifting_queue * of_best / (1 - of_best);
-    double drift = fmin((sm->progress.elapsed - block->started_elapsed) /
-                            (DRIFT_LATENCIES * (gpu->dram.latency + ordered)),
-                        1);
-    return ordered + drift * gm_later(drifting - ordered, 0);
-}
-
-typedef struct journey {
-    gm_sm *sm;
-    const gm_resident_block *block;
-    const gm_request *request;
-    gm_site_state *site;
-    double now, weight;
-    double queueing; /* negative until it is needed */
-    double dram_served;
-    bool writes;
-    double merged; /* the share of its reads that those of other SMs make needless */
-} journey;
-
-/* A span is drawn anew after a while: an iteration may stand for skipped ones, in other spans. */
-static double deviation(const journey *trip, int scale, uint64_t line) {
-    const uint64_t spans[] = {[NEAR] = NEAR_SPAN, [FAR] = FAR_SPAN};
-    return gm_deviation(&trip->sm->memory.spreads[scale], &trip->site->decks[scale],
-                        line * GM_LINE_BYTES / spans[scale], trip->now, trip->sm->gpu->l2.latency);
-}
-
-/* In a grid of one wave no other SM takes over, so the one that is furthest away sets the time. */
-static double near_deviation(const journey *trip, uint64_t line) {
-    return deviation(trip, NEAR, line) +
-           (trip->sm->block_count <= trip->sm->question->resident ? 0.5 : 0);
-}
-
-/* L2 can wait on only so many misses. Beyond that they queue before it, and hits behind them. */
-static double latency_of_hit(const journey *trip, uint64_t line) {
-    const gm_gpu *gpu = trip->sm->gpu;
-    double queueing = gm_later(trip->queueing, trip->sm->memory.dram_free - trip->now);
-    return gpu->l2.latency + gpu->dram.near_spread / M_LN2 * near_deviation(trip, line) +
-           gm_later(queueing - 0.5 * gpu->dram.latency, 0);
-}
-
-/* The calibration's blocks each wait for the slowest of about four spans. */
-static double latency_of_miss(const journey *trip, uint64_t line) {
-    const gm_gpu *gpu = trip->sm->gpu;
-    const double scale_of_deviation = 0.7797, spans_in_calibration = 4;
-    double near = gpu->dram.near_spread / M_LN2,
-           all = gpu->dram.latency_spread * scale_of_deviation;
-    double own = near_deviation(trip, line), shared = deviation(trip, FAR, line);
-    return gpu->dram.latency + sqrt(gm_later(all * all - near * near, 0)) * shared + near * own +
-           trip->queueing * (1 + QUEUE_SPREAD * own) /
-               (1 + QUEUE_SPREAD * log(spans_in_calibration));
-}
-
 /* L2's figures are for all SMs at once; with fewer, each SM's own port limits it. */
-static double use_l2(const journey *trip, double cycles_with_all, double cycles_alone) {
+static double use_l2(const gm_journey *trip, double cycles_with_all, double cycles_alone) {
     gm_sm *sm = trip->sm;
     double cycles = gm_later(
         cycles_with_all * sm->memory.slowdown * trip->block->peers / sm->gpu->sms, cycles_alone);
@@ -164,12 +64,11 @@ static double use_l2(const journey *trip, double cycles_with_all, double cycles_
     memory->l2_busy[!trip->writes] += trip->weight * on_other_side;
     sm->issuing->busy[GM_UNIT_L2] += trip->weight * cycles;
     sm->busy[GM_UNIT_L2] = gm_later(memory->l2_busy[0], memory->l2_busy[1]);
-    serve(&memory->l2_free[!trip->writes], on_other_side, trip->now);
-    return serve(&memory->l2_free[trip->writes], cycles, trip->now);
+    gm_serve(&memory->l2_free[!trip->writes], on_other_side, trip->now);
+    return gm_serve(&memory->l2_free[trip->writes], cycles, trip->now);
 }
 
-/* `unread` sectors would come from DRAM, if the line is one of those that miss in L2. */
-static double fetch(journey *trip, uint64_t line, uint32_t sectors, uint32_t unread) {
+static double fetch(gm_journey *trip, uint64_t line, uint32_t sectors, uint32_t unread) {
     gm_sm *sm = trip->sm;
     const gm_gpu *gpu = sm->gpu;
     double bytes = sectors * GM_SECTOR_BYTES;
@@ -180,15 +79,7 @@ static double fetch(journey *trip, uint64_t line, uint32_t sectors, uint32_t unr
                          gm_later(1, bytes / gpu->l2.sm_read_bandwidth));
     trip->site->missed[trip->block->is_in_first_wave] +=
         trip->weight * sectors * (1 - trip->merged);
-    if (trip->queueing < 0)
-        trip->queueing = queueing(sm, trip->block, trip->now);
-    double pieces = unread * GM_SECTOR_BYTES, slowdown = sm->memory.slowdown;
-    double *due = trip->site->awaited >= pieces / 2 ? &trip->site->awaited : trip->site->unclaimed;
-    if (!unread || *due < pieces / 2)
-        return sent + latency_of_hit(trip, line) * slowdown;
-    *due -= pieces;
-    return gm_later(trip->dram_served + gpu->dram.latency * slowdown,
-                    sent + latency_of_miss(trip, line) * slowdown);
+    return gm_answered(trip, line, unread, sent);
 }
 
 /* With the other sectors of the pieces in which DRAM is read. */
@@ -201,7 +92,7 @@ static uint32_t whole_pieces(const gm_gpu *gpu, uint32_t sectors) {
                : all;
 }
 
-static double load(journey *trip, const gm_inst *inst) {
+static double load(gm_journey *trip, const gm_inst *inst) {
     gm_sm *sm = trip->sm;
     const gm_pattern *pattern = trip->request->pattern;
     double done = 0;
@@ -237,7 +128,7 @@ static void hold_entry(gm_memory_system *memory, double until) {
 }
 
 /* L1 writes through, and keeps whole sectors for later loads. */
-static double store(journey *trip) {
+static double store(gm_journey *trip) {
     gm_sm *sm = trip->sm;
     const gm_gpu *gpu = sm->gpu;
     const gm_pattern *pattern = trip->request->pattern;
@@ -257,7 +148,7 @@ static double store(journey *trip) {
     return use_l2(trip, cycles, pattern->sectors * GM_SECTOR_BYTES / gpu->l2.sm_write_bandwidth);
 }
 
-static double update(journey *trip, const gm_site_traffic *traffic) {
+static double update(gm_journey *trip, const gm_site_traffic *traffic) {
     gm_sm *sm = trip->sm;
     const gm_gpu *gpu = sm->gpu;
     const gm_pattern *pattern = trip->request->pattern;
@@ -266,15 +157,7 @@ static double update(journey *trip, const gm_site_traffic *traffic) {
     gm_use_unit(sm, GM_UNIT_ATOMICS, trip->weight * queued);
     double sent =
         use_l2(trip, pattern->atomic_passes * gpu->l2.atomic_sector_cycles, pattern->atomic_passes);
-    return gm_later(sent, serve(&sm->memory.atomics_free, queued, trip->now));
-}
-
-/* The footprints give a line's miss to the site that is first in program order. Where that one
- * finds the line in L1, another site of the buffer has fetched it, and is the one to wait. */
-static void expect_misses(const gm_gpu *gpu, gm_site_state *site, double bytes) {
-    double surplus = gm_later(site->awaited - gpu->dram.access_bytes, 0);
-    *site->unclaimed = fmin(*site->unclaimed + surplus, MOST_UNCLAIMED);
-    site->awaited += bytes - surplus;
+    return gm_later(sent, gm_serve(&sm->memory.atomics_free, queued, trip->now));
 }
 
 double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
@@ -288,16 +171,12 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
                                  GM_LINE_BYTES / gpu->l1.bandwidth,
                              pattern->line_count * fmin(gpu->l1.line_cycles, 0.25));
     double through = gm_use_load_store(sm, cycles, now, weight);
-    journey trip = {
+    gm_journey trip = {
         sm, warp->block, request, &sm->memory.sites[request->site], through - cycles, weight, -1};
     trip.writes = inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC;
     trip.merged = dram->merged;
     trip.site->sectors[warp->block->is_in_first_wave] += weight * pattern->sectors;
-    expect_misses(gpu, trip.site, dram->awaited);
-    if (dram->read + dram->written > 0)
-        trip.dram_served =
-            use_dram(sm, (dram->read + dram->written) * traffic->scatter * warp->block->peers,
-                     trip.now, weight);
+    gm_use_dram(&trip, dram, traffic->scatter);
     if (!trip.writes) {
         double hit = through + gpu->l1.latency - 1, done = load(&trip, inst);
         if (done > hit && inst->op == GM_OP_LOAD)
@@ -307,7 +186,7 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
 
     double sent = inst->op == GM_OP_STORE ? store(&trip) : update(&trip, traffic);
     if (dram->written > 0)
-        sm->memory.stores_held = trip.dram_served - 12 * gpu->dram.latency;
+        sm->memory.stores_held = trip.dram_served - BUFFERED_LATENCIES * gpu->dram.latency;
     warp->drained = through + gpu->l1.latency;
     warp->stored = sent + gpu->l2.latency / 2;
     return sent + (dram->awaited > pattern->sectors * GM_SECTOR_BYTES / 2.0 ? gpu->dram.latency

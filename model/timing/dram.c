@@ -1,0 +1,130 @@
+/* Which reads wait for DRAM, and for how long under its load. It serves all SMs, so a request takes
+ * as much of its time as it and its like from the other SMs do together. */
+#include "model/timing/journey.h"
+
+/* The bytes that share most of the spread of DRAM's latency, and all of it. */
+enum { FAR_SPAN = 4096, NEAR_SPAN = 512 };
+enum { NEAR, FAR };
+enum { MOST_UNCLAIMED = 4 * GM_WARP_SIZE * GM_LINE_BYTES };
+/* DRAM's load is its mean over about this many latencies. */
+enum { LOAD_LATENCIES = 6 };
+/* After this many DRAM latencies, the warps of a resident block have drifted out of launch order.
+ */
+enum { DRIFT_LATENCIES = 8 };
+/* Of the wait in a queue: it is 14% longer for each doubling of a block's bytes. */
+static const double QUEUE_SPREAD = 0.2;
+static const double MOST_ORDERED_LOAD = 0.99, MOST_DRIFTING_LOAD = 0.96;
+
+void gm_start_dram(gm_sm *sm) {
+    const gm_timing_question *question = sm->question;
+    const gm_gpu *gpu = sm->gpu;
+    gm_memory_system *memory = &sm->memory;
+    for (int scale = NEAR; scale <= FAR; scale++)
+        gm_start_spread(&memory->spreads[scale], 2 * question->seed + scale + 1);
+    /* Turning the bus round between reads and writes costs most where they are even. */
+    double bytes = question->dram->read_bytes + question->dram->write_bytes;
+    double writes = bytes > 0 ? question->dram->write_bytes / bytes : 0,
+           mix = 4 * writes * (1 - writes);
+    double unmixed = writes > 0.5 ? gpu->dram.write_bandwidth : gpu->dram.read_bandwidth;
+    memory->dram_rate = (unmixed + cbrt(mix) * (gpu->dram.copy_bandwidth - unmixed)) / sm->clock;
+    mix = fmin(2 * writes, 1);
+    memory->drifting_queue = gpu->dram.read_queue_cycles +
+                             mix * (gpu->dram.copy_queue_cycles - gpu->dram.read_queue_cycles);
+    memory->ordered_queue =
+        gpu->dram.ordered_read_queue_cycles +
+        mix * (gpu->dram.ordered_copy_queue_cycles - gpu->dram.ordered_read_queue_cycles);
+}
+
+/* Other SMs are not in step with this one, so it may use in a burst what it left unused a moment
+ * before. Returns when DRAM has served the bytes. */
+static double take_bandwidth(gm_sm *sm, double bytes, double now, double weight) {
+    gm_memory_system *memory = &sm->memory;
+    double cycles = bytes / memory->dram_rate, latency = sm->gpu->dram.latency;
+    gm_use_unit(sm, GM_UNIT_DRAM, weight * cycles);
+    double done =
+        gm_serve(&memory->dram_free, cycles, now - gm_later(0, fmin(latency, now - latency)));
+    double at = gm_later(gm_later(done, now), memory->dram_load_at),
+           window = LOAD_LATENCIES * latency;
+    memory->dram_load =
+        memory->dram_load * exp((memory->dram_load_at - at) / window) + cycles / window;
+    memory->dram_load_at = at;
+    return done;
+}
+
+static double queueing(const gm_sm *sm, const gm_resident_block *block, double now) {
+    const gm_memory_system *memory = &sm->memory;
+    const gm_gpu *gpu = sm->gpu;
+    double idle = gm_later(now - memory->dram_load_at, 0),
+           window = LOAD_LATENCIES * gpu->dram.latency;
+    double load = memory->dram_load * exp(-idle / window) /
+                  -expm1(-gm_later(memory->dram_load_at, window / 2) / window);
+    double of_best = fmin(load, MOST_DRIFTING_LOAD);
+    double ordered = -memory->ordered_queue * log1p(-fmin(load, MOST_ORDERED_LOAD)),
+           drifting = memory->drifting_queue * of_best / (1 - of_best);
+    double drift = fmin((sm->progress.elapsed - block->started_elapsed) /
+                            (DRIFT_LATENCIES * (gpu->dram.latency + ordered)),
+                        1);
+    return ordered + drift * gm_later(drifting - ordered, 0);
+}
+
+/* The footprints give a line's miss to the site that is first in program order. Where that one
+ * finds the line in L1, another site of the buffer has fetched it, and is the one to wait. */
+static void expect_misses(const gm_gpu *gpu, gm_site_state *site, double bytes) {
+    double surplus = gm_later(site->awaited - gpu->dram.access_bytes, 0);
+    *site->unclaimed = fmin(*site->unclaimed + surplus, MOST_UNCLAIMED);
+    site->awaited += bytes - surplus;
+}
+
+void gm_use_dram(gm_journey *trip, const gm_dram_share *share, double scatter) {
+    expect_misses(trip->sm->gpu, trip->site, share->awaited);
+    if (share->read + share->written > 0)
+        trip->dram_served =
+            take_bandwidth(trip->sm, (share->read + share->written) * scatter * trip->block->peers,
+                           trip->now, trip->weight);
+}
+
+/* A span is drawn anew after a while: an iteration may stand for skipped ones, in other spans. */
+static double deviation(const gm_journey *trip, int scale, uint64_t line) {
+    const uint64_t spans[] = {[NEAR] = NEAR_SPAN, [FAR] = FAR_SPAN};
+    return gm_deviation(&trip->sm->memory.spreads[scale], &trip->site->decks[scale],
+                        line * GM_LINE_BYTES / spans[scale], trip->now, trip->sm->gpu->l2.latency);
+}
+
+/* In a grid of one wave no other SM takes over, so the one that is furthest away sets the time. */
+static double near_deviation(const gm_journey *trip, uint64_t line) {
+    return deviation(trip, NEAR, line) +
+           (trip->sm->block_count <= trip->sm->question->resident ? 0.5 : 0);
+}
+
+/* L2 can wait on only so many misses. Beyond that they queue before it, and hits behind them. */
+static double latency_of_hit(const gm_journey *trip, uint64_t line) {
+    const gm_gpu *gpu = trip->sm->gpu;
+    double queueing = gm_later(trip->queueing, trip->sm->memory.dram_free - trip->now);
+    return gpu->l2.latency + gpu->dram.near_spread / M_LN2 * near_deviation(trip, line) +
+           gm_later(queueing - 0.5 * gpu->dram.latency, 0);
+}
+
+/* The calibration's blocks each wait for the slowest of about four spans. */
+static double latency_of_miss(const gm_journey *trip, uint64_t line) {
+    const gm_gpu *gpu = trip->sm->gpu;
+    const double scale_of_deviation = 0.7797, spans_in_calibration = 4;
+    double near = gpu->dram.near_spread / M_LN2,
+           all = gpu->dram.latency_spread * scale_of_deviation;
+    double own = near_deviation(trip, line), shared = deviation(trip, FAR, line);
+    return gpu->dram.latency + sqrt(gm_later(all * all - near * near, 0)) * shared + near * own +
+           trip->queueing * (1 + QUEUE_SPREAD * own) /
+               (1 + QUEUE_SPREAD * log(spans_in_calibration));
+}
+
+double gm_answered(gm_journey *trip, uint64_t line, uint32_t unread, double sent) {
+    const gm_sm *sm = trip->sm;
+    if (trip->queueing < 0)
+        trip->queueing = queueing(sm, trip->block, trip->now);
+    double pieces = unread * GM_SECTOR_BYTES, slowdown = sm->memory.slowdown;
+    double *due = trip->site->awaited >= pieces / 2 ? &trip->site->awaited : trip->site->unclaimed;
+    if (!unread || *due < pieces / 2)
+        return sent + latency_of_hit(trip, line) * slowdown;
+    *due -= pieces;
+    return gm_later(trip->dram_served + sm->gpu->dram.latency * slowdown,
+                    sent + latency_of_miss(trip, line) * slowdown);
+}

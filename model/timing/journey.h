@@ -1,0 +1,32 @@
+/* One global request, on its way through the memory system. */
+#ifndef GM_MODEL_TIMING_JOURNEY_H
+#define GM_MODEL_TIMING_JOURNEY_H
+
+#include "model/timing/sm.h"
+
+typedef struct gm_journey {
+    gm_sm *sm;
+    const gm_resident_block *block;
+    const gm_request *request;
+    gm_site_state *site;
+    double now, weight;
+    double queueing; /* negative until it is needed */
+    double dram_served;
+    bool writes;
+    double merged; /* the share of its reads that those of other SMs make needless */
+} gm_journey;
+
+/* Queues `cycles` of work at a unit that is busy until *free. Returns when it is done. */
+static inline double gm_serve(double *free, double cycles, double now) {
+    return *free = gm_later(*free, now) + cycles;
+}
+
+/* dram.c */
+void gm_start_dram(gm_sm *sm);
+/* Queues the request's share of the launch's traffic, and sets `dram_served`. */
+void gm_use_dram(gm_journey *trip, const gm_dram_share *share, double scatter);
+/* When a line's sectors arrive, that were asked of L2 at `sent`. `unread` of them come from DRAM,
+ * if the line is one of those that miss. */
+double gm_answered(gm_journey *trip, uint64_t line, uint32_t unread, double sent);
+
+#endif
