@@ -51,10 +51,13 @@ static int write_and_close(int descriptor, const char *bytes, size_t size, bool 
     return close(descriptor) != 0 && !failure ? errno : failure;
 }
 
-/* link() refuses to replace a file; where there are no hard links, a check has to do. */
+/* link() refuses to replace a file; where there are no hard links, a check has to do. On success
+ * the draft's name is free again, and another thread may take it at once. */
 static int publish(const char *draft, const char *path, bool overwrite) {
-    if (!overwrite && link(draft, path) == 0)
+    if (!overwrite && link(draft, path) == 0) {
+        unlink(draft);
         return 0;
+    }
     if (!overwrite && (errno == EEXIST || gm_path_exists(path)))
         return EEXIST;
     return rename(draft, path) == 0 ? 0 : errno;
@@ -75,7 +78,8 @@ static int write_through_draft(gm_task *task, const char *path, const struct sta
         int failure = write_and_close(descriptor, bytes, size, true);
         if (!failure)
             failure = publish(draft, path, overwrite);
-        unlink(draft);
+        if (failure)
+            unlink(draft);
         return failure;
     }
     return EMFILE;
