@@ -14,8 +14,8 @@ enum {
 /* ptxas weighs a body against what unrolling saves: the loop's overhead, and waiting for loads. */
 enum {
     PTXAS_SIZE = 22,            /* before unrolling, where the trips are not known; */
-    PTXAS_SHARED_LOAD_GAIN = 4, /* this much more for each shared load, */
-    PTXAS_SIZE_WITH_LOADS = 48, /* and this with any global one */
+    PTXAS_SHARED_LOAD_GAIN = 5, /* this much more for each shared load, */
+    PTXAS_SIZE_WITH_LOADS = 49, /* and this with any global one */
     PTXAS_COUNTED_SIZE = 74,    /* before unrolling, where they are known */
     PTXAS_PARTIAL_SIZE = 340,   /* after unrolling */
     PTXAS_FULL_SIZE = 280,      /* after unrolling, plus the next over the size before */
@@ -109,21 +109,22 @@ uint32_t gm_nvcc_factor(const gm_graph *graph, const gm_loop *loop, uint64_t tri
 }
 
 typedef struct body {
-    uint32_t size; /* about its machine instructions, with a global load as two */
+    uint32_t size; /* about its machine instructions, before offsets are folded into accesses */
     uint32_t global_loads, shared_loads;
     bool has_branches; /* before its sides were predicated */
 } body;
 
 static body weigh(const gm_graph *graph, const gm_block *block) {
     body found = {0};
-    uint32_t halves = 0;
+    uint32_t halves = 0, offsets = 0;
     GM_EACH_INST (inst, block) {
         halves += gm_machine_halves(graph, inst);
         found.has_branches |= inst->guard != GM_NO_VALUE;
         found.shared_loads += inst->op == GM_OP_LOAD && inst->space == GM_SPACE_SHARED;
         found.global_loads += gm_is_far_load(inst);
+        offsets += gm_is_access(inst) && inst->offset;
     }
-    found.size = halves / 2 + 1 + found.global_loads;
+    found.size = halves / 2 + 1 + offsets;
     return found;
 }
 

@@ -69,7 +69,6 @@ static writer before_loop(gm_graph *graph, const gm_counted_loop *counted) {
                     gm_branch_of(counted->loop->latch)->place};
 }
 
-/* Iterations in a row, without their tests. */
 /* Iterations in a row. Only the last keeps its test, and only if asked to. */
 static gm_iteration repeat(gm_graph *graph, const gm_loop *loop, uint64_t times, bool keeps_test) {
     gm_iteration all = gm_copy_iteration(graph, loop);
