@@ -88,6 +88,8 @@ static uint32_t spend_budget(gm_task *scratch, const gm_counted_launch *launch,
     double budget =
         fmin(TIMING_BUDGET + BUDGET_PER_INSTRUCTION * (double)launch->code->tag_registers.count,
              LARGEST_TIMING_BUDGET);
+    if (question->is_uneven) /* it takes more blocks to show their mix */
+        budget *= 2;
     uint64_t blocks = gm_grid_blocks(launch->plan->graph->launch);
     uint32_t resident = question->resident, sms = launch->gpu->sms;
     question->quota = gm_affordable_quota(mean, costs, LEAST_TIMING_QUOTA,

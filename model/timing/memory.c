@@ -157,7 +157,10 @@ static double update(gm_journey *trip, const gm_site_traffic *traffic) {
     gm_use_unit(sm, GM_UNIT_ATOMICS, trip->weight * queued);
     double sent =
         use_l2(trip, pattern->atomic_passes * gpu->l2.atomic_sector_cycles, pattern->atomic_passes);
-    return gm_later(sent, gm_serve(&sm->memory.atomics_free, queued, trip->now));
+    /* After the first wave the SMs are out of step, so a block may use in a burst the turns that
+     * its SM left unused while it ran. */
+    double since = trip->block->is_in_first_wave ? trip->now : trip->block->started;
+    return gm_later(sent, gm_serve(&sm->memory.atomics_free, queued, since));
 }
 
 double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
