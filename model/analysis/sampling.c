@@ -16,6 +16,7 @@ enum {
     LEAST_SAMPLES = 4,
     LEAST_STRATA = 16,
     ALIGNMENTS = 8,
+    LONGEST_PERIOD = 8192,
     MOST_REGULAR_QUOTA = 32
 };
 enum { INSTRUCTIONS, LANES, SECTORS, WAVEFRONTS, MEASURES };
@@ -43,6 +44,7 @@ typedef struct sampler {
     uint32_t quota;
     double block_cost;
     bool paths_may_differ;
+    gm_period period;
 } sampler;
 
 static void run_block(sampler *pass, uint64_t block, double phase, moments *seen) {
@@ -91,6 +93,11 @@ static uint32_t with_remainder(const sampler *pass, uint32_t index, uint32_t ext
     return index < extent ? index : index - ALIGNMENTS;
 }
 
+/* How many samples it takes to see each place in the period once. */
+static uint32_t round_of(const sampler *pass, const stratum *part) {
+    return GM_MIN(pass->period.blocks, part->extent[pass->period.axis]);
+}
+
 static uint64_t block_at(const sampler *pass, const stratum *part, const double position[3],
                          uint64_t n) {
     uint32_t index[3];
@@ -101,6 +108,13 @@ static uint64_t block_at(const sampler *pass, const stratum *part, const double 
                 pass,
                 GM_MIN((uint32_t)(position[axis] * part->extent[axis]), part->extent[axis] - 1),
                 part->extent[axis], n * (2 * axis + 1) + n / ALIGNMENTS * axis);
+    uint32_t round = round_of(pass, part);
+    if (round > 1) {
+        int axis = pass->period.axis;
+        uint32_t rounds = part->extent[axis] / round;
+        index[axis] = part->first[axis] + n % round +
+                      GM_MIN((uint32_t)(position[axis] * rounds), rounds - 1) * round;
+    }
     return gm_block_number(pass->launch->grid, index);
 }
 
@@ -149,7 +163,8 @@ static void sample_stratum(sampler *pass, const stratum *part, double edge_sprea
         count = 2 * ceil(count / 2);
     if (share > 0.25 && (edge_spread > 0 || count > LEAST_SAMPLES))
         count = ALIGNMENTS * ceil(count / ALIGNMENTS);
-    while (count < part->blocks) {
+    double round = round_of(pass, part);
+    while ((count = round * ceil(count / round)) < part->blocks) {
         run_samples(pass, part, count, &seen);
         double spread = spread_of(&seen);
         pass->sample->is_uneven |= spread > 0.01;
@@ -246,7 +261,9 @@ static void sample_strata(gm_task *task, sampler *pass, double edge_spread) {
         add_stratum(pass, &part, &seen);
         return;
     }
-    gm_strata strata = gm_find_strata(task, pass->executor, pass->plan,
+    pass->period = gm_find_period(task, pass->executor, pass->plan, ALIGNMENTS,
+                                  (uint32_t)fmin(UNEVEN_BUDGET / pass->block_cost, LONGEST_PERIOD));
+    gm_strata strata = gm_find_strata(task, pass->executor, pass->plan, pass->period,
                                       fmax(BUDGET / pass->block_cost, LEAST_STRATA));
     for (uint32_t n = 0; n < strata.count[0] * strata.count[1] * strata.count[2]; n++) {
         part = nth_stratum(&strata, n);

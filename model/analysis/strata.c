@@ -57,7 +57,8 @@ static void cut_at_turns(gm_task *task, gm_executor *executor, const gm_launch *
     }
 }
 
-gm_strata gm_find_strata(gm_task *task, gm_executor *executor, const gm_plan *plan, double most) {
+gm_strata gm_find_strata(gm_task *task, gm_executor *executor, const gm_plan *plan,
+                         gm_period period, double most) {
     const gm_launch *launch = plan->graph->launch;
     gm_strata strata = {{{0, launch->grid[0]}, {0, launch->grid[1]}, {0, launch->grid[2]}},
                         {1, 1, 1}};
@@ -69,5 +70,9 @@ gm_strata gm_find_strata(gm_task *task, gm_executor *executor, const gm_plan *pl
     for (int axis = 0; axis < 3 && comparisons.count; axis++)
         if (launch->grid[axis] > POINTS + 1)
             cut_at_turns(task, executor, launch, comparisons, &strata, axis, most);
+    for (uint32_t i = strata.count[period.axis]; i--;) {
+        const uint32_t *ends = strata.cuts[period.axis] + i;
+        cut(&strata, period.axis, ends[1] - (ends[1] - ends[0]) % period.blocks, most);
+    }
     return strata;
 }

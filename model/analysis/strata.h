@@ -2,6 +2,7 @@
 #ifndef GM_MODEL_ANALYSIS_STRATA_H
 #define GM_MODEL_ANALYSIS_STRATA_H
 
+#include "model/analysis/period.h"
 #include "model/exec/executor.h"
 
 enum { GM_MAX_CUTS = 16 };
@@ -12,8 +13,9 @@ typedef struct gm_strata {
     uint32_t count[3];
 } gm_strata;
 
-/* Sets apart the first and last block, and each at which a comparison with the block's index turns,
- * as far as that keeps to `most` strata. */
-gm_strata gm_find_strata(gm_task *task, gm_executor *executor, const gm_plan *plan, double most);
+/* Sets apart the first and last block, each at which a comparison with the block's index turns, and
+ * those after the last whole period, as far as that keeps to `most` strata. */
+gm_strata gm_find_strata(gm_task *task, gm_executor *executor, const gm_plan *plan,
+                         gm_period period, double most);
 
 #endif

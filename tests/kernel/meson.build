@@ -1,3 +1,4 @@
-foreach name : ['analyze', 'arguments', 'bad_input', 'examples', 'sources', 'sweep', 'traffic']
+foreach name : ['analyze', 'arguments', 'bad_input', 'examples', 'sampling', 'sources', 'sweep',
+  'traffic']
   test_programs += {'kernel_' + name: files('test_' + name + '.c', 'kernels.c')}
 endforeach

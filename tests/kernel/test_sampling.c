@@ -1,0 +1,43 @@
+/* A sample has to find the few blocks that do all the work. */
+#include "tests/kernel/kernels.h"
+
+static const struct rare_blocks {
+    const char *grid, *condition;
+    double blocks; /* that meet it */
+} cases[] = {
+    {"2000030", "b % 64 == 1", 31251},
+    {"2000030", "b % 100 == 7", 20001},
+    {"2000030", "b % p == 5", 54055},
+    {"2000030", "b / 4 % 32 == 3", 4 * 15626},
+    {"2000030", "(b * 32 + threadIdx.x) % 3200 / 32 == 24", 20001},
+    {"50,4000", "blockIdx.y % 48 == 5", 50 * 84},
+    {"3000,40", "b % 48 == 5", 63 * 40},
+};
+
+static void assert_all_are_counted(const struct rare_blocks *rare, const char *compiler) {
+    const char *source = gm_format(test_task(),
+                                   "__global__ void k(float *out, int p) {\n"
+                                   "  int b = blockIdx.x;\n"
+                                   "  if (%s)\n"
+                                   "    for (int k = 0; k < 20; k++)\n"
+                                   "      out[k * 32 + threadIdx.x] = k;\n"
+                                   "}\n",
+                                   rare->condition);
+    const json_t *answer = answer_of(GPUMODEL(
+        "analyze", write_file("k.cu", source), "--grid", rare->grid, "--block", "32", "--arg",
+        "f32:640", "--arg", "37", "--compiler", compiler, "--no-advice", "--json"));
+    assert_within(gm_get_number(answer, "global.store.sectors"), rare->blocks * 20 * 4, 0.001);
+    ck_assert_double_lt(gm_get_number(answer, "sample.blocks_run"),
+                        gm_get_number(answer, "sample.blocks"));
+}
+
+START_TEST(blocks_chosen_by_a_remainder_are_counted) {
+    assert_all_are_counted(&cases[_i], "builtin");
+    if (has_nvcc())
+        assert_all_are_counted(&cases[_i], "nvcc");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, blocks_chosen_by_a_remainder_are_counted, 0, GM_COUNT(cases));
+}
