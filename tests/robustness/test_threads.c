@@ -3,9 +3,10 @@
 #include "tests/robustness/calls.h"
 #include "tests/support/support.h"
 
+#include <gpumodel/report.h>
 #include <pthread.h>
 
-enum { THREADS = 4, STACK_BYTES = 8 << 20 };
+enum { THREADS = 4, SAVES = 200, STACK_BYTES = 8 << 20 };
 
 typedef struct worker {
     const use *chosen;
@@ -45,6 +46,28 @@ START_TEST(threads_get_the_same_answer) {
 }
 END_TEST
 
+static void *save_often(void *path) {
+    for (int i = 0; i < SAVES; i++)
+        if (gm_save_report(path, "text", NULL) != GM_OK)
+            return path;
+    return NULL;
+}
+
+START_TEST(threads_save_into_one_folder) {
+    pthread_t threads[THREADS];
+    const char *paths[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        paths[i] = temporary_path(gm_format(test_task(), "%d.txt", i));
+    for (int i = 0; i < THREADS; i++)
+        ck_assert(!pthread_create(&threads[i], NULL, save_often, (void *)paths[i]));
+    for (int i = 0; i < THREADS; i++) {
+        void *failed;
+        ck_assert(!pthread_join(threads[i], &failed) && !failed);
+        ck_assert_str_eq(read_file(paths[i]), "text");
+    }
+}
+END_TEST
+
 static void count_run(const char *step, size_t done, size_t total, void *runs) {
     (void)step;
     (void)done, (void)total;
@@ -72,5 +95,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, threads_get_the_same_answer, 0, use_count);
+    tcase_add_test(tests, threads_save_into_one_folder);
     tcase_add_test(tests, a_sweep_on_threads_ranks_as_on_one);
 }
