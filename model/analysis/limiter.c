@@ -13,7 +13,7 @@ typedef struct margins {
     double below, above;
 } margins;
 
-/* Each holds about 80% of the application kernels of its kind: see docs/accuracy.md. */
+/* Chosen to hold at least 80% of the application kernels: see docs/accuracy.md. */
 static const margins AT_A_ROOF = {0.05, 0.1}, USUAL = {0.09, 0.17}, SENSITIVE = {0.2, 0.3};
 /* Judgements, added in quadrature. */
 static const double ERROR_OF_DATA = 0.08, ERROR_OF_REGISTERS = 0.1, ERROR_OF_ASSUMED_DEVICE = 0.2,

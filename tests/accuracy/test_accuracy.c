@@ -8,12 +8,12 @@ static const struct bound {
     size_t in_range, counted_right;
     double traffic_ratio;
 } bounds[] = {
-    {"kernels", "h100-sxm", {3, 4.5, 9, 45}, 70, 79, 2},
-    {"applications", "h100-sxm", {7.2, 9.6, 21, 45}, 78, 95, 2},
-    {"held_out", "h100-sxm", {8.6, 13.2, 32, 50}, 29, 41, 2.1},
-    {"kernels", "h200-sxm", {3.4, 6.6, 14, 115}, 66},
-    {"applications", "h200-sxm", {7.8, 10.3, 25, 45}, 75},
-    {"held_out", "h200-sxm", {8.8, 14.6, 34, 80}, 28},
+    {"kernels", "h100-sxm", {2.8, 4, 9, 25}, 71, 79, 2},
+    {"applications", "h100-sxm", {6.2, 7.7, 17, 45}, 87, 94, 2},
+    {"held_out", "h100-sxm", {6.8, 11, 25, 50}, 32, 41, 2.1},
+    {"kernels", "h200-sxm", {3.6, 6, 12, 115}, 69},
+    {"applications", "h200-sxm", {7, 8.8, 22, 45}, 79},
+    {"held_out", "h200-sxm", {7.5, 12.3, 28, 55}, 30},
 };
 
 static void assert_no_worse(const char *what, spread found, spread most) {
