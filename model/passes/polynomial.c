@@ -133,7 +133,7 @@ gm_polynomial gm_expand(const gm_graph *graph, gm_value address, gm_type type,
 gm_term gm_stride_between(const gm_polynomial *from, const gm_polynomial *to) {
     gm_polynomial distance = combined(*to, from, UINT64_MAX);
     const uint32_t *factors = distance.terms[0].factors;
-    bool is_stride = distance.count == 1 && !distance.is_unknown && factors[0];
+    bool is_stride = distance.count == 1 && !distance.is_unknown;
     for (int i = 1; i < GM_MAX_FACTORS && factors[i]; i++)
         is_stride &= factors[i] % 2 == factors[0] % 2;
     return is_stride ? distance.terms[0] : (gm_term){0};

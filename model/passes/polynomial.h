@@ -21,7 +21,8 @@ typedef struct gm_polynomial {
 /* An address of `type` GM_U32 or GM_U64. With a loop, as it will be in the next iteration. */
 gm_polynomial gm_expand(const gm_graph *graph, gm_value address, gm_type type,
                         const gm_loop *next_of);
-/* `to` less `from`, where that is one product of values of one width; else a term of scale 0. */
+/* `to` less `from`, where that is a constant or one product of values of one width; else a term of
+ * scale 0. */
 gm_term gm_stride_between(const gm_polynomial *from, const gm_polynomial *to);
 
 #endif

@@ -22,7 +22,8 @@ typedef struct carried {
 
 typedef struct reducer {
     gm_graph *graph;
-    address *bases; /* the latest MAX_BASES, as a ring */
+    address *bases;     /* the latest MAX_BASES, as a ring */
+    uint32_t *accesses; /* by value: how many have it as their address */
     size_t base_count;
     GM_LIST(carried) carried;
 } reducer;
@@ -37,6 +38,8 @@ static gm_value advance(gm_graph *graph, const address *like, gm_value from, gm_
     bool is_extended = stride.factors[0] % 2;
     gm_value step = stride.factors[0] / 2,
              scale = gm_graph_constant(graph, stride.scale & gm_type_mask(like->type));
+    if (!stride.factors[0])
+        return compute(graph, like, (gm_inst){GM_OP_ADD, like->type, GM_SOURCES(from, scale)});
     for (int i = 1; i < GM_MAX_FACTORS && stride.factors[i]; i++)
         step = compute(graph, like,
                        (gm_inst){GM_OP_MUL, is_extended ? GM_S32 : like->type,
@@ -86,7 +89,7 @@ static gm_value from_earlier(const reducer *pass, const address *wanted) {
             !keeps_alignment(pass->graph, earlier, wanted))
             continue;
         gm_term stride = gm_stride_between(&earlier->sum, &wanted->sum);
-        if (is_stride(pass->graph, stride, NULL))
+        if (stride.factors[0] && is_stride(pass->graph, stride, NULL))
             return advance(pass->graph, wanted, earlier->reduced, stride);
     }
     return GM_NO_VALUE;
@@ -99,7 +102,9 @@ static gm_value from_last_iteration(reducer *pass, const address *wanted) {
         return GM_NO_VALUE;
     gm_polynomial later = gm_expand(graph, wanted->original, wanted->type, loop);
     carried made = {*wanted, .stride = gm_stride_between(&wanted->sum, &later)};
-    if (!is_stride(graph, made.stride, loop))
+    /* A constant stride pays for its register where accesses share it, as after unrolling. */
+    if (!is_stride(graph, made.stride, loop) ||
+        (!made.stride.factors[0] && pass->accesses[wanted->original] < 2))
         return GM_NO_VALUE;
     made.first = gm_compute_in(graph, loop->preheader, wanted->original);
     made.at.reduced = gm_graph_register(graph);
@@ -135,8 +140,13 @@ static void add_phi(gm_graph *graph, const carried *each) {
 }
 
 bool gm_reduce_strides(gm_graph *graph) {
-    reducer pass = {graph, GM_NEW(graph->task, address, MAX_BASES)};
+    reducer pass = {graph, GM_NEW(graph->task, address, MAX_BASES),
+                    GM_NEW(graph->task, uint32_t, graph->values.count)};
     bool changed = false;
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
+            if (gm_is_access(inst))
+                pass.accesses[inst->sources[0]]++;
     gm_find_alignment(graph);
     GM_EACH_BLOCK (block, graph) {
         gm_inst_list insts = block->insts;
