@@ -87,7 +87,10 @@ static margins measured_margins(gm_task *task, gm_time *time) {
                     : "few warps make the order of instructions count");
         return SENSITIVE;
     }
-    return time->busy[gm_busiest_unit(time->busy, 0, GM_UNIT_COUNT)] > 0.95 ? AT_A_ROOF : USUAL;
+    /* Work on the SM and waiting for DRAM overlap less well than they are simulated to. */
+    gm_unit unit = gm_busiest_unit(time->busy, 0, GM_UNIT_COUNT);
+    bool competes_with_dram = unit != GM_UNIT_DRAM && time->busy[GM_UNIT_DRAM] > 0.5;
+    return time->busy[unit] > 0.95 && !competes_with_dram ? AT_A_ROOF : USUAL;
 }
 
 void gm_judge_time(gm_task *task, gm_analysis *analysis, const gm_gpu *gpu) {
