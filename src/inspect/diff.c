@@ -204,10 +204,16 @@ static void put_changes(gm_node root, gm_standings before, gm_standings after, d
     gm_put_count(root, "compared", compared);
 }
 
-static void note_mismatch(gm_findings *notes, const json_t *const results[2]) {
-    const char *was = gm_get_text(results[0], "device"), *is = gm_get_text(results[1], "device");
+static void note_mismatch(gm_findings *notes, const char *what, const char *was, const char *is) {
     if (was && is && strcmp(was, is) != 0)
-        gm_note(notes, "The old result is for %s and the new one for %s.", was, is);
+        gm_note(notes, "The old result is for %s%.60s and the new one for %.60s.", what, was, is);
+}
+
+static void note_mismatches(gm_findings *notes, const json_t *before, const json_t *after) {
+    note_mismatch(notes, "", gm_get_text(before, "device"), gm_get_text(after, "device"));
+    note_mismatch(notes, "--cache ", gm_cache_of(before), gm_cache_of(after));
+    note_mismatch(notes, "--launch ", gm_get_text(before, "launch.mode"),
+                  gm_get_text(after, "launch.mode"));
 }
 
 /* A log's kernels are each judged on their own architecture, whatever the default device is. */
@@ -243,7 +249,7 @@ static void diff(gm_task *task, gm_node root, void *data) {
     gm_standings before = gm_standings_of(task, asked->paths[0], results[0]);
     gm_standings after = gm_standings_of(task, asked->paths[1], results[1]);
     gm_pair_standings(task, before, after);
-    note_mismatch(&notes, results);
+    note_mismatches(&notes, results[0], results[1]);
     for (int i = 0; i < 2; i++)
         if (gm_get_count(results[i], "incomplete"))
             gm_note(&notes, "The time of %s leaves out instructions that are not modelled.",

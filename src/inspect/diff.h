@@ -21,6 +21,9 @@ typedef GM_LIST(gm_standing) gm_standings;
 void gm_load_sides(gm_findings *notes, const char *const paths[2], const gm_device *device,
                    const gm_diff_options *options, const json_t *results[2]);
 
+/* "cold" or "warm" for an analysis or a sweep, else NULL. */
+const char *gm_cache_of(const json_t *result);
+
 /* Fails where the result has nothing to compare. Launches of one kernel become their median. */
 gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *result);
 /* Sets the partners of those that are on both sides. */

@@ -59,8 +59,9 @@ static const char *kernel_name(gm_task *task, const gm_source *text) {
 }
 
 static const json_t *analyze(gm_task *task, const gm_source *text, const gm_device *device,
-                             const gm_diff_options *options) {
-    gm_analyze_options settings = {sizeof settings, .no_advice = 1};
+                             const gm_diff_options *options, const char *cache) {
+    gm_analyze_options settings = {sizeof settings, cache && !strcmp(cache, "warm"),
+                                   .no_advice = 1};
     const char *name = kernel_name(task, text);
     gm_kernel *kernel;
     gm_result *result;
@@ -86,12 +87,6 @@ static const json_t *schedule(gm_task *task, const gm_source *text, const gm_dev
     gm_defer(task, release_pipeline, pipeline);
     return keep(task, gm_schedule_pipeline(pipeline, device, &settings, &result, &error), &result,
                 &error);
-}
-
-static const json_t *predict(gm_task *task, const gm_source *text, const gm_device *device,
-                             const gm_diff_options *options) {
-    return gm_is_pipeline(task, text) ? schedule(task, text, device, options)
-                                      : analyze(task, text, device, options);
 }
 
 static bool is_text(gm_bytes bytes) {
@@ -121,14 +116,29 @@ static void read_side(side *one) {
         one->result = saved;
 }
 
-/* Unless one was asked for, the built-in GPU of a result on the other side. */
+/* Unless one was asked for, the GPU of a result on the other side. */
 static const gm_device *device_for(const side *one, const side *other) {
     gm_task *task = one->inspection.found.task;
     const char *id = other->kernel ? NULL : gm_get_text(other->result, "device");
-    const gm_builtin *builtin = id ? gm_builtin_named(task, id, GM_NOWHERE, false) : NULL;
-    if (one->inspection.device_was_asked || !builtin || strcmp(builtin->id, id) != 0)
+    if (!id || one->inspection.device_was_asked || !strcmp(one->inspection.device->gpu.id, id))
         return one->inspection.device;
+    const gm_builtin *builtin = gm_builtin_named(task, id, GM_NOWHERE, false);
+    if (!builtin || strcmp(builtin->id, id) != 0)
+        gm_fail_hint(task, GM_NOWHERE, "give its file with --device",
+                     "'%s' is a result for '%.60s', which is not a built-in GPU", other->path, id);
     return gm_device_named(task, id, GM_NOWHERE, NULL);
+}
+
+const char *gm_cache_of(const json_t *result) {
+    return gm_get_text(result, gm_get(result, "runs") ? "runs[0].cache" : "cache");
+}
+
+static const json_t *predict(const side *one, const side *other, const gm_diff_options *options) {
+    gm_task *task = one->inspection.found.task;
+    const gm_device *device = device_for(one, other);
+    return gm_is_pipeline(task, one->kernel)
+               ? schedule(task, one->kernel, device, options)
+               : analyze(task, one->kernel, device, options, gm_cache_of(other->result));
 }
 
 static const char *name_of(side *one, const gm_found *kernel) {
@@ -256,8 +266,7 @@ void gm_load_sides(gm_findings *notes, const char *const paths[2], const gm_devi
     refuse_idle_flags(notes->task, sides, options);
     for (int i = 0; i < 2; i++)
         if (sides[i].kernel)
-            sides[i].result =
-                predict(notes->task, sides[i].kernel, device_for(&sides[i], &sides[!i]), options);
+            sides[i].result = predict(&sides[i], &sides[!i], options);
     if (!sides[1].result)
         gm_note_unused_launches(&sides[1].inspection);
     borrow_unknowns(&sides[0], &sides[1]);

@@ -77,15 +77,17 @@ static void add_runs(gm_task *task, gm_standings *all, const json_t *result, con
     const json_t *runs = gm_get(result, list), *varied = gm_get(result, "varied");
     for (size_t i = 0; i < json_array_size(runs); i++) {
         const json_t *run = json_array_get(runs, i);
-        gm_text name = {task};
-        gm_print(&name, "%s", text_or(result, "kernel", "the kernel"));
+        gm_text params = {task};
         for (size_t k = 0; k < GM_MIN(json_array_size(varied), (size_t)64); k++) {
             const char *key = text_or(json_array_get(varied, k), NULL, "");
             const json_t *value = json_object_get(gm_get(run, "params"), key);
-            gm_print(&name, " %.40s=%.40s", key,
+            gm_print(&params, " %.40s=%.40s", key,
                      text_or(value, NULL, gm_format(task, "%.15g", json_number_value(value))));
         }
-        gm_standing one = standing_of(run, name.bytes, text_or(run, "device", ""));
+        const char *name = gm_format(task, "%s%s", text_or(result, "runs[0].kernel", "the kernel"),
+                                     gm_text_string(&params));
+        gm_standing one = standing_of(run, name, text_or(run, "device", ""));
+        one.identity = gm_text_string(&params);
         one.problem = text_or(run, "reason", one.problem);
         GM_PUSH(task, *all, one);
     }
@@ -181,13 +183,29 @@ static bool is_lone_kernel(gm_standings side) {
     return side.count == 1 && gm_get(side.items[0].json, "command");
 }
 
+static bool have_same(const gm_standing *a, const gm_standing *b, const char *path) {
+    return json_equal(gm_get(a->json, path), gm_get(b->json, path));
+}
+
+/* Two kernel files are two versions of one kernel, whatever they call it. So are a file and a
+ * sweep's only run, or its run with the same parameters and device. */
+static void pair_lone_kernel(gm_standing *lone, gm_standings others) {
+    GM_EACH (gm_standing, other, others) {
+        bool is_only =
+            others.count == 1 && (is_lone_kernel(others) || gm_get(other->json, "params"));
+        if (!lone->partner &&
+            (is_only || (have_same(lone, other, "params") && have_same(lone, other, "device")))) {
+            lone->partner = other;
+            other->partner = lone;
+        }
+    }
+}
+
 void gm_pair_standings(gm_task *task, gm_standings before, gm_standings after) {
     const gm_standings sides[2] = {before, after};
-    /* Two kernel files are two versions of one kernel, whatever they call it. */
-    if (is_lone_kernel(before) && is_lone_kernel(after)) {
-        before.items[0].partner = &after.items[0];
-        after.items[0].partner = &before.items[0];
-    }
+    for (int side = 0; side < 2; side++)
+        if (is_lone_kernel(sides[side]))
+            pair_lone_kernel(sides[side].items, sides[!side]);
     for (likeness how = SAME_FIGURES; how < LIKENESSES; how++)
         pair_alike(task, sides, how);
 }

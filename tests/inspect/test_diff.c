@@ -206,6 +206,39 @@ START_TEST(sweeps_compare_run_by_run) {
 }
 END_TEST
 
+START_TEST(a_kernel_file_meets_its_run_of_a_sweep) {
+    const char *sketch = "examples/transpose.yaml";
+    const char *one = write_file("1", GPUMODEL("sweep", sketch, "--set=pad=1", "--json").out),
+               *two = write_file("2", GPUMODEL("sweep", sketch, "--set=pad=0,1", "--json").out);
+    ck_assert_int_eq(GPUMODEL("diff", one, sketch, "--set=pad=0").status, 1);
+    run done = GPUMODEL("diff", two, sketch, "--set=pad=0", "--json");
+    ck_assert_int_eq(done.status, 0);
+    assert_figure(done.json, "compared", 1);
+    ck_assert_str_eq(gm_get_text(done.json, "removed[0].name"), "transpose pad=1");
+}
+END_TEST
+
+START_TEST(a_saved_result_lends_its_cache) {
+    const char *sketch = "examples/saxpy.yaml";
+    const char *warm = GPUMODEL("analyze", sketch, "--cache=warm", "--json").out;
+    ck_assert_int_eq(GPUMODEL("diff", write_file("warm", warm), sketch, "--tolerance=0").status, 0);
+    ck_assert(has_assumption(diff(warm, GPUMODEL("analyze", sketch, "--json").out).json,
+                             "--cache warm and the new one for cold"));
+}
+END_TEST
+
+START_TEST(a_result_for_a_device_file_needs_that_file) {
+    const char *sketch = "examples/transpose.yaml",
+               *device = write_file("d.yaml", "format: 1\ndevice: mine\nextends: t4\nsms: 20\n");
+    const char *saved =
+        write_file("saved", GPUMODEL("analyze", sketch, "--device", device, "--json").out);
+    run done = GPUMODEL("diff", saved, sketch);
+    ck_assert_int_eq(done.status, 2);
+    assert_contains(done.err, "'mine', which is not a built-in GPU");
+    ck_assert_int_eq(GPUMODEL("diff", saved, sketch, "--device", device).status, 0);
+}
+END_TEST
+
 START_TEST(the_answer_names_what_the_kernels_were_judged_on) {
     const char *log = write_file("log", ptxas_report("a", "sm_86", 0, "8 registers"));
     assert_contains(GPUMODEL("diff", log, log).out, "1 kernel on sm_86.");
@@ -230,4 +263,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, profiles_compare_by_their_measured_time);
     tcase_add_test(tests, kernel_files_compare_by_their_predicted_time);
     tcase_add_test(tests, sweeps_compare_run_by_run);
+    tcase_add_test(tests, a_kernel_file_meets_its_run_of_a_sweep);
+    tcase_add_test(tests, a_saved_result_lends_its_cache);
+    tcase_add_test(tests, a_result_for_a_device_file_needs_that_file);
 }
