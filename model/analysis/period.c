@@ -28,12 +28,12 @@ static uint64_t common_divisor(uint64_t a, uint64_t b) {
 }
 
 /* One that would make it too long is left out. */
-static void add_period(const finder *pass, uint32_t *period, double another) {
-    if (!(another >= 2 && another <= pass->most))
+static void add_period(uint32_t *period, double another, uint32_t most) {
+    if (!(another >= 2 && another <= most))
         return;
     uint64_t own = GM_MAX(*period, 1),
              both = own / common_divisor(own, (uint64_t)another) * (uint64_t)another;
-    if (both <= pass->most)
+    if (both <= most)
         *period = (uint32_t)both;
 }
 
@@ -48,8 +48,8 @@ static double fixed_operand(const finder *pass, const gm_inst *inst, int which) 
     return fabs(gm_result_bits(inst) == 64 ? (double)(int64_t)bits : (double)(int32_t)bits);
 }
 
-static double factor_of(const finder *pass, const gm_inst *product) {
-    return fmax(fixed_operand(pass, product, 0), fixed_operand(pass, product, 1));
+static double either_fixed(const finder *pass, const gm_inst *inst) {
+    return fmax(fixed_operand(pass, inst, 0), fixed_operand(pass, inst, 1));
 }
 
 /* 0 where it takes no remainder. nvcc writes x % c as x - x / c * c. */
@@ -57,12 +57,16 @@ static double divisor_of(const finder *pass, const gm_inst *inst) {
     if (inst->op == GM_OP_REM)
         return fixed_operand(pass, inst, 1);
     if (inst->op == GM_OP_AND)
-        return exp2(ceil(log2(fixed_operand(pass, inst, 1) + 1)));
-    for (int side = 0; side < 2 && (inst->op == GM_OP_SUB || inst->op == GM_OP_ADD); side++) {
+        return exp2(ceil(log2(either_fixed(pass, inst) + 1)));
+    if (inst->op == GM_OP_CVT && gm_is_integer(inst->type) && gm_is_integer(inst->from))
+        return (double)GM_MIN(gm_type_mask(inst->type), gm_type_mask(inst->from)) + 1;
+    bool takes_difference =
+        inst->op == GM_OP_SUB || inst->op == GM_OP_ADD || inst->op == GM_OP_COMPARE;
+    for (int side = 0; side < 2 && takes_difference; side++) {
         const gm_inst *product = gm_made_by(pass->plan->graph, inst->sources[side], GM_OP_MUL);
         const origin *whole = &pass->origins[inst->sources[!side]];
         if (product && pass->origins[product->sources[0]].step > whole->step)
-            return factor_of(pass, product);
+            return either_fixed(pass, product);
     }
     return 0;
 }
@@ -75,7 +79,7 @@ static double blocks_to_repeat(double step, double divisor) {
 
 static double step_after(const finder *pass, const gm_inst *inst, double step) {
     switch (inst->op) {
-    case GM_OP_MUL: return step / fmax(factor_of(pass, inst), 1);
+    case GM_OP_MUL: return step / fmax(either_fixed(pass, inst), 1);
     case GM_OP_DIV: return step * fmax(fixed_operand(pass, inst, 1), 1);
     case GM_OP_SHL: return step / exp2(fmin(fixed_operand(pass, inst, 1), 64));
     case GM_OP_SHR: return step * exp2(fmin(fixed_operand(pass, inst, 1), 64));
@@ -102,15 +106,20 @@ static origin origin_of(const finder *pass, gm_inst *inst) {
         found.sources |= source->sources;
         found.step = source->sources ? fmin(found.step, source->step) : found.step;
         for (int axis = 0; axis < 3; axis++)
-            add_period(pass, &found.periods[axis], source->periods[axis]);
+            add_period(&found.periods[axis], source->periods[axis], pass->most);
     }
     for (int axis = 0; axis < 3; axis++)
         if ((found.sources & ~FROM_THREAD) == 1U << axis) {
-            add_period(pass, &found.periods[axis],
-                       blocks_to_repeat(found.step, divisor_of(pass, inst)));
+            add_period(&found.periods[axis], blocks_to_repeat(found.step, divisor_of(pass, inst)),
+                       pass->most);
             found.step = step_after(pass, inst, found.step);
         }
     return found;
+}
+
+static void lengthen(gm_period *period, int axis, uint32_t another, uint32_t most) {
+    add_period(&period->blocks[axis], another,
+               most / period->blocks[(axis + 1) % 3] / period->blocks[(axis + 2) % 3]);
 }
 
 gm_period gm_find_period(gm_task *task, gm_executor *executor, const gm_plan *plan, uint32_t unit,
@@ -120,18 +129,15 @@ gm_period gm_find_period(gm_task *task, gm_executor *executor, const gm_plan *pl
         GM_EACH_INST (inst, block)
             for (uint32_t i = 0; i < inst->result_count; i++)
                 pass.origins[inst->results[i]] = origin_of(&pass, inst);
-    gm_period longest = {0, 1};
+    gm_period found = {{1, 1, 1}};
     for (int axis = 0; axis < 3; axis++) {
-        uint32_t period = 1;
         GM_EACH_OF (gm_inst, site, plan->sites) {
             gm_value condition = site->op == GM_OP_BRANCH ? site->sources[0] : site->guard;
-            add_period(&pass, &period, pass.origins[condition].periods[axis]);
+            lengthen(&found, axis, pass.origins[condition].periods[axis], most);
         }
-        if (unit % period == 0)
-            continue;
-        add_period(&pass, &period, unit);
-        if (period > longest.blocks)
-            longest = (gm_period){axis, period};
     }
-    return longest;
+    for (int axis = 0; axis < 3; axis++)
+        if (found.blocks[axis] > 1)
+            lengthen(&found, axis, unit, most);
+    return found;
 }

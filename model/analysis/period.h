@@ -5,12 +5,11 @@
 #include "model/exec/executor.h"
 
 typedef struct gm_period {
-    int axis;
-    uint32_t blocks; /* after which the paths repeat; 1 where no such branch was found */
+    uint32_t blocks[3]; /* after which the paths repeat; 1 along an axis with no such branch */
 } gm_period;
 
-/* A multiple of `unit` and of each remainder's divisor, as far as that keeps to `most` blocks.
- * Where several axes have one, the longest. The executor must have run a block. */
+/* Along each axis, a multiple of each remainder's divisor, and then of `unit`, as far as their
+ * product keeps to `most` blocks. The executor must have run a block. */
 gm_period gm_find_period(gm_task *task, gm_executor *executor, const gm_plan *plan, uint32_t unit,
                          uint32_t most);
 

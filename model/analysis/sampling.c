@@ -93,27 +93,23 @@ static uint32_t with_remainder(const sampler *pass, uint32_t index, uint32_t ext
     return index < extent ? index : index - ALIGNMENTS;
 }
 
-/* How many samples it takes to see each place in the period once. */
-static uint32_t round_of(const sampler *pass, const stratum *part) {
-    return GM_MIN(pass->period.blocks, part->extent[pass->period.axis]);
+/* How many samples it takes to see each place in an axis's period once. */
+static uint32_t round_along(const sampler *pass, const stratum *part, int axis) {
+    return GM_MIN(pass->period.blocks[axis], part->extent[axis]);
 }
 
 static uint64_t block_at(const sampler *pass, const stratum *part, const double position[3],
                          uint64_t n) {
     uint32_t index[3];
-    for (int axis = 0; axis < 3; axis++)
-        index[axis] =
-            part->first[axis] +
-            with_remainder(
-                pass,
-                GM_MIN((uint32_t)(position[axis] * part->extent[axis]), part->extent[axis] - 1),
-                part->extent[axis], n * (2 * axis + 1) + n / ALIGNMENTS * axis);
-    uint32_t round = round_of(pass, part);
-    if (round > 1) {
-        int axis = pass->period.axis;
-        uint32_t rounds = part->extent[axis] / round;
-        index[axis] = part->first[axis] + n % round +
-                      GM_MIN((uint32_t)(position[axis] * rounds), rounds - 1) * round;
+    uint64_t turn = n;
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t round = round_along(pass, part, axis), rounds = part->extent[axis] / round,
+                 chosen = GM_MIN((uint32_t)(position[axis] * rounds), rounds - 1);
+        index[axis] = part->first[axis] +
+                      (round > 1 ? chosen * round + (uint32_t)(turn % round)
+                                 : with_remainder(pass, chosen, part->extent[axis],
+                                                  n * (2 * axis + 1) + n / ALIGNMENTS * axis));
+        turn /= round;
     }
     return gm_block_number(pass->launch->grid, index);
 }
@@ -163,7 +159,9 @@ static void sample_stratum(sampler *pass, const stratum *part, double edge_sprea
         count = 2 * ceil(count / 2);
     if (share > 0.25 && (edge_spread > 0 || count > LEAST_SAMPLES))
         count = ALIGNMENTS * ceil(count / ALIGNMENTS);
-    double round = round_of(pass, part);
+    double round = 1;
+    for (int axis = 0; axis < 3; axis++)
+        round *= round_along(pass, part, axis);
     while ((count = round * ceil(count / round)) < part->blocks) {
         run_samples(pass, part, count, &seen);
         double spread = spread_of(&seen);

@@ -70,9 +70,10 @@ gm_strata gm_find_strata(gm_task *task, gm_executor *executor, const gm_plan *pl
     for (int axis = 0; axis < 3 && comparisons.count; axis++)
         if (launch->grid[axis] > POINTS + 1)
             cut_at_turns(task, executor, launch, comparisons, &strata, axis, most);
-    for (uint32_t i = strata.count[period.axis]; i--;) {
-        const uint32_t *ends = strata.cuts[period.axis] + i;
-        cut(&strata, period.axis, ends[1] - (ends[1] - ends[0]) % period.blocks, most);
-    }
+    for (int axis = 0; axis < 3; axis++)
+        for (uint32_t i = strata.count[axis]; i--;) {
+            const uint32_t *ends = strata.cuts[axis] + i;
+            cut(&strata, axis, ends[1] - (ends[1] - ends[0]) % period.blocks[axis], most);
+        }
     return strata;
 }

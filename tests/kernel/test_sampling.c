@@ -12,6 +12,12 @@ static const struct rare_blocks {
     {"2000030", "(b * 32 + threadIdx.x) % 3200 / 32 == 24", 20001},
     {"50,4000", "blockIdx.y % 48 == 5", 50 * 84},
     {"3000,40", "b % 48 == 5", 63 * 40},
+    {"10000,200", "blockIdx.y % 8 == 3", 10000 * 25},
+    {"10000,200", "blockIdx.y % 4 == 2", 10000 * 50},
+    {"2000,1000", "b % 10 == 3 && blockIdx.y % 10 == 3", 200 * 100},
+    {"2000030", "(b & p) == 5", 2000000 / 8 + 7},
+    {"2000030", "b / 100 * 100 == b", 20001},
+    {"2000030", "(unsigned char)b == 7", 7813},
 };
 
 static void assert_all_are_counted(const struct rare_blocks *rare, const char *compiler) {
