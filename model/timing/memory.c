@@ -172,7 +172,7 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
         warp->block->is_in_first_wave ? &traffic->first_wave : &traffic->later;
     double cycles = gm_later((inst->op == GM_OP_COPY_ASYNC ? 1 : pattern->bank_cycles) *
                                  GM_LINE_BYTES / gpu->l1.bandwidth,
-                             pattern->line_count * fmin(gpu->l1.line_cycles, 0.25));
+                             pattern->line_count * gpu->l1.line_cycles);
     double through = gm_use_load_store(sm, cycles, now, weight);
     gm_journey trip = {
         sm, warp->block, request, &sm->memory.sites[request->site], through - cycles, weight, -1};
