@@ -11,6 +11,8 @@ typedef struct request {
 static gm_snippet text_of(gm_task *task, const request *asked) {
     if (!asked->value)
         gm_fail(task, GM_NOWHERE, "the pointer for the value is NULL");
+    if ((unsigned)asked->kind > GM_QUANTITY_PERCENT)
+        gm_fail(task, GM_NOWHERE, "unknown kind of quantity: %d", (int)asked->kind);
     return gm_argument(task, asked->name, asked->text);
 }
 

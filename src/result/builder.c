@@ -150,7 +150,9 @@ void gm_read_options(gm_task *task, void *known, size_t known_size, const void *
         return;
     size_t size;
     memcpy(&size, given, sizeof size);
-    if (size < sizeof size || size > 4096)
+    /* A struct may stop early, but not inside a pointer. With no member at all, its size is
+     * likely that of a pointer to it. */
+    if (size <= sizeof size || size % sizeof size || size > 4096)
         gm_fail_hint(task, GM_NOWHERE, "zero the struct, then set its size field to its sizeof",
                      "the options' size field is %zu", size);
     memcpy(known, given, GM_MIN(size, known_size));

@@ -202,7 +202,8 @@ START_TEST(the_api_refuses_bad_options) {
         ck_assert_ptr_null(result);
     }
     ck_assert_int_eq(gm_blocks_per_sm(device, NULL, &blocks, NULL), GM_INVALID);
-    gm_occupancy_options older = {offsetof(gm_occupancy_options, grid), {64}, .registers = 255};
+    gm_occupancy_options older = {
+        offsetof(gm_occupancy_options, registers), {64}, .registers = 255};
     ck_assert_int_eq(gm_blocks_per_sm(NULL, &older, &blocks, NULL), GM_INVALID);
     ck_assert_int_eq(gm_blocks_per_sm(device, &older, &blocks, NULL), GM_OK);
     ck_assert_uint_eq(blocks, 32);

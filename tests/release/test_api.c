@@ -119,6 +119,21 @@ START_TEST(a_shorter_struct_means_defaults) {
     gm_result_free(result);
 }
 
+START_TEST(a_size_that_no_struct_has_is_refused) {
+    const size_t sizes[] = {0, sizeof(gm_launch_options *),
+                            offsetof(gm_launch_options, params) + 1};
+    gm_launch_options launch = {sizes[_i], .params = WORDS("n=1024")};
+    const gm_kernel *kernel = kernel_from("k.yaml", read_file("examples/transpose.yaml"), NULL);
+    ck_assert_int_eq(gm_analyze(kernel, device_named("t4"), &launch, NULL, &result, &error),
+                     GM_INVALID);
+    assert_contains(error.message, "size field");
+}
+
+START_TEST(an_unknown_kind_of_quantity_is_refused) {
+    ck_assert_int_eq(gm_parse_quantity("q", "1", (gm_quantity)99, &(double){0}, &error),
+                     GM_INVALID);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_headers_have_the_librarys_version);
     tcase_add_test(tests, a_device_from_memory);
@@ -128,4 +143,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_diff_of_pipelines_from_memory, 0, 2);
     tcase_add_test(tests, a_pipeline_that_no_longer_fits_is_a_regression);
     tcase_add_test(tests, a_shorter_struct_means_defaults);
+    tcase_add_loop_test(tests, a_size_that_no_struct_has_is_refused, 0, 3);
+    tcase_add_test(tests, an_unknown_kind_of_quantity_is_refused);
 }
