@@ -86,6 +86,8 @@ static const struct {
      "__low2float(p) == 1 && __half22float2(p).y == 4 * lane + 2"},
     {"__nv_bfloat16 x = __float2bfloat16(257 + zero);", "__bfloat162float(x) == 256"},
     {"", "h[6] / h[4] == half(1.5f) && __hadd(h[1], h[2]) == h[3] && __hadd(zero + 3, 6) == 4"},
+    {"half no = __float2half(sqrtf(zero - 1.0f));",
+     "__hltu(no, h[1]) && !__hlt(no, h[1]) && !__hgeu(h[1], h[2]) && __hneu(no, no)"},
     /* Between threads. */
     {"", "__shfl_sync(~0u, lane, 3, 8) == lane / 8 * 8 + 3"},
     {"", "__shfl_up_sync(~0u, lane, 2, 16) == (lane % 16 < 2 ? lane : lane - 2)"},
