@@ -17,6 +17,7 @@ _gpumodel
 echo "${COMPREPLY[@]}"
 """
 # Zsh completes only at a terminal, so one is typed into, and its compadd is listened to.
+# It may neither ask before a long list nor put off its exit.
 ZSH = r"""
 zmodload zsh/zpty
 found=$HOME/found
@@ -29,7 +30,8 @@ compadd() {
     print -l -- \$hits >>$found
     builtin compadd "\$@"
 }
-finish() { zle complete-word; exit }
+unsetopt auto_list
+finish() { zle complete-word; kill -KILL \$\$ }
 zle -N finish; bindkey '^I' finish
 END
 zpty shell zsh -fi
@@ -64,6 +66,7 @@ def offers(gpumodel: Command, home: str, line: str) -> set[str]:
         env={"HOME": home, "PATH": f"{gpumodel.path.parent}:{gpumodel.environment['PATH']}"},
         stdout=subprocess.PIPE,
         text=True,
+        timeout=120,
     )
     return {word.split("=")[-1] for word in done.stdout.split()}
 
