@@ -4,10 +4,6 @@
 
 enum { LONGEST_NAME = 64 };
 
-static int lower(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 /* Edits from one name to the other, where swapping two neighbours is one and case is free. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
     unsigned char cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
@@ -15,11 +11,11 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
         for (size_t j = 0; j <= b_length; j++) {
             int best = (int)(i + j);
             if (i && j) {
-                best = cost[i - 1][j - 1] + (lower(a[i - 1]) != lower(b[j - 1]));
+                best = cost[i - 1][j - 1] + (gm_lower(a[i - 1]) != gm_lower(b[j - 1]));
                 best = GM_MIN(best, GM_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
             }
-            if (i > 1 && j > 1 && lower(a[i - 1]) == lower(b[j - 2]) &&
-                lower(a[i - 2]) == lower(b[j - 1]))
+            if (i > 1 && j > 1 && gm_lower(a[i - 1]) == gm_lower(b[j - 2]) &&
+                gm_lower(a[i - 2]) == gm_lower(b[j - 1]))
                 best = GM_MIN(best, cost[i - 2][j - 2] + 1);
             cost[i][j] = (unsigned char)best;
         }

@@ -15,6 +15,7 @@
 #define GM_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define GM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GM_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define GM_ALIGN_UP(value, unit) (((value)-1 + (unit)) / (unit) * (unit))
 
 /* All zeros is an empty arena. */
 typedef struct gm_arena {

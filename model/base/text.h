@@ -20,6 +20,15 @@ const char *gm_text_string(const gm_text *text);
 const char *gm_format(gm_task *task, const char *format, ...) GM_PRINTF(2, 3);
 char *gm_substring(gm_task *task, const char *bytes, size_t length);
 
+/* For ASCII alone, whatever the locale. */
+static inline bool gm_is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static inline int gm_lower(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
 /* strtod() with a decimal point, whatever the locale. */
 double gm_read_double(gm_task *task, const char *text, const char **end);
 

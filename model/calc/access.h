@@ -7,6 +7,10 @@
 
 enum { GM_BANKS = 32, GM_BANK_BYTES = 4, GM_MATRIX_ROWS = 8, GM_MATRIX_ROW_BYTES = 16 };
 
+static inline uint32_t gm_bank_of(uint64_t address) {
+    return address / GM_BANK_BYTES % GM_BANKS;
+}
+
 typedef struct gm_line_access {
     uint64_t line;          /* address / 128 */
     uint32_t byte_masks[4]; /* the bytes touched in each sector */

@@ -8,22 +8,18 @@ static uint32_t count_bits(uint32_t bits) {
     return (uint32_t)__builtin_popcount(bits);
 }
 
-static uint32_t bank_of(uint64_t address) {
-    return address / GM_BANK_BYTES % GM_BANKS;
-}
-
 /* Through L1, a lane waits for each that shares its bank on either side, with no broadcast. */
 static uint32_t group_wavefronts(const gm_async_copy *copy, uint32_t lanes, uint32_t reading) {
     uint32_t readers[GM_BANKS] = {0}, writers[GM_BANKS] = {0}, most = 0;
     for (uint32_t rest = lanes; rest; rest &= rest - 1) {
         int lane = __builtin_ctz(rest);
-        readers[bank_of(copy->sources[lane])] |= reading & 1U << lane;
-        writers[bank_of(copy->destinations[lane])] |= 1U << lane;
+        readers[gm_bank_of(copy->sources[lane])] |= reading & 1U << lane;
+        writers[gm_bank_of(copy->destinations[lane])] |= 1U << lane;
     }
     for (uint32_t rest = lanes; rest; rest &= rest - 1) {
         int lane = __builtin_ctz(rest);
-        uint32_t rivals = reading >> lane & 1 ? readers[bank_of(copy->sources[lane])] : 0;
-        uint32_t count = count_bits(rivals | writers[bank_of(copy->destinations[lane])]);
+        uint32_t rivals = reading >> lane & 1 ? readers[gm_bank_of(copy->sources[lane])] : 0;
+        uint32_t count = count_bits(rivals | writers[gm_bank_of(copy->destinations[lane])]);
         most = count > most ? count : most;
     }
     return most;

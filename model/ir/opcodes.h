@@ -102,8 +102,6 @@ static inline int gm_is_arithmetic(gm_op op) {
     return op < GM_OP_SPECIAL;
 }
 
-const char *gm_op_name(gm_op op);
-
 /* The relations for which a comparison is true. Integers take their sign from the type. */
 typedef enum gm_comparison {
     GM_LESS = 1,

@@ -2,12 +2,6 @@
 
 enum { MAX_INSTRUCTIONS = 1000000 };
 
-const char *gm_op_name(gm_op op) {
-#define NAME(name) #name,
-    static const char *const names[GM_OP_COUNT] = {GM_ARITHMETIC_OPS(NAME) GM_OTHER_OPS(NAME)};
-    return names[op];
-}
-
 gm_builder gm_new_program(gm_task *task, const char *name) {
     gm_builder builder = {task, GM_NEW(task, gm_program, 1)};
     builder.program->name = name;

@@ -58,17 +58,13 @@ static size_t find_worst(gm_node root, const gm_requests *requests) {
     return which;
 }
 
-static uint32_t bank_of(uint64_t address) {
-    return address / GM_BANK_BYTES % GM_BANKS;
-}
-
 /* The lanes of one group that meet in the bank which takes longest. */
 static void put_conflict(gm_node root, const gm_shared_request *request, uint32_t group_lanes) {
     uint32_t worst_words = 1, worst_lanes = 0;
     for (uint32_t left = request->active; left;) {
         uint32_t first = (uint32_t)__builtin_ctz(left), lanes = 0;
         for (uint32_t lane = first; lane / group_lanes == first / group_lanes; lane++)
-            if (bank_of(request->addresses[lane]) == bank_of(request->addresses[first]))
+            if (gm_bank_of(request->addresses[lane]) == gm_bank_of(request->addresses[first]))
                 lanes |= request->active & 1U << lane;
         uint32_t words =
             gm_bank_request(request->addresses, lanes, GM_BANK_BYTES, GM_SHARED_STORE).wavefronts;
@@ -83,7 +79,7 @@ static void put_conflict(gm_node root, const gm_shared_request *request, uint32_
         return;
     }
     gm_put_count(root, "conflict.ways", worst_words);
-    gm_put_count(root, "conflict.bank", bank_of(request->addresses[__builtin_ctz(worst_lanes)]));
+    gm_put_count(root, "conflict.bank", gm_bank_of(request->addresses[__builtin_ctz(worst_lanes)]));
     gm_put_lane_numbers(gm_put_list(root, "conflict.lanes"), worst_lanes);
 }
 
@@ -95,7 +91,7 @@ static void put_lanes(gm_node root, const gm_requests *requests, size_t which, g
     gm_bank_schedule(request->addresses, request->active, cost.group_lanes, wavefronts);
     for (uint32_t left = request->active; left; left &= left - 1) {
         int lane = __builtin_ctz(left);
-        gm_put_count(lanes[lane], "bank", bank_of(request->addresses[lane]));
+        gm_put_count(lanes[lane], "bank", gm_bank_of(request->addresses[lane]));
         gm_put_count(lanes[lane], "wavefront", wavefronts[lane]);
     }
 }

@@ -29,10 +29,10 @@ static const gm_cli_option flags[] = {
 
 const gm_cli_command gm_calibrate_command = {
     .summary = "What are the figures of the GPU in this machine?",
-    .details = "Measures every timing figure with a microkernel, and writes a device file that "
+    .details = "Measures the timing figures with microkernels, and writes a device file that "
                "extends the card's built-in device, or its architecture. Leave the card otherwise "
                "idle meanwhile.",
     .examples = "gpumodel calibrate -o mine.yaml\n"
-                "gpumodel calibrate --only launch,copies -o this-host.yaml",
+                "gpumodel calibrate --only launch,copies,queues -o this-host.yaml",
     .options = flags,
     .run = run};

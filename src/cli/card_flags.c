@@ -20,10 +20,6 @@ gm_card *gm_cli_card(gm_cli *cli) {
     return card;
 }
 
-const gm_device *gm_cli_card_device(gm_cli *cli) {
-    return gm_cli_has(cli, "--device") ? gm_cli_device(cli) : NULL;
-}
-
 void gm_cli_card_done(gm_cli *cli, const gm_card *card, gm_status status) {
     if (gm_cli_has(cli, "--record")) {
         char *text;

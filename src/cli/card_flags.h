@@ -16,8 +16,6 @@
 
 /* It lasts until the exit. */
 gm_card *gm_cli_card(gm_cli *cli);
-/* What --device names, or NULL for the card's own. */
-const gm_device *gm_cli_card_device(gm_cli *cli);
 /* After the call that used the card: writes --record, even where the call failed, then checks. */
 void gm_cli_card_done(gm_cli *cli, const gm_card *card, gm_status status);
 

@@ -76,6 +76,8 @@ void gm_cli_dimensions(gm_cli *cli, const char *flag, uint32_t extents[3]);
 
 /* What --device names, or the default. It lasts until the exit. */
 const gm_device *gm_cli_device(gm_cli *cli);
+/* NULL without --device. */
+const gm_device *gm_cli_asked_device(gm_cli *cli);
 
 /* Exits with cli->error unless `status` is GM_OK. */
 void gm_cli_check(gm_cli *cli, gm_status status);

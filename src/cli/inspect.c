@@ -9,10 +9,6 @@ gm_inspect_options gm_cli_inspect(gm_cli *cli) {
                                 .arch = gm_cli_value(cli, "--arch")};
 }
 
-const gm_device *gm_cli_asked_device(gm_cli *cli) {
-    return gm_cli_has(cli, "--device") ? gm_cli_device(cli) : NULL;
-}
-
 static gm_result *run(gm_cli *cli) {
     gm_inspect_options options = gm_cli_inspect(cli);
     const char **paths = gm_cli_alloc(cli, cli->argument_count + 1, sizeof *paths);

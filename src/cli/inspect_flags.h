@@ -14,7 +14,5 @@
 /* clang-format on */
 
 gm_inspect_options gm_cli_inspect(gm_cli *cli);
-/* NULL without --device, so that each kernel is judged on its own architecture. */
-const gm_device *gm_cli_asked_device(gm_cli *cli);
 
 #endif

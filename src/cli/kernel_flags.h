@@ -18,7 +18,8 @@
                        "buffer TYPE:COUNT[:FILL], such as f32:1048576", .repeats = true},          \
     {"--symbol", "NAME=BUFFER", "fill a __constant__ or __device__ variable", .repeats = true},    \
     {"--dynamic-smem", "S", "dynamic shared memory per block, such as 48KiB"},                     \
-    {"--regs", "R", "registers per thread; by default from ptxas, else estimated"},                \
+    {"--regs", "R", "registers per thread; by default from ptxas, else estimated",                 \
+     .alias = "--registers"},                                                                      \
     {"--compiler", "nvcc|builtin", "who reads a .cu file; by default nvcc where there is one"},    \
     {"-I", "FOLDER", "where nvcc looks for headers", .repeats = true},                             \
     {"-D", "NAME[=VALUE]", "define a macro", .repeats = true},                                     \

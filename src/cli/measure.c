@@ -26,7 +26,7 @@ static gm_result *run_pipeline(gm_cli *cli, uint32_t runs) {
     gm_pipeline_options options = gm_cli_pipeline_options(cli);
     gm_measure_options measuring = {sizeof measuring, .runs = runs};
     const gm_pipeline *pipeline = gm_cli_pipeline(cli);
-    const gm_device *device = gm_cli_card_device(cli);
+    const gm_device *device = gm_cli_asked_device(cli);
     gm_card *card = gm_cli_card(cli);
     gm_result *result;
     gm_cli_card_done(
@@ -54,7 +54,7 @@ static gm_result *run(gm_cli *cli) {
                      gm_measure_source(kernel, gm_cli_device(cli), &launch, &result, &cli->error));
         return result;
     }
-    const gm_device *device = gm_cli_card_device(cli);
+    const gm_device *device = gm_cli_asked_device(cli);
     gm_card *card = gm_cli_card(cli);
     gm_cli_card_done(cli, card,
                      gm_measure(card, kernel, device, &launch, &options, &result, &cli->error));

@@ -2,7 +2,7 @@
 
 static gm_result *run(gm_cli *cli) {
     gm_validate_options options = {sizeof options, gm_cli_value(cli, "--only")};
-    const gm_device *device = gm_cli_card_device(cli);
+    const gm_device *device = gm_cli_asked_device(cli);
     gm_card *card = gm_cli_card(cli);
     gm_result *result;
     gm_cli_card_done(cli, card, gm_validate(card, device, &options, &result, &cli->error));

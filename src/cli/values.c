@@ -92,3 +92,7 @@ const gm_device *gm_cli_device(gm_cli *cli) {
     gm_cli_defer(cli, gm_cli_release_device, device);
     return device;
 }
+
+const gm_device *gm_cli_asked_device(gm_cli *cli) {
+    return gm_cli_has(cli, "--device") ? gm_cli_device(cli) : NULL;
+}

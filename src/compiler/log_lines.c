@@ -1,11 +1,9 @@
 #include "src/compiler/log_lines.h"
 
+#include "model/base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
 
 /* escape: ESC '[' parameters final | ESC ']' text (BEL | ESC) | ESC '(' any | ESC any */
 static size_t escape_length(const char *at) {
@@ -53,7 +51,7 @@ bool gm_take_count(const char **text, uint32_t *count) {
     if (!digits || digits > 9)
         return false;
     *count = 0;
-    for (; is_digit(**text); ++*text)
+    for (; gm_is_digit(**text); ++*text)
         *count = *count * 10 + (uint32_t)(**text - '0');
     return true;
 }

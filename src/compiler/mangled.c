@@ -47,10 +47,6 @@ static void expect(reader *r, const char *text) {
         give_up(r);
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static const char *join(reader *r, const char *a, const char *b, const char *c) {
     r->written += strlen(a) + strlen(b) + strlen(c);
     if (r->written > MAX_WRITTEN_BYTES)
@@ -73,8 +69,8 @@ static type remember(reader *r, type t) {
 
 static size_t read_number(reader *r, size_t base) {
     size_t number = 0;
-    for (; is_digit(*r->at) || (base > 10 && *r->at >= 'A' && *r->at <= 'Z'); r->at++) {
-        number = number * base + (size_t)(is_digit(*r->at) ? *r->at - '0' : *r->at - 'A' + 10);
+    for (; gm_is_digit(*r->at) || (base > 10 && *r->at >= 'A' && *r->at <= 'Z'); r->at++) {
+        number = number * base + (size_t)(gm_is_digit(*r->at) ? *r->at - '0' : *r->at - 'A' + 10);
         if (number > MAX_STEPS)
             give_up(r);
     }
@@ -262,7 +258,7 @@ static const char *read_name(reader *r, bool is_function) {
         descend(r);
         const char *name = join(r, function, "::", read_name(r, is_function));
         r->depth--;
-        if (r->at[0] == '_' && is_digit(r->at[1]))
+        if (r->at[0] == '_' && gm_is_digit(r->at[1]))
             r->at += 2;
         return name;
     }

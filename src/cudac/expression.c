@@ -1,6 +1,7 @@
 /* The grammar of expressions. */
 #include "src/cudac/parser.h"
 
+static const gm_c_node *assignment(gm_c_parser *parser);
 static const gm_c_node *unary(gm_c_parser *parser);
 
 /* Keeps a node whose last token has just been taken. */
@@ -36,7 +37,7 @@ const gm_c_node *gm_c_construction(gm_c_parser *parser, const gm_c_type *type) {
 
 /* initializer: "{" list "}" | assignment */
 const gm_c_node *gm_c_initializer(gm_c_parser *parser) {
-    return gm_c_is(parser->at, "{") ? gm_c_construction(parser, NULL) : gm_c_assignment(parser);
+    return gm_c_is(parser->at, "{") ? gm_c_construction(parser, NULL) : assignment(parser);
 }
 
 /* named-cast: ("static_cast" | "reinterpret_cast" | ...) "<" type-name ">" "(" expression ")" */
@@ -206,13 +207,13 @@ const gm_c_node *gm_c_conditional(gm_c_parser *parser) {
     gm_c_enter(parser, node.token->place);
     node.b = gm_c_expression(parser);
     gm_c_expect(parser, ":");
-    node.c = gm_c_assignment(parser);
+    node.c = assignment(parser);
     gm_c_leave(parser);
     return finish(parser, node);
 }
 
 /* assignment: conditional (assignment-operator initializer)? */
-const gm_c_node *gm_c_assignment(gm_c_parser *parser) {
+static const gm_c_node *assignment(gm_c_parser *parser) {
     const gm_c_node *target = gm_c_conditional(parser);
     if (!gm_c_among(parser->at->text, "= += -= *= /= %= &= |= ^= <<= >>="))
         return target;
@@ -225,10 +226,10 @@ const gm_c_node *gm_c_assignment(gm_c_parser *parser) {
 
 /* expression: assignment ("," assignment)* */
 const gm_c_node *gm_c_expression(gm_c_parser *parser) {
-    const gm_c_node *left = gm_c_assignment(parser);
+    const gm_c_node *left = assignment(parser);
     while (gm_c_is(parser->at, ",")) {
         gm_c_node node = {GM_C_COMMA, gm_c_take(parser), left->first, .a = left};
-        node.b = gm_c_assignment(parser);
+        node.b = assignment(parser);
         left = finish(parser, node);
     }
     return left;

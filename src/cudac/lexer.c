@@ -1,5 +1,7 @@
 #include "src/cudac/token.h"
 
+#include "model/base/text.h"
+
 enum { MAX_TOKENS = 1000000, MAX_WORD = 1024, MAX_WRITTEN = 200, MAX_RAW_DELIMITER = 16 };
 
 typedef struct lexer {
@@ -9,12 +11,9 @@ typedef struct lexer {
     uint32_t indent;
 } lexer;
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static bool is_word_part(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || is_digit(c);
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
+           gm_is_digit(c);
 }
 
 static bool is_blank(char c) {
@@ -119,7 +118,7 @@ static const char *punctuator_end(const char *at, gm_c_token_kind *kind) {
 
 static const char *token_end(const lexer *in, gm_c_token_kind *kind) {
     const char *at = in->at;
-    if (is_digit(*at) || (*at == '.' && is_digit(at[1]))) {
+    if (gm_is_digit(*at) || (*at == '.' && gm_is_digit(at[1]))) {
         *kind = GM_C_NUMBER;
         return number_end(at);
     }

@@ -67,7 +67,6 @@ const gm_c_token *gm_c_skip_brackets(gm_c_parser *parser, const gm_c_token *open
 /* qualified-name: "::"? word ("::" word)* */
 const char *gm_c_qualified_name(gm_c_parser *parser);
 const gm_c_node *gm_c_expression(gm_c_parser *parser);
-const gm_c_node *gm_c_assignment(gm_c_parser *parser);
 const gm_c_node *gm_c_conditional(gm_c_parser *parser);
 /* An assignment, or a list in braces. */
 const gm_c_node *gm_c_initializer(gm_c_parser *parser);

@@ -50,16 +50,12 @@ const gm_c_type *gm_c_new_record(gm_task *task, const char *name) {
     return keep(task, (gm_c_type){GM_C_RECORD, .record = record});
 }
 
-static uint64_t round_up(uint64_t bytes, uint32_t align) {
-    return (bytes + align - 1) / align * align;
-}
-
 void gm_c_add_field(gm_task *task, gm_c_record *record, gm_c_field field, uint32_t align) {
     const gm_c_record *inner = gm_c_innermost(field.type)->record;
     uint32_t depth = field.type->depth + (inner ? inner->depth : 0) + 1;
     uint32_t natural = gm_c_align(field.type);
     align = GM_MAX(align, natural);
-    field.offset = record->is_union ? 0 : round_up(record->bytes, align);
+    field.offset = record->is_union ? 0 : GM_ALIGN_UP(record->bytes, align);
     field.first_scalar = record->scalar_count;
     uint64_t end = field.offset + gm_c_bytes(field.type);
     record->bytes = GM_MAX(record->bytes, end);
@@ -76,7 +72,7 @@ void gm_c_add_field(gm_task *task, gm_c_record *record, gm_c_field field, uint32
 
 void gm_c_complete_record(gm_c_record *record, uint32_t align) {
     record->align = GM_MAX(record->align, align);
-    record->bytes = round_up(GM_MAX(record->bytes, 1), record->align);
+    record->bytes = GM_ALIGN_UP(GM_MAX(record->bytes, 1), record->align);
     if (record->is_union)
         record->scalar_count = record->bytes / GM_MIN(record->align, 4);
     record->is_complete = true;

@@ -15,10 +15,6 @@ typedef struct spelling {
 
 typedef enum match { NO_MATCH, PART, SHORT_FORM, EXACT } match;
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 /* The 5 of "SXM5" is dropped: people leave it out, and so do the ids. */
 static spelling spell(const char *name) {
     spelling out = {0};
@@ -28,7 +24,7 @@ static spelling spell(const char *name) {
         bool separates = strchr(" -_\t\"", *c) != NULL;
         if (!separates && !in_word && out.words < MOST_WORDS)
             out.starts[out.words++] = length;
-        bool is_socket_number = in_word && length >= 3 && is_digit(*c) && !is_digit(c[1]) &&
+        bool is_socket_number = in_word && length >= 3 && gm_is_digit(*c) && !gm_is_digit(c[1]) &&
                                 !strcmp(out.letters + length - 3, "sxm");
         in_word = !separates;
         if (in_word && !is_socket_number)
@@ -127,9 +123,9 @@ static uint32_t capability_in(const char *typed) {
             at += strlen(prefixes[i]);
     bool has_prefix = at != typed;
     uint32_t number = 0;
-    for (int i = 0; i < 3 && is_digit(*at); i++)
+    for (int i = 0; i < 3 && gm_is_digit(*at); i++)
         number = number * 10 + (uint32_t)(*at++ - '0');
-    if (at[0] == '.' && is_digit(at[1])) {
+    if (at[0] == '.' && gm_is_digit(at[1])) {
         number = number * 10 + (uint32_t)(at[1] - '0');
         at += 2;
     } else if (!has_prefix) {

@@ -4,12 +4,8 @@
 
 #include <string.h>
 
-static int lower(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 bool gm_same_letters(const char *a, const char *b) {
-    while (*a && lower(*a) == lower(*b))
+    while (*a && gm_lower(*a) == gm_lower(*b))
         a++, b++;
     return !*a && !*b;
 }
@@ -119,7 +115,7 @@ size_t gm_yaml_choice(gm_task *task, const gm_yaml *node, const char *const *cho
 static bool can_stay_plain(const char *text) {
     size_t length = strlen(text);
     for (size_t i = 0; i < length; i++) {
-        int c = lower(text[i]);
+        int c = gm_lower(text[i]);
         bool in_word = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
         if (!in_word && (i == 0 || !strchr(" .-+/;", c)))
             return false;

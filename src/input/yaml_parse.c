@@ -92,10 +92,6 @@ static void scalar(reader *in, gm_yaml *result) {
     result->snippet = gm_yaml_locate(in->task, &in->cursor, &in->event, result->text);
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 /* Inside [ ] or { } a comma ends a plain scalar, even that of min(n, 8) or {n: 1,500}. */
 static void check_not_split(reader *in, const gm_yaml *item, bool in_map) {
     const char *after = in->cursor.at;
@@ -107,7 +103,7 @@ static void check_not_split(reader *in, const gm_yaml *item, bool in_map) {
     if (open > 0 && after[strspn(after, " ")] == ',')
         gm_fail_hint(in->task, item->place, quote_hint,
                      "YAML splits this value at the comma after '%.80s'", item->text);
-    if (in_map && is_digit(after[-1]) && after[0] == ',' && is_digit(after[1]))
+    if (in_map && gm_is_digit(after[-1]) && after[0] == ',' && gm_is_digit(after[1]))
         gm_fail_hint(in->task, item->place,
                      "write one number without commas, and put several in quotes or [ ]",
                      "the comma after '%.80s' is ambiguous: YAML ends the value there", item->text);

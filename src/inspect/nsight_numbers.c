@@ -17,10 +17,6 @@ typedef struct spelling {
     const char *exponent;
 } spelling;
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 /* Spaces and apostrophes only ever separate thousands. */
 static size_t thousands_mark_length(const char *at) {
     static const char *const marks[] = {" ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99"};
@@ -36,9 +32,9 @@ static size_t thousands_mark_length(const char *at) {
 static bool spell(const char *at, spelling *out) {
     *out = (spelling){.exponent = ""};
     for (size_t skip = 1; out->length < LONGEST_NUMBER; at += skip, skip = 1) {
-        if (is_digit(*at)) {
+        if (gm_is_digit(*at)) {
             out->digits[out->length++] = *at;
-        } else if (out->length && (*at == '.' || *at == ',') && is_digit(at[1])) {
+        } else if (out->length && (*at == '.' || *at == ',') && gm_is_digit(at[1])) {
             out->last_mark = *at;
             if (!out->marks++)
                 out->first_mark = *at;
@@ -47,7 +43,7 @@ static bool spell(const char *at, spelling *out) {
             break;
         }
     }
-    if ((*at == 'e' || *at == 'E') && is_digit(at[1 + (at[1] == '+' || at[1] == '-')])) {
+    if ((*at == 'e' || *at == 'E') && gm_is_digit(at[1 + (at[1] == '+' || at[1] == '-')])) {
         out->exponent = at;
         at += 2 + strspn(at + 2, "0123456789");
     }

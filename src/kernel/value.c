@@ -150,10 +150,6 @@ static gm_type field_type(const reading *in, const gm_parameter *declared, gm_sn
     return is_long || number.integer < INT32_MIN || number.integer > UINT32_MAX ? GM_S64 : GM_U32;
 }
 
-static uint32_t round_up(uint32_t bytes, uint32_t align) {
-    return (bytes + align - 1) / align * align;
-}
-
 /* value: '{' value (',' value)* '}' | field, laid out by C's rules */
 static layout lay_out(const reading *in, const gm_parameter *declared, gm_snippet text,
                       const char *name, int depth) {
@@ -178,7 +174,7 @@ static layout lay_out(const reading *in, const gm_parameter *declared, gm_snippe
         const char *path = member ? gm_format(task, "%.100s.%.100s", name, member->name)
                                   : gm_format(task, "%.100s.%zu", name, i);
         layout inner = lay_out(in, member ? member : declared, parts.items[i], path, depth + 1);
-        uint32_t start = round_up(whole.bytes, inner.align);
+        uint32_t start = GM_ALIGN_UP(whole.bytes, inner.align);
         GM_EACH (field, part, inner.fields) {
             part->offset += start;
             GM_PUSH(task, whole.fields, *part);
@@ -186,7 +182,7 @@ static layout lay_out(const reading *in, const gm_parameter *declared, gm_snippe
         whole.bytes = start + inner.bytes;
         whole.align = GM_MAX(whole.align, inner.align);
     }
-    whole.bytes = round_up(whole.bytes, whole.align);
+    whole.bytes = GM_ALIGN_UP(whole.bytes, whole.align);
     return whole;
 }
 
@@ -201,7 +197,7 @@ static layout struct_layout(const reading *in, gm_snippet text) {
                      : member->type == GM_U32 || member->type == GM_S32
                          ? "int"
                          : gm_buffer_type_name(types.task, member->type));
-    if (round_up(whole.bytes, GM_MAX(variable->align, 1U)) != variable->bytes)
+    if (GM_ALIGN_UP(whole.bytes, GM_MAX(variable->align, 1U)) != variable->bytes)
         gm_fail_hint(types.task, text.start,
                      "give every field in '{...}', in quotes, with a cast on those that are not "
                      "an int or a float: '{f32:n, (long)n, (double)0.5}'",

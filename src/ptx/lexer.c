@@ -1,12 +1,10 @@
 #include "src/ptx/lexer.h"
 
+#include "model/base/text.h"
+
 enum { MAX_FLOAT_LENGTH = 127 };
 
 static const char TRUNCATED[] = "the file seems to be cut short; generate or copy it again";
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
 
 /* One bit for each of the 128 ASCII characters: letters, digits, '_' and '$'. */
 static bool is_name_part(char c) {
@@ -76,7 +74,7 @@ static const char *skip_string(const gm_ptx_lexer *lexer, const char *start) {
 }
 
 static unsigned digit_value(char c) {
-    if (is_digit(c))
+    if (gm_is_digit(c))
         return (unsigned)(c - '0');
     return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)((c | 32) - 'a' + 10) : 16;
 }
@@ -124,7 +122,7 @@ static const char *read_number(gm_ptx_lexer *lexer, const char *at) {
     default: break;
     }
     const char *after = at;
-    while (is_digit(*after))
+    while (gm_is_digit(*after))
         after++;
     if (*after == '.' || (*after | 32) == 'e')
         return read_decimal_float(lexer, at);
@@ -182,7 +180,7 @@ static const char *skip_punctuation(gm_ptx_lexer *lexer, const char *at) {
 void gm_ptx_advance(gm_ptx_lexer *lexer) {
     const char *at = skip_space(lexer, lexer->at), *end;
     gm_ptx_token *token = &lexer->token;
-    if (is_digit(*at) || (at[0] == '.' && is_digit(at[1]))) {
+    if (gm_is_digit(*at) || (at[0] == '.' && gm_is_digit(at[1]))) {
         end = skip_number(lexer, at);
     } else if (is_name_part(*at) || (at[0] == '%' && is_name_part(at[1]))) {
         token->kind = GM_PTX_NAME;

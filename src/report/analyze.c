@@ -27,10 +27,6 @@ static const char *show_extents(gm_task *task, const json_t *extents) {
     return text.bytes;
 }
 
-static const char *time_at(gm_task *task, const json_t *node, const char *path) {
-    return gm_show_time(task, gm_get_number(node, path));
-}
-
 static const char *bytes_at(gm_task *task, const json_t *node, const char *path) {
     return gm_show_si(task, gm_get_number(node, path), "B");
 }
@@ -52,7 +48,7 @@ static void write_verdict(gm_page *page, const json_t *result) {
     }
     gm_page_paragraph(page, "%s",
                       gm_styled(page, GM_STRONG, "%s takes %s on %s, limited by %s.", name,
-                                time_at(page->task, result, "time.us"), device,
+                                gm_time_at(page->task, result, "time.us"), device,
                                 gm_get_text(result, "time.limited_by")));
     gm_page_paragraph(page, "%s", gm_get_text(result, "time.explanation"));
     const char *left_out = gm_get_text(result, "unmodelled[0].instruction");
@@ -69,9 +65,9 @@ static void write_range(gm_page *page, const json_t *result) {
     const char **reasons = GM_NEW(task, const char *, count);
     for (size_t i = 0; i < count; i++)
         reasons[i] = json_string_value(json_array_get(gm_get(result, "time.range_reasons"), i));
-    gm_page_field(page, "Range", "%s to %s, from a %s L2%s%s", time_at(task, result, "time.low_us"),
-                  time_at(task, result, "time.high_us"), gm_get_text(result, "cache"),
-                  count ? "; wider than usual, as " : "",
+    gm_page_field(page, "Range", "%s to %s, from a %s L2%s%s",
+                  gm_time_at(task, result, "time.low_us"), gm_time_at(task, result, "time.high_us"),
+                  gm_get_text(result, "cache"), count ? "; wider than usual, as " : "",
                   gm_show_series(task, reasons, count, "and"));
 }
 
@@ -164,7 +160,7 @@ static void write_roof(gm_page *page, const json_t *roofline) {
     gm_task *task = page->task;
     const char *bound = gm_get_text(roofline, "bound");
     double percent = gm_get_number(roofline, "achieved_percent");
-    const char *floor = time_at(task, roofline, "time_us");
+    const char *floor = gm_time_at(task, roofline, "time_us");
     if (percent < NEAR_ROOF_PERCENT && gm_get_number(roofline, "bytes") == 0)
         gm_page_field(page, "Roofline",
                       "no DRAM traffic, so no memory roof; the arithmetic alone takes %s", floor);

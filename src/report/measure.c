@@ -4,10 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char *time_at(gm_page *page, const json_t *result, const char *path) {
-    return gm_show_time(page->task, gm_get_number(result, path));
-}
-
 static void write_verdict(gm_page *page, const json_t *result) {
     gm_task *task = page->task;
     const char *pipeline = gm_get_text(result, "pipeline"), *device = gm_get_text(result, "device");
@@ -20,17 +16,17 @@ static void write_verdict(gm_page *page, const json_t *result) {
     }
     gm_page_paragraph(page, "%s",
                       gm_styled(page, GM_STRONG, "%s takes %s on %s.", kernel,
-                                time_at(page, result, "measured.time.us"),
+                                gm_time_at(page->task, result, "measured.time.us"),
                                 gm_card_phrase(task, result)));
     if (gm_get(result, "time.us"))
         gm_page_paragraph(
-            page, "The model says %s on %s (%s).", time_at(page, result, "time.us"), device,
-            gm_show_error(task, gm_get_number(result, "comparisons[0].error_percent")));
+            page, "The model says %s on %s (%s).", gm_time_at(page->task, result, "time.us"),
+            device, gm_show_error(task, gm_get_number(result, "comparisons[0].error_percent")));
     gm_page_paragraph(page, "That is the median of %s from a %s L2; half took %s to %s.",
                       gm_show_plural(task, gm_get_number(result, "measured.time.runs"), "run"),
                       pipeline ? "cold" : gm_get_text(result, "cache"),
-                      time_at(page, result, "measured.time.first_quartile_us"),
-                      time_at(page, result, "measured.time.third_quartile_us"));
+                      gm_time_at(page->task, result, "measured.time.first_quartile_us"),
+                      gm_time_at(page->task, result, "measured.time.third_quartile_us"));
 }
 
 static void write_comparisons(gm_page *page, const json_t *result) {

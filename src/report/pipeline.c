@@ -16,10 +16,6 @@ static const struct part {
              {"host", "host", "host work", 'h'},
              {"launches", "launch", "launching", 'l'}};
 
-static const char *time_at(gm_page *page, const json_t *node, const char *path) {
-    return gm_show_time(page->task, gm_get_number(node, path));
-}
-
 static const char *percent_at(gm_page *page, const json_t *node, const char *path) {
     return gm_show_percent(page->task, gm_get_number(node, path));
 }
@@ -32,10 +28,10 @@ static void write_verdict(gm_page *page, const json_t *result) {
                 page->task, ", %s of it in %s",
                 percent_at(page, gm_get(gm_get(result, "critical_path"), limiter), "percent"),
                 part->words);
-    gm_page_paragraph(page, "%s",
-                      gm_styled(page, GM_STRONG, "%s takes %s on %s%s.",
-                                gm_get_text(result, "pipeline"), time_at(page, result, "time.us"),
-                                gm_get_text(result, "device"), cause));
+    gm_page_paragraph(
+        page, "%s",
+        gm_styled(page, GM_STRONG, "%s takes %s on %s%s.", gm_get_text(result, "pipeline"),
+                  gm_time_at(page->task, result, "time.us"), gm_get_text(result, "device"), cause));
     if (!limiter)
         return;
     const char *busy = percent_at(page, result, "gpu.busy_percent");
@@ -94,7 +90,7 @@ static void write_timeline(gm_page *page, const json_t *result, const char *head
                      gm_shorten(page, *track, GM_LABEL_COLUMNS - 1),
                      draw_track(task, result, *track, columns));
     gm_page_line(page, "%*s0%*s", GM_LABEL_COLUMNS, "", (int)columns + 1,
-                 time_at(page, result, "time.us"));
+                 gm_time_at(page->task, result, "time.us"));
     gm_page_field(
         page, "", "%s",
         gm_styled(page, GM_FAINT, "# kernel  = copy  h host work  l launch  . mostly idle"));
@@ -111,7 +107,7 @@ static void write_critical_path(gm_page *page, const json_t *result) {
         if (!(gm_get_number(share, "us") > 0))
             continue;
         gm_table_cell(&table, "%s", part->words);
-        gm_table_cell(&table, "%s", time_at(page, share, "us"));
+        gm_table_cell(&table, "%s", gm_time_at(page->task, share, "us"));
         gm_table_cell(&table, "%s", percent_at(page, share, "percent"));
     }
     gm_table_end(&table);
@@ -125,8 +121,8 @@ static void write_step(gm_table *table, const json_t *step) {
     gm_table_cell(table, "%s", gm_get_text(step, "name"));
     gm_table_cell(table, "%s", isnan(stream) ? "host" : gm_format(page->task, "%.0f", stream));
     gm_table_cell(table, "%s", gm_show_count(page->task, runs));
-    gm_table_cell(table, "%s", runs > 0 ? time_at(page, step, "each_us") : "");
-    gm_table_cell(table, "%s", runs > 0 ? time_at(page, step, "total_us") : "");
+    gm_table_cell(table, "%s", runs > 0 ? gm_time_at(page->task, step, "each_us") : "");
+    gm_table_cell(table, "%s", runs > 0 ? gm_time_at(page->task, step, "total_us") : "");
     gm_table_cell(table, "%s", is_critical ? percent_at(page, step, "critical_percent") : "");
 }
 

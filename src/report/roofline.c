@@ -3,10 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char *time_at(gm_page *page, const json_t *node, const char *path) {
-    return gm_show_time(page->task, gm_get_number(node, path));
-}
-
 static const char *amount_at(gm_page *page, const json_t *node, const char *path,
                              const char *unit) {
     return gm_show_si(page->task, gm_get_number(node, path), unit);
@@ -22,7 +18,7 @@ static void write_flip(gm_page *page, const json_t *flips) {
     gm_page_paragraph(page, "%s on %s it is memory-bound, at %s.",
                       gm_styled(page, GM_WARN, "Tensor cores would flip that:"),
                       gm_show_series(page->task, pipes, count, "or"),
-                      time_at(page, flips, "[0].time_us"));
+                      gm_time_at(page->task, flips, "[0].time_us"));
 }
 
 static void write_verdict(gm_page *page, const json_t *result, const json_t *roofline) {
@@ -30,7 +26,8 @@ static void write_verdict(gm_page *page, const json_t *result, const json_t *roo
     gm_page_paragraph(page, "%s",
                       gm_styled(page, GM_STRONG, "%s-bound on %s (%s): at least %s.",
                                 memory ? "Memory" : "Compute", gm_get_text(result, "device"),
-                                gm_get_text(roofline, "pipe"), time_at(page, roofline, "time_us")));
+                                gm_get_text(roofline, "pipe"),
+                                gm_time_at(page->task, roofline, "time_us")));
     write_flip(page, gm_get(roofline, "tensor_flips"));
 }
 
@@ -47,11 +44,11 @@ static void write_work(gm_page *page, const json_t *result, const json_t *roofli
                   gm_show_number(task, gm_get_number(roofline, "ridge")));
     gm_page_field(page, "Memory", "%s at %s takes %s", amount_at(page, roofline, "bytes", "B"),
                   amount_at(page, roofline, "bandwidth", "B/s"),
-                  time_at(page, roofline, "memory_time_us"));
+                  gm_time_at(page->task, roofline, "memory_time_us"));
     gm_page_field(page, "Arithmetic", "%s at %s takes %s",
                   amount_at(page, roofline, "flops", "FLOP"),
                   amount_at(page, roofline, "peak_flops", "FLOP/s"),
-                  time_at(page, roofline, "compute_time_us"));
+                  gm_time_at(page->task, roofline, "compute_time_us"));
     gm_page_field(page, "Roof", "%s, which is %s of the peak",
                   amount_at(page, roofline, "attainable_flops", "FLOP/s"),
                   gm_show_percent(task, gm_get_number(roofline, "attainable_percent")));
@@ -62,7 +59,7 @@ static void write_measured(gm_page *page, const json_t *measured) {
         return;
     bool above = gm_get_flag(measured, "above_roof");
     gm_page_field(
-        page, "Measured", "%s is %s: %s and %s", time_at(page, measured, "time_us"),
+        page, "Measured", "%s is %s: %s and %s", gm_time_at(page->task, measured, "time_us"),
         gm_styled(page, above ? GM_BAD : GM_STRONG, "%s of the roof",
                   gm_show_percent(page->task, gm_get_number(measured, "percent_of_roof"))),
         amount_at(page, measured, "flops", "FLOP/s"),
@@ -86,7 +83,7 @@ static void write_pipes(gm_page *page, const json_t *roofline) {
         gm_table_cell(&table, "%s", amount_at(page, pipe, "peak_flops", "FLOP/s"));
         gm_table_cell(&table, "%s", gm_show_number(page->task, gm_get_number(pipe, "ridge")));
         gm_table_cell(&table, "%s", gm_get_text(pipe, "bound"));
-        gm_table_cell(&table, "%s", time_at(page, pipe, "time_us"));
+        gm_table_cell(&table, "%s", gm_time_at(page->task, pipe, "time_us"));
     }
     gm_table_end(&table);
 }
@@ -105,7 +102,7 @@ static void write_narrower(gm_page *page, const json_t *roofline) {
         gm_table_cell(&table, "%s", gm_get_text(type, "pipe"));
         gm_table_cell(&table, "%s", amount_at(page, type, "bytes", "B"));
         gm_table_cell(&table, "%s", gm_get_text(type, "bound"));
-        gm_table_cell(&table, "%s", time_at(page, type, "time_us"));
+        gm_table_cell(&table, "%s", gm_time_at(page->task, type, "time_us"));
         gm_table_cell(&table, "%sx", gm_show_number(page->task, gm_get_number(type, "speedup")));
     }
     gm_table_end(&table);

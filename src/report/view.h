@@ -12,6 +12,10 @@ typedef struct gm_view {
     gm_picture *picture; /* what --svg draws, or NULL */
 } gm_view;
 
+static inline const char *gm_time_at(gm_task *task, const json_t *node, const char *path) {
+    return gm_show_time(task, gm_get_number(node, path));
+}
+
 extern const gm_view gm_occupancy_view, gm_roofline_view, gm_coalesce_view, gm_banks_view,
     gm_analyze_view, gm_sweep_view, gm_pipeline_view, gm_inspect_view, gm_diff_view,
     gm_devices_view, gm_validate_view, gm_measure_view, gm_calibrate_view;

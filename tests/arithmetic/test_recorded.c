@@ -36,7 +36,7 @@ static uint64_t execute(const gm_inst *inst, const uint64_t *sources, uint64_t r
     case GM_OP_ADDRESS:
     case GM_OP_LABEL:
     case GM_OP_EXIT: return 0;
-    default: ck_abort_msg("%s holds a %s", inst->place.source->name, gm_op_name(inst->op));
+    default: ck_abort_msg("%s holds operation %d", inst->place.source->name, inst->op);
     }
     return 0;
 }

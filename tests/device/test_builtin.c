@@ -30,10 +30,6 @@ static const char *cell(row from, const char *column) {
     }
 }
 
-static const gm_device *named(const char *name) {
-    return gm_device_named(test_task(), name, GM_NOWHERE, NULL);
-}
-
 typedef struct column {
     const char *name, *field;
     double unit;
@@ -66,10 +62,10 @@ START_TEST(a_gpu_has_its_published_figures) {
                                      {"tensor_fp4", "peaks.tensor_fp4", 1e12},
                                      {"host_link_gb_s_per_direction", "host_link.bandwidth", 1e9}};
     row from = row_of("tests/device/data/gpus.csv", _i);
-    const gm_device *device = named(cell(from, "id"));
+    const gm_device *device = device_named(cell(from, "id"));
     const char *unverified = gm_format(test_task(), " %s ", cell(from, "unverified"));
     ck_assert_str_eq(device->gpu.id, cell(from, "id"));
-    ck_assert_str_eq(named(cell(from, "driver_name"))->gpu.id, device->gpu.id);
+    ck_assert_str_eq(device_named(cell(from, "driver_name"))->gpu.id, device->gpu.id);
     ck_assert_str_eq(gm_device_for_driver_name(test_task(), device->name)->gpu.id, device->gpu.id);
     ck_assert_str_eq(gm_format(test_task(), "%u.%u", device->gpu.major, device->gpu.minor),
                      cell(from, "cc"));
@@ -102,7 +98,7 @@ START_TEST(an_architecture_has_its_published_limits) {
         {"fp16_per_sm_clk", "pipes.fp16.rate", 1},
         {"sfu_per_sm_clk", "pipes.sfu.rate", 1}};
     row from = row_of("tests/device/data/architectures.csv", _i);
-    const gm_device *device = named(cell(from, "cc"));
+    const gm_device *device = device_named(cell(from, "cc"));
     const gm_sm_limits *limits = &device->gpu.limits;
     for (size_t i = 0; i < GM_COUNT(columns); i++)
         check_column(device, from, &columns[i]);
@@ -119,7 +115,7 @@ START_TEST(an_architecture_has_its_published_limits) {
 END_TEST
 
 START_TEST(a_gpu_has_every_timing_figure) {
-    const gm_device *device = named(cell(row_of("tests/device/data/gpus.csv", _i), "id"));
+    const gm_device *device = device_named(cell(row_of("tests/device/data/gpus.csv", _i), "id"));
     const gm_gpu *gpu = &device->gpu;
     for (size_t i = 0; i < gm_field_count; i++) {
         gm_device_figure figure = gm_device_figure_at(test_task(), device, gm_fields[i].path);
@@ -176,7 +172,7 @@ static const char *const spellings[][2] = {
 };
 
 START_TEST(names_are_taken_as_people_write_them) {
-    ck_assert_str_eq(named(spellings[_i][0])->gpu.id, spellings[_i][1]);
+    ck_assert_str_eq(device_named(spellings[_i][0])->gpu.id, spellings[_i][1]);
 }
 END_TEST
 
@@ -213,9 +209,9 @@ START_TEST(the_default_comes_from_the_environment) {
     gm_device *device;
     gm_error error;
     unsetenv("GPUMODEL_DEVICE");
-    ck_assert_str_eq(named(NULL)->gpu.id, "h100-sxm");
+    ck_assert_str_eq(device_named(NULL)->gpu.id, "h100-sxm");
     setenv("GPUMODEL_DEVICE", "t4", 1);
-    ck_assert_str_eq(named(NULL)->gpu.id, "t4");
+    ck_assert_str_eq(device_named(NULL)->gpu.id, "t4");
     setenv("GPUMODEL_DEVICE", "t5", 1);
     ck_assert_int_eq(gm_device_open(NULL, &device, &error), GM_INVALID);
     ck_assert_str_eq(error.file, "GPUMODEL_DEVICE");

@@ -13,16 +13,12 @@ static const gm_device *parse(const char *text) {
                                  gm_source_from_memory(task, "mine.yaml", text, strlen(text)));
 }
 
-static const gm_device *named(const char *name) {
-    return gm_device_named(test_task(), name, GM_NOWHERE, NULL);
-}
-
 static gm_device_figure figure(const gm_device *device, const char *field) {
     return gm_device_figure_at(test_task(), device, field);
 }
 
 START_TEST(inherited_figures_follow) {
-    const gm_gpu *whole = &named("h100-sxm")->gpu;
+    const gm_gpu *whole = &device_named("h100-sxm")->gpu;
     const gm_device *device =
         parse(ON_H100 "sms: 66\nclock: 1.5 GHz\ndram:\n"
                       "  bandwidth: {value: 1500 GB/s, basis: measured, source: our own test}\n");
@@ -128,7 +124,7 @@ START_TEST(a_chain_of_files_scales_from_where_a_figure_was_stated) {
     write_file("base.yaml", ON_H100 "sms: 100\npeaks.tensor_fp16: 800 TFLOP/s\n");
     const char *top =
         write_file("top.yaml", "format: 1\ndevice: top\nextends: base.yaml\nsms: 25\n");
-    const gm_device *device = named(top);
+    const gm_device *device = device_named(top);
     ck_assert_str_eq(device->extends, "mine");
     assert_within(device->gpu.peaks[GM_PEAK_TENSOR_FP16], 200e12, 1e-12);
     assert_within(device->gpu.peaks[GM_PEAK_TENSOR_BF16], 989.4e12 * 25 / 132, 1e-12);
@@ -153,7 +149,7 @@ START_TEST(a_chain_has_a_limit) {
     gm_error error;
     const char *top = write_file("0.yaml", ON_H100);
     for (int i = 1; i <= GM_MAX_DEVICE_FILES; i++) {
-        ck_assert_uint_eq(named(top)->gpu.sms, 132);
+        ck_assert_uint_eq(device_named(top)->gpu.sms, 132);
         top = write_file(gm_format(task, "%d.yaml", i),
                          gm_format(task, HEAD "extends: %d.yaml\n", i - 1));
     }

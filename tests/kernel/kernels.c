@@ -2,10 +2,6 @@
 
 #include "src/compiler/compiler.h"
 
-const gm_device *device_named(const char *name) {
-    return gm_device_named(test_task(), name, GM_NOWHERE, NULL);
-}
-
 static void release_kernel(void *kernel) {
     gm_kernel_free(kernel);
 }

@@ -8,7 +8,6 @@
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define LAUNCH(...) ((gm_launch_options){.size = sizeof(gm_launch_options), __VA_ARGS__})
 
-const gm_device *device_named(const char *name);
 /* CUDA source goes to the built-in reader. The kernel lasts for the test. */
 const gm_kernel *kernel_from(const char *name, const char *text, const gm_memory_file *files);
 /* Both on an H100. */

@@ -51,11 +51,3 @@ const json_t *json_of(run done) {
     ck_assert_msg(done.status == 0 && done.json, "status %d: %.1000s", done.status, done.err);
     return done.json;
 }
-
-const json_t *advice_of(const json_t *result, const char *kind) {
-    const json_t *list = gm_get(result, "advice");
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (strcmp(gm_get_text(json_array_get(list, i), "kind"), kind) == 0)
-            return json_array_get(list, i);
-    return NULL;
-}

@@ -19,8 +19,6 @@ const gm_error *refusal_of_text(const char *text);
 
 /* The JSON of a command that must end with status 0. */
 const json_t *json_of(run done);
-/* The advice of this kind, or NULL. */
-const json_t *advice_of(const json_t *result, const char *kind);
 
 #define assert_figure(result, key, expected)                                                       \
     assert_within(gm_get_number(result, key), expected, 1e-9)

@@ -51,7 +51,7 @@ static const struct {
 
 START_TEST(has_its_derived_price) {
     const json_t *result = schedule_on(NULL, cases[_i].steps, cases[_i].rest);
-    const json_t *advice = advice_of(result, cases[_i].kind);
+    const json_t *advice = find_advice(result, cases[_i].kind);
     ck_assert_int_eq(advice != NULL, cases[_i].us > 0);
     if (!advice)
         return;
@@ -72,7 +72,7 @@ START_TEST(the_best_comes_first) {
 /* A graph saves 1 us in each 52. */
 START_TEST(a_small_gain_is_harmless) {
     ck_assert(
-        gm_get_flag(advice_of(schedule_of("{gpu: 50 us, repeat: 100}"), "graph"), "harmless"));
+        gm_get_flag(find_advice(schedule_of("{gpu: 50 us, repeat: 100}"), "graph"), "harmless"));
 }
 
 static const struct {
@@ -84,7 +84,7 @@ static const struct {
 START_TEST(only_elementwise_kernels_are_fused) {
     const char *steps =
         gm_format(test_task(), "{kernel: examples/%s.yaml, repeat: 3}", kernels[_i].kernel);
-    ck_assert_int_eq(advice_of(schedule_of(steps), "fuse") != NULL, kernels[_i].fuses);
+    ck_assert_int_eq(find_advice(schedule_of(steps), "fuse") != NULL, kernels[_i].fuses);
 }
 
 void add_tests(TCase *tests) {

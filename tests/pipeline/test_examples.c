@@ -18,7 +18,7 @@ START_TEST(tiny_steps_cost_their_launches) {
     assert_figure(fused, "gpu.flops", 100 * 65536 * 2);
     ck_assert_str_eq(gm_get_text(tiny, "advice[0].kind"), "fuse");
     ck_assert_double_le(gm_get_number(tiny, "advice[0].time_us"), gm_get_number(fused, "time.us"));
-    assert_figure(advice_of(tiny, "graph"), "time_us",
+    assert_figure(find_advice(tiny, "graph"), "time_us",
                   gm_get_number(example("tiny_steps", "--launch=graph"), "time.us"));
 }
 

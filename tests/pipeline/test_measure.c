@@ -45,7 +45,7 @@ START_TEST(advice_is_within_20_percent_of_taking_it) {
     const json_t *before = json_of(
         GPUMODEL("pipeline", gm_format(test_task(), "examples/pipelines/%s", applied[_i].before),
                  "--json", "--device", calibrated_host()));
-    assert_within(gm_get_number(advice_of(before, applied[_i].kind), "time_us"),
+    assert_within(gm_get_number(find_advice(before, applied[_i].kind), "time_us"),
                   gm_get_number(replay(applied[_i].after), "measured.time.us"), 0.2);
 }
 

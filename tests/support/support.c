@@ -1,5 +1,7 @@
 #include "tests/support/support.h"
 
+#include "src/device/device.h"
+
 #include <fcntl.h>
 #include <ftw.h>
 #include <spawn.h>
@@ -120,4 +122,16 @@ run run_program(const char *const *arguments) {
     gm_defer(test_task(), release_json, json);
     done.json = json;
     return done;
+}
+
+const gm_device *device_named(const char *name) {
+    return gm_device_named(test_task(), name, GM_NOWHERE, NULL);
+}
+
+const json_t *find_advice(const json_t *result, const char *kind) {
+    const json_t *list = gm_get(result, "advice");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (strcmp(gm_get_text(json_array_get(list, i), "kind"), kind) == 0)
+            return json_array_get(list, i);
+    return NULL;
 }

@@ -6,6 +6,7 @@
 #include "src/result/result.h"
 
 #include <check.h>
+#include <gpumodel/device.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,6 +25,11 @@ const char *temporary_path(const char *name);
 const char *write_file(const char *name, const char *text);
 /* The rows of a JSON Lines file, as an array. */
 const json_t *read_jsonl(const char *path);
+
+/* It lasts for the test. */
+const gm_device *device_named(const char *name);
+/* A result's first advice of that kind, or NULL. */
+const json_t *find_advice(const json_t *result, const char *kind);
 
 typedef struct run {
     int status;
