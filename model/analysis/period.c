@@ -118,8 +118,8 @@ static origin origin_of(const finder *pass, gm_inst *inst) {
 }
 
 static void lengthen(gm_period *period, int axis, uint32_t another, uint32_t most) {
-    add_period(&period->blocks[axis], another,
-               most / period->blocks[(axis + 1) % 3] / period->blocks[(axis + 2) % 3]);
+    uint32_t others = period->blocks[(axis + 1) % 3] * period->blocks[(axis + 2) % 3];
+    add_period(&period->blocks[axis], another, most / GM_MAX(others, 1));
 }
 
 gm_period gm_find_period(gm_task *task, gm_executor *executor, const gm_plan *plan, uint32_t unit,
