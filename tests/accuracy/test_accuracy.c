@@ -11,7 +11,7 @@ static const struct bound {
     {"kernels", "h100-sxm", {2.8, 4, 9, 25}, 71, 79, 2},
     {"applications", "h100-sxm", {6.2, 7.7, 17, 45}, 87, 94, 2},
     {"held_out", "h100-sxm", {6.8, 11, 25, 50}, 32, 41, 2.1},
-    {"kernels", "h200-sxm", {3.6, 6, 12, 115}, 69},
+    {"kernels", "h200-sxm", {3.4, 6, 12, 115}, 69},
     {"applications", "h200-sxm", {7, 8.8, 22, 45}, 79},
     {"held_out", "h200-sxm", {7.5, 12.3, 28, 55}, 30},
 };
