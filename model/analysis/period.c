@@ -128,14 +128,12 @@ gm_period gm_find_period(gm_task *task, gm_executor *executor, const gm_plan *pl
     GM_EACH_BLOCK (block, plan->graph)
         GM_EACH_INST (inst, block)
             for (uint32_t i = 0; i < inst->result_count; i++)
-                pass.origins[inst->results[i]] = origin_of(&pass, inst);
+                pass.origins[inst->results[i]] =
+                    i ? pass.origins[inst->results[0]] : origin_of(&pass, inst);
     gm_period found = {{1, 1, 1}};
-    for (int axis = 0; axis < 3; axis++) {
-        GM_EACH_OF (gm_inst, site, plan->sites) {
-            gm_value condition = site->op == GM_OP_BRANCH ? site->sources[0] : site->guard;
-            lengthen(&found, axis, pass.origins[condition].periods[axis], most);
-        }
-    }
+    for (int axis = 0; axis < 3; axis++)
+        GM_EACH_OF (gm_inst, site, plan->sites)
+            lengthen(&found, axis, pass.origins[gm_condition_of(site)].periods[axis], most);
     for (int axis = 0; axis < 3; axis++)
         if (found.blocks[axis] > 1)
             lengthen(&found, axis, unit, most);

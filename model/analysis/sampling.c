@@ -204,7 +204,7 @@ static double *estimate_step_costs(gm_task *task, const gm_plan *plan) {
 /* Whether a branch or guard can tell one block from another. */
 static bool paths_may_differ(const gm_plan *plan) {
     GM_EACH_OF (gm_inst, site, plan->sites)
-        if (plan->values[site->op == GM_OP_BRANCH ? site->sources[0] : site->guard].taint)
+        if (plan->values[gm_condition_of(site)].taint)
             return true;
     return false;
 }

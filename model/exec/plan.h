@@ -68,4 +68,9 @@ bool gm_makes_request(const gm_inst *inst);
 void gm_spread_taint(gm_plan *plan);
 void gm_find_needed_values(gm_task *task, gm_plan *plan);
 
+/* What decides a site's path: a branch's predicate, or an access's guard. */
+static inline gm_value gm_condition_of(const gm_inst *site) {
+    return site->op == GM_OP_BRANCH ? site->sources[0] : site->guard;
+}
+
 #endif

@@ -43,7 +43,7 @@ static void place_in_window(gm_task *task, gm_layout *layout, gm_region *region,
     uint64_t *end = &layout->end[region->space];
     uint64_t room =
         region->space == GM_SPACE_PARAM ? MAX_PARAMETER_BYTES : 1U << (GM_WINDOW_BITS - 1);
-    region->start = (*end + align - 1) / align * align;
+    region->start = GM_ALIGN_UP(*end, align);
     *end = region->start + region->bytes;
     if (region->bytes > room || *end - gm_window_start(region->space) > room)
         gm_fail(task, region->variable->place, "'%s' is far too large for %s memory", region->name,
@@ -70,7 +70,7 @@ static void place_dynamic_smem(gm_layout *layout, uint32_t bytes) {
     for (uint32_t i = 1; i <= layout->region_count; i++)
         if (layout->regions[i].variable && layout->regions[i].variable->is_dynamic)
             align = GM_MAX(align, layout->regions[i].variable->align);
-    uint64_t start = (*end + align - 1) / align * align;
+    uint64_t start = GM_ALIGN_UP(*end, align);
     for (uint32_t i = 1; i <= layout->region_count; i++)
         if (layout->regions[i].variable && layout->regions[i].variable->is_dynamic) {
             layout->regions[i].start = start;

@@ -161,7 +161,7 @@ static void read_usage(reader *in, job *from, const char *line, const char *text
 
 static void read_frame(reader *in, const char *line, const char *end) {
     const char *start = end;
-    while (start > line && start[-1] >= '0' && start[-1] <= '9')
+    while (start > line && gm_is_digit(start[-1]))
         start--;
     in->figure_lines++;
     gm_pairing_figures(in->task, &in->frames, job_of(in, line, start)->number, start,
@@ -187,7 +187,7 @@ static void read_other(reader *in, const char *line) {
 static const char *usage_in(const char *message) {
     const char *text = gm_after(message, "sed ");
     bool is_usage = text && text - message > 4 && (text[-5] == 'U' || text[-5] == 'u');
-    return is_usage && *text >= '0' && *text <= '9' ? text : NULL;
+    return is_usage && gm_is_digit(*text) ? text : NULL;
 }
 
 /* tool: ('ptxas' | 'nvlink') ' '* ':'? ' '* severity, of which MSBuild adds the colon */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 static unsigned digit_value(char c) {
-    if (c >= '0' && c <= '9')
+    if (gm_is_digit(c))
         return (unsigned)(c - '0');
     c |= 0x20;
     return c >= 'a' && c <= 'f' ? (unsigned)(c - 'a' + 10) : 16;

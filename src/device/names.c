@@ -28,7 +28,7 @@ static spelling spell(const char *name) {
                                 !strcmp(out.letters + length - 3, "sxm");
         in_word = !separates;
         if (in_word && !is_socket_number)
-            out.letters[length++] = (char)(*c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
+            out.letters[length++] = (char)gm_lower(*c);
     }
     out.starts[out.words] = length;
     return out;

@@ -19,8 +19,8 @@ const gm_device *gm_device_from_text(gm_task *task, const char *name, const char
 const char *gm_id_from_name(gm_task *task, const char *name) {
     gm_text id = {task};
     for (bool gap = false; *name && id.length < 60; name++) {
-        char c = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
-        bool kept = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
+        char c = (char)gm_lower(*name);
+        bool kept = (c >= 'a' && c <= 'z') || gm_is_digit(c);
         if (kept)
             gm_print(&id, "%s%c", gap && id.length ? "-" : "", c);
         gap = !kept;

@@ -94,7 +94,7 @@ size_t gm_name_length(const char *text) {
     for (;; length++) {
         char c = text[length];
         bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-        if (!is_letter && !(length && c >= '0' && c <= '9'))
+        if (!is_letter && !(length && gm_is_digit(c)))
             return length;
     }
 }

@@ -115,8 +115,8 @@ size_t gm_yaml_choice(gm_task *task, const gm_yaml *node, const char *const *cho
 static bool can_stay_plain(const char *text) {
     size_t length = strlen(text);
     for (size_t i = 0; i < length; i++) {
-        int c = gm_lower(text[i]);
-        bool in_word = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
+        char c = (char)gm_lower(text[i]);
+        bool in_word = (c >= 'a' && c <= 'z') || gm_is_digit(c) || c == '_';
         if (!in_word && (i == 0 || !strchr(" .-+/;", c)))
             return false;
     }

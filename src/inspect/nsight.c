@@ -69,7 +69,7 @@ void gm_nsight_capability(gm_nsight *page, gm_nsight_launch *launch, const char 
     uint32_t major;
     if (!gm_take_count(&text, &major))
         return;
-    bool has_minor = (*text == '.' || *text == ',') && text[1] >= '0' && text[1] <= '9';
+    bool has_minor = (*text == '.' || *text == ',') && gm_is_digit(text[1]);
     launch->kernel.arch = gm_format(page->all->task, "sm_%u%c", major, has_minor ? text[1] : '0');
 }
 
@@ -126,7 +126,7 @@ static double number_before(gm_task *task, const char *start, const char *end) {
     const char *at = end;
     while (at > start && at[-1] != ' ')
         at--;
-    return *at >= '0' && *at <= '9' ? gm_read_double(task, at, NULL) : NAN;
+    return gm_is_digit(*at) ? gm_read_double(task, at, NULL) : NAN;
 }
 
 /* "a total of 44040192 excessive sectors (88% of the total 50331648 sectors)" */

@@ -220,7 +220,7 @@ static void read_row(reader *in, const char *text) {
         return;
     split(in, text);
     bool is_blank = in->row.length == in->cells.count;
-    bool has_id = in->positions[ID] == SIZE_MAX || (*cell(in, ID) >= '0' && *cell(in, ID) <= '9');
+    bool has_id = in->positions[ID] == SIZE_MAX || gm_is_digit(*cell(in, ID));
     if (!is_details && !in->has_launch && !is_blank && !*cell(in, NAME) &&
         in->cells.count > in->positions[NAME])
         learn_raw_columns(in, true);

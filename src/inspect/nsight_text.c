@@ -60,7 +60,7 @@ static char *find_value(char *line) {
     for (;;) {
         while (value > line && !is_blank(value[-1]))
             value--;
-        bool goes_on = value - line > 2 && value[-2] >= '0' && value[-2] <= '9' &&
+        bool goes_on = value - line > 2 && gm_is_digit(value[-2]) &&
                        (strspn(value, "0123456789") == 3 || *value == '(');
         if (!goes_on)
             return value;

@@ -145,7 +145,7 @@ static gm_type field_type(const reading *in, const gm_parameter *declared, gm_sn
     gm_number number = read_number(in, *text, false);
     if (number.is_float)
         return GM_F32;
-    bool is_long = text->text[0] >= '0' && text->text[0] <= '9' && strpbrk(text->text, "lL") &&
+    bool is_long = gm_is_digit(text->text[0]) && strpbrk(text->text, "lL") &&
                    !text->text[gm_word_length(text->text)];
     return is_long || number.integer < INT32_MIN || number.integer > UINT32_MAX ? GM_S64 : GM_U32;
 }

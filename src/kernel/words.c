@@ -53,7 +53,7 @@ size_t gm_word_length(const char *text) {
 }
 
 bool gm_is_name(const char *text) {
-    return *text && !(*text >= '0' && *text <= '9') && !text[gm_word_length(text)];
+    return *text && !gm_is_digit(*text) && !text[gm_word_length(text)];
 }
 
 bool gm_mentions(const char *text, const char *name) {

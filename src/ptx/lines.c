@@ -99,7 +99,7 @@ static uint64_t key_of(gm_ptx_loc loc) {
 }
 
 static const char *read_digits(const char *at, uint32_t *value) {
-    for (*value = 0; *at >= '0' && *at <= '9'; at++)
+    for (*value = 0; gm_is_digit(*at); at++)
         *value = *value * 10 + (uint32_t)(*at - '0');
     return at;
 }

@@ -101,7 +101,7 @@ static bool take_shape(gm_ptx_mnemonic *mnemonic, const char *word, size_t lengt
     const char *at = word;
     uint16_t shape[3] = {0};
     for (int i = 0; i < 3 && *at == "mnk"[i]; i++)
-        for (at++; *at >= '0' && *at <= '9' && shape[i] < 100; at++)
+        for (at++; gm_is_digit(*at) && shape[i] < 100; at++)
             shape[i] = (uint16_t)(shape[i] * 10 + *at - '0');
     if (at != word + length || !shape[0] || !shape[1])
         return false;

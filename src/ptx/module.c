@@ -19,7 +19,7 @@ static bool read_architecture(const gm_ptx_token *name, gm_ptx_target *target) {
     if (!digits || gm_ptx_word_index("sm compute", name->text, (size_t)(digits - name->text)) < 0)
         return false;
     target->architecture = 0;
-    for (digits++; *digits >= '0' && *digits <= '9' && target->architecture < 1000; digits++)
+    for (digits++; gm_is_digit(*digits) && target->architecture < 1000; digits++)
         target->architecture = target->architecture * 10 + (uint32_t)(*digits - '0');
     target->suffix = (char)(*digits == 'a' || *digits == 'f' ? *digits++ : 0);
     return digits == end && target->architecture >= 10;

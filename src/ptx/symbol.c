@@ -51,9 +51,9 @@ static const char *source_name(gm_task *task, const char *symbol) {
     size_t size = strlen(symbol);
     for (size_t at = size; strncmp(symbol, "_Z", 2) == 0 && at > 2; at--) {
         size_t length = 0, start = at - 1;
-        while (symbol[start] >= '0' && symbol[start] <= '9' && start < at + 3)
+        while (gm_is_digit(symbol[start]) && start < at + 3)
             length = length * 10 + (size_t)(symbol[start++] - '0');
-        if (!length || length > size - start || (symbol[start] >= '0' && symbol[start] <= '9'))
+        if (!length || length > size - start || gm_is_digit(symbol[start]))
             continue;
         const char *rest = symbol + start + length;
         bool is_scoped = symbol[2] == 'N' && strcmp(rest, "E") == 0;
