@@ -5,8 +5,9 @@
 
 static const gm_cli_option device_option =
     GM_CLI_DEVICE_OPTION("by default GPUMODEL_DEVICE, else h100-sxm");
-static const gm_cli_option svg_option = {"--svg", "FILE", "also write the picture"};
-static const gm_cli_option html_option = {"--html", "FILE", "also write a self-contained page"};
+static const gm_cli_option svg_option = {"--svg", "FILE", "also write the picture", .writes = true};
+static const gm_cli_option html_option = {"--html", "FILE", "also write a self-contained page",
+                                          .writes = true};
 static const gm_cli_option json_option = {"--json", NULL, "print one JSON object", .repeats = true};
 static const gm_cli_option help_option = {"--help", NULL, "print this help", .repeats = true,
                                           .alias = "-h"};

@@ -17,7 +17,7 @@ static gm_result *run(gm_cli *cli) {
 
 static const gm_cli_option flags[] = {
     {"--output", "FILE", "the device file to write; without it the figures are only shown",
-     .alias = "-o"},
+     .alias = "-o", .writes = true},
     {"--force", NULL, "replace that file if it exists"},
     {"--id", "ID", "the new device's id; the default is the file's name"},
     {"--only", "GROUPS",

@@ -10,7 +10,7 @@
 #define GM_CLI_CARD_OPTIONS                                                                        \
     {"--gpu", "N", "which card, from 0 as CUDA numbers them"},                                     \
     {"--no-counters", NULL, "go by timing alone, and leave the hardware's counters be"},           \
-    {"--record", "FILE", "save every raw measurement, for --replay"},                              \
+    {"--record", "FILE", "save every raw measurement, for --replay", .writes = true},              \
     {"--replay", "FILE", "answer from such a recording, with no GPU"}
 /* clang-format on */
 

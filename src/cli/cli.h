@@ -16,6 +16,7 @@ typedef struct gm_cli_option {
     bool required, repeats;
     const char *alias;   /* "-o", or NULL */
     const char *choices; /* "a|b|c", for completion, where `value` does not list them */
+    bool writes;         /* the file that it names */
 } gm_cli_option;
 
 /* A row for a command whose default device is not the usual one. */
@@ -98,8 +99,6 @@ void gm_cli_release_result(void *result);
 /* For the options of a long call, with no data. */
 gm_progress_callback gm_cli_show_progress;
 
-/* Fails where the file that a flag names, if it was given, plainly cannot be written. */
-void gm_cli_check_output(gm_cli *cli, const char *flag);
 /* As gm_save_report(). */
 void gm_cli_write_file(gm_cli *cli, const char *path, const char *text);
 

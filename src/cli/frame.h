@@ -29,7 +29,8 @@ void gm_cli_print_help(const char *name, const gm_cli_command *command);
 void gm_cli_start_progress(const gm_cli *cli);
 void gm_cli_stop_progress(void);
 
-/* Fails where --svg or --html plainly cannot be written, so that long work is not done in vain. */
+/* Fails where an output plainly cannot be written, so that long work is not done in vain, or where
+ * it would take the place of an input or of another output. */
 void gm_cli_check_outputs(gm_cli *cli);
 void gm_cli_print_result(gm_cli *cli, const gm_result *result);
 /* Flushes standard output and releases what is owned. A failed write makes the status 2. */

@@ -60,23 +60,31 @@ static bool is_same_file(const char *a, const char *b) {
            one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-void gm_cli_check_output(gm_cli *cli, const char *flag) {
-    const char *path = gm_cli_value(cli, flag);
-    if (!path)
-        return;
+static bool writes(const gm_cli_argument *argument) {
+    return argument->option && argument->option->writes;
+}
+
+/* A file that is yet to be made can only be known by its name. */
+static bool would_replace(const char *path, const gm_cli_argument *other) {
+    return is_same_file(path, other->text) ||
+           (writes(other) && strcmp(path, other->text) == 0 && access(path, F_OK) != 0);
+}
+
+static void check_output(gm_cli *cli, const gm_cli_argument *output) {
+    const char *flag = output->option->name, *path = output->text;
     if (!*path || strcmp(path, "-") == 0)
         gm_cli_fail(cli, "standard output holds the answer", "%s needs a file's name", flag);
-    for (const gm_cli_argument *other = cli->arguments;
-         other < cli->arguments + cli->argument_count; other++)
-        if (other->text != path && is_same_file(other->text, path))
+    for (size_t i = 0; i < cli->argument_count; i++)
+        if (&cli->arguments[i] != output && would_replace(path, &cli->arguments[i]))
             gm_cli_fail(cli, NULL, "%s would overwrite '%s', which the command also uses", flag,
                         path);
     gm_cli_write_file(cli, path, NULL);
 }
 
 void gm_cli_check_outputs(gm_cli *cli) {
-    gm_cli_check_output(cli, "--svg");
-    gm_cli_check_output(cli, "--html");
+    for (size_t i = 0; i < cli->argument_count; i++)
+        if (writes(&cli->arguments[i]))
+            check_output(cli, &cli->arguments[i]);
 }
 
 static const char *report(gm_cli *cli, const gm_result *result, gm_report_format format) {

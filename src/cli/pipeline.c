@@ -22,7 +22,6 @@ gm_pipeline_options gm_cli_pipeline_options(gm_cli *cli) {
 static gm_result *run(gm_cli *cli) {
     gm_pipeline_options options = gm_cli_pipeline_options(cli);
     options.no_advice = gm_cli_has(cli, "--no-advice");
-    gm_cli_check_output(cli, "--trace");
     const gm_device *device = gm_cli_device(cli);
     const gm_pipeline *pipeline = gm_cli_pipeline(cli);
     if (gm_cli_has(cli, "--trace")) {
@@ -42,7 +41,8 @@ static const gm_cli_option options[] = {
     {"--compiler", "nvcc|builtin", "who reads .cu files; by default nvcc where there is one"},
     {"--exact", NULL, "run every block and iteration of each kernel, not a sample"},
     {"--no-advice", NULL, "do not look for changes that pay"},
-    {"--trace", "FILE", "write every operation as Chrome trace JSON, for ui.perfetto.dev"},
+    {"--trace", "FILE", "write every operation as Chrome trace JSON, for ui.perfetto.dev",
+     .writes = true},
     {NULL}};
 
 const gm_cli_command gm_pipeline_command = {

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define RECORDING "--replay=tests/hardware/recordings/h100-sxm/calibrate.json"
+
 static bool is_one_of(const char *name, const char *names) {
     return strstr(names, gm_format(test_task(), " %s ", name)) != NULL;
 }
@@ -162,12 +164,22 @@ START_TEST(extremes_still_draw) {
 }
 END_TEST
 
-START_TEST(a_page_never_replaces_its_input) {
+START_TEST(an_output_never_replaces_an_input) {
     const char *text = read_file("examples/vector_add.yaml"), *path = write_file("k.yaml", text);
-    run done = GPUMODEL("analyze", path, "--html", path);
+    run done = _i ? GPUMODEL("measure", path, RECORDING, "--record", path)
+                  : GPUMODEL("analyze", path, "--html", path);
     ck_assert_int_eq(done.status, 2);
     assert_contains(done.err, "would overwrite");
     ck_assert_str_eq(read_file(path), text);
+}
+END_TEST
+
+START_TEST(two_outputs_never_share_a_file) {
+    const char *path = temporary_path("both");
+    run done = _i ? GPUMODEL("calibrate", RECORDING, "-o", path, "--record", path)
+                  : GPUMODEL("analyze", "examples/vector_add.yaml", "--svg", path, "--html", path);
+    ck_assert_int_eq(done.status, 2);
+    assert_contains(done.err, "would overwrite");
 }
 END_TEST
 
@@ -180,5 +192,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, lanes_land_in_their_sectors_and_banks);
     tcase_add_test(tests, a_timeline_is_to_scale);
     tcase_add_test(tests, extremes_still_draw);
-    tcase_add_test(tests, a_page_never_replaces_its_input);
+    tcase_add_loop_test(tests, an_output_never_replaces_an_input, 0, 2);
+    tcase_add_loop_test(tests, two_outputs_never_share_a_file, 0, 2);
 }
