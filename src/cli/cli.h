@@ -32,8 +32,7 @@ typedef struct gm_cli_command {
     const char *details;          /* for its help; wrapped, with "\n" between paragraphs */
     const char *examples;         /* whole command lines, with "\n" between them */
     const gm_cli_option *options; /* ends with {NULL}; NULL for none */
-    /* Whether it takes the usual --device, --svg FILE and --html FILE. All take --json and --help.
-     */
+    /* Whether it takes the usual --device, --svg and --html. All take --json and --help. */
     bool device, svg, html;
     gm_result *(*run)(gm_cli *cli);
 } gm_cli_command;
@@ -61,8 +60,8 @@ struct gm_cli {
 /* A flag's value, "" for a switch, or NULL where it was not given. */
 const char *gm_cli_value(const gm_cli *cli, const char *flag);
 bool gm_cli_has(const gm_cli *cli, const char *flag);
-/* Every value of a flag that repeats, in order, then NULL. `count` may be NULL. */
-const char *const *gm_cli_values(gm_cli *cli, const char *flag, size_t *count);
+/* Every value of a flag that repeats, in order, then NULL. */
+const char *const *gm_cli_values(gm_cli *cli, const char *flag);
 /* From 0; NULL past the last. */
 const char *gm_cli_operand(const gm_cli *cli, size_t position);
 /* The position of a flag's value in `choices`, which ends with NULL; 0 where it was not given. */
@@ -75,7 +74,9 @@ uint32_t gm_cli_whole(gm_cli *cli, const char *flag, gm_quantity kind, uint32_t 
 /* Leaves `extents` alone where the flag was not given. */
 void gm_cli_dimensions(gm_cli *cli, const char *flag, uint32_t extents[3]);
 
-/* What --device names, or the default. It lasts until the exit. */
+/* As gm_device_open(). It lasts until the exit. */
+const gm_device *gm_cli_open_device(gm_cli *cli, const char *name);
+/* What --device names, or the default. */
 const gm_device *gm_cli_device(gm_cli *cli);
 /* NULL without --device. */
 const gm_device *gm_cli_asked_device(gm_cli *cli);
@@ -93,7 +94,6 @@ const char *gm_cli_format(gm_cli *cli, const char *format, ...)
 /* Calls release(resource) at the exit, newest first. */
 void gm_cli_defer(gm_cli *cli, void (*release)(void *), void *resource);
 
-void gm_cli_release_device(void *device);
 void gm_cli_release_result(void *result);
 
 /* For the options of a long call, with no data. */

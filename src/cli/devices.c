@@ -3,15 +3,13 @@
 static gm_result *run(gm_cli *cli) {
     const char *name = gm_cli_operand(cli, 0), *flag = gm_cli_value(cli, "--device");
     gm_result *result;
-    gm_device *device;
     if (name && flag)
         gm_cli_fail(cli, "give one of them", "'%s' and --device both name a device", name);
     if (!name && !flag) {
         gm_cli_check(cli, gm_device_list(&result, &cli->error));
         return result;
     }
-    gm_cli_check(cli, gm_device_open(name ? name : flag, &device, &cli->error));
-    gm_cli_defer(cli, gm_cli_release_device, device);
+    const gm_device *device = gm_cli_open_device(cli, name ? name : flag);
     gm_cli_check(cli, gm_device_describe(device, &result, &cli->error));
     return result;
 }

@@ -20,7 +20,7 @@ static const gm_cli_option options[] = {
     GM_CLI_INSPECT_OPTIONS,
     GM_CLI_KERNEL_OPTIONS,
     GM_CLI_PIPELINE_OPTIONS,
-    GM_CLI_DEVICE_OPTION("by default a saved result's, else as for inspect or analyze"),
+    GM_CLI_DEVICE_OPTION("as for inspect or analyze, but a kernel follows a saved result"),
     {NULL}};
 
 const gm_cli_command gm_diff_command = {
@@ -29,8 +29,7 @@ const gm_cli_command gm_diff_command = {
     .min_operands = 2,
     .max_operands = 2,
     .details = "Each of the two is anything that inspect, analyze or pipeline reads, or a result "
-               "saved with "
-               "--json.\n"
+               "saved with --json.\n"
                "The exit status is 1 for a lost block per SM, a new spill, a launch that no longer "
                "fits, a time that grew by more than the tolerance, or a kernel that could not be "
                "read.",

@@ -7,9 +7,9 @@ static void release_kernel(void *kernel) {
 gm_kernel_options gm_cli_kernel_options(gm_cli *cli) {
     return (gm_kernel_options){.size = sizeof(gm_kernel_options),
                                .compiler = gm_cli_value(cli, "--compiler"),
-                               .include_folders = gm_cli_values(cli, "-I", NULL),
-                               .defines = gm_cli_values(cli, "-D", NULL),
-                               .compiler_flags = gm_cli_values(cli, "--compiler-flag", NULL)};
+                               .include_folders = gm_cli_values(cli, "-I"),
+                               .defines = gm_cli_values(cli, "-D"),
+                               .compiler_flags = gm_cli_values(cli, "--compiler-flag")};
 }
 
 gm_kernel *gm_cli_kernel(gm_cli *cli) {
@@ -23,13 +23,13 @@ gm_kernel *gm_cli_kernel(gm_cli *cli) {
 gm_launch_options gm_cli_launch(gm_cli *cli) {
     return (gm_launch_options){.size = sizeof(gm_launch_options),
                                .kernel = gm_cli_value(cli, "--kernel"),
-                               .params = gm_cli_values(cli, "--set", NULL),
+                               .params = gm_cli_values(cli, "--set"),
                                .grid = gm_cli_value(cli, "--grid"),
                                .block = gm_cli_value(cli, "--block"),
                                .dynamic_smem = gm_cli_value(cli, "--dynamic-smem"),
                                .registers = gm_cli_value(cli, "--regs"),
-                               .args = gm_cli_values(cli, "--arg", NULL),
-                               .symbols = gm_cli_values(cli, "--symbol", NULL)};
+                               .args = gm_cli_values(cli, "--arg"),
+                               .symbols = gm_cli_values(cli, "--symbol")};
 }
 
 gm_analyze_options gm_cli_analysis(gm_cli *cli) {

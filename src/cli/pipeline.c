@@ -14,7 +14,7 @@ const gm_pipeline *gm_cli_pipeline(gm_cli *cli) {
 }
 
 gm_pipeline_options gm_cli_pipeline_options(gm_cli *cli) {
-    return (gm_pipeline_options){sizeof(gm_pipeline_options), gm_cli_values(cli, "--set", NULL),
+    return (gm_pipeline_options){sizeof(gm_pipeline_options), gm_cli_values(cli, "--set"),
                                  gm_cli_value(cli, "--launch"), gm_cli_value(cli, "--launch-cost"),
                                  gm_cli_has(cli, "--exact")};
 }

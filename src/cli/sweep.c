@@ -2,15 +2,8 @@
 
 #include <string.h>
 
-static const gm_device *open_device(gm_cli *cli, const char *name) {
-    gm_device *device;
-    gm_cli_check(cli, gm_device_open(name, &device, &cli->error));
-    gm_cli_defer(cli, gm_cli_release_device, device);
-    return device;
-}
-
 static const gm_device *const *open_devices(gm_cli *cli) {
-    const char *const *lists = gm_cli_values(cli, "--device", NULL);
+    const char *const *lists = gm_cli_values(cli, "--device");
     size_t room = 2, count = 0;
     for (size_t i = 0; lists[i]; i++)
         room += strlen(lists[i]) + 1;
@@ -22,12 +15,12 @@ static const gm_device *const *open_devices(gm_cli *cli) {
             if (!length)
                 gm_cli_fail(cli, "write it as in --device h100-sxm,4090",
                             "a device's name is empty");
-            devices[count++] = open_device(cli, gm_cli_format(cli, "%.*s", (int)length, at));
+            devices[count++] = gm_cli_open_device(cli, gm_cli_format(cli, "%.*s", (int)length, at));
             at += length;
         }
     }
     if (!count)
-        devices[0] = open_device(cli, NULL);
+        devices[0] = gm_cli_open_device(cli, NULL);
     return devices;
 }
 

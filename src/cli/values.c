@@ -18,14 +18,12 @@ bool gm_cli_has(const gm_cli *cli, const char *flag) {
     return gm_cli_value(cli, flag) != NULL;
 }
 
-const char *const *gm_cli_values(gm_cli *cli, const char *flag, size_t *count) {
+const char *const *gm_cli_values(gm_cli *cli, const char *flag) {
     const char **values = gm_cli_alloc(cli, cli->argument_count + 1, sizeof *values);
     size_t found = 0;
     for (size_t i = 0; i < cli->argument_count; i++)
         if (is_value_of(&cli->arguments[i], flag))
             values[found++] = cli->arguments[i].text;
-    if (count)
-        *count = found;
     return values;
 }
 
@@ -78,7 +76,7 @@ void gm_cli_dimensions(gm_cli *cli, const char *flag, uint32_t extents[3]) {
         gm_cli_check(cli, gm_parse_dimensions(flag, text, extents, &cli->error));
 }
 
-void gm_cli_release_device(void *device) {
+static void release_device(void *device) {
     gm_device_free(device);
 }
 
@@ -86,11 +84,15 @@ void gm_cli_release_result(void *result) {
     gm_result_free(result);
 }
 
-const gm_device *gm_cli_device(gm_cli *cli) {
+const gm_device *gm_cli_open_device(gm_cli *cli, const char *name) {
     gm_device *device;
-    gm_cli_check(cli, gm_device_open(gm_cli_value(cli, "--device"), &device, &cli->error));
-    gm_cli_defer(cli, gm_cli_release_device, device);
+    gm_cli_check(cli, gm_device_open(name, &device, &cli->error));
+    gm_cli_defer(cli, release_device, device);
     return device;
+}
+
+const gm_device *gm_cli_device(gm_cli *cli) {
+    return gm_cli_open_device(cli, gm_cli_value(cli, "--device"));
 }
 
 const gm_device *gm_cli_asked_device(gm_cli *cli) {

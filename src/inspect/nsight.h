@@ -33,7 +33,7 @@ typedef struct gm_nsight {
 bool gm_nsight_column_for(const char *name, const char *unit, gm_nsight_column *column);
 
 gm_nsight_launch *gm_nsight_start(gm_nsight *page, const char *name, uint32_t line);
-/* From "(32, 8, 1)". Returns what follows, or NULL and leaves zeros where it is not that. */
+/* From "(32, 8, 1)". Returns what follows, or NULL, with `extents` left alone. */
 const char *gm_nsight_extents(const char *text, uint32_t extents[3]);
 /* From "9.0". */
 void gm_nsight_capability(gm_nsight *page, gm_nsight_launch *launch, const char *text);

@@ -20,8 +20,7 @@ typedef struct gm_chart {
     gm_axis x, y;
 } gm_chart;
 
-/* Starts a panel of `size` with its grid, ticks and names, leaving `left` pixels before the plot.
- */
+/* Starts a panel of `size` with its grid, ticks and names, and `left` pixels before the plot. */
 gm_chart gm_start_chart(gm_canvas *canvas, const char *title, gm_point size, double left, gm_axis x,
                         gm_axis y);
 /* The pixels above and below the plot. */

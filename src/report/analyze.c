@@ -61,14 +61,10 @@ static void write_verdict(gm_page *page, const json_t *result) {
 
 static void write_range(gm_page *page, const json_t *result) {
     gm_task *task = page->task;
-    size_t count = gm_get_count(result, "time.range_reasons");
-    const char **reasons = GM_NEW(task, const char *, count);
-    for (size_t i = 0; i < count; i++)
-        reasons[i] = json_string_value(json_array_get(gm_get(result, "time.range_reasons"), i));
+    const char *reasons = gm_series_phrase(task, gm_get(result, "time.range_reasons"));
     gm_page_field(page, "Range", "%s to %s, from a %s L2%s%s",
                   gm_time_at(task, result, "time.low_us"), gm_time_at(task, result, "time.high_us"),
-                  gm_get_text(result, "cache"), count ? "; wider than usual, as " : "",
-                  gm_show_series(task, reasons, count, "and"));
+                  gm_get_text(result, "cache"), *reasons ? "; wider than usual, as " : "", reasons);
 }
 
 /* The busiest first, and after it only those that matter. */

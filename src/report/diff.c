@@ -21,13 +21,9 @@ static void write_verdict(gm_page *page, const json_t *result) {
         verdict = gm_styled(page, GM_BAD, "The comparison is incomplete.");
     else if (compared == 0)
         verdict = gm_styled(page, GM_WARN, "The two have no kernel in common.");
-    size_t count = gm_get_count(result, "judged_on");
-    const char **devices = GM_NEW(task, const char *, count);
-    for (size_t i = 0; i < count; i++)
-        devices[i] = json_string_value(json_array_get(gm_get(result, "judged_on"), i));
+    const char *devices = gm_series_phrase(task, gm_get(result, "judged_on"));
     gm_page_paragraph(page, "%s Compared %s%s%s.", verdict, gm_show_plural(task, compared, subject),
-                      count ? " on " : "",
-                      count ? gm_show_series(task, devices, count, "and") : "");
+                      *devices ? " on " : "", devices);
     gm_page_list(page, NULL, gm_get(result, "problems"));
 }
 

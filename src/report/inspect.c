@@ -84,16 +84,11 @@ static void write_verdict(gm_page *page, const json_t *result, gm_entries built)
     gm_page_list(page, NULL, gm_get(result, "failures"));
 }
 
-static const char *count_or(gm_page *page, const json_t *kernel, const char *path,
-                            const char *none) {
-    double count = gm_get_number(kernel, path);
-    return isnan(count) ? none : gm_show_count(page->task, count);
-}
-
 static const char *spill_cell(gm_page *page, const json_t *kernel) {
-    const char *stack = count_or(page, kernel, "resources.stack_bytes", NULL);
+    const char *stack = gm_count_at(page->task, kernel, "resources.stack_bytes", NULL);
     if (spills(kernel))
-        return gm_styled(page, GM_WARN, "%s", count_or(page, kernel, "resources.spill_bytes", ""));
+        return gm_styled(page, GM_WARN, "%s",
+                         gm_count_at(page->task, kernel, "resources.spill_bytes", ""));
     if (gm_get_number(kernel, "resources.spill_bytes") == 0)
         return "0";
     return stack ? gm_format(page->task, "stack %s", stack) : "?";
@@ -129,8 +124,8 @@ static void write_block_cells(gm_table *table, const json_t *kernel) {
     bool fits = gm_get(kernel, "blocks") && !cannot_launch(kernel);
     gm_table_cell(table, "%s",
                   cannot_launch(kernel) ? gm_styled(page, GM_BAD, "no launch")
-                                        : count_or(page, kernel, "blocks.largest", "?"));
-    gm_table_cell(table, "%s", fits ? count_or(page, kernel, "blocks.best", "") : "");
+                                        : gm_count_at(page->task, kernel, "blocks.largest", "?"));
+    gm_table_cell(table, "%s", fits ? gm_count_at(page->task, kernel, "blocks.best", "") : "");
     gm_table_cell(table, "%s",
                   fits ? gm_show_percent(page->task, gm_get_number(kernel, "blocks.best_percent"))
                        : "");
@@ -158,10 +153,10 @@ static void write_group(gm_page *page, const group *same) {
     for (size_t i = 0; i < same->kernels.count; i++) {
         const json_t *kernel = same->kernels.items[i];
         gm_table_cell(&table, "%s", name_cell(page, kernel));
-        gm_table_cell(&table, "%s", count_or(page, kernel, "resources.registers", "?"));
+        gm_table_cell(&table, "%s", gm_count_at(page->task, kernel, "resources.registers", "?"));
         gm_table_cell(&table, "%s",
-                      count_or(page, kernel, "occupancy.needs.shared_memory",
-                               count_or(page, kernel, "resources.static_smem", "?")));
+                      gm_count_at(page->task, kernel, "occupancy.needs.shared_memory",
+                                  gm_count_at(page->task, kernel, "resources.static_smem", "?")));
         gm_table_cell(&table, "%s", spill_cell(page, kernel));
         (has_blocks ? write_occupancy_cells : write_block_cells)(&table, kernel);
     }
@@ -227,7 +222,7 @@ static void write_functions(gm_page *page, const json_t *functions) {
             gm_page_heading(page, "Device functions that spill");
         if (spills(function) && count <= MOST_STEPS)
             gm_page_item(page, "- ", "%s: %s bytes", gm_kernel_label(page, function),
-                         count_or(page, function, "resources.spill_bytes", ""));
+                         gm_count_at(page->task, function, "resources.spill_bytes", ""));
     }
     if (count > MOST_STEPS)
         gm_page_item(page, "- ", "and %zu more", count - MOST_STEPS);

@@ -15,11 +15,6 @@ static void write_verdict(gm_page *page, const json_t *result, const json_t *occ
                                     gm_occupancy_phrase(page->task, occupancy)));
 }
 
-static const char *count_or(gm_task *task, const json_t *node, const char *key, const char *none) {
-    double count = gm_get_number(node, key);
-    return isnan(count) ? none : gm_show_count(task, count);
-}
-
 static void write_limits(gm_page *page, const json_t *occupancy) {
     static const char *const rows[][2] = {{"registers", "Registers"},
                                           {"shared_memory", "Shared memory, bytes"},
@@ -35,9 +30,9 @@ static void write_limits(gm_page *page, const json_t *occupancy) {
             continue;
         bool binds = gm_get_number(limit, "blocks") == gm_get_number(occupancy, "blocks_per_sm");
         gm_table_cell(&table, "%s", rows[i][1]);
-        gm_table_cell(&table, "%s", count_or(task, limit, "per_block", ""));
-        gm_table_cell(&table, "%s", count_or(task, limit, "per_sm", ""));
-        gm_table_cell(&table, "%s", count_or(task, limit, "blocks", "any"));
+        gm_table_cell(&table, "%s", gm_count_at(task, limit, "per_block", ""));
+        gm_table_cell(&table, "%s", gm_count_at(task, limit, "per_sm", ""));
+        gm_table_cell(&table, "%s", gm_count_at(task, limit, "blocks", "any"));
         gm_table_cell(&table, "%s", binds ? gm_styled(page, GM_WARN, "<- limit") : "");
     }
     gm_table_end(&table);

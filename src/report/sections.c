@@ -97,6 +97,13 @@ void gm_write_sample(gm_page *page, const json_t *result, const char *mean, cons
             gm_show_plural(page->task, gm_get_number(sample, mean), noun));
 }
 
+const char *gm_series_phrase(gm_task *task, const json_t *texts) {
+    const char **items = GM_NEW(task, const char *, json_array_size(texts));
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        items[i] = json_string_value(json_array_get(texts, i));
+    return gm_show_series(task, items, json_array_size(texts), "and");
+}
+
 const char *gm_ranges_phrase(gm_task *task, const json_t *numbers) {
     gm_text text = {task};
     for (size_t i = 0, run; i < json_array_size(numbers); i += run) {

@@ -1,4 +1,4 @@
-/* Phrases that several views share. Each reads the `occupancy` or `roofline` object of a result. */
+/* Phrases that several views share. */
 #ifndef GM_SRC_REPORT_SECTIONS_H
 #define GM_SRC_REPORT_SECTIONS_H
 
@@ -25,7 +25,9 @@ extern const gm_occupancy_curve gm_occupancy_curves[3];
  * the path of the sample's mean, and `noun` its unit. */
 void gm_write_sample(gm_page *page, const json_t *result, const char *mean, const char *noun);
 
-/* "0-3,8,9": a list of ascending whole numbers, such as lanes. */
+/* "a, b and c": a list of texts. */
+const char *gm_series_phrase(gm_task *task, const json_t *texts);
+/* "0-3,8-9,12": a list of ascending whole numbers, such as lanes. */
 const char *gm_ranges_phrase(gm_task *task, const json_t *numbers);
 
 #endif

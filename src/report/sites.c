@@ -159,8 +159,7 @@ static void write_source_line(quoter *out, const json_t *place, double percent) 
                  gm_styled(page, GM_STRONG, "%s", share));
 }
 
-/* Quotes the slow lines that come before the site, then its own. With no site, all that are left.
- */
+/* Quotes the slow lines that come before the site, then its own; with no site, all the rest. */
 static void quote_up_to(quoter *out, const json_t *site) {
     if (site && same_value(site, out->previous, "file") && same_value(site, out->previous, "line"))
         return;

@@ -7,6 +7,8 @@
 #include "src/report/table.h"
 #include "src/report/units.h"
 
+#include <math.h>
+
 typedef struct gm_view {
     void (*text)(gm_page *page, const json_t *result);
     gm_picture *picture; /* what --svg draws, or NULL */
@@ -14,6 +16,13 @@ typedef struct gm_view {
 
 static inline const char *gm_time_at(gm_task *task, const json_t *node, const char *path) {
     return gm_show_time(task, gm_get_number(node, path));
+}
+
+/* `none` where there is no such figure. */
+static inline const char *gm_count_at(gm_task *task, const json_t *node, const char *path,
+                                      const char *none) {
+    double count = gm_get_number(node, path);
+    return isnan(count) ? none : gm_show_count(task, count);
 }
 
 extern const gm_view gm_occupancy_view, gm_roofline_view, gm_coalesce_view, gm_banks_view,

@@ -1,6 +1,5 @@
 /* Commands whose pages and pictures are tested, with names and source that try to be more than
- * text.
- */
+ * text. */
 #ifndef GM_TESTS_REPORT_SUBJECTS_H
 #define GM_TESTS_REPORT_SUBJECTS_H
 
