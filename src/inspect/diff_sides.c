@@ -141,24 +141,35 @@ static const json_t *predict(const side *one, const side *other, const gm_diff_o
                : analyze(task, one->kernel, device, options, gm_cache_of(other->result));
 }
 
-static const char *name_of(side *one, const gm_found *kernel) {
-    return gm_names_of(one->inspection.found.task, &one->inspection.names, kernel->symbol)
-        ->displayed;
+/* From the strictest: overloads share a name, and a kernel's barriers may differ by architecture.
+ */
+enum { BY_ARCH, BY_SIGNATURE, BY_NAME, KEYS };
+
+static const char *key_of(side *one, const gm_found *kernel, int how) {
+    gm_task *task = one->inspection.found.task;
+    const gm_kernel_names *names = gm_names_of(task, &one->inspection.names, kernel->symbol);
+    if (how == BY_ARCH)
+        return gm_format(task, "%u %s", gm_arch_number(kernel->arch), names->signature);
+    return how == BY_SIGNATURE ? names->signature : names->displayed;
 }
 
 /* What only one side knows must not look like a change: a log takes its launches from a saved
  * result or a profile, and a dump its barriers from a log. */
 static void borrow_unknowns(side *to, side *from) {
     gm_task *task = to->inspection.found.task;
-    gm_names by_name = {0};
+    gm_names lenders[KEYS] = {0};
     GM_EACH (gm_found, kernel, from->inspection.found.kernels) {
-        const char *name = name_of(from, kernel);
-        if (!kernel->is_device_function)
-            gm_names_set(task, &by_name, name, strlen(name), kernel);
+        for (int how = 0; how < KEYS && !kernel->is_device_function; how++) {
+            const char *key = key_of(from, kernel, how);
+            gm_names_set(task, &lenders[how], key, strlen(key), kernel);
+        }
     }
     GM_EACH (gm_found, kernel, to->inspection.found.kernels) {
-        const char *name = name_of(to, kernel);
-        const gm_found *other = gm_names_find(&by_name, name, strlen(name));
+        const gm_found *other = NULL;
+        for (int how = 0; how < KEYS && !other; how++) {
+            const char *key = key_of(to, kernel, how);
+            other = gm_names_find(&lenders[how], key, strlen(key));
+        }
         if (other && !kernel->block[0])
             memcpy(kernel->block, other->block, sizeof kernel->block);
         if (other && isnan(kernel->dynamic_smem))

@@ -146,6 +146,21 @@ START_TEST(a_saved_result_lends_its_launches) {
 }
 END_TEST
 
+/* 128 registers leave room for 512 threads, so the first cannot take the launch of the second. */
+START_TEST(each_overload_borrows_its_own_launch) {
+    const char *log = gm_format(test_task(), "%s%s", report(0, "128 registers"),
+                                ptxas_report("_Z4gemmPi", "sm_90", 0, "32 registers"));
+    const char *launches = write_file("launches.yaml", "- {kernel: gemm(float*), block: 128}\n"
+                                                       "- {kernel: gemm(int*), block: 1024}\n");
+    const char *saved =
+        GPUMODEL("inspect", write_file("log", log), "--launches", launches, "--json").out;
+    run done = diff(saved, log);
+    ck_assert_int_eq(done.status, 0);
+    assert_figure(done.json, "compared", 2);
+    ck_assert_uint_eq(gm_get_count(done.json, "kernels"), 0);
+}
+END_TEST
+
 START_TEST(triton_variants_are_paired_by_their_launch) {
     const char *cache = DATA "triton-cache";
     const char *saved = GPUMODEL("inspect", cache, "--json").out;
@@ -259,6 +274,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_dump_shows_a_spill_as_a_new_stack);
     tcase_add_test(tests, what_cannot_be_read_or_compiled_fails);
     tcase_add_test(tests, a_saved_result_lends_its_launches);
+    tcase_add_test(tests, each_overload_borrows_its_own_launch);
     tcase_add_test(tests, triton_variants_are_paired_by_their_launch);
     tcase_add_test(tests, profiles_compare_by_their_measured_time);
     tcase_add_test(tests, kernel_files_compare_by_their_predicted_time);
