@@ -216,6 +216,13 @@ static void note_mismatches(gm_findings *notes, const json_t *before, const json
                   gm_get_text(after, "launch.mode"));
 }
 
+static void note_unlike_times(gm_findings *notes, gm_standings side) {
+    GM_EACH (gm_standing, one, side)
+        if (one->partner && one->is_measured != one->partner->is_measured &&
+            !isnan(one->time_us + one->partner->time_us))
+            gm_note(notes, "A measured time is not compared with a predicted one.");
+}
+
 /* A log's kernels are each judged on their own architecture, whatever the default device is. */
 static void put_devices(gm_node root, gm_standings side, const char *usual) {
     gm_node list = gm_put_list(root, "judged_on");
@@ -250,6 +257,7 @@ static void diff(gm_task *task, gm_node root, void *data) {
     gm_standings after = gm_standings_of(task, asked->paths[1], results[1]);
     gm_pair_standings(task, before, after);
     note_mismatches(&notes, results[0], results[1]);
+    note_unlike_times(&notes, after);
     for (int i = 0; i < 2; i++)
         if (gm_get_count(results[i], "incomplete"))
             gm_note(&notes, "The time of %s leaves out instructions that are not modelled.",

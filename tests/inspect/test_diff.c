@@ -185,6 +185,18 @@ START_TEST(profiles_compare_by_their_measured_time) {
 }
 END_TEST
 
+START_TEST(a_time_that_is_not_compared_is_mentioned) {
+    const char *sketch = "tests/reference/sketches/transpose.yaml";
+    const char *measured = GPUMODEL("measure", sketch, "--json",
+                                    "--replay=tests/hardware/recordings/h100-sxm/transpose.json")
+                               .out;
+    run done =
+        GPUMODEL("diff", write_file("measured", measured), sketch, "--set=n=16384", "--json");
+    ck_assert_int_eq(done.status, 0);
+    ck_assert(has_assumption(done.json, "not compared"));
+}
+END_TEST
+
 static const char *chain_kernel(int turns) {
     return gm_format(
         test_task(),
@@ -277,6 +289,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, each_overload_borrows_its_own_launch);
     tcase_add_test(tests, triton_variants_are_paired_by_their_launch);
     tcase_add_test(tests, profiles_compare_by_their_measured_time);
+    tcase_add_test(tests, a_time_that_is_not_compared_is_mentioned);
     tcase_add_test(tests, kernel_files_compare_by_their_predicted_time);
     tcase_add_test(tests, sweeps_compare_run_by_run);
     tcase_add_test(tests, a_kernel_file_meets_its_run_of_a_sweep);
