@@ -81,6 +81,12 @@ static void write_verdict(gm_page *page, const json_t *result, gm_entries built)
             gm_styled(page, gm_get_count(result, "failures") ? GM_BAD : GM_STRONG, "%s%s%s.",
                       gm_show_plural(page->task, (double)(built.count + unreadable), "kernel"),
                       text.length ? ": " : "", gm_text_string(&text)));
+    else if (!gm_get_count(result, "kernels"))
+        gm_page_paragraph(
+            page, "%s",
+            gm_styled(page, GM_STRONG, "No kernel, only %s.",
+                      gm_show_plural(page->task, (double)gm_get_count(result, "functions"),
+                                     "device function")));
     gm_page_list(page, NULL, gm_get(result, "failures"));
 }
 

@@ -77,6 +77,12 @@ START_TEST(a_device_function_is_not_a_kernel) {
 }
 END_TEST
 
+START_TEST(a_device_function_alone_still_has_a_verdict) {
+    assert_contains(GPUMODEL("inspect", tool_output("ptxas-rdc.log"), "--kernel=helper").out,
+                    "No kernel, only 2 device functions.");
+}
+END_TEST
+
 START_TEST(unlinked_figures_are_provisional) {
     const json_t *result =
         inspect_file(_i ? TOOL_OUTPUT "cuobjdump-unlinked.txt" : TOOL_OUTPUT "ptxas-rdc.log");
@@ -298,6 +304,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_architecture_has_its_figures, 0, 3);
     tcase_add_loop_test(tests, two_files_and_an_older_toolkit, 0, 2);
     tcase_add_test(tests, a_device_function_is_not_a_kernel);
+    tcase_add_test(tests, a_device_function_alone_still_has_a_verdict);
     tcase_add_loop_test(tests, unlinked_figures_are_provisional, 0, 2);
     tcase_add_test(tests, an_unlinked_object_has_no_reserved_memory_yet);
     tcase_add_test(tests, nvlink_alone_has_its_architecture_assumed);
