@@ -19,11 +19,13 @@ class Command:
         if without_cuda:
             self.environment |= {"PATH": "/none", "CUDA_HOME": "/none", "CUDA_VISIBLE_DEVICES": ""}
 
-    def run(self, arguments: list[str], folder: Path = ROOT) -> subprocess.CompletedProcess[str]:
+    def run(
+        self, arguments: list[str], folder: Path = ROOT, toolkit: Path | None = None
+    ) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             [self.path, *arguments],
             cwd=folder,
-            env=self.environment,
+            env=self.environment | ({"CUDA_HOME": str(toolkit)} if toolkit else {}),
             capture_output=True,
             text=True,
         )

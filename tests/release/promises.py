@@ -14,6 +14,7 @@ from pathlib import Path
 from command import ROOT, Command, finish
 
 BASELINE = Path(__file__).parent / "baseline"
+STAND_IN_TOOLKIT = ROOT / "tests/release/inputs/toolkit"
 TYPES = {bool: "flag", int: "number", float: "number", str: "text", list: "list", dict: "object"}
 # The user chooses the names inside these.
 FREE_KEYS = ("params",)
@@ -42,8 +43,9 @@ def offered_keys(gpumodel: Command, problems: list[str]) -> Iterator[str]:
     for line in (BASELINE / "statuses.txt").read_text().splitlines():
         if not re.match(r"\d", line):
             continue
-        status, *arguments = shlex.split(line)
-        done = gpumodel.run([*arguments, "--json"])
+        status, *arguments = shlex.split(line, comments=True)
+        toolkit = STAND_IN_TOOLKIT if line.endswith("# with ptxas") else None
+        done = gpumodel.run([*arguments, "--json"], toolkit=toolkit)
         if done.returncode != int(status):
             problems.append(f"status {done.returncode} from: {line}\n{done.stderr}")
         subject = "error" if done.returncode > 1 else arguments[0]
