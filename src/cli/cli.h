@@ -14,9 +14,9 @@ typedef struct gm_cli_option {
     const char *value; /* what the help calls its value; NULL for a switch */
     const char *help;
     bool required, repeats;
+    bool writes;         /* the file that it names */
     const char *alias;   /* "-o", or NULL */
     const char *choices; /* "a|b|c", for completion, where `value` does not list them */
-    bool writes;         /* the file that it names */
 } gm_cli_option;
 
 /* A row for a command whose default device is not the usual one. */
