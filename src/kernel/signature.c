@@ -3,27 +3,12 @@
 #include "src/kernel/signature.h"
 
 #include "src/cudac/token.h"
+#include "src/cudac/type.h"
 
 #include <stdlib.h>
 
 /* Each search reads the whole file. */
 enum { MOST_STRUCTS_SOUGHT = 32 };
-
-static const struct {
-    gm_type type;
-    const char *words;
-} type_words[] = {{GM_F64, "double double2 double4"},
-                  {GM_F32, "float float2 float3 float4"},
-                  {GM_F16, "half __half half2 __half2"},
-                  {GM_BF16, "__nv_bfloat16 nv_bfloat16 __nv_bfloat162 nv_bfloat162"},
-                  {GM_U8, "uint8_t uchar uchar4 bool"},
-                  {GM_S8, "int8_t char"},
-                  {GM_U16, "uint16_t ushort"},
-                  {GM_S16, "int16_t short"},
-                  {GM_U64, "uint64_t size_t"},
-                  {GM_S64, "int64_t long"},
-                  {GM_U32, "uint32_t uint uint2 uint3 uint4 dim3"},
-                  {GM_S32, "int32_t int int2 int3 int4 unsigned"}};
 
 typedef struct lexing {
     const gm_source *source;
@@ -69,33 +54,42 @@ static const gm_c_token *kernel_name_after(const gm_c_token *token) {
     return NULL;
 }
 
-static gm_type type_among(const gm_c_token *first, const gm_c_token *end) {
-    size_t best = GM_COUNT(type_words);
+/* The scalar or vector type that these tokens name, or else void. */
+static const gm_c_type *type_among(gm_task *task, const gm_c_token *first, const gm_c_token *end) {
+    const gm_c_type *type = NULL;
     bool is_unsigned = false;
     for (; first < end; first++) {
         if (gm_c_is(first, "<"))
-            return GM_VOID;
+            return gm_c_scalar(GM_VOID);
         is_unsigned |= gm_c_is(first, "unsigned");
-        for (size_t i = 0; i < best; i++)
-            if (gm_c_among(first->text, type_words[i].words))
-                best = i;
+        const gm_c_type *named = gm_c_builtin_type(task, first->text);
+        if (named && (!type || !gm_c_among(first->text, "int long") || type->scalar == GM_S32))
+            type = named;
     }
-    if (best == GM_COUNT(type_words))
-        return GM_VOID;
-    gm_type type = type_words[best].type;
-    return is_unsigned && gm_types[type].is_signed ? type - 1 : type; /* its unsigned twin */
+    if (!type)
+        return gm_c_scalar(is_unsigned ? GM_U32 : GM_VOID);
+    bool has_twin = is_unsigned && gm_types[type->scalar].is_signed;
+    return has_twin ? gm_c_scalar(type->scalar - 1) : type;
+}
+
+/* Whether `last` follows a type, and so is no part of it. A name may be `half` or `uint`. */
+static bool is_declared_name(const gm_c_token *first, const gm_c_token *last) {
+    while (first < last && gm_c_among(first->text, "const volatile struct enum __grid_constant__"))
+        first++;
+    return first < last && last->kind == GM_C_WORD && !gm_c_is(last - 1, "::") &&
+           !gm_c_among(last->text, "const volatile __restrict__ __restrict char short int long "
+                                   "double signed unsigned");
 }
 
 static gm_parameter read_parameter(gm_task *task, const gm_c_token *first, const gm_c_token *end) {
     const gm_c_token *stop = skip_to(first, "[ = , )"), *name = stop - 1;
     gm_parameter parameter = {.declaration = gm_c_written(task, first, end - 1),
                               .is_pointer = gm_c_is(stop, "[")};
-    bool is_named = name > first && name->kind == GM_C_WORD && !type_among(name, stop) &&
-                    !gm_c_among(name->text, "const __restrict__ __restrict");
+    bool is_named = is_declared_name(first, name);
     if (is_named)
         parameter.name = gm_format(task, "%s", name->text);
     parameter.is_pointer |= gm_c_is(skip_to(first, "* = , )"), "*");
-    parameter.type = type_among(first, is_named ? name : stop);
+    parameter.type = gm_c_sole_scalar(type_among(task, first, is_named ? name : stop));
     return parameter;
 }
 
@@ -124,17 +118,18 @@ static const gm_c_token *struct_body(gm_c_tokens tokens, const char *name) {
 /* None where the struct holds more than numbers, pointers and other structs. */
 static gm_parameters read_members(gm_task *task, const gm_c_token *open) {
     gm_parameters members = {0};
-    gm_type type = GM_VOID;
+    const gm_c_type *type = gm_c_scalar(GM_VOID);
     for (const gm_c_token *first = open + 1, *end; !gm_c_is(first, "}"); first = end + 1) {
         end = skip_to(first, ", ; : = ( [ { } # static typedef using");
         if (!gm_c_among(end->text, ", ;") || end == first || end[-1].kind != GM_C_WORD)
             return (gm_parameters){0};
         if (!gm_c_is(first - 1, ","))
-            type = type_among(first, end - 1);
+            type = type_among(task, first, end - 1);
         GM_PUSH(task, members,
                 (gm_parameter){.name = gm_format(task, "%s", end[-1].text),
                                .is_pointer = gm_c_is(skip_to(first, "* , ;"), "*"),
-                               .type = type});
+                               .type = gm_c_sole_scalar(type),
+                               .align = gm_c_align(type)});
     }
     return members;
 }

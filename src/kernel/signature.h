@@ -12,7 +12,8 @@ struct gm_parameter {
     const char *name;        /* in the source, else in the program */
     const char *declaration; /* "const float *x", or NULL */
     bool is_pointer;         /* false where that is not known */
-    gm_type type; /* of a number, of a struct's fields or of what it points to; or GM_VOID */
+    gm_type type;   /* of a number, of a struct's fields or of what it points to; or GM_VOID */
+    uint32_t align; /* of a member, since a vector's is more than its elements'; else 0 */
     gm_parameters members; /* of a plain struct that the same file defines; with no `variable` */
 };
 

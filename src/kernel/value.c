@@ -154,7 +154,7 @@ static gm_type field_type(const reading *in, const gm_parameter *declared, gm_sn
 static layout lay_out(const reading *in, const gm_parameter *declared, gm_snippet text,
                       const char *name, int depth) {
     gm_task *task = in->use->task;
-    layout whole = {.align = 1};
+    layout whole = {.align = GM_MAX(declared->align, 1U)};
     size_t length = strlen(text.text);
     if (*text.text != '{') {
         gm_type type = field_type(in, declared, &text);
@@ -206,7 +206,13 @@ static layout struct_layout(const reading *in, gm_snippet text) {
     bool is_guessed = false;
     GM_EACH (const field, member, whole.fields)
         is_guessed |= !member->declared->type && !member->declared->is_pointer;
-    if (is_guessed)
+    if (whole.bytes < variable->bytes)
+        gm_add_assumption(
+            in->use,
+            "The fields of '%s' are taken to be {%s}, and its last %llu bytes to be padding.",
+            in->parameter->name, gm_text_string(&types),
+            (unsigned long long)(variable->bytes - whole.bytes));
+    else if (is_guessed)
         gm_add_assumption(in->use, "The fields of '%s' are taken to be {%s}.", in->parameter->name,
                           gm_text_string(&types));
     return whole;

@@ -78,6 +78,34 @@ START_TEST(members_take_their_declared_names_and_types) {
                     "'t={NUMBER,NUMBER,i32:COUNT,NUMBER}' --arg 'p={FIELD,...}'");
 }
 
+START_TEST(vector_members_have_cudas_alignment) {
+    const gm_kernel *kernel = kernel_from(
+        "k.cu", "struct s { char c; short2 at; int n; int4 box; };\n__global__ void k(s v) {}",
+        NULL);
+    const gm_instance *instance =
+        instance_of(kernel, CALL("k", .args = WORDS("{1, {2, 3}, 4, {5, 6, 7, 8}}")));
+    ck_assert_uint_eq(bits_at(instance, 0, 4, 8), 0x400030002);
+    ck_assert_uint_eq(bits_at(instance, 0, 16, 8), 0x600000005);
+}
+
+START_TEST(padding_that_no_field_explains_is_mentioned) {
+    const gm_kernel *kernel =
+        kernel_from("k.cu", "struct s { int n; int2 at; };\n__global__ void k(s v) {}", NULL);
+    assert_contains(
+        instance_of(kernel, CALL("k", .args = WORDS("{1, 2, 3}")))->assumptions.items[0],
+        "its last 4 bytes to be padding");
+}
+
+START_TEST(a_parameter_may_have_the_name_of_a_type) {
+    const gm_kernel *kernel = kernel_from(
+        "k.cu", "__global__ void k(long half, const uint, unsigned long int *int2) {}", NULL);
+    assert_contains(refusal_of(kernel, CALL("k", .args = NULL))->hint,
+                    "--arg half=NUMBER --arg NUMBER --arg int2=u64:COUNT");
+    ck_assert_uint_eq(
+        bits_at(instance_of(kernel, CALL("k", .args = WORDS("-1", "2", "null"))), 0, 0, 8),
+        UINT64_MAX);
+}
+
 START_TEST(a_struct_with_two_definitions_is_typed_by_its_values) {
     const gm_kernel *kernel = kernel_from("k.cu",
                                           "#if 0\nstruct s { float a; float *p; };\n"
@@ -209,6 +237,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, names_and_order_mix);
     tcase_add_test(tests, structs_are_laid_out_as_in_c);
     tcase_add_test(tests, members_take_their_declared_names_and_types);
+    tcase_add_test(tests, vector_members_have_cudas_alignment);
+    tcase_add_test(tests, padding_that_no_field_explains_is_mentioned);
+    tcase_add_test(tests, a_parameter_may_have_the_name_of_a_type);
     tcase_add_test(tests, a_struct_with_two_definitions_is_typed_by_its_values);
     tcase_add_loop_test(tests, wrong_argument_is_refused, 0, GM_COUNT(refusals));
     tcase_add_test(tests, files_fill_buffers);
