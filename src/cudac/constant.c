@@ -46,7 +46,7 @@ static gm_number literal(const evaluator *in, const gm_c_node *node) {
         return is_whole ? whole((int64_t)value.real) : fraction(value.real);
     }
     if (value.type == GM_U64 && value.integer > INT64_MAX)
-        return in->real ? fraction(value.real) : overflow(in, node);
+        return in->real ? fraction(value.real) : fault(in, node, "is over 2^63 - 1");
     return whole((int64_t)value.integer);
 }
 

@@ -1,6 +1,7 @@
 #include "src/kernel/value.h"
 
 #include "model/arithmetic/real.h"
+#include "src/cudac/token.h"
 #include "src/kernel/fill.h"
 #include "src/kernel/params.h"
 
@@ -68,9 +69,21 @@ static uint64_t float_bits(const reading *in, const field *at) {
     return bits;
 }
 
+/* Expressions are signed, so only a literal by itself can be 2^63 or more, as a seed often is. */
+static bool read_unsigned_literal(gm_task *task, gm_snippet text, uint64_t *bits) {
+    if (!gm_is_digit(*text.text) || text.text[gm_word_length(text.text)])
+        return false;
+    gm_c_literal literal = gm_c_read_literal(task, gm_c_lex(task, text).items);
+    *bits = literal.integer;
+    return literal.type == GM_U64;
+}
+
 /* PTX does not keep a parameter's sign, so an unsigned one takes a negative number too. */
 static uint64_t integer_bits(const reading *in, const field *at) {
     gm_task *task = in->use->task;
+    uint64_t bits;
+    if (at->type == GM_U64 && read_unsigned_literal(task, at->text, &bits))
+        return bits;
     gm_number number = read_number(in, at->text, false);
     const gm_type_info *type = &gm_types[at->type];
     if (number.is_float)

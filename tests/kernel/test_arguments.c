@@ -37,6 +37,12 @@ START_TEST(numbers_take_their_parameters_types) {
     ck_assert_uint_eq(bits_at(instance, 5, 0, 1), 1);
 }
 
+START_TEST(an_unsigned_parameter_takes_all_64_bits) {
+    const gm_instance *instance = instance_of(
+        kernels(), CALL("widths", .args = WORDS("0", "0", "0x9E3779B97F4A7C15", "0", "0", "0")));
+    ck_assert_uint_eq(bits_at(instance, 2, 0, 8), 0x9E3779B97F4A7C15);
+}
+
 START_TEST(names_and_order_mix) {
     const gm_instance *instance = instance_of(
         kernels(), CALL("scale", .params = WORDS("count=3*100"),
@@ -234,6 +240,7 @@ START_TEST(command_to_fill_in_is_quoted) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, numbers_take_their_parameters_types);
+    tcase_add_test(tests, an_unsigned_parameter_takes_all_64_bits);
     tcase_add_test(tests, names_and_order_mix);
     tcase_add_test(tests, structs_are_laid_out_as_in_c);
     tcase_add_test(tests, members_take_their_declared_names_and_types);
