@@ -147,7 +147,10 @@ _Noreturn static void fail_to_match(gm_c_reader *reader, const gm_c_declarers *i
               gm_text_string(&types));
 }
 
-static bool has_only_numbers(gm_c_call call) {
+/* Whether one of CUDA's own overloads could fit better than the file's. */
+static bool may_be_cudas(gm_c_call call) {
+    if (gm_c_among(call.name, "min max") && call.count != 2)
+        return false;
     for (size_t i = 0; i < call.count; i++)
         if (call.arguments[i].type->kind != GM_C_ARITHMETIC)
             return false;
@@ -158,7 +161,7 @@ static gm_c_value dispatch(gm_c_reader *reader, gm_c_call call) {
     const gm_c_declarers *items = gm_c_find_items(reader, call.name);
     choice best = items ? best_overload(reader, items, call) : (choice){.cost = IMPOSSIBLE};
     bool is_possible = best.cost < IMPOSSIBLE;
-    if (is_possible && (best.cost == EXACT || !has_only_numbers(call)))
+    if (is_possible && (best.cost == EXACT || !may_be_cudas(call)))
         return call_chosen(reader, &best, call);
     gm_c_value result = call_cuda(reader, call);
     if (result.type)

@@ -65,9 +65,10 @@ static gm_c_value local_value(gm_c_reader *reader, gm_c_declared declared, gm_c_
     if (initial.type && type->qualifiers & GM_C_CONST && gm_c_fits_registers(type))
         return (gm_c_value){type, .bits = initial.bits, initial.parts, .origin = initial.origin};
     gm_c_value variable = gm_c_new_local(reader, type, declared.name->text, declared.align);
-    /* An undefined value would otherwise seem to be carried round an enclosing loop. */
+    /* An undefined value would otherwise seem to be carried round an enclosing loop. Empty braces
+     * give zeros, and a dim3 the ones that its constructor does. */
     if (!initial.type && variable.storage == GM_C_REGISTERS && type->kind != GM_C_POINTER)
-        initial = gm_c_zero(reader, type);
+        initial = gm_c_lower_braces(reader, &(gm_c_node){GM_C_BRACES}, type);
     if (initial.type)
         gm_c_write(reader, variable, initial);
     return variable;

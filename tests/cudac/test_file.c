@@ -57,6 +57,8 @@ static const struct {
      "__device__ void operator*=(float2 &a, float k) { a.x *= k; }\n"
      "__device__ float2 max(float2 a, float2 b) { return make_float2(max(a.x, b.x), 0); }",
      "float2 p = {1.f * lane, 2}; p = p + p; p *= 2;", "max(p, p).x == 4 * lane && p.y == 2"},
+    {"__device__ float max(float a, float b, float c) { return max(max(a, b), c); }", "",
+     "max(lane, 3.f, 0) == (lane < 3 ? 3 : lane)"},
     /* What no kernel reaches is not read. */
     {"#include <vector>\ntemplate <class T, int N = (1 > 2)> struct V { T x[N]; V() : x{} {} };\n"
      "class C { public: C(); ~C(); }; C::C() { puts(\"}\"); } std::vector<int> all{1, 2};\n"

@@ -71,6 +71,7 @@ static const struct {
      "q.y == 4 * lane + 2 && r.w == 4 * lane + 3 && v[1].z == 6"},
     {"int2 p = make_int2(lane, 2), q = {3}; q = lane ? p : q; dim3 d(5);",
      "q.y == (lane ? 2 : 0) && d.x * d.y * d.z == 5"},
+    {"dim3 d; d.x = lane;", "d.x * d.y * d.z == lane"},
     {"uchar4 b = ((uchar4 *)ids)[256 + lane];", "b.x == lane && b.y == 1 && b.w == 0"},
     {"struct alignas(8) P { char c; short s; int i; }; __shared__ P ps[32];"
      "ps[lane] = P{-1, -2, lane}; P p = ps[lane];",
