@@ -46,8 +46,8 @@ static bool is_either(const char *word, const char *short_name, const char *long
     return strcmp(word, short_name) == 0 || strcmp(word, long_name) == 0;
 }
 
-static void note_for_ptxas(gm_task *task, gm_sorted_flags *sorted, const gm_command *words,
-                           size_t *at) {
+/* Notes what the flag at *at means for ptxas and the target, and moves to its last word. */
+static void note_flag(gm_task *task, gm_sorted_flags *sorted, const gm_command *words, size_t *at) {
     const char *value, *word = words->items[*at];
     if ((value = value_of(task, words, at, "-Xptxas", "--ptxas-options")))
         add_each(task, &sorted->ptxas, value);
@@ -60,6 +60,8 @@ static void note_for_ptxas(gm_task *task, gm_sorted_flags *sorted, const gm_comm
     else if (value_of(task, words, at, "-arch", "--gpu-architecture") ||
              value_of(task, words, at, "-gencode", "--generate-code"))
         sorted->has_architecture = true;
+    else if (value_of(task, words, at, "-Xcompiler", "--compiler-options"))
+        return; /* its value stays with it, even one that starts with -D or -I */
     else if (is_either(word, "-c", "--compile") || is_either(word, "-cubin", "--cubin") ||
              is_either(word, "-run", "--run") || is_either(word, "-o", "--output-file"))
         gm_fail_hint(task, GM_NOWHERE, "leave it out: only PTX is made, and no file is left",
@@ -86,7 +88,7 @@ gm_sorted_flags gm_sort_flags(gm_task *task, gm_arguments flags) {
         } else if ((value = value_of(task, &words, &at, "-I", "--include-path"))) {
             GM_PUSH(task, sorted.includes, value);
         } else {
-            note_for_ptxas(task, &sorted, &words, &at);
+            note_flag(task, &sorted, &words, &at);
             while (first <= at)
                 pass_to_nvcc(task, &sorted, words.items[first++]);
         }

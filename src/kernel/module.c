@@ -89,10 +89,14 @@ static void compile(gm_task *task, const opening *job, gm_module *module) {
     module->nvcc_version = compiled.version;
 }
 
+gm_sorted_flags gm_module_flags(gm_task *task, const gm_module *module) {
+    return gm_sort_flags(task, (gm_arguments){module->flags.items, module->flags.count});
+}
+
 static void parse_cuda(gm_task *task, const gm_use *use, gm_module *module) {
-    GM_EACH (const char *const, flag, module->flags)
-        if (strncmp(*flag, "-D", 2) == 0 && (*flag)[2])
-            GM_PUSH(task, module->defines, *flag + 2);
+    gm_command in_flags = gm_module_flags(task, module).defines;
+    GM_EACH (const char *const, define, in_flags)
+        GM_PUSH(task, module->defines, *define);
     module->cuda = gm_cudac_parse(task, use->kernel->source, module->defines.items,
                                   module->defines.count, gm_architecture_of(use->gpu));
     for (size_t i = 0; i < gm_cudac_kernel_count(module->cuda); i++)

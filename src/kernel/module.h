@@ -2,7 +2,7 @@
 #ifndef GM_SRC_KERNEL_MODULE_H
 #define GM_SRC_KERNEL_MODULE_H
 
-#include "src/compiler/compiler.h"
+#include "src/compiler/flags.h"
 #include "src/kernel/kernel.h"
 #include "src/kernel/signature.h"
 
@@ -27,6 +27,8 @@ typedef struct gm_entry {
 const gm_module *gm_open_module(const gm_use *use, const char *instance);
 const gm_entry *gm_open_entry(const gm_use *use, const gm_module *module, size_t kernel);
 const gm_assembled *gm_assemble_entry(const gm_use *use, const gm_module *module, size_t kernel);
+
+gm_sorted_flags gm_module_flags(gm_task *task, const gm_module *module);
 
 static inline uint32_t gm_architecture_of(const gm_gpu *gpu) {
     return gpu->major * 10 + gpu->minor;

@@ -1,7 +1,6 @@
 /* The instance of a real kernel: CUDA source or PTX. */
 #include "src/kernel/arguments.h"
 #include "src/kernel/choice.h"
-#include "src/kernel/words.h"
 
 #include <string.h>
 
@@ -13,20 +12,13 @@ static bool runs_on(gm_ptx_target target, uint32_t architecture) {
            (target.suffix != 'f' || target.architecture / 10 == architecture / 10);
 }
 
-static bool flags_name_target(const gm_module *module) {
-    GM_EACH (const char *const, flag, module->flags)
-        if (gm_mentions(*flag, "arch") || gm_mentions(*flag, "architecture"))
-            return true;
-    return false;
-}
-
 static void check_target(const gm_use *use, const gm_module *module) {
     gm_ptx_target target = gm_ptx_module_target(module->ptx);
     uint32_t architecture = gm_architecture_of(use->gpu);
     const char *name = gm_format(use->task, "sm_%u%.1s", target.architecture, &target.suffix);
     if (target.is_debug)
         gm_add_assumption(use, "This is a debug build (-G), timed as if ptxas optimised it.");
-    if (module->nvcc_version && !flags_name_target(module)) {
+    if (module->nvcc_version && !gm_module_flags(use->task, module).has_architecture) {
         if (target.architecture != architecture)
             gm_add_assumption(use, "Compiled for %s, the nearest to sm_%u that nvcc %s has.", name,
                               architecture, module->nvcc_version);
@@ -94,6 +86,17 @@ static const char *source_with_macros(gm_task *task, const gm_source *source, gm
     return text.bytes;
 }
 
+static void note_idle_flags(const gm_use *use, const gm_module *module) {
+    gm_sorted_flags flags = gm_module_flags(use->task, module);
+    gm_text idle = {use->task};
+    GM_EACH (const char *const, word, flags.nvcc)
+        gm_print(&idle, " %s", *word);
+    GM_EACH (const char *const, folder, flags.includes)
+        gm_print(&idle, " -I%s", *folder);
+    if (idle.length)
+        gm_add_assumption(use, "Without nvcc, these flags have no effect:%s.", idle.bytes);
+}
+
 static void take_module(const gm_use *use, gm_choice choice) {
     gm_instance *instance = use->instance;
     const gm_module *module = choice.module;
@@ -115,9 +118,7 @@ static void take_module(const gm_use *use, gm_choice choice) {
                           "Headers such as %.200s are not opened, so an #if does not see their "
                           "macros; -D gives them.",
                           gm_cudac_unread_header(module->cuda));
-    GM_EACH (const char *const, flag, module->flags)
-        if (strncmp(*flag, "-D", 2) != 0)
-            gm_add_assumption(use, "The flag %s has no effect without nvcc.", *flag);
+    note_idle_flags(use, module);
 }
 
 void gm_settle_source(const gm_use *use) {

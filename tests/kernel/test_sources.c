@@ -138,6 +138,16 @@ START_TEST(a_compilers_flag_may_be_spelled_like_one_of_ours) {
     assert_within(gm_get_number(result, "global.store.sectors"), 8, 0);
 }
 
+START_TEST(the_builtin_reader_takes_macros_in_every_spelling) {
+    const char *path =
+        write_file("k.cu", "__global__ void k(int *a) { a[threadIdx.x * S * T] = 0; }");
+    run done = GPUMODEL("analyze", path, "--compiler=builtin", "--compiler-flag=-D",
+                        "--compiler-flag=S=2", "--compiler-flag=--define-macro=T=2",
+                        "--compiler-flag=-O3", "--grid=1", "--block=32", "--arg=i32:128", "--json");
+    assert_within(gm_get_number(answer_of(done), "global.store.sectors"), 16, 0);
+    assert_contains(done.out, "have no effect: -O3.");
+}
+
 START_TEST(a_sketch_says_that_nvcc_did_not_read_it) {
     assert_contains(GPUMODEL("analyze", "examples/stencil.yaml", "--compiler=nvcc").out,
                     "A sketch is read with no compiler");
@@ -145,8 +155,7 @@ START_TEST(a_sketch_says_that_nvcc_did_not_read_it) {
 
 START_TEST(a_missing_header_points_to_the_builtin_reader) {
     const char *path = write_file("k.cu", "#include <absent/extension.h>\n__global__ void k() {}");
-    if (has_nvcc())
-        assert_contains(GPUMODEL("analyze", path).err, "--compiler builtin");
+    assert_contains(GPUMODEL("analyze", path).err, "--compiler builtin");
 }
 
 START_TEST(what_is_passed_over_is_mentioned) {
@@ -159,7 +168,7 @@ START_TEST(what_is_passed_over_is_mentioned) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, what_is_passed_over_is_mentioned);
-    tcase_add_test(tests, a_missing_header_points_to_the_builtin_reader);
+    tcase_add_test(tests, the_builtin_reader_takes_macros_in_every_spelling);
     tcase_add_test(tests, a_sketch_says_that_nvcc_did_not_read_it);
     tcase_add_test(tests, a_compilers_flag_may_be_spelled_like_one_of_ours);
     tcase_add_test(tests, triton_needs_only_a_grid_and_its_own_arguments);
@@ -168,6 +177,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, template_needs_a_compiler);
     if (!has_nvcc())
         return;
+    tcase_add_test(tests, a_missing_header_points_to_the_builtin_reader);
     tcase_add_test(tests, params_reach_templates_and_macros);
     tcase_add_test(tests, kernels_are_chosen_by_any_name);
     tcase_add_test(tests, sketch_and_its_cuda_agree);

@@ -61,7 +61,7 @@ START_TEST(places_point_into_the_source_and_its_headers) {
         request_for("#include \"größe.h\"\n__global__ void k(int *p) {\n    "
                     "put(p);\n    atomicAdd(p + 1, 1);\n}");
     request.defines = ARGUMENTS("N=1200");
-    request.flags = ARGUMENTS("-D", "M=34");
+    request.flags = ARGUMENTS("-D", "M=30+K", "-Xcompiler", "-DK=4");
     gm_compiled compiled = gm_compile_cuda(test_task(), &request);
     assert_contains(compiled.ptx->text, "1234");
     const gm_program *program = gm_ptx_kernel(test_task(), compiled.module, 0);
