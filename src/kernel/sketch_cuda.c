@@ -47,6 +47,8 @@ static void write_file_scope(gm_text *out, const gm_sketch *sketch) {
         gm_print(out, "#include <cuda_fp16.h>\n");
     if (uses_text(sketch, "bfloat16"))
         gm_print(out, "#include <cuda_bf16.h>\n");
+    if (uses_text(sketch, "Complex") || uses_text(sketch, "cuC"))
+        gm_print(out, "#include <cuComplex.h>\n");
     GM_EACH (const gm_sketch_array, array, sketch->arrays) {
         if (array->variable.space != GM_SPACE_CONSTANT)
             continue;

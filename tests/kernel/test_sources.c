@@ -109,7 +109,7 @@ static const char mixed_sketch[] =
     "  tile[t][1] = far >> 40;\n"
     "  __syncthreads();\n"
     "  float x = fminf(__half2float(in[t][blockIdx.x]), FLT_MAX) * gain + taps[y1];\n"
-    "  out[blockIdx.x * n + t] = make_float2(x, tile[2 * (n - 1 - t) + 1]);\n";
+    "  out[blockIdx.x * n + t] = cuConjf(make_float2(x, tile[2 * (n - 1 - t) + 1]));\n";
 
 START_TEST(sketch_and_its_cuda_agree) {
     const char *path = write_file("mixed.yaml", mixed_sketch);
