@@ -2,6 +2,7 @@
 
 #include "model/base/map.h"
 #include "src/compiler/log_lines.h"
+#include "src/compiler/pairing.h"
 #include "src/compiler/ptxas_figures.h"
 
 #include <string.h>
