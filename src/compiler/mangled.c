@@ -215,7 +215,7 @@ static const char *with_arguments(reader *r, const char *name, bool is_function)
                 ">");
 }
 
-/* substitution, after S: t | a | b | s | index */
+/* substitution, after S: a | b | index */
 static type read_substitution(reader *r) {
     if (take(r, "a"))
         return named("std::allocator");

@@ -98,7 +98,7 @@ static const char *lowercase_with_dashes(gm_task *task, const char *text) {
     char *name = gm_substring(task, text, strlen(text)), *out = name;
     for (text += strspn(text, " "); *text; text++) {
         if (*text != ' ')
-            *out++ = *text >= 'A' && *text <= 'Z' ? (char)(*text | 0x20) : *text;
+            *out++ = (char)gm_lower(*text);
         else if (text[1] && text[1] != ' ')
             *out++ = '-';
     }

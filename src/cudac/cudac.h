@@ -1,5 +1,4 @@
-/* The reader of plain CUDA C: constant expressions, index expressions, sketch bodies and .cu files.
- */
+/* The reader of plain CUDA C: constant and index expressions, sketch bodies and .cu files. */
 #ifndef GM_SRC_CUDAC_CUDAC_H
 #define GM_SRC_CUDAC_CUDAC_H
 
@@ -24,8 +23,7 @@ typedef struct gm_params {
 
 /* A C expression over numbers, `params` and a few functions, in checked 64-bit arithmetic. A
  * literal with no decimal point whose value is whole (1e9) is an integer. With `real`, all is done
- * in doubles.
- */
+ * in doubles. */
 gm_number gm_cudac_constant(gm_task *task, gm_snippet expression, gm_params params, bool real);
 
 typedef struct gm_index_name {

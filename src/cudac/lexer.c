@@ -1,7 +1,5 @@
 #include "src/cudac/token.h"
 
-#include "model/base/text.h"
-
 enum { MAX_TOKENS = 1000000, MAX_WORD = 1024, MAX_WRITTEN = 200, MAX_RAW_DELIMITER = 16 };
 
 typedef struct lexer {

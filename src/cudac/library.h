@@ -1,6 +1,6 @@
 /* CUDA's larger functions, written in CUDA C and inlined like a file's own. They have no branches,
- * about the instruction mix of nvcc's common path, and results good to about six digits. A name
- * with a $ is seen only here. */
+ * about the instruction mix of nvcc's common path, and results good to five digits or better. A
+ * name with a $ is seen only here. */
 #ifndef GM_SRC_CUDAC_LIBRARY_H
 #define GM_SRC_CUDAC_LIBRARY_H
 

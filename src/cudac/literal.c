@@ -18,7 +18,7 @@ static const char *plain_spelling(gm_task *task, const char *text) {
     char *plain = gm_substring(task, text, strlen(text)), *out = plain;
     for (; *text; text++)
         if (*text != '\'')
-            *out++ = *text >= 'A' && *text <= 'Z' ? (char)(*text | 0x20) : *text;
+            *out++ = (char)gm_lower(*text);
     *out = '\0';
     return plain;
 }

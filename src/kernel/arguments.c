@@ -9,8 +9,6 @@
 
 enum { LARGEST_PARTIAL_SYMBOL = 256 << 20, SYMBOL_SEEDS = 1 << 20 };
 
-typedef GM_LIST(gm_assignment) assignments;
-
 static gm_snippet value_in_file(gm_task *task, const gm_yaml *node) {
     if (node->kind == GM_YAML_NULL)
         return (gm_snippet){*node->text ? "null" : "", node->place};
@@ -23,12 +21,12 @@ static gm_snippet value_in_file(gm_task *task, const gm_yaml *node) {
 }
 
 /* A list of VALUE or NAME=VALUE, or a map from names to values. */
-static assignments from_file(const gm_use *use, const char *key) {
+static gm_assignments from_file(const gm_use *use, const char *key) {
     gm_task *task = use->task;
     const gm_yaml *node = gm_yaml_find(use->kernel->file, key);
     bool is_map = node && node->kind == GM_YAML_MAP;
     gm_yaml list = is_map ? *node : gm_yaml_as_list(task, node, key);
-    assignments given = {0};
+    gm_assignments given = {0};
     for (size_t i = 0; i < list.count; i++) {
         gm_snippet text = value_in_file(task, list.items[i]);
         GM_PUSH(task, given,
@@ -38,8 +36,8 @@ static assignments from_file(const gm_use *use, const char *key) {
     return given;
 }
 
-static assignments from_flags(gm_task *task, const char *flag, const char *const *texts) {
-    assignments given = {0};
+static gm_assignments from_flags(gm_task *task, const char *flag, const char *const *texts) {
+    gm_assignments given = {0};
     for (; texts && *texts; texts++)
         GM_PUSH(task, given, gm_split_assignment(task, gm_argument(task, flag, *texts)));
     return given;
@@ -61,7 +59,7 @@ static size_t parameter_named(const gm_use *use, gm_parameters parameters, gm_sn
 }
 
 /* Each parameter's value, or none. Unnamed ones go, in order, to the parameters that are left. */
-static gm_snippet *match(const gm_use *use, gm_parameters parameters, assignments given) {
+static gm_snippet *match(const gm_use *use, gm_parameters parameters, gm_assignments given) {
     gm_task *task = use->task;
     gm_snippet *values = GM_NEW(task, gm_snippet, parameters.count);
     GM_EACH (const gm_assignment, argument, given) {
@@ -89,7 +87,7 @@ static gm_snippet *match(const gm_use *use, gm_parameters parameters, assignment
 
 /* Named flags replace single arguments of a kernel file, and unnamed ones its whole list. */
 static gm_snippet *given_values(const gm_use *use, gm_parameters parameters) {
-    assignments flags = from_flags(use->task, "--arg", use->options.args);
+    gm_assignments flags = from_flags(use->task, "--arg", use->options.args);
     gm_snippet *values = match(use, parameters, flags);
     GM_EACH (const gm_assignment, flag, flags)
         if (!flag->name.text)
@@ -183,7 +181,7 @@ static gm_fill buffer_as_fill(const gm_use *use, gm_snippet text, const gm_varia
 }
 
 /* The first `kept` fills are from flags, and stand whatever a kernel file says. */
-static void add_symbols(const gm_use *use, assignments given, size_t kept) {
+static void add_symbols(const gm_use *use, gm_assignments given, size_t kept) {
     gm_instance *instance = use->instance;
     GM_EACH (const gm_assignment, symbol, given) {
         if (!symbol->name.text)

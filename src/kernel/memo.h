@@ -1,5 +1,4 @@
-/* What was read or compiled for one use of a kernel, kept for the next. Threads may share a memo.
- */
+/* What was read or compiled for one use of a kernel, kept for the next. Threads may share it. */
 #ifndef GM_SRC_KERNEL_MEMO_H
 #define GM_SRC_KERNEL_MEMO_H
 

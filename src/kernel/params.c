@@ -6,8 +6,6 @@
 
 enum { MOST_SETTINGS = 1024 };
 
-typedef GM_LIST(gm_assignment) assignments;
-
 const gm_param *gm_find_param(gm_params params, const char *name) {
     for (size_t i = 0; i < params.count; i++)
         if (strcmp(params.items[i].name, name) == 0)
@@ -35,15 +33,15 @@ gm_assignment gm_read_setting(gm_task *task, const char *text) {
     return setting;
 }
 
-static gm_assignment *find_assignment(const assignments *list, const char *name) {
+static gm_assignment *find_assignment(const gm_assignments *list, const char *name) {
     GM_EACH (gm_assignment, item, *list)
         if (strcmp(item->name.text, name) == 0)
             return item;
     return NULL;
 }
 
-static assignments read_settings(gm_task *task, const char *const *texts) {
-    assignments settings = {0};
+static gm_assignments read_settings(gm_task *task, const char *const *texts) {
+    gm_assignments settings = {0};
     for (; texts && *texts; texts++) {
         gm_assignment setting = gm_read_setting(task, *texts);
         if (find_assignment(&settings, setting.name.text))
@@ -55,8 +53,8 @@ static assignments read_settings(gm_task *task, const char *const *texts) {
     return settings;
 }
 
-static assignments declared_params(gm_task *task, const gm_yaml *map) {
-    assignments declared = {0};
+static gm_assignments declared_params(gm_task *task, const gm_yaml *map) {
+    gm_assignments declared = {0};
     for (size_t i = 0; map && i < map->count; i++) {
         const char *what = gm_format(task, "param '%s'", map->keys[i]->text);
         GM_PUSH(
@@ -66,7 +64,8 @@ static assignments declared_params(gm_task *task, const gm_yaml *map) {
     return declared;
 }
 
-_Noreturn static void refuse_unknown(gm_task *task, const assignments *declared, gm_snippet name) {
+_Noreturn static void refuse_unknown(gm_task *task, const gm_assignments *declared,
+                                     gm_snippet name) {
     gm_suggestion suggestion = {name.text};
     gm_text known = {task};
     GM_EACH (const gm_assignment, param, *declared) {
@@ -86,7 +85,7 @@ static bool any_mentions(const char *const *texts, size_t count, const char *nam
 }
 
 /* With no kernel file to declare it, a param that nothing uses was surely meant as a macro. */
-static void check_used(const gm_use *use, const assignments *settings, gm_snippet name) {
+static void check_used(const gm_use *use, const gm_assignments *settings, gm_snippet name) {
     const gm_launch_options *options = &use->options;
     const gm_words *defines = &use->kernel->defines;
     const char *texts[] = {options->kernel, options->grid, options->block, options->dynamic_smem,
@@ -122,8 +121,8 @@ static gm_number evaluate(gm_task *task, const gm_assignment *param, gm_params e
 gm_params gm_settle_params(const gm_use *use) {
     gm_task *task = use->task;
     const gm_yaml *file = use->kernel->file;
-    assignments settings = read_settings(task, use->options.params);
-    assignments all = file ? declared_params(task, gm_yaml_find(file, "params")) : settings;
+    gm_assignments settings = read_settings(task, use->options.params);
+    gm_assignments all = file ? declared_params(task, gm_yaml_find(file, "params")) : settings;
     GM_EACH (const gm_assignment, setting, settings) {
         gm_assignment *declared = find_assignment(&all, setting->name.text);
         if (!declared)

@@ -20,8 +20,9 @@ struct gm_parameter {
 /* `near` is about where CUDA source defines the kernel `plain_name`, or GM_NOWHERE. */
 gm_parameters gm_read_signature(gm_task *task, const gm_program *program, gm_place near,
                                 const char *plain_name);
-/* The kernels that CUDA source declares as templates, which have no code until instantiated. */
+
 typedef GM_LIST(const char *) gm_template_names;
+/* The kernels that CUDA source declares as templates, which have no code until instantiated. */
 gm_template_names gm_find_kernel_templates(gm_task *task, const gm_source *source);
 
 #endif

@@ -11,6 +11,8 @@ typedef struct gm_assignment {
     gm_snippet value;
 } gm_assignment;
 
+typedef GM_LIST(gm_assignment) gm_assignments;
+
 /* NAME=VALUE or VALUE, each without the blanks around it. */
 gm_assignment gm_split_assignment(gm_task *task, gm_snippet text);
 /* At each `separator` outside brackets, into at most `most` parts without blanks around them. */

@@ -1,7 +1,5 @@
 #include "src/ptx/lexer.h"
 
-#include "model/base/text.h"
-
 enum { MAX_FLOAT_LENGTH = 127 };
 
 static const char TRUNCATED[] = "the file seems to be cut short; generate or copy it again";

@@ -42,7 +42,6 @@ START_TEST(blocks_chosen_by_a_remainder_are_counted) {
     if (has_nvcc())
         assert_all_are_counted(&cases[_i], "nvcc");
 }
-END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, blocks_chosen_by_a_remainder_are_counted, 0, GM_COUNT(cases));

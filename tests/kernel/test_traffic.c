@@ -1,8 +1,6 @@
 /* DRAM and L2 traffic on an H100, against what can be worked out by hand. Its L2 keeps 40 MB. */
 #include "tests/kernel/kernels.h"
 
-#include <math.h>
-
 #define MIB (1024.0 * 1024.0)
 
 typedef struct traffic_case {
