@@ -14,12 +14,20 @@ typedef struct unrolling {
     size_t work;
 } unrolling;
 
+/* Takes the steps with no operations out of their groups, so that a turn spends nothing on them. */
 static uint64_t lay_out(gm_task *task, gm_pipeline_step *step) {
+    if (!step->repeat)
+        return 0;
     uint64_t turn = step->kind != GM_STEP_GROUP;
+    size_t kept = 0;
     GM_EACH (gm_pipeline_step *, inner, step->steps) {
         (*inner)->offset = (uint32_t)GM_MIN(turn, GM_MAX_OPERATIONS);
-        turn += lay_out(task, *inner);
+        uint64_t operations = lay_out(task, *inner);
+        if (operations)
+            step->steps.items[kept++] = *inner;
+        turn += operations;
     }
+    step->steps.count = kept;
     if (turn > GM_MAX_OPERATIONS || turn * step->repeat > GM_MAX_OPERATIONS)
         gm_fail_hint(task, step->place, "model fewer turns of the outer loop, and multiply",
                      "with its repeats this is %.0f operations, and the limit is %d",
@@ -120,10 +128,6 @@ static void add_operation(unrolling *job, const gm_pipeline_step *step) {
 }
 
 static void unroll(unrolling *job, const gm_pipeline_step *step, uint32_t depth) {
-    if (!step->turn || !step->repeat) {
-        count_work(job, step->place, 1);
-        return;
-    }
     if (step->after.count)
         list_ends(job, step, (uint32_t)job->all.count, false, &job->firsts);
     GM_EACH (const gm_after, after, step->after) {

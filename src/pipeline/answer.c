@@ -1,4 +1,5 @@
 /* The result of `pipeline`. */
+#include "src/kernel/kernel.h"
 #include "src/pipeline/pipeline.h"
 
 #include <math.h>
@@ -75,9 +76,9 @@ static void put_step(gm_node node, const gm_pipeline_plan *plan, const gm_planne
                     : step->pinned    ? "pinned"
                                       : "pageable");
     }
-    if (planned->kernel)
-        gm_put_text(node, "file", planned->kernel->cold.instance->path);
-    if (planned->kernel && usage)
+    if (planned->file)
+        gm_put_text(node, "file", planned->file->path);
+    if (planned->file && usage)
         gm_put_count(node, "warm_runs", usage->warm_runs);
 }
 

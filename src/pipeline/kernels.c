@@ -38,14 +38,13 @@ static void check_fit(gm_pipeline_plan *plan, const gm_study *study, const gm_pi
                       step->place.line, gm_launch_obstacle(task, plan->platform.gpu, &shape)));
 }
 
-static gm_used_kernel *study(gm_pipeline_plan *plan, const gm_kernel *kernel, gm_words settings,
-                             const gm_pipeline_step *step) {
+static gm_used_kernel *study(gm_pipeline_plan *plan, const gm_kernel *kernel,
+                             const char *const *settings, const gm_pipeline_step *step) {
     gm_task *task = plan->task;
     if (plan->kernels.count == GM_MAX_PIPELINE_KERNELS)
         gm_fail(task, step->place, "a pipeline has at most %d different kernels and params",
                 GM_MAX_PIPELINE_KERNELS);
-    GM_PUSH(task, settings, NULL);
-    gm_launch_options launch = {sizeof launch, .params = settings.items};
+    gm_launch_options launch = {sizeof launch, .params = settings};
     gm_used_kernel *used = GM_NEW(task, gm_used_kernel, 1);
     *used = (gm_used_kernel){kernel,
                              gm_study_kernel(task, kernel, plan->device, &launch,
@@ -56,34 +55,64 @@ static gm_used_kernel *study(gm_pipeline_plan *plan, const gm_kernel *kernel, gm
     return used;
 }
 
-static gm_used_kernel *find_or_study(gm_pipeline_plan *plan, const gm_yaml *node,
-                                     const gm_pipeline_step *step) {
-    gm_task *task = plan->task;
-    const char *path = gm_yaml_find(node, "kernel")->text;
-    const gm_kernel *kernel = gm_names_find(&plan->pipeline->kernels, path, strlen(path));
-    const gm_yaml *params = gm_yaml_find(node, "params");
+static gm_words settings_of(const gm_pipeline_plan *plan, const gm_kernel *kernel,
+                            const gm_yaml *params) {
     gm_words settings = {0};
-    const char *use = path;
     for (size_t i = 0; params && i < params->count; i++) {
-        require_param(task, kernel, params->keys[i]);
-        GM_PUSH(task, settings, setting_of(plan, params->keys[i], params->items[i]));
-        use = gm_format(task, "%s\n%s", use, settings.items[i]);
+        require_param(plan->task, kernel, params->keys[i]);
+        GM_PUSH(plan->task, settings, setting_of(plan, params->keys[i], params->items[i]));
     }
-    gm_used_kernel *used = gm_names_find(&plan->kernels_by_use, use, strlen(use));
-    if (!used) {
-        used = study(plan, kernel, settings, step);
-        gm_names_set(task, &plan->kernels_by_use, use, strlen(use), used);
-    }
+    GM_PUSH(plan->task, settings, NULL);
+    return settings;
+}
+
+/* The same whatever the order of the settings, and whether they repeat the file's own values. */
+static const char *key_of_values(gm_task *task, const gm_kernel *kernel,
+                                 const char *const *settings) {
+    gm_task scratch = gm_scratch(task);
+    gm_params params = gm_settle_params(&(gm_use){&scratch, kernel, {.params = settings}});
+    gm_text key = {task};
+    gm_print(&key, "%s", kernel->path);
+    for (size_t i = 0; i < params.count; i++)
+        gm_print(&key, "\n%s", gm_number_in_c(&scratch, params.items[i].value));
+    gm_release(scratch.arena);
+    return gm_text_string(&key);
+}
+
+static gm_used_kernel *find_or_study(gm_pipeline_plan *plan, const gm_kernel *kernel,
+                                     const char *const *settings, const gm_pipeline_step *step) {
+    gm_task *task = plan->task;
+    const char *written = kernel->path;
+    for (const char *const *setting = settings; *setting; setting++)
+        written = gm_format(task, "%s\n%s", written, *setting);
+    gm_used_kernel *used = gm_names_find(&plan->kernels_by_settings, written, strlen(written));
+    if (used)
+        return used;
+    const char *values = key_of_values(task, kernel, settings);
+    used = gm_names_find(&plan->kernels_by_values, values, strlen(values));
+    used = used ? used : study(plan, kernel, settings, step);
+    gm_names_set(task, &plan->kernels_by_values, values, strlen(values), used);
+    gm_names_set(task, &plan->kernels_by_settings, written, strlen(written), used);
     return used;
 }
 
-gm_used_kernel *gm_use_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_pipeline_step *step) {
+/* A step that is left out is not analysed: its params need not make a launch. */
+void gm_use_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_planned_step *planned) {
     static const char *const warmths[] = {
         [GM_WARM_IF_KEPT] = "auto", [GM_ALWAYS_COLD] = "cold", [GM_ALWAYS_WARM] = "warm", NULL};
+    gm_pipeline_step *step = planned->step;
     const gm_yaml *cache = gm_yaml_find(node, "cache");
+    const char *path = gm_yaml_find(node, "kernel")->text;
     step->warmth =
         cache ? (gm_warmth)gm_yaml_choice(plan->task, cache, warmths, "'cache'") : GM_WARM_IF_KEPT;
-    gm_used_kernel *used = find_or_study(plan, node, step);
+    planned->file = gm_names_find(&plan->pipeline->kernels, path, strlen(path));
+    gm_words settings = settings_of(plan, planned->file, gm_yaml_find(node, "params"));
+    if (gm_is_left_out(step)) {
+        step->name = step->name ? step->name : path;
+        return;
+    }
+    gm_used_kernel *used = planned->kernel =
+        find_or_study(plan, planned->file, settings.items, step);
     const gm_analysis *analysis = used->cold.analysis;
     step->name = step->name ? step->name : used->cold.instance->name;
     step->data = used->first_step;
@@ -93,7 +122,6 @@ gm_used_kernel *gm_use_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_pi
         step->elements =
             gm_is_elementwise(analysis) ? analysis->blocks * analysis->needs.threads : 0;
     }
-    return used;
 }
 
 void gm_analyze_warm_kernels(gm_pipeline_plan *plan) {

@@ -42,8 +42,16 @@ typedef struct gm_used_kernel {
 typedef struct gm_planned_step {
     gm_pipeline_step *step;
     gm_step_form form;
-    gm_used_kernel *kernel; /* NULL unless it names a kernel file */
+    const gm_kernel *file;  /* NULL unless it names a kernel file */
+    gm_used_kernel *kernel; /* NULL also where the step is left out */
 } gm_planned_step;
+
+/* Whether it, or a group that holds it, has `repeat: 0`. */
+static inline bool gm_is_left_out(const gm_pipeline_step *step) {
+    while (step && step->repeat)
+        step = step->parent;
+    return step != NULL;
+}
 
 typedef struct gm_pipeline_plan {
     gm_task *task;
@@ -56,7 +64,7 @@ typedef struct gm_pipeline_plan {
     bool has_launch_cost;
     GM_LIST(gm_planned_step) steps;
     GM_LIST(gm_used_kernel *) kernels;
-    gm_names kernels_by_use;
+    gm_names kernels_by_settings, kernels_by_values; /* of the params, after the path */
     GM_LIST(uint32_t) stream_labels;
     GM_LIST(const char *) failures; /* with any, there is no schedule */
     gm_operations operations;
@@ -78,7 +86,7 @@ gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
                                    const gm_device *device, const gm_pipeline_options *options);
 /* Its parts. The first returns the group of all steps. */
 gm_pipeline_step *gm_read_steps(gm_pipeline_plan *plan);
-gm_used_kernel *gm_use_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_pipeline_step *step);
+void gm_use_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_planned_step *planned);
 void gm_analyze_warm_kernels(gm_pipeline_plan *plan);
 
 /* All that `pipeline` answers but the advice. */

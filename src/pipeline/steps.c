@@ -68,7 +68,7 @@ static void read_copy(const reading *job, const gm_yaml *node, gm_pipeline_step 
         step->cold = step->warm = gm_cost_of_device_copy(gpu, step->bytes);
         step->footprint *= 2;
     }
-    if (gpu->dram.size > 0 && step->footprint > gpu->dram.size)
+    if (gpu->dram.size > 0 && step->footprint > gpu->dram.size && !gm_is_left_out(step))
         GM_PUSH(task, job->plan->failures,
                 gm_format(task, "%s (line %u): a copy that needs %s does not fit in %s", step->name,
                           step->place.line,
@@ -132,7 +132,7 @@ static void read_action(reading *job, const gm_yaml *node, gm_step_form form,
     gm_planned_step planned = {step, form};
     step->data = step->number = (uint32_t)job->plan->steps.count;
     if (form == GM_FORM_KERNEL)
-        planned.kernel = gm_use_kernel(job->plan, node, step);
+        gm_use_kernel(job->plan, node, &planned);
     else if (form == GM_FORM_COPY)
         read_copy(job, node, step);
     else if (form == GM_FORM_WORK)

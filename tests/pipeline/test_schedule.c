@@ -19,6 +19,11 @@ static const struct {
     {"{gpu: 1 us, repeat: 100}", 100 * 11, "launch: synchronized"},
     {"{repeat: 10, steps: [{repeat: n, steps: [{gpu: 25 us}]}]}", 2708, "params: {n: 10}"},
     {"{gpu: 1 s, repeat: 0, name: a}, {gpu: 25 us, after: a}", 35},
+    /* What is left out need not fit the device or the limits. */
+    {"{gpu: 25 us}, {copy: to_device, bytes: 1 TB, repeat: 0}", 35},
+    {"{gpu: 25 us}, {repeat: 0, steps: [{" SCALE ", params: {n: 0}}]}", 35},
+    {"{repeat: 0, steps: [{gpu: 1 s, repeat: 2e6, name: a}]}, {gpu: 25 us, after: a}", 35},
+    {"{name: g, repeat: 2e9, steps: [{gpu: 1 s, repeat: 0}]}, {gpu: 25 us, after: g}", 35},
     /* Host work ends one graph, and the next needs a call. */
     {"{repeat: 2, steps: [{gpu: 1 us, repeat: 10}, {host: 100 us}]}", 2 * 104, "launch: graph"},
 
@@ -115,6 +120,13 @@ static const struct {
     {"{repeat: 5, steps: [{" OF_4_MIB "}, {copy: to_device, bytes: 29 MiB}]}", 0},
     {"{repeat: 5, steps: [{" OF_4_MIB "}, {" SCALE ", params: {n: 1 << 21}, repeat: 50}]}", 4},
     {"{repeat: 5, steps: [{" OF_4_MIB "}, {bytes: 1 GB}, {" OF_4_MIB "}]}", 4},
+    /* The params are the same, however they are written. */
+    {"{repeat: 5, steps: [{" OF_4_MIB "}, {bytes: 1 GB},"
+     " {" SCALE ", params: {times: 1, n: 1048576}}]}",
+     4},
+    {"{repeat: 5, steps: [{" OF_4_MIB "}, {bytes: 1 GB},"
+     " {" SCALE ", params: {times: 2, n: 1048576}}]}",
+     0},
 };
 
 START_TEST(memory_stays_in_l2_until_other_memory_takes_its_place) {
@@ -130,6 +142,15 @@ START_TEST(a_million_operations_are_scheduled) {
     const json_t *result = schedule_of("{repeat: 1000, steps: [{gpu: 25 us, repeat: 1000}]}");
     assert_within(gm_get_number(result, "time.us"), 8 + 27e6, 1e-9);
     ck_assert_uint_le(gm_get_count(result, "timeline"), 2000);
+}
+
+START_TEST(steps_that_are_left_out_do_not_count_against_a_limit) {
+    gm_text steps = {test_task()};
+    for (int i = 0; i < 5000; i++)
+        gm_print(&steps, ", {gpu: 1 s, repeat: 0}");
+    const char *group =
+        gm_format(test_task(), "{repeat: 1000, steps: [{gpu: 25 us}%s]}", steps.bytes);
+    assert_figure(schedule_of(group), "time.us", 8 + 27 * 1000);
 }
 
 /* Each has a stream of its own, and waits for the one before. */
@@ -154,5 +175,6 @@ void add_tests(TCase *tests) {
                         GM_COUNT(warmths));
     tcase_add_test(tests, a_warm_kernel_reads_no_dram);
     tcase_add_test(tests, a_million_operations_are_scheduled);
+    tcase_add_test(tests, steps_that_are_left_out_do_not_count_against_a_limit);
     tcase_add_test(tests, a_hundred_thousand_steps_are_read);
 }
