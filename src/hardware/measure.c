@@ -85,11 +85,15 @@ static uint64_t mix(uint64_t digest, const void *bytes, size_t size) {
     return gm_hash(digest) ^ (bytes ? gm_hash_bytes(bytes, size) : 0);
 }
 
-/* A recording answers only for the text, params, arguments and buffers that it measured. */
+/* A recording answers only for the texts, params, flags, arguments and buffers that it measured. */
 const char *gm_name_of_launch(gm_task *task, const gm_kernel *kernel, const gm_instance *instance,
                               const gm_job *job) {
     const gm_source *source = kernel->source ? kernel->source : kernel->file->place.source;
     uint64_t digest = mix(job->dynamic_smem, source->text, source->size);
+    if (kernel->source && kernel->file)
+        digest = mix(digest, kernel->file->place.source->text, kernel->file->place.source->size);
+    GM_EACH (const char *const, flag, kernel->compiler_flags)
+        digest = mix(digest, *flag, strlen(*flag));
     for (size_t i = 0; i < instance->params.count; i++)
         digest = mix(digest, &instance->params.items[i].value.real, sizeof(double));
     GM_EACH (const char *const, define, kernel->defines)

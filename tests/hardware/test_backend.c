@@ -171,6 +171,27 @@ START_TEST(nvrtc_compiles_what_the_builtin_reader_read) {
     assert_status(done, 0);
 }
 
+static run measure_with_flags(const char *flags, const char *option, const char *further) {
+    write_file("half.cu", "__global__ void half(float *x) { x[threadIdx.x] /= 3; }\n");
+    const char *text = gm_format(test_task(),
+                                 "format: 1\nkernel: half\nsource: half.cu\ngrid: 1\nblock: 32\n"
+                                 "args: ['f32:32']\nflags: [%s]\n",
+                                 flags);
+    return GPUMODEL("measure", write_file("half.yaml", text), option, temporary_path("run.json"),
+                    further);
+}
+
+START_TEST(a_recording_answers_only_for_its_compiler_flags) {
+    run done = measure_with_flags("-O3", "--record", NULL);
+    assert_status(done, 0);
+    done = measure_with_flags("-O3", "--replay", NULL);
+    assert_status(done, 0);
+    assert_contains(measure_with_flags("-use_fast_math", "--replay", NULL).err,
+                    "does not have this launch");
+    assert_contains(measure_with_flags("-O3", "--replay", "--compiler-flag=-use_fast_math").err,
+                    "does not have this launch");
+}
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_mocks, NULL);
     tcase_add_loop_test(tests, each_missing_thing_has_its_message, 0, GM_COUNT(unusable));
@@ -188,4 +209,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, nvcc_and_nvrtc_compile_a_sketch_with_half_and_a_constant_array, 0,
                         2);
     tcase_add_test(tests, nvrtc_compiles_what_the_builtin_reader_read);
+    tcase_add_test(tests, a_recording_answers_only_for_its_compiler_flags);
 }
