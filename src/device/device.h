@@ -56,6 +56,7 @@ typedef struct gm_device_draft {
     const char *name, *comment; /* each may be NULL */
     const gm_device_figure *figures;
     size_t figure_count;
+    const char *compute_capability; /* such as "9.5", or NULL for that of what it extends */
 } gm_device_draft;
 
 /* The text of a device file. It is not checked: gm_device_parse() does that. */

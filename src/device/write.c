@@ -48,6 +48,8 @@ const char *gm_device_yaml(gm_task *task, const gm_device_draft *draft) {
     write_comment(&out, draft->comment);
     gm_print(&out, "format: 1\ndevice: %s\nextends: %s\n", gm_yaml_quote(task, draft->id),
              gm_yaml_quote(task, draft->extends));
+    if (draft->compute_capability)
+        gm_print(&out, "compute_capability: \"%s\"\n", draft->compute_capability);
     if (draft->name)
         gm_print(&out, "name: %s\n", gm_yaml_quote(task, draft->name));
     const char *previous = "";

@@ -55,14 +55,20 @@ void gm_add_row(gm_node rows, const double *values, size_t count) {
 
 /* An integrated GPU's driver may understate its memory's speed, and no peak is under what ran. */
 static void raise_dram_peak(gm_calibration *calibration) {
-    double best = 0;
+    gm_device_figure best = {"dram.bandwidth", 0, GM_ASSUMED, "the best that ran"},
+                     *reported = NULL;
     GM_EACH (gm_device_figure, figure, calibration->figures) {
+        if (strcmp(figure->field, best.field) == 0)
+            reported = figure;
         if (strncmp(figure->field, "dram.", 5) == 0 && strstr(figure->field, "_bandwidth"))
-            best = fmax(best, figure->value);
+            best.value = fmax(best.value, figure->value);
     }
-    if (best > calibration->gpu->dram.bandwidth)
-        GM_PUSH(calibration->bench.task, calibration->figures,
-                (gm_device_figure){"dram.bandwidth", best, GM_ASSUMED, "the best that ran"});
+    if (best.value <= calibration->gpu->dram.bandwidth)
+        return;
+    if (reported)
+        *reported = best;
+    else
+        GM_PUSH(calibration->bench.task, calibration->figures, best);
 }
 
 static void put_figures(const gm_calibration *calibration, const gm_device *before) {
@@ -94,17 +100,18 @@ static const char *choose_id(const gm_bench *bench, const gm_calibrate_options *
 }
 
 static const char *device_file(const gm_calibration *calibration, const char *id,
-                               const char *extends) {
+                               const gm_identity *card) {
     const gm_bench *bench = &calibration->bench;
     const char *comment =
         gm_format(bench->task, "Measured by gpumodel calibrate " GM_VERSION_TEXT ", with CUDA %s.",
                   gm_get_text(bench->root.json, "card.cuda_version"));
     gm_device_draft draft = {id,
-                             extends,
+                             card->builtin->gpu.id,
                              bench->facts->name,
                              comment,
                              calibration->figures.items,
-                             calibration->figures.count};
+                             calibration->figures.count,
+                             card->compute_capability};
     const char *text = gm_device_yaml(bench->task, &draft);
     gm_device_from_text(bench->task, "the calibrated device", text);
     return text;
@@ -126,10 +133,10 @@ static void calibrate(gm_task *task, gm_node root, void *data) {
     gm_identity identity = gm_identify_card(&bench);
     gm_calibration calibration = {bench, &identity.device->gpu, (uint32_t)bench.facts->sms,
                                   .figures = identity.figures};
-    const char *id = choose_id(&bench, &options), *extends = identity.builtin->gpu.id;
-    device_file(&calibration, id, extends); /* a bad id is refused before the long work */
+    const char *id = choose_id(&bench, &options);
+    device_file(&calibration, id, &identity); /* a bad id is refused before the long work */
     gm_put_text(root, "device", id);
-    gm_put_text(root, "extends", extends);
+    gm_put_text(root, "extends", identity.builtin->gpu.id);
     gm_put_list(root, "skipped");
     gm_put_list(root, "assumptions");
     if (options.curves)
@@ -139,7 +146,7 @@ static void calibrate(gm_task *task, gm_node root, void *data) {
     raise_dram_peak(&calibration);
     put_figures(&calibration, identity.builtin);
     bool sound = !gm_get_count(root.json, "failures");
-    const char *text = sound ? device_file(&calibration, id, extends) : NULL;
+    const char *text = sound ? device_file(&calibration, id, &identity) : NULL;
     gm_put_text(root, "device_file", text);
     gm_put_text(root, "path", text ? options.path : NULL);
     if (text && options.path)

@@ -1,19 +1,12 @@
 #include "src/hardware/identify.h"
 
+#include "src/input/file.h"
+
 #include <math.h>
 #include <string.h>
 
-static void release_device(void *device) {
-    gm_device_free(device);
-}
-
 const gm_device *gm_device_from_text(gm_task *task, const char *name, const char *text) {
-    gm_device *device;
-    gm_error error;
-    if (gm_device_parse(name, text, strlen(text), &device, &error) != GM_OK)
-        gm_fail_with(task, &error);
-    gm_defer(task, release_device, device);
-    return device;
+    return gm_device_from_source(task, gm_source_from_memory(task, name, text, strlen(text)));
 }
 
 const char *gm_id_from_name(gm_task *task, const char *name) {
@@ -73,15 +66,22 @@ gm_identity gm_identify_card(const gm_bench *bench) {
     gm_task *task = bench->task;
     const char *name = bench->facts->name;
     gm_identity identity = {gm_device_for_driver_name(task, name)};
-    if (!identity.builtin)
+    if (!identity.builtin) {
+        uint32_t major = (uint32_t)bench->facts->major, minor = (uint32_t)bench->facts->minor;
         identity.builtin = nearest_architecture(bench);
+        if (identity.builtin->gpu.major != major || identity.builtin->gpu.minor != minor)
+            identity.compute_capability = gm_format(task, "%u.%u", major, minor);
+    }
     identity.figures = differences(bench, &identity.builtin->gpu);
     identity.device = identity.builtin;
     if (!identity.figures.count)
         return identity;
-    gm_device_draft draft = {gm_id_from_name(task, name), identity.builtin->gpu.id, name,
+    gm_device_draft draft = {gm_id_from_name(task, name),
+                             identity.builtin->gpu.id,
+                             name,
                              .figures = identity.figures.items,
-                             .figure_count = identity.figures.count};
+                             .figure_count = identity.figures.count,
+                             .compute_capability = identity.compute_capability};
     identity.device = gm_device_from_text(task, name, gm_device_yaml(task, &draft));
     return identity;
 }

@@ -7,9 +7,10 @@
 typedef GM_LIST(gm_device_figure) gm_figure_list;
 
 typedef struct gm_identity {
-    const gm_device *builtin; /* the GPU of the card's name, or else its architecture */
+    const gm_device *builtin; /* the GPU of the card's name, or else the nearest architecture */
     gm_figure_list figures;   /* what the driver says that this lacks, or has otherwise */
-    const gm_device *device;  /* the two together */
+    const char *compute_capability; /* the card's where it is not built in, and else NULL */
+    const gm_device *device;        /* all these together */
 } gm_identity;
 
 gm_identity gm_identify_card(const gm_bench *bench);

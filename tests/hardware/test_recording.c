@@ -46,6 +46,29 @@ START_TEST(odd_readings_and_cards_are_survived) {
         2);
 }
 
+static const char *as_sm_95(const char *recording) {
+    return edited(recording, "H100 80GB HBM3\", \"major\": 9, \"minor\": 0",
+                  "X2\", \"major\": 9, \"minor\": 5");
+}
+
+START_TEST(a_card_of_an_unknown_architecture_agrees_with_its_own_device) {
+    const char *path = temporary_path("x2.yaml");
+    run done = GPUMODEL("calibrate", "-o", path, "--replay", as_sm_95(H100_CALIBRATE));
+    assert_status(done, 0);
+    assert_contains(read_file(path), "compute_capability: \"9.5\"");
+    done = GPUMODEL("validate", "--only=device", "--replay", as_sm_95(H100_VALIDATE),
+                    _i ? "--device" : NULL, path);
+    assert_status(done, 0);
+}
+
+START_TEST(a_peak_that_the_driver_understates_is_replaced) {
+    const char *path = edited(H100_CALIBRATE, "\"dram_bandwidth\": 3", "\"dram_bandwidth\": 1");
+    const json_t *result = GPUMODEL("calibrate", "--json", "--only=dram", "--replay", path).json;
+    ck_assert_double_ge(
+        gm_get_number(find_item(result, "figures", "field", "dram.bandwidth"), "value"),
+        gm_get_number(find_item(result, "figures", "field", "dram.read_bandwidth"), "value"));
+}
+
 START_TEST(a_missing_recording_is_named) {
     run done = GPUMODEL("calibrate", "--replay", "nowhere.json");
     assert_status(done, 2);
@@ -56,5 +79,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_replay_records_what_it_was_given);
     tcase_add_loop_test(tests, a_damaged_recording_is_refused, 0, GM_COUNT(damage));
     tcase_add_loop_test(tests, odd_readings_and_cards_are_survived, 0, 7);
+    tcase_add_loop_test(tests, a_card_of_an_unknown_architecture_agrees_with_its_own_device, 0, 2);
+    tcase_add_test(tests, a_peak_that_the_driver_understates_is_replaced);
     tcase_add_test(tests, a_missing_recording_is_named);
 }
