@@ -79,7 +79,7 @@ static void read_ratio(gm_task *task, const gm_field *field, const gm_yaml *node
                        gm_figure *figure) {
     if (!field->follows[0])
         gm_fail_hint(task, node->place, "give its value",
-                     "%s cannot be a share or ratio: it follows no other figure", what);
+                     "%s cannot be a percentage or ratio: it follows no other figure", what);
     figure->is_ratio = true;
     figure->stated = is_percentage(node) ? read_real(task, node, GM_QUANTITY_PERCENT, what) / 100
                                          : read_real(task, node, GM_QUANTITY_NUMBER, what);

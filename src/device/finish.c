@@ -73,6 +73,25 @@ static void check_limits(const gm_layer *layer) {
                 "the last of 'limits.carveouts' must equal 'limits.smem', %u bytes", limits->smem);
 }
 
+/* These catch a percentage. A measurement of the last three can pass 1. */
+static void check_fractions(const gm_layer *layer) {
+    static const struct {
+        const char *path;
+        double most;
+    } fractions[] = {{"l2.merged_reads", 1},
+                     {"host_link.duplex_share", 1},
+                     {"l2.duplex", 10},
+                     {"pipes.mixed_issue_rate", 10},
+                     {"pipes.mma_share", 10}};
+    for (size_t i = 0; i < GM_COUNT(fractions); i++) {
+        const gm_figure *figure = gm_figure_at(layer->device, fractions[i].path);
+        if (figure->value > fractions[i].most)
+            gm_fail_hint(layer->task, figure->place, "it is a fraction: write 0.6 for 60%",
+                         "'%s' is %g, and must be at most %g", fractions[i].path, figure->value,
+                         fractions[i].most);
+    }
+}
+
 static void check_complete(const gm_layer *layer) {
     gm_text missing = {layer->task};
     for (size_t i = 0; i < gm_field_count; i++) {
@@ -148,5 +167,6 @@ void gm_layer_finish(const gm_layer *layer) {
     for (size_t i = 0; i < gm_field_count; i++)
         take(layer, &gm_fields[i]);
     check_limits(layer);
+    check_fractions(layer);
     gpu->calibrated = is_calibrated(layer->device);
 }
