@@ -13,7 +13,7 @@ source: published device query; stas00/ml-engineering
 
 sms: 132
 clock: 1980 MHz
-tensor_clock: {value: 1770 MHz, basis: assumed, source: as measured on an H100 SXM}
+tensor_clock: {value: 1770 MHz, basis: assumed, source: as measured on an H200}
 peaks:
   fp64: {value: 33.5 TFLOP/s, basis: assumed, source: derived from other figures}
   fp32: 67 TFLOP/s

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 
 #include <math.h>
+
 static double base_of(const gm_device *device, const gm_field *field) {
     double product = field->follows[0] ? 1 : 0;
     for (size_t i = 0; i < GM_MAX_FOLLOWED && field->follows[i]; i++)

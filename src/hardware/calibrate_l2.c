@@ -7,8 +7,8 @@ enum {
     TYPICAL_STEP = 4,
     LARGEST_STEP = 32,
     VISITS = 32768,
-    PANEL_VECTORS = 512,
-    /* per thread */ SCATTERED_ACCESSES = 1 << 23
+    PANEL_VECTORS = 512, /* per thread */
+    SCATTERED_ACCESSES = 1 << 23
 };
 
 /* A set that surely stays in L2. */

@@ -35,7 +35,8 @@ static void calibrate_duplex(gm_calibration *calibration) {
                   "a copy of 64 MiB each way at once");
 }
 
-void gm_calibrate_queues(void *calibration) {
+void gm_calibrate_queues(void *work) {
+    gm_calibration *calibration = work;
     gm_action kernel = {GM_DO_STAND_IN};
     gm_action copy = {GM_DO_TO_HOST, .bytes = TINY_COPY, .pinned = true};
     double hold = time_queue(calibration, "nothing", kernel, kernel, 0);

@@ -33,7 +33,7 @@ static inline gm_reading gm_take(gm_calibration *calibration, gm_probe probe) {
 void gm_calibrate_clock(gm_calibration *calibration);
 void gm_calibrate_launch(void *work);
 void gm_calibrate_copies(void *work);
-void gm_calibrate_queues(void *calibration);
+void gm_calibrate_queues(void *work);
 void gm_calibrate_blocks(void *work);
 void gm_calibrate_pipes(void *work);
 void gm_calibrate_shared(void *work);
