@@ -30,10 +30,7 @@ static bool can_hoist(hoister *pass, gm_inst *inst, bool always_runs) {
         return always_runs;
     if (!gm_is_pure(inst))
         return inst->op == GM_OP_LOAD && always_runs && load_is_invariant(pass, inst);
-    return always_runs ||
-           (inst->op != GM_OP_DIV && inst->op != GM_OP_REM && inst->op != GM_OP_LOAD) ||
-           gm_is_constant(pass->graph, inst->sources[inst->source_count - 1]) ||
-           gm_made_by(pass->graph, inst->sources[0], GM_OP_ADDRESS);
+    return always_runs || gm_can_speculate(pass->graph, inst);
 }
 
 static bool has_exit(const gm_loop *loop, const gm_block *block) {

@@ -132,6 +132,8 @@ static const struct meaning {
      "odd == (lane + 1) / 2"},
     {"int x = lane - 16, y = zero + 5;", "x / y * 5 + x % y == x && (x % 4 == 0) == !(lane & 3)"},
     {"unsigned x = lane + 0x80000000;", "(x << 1 | x >> 31) == 2 * lane + 1"},
+    {"int x = 1, none = n - 64; for (int k = 0; k < lane; k++) if (k > 40) x = lane / none;",
+     "x == 1"},
     {"long long x = (lane - 16LL) << lane;", "x * 3 / (zero + 3LL) == x"},
 };
 
