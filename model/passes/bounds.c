@@ -3,14 +3,14 @@
 
 enum { MAX_THREADS = 1024, MAX_GRID_Y_OR_Z = 65535, LAST_LANE = 31, WIDEST_ACCESS = 16 };
 
-static uint64_t special_bound(uint32_t special) {
-    if (special < GM_BLOCK_DIM)
-        return MAX_THREADS - 1;
+/* CUDA's limits, unless the launch is on a device whose file raises them. */
+static uint64_t special_bound(const gm_launch *launch, uint32_t special) {
+    uint32_t axis = special % 3;
     if (special < GM_BLOCK_INDEX)
-        return MAX_THREADS;
-    if (special < GM_LANE && special != GM_BLOCK_INDEX && special != GM_GRID_DIM)
-        return MAX_GRID_Y_OR_Z;
-    return special < GM_LANE ? INT32_MAX : special == GM_LANE ? LAST_LANE : UINT32_MAX;
+        return GM_MAX(launch->block[axis], MAX_THREADS) - (special < GM_BLOCK_DIM);
+    if (special < GM_LANE)
+        return GM_MAX(launch->grid[axis], axis ? MAX_GRID_Y_OR_Z : INT32_MAX);
+    return special == GM_LANE ? LAST_LANE : UINT32_MAX;
 }
 
 static uint64_t arithmetic_bound(const gm_graph *graph, const gm_inst *inst) {
@@ -109,7 +109,7 @@ void gm_bound_result(gm_graph *graph, const gm_inst *inst) {
         return;
     uint64_t most = UINT64_MAX;
     if (inst->op == GM_OP_SPECIAL && inst->mode != GM_CLOCK)
-        most = special_bound(inst->mode);
+        most = special_bound(graph->launch, inst->mode);
     else if (inst->op == GM_OP_ADDRESS && inst->type)
         most = gm_type_mask(inst->type);
     else if (inst->op == GM_OP_PHI)

@@ -147,6 +147,19 @@ START_TEST(an_unsigned_counter_runs_below_zero) {
     ck_assert_msg(strstr(ran->error.message, "4294967295"), "%s", ran->error.message);
 }
 
+/* Threads 1024 to 2047 are 32 warps. */
+START_TEST(an_index_may_pass_cudas_limit_where_the_device_does) {
+    const char *device =
+        write_file("d.yaml", "format: 1\ndevice: d\nextends: h100-sxm\n"
+                             "limits: {threads_per_block: 2048, block: [2048, 1024, 64]}\n");
+    const char *kernel =
+        write_file("k.yaml", "format: 1\nkernel: k\ngrid: 1\nblock: 2048\n"
+                             "arrays: {a: {type: int, shape: 1}}\n"
+                             "body: if (threadIdx.x % 1024 != threadIdx.x) a[0] = 1;\n");
+    run done = GPUMODEL("analyze", kernel, "--device", device, "--json");
+    assert_within(gm_get_number(done.json, "global.store.requests"), 32, 0);
+}
+
 START_TEST(floats_stay_floats_where_nvcc_keeps_them) {
     static const struct {
         const char *value;
@@ -171,4 +184,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, instructions_grow_as_derived, 0, GM_COUNT(growths));
     tcase_add_loop_test(tests, meaning_is_kept, 0, GM_COUNT(meanings));
     tcase_add_test(tests, an_unsigned_counter_runs_below_zero);
+    tcase_add_test(tests, an_index_may_pass_cudas_limit_where_the_device_does);
 }
