@@ -1,69 +1,10 @@
 /* Gathers the finders' trials, and keeps those worth telling. */
 #include "model/advice/adviser.h"
 
-#include <math.h>
-
-/* Shares of a unit's best rate. */
-static const double SATURATED = 0.95, AT_THE_ROOF = 0.85;
+/* Of a unit's best rate. */
+static const double AT_THE_ROOF = 0.85;
 /* A kernel that a change can make this much faster is not told to stop. */
 static const double WORTH_GOING_ON = 1.15;
-
-double gm_busiest(const gm_adviser *adviser, gm_unit first, gm_unit last) {
-    double most = 0;
-    for (gm_unit unit = first; unit <= last; unit++)
-        most = fmax(most, adviser->analysis->time.busy[unit]);
-    return most;
-}
-
-bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last) {
-    return gm_busiest(adviser, first, last) >= SATURATED;
-}
-
-double gm_startup_seconds(const gm_adviser *adviser) {
-    const gm_gpu *gpu = adviser->gpu;
-    return gpu->launch.empty_kernel +
-           (gpu->launch.cold_cycles + gpu->dram.latency) / adviser->analysis->time.clock;
-}
-
-static uint64_t line_key(gm_place place) {
-    return gm_hash((uintptr_t)place.source) + place.line;
-}
-
-gm_line_cost gm_costliest_line(const gm_adviser *adviser, gm_inst_test *test) {
-    gm_map passing = {0};
-    GM_EACH_BLOCK (block, adviser->graph)
-        GM_EACH_INST (inst, block)
-            if (!test || test(adviser->graph, inst))
-                *gm_map_at(adviser->task, &passing, line_key(inst->place)) = true;
-    gm_line_cost costliest = {.time_share = -1};
-    GM_EACH (const gm_line_cost, line, adviser->analysis->lines)
-        if (line->time_share > costliest.time_share && gm_map_find(&passing, line_key(line->place)))
-            costliest = *line;
-    return costliest;
-}
-
-const char *gm_array_name(const gm_adviser *adviser, uint32_t region) {
-    const char *name = adviser->graph->layout.regions[region].name;
-    return name ? gm_format(adviser->task, "'%s'", name) : "the array";
-}
-
-const char *gm_name_arrays(const gm_adviser *adviser, const bool *chosen) {
-    const gm_layout *layout = &adviser->graph->layout;
-    gm_text text = {adviser->task};
-    uint32_t left = 0;
-    for (uint32_t region = 0; region <= layout->region_count; region++)
-        left += chosen[region];
-    for (uint32_t region = 0; left; region++) {
-        if (!chosen[region])
-            continue;
-        left--;
-        gm_print(&text, "%s%s", gm_array_name(adviser, region),
-                 left > 1 ? ", "
-                 : left   ? " and "
-                          : "");
-    }
-    return gm_text_string(&text);
-}
 
 static gm_advice finished(const gm_trial *trial) {
     gm_advice advice = trial->advice;

@@ -49,6 +49,11 @@ double gm_busiest(const gm_adviser *adviser, gm_unit first, gm_unit last);
 double gm_startup_seconds(const gm_adviser *adviser);
 /* Whether one of those units is so busy that relieving the others cannot pay. */
 bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last);
+
+static inline uint64_t gm_line_key(gm_place place) {
+    return gm_hash((uintptr_t)place.source) + place.line;
+}
+
 typedef bool gm_inst_test(const gm_graph *graph, const gm_inst *inst);
 /* Of the lines with such an instruction, or of all for NULL, where warps spend most time. */
 gm_line_cost gm_costliest_line(const gm_adviser *adviser, gm_inst_test *test);

@@ -9,18 +9,10 @@ enum { SMALLEST = 64, USUAL = 256, LARGEST = 1024 };
 static const double EASY_DISPATCH = 0.6;
 
 typedef struct shape {
-    uint32_t grid[3], block[3];
-    bool overhangs; /* it has threads beyond those of the launch */
+    gm_launch launch;
+    bool overhangs; /* it has threads beyond the original's */
     double merit;   /* 0 where it cannot be used */
 } shape;
-
-static uint32_t threads_of(const shape *launch) {
-    return launch->block[0] * launch->block[1] * launch->block[2];
-}
-
-static double blocks_of(const shape *launch) {
-    return (double)launch->grid[0] * launch->grid[1] * launch->grid[2];
-}
 
 static gm_residency residency_of(const gm_adviser *adviser, uint32_t threads) {
     gm_block_needs needs = adviser->analysis->needs;
@@ -28,12 +20,12 @@ static gm_residency residency_of(const gm_adviser *adviser, uint32_t threads) {
     return gm_fit_blocks(&adviser->gpu->limits, &needs);
 }
 
-static double balance_of(const gm_adviser *adviser, const shape *launch) {
-    double per_sm = blocks_of(launch) / adviser->gpu->sms;
+static double balance_of(const gm_adviser *adviser, const gm_launch *launch) {
+    double per_sm = (double)gm_grid_blocks(launch) / adviser->gpu->sms;
     return per_sm / ceil(per_sm);
 }
 
-static bool has_short_rows(const gm_adviser *adviser, const shape *launch) {
+static bool has_short_rows(const gm_adviser *adviser, const gm_launch *launch) {
     GM_EACH (const gm_global_site, site, adviser->survey.sites)
         if (site->inst && gm_stride_is(site->x, site->bytes) && site->y.bytes &&
             launch->block[0] < GM_WARP_SIZE && launch->block[0] * site->bytes < GM_LINE_BYTES &&
@@ -43,15 +35,15 @@ static bool has_short_rows(const gm_adviser *adviser, const shape *launch) {
 }
 
 /* Only to choose which shape is worth a run of the model: 1 where nothing is wrong with it. */
-static double merit_of(const gm_adviser *adviser, const shape *launch) {
+static double merit_of(const gm_adviser *adviser, const gm_launch *launch) {
     const gm_gpu *gpu = adviser->gpu;
     const gm_time *time = &adviser->analysis->time;
-    uint32_t threads = threads_of(launch), warps = (threads + GM_WARP_SIZE - 1) / GM_WARP_SIZE;
-    double wanted =
-        fmin(blocks_of(launch) * warps / gpu->sms, (double)gpu->limits.threads / GM_WARP_SIZE);
+    uint32_t threads = gm_block_threads(launch), warps = gm_block_warps(launch);
+    double blocks = (double)gm_grid_blocks(launch);
+    double wanted = fmin(blocks * warps / gpu->sms, (double)gpu->limits.threads / GM_WARP_SIZE);
     double occupancy = fmin(residency_of(adviser, threads).warps / wanted, 1);
     double work = gm_busiest(adviser, GM_UNIT_ISSUE, GM_UNIT_DRAM);
-    double dispatch = blocks_of(launch) * gpu->launch.block_interval / time->seconds;
+    double dispatch = blocks * gpu->launch.block_interval / time->seconds;
     /* Where dispatch sets the time, the work alone would take less. */
     double easy = EASY_DISPATCH * (time->busy[GM_UNIT_DISPATCH] > EASY_DISPATCH ? work : 1);
     double ease = dispatch > easy ? easy / dispatch : 1;
@@ -80,19 +72,21 @@ static shape shape_with(const gm_adviser *adviser, uint32_t threads) {
     const gm_launch *launch = adviser->launch;
     const gm_sm_limits *sm = &adviser->gpu->limits;
     uint32_t bound = adviser->graph->program->max_threads;
-    shape found = {0};
-    choose_block(adviser, threads, found.block);
-    if (!threads_of(&found) || (bound && threads > bound) || !keeps_warps(adviser, found.block))
+    shape found = {*launch};
+    uint32_t *block = found.launch.block;
+    choose_block(adviser, threads, block);
+    if (!gm_block_threads(&found.launch) || (bound && threads > bound) ||
+        !keeps_warps(adviser, block))
         return found;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t extent = (uint64_t)launch->grid[axis] * launch->block[axis],
-                 blocks = (extent + found.block[axis] - 1) / found.block[axis];
-        if (blocks > sm->grid[axis] || found.block[axis] > sm->block[axis])
+                 blocks = (extent + block[axis] - 1) / block[axis];
+        if (blocks > sm->grid[axis] || block[axis] > sm->block[axis])
             return found;
-        found.grid[axis] = (uint32_t)blocks;
-        found.overhangs |= extent % found.block[axis] != 0;
+        found.launch.grid[axis] = (uint32_t)blocks;
+        found.overhangs |= extent % block[axis] != 0;
     }
-    found.merit = merit_of(adviser, &found);
+    found.merit = merit_of(adviser, &found.launch);
     return found;
 }
 
@@ -107,17 +101,12 @@ static void rewrite_sizes(gm_graph *graph, const void *data) {
                 }
 }
 
-const char *gm_extents_text(gm_task *task, const uint32_t extents[3]) {
-    if (extents[2] > 1)
-        return gm_format(task, "%ux%ux%u", extents[0], extents[1], extents[2]);
-    return extents[1] > 1 ? gm_format(task, "%ux%u", extents[0], extents[1])
-                          : gm_format(task, "%u", extents[0]);
-}
-
-static const char *reason_for(const gm_adviser *adviser, const shape *now, const shape *better) {
+static const char *reason_for(const gm_adviser *adviser, const gm_launch *better) {
     gm_task *task = adviser->task;
     const gm_analysis *analysis = adviser->analysis;
-    if (analysis->time.busy[GM_UNIT_DISPATCH] > EASY_DISPATCH && blocks_of(better) < blocks_of(now))
+    const gm_launch *now = adviser->launch;
+    if (analysis->time.busy[GM_UNIT_DISPATCH] > EASY_DISPATCH &&
+        gm_grid_blocks(better) < gm_grid_blocks(now))
         return gm_format(task,
                          "Starting %.0f blocks keeps the GPU's dispatcher busy %.0f%% of the time.",
                          analysis->blocks, 100 * analysis->time.busy[GM_UNIT_DISPATCH]);
@@ -127,23 +116,24 @@ static const char *reason_for(const gm_adviser *adviser, const shape *now, const
     if (balance_of(adviser, better) > GM_LEAST_GAIN * balance_of(adviser, now))
         return gm_format(task, "Smaller blocks spread more evenly over the %u SMs.",
                          adviser->gpu->sms);
-    if (threads_of(now) % GM_WARP_SIZE)
+    if (gm_block_threads(now) % GM_WARP_SIZE)
         return gm_format(task, "A block of %u threads leaves lanes of its last warp idle.",
-                         threads_of(now));
+                         gm_block_threads(now));
     return gm_format(task, "Then %u warps fit an SM, where %u do now.",
-                     residency_of(adviser, threads_of(better)).warps, analysis->residency.warps);
+                     residency_of(adviser, gm_block_threads(better)).warps,
+                     analysis->residency.warps);
 }
 
-static void propose_shape(gm_adviser *adviser, const shape *now, const shape *better) {
+static void propose_shape(gm_adviser *adviser, const shape *chosen) {
     gm_task *task = adviser->task;
+    const gm_launch *now = adviser->launch, *better = &chosen->launch;
     gm_trial *trial = gm_propose(adviser, "block_size", adviser->indexing.place);
-    memcpy(trial->launch.grid, better->grid, sizeof better->grid);
-    memcpy(trial->launch.block, better->block, sizeof better->block);
+    trial->launch = *better;
     trial->advice.change =
         gm_format(task, "Launch %s blocks of %s threads, not %s of %s",
                   gm_extents_text(task, better->grid), gm_extents_text(task, better->block),
                   gm_extents_text(task, now->grid), gm_extents_text(task, now->block));
-    trial->advice.detail = reason_for(adviser, now, better);
+    trial->advice.detail = reason_for(adviser, better);
     gm_text caveat = {task};
     GM_EACH (const gm_written_size, size, adviser->indexing.written_sizes)
         if (!caveat.length && better->block[size->axis] != now->block[size->axis]) {
@@ -154,7 +144,7 @@ static void propose_shape(gm_adviser *adviser, const shape *now, const shape *be
             trial->edit = rewrite_sizes;
             trial->what_if.data = &adviser->indexing;
         }
-    if (better->overhangs)
+    if (chosen->overhangs)
         gm_print(&caveat,
                  "%sThe last blocks have threads to spare, so the kernel must check its bounds.",
                  caveat.length ? " " : "");
@@ -164,21 +154,18 @@ static void propose_shape(gm_adviser *adviser, const shape *now, const shape *be
 /* The sizes nearest to the usual one go first, and another has to be clearly better. */
 static void propose_size(gm_adviser *adviser) {
     static const uint32_t sizes[] = {USUAL, USUAL * 2, USUAL / 2, LARGEST, SMALLEST};
-    shape now = {0};
-    memcpy(now.grid, adviser->launch->grid, sizeof now.grid);
-    memcpy(now.block, adviser->launch->block, sizeof now.block);
-    now.merit = merit_of(adviser, &now);
+    const shape now = {*adviser->launch, .merit = merit_of(adviser, adviser->launch)};
     shape best = now;
     for (size_t i = 0; i < GM_COUNT(sizes); i++) {
         shape other = shape_with(adviser, sizes[i]);
         best = other.merit > GM_LEAST_GAIN * best.merit ? other : best;
     }
     /* A block holds its place until its slowest warp is done. */
-    if (best.merit <= now.merit && threads_of(&now) > 2 * USUAL &&
+    if (best.merit <= now.merit && gm_block_threads(&now.launch) > 2 * USUAL &&
         adviser->analysis->time.limiter == GM_LIMITED_BY_MEMORY_LATENCY)
         best = shape_with(adviser, USUAL);
-    if (best.merit > 0 && memcmp(best.block, now.block, sizeof now.block) != 0)
-        propose_shape(adviser, &now, &best);
+    if (best.merit > 0 && memcmp(best.launch.block, now.launch.block, sizeof now.launch.block) != 0)
+        propose_shape(adviser, &best);
 }
 
 /* Several blocks as one are priced as a GPU that starts and holds that many more of them. */

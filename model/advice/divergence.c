@@ -26,7 +26,7 @@ static bool picks_a_leader(const gm_graph *graph, const gm_inst *branch) {
 enum { LEADER = 1, LOOP_TEST = 2 };
 
 static uint64_t key_of(gm_place place) {
-    return gm_hash(gm_hash((uintptr_t)place.source) + place.line) + place.column;
+    return gm_hash(gm_line_key(place)) + place.column;
 }
 
 /* By the key of a branch's place. */
@@ -37,8 +37,7 @@ static gm_map find_roles(const gm_adviser *adviser) {
             if (inst->op != GM_OP_BRANCH)
                 continue;
             bool ends_loop =
-                block->loop && inst == gm_branch_of(block) &&
-                gm_in_loop(block->loop, block->next[0]) != gm_in_loop(block->loop, block->next[1]);
+                block->loop && inst == gm_branch_of(block) && gm_may_leave(block->loop, block);
             *gm_map_at(adviser->task, &roles, key_of(inst->place)) |=
                 ends_loop                              ? LOOP_TEST
                 : picks_a_leader(adviser->graph, inst) ? LEADER

@@ -19,8 +19,8 @@ static bool counts_trips(const gm_graph *graph, const gm_inst *inst) {
 }
 
 static bool is_slow_division(const gm_graph *graph, const gm_inst *inst) {
-    return (inst->op == GM_OP_DIV || inst->op == GM_OP_REM) && gm_is_integer(inst->type) &&
-           !gm_is_constant(graph, inst->sources[1]) && !counts_trips(graph, inst);
+    return gm_is_integer_division(inst) && !gm_is_constant(graph, inst->sources[1]) &&
+           !counts_trips(graph, inst);
 }
 
 static void use_shifts(gm_graph *graph, const void *data) {

@@ -108,8 +108,8 @@ static bool follow(tracer *pass, const gm_inst *inst, form *result) {
 
 static void note_effects(gm_indexing *found, const gm_inst *inst) {
     bool is_collective = (inst->op >= GM_OP_SHUFFLE && inst->op <= GM_OP_WARP_SYNC) ||
-                         inst->op == GM_OP_MMA || inst->op == GM_OP_LOAD_MATRIX ||
-                         inst->op == GM_OP_STORE_MATRIX || inst->op == GM_OP_UNMODELLED;
+                         inst->op == GM_OP_MMA || gm_is_matrix_access(inst) ||
+                         inst->op == GM_OP_UNMODELLED;
     bool may_be_shared =
         gm_is_access(inst) && (inst->space == GM_SPACE_SHARED || inst->space == GM_SPACE_GENERIC);
     found->uses_lanes |= is_collective || (may_be_shared && inst->flags & GM_VOLATILE);
@@ -146,8 +146,7 @@ static void trace(tracer *pass, gm_inst *inst) {
 }
 
 static void trace_loop_exit(tracer *pass, const gm_block *block) {
-    if (!block->loop || !block->next[1] ||
-        gm_in_loop(block->loop, block->next[0]) == gm_in_loop(block->loop, block->next[1]))
+    if (!block->loop || !gm_may_leave(block->loop, block))
         return;
     const form *test = &pass->forms[gm_branch_of(block)->sources[0]];
     pass->found.strides_grid |= test->is_from_grid;

@@ -4,10 +4,6 @@
 /* Beyond these shares of what it has, shedding is a rewrite. */
 static const double FEWEST_REGISTERS = 0.7, LEAST_SMEM = 0.45;
 
-static uint32_t smem_of(const gm_block_needs *needs) {
-    return needs->static_smem + needs->dynamic_smem;
-}
-
 static gm_place largest_shared_array(const gm_adviser *adviser) {
     const gm_layout *layout = &adviser->graph->layout;
     const gm_region *largest = NULL;
@@ -37,12 +33,13 @@ static gm_trial *propose(gm_adviser *adviser, const gm_block_needs *less) {
 
 static void propose_next_step(gm_adviser *adviser, const gm_block_needs *less) {
     const gm_block_needs *needs = &adviser->analysis->needs;
-    uint32_t registers = needs->registers - less->registers, bytes = smem_of(needs) - smem_of(less);
+    uint32_t registers = needs->registers - less->registers;
+    double bytes = gm_smem_of(needs) - gm_smem_of(less);
     gm_trial *trial = propose(adviser, less);
     gm_text change = {adviser->task};
     gm_print(&change, "Shed ");
-    if (bytes)
-        gm_print(&change, "%u bytes of shared memory, to %u%s", bytes, smem_of(less),
+    if (bytes > 0)
+        gm_print(&change, "%.0f bytes of shared memory, to %.0f%s", bytes, gm_smem_of(less),
                  registers ? ", and " : "");
     if (registers)
         gm_print(&change, "%u register%s, to %u, with __launch_bounds__(%u, %u)", registers,
@@ -80,6 +77,6 @@ void gm_advise_on_occupancy(gm_adviser *adviser) {
     }
     if (gm_shed(sm, &analysis->residency, &less) && less.barriers == analysis->needs.barriers &&
         less.registers >= FEWEST_REGISTERS * analysis->needs.registers &&
-        smem_of(&less) >= LEAST_SMEM * smem_of(&analysis->needs))
+        gm_smem_of(&less) >= LEAST_SMEM * gm_smem_of(&analysis->needs))
         propose_next_step(adviser, &less);
 }

@@ -44,7 +44,7 @@ static uint64_t hash_of(const gm_warp_access *access) {
 }
 
 static gm_shared_op shared_op(const gm_inst *inst) {
-    if (inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX)
+    if (gm_is_matrix_access(inst))
         return GM_SHARED_MATRIX;
     return inst->op == GM_OP_LOAD ? GM_SHARED_LOAD : GM_SHARED_STORE;
 }

@@ -36,10 +36,7 @@ static gm_graph *edited_graph(gm_task *task, const gm_adviser *adviser, const gm
     gm_graph *graph = gm_run_passes(task, adviser->graph->program, adviser->launch);
     graph->launch = &trial->launch;
     trial->edit(graph, trial->what_if.data);
-    graph->inst_count = 0;
-    GM_EACH_BLOCK (block, graph)
-        GM_EACH_INST (inst, block)
-            inst->number = graph->inst_count++;
+    gm_number_insts(graph);
     return graph;
 }
 

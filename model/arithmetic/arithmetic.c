@@ -1,10 +1,9 @@
 #include "model/arithmetic/families.h"
 
 static gm_comparison relation(const gm_inst *inst, uint64_t a, uint64_t b) {
-    const gm_type_info *from = &gm_types[inst->from];
-    if (from->is_float)
+    if (gm_types[inst->from].is_float)
         return gm_float_relation(a, b, inst->from, inst->flags);
-    uint64_t mask = gm_type_mask(inst->from), sign = from->is_signed ? mask / 2 + 1 : 0;
+    uint64_t mask = gm_type_mask(inst->from), sign = gm_sign_bit(inst->from);
     a = (a & mask) ^ sign;
     b = (b & mask) ^ sign;
     return a < b ? GM_LESS : a == b ? GM_EQUAL : GM_GREATER;

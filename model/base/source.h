@@ -7,8 +7,7 @@
 
 typedef struct gm_source {
     const char *name; /* a path, or what stands for one: "--block" */
-    const char
-        *text; /* UTF-8 with LF line ends, NUL-terminated; NULL where only the name is known */
+    const char *text; /* UTF-8 with LF line ends and a NUL; NULL where only the name is known */
     size_t size;
 } gm_source;
 

@@ -110,7 +110,7 @@ static uint32_t bank_depth(const uint64_t addresses[GM_WARP_SIZE], uint32_t lane
 static bool in_distinct_banks(const uint64_t addresses[GM_WARP_SIZE], uint32_t lanes) {
     uint32_t seen = 0;
     for (; lanes; lanes &= lanes - 1) {
-        uint32_t bank = 1U << addresses[first_lane(lanes)] / GM_BANK_BYTES % GM_BANKS;
+        uint32_t bank = 1U << gm_bank_of(addresses[first_lane(lanes)]);
         if (seen & bank)
             return false;
         seen |= bank;

@@ -22,6 +22,11 @@ typedef struct gm_block_needs {
     bool opt_in;
 } gm_block_needs;
 
+/* Static and dynamic together, without what is reserved. */
+static inline double gm_smem_of(const gm_block_needs *needs) {
+    return (double)needs->static_smem + needs->dynamic_smem;
+}
+
 typedef struct gm_residency {
     uint32_t blocks, warps;                       /* per SM; 0 where the block cannot launch */
     uint32_t limits[GM_LIMIT_COUNT];              /* blocks per SM that each resource allows */

@@ -16,7 +16,7 @@ static void queue_group(const uint64_t addresses[GM_WARP_SIZE], uint32_t lanes, 
     out->groups += lanes != 0;
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        uint8_t length = ++lengths[addresses[lane] / GM_BANK_BYTES % GM_BANKS];
+        uint8_t length = ++lengths[gm_bank_of(addresses[lane])];
         out->heads |= (uint32_t)(length == 1) << lane;
         depth = length > depth ? length : depth;
     }

@@ -145,8 +145,7 @@ static uint32_t matrix_lanes(const gm_inst *inst) {
 }
 
 /* Where ptxas can tell that a warp's integers all go to one address, it has one lane send the
- * total.
- */
+ * total. */
 static bool is_aggregated(const gm_executor *executor, const gm_warp *warp, const gm_inst *inst) {
     return inst->op == GM_OP_ATOMIC && gm_is_integer(inst->type) && inst->mode <= GM_ATOMIC_XOR &&
            gm_register(executor, warp, inst->sources[0])->is_uniform &&
@@ -161,9 +160,7 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
     access.space = inst->space;
     access.site = step->site;
     access.warp = warp->index;
-    access.mask = inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX
-                      ? mask & matrix_lanes(inst)
-                      : mask;
+    access.mask = gm_is_matrix_access(inst) ? mask & matrix_lanes(inst) : mask;
     if (access.mask) {
         find_addresses(gm_register(executor, warp, inst->sources[0]), inst->offset, inst->space,
                        access.addresses);

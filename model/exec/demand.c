@@ -68,12 +68,6 @@ static void need_definition(demand *pass, gm_value value) {
     pass->plan->warps_interact |= def->inst->op == GM_OP_BARRIER;
 }
 
-static bool checks_divisor(const gm_plan *plan, const gm_inst *inst) {
-    return (inst->op == GM_OP_DIV || inst->op == GM_OP_REM) && gm_is_integer(inst->type) &&
-           !plan->graph->program->is_compiled &&
-           !(plan->values[inst->sources[1]].taint & ~GM_FROM_BLOCK_INDEX);
-}
-
 static void need_what_is_observed(demand *pass, gm_inst *inst) {
     need(pass, inst->guard);
     if (inst->op == GM_OP_BRANCH || inst->op == GM_OP_CHECK_INDEX || inst->op == GM_OP_RESULT ||
@@ -81,7 +75,8 @@ static void need_what_is_observed(demand *pass, gm_inst *inst) {
         need_all(pass, inst);
     else if (gm_makes_request(inst))
         need(pass, inst->source_count ? inst->sources[0] : GM_NO_VALUE);
-    if ((inst->op == GM_OP_BARRIER && inst->source_count > 1) || checks_divisor(pass->plan, inst))
+    if ((inst->op == GM_OP_BARRIER && inst->source_count > 1) ||
+        gm_checks_divisor(pass->plan, inst))
         need(pass, inst->sources[1]);
 }
 

@@ -55,11 +55,9 @@ void gm_check_index(gm_executor *executor, gm_warp *warp, const gm_inst *inst, u
 }
 
 void gm_check_divisor(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {
-    const gm_value_facts *facts = &executor->plan->values[inst->sources[1]];
-    if (executor->graph->program->is_compiled || !gm_is_integer(inst->type) || !facts->slot ||
-        facts->taint & ~GM_FROM_BLOCK_INDEX || executor->is_stale)
+    const gm_lanes *divisor = gm_register(executor, warp, inst->sources[1]);
+    if (executor->is_stale)
         return;
-    const gm_lanes *divisor = &warp->registers[facts->slot];
     GM_EACH_LANE (lane, divisor->is_uniform ? mask & -mask : mask)
         if (!(gm_lane(divisor, lane) & gm_type_mask(inst->type)))
             gm_fail_hint(executor->task, inst->place, "guard it, or check the value of the divisor",

@@ -40,13 +40,9 @@ void gm_blend_lanes(gm_lanes *to, const gm_lanes *from, uint32_t mask) {
     to->is_uniform = false;
 }
 
-static uint64_t sign_bit(gm_type type) {
-    return gm_types[type].is_signed ? gm_type_mask(type) / 2 + 1 : 0;
-}
-
 static bool compare_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a,
                              const uint64_t *b) {
-    uint64_t mask = gm_type_mask(inst->from), sign = sign_bit(inst->from);
+    uint64_t mask = gm_type_mask(inst->from), sign = gm_sign_bit(inst->from);
     uint64_t less = inst->mode & GM_LESS, equal = (inst->mode & GM_EQUAL) != 0,
              greater = (inst->mode & GM_GREATER) != 0;
     EVERY_LANE((less & (((a[i] ^ sign) & mask) < ((b[i] ^ sign) & mask))) |
@@ -55,13 +51,13 @@ static bool compare_integers(const gm_inst *inst, uint64_t *restrict out, const 
 }
 
 static bool convert_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a) {
-    uint64_t from = gm_type_mask(inst->from), sign = sign_bit(inst->from),
+    uint64_t from = gm_type_mask(inst->from), sign = gm_sign_bit(inst->from),
              mask = gm_type_mask(inst->type);
     EVERY_LANE((((a[i] & from) ^ sign) - sign) & mask);
 }
 
 static bool shift_right(gm_type type, uint64_t *restrict out, const uint64_t *a, uint32_t by) {
-    uint64_t mask = gm_type_mask(type), sign = sign_bit(type);
+    uint64_t mask = gm_type_mask(type), sign = gm_sign_bit(type);
     EVERY_LANE(((((a[i] & mask) ^ sign) >> by) - (sign >> by)) & mask);
 }
 
@@ -78,7 +74,7 @@ static bool multiply(uint64_t mask, uint64_t *restrict out, const uint64_t *a, c
 
 static bool combine_integers(const gm_inst *inst, uint64_t *restrict out, const uint64_t *a,
                              const uint64_t *b) {
-    uint64_t mask = gm_type_mask(inst->type), sign = sign_bit(inst->type);
+    uint64_t mask = gm_type_mask(inst->type), sign = gm_sign_bit(inst->type);
     switch (inst->op) {
     case GM_OP_ADD: EVERY_LANE((a[i] + b[i]) & mask);
     case GM_OP_SUB: EVERY_LANE((a[i] - b[i]) & mask);

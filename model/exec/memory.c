@@ -1,5 +1,6 @@
 /* The values in memory: the launch's fills, under what this block has written. */
 #include "model/arithmetic/arithmetic.h"
+#include "model/arithmetic/wide.h"
 #include "model/exec/state.h"
 
 enum { WORD = 8, FEW_WRITTEN_WORDS = 1 << 16, MAX_WRITTEN_WORDS = 1 << 21 };
@@ -26,7 +27,7 @@ static uint64_t word_key(thread self, uint64_t address) {
 }
 
 static uint64_t byte_mask(uint32_t bytes) {
-    return bytes < sizeof(uint64_t) ? ((uint64_t)1 << 8 * bytes) - 1 : UINT64_MAX;
+    return gm_low_bits(8 * bytes);
 }
 
 static uint8_t *shared_bytes(gm_executor *executor, uint64_t address, uint32_t bytes) {

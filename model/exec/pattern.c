@@ -80,10 +80,11 @@ static void find_sectors(gm_pattern *pattern, const uint64_t *addresses, uint32_
 
 static void find_wavefronts(gm_pattern *pattern, const gm_inst *inst, const uint64_t *addresses,
                             uint32_t mask, uint32_t bytes) {
-    bool is_matrix = inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX;
     /* Only shared memory serves two quarter-warps of a wide load at once. */
     bool pairs_up = inst->op == GM_OP_LOAD && pattern->space == GM_SPACE_SHARED;
-    gm_shared_op op = is_matrix ? GM_SHARED_MATRIX : pairs_up ? GM_SHARED_LOAD : GM_SHARED_STORE;
+    gm_shared_op op = gm_is_matrix_access(inst) ? GM_SHARED_MATRIX
+                      : pairs_up                ? GM_SHARED_LOAD
+                                                : GM_SHARED_STORE;
     gm_banking banking = gm_bank_request(addresses, mask, GM_MIN(bytes, WIDEST_BANK_ACCESS), op);
     pattern->bank_cycles = banking.wavefronts;
     if (pattern->space == GM_SPACE_SHARED && bytes > GM_BANK_BYTES)

@@ -21,10 +21,8 @@ static bool has_needed_result(const gm_plan *plan, const gm_inst *inst) {
 }
 
 static bool is_check(const gm_plan *plan, const gm_inst *inst) {
-    if (inst->op == GM_OP_DIV || inst->op == GM_OP_REM)
-        return gm_is_integer(inst->type) && !plan->graph->program->is_compiled &&
-               plan->values[inst->sources[1]].is_needed;
-    return inst->op == GM_OP_CHECK_INDEX || inst->op == GM_OP_TRAP || inst->op == GM_OP_RESULT;
+    return gm_checks_divisor(plan, inst) || inst->op == GM_OP_CHECK_INDEX ||
+           inst->op == GM_OP_TRAP || inst->op == GM_OP_RESULT;
 }
 
 static void note_uses(gm_plan *plan, gm_block *block, gm_inst *inst) {
@@ -78,8 +76,7 @@ static uint32_t find_patience(const gm_plan *plan, const gm_loop *loop) {
     uint32_t taint = 0;
     bool polls = false, takes_work = false;
     GM_EACH_LOOP_BLOCK (block, plan->graph, loop) {
-        if (block->next[1] &&
-            !(gm_in_loop(loop, block->next[0]) && gm_in_loop(loop, block->next[1])))
+        if (gm_may_leave(loop, block))
             taint |= gm_site_taint(plan, gm_branch_of(block));
         GM_EACH (gm_step, step, plan->blocks[block->index].steps) {
             polls |= step->computes && step->inst->result_count &&

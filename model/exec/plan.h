@@ -68,6 +68,12 @@ bool gm_makes_request(const gm_inst *inst);
 void gm_spread_taint(gm_plan *plan);
 void gm_find_needed_values(gm_task *task, gm_plan *plan);
 
+/* A zero divisor is an error in C, unless it comes from data or is a guess. */
+static inline bool gm_checks_divisor(const gm_plan *plan, const gm_inst *inst) {
+    return gm_is_integer_division(inst) && !plan->graph->program->is_compiled &&
+           !(plan->values[inst->sources[1]].taint & ~GM_FROM_BLOCK_INDEX);
+}
+
 /* What decides a site's path: a branch's predicate, or an access's guard. */
 static inline gm_value gm_condition_of(const gm_inst *site) {
     return site->op == GM_OP_BRANCH ? site->sources[0] : site->guard;

@@ -68,8 +68,7 @@ static void read_special(const gm_executor *executor, gm_warp *warp, const gm_in
 
 static void take_address(const gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
     gm_lanes value;
-    gm_set_uniform(&value,
-                   executor->graph->layout.regions[inst->variable].start + (uint64_t)inst->offset);
+    gm_set_uniform(&value, executor->graph->layout.regions[inst->variable].start);
     gm_set_result(executor, warp, inst, 0, &value);
 }
 
@@ -139,7 +138,7 @@ bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step) {
     if (step->site != GM_NO_SITE && mask)
         count_site(executor, warp, step, mask);
     if (gm_is_arithmetic(inst->op)) {
-        if (inst->op == GM_OP_DIV || inst->op == GM_OP_REM)
+        if (gm_checks_divisor(executor->plan, inst))
             gm_check_divisor(executor, warp, inst, mask);
         if (step->computes)
             compute(executor, warp, inst);

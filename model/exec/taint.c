@@ -48,8 +48,7 @@ static void note_store(spreader *pass, gm_space space, uint32_t taint) {
 
 /* Which source a PHI takes is decided by the branch above it, or by its loop's test. */
 static gm_value deciding_value(const gm_block *block) {
-    bool is_header = block->loop && block->loop->header == block;
-    const gm_inst *branch = is_header ? NULL : gm_branch_of(block->dominator);
+    const gm_inst *branch = gm_is_header(block) ? NULL : gm_branch_of(block->dominator);
     return branch ? branch->sources[0] : GM_NO_VALUE;
 }
 
@@ -63,7 +62,7 @@ static void spread(spreader *pass, const gm_block *block, gm_inst *inst, uint32_
     if (inst->op == GM_OP_PHI) {
         taint |= values[deciding_value(block)].taint;
         varies_in |= values[deciding_value(block)].varies_in;
-        if (block->loop && block->loop->header == block)
+        if (gm_is_header(block))
             varies_in |= enclosing ^ enclosing >> 1;
     }
     if (gm_writes_memory(inst))

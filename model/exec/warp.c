@@ -58,7 +58,7 @@ static void wait_at(gm_warp *warp, uint32_t block, uint32_t mask) {
 static void move_phis(gm_executor *executor, gm_warp *warp, const gm_block *to, uint32_t edge,
                       uint32_t mask) {
     const gm_block_plan *plan = &executor->plan->blocks[to->index];
-    bool is_header = to->loop && to->loop->header == to;
+    bool is_header = gm_is_header(to);
     for (size_t i = 0; plan->phis_read_phis && i < plan->phis.count; i++)
         gm_copy_lanes(&executor->spare[i],
                       gm_register(executor, warp, plan->phis.items[i]->sources[edge]));
@@ -106,7 +106,7 @@ static void take_edge(gm_executor *executor, gm_warp *warp, int side, uint32_t m
         warp->live &= ~mask;
         return;
     }
-    if (to->loop && to->loop->header == to) {
+    if (gm_is_header(to)) {
         uint64_t skipped = 0;
         if (from == to->loop->latch)
             skipped = gm_repeat_loop(executor, warp, to->loop, mask);
@@ -146,7 +146,7 @@ static uint32_t decide(gm_executor *executor, gm_warp *warp) {
         return traps(block->next[0]) ? 0 : warp->active;
     uint32_t patience = loop ? executor->plan->loops[loop->index].patience : 0;
     if (!patience || warp->loops[loop->index].iteration + 1 < patience ||
-        gm_in_loop(loop, block->next[0]) == gm_in_loop(loop, block->next[1]))
+        !gm_may_leave(loop, block))
         return taken;
     executor->notes.abandoned_wait = branch;
     return gm_in_loop(loop, block->next[0]) ? 0 : warp->active;

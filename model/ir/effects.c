@@ -36,6 +36,14 @@ bool gm_covers(const gm_inst *whole, const gm_inst *part) {
            skipped + gm_access_bytes(part) <= gm_access_bytes(whole);
 }
 
+const gm_value *gm_elements_for(const gm_inst *earlier, const gm_inst *load) {
+    uint64_t skipped = (uint64_t)load->offset - (uint64_t)earlier->offset;
+    uint32_t bytes = gm_type_bytes(load->type);
+    if (!gm_covers(earlier, load) || gm_type_bytes(earlier->type) != bytes || skipped % bytes)
+        return NULL;
+    return (earlier->op == GM_OP_LOAD ? earlier->results : earlier->sources + 1) + skipped / bytes;
+}
+
 bool gm_is_pure(const gm_inst *inst) {
     switch (inst->op) {
     case GM_OP_SPECIAL: return inst->mode != GM_CLOCK;

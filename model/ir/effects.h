@@ -8,6 +8,11 @@ static inline bool gm_is_integer(gm_type type) {
     return type >= GM_U8 && type <= GM_S64;
 }
 
+/* A quotient or a remainder of integers. */
+static inline bool gm_is_integer_division(const gm_inst *inst) {
+    return (inst->op == GM_OP_DIV || inst->op == GM_OP_REM) && gm_is_integer(inst->type);
+}
+
 /* Bits of a result; 64 where the instruction does not say. */
 static inline uint32_t gm_result_bits(const gm_inst *inst) {
     bool has_own_type = gm_is_arithmetic(inst->op) || inst->op == GM_OP_PHI ||
@@ -18,6 +23,10 @@ static inline uint32_t gm_result_bits(const gm_inst *inst) {
 
 static inline bool gm_is_access(const gm_inst *inst) {
     return inst->op >= GM_OP_LOAD && inst->op <= GM_OP_PREFETCH;
+}
+
+static inline bool gm_is_matrix_access(const gm_inst *inst) {
+    return inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX;
 }
 
 static inline bool gm_writes_memory(const gm_inst *inst) {
@@ -36,6 +45,8 @@ bool gm_is_same_operation(const gm_inst *a, const gm_inst *b);
 uint32_t gm_access_bytes(const gm_inst *access);
 /* Whether `whole` is seen to touch every byte that `part` does. */
 bool gm_covers(const gm_inst *whole, const gm_inst *part);
+/* The values, among those that `earlier` loads or stores, that `load` reads; or NULL. */
+const gm_value *gm_elements_for(const gm_inst *earlier, const gm_inst *load);
 /* Its results depend on its sources alone. */
 bool gm_is_pure(const gm_inst *inst);
 /* It must run even where nothing uses its results. */

@@ -110,6 +110,13 @@ void gm_unlink(gm_block *from, gm_block *to) {
     }
 }
 
+void gm_number_insts(gm_graph *graph) {
+    graph->inst_count = 0;
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
+            inst->number = graph->inst_count++;
+}
+
 gm_value gm_initial_value(const gm_loop *loop, const gm_inst *phi) {
     return phi->sources[gm_edge_index(loop->preheader, loop->header)];
 }

@@ -102,6 +102,16 @@ static inline bool gm_in_loop(const gm_loop *loop, const gm_block *block) {
     return block && loop->header->index <= block->index && block->index <= loop->latch->index;
 }
 
+static inline bool gm_is_header(const gm_block *block) {
+    return block->loop && block->loop->header == block;
+}
+
+/* Whether the branch that ends one of the loop's blocks has a side outside the loop. */
+static inline bool gm_may_leave(const gm_loop *loop, const gm_block *block) {
+    return block->next[1] &&
+           !(gm_in_loop(loop, block->next[0]) && gm_in_loop(loop, block->next[1]));
+}
+
 static inline bool gm_is_invariant(const gm_graph *graph, const gm_loop *loop, gm_value value) {
     return !gm_in_loop(loop, gm_def(graph, value)->block);
 }
@@ -142,6 +152,8 @@ uint32_t gm_edge_index(const gm_block *from, const gm_block *to);
 gm_value gm_initial_value(const gm_loop *loop, const gm_inst *phi);
 gm_value gm_next_value(const gm_loop *loop, const gm_inst *phi);
 
+/* Sets each instruction's `number`, and the graph's `inst_count`. */
+void gm_number_insts(gm_graph *graph);
 /* After edges change: drops unreachable blocks, orders the rest, and finds dominators and loops. */
 void gm_find_structure(gm_graph *graph);
 

@@ -217,9 +217,7 @@ static void gather_loops(gm_graph *graph, gm_task *scratch) {
     nest loops = {graph, GM_NEW(scratch, gm_block_list, count + 1),
                   GM_NEW(scratch, gm_block *, count)};
     GM_EACH_BLOCK (block, graph) {
-        gm_loop *owner = block->loop;
-        if (owner && owner->header == block)
-            owner = owner->parent;
+        const gm_loop *owner = gm_is_header(block) ? block->loop->parent : block->loop;
         GM_PUSH(scratch, loops.members[owner ? owner->header->index + 1 : 0], block);
     }
     graph->loops.count = 0;
@@ -236,7 +234,7 @@ void gm_find_structure(gm_graph *graph) {
         changed = false;
         for (size_t i = 0, count = graph->blocks.count; i < count; i++) {
             gm_block *block = graph->blocks.items[i];
-            if (block->loop && block->loop->header == block)
+            if (gm_is_header(block))
                 changed |= normalise_loop(graph, block->loop, &scratch);
         }
     }

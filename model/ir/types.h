@@ -57,9 +57,14 @@ static inline uint64_t gm_type_mask(gm_type type) {
     return gm_types[type].bits >= 64 ? UINT64_MAX : (UINT64_C(1) << gm_types[type].bits) - 1;
 }
 
+/* Of an integer type; 0 where it is unsigned. */
+static inline uint64_t gm_sign_bit(gm_type type) {
+    return gm_types[type].is_signed ? gm_type_mask(type) / 2 + 1 : 0;
+}
+
 /* An integer's value: sign-extended where the type is signed. */
 static inline int64_t gm_extend(uint64_t bits, gm_type type) {
-    uint64_t mask = gm_type_mask(type), sign = gm_types[type].is_signed ? mask / 2 + 1 : 0;
+    uint64_t mask = gm_type_mask(type), sign = gm_sign_bit(type);
     return (int64_t)(((bits & mask) ^ sign) - sign);
 }
 

@@ -51,7 +51,7 @@ static uint64_t signed_bound(const gm_graph *graph, const gm_inst *inst) {
 /* A signed counter that starts at 0 or more and only grows is never negative. */
 static uint64_t counter_bound(const gm_graph *graph, const gm_inst *phi) {
     const gm_block *block = gm_def(graph, phi->results[0])->block;
-    if (!block->loop || block->loop->header != block || block->previous.count != 2)
+    if (!gm_is_header(block) || block->previous.count != 2)
         return UINT64_MAX;
     const gm_inst *sum = gm_made_by(graph, gm_next_value(block->loop, phi), GM_OP_ADD);
     bool grows = sum && sum->type == GM_S32 && sum->flags & GM_NO_WRAP &&

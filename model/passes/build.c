@@ -38,8 +38,7 @@ static void add_plain(cutter *cut, const gm_inst *original) {
         inst->op = GM_OP_MOV;
         inst->type = inst->type ? inst->type : GM_U64;
     }
-    if (inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_LOAD_MATRIX ||
-        inst->op == GM_OP_STORE_MATRIX)
+    if (inst->op == GM_OP_COPY_ASYNC || gm_is_matrix_access(inst))
         inst->space = GM_SPACE_SHARED;
     gm_value guard = inst->guard;
     for (uint32_t i = 0; i < inst->result_count; i++) {

@@ -94,8 +94,6 @@ gm_graph *gm_run_passes(gm_task *task, const gm_program *program, const gm_launc
     act_as_ptxas(graph);
     gm_add_spills(graph);
     gm_find_regions(graph);
-    GM_EACH_BLOCK (block, graph)
-        GM_EACH_INST (inst, block)
-            inst->number = graph->inst_count++;
+    gm_number_insts(graph);
     return graph;
 }

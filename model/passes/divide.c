@@ -2,8 +2,8 @@
 #include "model/passes/passes.h"
 
 static bool is_long_division(const gm_graph *graph, const gm_inst *inst) {
-    return (inst->op == GM_OP_DIV || inst->op == GM_OP_REM) && gm_is_integer(inst->type) &&
-           gm_result_bits(inst) == 64 && !inst->guard && !gm_is_constant(graph, inst->sources[1]);
+    return gm_is_integer_division(inst) && gm_result_bits(inst) == 64 && !inst->guard &&
+           !gm_is_constant(graph, inst->sources[1]);
 }
 
 static gm_value fits_32_bits(gm_graph *graph, gm_block *block, const gm_inst *division) {

@@ -22,8 +22,7 @@ gm_value gm_fold_constants(gm_graph *graph, const gm_inst *inst) {
             return GM_NO_VALUE;
         sources[i] = gm_def(graph, inst->sources[i])->bits;
     }
-    bool divides = (inst->op == GM_OP_DIV || inst->op == GM_OP_REM) && gm_is_integer(inst->type);
-    if (divides && !(sources[1] & gm_type_mask(inst->type)))
+    if (gm_is_integer_division(inst) && !(sources[1] & gm_type_mask(inst->type)))
         return GM_NO_VALUE; /* left for the executor to report, if it is ever reached */
     return gm_graph_constant(graph, gm_evaluate(inst, sources));
 }

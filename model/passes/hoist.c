@@ -33,11 +33,6 @@ static bool can_hoist(hoister *pass, gm_inst *inst, bool always_runs) {
     return always_runs || gm_can_speculate(pass->graph, inst);
 }
 
-static bool has_exit(const gm_loop *loop, const gm_block *block) {
-    return block->next[1] &&
-           !(gm_in_loop(loop, block->next[0]) && gm_in_loop(loop, block->next[1]));
-}
-
 static void hoist_from(hoister *pass) {
     gm_graph *graph = pass->graph;
     gm_loop *loop = pass->loop;
@@ -54,7 +49,7 @@ static void hoist_from(hoister *pass) {
             gm_define(graph, loop->preheader, inst);
         }
         block->insts.count = kept;
-        may_have_left |= has_exit(loop, block);
+        may_have_left |= gm_may_leave(loop, block);
     }
 }
 

@@ -113,8 +113,7 @@ static void convert(gm_graph *graph, gm_block *block, gm_block *join, const side
 
 static bool try_join(gm_graph *graph, gm_block *block, gm_block *join) {
     /* Lanes that have nothing left to do exit. */
-    if (!join || (!join->next[0] && !join->insts.count) ||
-        (join->loop && join->loop->header == join))
+    if (!join || (!join->next[0] && !join->insts.count) || gm_is_header(join))
         return false;
     side sides[2] = {examine(graph, block->next[0], join), examine(graph, block->next[1], join)};
     uint32_t limit = sides[0].loads || sides[1].loads ? MAX_WITH_LOAD : MAX_PREDICATED;

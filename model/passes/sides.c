@@ -101,7 +101,7 @@ typedef struct sides {
 } sides;
 
 static bool find_sides(const gm_block *join, sides *found, int depth) {
-    if (depth > MAX_DEPTH || (join->loop && join->loop->header == join))
+    if (depth > MAX_DEPTH || gm_is_header(join))
         return false;
     GM_EACH_OF (gm_block, from, join->previous) {
         if (only_passes_on(from) ? !find_sides(from, found, depth + 1) : found->count == MAX_SIDES)

@@ -56,7 +56,7 @@ static void explain_registers(gm_text *reasons, const gm_sm_limits *sm,
 
 static void explain_smem(gm_text *reasons, const gm_sm_limits *sm, const gm_block_needs *needs) {
     gm_task *task = reasons->task;
-    double asked = (double)needs->static_smem + needs->dynamic_smem;
+    double asked = gm_smem_of(needs);
     bool opt_in_helps = !needs->opt_in && asked <= gm_smem_per_block_limit(sm, true);
     gm_block_needs trial = *needs;
     trial.opt_in = !opt_in_helps;

@@ -18,10 +18,6 @@ static double percent_of(const gm_sm_limits *sm, const gm_residency *fit) {
     return 100.0 * fit->warps / warp_slots(sm);
 }
 
-static double smem_of(const gm_block_needs *needs) {
-    return (double)needs->static_smem + needs->dynamic_smem;
-}
-
 static gm_block_needs with_smem(gm_block_needs needs, int64_t bytes) {
     needs.static_smem = 0;
     needs.dynamic_smem = (uint32_t)bytes;
@@ -46,9 +42,9 @@ void gm_put_residency(gm_node node, const gm_sm_limits *sm, const gm_residency *
 static void put_needs(gm_node node, const gm_sm_limits *sm, const gm_block_needs *needs) {
     gm_put_count(node, "threads", needs->threads);
     gm_put_count(node, "registers", needs->registers ? (double)needs->registers : NAN);
-    gm_put_count(node, "shared_memory", smem_of(needs));
+    gm_put_count(node, "shared_memory", gm_smem_of(needs));
     gm_put_count(node, "barriers", needs->barriers);
-    gm_put_flag(node, "opt_in", smem_of(needs) > sm->smem_per_block);
+    gm_put_flag(node, "opt_in", gm_smem_of(needs) > sm->smem_per_block);
 }
 
 static void put_resources(gm_node node, const gm_sm_limits *sm, const gm_block_needs *needs,
@@ -101,7 +97,7 @@ static void put_next_step(gm_node node, const gm_sm_limits *sm, const gm_block_n
     gm_node step = gm_put_object(node, "next");
     gm_put_residency(step, sm, &next);
     put_change(step, "registers", needs->registers, less.registers);
-    put_change(step, "shared_memory", smem_of(needs), smem_of(&less));
+    put_change(step, "shared_memory", gm_smem_of(needs), gm_smem_of(&less));
     put_change(step, "barriers", needs->barriers, less.barriers);
 }
 
@@ -124,7 +120,7 @@ static void put_headroom(gm_node node, const gm_sm_limits *sm, const gm_block_ne
     int64_t bytes = gm_most_smem(sm, needs, blocks);
     put_cliff(gm_put_object(node, "headroom.registers"), sm, needs->registers, registers,
               with_registers(*needs, registers + 1));
-    put_cliff(gm_put_object(node, "headroom.shared_memory"), sm, smem_of(needs), bytes,
+    put_cliff(gm_put_object(node, "headroom.shared_memory"), sm, gm_smem_of(needs), bytes,
               with_smem(*needs, bytes + 1));
 }
 
@@ -185,8 +181,8 @@ static void put_carveout_assumption(gm_node list, const gm_sm_limits *sm,
 void gm_put_occupancy_assumptions(gm_node list, const gm_gpu *gpu, const gm_block_needs *needs) {
     const gm_sm_limits *sm = &gpu->limits;
     const char *plain = gm_show_size(list.task, sm->smem_per_block);
-    if (needs->opt_in && smem_of(needs) > sm->smem_per_block &&
-        smem_of(needs) <= sm->smem_per_block_opt_in)
+    if (needs->opt_in && gm_smem_of(needs) > sm->smem_per_block &&
+        gm_smem_of(needs) <= sm->smem_per_block_opt_in)
         gm_put_text(list, NULL,
                     gm_format(list.task,
                               "The opt-in to more than %s of shared memory is assumed: raise "
