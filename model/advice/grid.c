@@ -21,8 +21,7 @@ static double thin_tail(const gm_adviser *adviser) {
 static const char *describe_tail(const gm_adviser *adviser) {
     double tail = thin_tail(adviser);
     return gm_format(
-        adviser->task,
-        "The GPU takes blocks %.0f at a time, so %s while the other SMs have finished.",
+        adviser->task, "The GPU takes blocks %.0f at a time, so %s with most of it empty.",
         wave_of(adviser),
         tail > 1 ? gm_format(adviser->task, "the last %.0f run", tail) : "the last one runs");
 }
