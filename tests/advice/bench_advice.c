@@ -25,8 +25,8 @@ static double ratio_of(const gm_device *device, const json_t *row) {
     gm_kernel *kernel = kernel_of_row(row);
     double without = fastest_seconds(kernel, device, row, 0),
            with = fastest_seconds(kernel, device, row, 1);
-    printf("%-32s %8.2f %8.2f %6.2f\n", json_string_value(json_object_get(row, "case")),
-           without * 1e3, with * 1e3, with / without);
+    printf("%-32s %8.2f %8.2f %6.2f\n", row_text(row, "case"), without * 1e3, with * 1e3,
+           with / without);
     gm_kernel_free(kernel);
     return with / without;
 }

@@ -4,7 +4,6 @@
 #include "tests/kernel/kernels.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static const json_t *reference_row(const char *name) {
     const json_t *rows = read_jsonl("tests/reference/kernels.jsonl");
@@ -82,15 +81,10 @@ static const char *label_of(const json_t *result, const json_t *row) {
     return label.bytes;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Prints the rows of the table in docs/advice.md. */
 START_TEST(applied_advice_gains_what_it_promised) {
     const json_t *rows = read_jsonl("tests/advice/changes.jsonl");
-    double *errors = GM_NEW(test_task(), double, json_array_size(rows));
-    size_t tops = 0;
+    series errors = {0};
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i),
                      *result = advised_example(gm_get(row, "before"));
@@ -106,14 +100,13 @@ START_TEST(applied_advice_gains_what_it_promised) {
         ck_assert_msg(gain >= 1, "row %zu ran slower", i + 1);
         ck_assert_msg(!is_bound || error > -0.15, "row %zu gained well beyond its bound", i + 1);
         if (is_top)
-            errors[tops++] = fabs(error);
+            add_to_series(&errors, fabs(error));
     }
-    ck_assert_uint_ge(tops, 10);
-    qsort(errors, tops, sizeof *errors, ascending);
-    printf("%zu pieces of top advice: median error %.1f%%\n", tops,
-           50 * (errors[tops / 2] + errors[(tops - 1) / 2]));
+    ck_assert_uint_ge(errors.count, 10);
+    printf("%zu pieces of top advice: median error %.1f%%\n", errors.count,
+           100 * quantile(&errors, 0.5));
     fflush(stdout);
-    ck_assert_double_le(errors[tops / 2], 0.15);
+    ck_assert_double_le(quantile(&errors, 0.5), 0.15);
 }
 
 void add_tests(TCase *tests) {

@@ -2,6 +2,7 @@ test_programs += {
   'access': files('test_access.c'),
   'occupancy': files('test_occupancy.c'),
   'roofline': files('test_roofline.c'),
+  'shared_requests': files('test_shared_requests.c'),
   'terminal': files('test_terminal.c'),
 }
 
@@ -22,4 +23,3 @@ if cc.has_member('struct cudaOccFuncAttributes', 'virtualResourceCount',
   benchmark('occupancy', executable('bench_occupancy', 'bench_occupancy.c', dependencies: oracle))
   executable('record_occupancy', 'record_occupancy.c', dependencies: oracle)
 endif
-test_programs += {'shared_requests': files('test_shared_requests.c')}

@@ -1,6 +1,5 @@
 /* `coalesce` and `banks`. */
 #include "model/calc/layout.h"
-#include "src/device/device.h"
 #include "tests/support/support.h"
 
 #include <gpumodel/calculators.h>
@@ -52,7 +51,7 @@ static void check_row(const gm_device *device, const json_t *row) {
 }
 
 START_TEST(every_measured_request_matches) {
-    const gm_device *device = gm_device_named(test_task(), "h100-sxm", GM_NOWHERE, NULL);
+    const gm_device *device = device_named("h100-sxm");
     const json_t *rows = read_jsonl("tests/reference/accesses.jsonl");
     ck_assert_uint_eq(json_array_size(rows), 600);
     for (size_t i = 0; i < json_array_size(rows); i++)

@@ -5,10 +5,6 @@
 
 enum { LAUNCHES = 1 << 16, SEARCHES = 300 }; /* per architecture: 1,048,576 launches in all */
 
-static const gm_device *architecture(int which) {
-    return gm_device_named(test_task(), architectures[which], GM_NOWHERE, NULL);
-}
-
 static bool same_limit(uint32_t ours, int theirs) {
     return ours == (theirs == INT_MAX ? GM_UNLIMITED : (uint32_t)theirs);
 }
@@ -39,7 +35,7 @@ static bool agrees(const gm_device *device, const gm_occupancy_options *options)
 }
 
 START_TEST(every_launch_of_the_sweep_agrees) {
-    const gm_device *device = architecture(_i);
+    const gm_device *device = device_named(architectures[_i]);
     size_t launchable = 0;
     for (uint64_t number = 0; number < LAUNCHES; number++) {
         gm_occupancy_options options = sweep_launch(&device->gpu, number);
@@ -107,7 +103,7 @@ static void check_best_block(const gm_gpu *gpu, gm_occupancy_options options, do
 }
 
 START_TEST(cliffs_and_the_best_block_agree) {
-    const gm_device *device = architecture(_i);
+    const gm_device *device = device_named(architectures[_i]);
     for (uint64_t number = 0; number < SEARCHES; number++) {
         gm_occupancy_options options = sweep_launch(&device->gpu, number);
         gm_result *result;

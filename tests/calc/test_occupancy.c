@@ -1,4 +1,3 @@
-#include "src/device/device.h"
 #include "tests/support/support.h"
 
 #include <gpumodel/calculators.h>
@@ -161,7 +160,7 @@ static void check_curve(const gm_device *device, const json_t *curve, gm_occupan
 }
 
 START_TEST(curves_cover_every_value) {
-    const gm_device *device = gm_device_named(test_task(), "8.6", GM_NOWHERE, NULL);
+    const gm_device *device = device_named("8.6");
     gm_occupancy_options options = {sizeof options,
                                     {96},
                                     .registers = 40,
@@ -187,7 +186,7 @@ START_TEST(a_sweep_marks_the_present_step) {
 END_TEST
 
 START_TEST(the_api_refuses_bad_options) {
-    const gm_device *device = gm_device_named(test_task(), "9.0", GM_NOWHERE, NULL);
+    const gm_device *device = device_named("9.0");
     const gm_occupancy_options bad[] = {{0, {32}},
                                         {sizeof *bad},
                                         {sizeof *bad, {32}, .barriers = 17},

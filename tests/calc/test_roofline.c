@@ -1,4 +1,3 @@
-#include "src/device/device.h"
 #include "tests/support/support.h"
 
 #include <gpumodel/calculators.h>
@@ -100,7 +99,7 @@ START_TEST(every_pipe_of_every_gpu_answers) {
     ck_assert_uint_ge(json_array_size(gpus), 35);
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         const char *id = gm_get_text(json_array_get(gpus, i), "id");
-        const gm_device *device = gm_device_named(test_task(), id, GM_NOWHERE, NULL);
+        const gm_device *device = device_named(id);
         const json_t *pipes =
             gm_get(ROOFLINE("--device", id, "--flops=1e9", "--bytes=1e6").json, "roofline.pipes");
         ck_assert_uint_ge(json_array_size(pipes), 2);
@@ -117,7 +116,7 @@ START_TEST(every_pipe_of_every_gpu_answers) {
 END_TEST
 
 START_TEST(the_api_refuses_what_is_not_a_number) {
-    const gm_device *device = gm_device_named(test_task(), "t4", GM_NOWHERE, NULL);
+    const gm_device *device = device_named("t4");
     const gm_roofline_options bad[] = {{sizeof *bad, .flops = NAN, .bytes = 1},
                                        {sizeof *bad, .flops = 1, .bytes = -1},
                                        {sizeof *bad, .flops = 1, .measured_seconds = INFINITY},

@@ -13,7 +13,7 @@ static uint32_t count_in(const json_t *row, const char *key) {
 }
 
 static const char *op_of(const json_t *row) {
-    return json_string_value(json_object_get(row, "op"));
+    return gm_get_text(row, "op");
 }
 
 /* Returns the lanes that have an address. */

@@ -1,6 +1,6 @@
 /* What libFuzzer is given besides a target: no files or compilers to reach, and mutations of whole
  * words and lines, which leave far more inputs parsable than those of bytes do. */
-#include "model/base/map.h"
+#include "tests/robustness/chance.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -29,16 +29,12 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
 typedef struct mutation {
     uint8_t *bytes;
     size_t size, most;
-    uint64_t state;
+    chance dice;
 } mutation;
 
 typedef struct span {
     size_t start, end;
 } span;
-
-static size_t below(mutation *m, size_t limit) {
-    return gm_hash(++m->state) % limit;
-}
 
 static int is_in_word(int c) {
     return isalnum(c) || c == '_';
@@ -53,7 +49,7 @@ static int is_operator(int c) {
 }
 
 static span some_run(mutation *m, int (*belongs)(int)) {
-    span run = {below(m, m->size)};
+    span run = {below(&m->dice, m->size)};
     while (run.start < m->size && !belongs(m->bytes[run.start]))
         run.start++;
     for (run.end = run.start; run.end < m->size && belongs(m->bytes[run.end]);)
@@ -85,7 +81,7 @@ static void copy_over(mutation *m, span from, span to) {
 }
 
 static void replace_by_one_of(mutation *m, int (*belongs)(int), const char *words) {
-    const char *word = words + below(m, strlen(words));
+    const char *word = words + below(&m->dice, strlen(words));
     while (word > words && word[-1] != ' ')
         word--;
     replace(m, some_run(m, belongs), word, strcspn(word, " "));
@@ -93,7 +89,7 @@ static void replace_by_one_of(mutation *m, int (*belongs)(int), const char *word
 
 static void mutate_text(mutation *m) {
     span line = some_line(m), word = some_run(m, is_in_word);
-    switch (below(m, 7)) {
+    switch (below(&m->dice, 7)) {
     case 0:
         replace_by_one_of(m, isdigit,
                           "2147483647 2147483648 4294967295 4294967296 9223372036854775807 "
@@ -108,8 +104,8 @@ static void mutate_text(mutation *m) {
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed) {
-    mutation m = {bytes, size, most, gm_hash(seed)};
-    if (!size || below(&m, 2))
+    mutation m = {bytes, size, most, chance_of(seed)};
+    if (!size || below(&m.dice, 2))
         return LLVMFuzzerMutate(bytes, size, most);
     mutate_text(&m);
     return m.size;

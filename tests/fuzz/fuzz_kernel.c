@@ -1,7 +1,6 @@
 /* Kernel files, arguments and pipelines, through the whole model. An input is a kernel file, or a
- * pipeline that may use "scale.yaml". After a line
- * of "---" come flags, a line each, with a letter for which: "a f32:32" is --arg f32:32. What
- * follows a NUL is the file "data". */
+ * pipeline that may use "scale.yaml". After a line of "---" come flags, a line each, with a letter
+ * for which: "a f32:32" is --arg f32:32. What follows a NUL is the file "data". */
 #include "tests/fuzz/fuzz.h"
 
 #include <gpumodel/pipeline.h>

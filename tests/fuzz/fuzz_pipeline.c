@@ -39,9 +39,8 @@ static void check_trace(const gm_pipeline *pipeline, const gm_pipeline_options *
 
 void fuzz(gm_task *task, gm_bytes input) {
     gm_bytes text = next_part(task, &input);
-    const char *settings[] = {input.size ? next_text(task, &input) : NULL, NULL};
-    gm_pipeline_options options = {sizeof options, settings,
-                                   input.size ? next_text(task, &input) : NULL};
+    const char *settings[] = {next_text(task, &input), NULL};
+    gm_pipeline_options options = {sizeof options, settings, next_text(task, &input)};
     const gm_memory_file files[] = {{"k.yaml", kernel, sizeof kernel - 1}, {0}};
     gm_kernel_options kernels = {sizeof kernels, "builtin", .files = files};
     gm_pipeline *pipeline;

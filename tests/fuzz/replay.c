@@ -13,6 +13,7 @@ START_TEST(an_input_breaks_no_promise) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    glob("tests/fuzz/*/" TARGET "/*", 0, NULL, &inputs);
+    /* With no match the pattern itself is the one input, so missing seeds fail the test. */
+    glob("tests/fuzz/*/" TARGET "/*", GLOB_NOCHECK, NULL, &inputs);
     tcase_add_loop_test(tests, an_input_breaks_no_promise, 0, (int)inputs.gl_pathc);
 }

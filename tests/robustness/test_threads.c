@@ -69,8 +69,7 @@ START_TEST(threads_save_into_one_folder) {
 END_TEST
 
 static void count_run(const char *step, size_t done, size_t total, void *runs) {
-    (void)step;
-    (void)done, (void)total;
+    (void)step, (void)done, (void)total;
     ++*(int *)runs;
 }
 
