@@ -54,6 +54,13 @@ template <bool WIDE> HELPER void two_sources(Registers &r, int group) {
     }
 }
 
+// Unrolled, so that the registers stay out of local memory.
+template <void MIX(Registers &, int)> HELPER void run_segment(Registers &r) {
+#pragma unroll
+    for (int group = 0; group < GROUPS; group++)
+        MIX(r, group);
+}
+
 // `rounds` times through a loop of `width` segments, up to MOST. Warps join it at different places,
 // and `samples` adds up their instructions. The same work in a rolled loop checks the result;
 // `step` is 1, and keeps the two apart.
@@ -70,17 +77,15 @@ template <int MOST, void MIX(Registers &, int)> HELPER void issue(Arguments a) {
                 break;
             if (segment < skipped)
                 continue;
-#pragma unroll
-            for (int group = 0; group < GROUPS; group++)
-                MIX(fast, group);
+            run_segment<MIX>(fast);
         }
     }
     watch.stop(a);
     uint32_t segments = a.settings.rounds * a.settings.width - first_skipped;
     Registers plain(threadIdx.x * a.settings.step);
 #pragma unroll 1
-    for (uint32_t group = 0; group < segments * GROUPS; group++)
-        MIX(plain, group % GROUPS);
+    for (uint32_t segment = 0; segment < segments; segment++)
+        run_segment<MIX>(plain);
     if (lane() == 0)
         add(a.report->samples, segments * GM_SEGMENT_STEPS);
     finish(a, fast.digest() == plain.digest());

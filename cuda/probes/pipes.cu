@@ -1,4 +1,4 @@
-// The rate and latency of each pipe. A pipe is a step on one register, and what an even number of
+// The rate and latency of each pipe. A pipe is a step on one register, and what a multiple of 32
 // steps makes of a start value. `step` is 1, which the compiler must not know.
 #include "cuda/probes/common.cuh"
 
@@ -46,6 +46,16 @@ struct Integer {
 struct Alu : Integer {
     static __device__ Value step(Value x, uint32_t one) {
         return __funnelshift_l(x, x, one);
+    }
+};
+
+// That rotation, under a guard that compares the result of the one before. The guard is always true.
+struct GuardedAlu : Integer {
+    static __device__ Value step(Value x, uint32_t one) {
+        asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p shf.l.wrap.b32 %0, %0, %0, %1;}"
+                     : "+r"(x)
+                     : "r"(one));
+        return x;
     }
 };
 
@@ -116,6 +126,10 @@ PIPE(imad, Imad)
 PIPE(sfu, Sfu)
 PIPE(convert, Convert)
 PIPE(shuffle, Shuffle)
+
+PROBE(guard_latency) {
+    run_chains<GuardedAlu, 1, GM_PIPE_STEPS>(a);
+}
 
 // A short loop, whose counting hides behind its dependent FMAs.
 PROBE(taken_branch) {

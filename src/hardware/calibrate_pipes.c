@@ -50,6 +50,13 @@ static double calibrate_pipe(gm_calibration *calibration, const char *pipe, doub
     return round(latency);
 }
 
+static void calibrate_predicate(gm_calibration *calibration, double alu_latency) {
+    double cycles = take_chains(calibration, "pipes/guard_latency", 1, GM_WARP_SIZE, ROUNDS).cycles;
+    gm_set_figure(calibration, "pipes.predicate_latency",
+                  round(cycles / (ROUNDS * GM_PIPE_STEPS) - alu_latency),
+                  "dependent ISETP and guarded SHF, less the SHF");
+}
+
 /* The branch issues a cycle after the last FMA, whose latency it hides. */
 static void calibrate_branch(gm_calibration *calibration, double fma_latency) {
     const uint32_t rounds = 1024;
@@ -95,7 +102,7 @@ void gm_calibrate_pipes(void *work) {
     double fma_latency = calibrate_pipe(work, "fp32", 1, "FFMA");
     calibrate_pipe(work, "fp64", 1, "DFMA");
     calibrate_pipe(work, "fp16", 2, "HFMA2");
-    calibrate_pipe(work, "alu", 1, "SHF");
+    calibrate_predicate(work, calibrate_pipe(work, "alu", 1, "SHF"));
     calibrate_pipe(work, "imad", 1, "IMAD");
     calibrate_pipe(work, "sfu", 1, "MUFU.RSQ");
     calibrate_pipe(work, "convert", 1, "POPC");
