@@ -68,6 +68,7 @@ l2:
   write_line_cycles: 3.56 cycles
   partial_write_cycles: 3.99 cycles
   atomic_cycles: 1.45 cycles
+  float_atomic_cycles: 3.45 cycles
   atomic_span: 512 B
   atomic_sector_cycles: 2.93 cycles
 

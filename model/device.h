@@ -112,6 +112,7 @@ typedef struct gm_gpu {
         double write_line_cycles;    /* per SM per line written, one whole sector in each */
         double partial_write_cycles; /* per SM per partly written sector, one in each line */
         double atomic_cycles;        /* per atomic request to one address, whole GPU */
+        double float_atomic_cycles;  /* the same for a floating-point add */
         double atomic_span;          /* bytes within which atomics serialise */
         double atomic_sector_cycles; /* per SM per sector, of atomics spread over L2 */
     } l2;

@@ -7,11 +7,11 @@ PROBE(fill) {
         a.data[i] = pattern(i);
 }
 
-// Adds up `count` words of `out`.
+// Adds up `count` words of `out`, which with `mode` are floats that hold whole numbers.
 PROBE(add_up) {
     uint64_t sum = 0;
     for (uint32_t i = thread_rank(); i < a.settings.count; i += thread_count())
-        sum += a.out[i];
+        sum += a.settings.mode ? uint32_t(__uint_as_float(a.out[i])) : a.out[i];
     if (sum)
         add(a.report->total, sum);
 }

@@ -50,14 +50,22 @@ PIECES(16)
 
 // The first `width` lanes of each warp add 1, `rounds` times, to one of `count` words, a power of
 // two, that lie `pitch` bytes apart. With `mode` a warp takes neighbouring words, else any.
-LEAN_PROBE(atomics) {
+template <class T> HELPER void add_ones(Arguments a) {
     uint32_t mask = a.settings.count - 1;
     for (uint32_t round = 0; lane() < a.settings.width && round < a.settings.rounds; round++) {
         uint32_t i = round * thread_count() + thread_rank();
         uint32_t word = a.settings.mode ? scramble(i / 32, ~0U) * 32 + lane() : scramble(i, ~0U);
-        atomicAdd(a.out + (word & mask) * (a.settings.pitch / 4), 1);
+        atomicAdd(reinterpret_cast<T *>(a.out) + (word & mask) * (a.settings.pitch / 4), T(1));
     }
     finish(a, true);
+}
+
+LEAN_PROBE(atomics) {
+    add_ones<uint32_t>(a);
+}
+
+LEAN_PROBE(float_atomics) {
+    add_ones<float>(a);
 }
 
 // Every warp loads `rounds` times GM_ACCESS_STEPS times from the offsets in `lanes`, which stay in

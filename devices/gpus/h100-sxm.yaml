@@ -39,6 +39,7 @@ pipes:
   fp16.latency: 8 cycles
   alu.rate: 64
   alu.latency: 4 cycles
+  predicate_latency: 13 cycles
   imad.rate: 64
   imad.latency: 4 cycles
   sfu.rate: 16
@@ -48,8 +49,8 @@ pipes:
   shuffle.rate: 32
   shuffle.latency: 26 cycles
   branch_cycles: 12 cycles
-  mixed_issue_rate: 0.672
-  wide_issue_cycles: 3.32 cycles
+  mixed_issue_rate: 0.671
+  wide_issue_cycles: 3.57 cycles
   cached_instructions: 3072
   barrier_cycles: 21 cycles
   mma_share: 0.72
@@ -85,6 +86,7 @@ l2:
   half_miss_size: 38.375 MiB
   write_back_size: 21.125 MiB
   atomic_cycles: 1.45 cycles
+  float_atomic_cycles: 3.45 cycles
   atomic_span: 512 B
   atomic_sector_cycles: 2.94 cycles
 dram:

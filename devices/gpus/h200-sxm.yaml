@@ -88,6 +88,7 @@ l2:
   half_miss_size: 44.25 MiB
   write_back_size: 25.375 MiB
   atomic_cycles: 1.45 cycles
+  float_atomic_cycles: 3.45 cycles
   atomic_span: 512 B
   atomic_sector_cycles: 2.52 cycles
 dram:

@@ -1,7 +1,7 @@
 #include "model/advice/survey.h"
 
-#include "model/analysis/sampling.h"
 #include "model/base/text.h"
+#include "model/exec/executor.h"
 #include "model/exec/lanes.h"
 
 enum { QUOTA = 8, MOST_SHARED_REQUESTS = 2048, MOST_REMEMBERED = 1 << 14 };
@@ -164,6 +164,15 @@ static void sum_up(gm_access_survey *survey, const gm_tally *tally) {
     }
 }
 
+/* At no edge of the grid, if it can be, and at the start of no group of a power of two. */
+static uint64_t middle_block(const uint32_t grid[3]) {
+    uint32_t index[3];
+    for (int axis = 0; axis < 3; axis++)
+        index[axis] = grid[axis] < 8 ? GM_MIN((grid[axis] - 1) / 2 | 1, grid[axis] - 1)
+                                     : (grid[axis] - 1) / 2 / 8 * 8 + 5;
+    return gm_block_number(grid, index);
+}
+
 gm_access_survey gm_survey_accesses(gm_task *task, const gm_analysis *analysis, const gm_gpu *gpu) {
     const gm_graph *graph = analysis->code->graph;
     surveyor pass = {task, gm_scratch(task)};
@@ -184,8 +193,7 @@ gm_access_survey gm_survey_accesses(gm_task *task, const gm_analysis *analysis, 
     gm_tally tally = gm_new_tally(&pass.scratch, plan);
     gm_suppose(executor, &watch);
     pass.is_first_block = true;
-    gm_run_block(executor,
-                 &(gm_block_run){gm_middle_block(graph->launch->grid), QUOTA, 0.5, &tally});
+    gm_run_block(executor, &(gm_block_run){middle_block(graph->launch->grid), QUOTA, 0.5, &tally});
     pass.is_first_block = false;
     gm_run_block(executor, &(gm_block_run){0, 1, 0.5, &tally});
     sum_up(&pass.survey, &tally);

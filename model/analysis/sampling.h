@@ -32,6 +32,4 @@ typedef struct gm_sample {
 gm_sample gm_sample_grid(gm_task *task, gm_executor *executor, const gm_plan *plan,
                          const gm_machine_code *code, bool exact);
 
-/* One that is at no edge of the grid, if there is one. */
-uint64_t gm_middle_block(const uint32_t grid[3]);
 #endif

@@ -19,15 +19,6 @@ enum { LEAST_FOOTPRINT_QUOTA = 16, LEAST_TIMING_QUOTA = 4, LEAST_PROBES = 4, MOS
 enum { WANTED_WAVES = 3, ENOUGH_BLOCKS = 128, MOST_RUNS = 8, HEAVIEST_QUOTA = 128 };
 static const double FAR_HEAVIER = 1.5;
 
-/* Blocks that share data mostly do so in groups of a power of two. This one starts no group. */
-uint64_t gm_middle_block(const uint32_t grid[3]) {
-    uint32_t index[3];
-    for (int axis = 0; axis < 3; axis++)
-        index[axis] = grid[axis] < 8 ? GM_MIN((grid[axis] - 1) / 2 | 1, grid[axis] - 1)
-                                     : (grid[axis] - 1) / 2 / 8 * 8 + 5;
-    return gm_block_number(grid, index);
-}
-
 /* By basic block: the lines that a visit requests. */
 static double *line_costs(gm_task *scratch, const gm_counted_launch *launch) {
     const gm_tally *total = &launch->sample->total;

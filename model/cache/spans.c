@@ -7,7 +7,9 @@ static const double NEARLY_ALL = 0.7;
 
 static double buffer_bytes(const gm_survey *survey, const gm_stream *stream) {
     uint64_t bytes = survey->question->plan->graph->layout.regions[stream->region].bytes;
-    return bytes ? ceil((double)bytes / GM_SECTOR_BYTES) * GM_SECTOR_BYTES : INFINITY;
+    return bytes && !stream->has_several_buffers
+               ? ceil((double)bytes / GM_SECTOR_BYTES) * GM_SECTOR_BYTES
+               : INFINITY;
 }
 
 /* An index that wraps round has its extremes in the middle of the grid, between the rungs. */
@@ -52,8 +54,9 @@ static void settle_spans(gm_ladder *ladder, gm_stream *stream) {
     const gm_survey *survey = ladder->survey;
     double buffer = buffer_bytes(survey, stream), found = stream->whole_span;
     bool is_rough = stream->is_curved || stream->depends_on_data,
-         is_known = is_surveyed(ladder, stream - survey->streams, &is_rough);
-    stream->is_random = is_random(ladder, stream);
+         is_known = is_surveyed(ladder, stream - survey->streams, &is_rough) &&
+                    !stream->has_several_buffers;
+    stream->is_random = !stream->has_several_buffers && is_random(ladder, stream);
     stream->whole_span = !is_known || (is_rough && found > NEARLY_ALL * buffer) ? buffer : found;
     if (!stream->region) /* each block takes over the local memory of the one before */
         stream->whole_span =

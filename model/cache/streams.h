@@ -43,6 +43,7 @@ typedef struct gm_reuse {
 typedef struct gm_stream {
     uint32_t region; /* 0 for local memory */
     bool writes, is_used, has_atomics, depends_on_data;
+    bool has_several_buffers; /* a site chooses between them, so that spans tell nothing */
     double sectors, requested_bytes;
     size_t main_site; /* that with the most of them */
     gm_touches touches[GM_GRAINS];

@@ -118,6 +118,7 @@ static gm_site_traffic assign_site(const assigner *pass, size_t site, gm_dram_tr
     double written =
         requests * (first * traffic.first_wave.written + (1 - first) * traffic.later.written);
     traffic.read_bytes = read;
+    traffic.atomic_sectors = fmax(ceil(stream->span[GM_WAVE_STEP] / GM_SECTOR_BYTES), 1);
     total->read_bytes += read;
     total->write_bytes += written;
     total->busy_bytes += (read + written) * traffic.scatter;
@@ -180,6 +181,7 @@ static bool find_streams(gm_task *task, gm_survey *survey) {
         stream->sectors += counts[site].sectors;
         stream->region = region;
         stream->writes = writes;
+        stream->has_several_buffers |= notes->site_changes_region[site];
         stream->has_atomics |= inst->op == GM_OP_ATOMIC;
         stream->depends_on_data |=
             (plan->values[inst->sources[inst->op == GM_OP_COPY_ASYNC]].taint & GM_FROM_DATA) != 0;

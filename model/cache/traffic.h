@@ -13,10 +13,10 @@ typedef struct gm_dram_share {
 
 typedef struct gm_site_traffic {
     gm_dram_share first_wave, later;
-    double read_bytes;   /* in all */
-    double scatter;      /* how much longer than in order DRAM takes over these bytes; at least 1 */
-    double new_bytes;    /* in all, that their block had not touched before */
-    double atomic_units; /* how many of L2's atomic units share its atomics */
+    double read_bytes; /* in all */
+    double scatter;    /* how much longer than in order DRAM takes over these bytes; at least 1 */
+    double new_bytes;  /* in all, that their block had not touched before */
+    double atomic_units, atomic_sectors; /* how many of each share its atomics */
 } gm_site_traffic;
 
 typedef struct gm_dram_traffic {

@@ -152,6 +152,12 @@ static bool is_aggregated(const gm_executor *executor, const gm_warp *warp, cons
            !(executor->plan->values[inst->sources[0]].taint & GM_FROM_DATA);
 }
 
+static void note_region(gm_run_notes *notes, uint32_t site, uint32_t region) {
+    notes->site_changes_region[site] |=
+        notes->site_regions[site] && notes->site_regions[site] != region;
+    notes->site_regions[site] = region;
+}
+
 void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
     const gm_inst *inst = step->inst;
     gm_request made = {NULL, 0, step->site, (float)warp->weight};
@@ -184,7 +190,7 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
         count(&executor->run.tally->sites[step->site], made.pattern, warp->weight);
         executor->notes.site_spaces[step->site] = access.space;
         if (access.mask)
-            executor->notes.site_regions[step->site] = access.region;
+            note_region(&executor->notes, step->site, access.region);
         executor->notes.work += REQUEST_WORK;
     }
     gm_record_request(executor, warp, made);

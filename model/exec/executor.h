@@ -29,6 +29,7 @@ typedef struct gm_run_notes {
     const gm_inst *mixed_spaces;   /* a generic access whose lanes were not all in one space */
     gm_space *site_spaces;         /* where each site's addresses last were */
     uint32_t *site_regions;
+    bool *site_changes_region; /* as where a pointer is chosen from two */
 } gm_run_notes;
 
 /* `sms` is only what a kernel that asks is told. */

@@ -3,6 +3,7 @@
 #include "model/calc/shared_atomic.h"
 #include "model/exec/state.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Random addresses never repeat, so the memo stops growing. */
@@ -61,6 +62,19 @@ static uint32_t count_atomic_passes(const uint64_t *addresses, uint32_t mask) {
     return passes;
 }
 
+/* L1 looks up a line in each of its four tag banks at once. A hash of the address picks the bank,
+ * and it spreads lines evenly that lie a power of two apart. Others fall as if by chance, and then
+ * the fullest bank has on average about 0.55 times their root more than its share. */
+static float count_tag_lookups(const gm_coalescing *request) {
+    const float banks = 4, excess = 0.55F;
+    uint64_t step = request->lines > 1 ? request->line[1].line - request->line[0].line : 0;
+    bool is_even = !(step & (step - 1));
+    for (uint32_t i = 2; i < request->lines; i++)
+        is_even &= request->line[i].line - request->line[i - 1].line == step;
+    float lines = (float)request->lines;
+    return is_even ? lines : lines + banks * excess * sqrtf(lines);
+}
+
 static void find_sectors(gm_pattern *pattern, const uint64_t *addresses, uint32_t mask,
                          uint32_t bytes, uint64_t line) {
     gm_coalescing coalescing;
@@ -68,6 +82,7 @@ static void find_sectors(gm_pattern *pattern, const uint64_t *addresses, uint32_
     pattern->sectors = coalescing.sectors;
     pattern->ideal_sectors = coalescing.ideal_sectors;
     pattern->line_count = coalescing.lines;
+    pattern->tag_lookups = count_tag_lookups(&coalescing);
     for (uint32_t i = 0; i < coalescing.lines; i++) {
         pattern->lines[i] = coalescing.line[i];
         pattern->lines[i].line -= line;

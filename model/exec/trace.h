@@ -32,6 +32,7 @@ typedef struct gm_pattern {
     uint32_t sectors, ideal_sectors, partial_sectors;
     uint32_t wavefronts, ideal_wavefronts; /* as Nsight Compute counts them */
     uint32_t bank_cycles;                  /* through the banks, which L1 and shared memory share */
+    float tag_lookups;        /* in L1: its lines, and the turns that they lose to conflicts */
     uint32_t atomic_passes;   /* in L2: for each sector, the most lanes on one address */
     uint32_t rounds;          /* of a shared atomic that is a loop of swaps, else 0 */
     uint32_t extra_sectors;   /* that a cp.async fetches from L2 more than once */

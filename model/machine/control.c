@@ -9,7 +9,7 @@ static bool needs_move(const gm_selector *pass, const gm_block *block, const gm_
     const gm_definition *def = gm_def(pass->graph, source);
     if (def->is_constant || source == phi->results[0])
         return def->is_constant;
-    if (phi->type == GM_PRED || !block->loop || block->loop->header != block)
+    if (phi->type == GM_PRED || !gm_is_header(block))
         return false;
     if (gm_in_loop(block->loop, def->block))
         return def->block == block && def->inst->op == GM_OP_PHI;

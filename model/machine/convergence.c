@@ -26,7 +26,7 @@ static bool is_shared_counter(const analysis *pass, const gm_block *block, const
                               bool as_scalar) {
     const gm_loop *loop = block->loop;
     const gm_inst *step =
-        loop && loop->header == block ? gm_def(pass->graph, gm_next_value(loop, phi))->inst : NULL;
+        gm_is_header(block) ? gm_def(pass->graph, gm_next_value(loop, phi))->inst : NULL;
     if (!step || !gm_is_arithmetic(step->op) || !gm_is_integer(step->type) ||
         step->source_count != 2 ||
         !is_shared_by_lanes(pass, gm_initial_value(loop, phi), as_scalar))

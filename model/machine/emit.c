@@ -2,6 +2,7 @@
 #include "model/machine/selector.h"
 
 #include <string.h>
+
 static const struct letter {
     char name;
     gm_pipe pipe;
@@ -62,10 +63,9 @@ static bool is_wide(const gm_graph *graph, const gm_inst *inst) {
 }
 
 bool gm_is_own_count(const gm_graph *graph, const gm_inst *phi) {
-    const gm_loop *loop = gm_def(graph, phi->results[0])->block->loop;
-    const gm_inst *step = loop && loop->header == gm_def(graph, phi->results[0])->block
-                              ? gm_made_by(graph, gm_next_value(loop, phi), GM_OP_ADD)
-                              : NULL;
+    const gm_block *block = gm_def(graph, phi->results[0])->block;
+    const gm_inst *step =
+        gm_is_header(block) ? gm_made_by(graph, gm_next_value(block->loop, phi), GM_OP_ADD) : NULL;
     return step && step->flags & GM_FREE;
 }
 

@@ -1,5 +1,6 @@
 /* Which operations fold into others: IMAD, LEA, IADD3, LOP3 and ISETP each do two or three. */
 #include "model/machine/stages.h"
+
 typedef struct fuser {
     gm_task scratch;
     const gm_graph *graph;

@@ -1,13 +1,11 @@
 /* What ptxas makes of each arithmetic operation, read from its output for sm_80 and sm_90. Where it
  * has a fast and a slow path, this is the fast one. */
+#include "model/ir/effects.h"
 #include "model/machine/stages.h"
 
-static bool is_division(const gm_inst *inst) {
-    return (inst->op == GM_OP_DIV || inst->op == GM_OP_REM) && gm_is_integer(inst->type);
-}
-
 gm_recipe gm_reciprocal_recipe(const gm_graph *graph, const gm_inst *inst) {
-    if (!is_division(inst) || gm_is_constant(graph, inst->sources[1]) || gm_result_bits(inst) == 64)
+    if (!gm_is_integer_division(inst) || gm_is_constant(graph, inst->sources[1]) ||
+        gm_result_bits(inst) == 64)
         return "";
     return gm_types[inst->type].is_signed ? "ACSECeEIW" : "CSECeEIW";
 }

@@ -18,12 +18,13 @@ static gm_recipe constant_recipe(const gm_selector *pass, const gm_inst *inst) {
 }
 
 /* Where all lanes add to one address, one does it for all, and the others work out what they would
- * have got. In shared memory there is no floating add, so that is a loop of swaps. */
+ * have got. In shared memory there is no floating add, so that is a loop of swaps, which nothing
+ * is scheduled across. */
 static gm_recipe atomic_recipe(const gm_selector *pass, const gm_inst *inst) {
     if (inst->mode != GM_ATOMIC_ADD)
         return "X";
     if (gm_types[inst->type].is_float)
-        return inst->space == GM_SPACE_SHARED ? "bbbnXabb" : "X";
+        return inst->space == GM_SPACE_SHARED ? "bbbnXaRb" : "X";
     gm_value address = inst->sources[0];
     if (inst->space == GM_SPACE_SHARED || gm_result_bits(inst) == 64 ||
         !pass->usage[address].is_uniform)

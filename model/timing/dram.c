@@ -71,16 +71,16 @@ static double queueing(const gm_sm *sm, const gm_resident_block *block, double n
  * finds the line in L1, another site of the buffer has fetched it, and is the one to wait. */
 static void expect_misses(const gm_gpu *gpu, gm_site_state *site, double bytes) {
     double surplus = gm_later(site->awaited - gpu->dram.access_bytes, 0);
-    *site->unclaimed = fmin(*site->unclaimed + surplus, MOST_UNCLAIMED);
+    site->buffer->unclaimed = fmin(site->buffer->unclaimed + surplus, MOST_UNCLAIMED);
     site->awaited += bytes - surplus;
 }
 
-void gm_use_dram(gm_journey *trip, const gm_dram_share *share, double scatter) {
+void gm_use_dram(gm_journey *trip, const gm_dram_share *share) {
     expect_misses(trip->sm->gpu, trip->site, share->awaited);
     if (share->read + share->written > 0)
-        trip->dram_served =
-            take_bandwidth(trip->sm, (share->read + share->written) * scatter * trip->block->peers,
-                           trip->now, trip->weight);
+        trip->dram_served = take_bandwidth(
+            trip->sm, (share->read + share->written) * trip->traffic->scatter * trip->block->peers,
+            trip->now, trip->weight);
 }
 
 /* A span is drawn anew after a while: an iteration may stand for skipped ones, in other spans. */
@@ -121,7 +121,8 @@ double gm_answered(gm_journey *trip, uint64_t line, uint32_t unread, double sent
     if (trip->queueing < 0)
         trip->queueing = queueing(sm, trip->block, trip->now);
     double pieces = unread * GM_SECTOR_BYTES, slowdown = sm->memory.slowdown;
-    double *due = trip->site->awaited >= pieces / 2 ? &trip->site->awaited : trip->site->unclaimed;
+    double *due =
+        trip->site->awaited >= pieces / 2 ? &trip->site->awaited : &trip->site->buffer->unclaimed;
     if (!unread || *due < pieces / 2)
         return sent + latency_of_hit(trip, line) * slowdown;
     *due -= pieces;

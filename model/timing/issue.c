@@ -81,12 +81,19 @@ static void choose(gm_scheduler *scheduler) {
     scheduler->starts = gm_later(best, now);
 }
 
+/* S2R takes it through the pipe of shared memory. */
+static bool reads_thread_index(const gm_inst *inst) {
+    return inst && inst->op == GM_OP_SPECIAL && inst->mode < GM_BLOCK_DIM;
+}
+
 static double issue_arithmetic(gm_sm *sm, gm_resident_warp *warp, double now, double weight) {
     gm_pipe pipe = warp->next->pipe;
     double cycles =
         pipe == GM_PIPE_TENSOR ? gm_tensor_cycles(sm, warp->next->inst) : sm->pipe_cycles[pipe];
     warp->scheduler->free[warp->queue] = now + cycles;
     gm_use_unit(sm, unit_of_pipe[pipe], weight * cycles);
+    if (pipe == GM_PIPE_CONSTANT && reads_thread_index(warp->next->inst))
+        gm_use_load_store(sm, 1, now, weight);
     if (pipe == GM_PIPE_BRANCH) /* and the BSYNC that it leads to */
         warp->ready = now + 2 * sm->gpu->pipes.branch_cycles;
     return now + gm_later(sm->pipe_latency[pipe], cycles) + warp->next->delay;

@@ -8,6 +8,7 @@ typedef struct gm_journey {
     gm_sm *sm;
     const gm_resident_block *block;
     const gm_request *request;
+    const gm_site_traffic *traffic;
     gm_site_state *site;
     double now, weight;
     double queueing; /* negative until it is needed */
@@ -21,10 +22,18 @@ static inline double gm_serve(double *free, double cycles, double now) {
     return *free = gm_later(*free, now) + cycles;
 }
 
+/* l2.c: these three return when L2 is through. A read is of one line. */
+double gm_read_l2(const gm_journey *trip, uint32_t sectors);
+double gm_write_l2(const gm_journey *trip);
+double gm_update_l2(const gm_journey *trip, const gm_inst *atomic);
+/* Half of what an SM writes, or is first to read, is at home in the other half of L2. The fabric
+ * between them is what limits writes within L2, so `bytes` count as written ones do. */
+void gm_cross_fabric(const gm_journey *trip, double bytes);
+
 /* dram.c */
 void gm_start_dram(gm_sm *sm);
 /* Queues the request's share of the launch's traffic, and sets `dram_served`. */
-void gm_use_dram(gm_journey *trip, const gm_dram_share *share, double scatter);
+void gm_use_dram(gm_journey *trip, const gm_dram_share *share);
 /* When a line's sectors arrive, that were asked of L2 at `sent`. `unread` of them come from DRAM,
  * if the line is one of those that miss. */
 double gm_answered(gm_journey *trip, uint64_t line, uint32_t unread, double sent);

@@ -1,5 +1,4 @@
-/* A global request's way through L1 and L2. L2 serves all SMs, so a request takes as
- * long there as it and its like from the other SMs do together. */
+/* A global request's way through L1, and on to L2. */
 #include "model/cache/streams.h"
 #include "model/timing/journey.h"
 
@@ -12,14 +11,14 @@ static gm_site_state *new_sites(gm_task *task, const gm_timing_question *questio
     const gm_plan *plan = question->plan;
     const gm_run_notes *notes = gm_executor_notes(question->executor);
     gm_site_state *sites = GM_NEW(task, gm_site_state, plan->sites.count);
-    double *unclaimed = GM_NEW(task, double, (size_t)plan->graph->layout.region_count + 1);
+    gm_buffer_state *buffers =
+        GM_NEW(task, gm_buffer_state, (size_t)plan->graph->layout.region_count + 1);
     GM_EACH_BLOCK (block, plan->graph)
         GM_EACH (gm_step, step, plan->blocks[block->index].steps) {
             if (step->site == GM_NO_SITE)
                 continue;
             bool is_local = notes->site_spaces[step->site] == GM_SPACE_LOCAL;
-            sites[step->site].unclaimed =
-                unclaimed + (is_local ? 0 : notes->site_regions[step->site]);
+            sites[step->site].buffer = buffers + (is_local ? 0 : notes->site_regions[step->site]);
             sites[step->site].loop = block->loop ? block->loop->index + 1 : 0;
         }
     return sites;
@@ -45,7 +44,7 @@ double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight) {
 void gm_publish_queues(gm_sm *sm) {
     const gm_memory_system *memory = &sm->memory;
     double shared = memory->load_store_free - LOAD_STORE_QUEUE;
-    double global = gm_later(gm_memory_drained(memory) - sm->gpu->l2.latency, memory->stores_held);
+    double global = gm_later(memory->drained - sm->gpu->dram.latency, memory->stores_held);
     for (uint32_t i = 0; i < sm->scheduler_count; i++) {
         sm->schedulers[i].free[GM_QUEUE_SHARED] = shared;
         sm->schedulers[i].free[GM_QUEUE_GLOBAL] =
@@ -53,33 +52,10 @@ void gm_publish_queues(gm_sm *sm) {
     }
 }
 
-/* L2's figures are for all SMs at once; with fewer, each SM's own port limits it. */
-static double use_l2(const gm_journey *trip, double cycles_with_all, double cycles_alone) {
-    gm_sm *sm = trip->sm;
-    double cycles = gm_later(
-        cycles_with_all * sm->memory.slowdown * trip->block->peers / sm->gpu->sms, cycles_alone);
-    gm_memory_system *memory = &sm->memory;
-    double on_other_side = cycles * gm_later(2 * sm->gpu->l2.duplex - 1, 0);
-    memory->l2_busy[trip->writes] += trip->weight * cycles;
-    memory->l2_busy[!trip->writes] += trip->weight * on_other_side;
-    sm->issuing->busy[GM_UNIT_L2] += trip->weight * cycles;
-    sm->busy[GM_UNIT_L2] = gm_later(memory->l2_busy[0], memory->l2_busy[1]);
-    gm_serve(&memory->l2_free[!trip->writes], on_other_side, trip->now);
-    return gm_serve(&memory->l2_free[trip->writes], cycles, trip->now);
-}
-
 static double fetch(gm_journey *trip, uint64_t line, uint32_t sectors, uint32_t unread) {
-    gm_sm *sm = trip->sm;
-    const gm_gpu *gpu = sm->gpu;
-    double bytes = sectors * GM_SECTOR_BYTES;
-    double sent = use_l2(trip,
-                         (1 - trip->merged) *
-                             gm_later(gpu->l2.line_cycles, bytes * gpu->sms * gpu->sustained_clock /
-                                                               gpu->l2.read_bandwidth),
-                         gm_later(1, bytes / gpu->l2.sm_read_bandwidth));
     trip->site->missed[trip->block->is_in_first_wave] +=
         trip->weight * sectors * (1 - trip->merged);
-    return gm_answered(trip, line, unread, sent);
+    return gm_answered(trip, line, unread, gm_read_l2(trip, sectors));
 }
 
 /* With the other sectors of the pieces in which DRAM is read. */
@@ -96,6 +72,7 @@ static double load(gm_journey *trip, const gm_inst *inst) {
     gm_sm *sm = trip->sm;
     const gm_pattern *pattern = trip->request->pattern;
     double done = 0;
+    bool has_hit = false;
     uint32_t extra = pattern->extra_sectors;
     for (uint32_t i = 0; i < pattern->line_count; i++) {
         uint64_t address = trip->request->line + pattern->lines[i].line;
@@ -115,7 +92,10 @@ static double load(gm_journey *trip, const gm_inst *inst) {
             extra = 0;
         }
         done = gm_later(done, line->filled);
+        has_hit |= line->filled <= trip->now;
     }
+    if (has_hit && done > trip->now) /* what has to wait is read in a wavefront of its own */
+        gm_use_load_store(sm, 1, trip->now, trip->weight);
     return done;
 }
 
@@ -130,14 +110,7 @@ static void hold_entry(gm_memory_system *memory, double until) {
 /* L1 writes through, and keeps whole sectors for later loads. */
 static double store(gm_journey *trip) {
     gm_sm *sm = trip->sm;
-    const gm_gpu *gpu = sm->gpu;
     const gm_pattern *pattern = trip->request->pattern;
-    double whole_line = GM_LINE_BYTES * gpu->sms * gpu->sustained_clock / gpu->l2.write_bandwidth;
-    double further_sector = gm_later(whole_line - gpu->l2.write_line_cycles, 0) / 3;
-    double cycles = pattern->line_count * gpu->l2.write_line_cycles +
-                    (pattern->sectors - pattern->line_count) * further_sector +
-                    pattern->partial_sectors *
-                        gm_later(gpu->l2.partial_write_cycles - gpu->l2.write_line_cycles, 0);
     for (uint32_t i = 0; i < pattern->line_count; i++) {
         gm_l1_line *line = gm_use_line(&sm->memory.l1, trip->request->line + pattern->lines[i].line,
                                        trip->site->loop, trip->weight);
@@ -145,22 +118,7 @@ static double store(gm_journey *trip) {
             line->sectors |= (uint32_t)(pattern->lines[i].byte_masks[sector] == UINT32_MAX)
                              << sector;
     }
-    return use_l2(trip, cycles, pattern->sectors * GM_SECTOR_BYTES / gpu->l2.sm_write_bandwidth);
-}
-
-static double update(gm_journey *trip, const gm_site_traffic *traffic) {
-    gm_sm *sm = trip->sm;
-    const gm_gpu *gpu = sm->gpu;
-    const gm_pattern *pattern = trip->request->pattern;
-    double queued = pattern->atomic_passes * gpu->l2.atomic_cycles *
-                    gm_later(trip->block->peers / traffic->atomic_units, 1.0 / pattern->line_count);
-    gm_use_unit(sm, GM_UNIT_ATOMICS, trip->weight * queued);
-    double sent =
-        use_l2(trip, pattern->atomic_passes * gpu->l2.atomic_sector_cycles, pattern->atomic_passes);
-    /* After the first wave the SMs are out of step, so a block may use in a burst the turns that
-     * its SM left unused while it ran. */
-    double since = trip->block->is_in_first_wave ? trip->now : trip->block->started;
-    return gm_later(sent, gm_serve(&sm->memory.atomics_free, queued, since));
+    return gm_write_l2(trip);
 }
 
 double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
@@ -172,14 +130,16 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
         warp->block->is_in_first_wave ? &traffic->first_wave : &traffic->later;
     double cycles = gm_later((inst->op == GM_OP_COPY_ASYNC ? 1 : pattern->bank_cycles) *
                                  GM_LINE_BYTES / gpu->l1.bandwidth,
-                             pattern->line_count * gpu->l1.line_cycles);
+                             pattern->tag_lookups * gpu->l1.line_cycles);
     double through = gm_use_load_store(sm, cycles, now, weight);
     gm_journey trip = {
-        sm, warp->block, request, &sm->memory.sites[request->site], through - cycles, weight, -1};
+        sm,     warp->block, request, traffic, &sm->memory.sites[request->site], through - cycles,
+        weight, -1};
     trip.writes = inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC;
     trip.merged = dram->merged;
     trip.site->sectors[warp->block->is_in_first_wave] += weight * pattern->sectors;
-    gm_use_dram(&trip, dram, traffic->scatter);
+    gm_use_dram(&trip, dram);
+    gm_cross_fabric(&trip, trip.writes ? pattern->sectors * GM_SECTOR_BYTES : dram->read);
     if (!trip.writes) {
         double hit = through + gpu->l1.latency - 1, done = load(&trip, inst);
         if (done > hit && inst->op == GM_OP_LOAD)
@@ -187,10 +147,10 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
         return gm_later(done, hit);
     }
 
-    double sent = inst->op == GM_OP_STORE ? store(&trip) : update(&trip, traffic);
+    double sent = inst->op == GM_OP_STORE ? store(&trip) : gm_update_l2(&trip, inst);
     if (dram->written > 0)
         sm->memory.stores_held = trip.dram_served - BUFFERED_LATENCIES * gpu->dram.latency;
-    warp->drained = through + gpu->l1.latency;
+    warp->drained = gm_later(through + gpu->l1.latency, sent);
     warp->stored = sent + gpu->l2.latency / 2;
     return sent + (dram->awaited > pattern->sectors * GM_SECTOR_BYTES / 2.0 ? gpu->dram.latency
                                                                             : gpu->l2.latency);

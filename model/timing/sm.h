@@ -58,20 +58,35 @@ typedef struct gm_scheduler {
     double starts;            /* the cycle at which that one can issue */
 } gm_scheduler;
 
+typedef struct gm_buffer_state {
+    double unclaimed; /* bytes that its sites were due to wait on DRAM for, but found in L1 */
+    double atomics_free, atomics_busy; /* of the units that hold it */
+} gm_buffer_state;
+
 typedef struct gm_site_state {
+    gm_buffer_state *buffer;
     double awaited;               /* bytes that it is due to wait on DRAM for */
-    double *unclaimed;            /* those that its buffer's sites were due but found in L1 */
     double sectors[2], missed[2]; /* in later waves, and in the first */
     gm_deck decks[2];
     uint32_t loop;
 } gm_site_state;
 
+/* The fabric joins the halves of an L2 that has two. */
+typedef enum gm_l2_stage {
+    GM_L2_TAGS,
+    GM_L2_READS,
+    GM_L2_WRITES,
+    GM_L2_FABRIC,
+    GM_L2_STAGES
+} gm_l2_stage;
+
 typedef struct gm_memory_system {
     gm_l1 l1;
     gm_site_state *sites;
     gm_spread spreads[2]; /* over short spans of addresses, and long */
-    double load_store_free, atomics_free, dram_free;
-    double l2_free[2], l2_busy[2];  /* for reads and for writes */
+    double load_store_free, dram_free;
+    double l2_free[GM_L2_STAGES], l2_busy[GM_L2_STAGES];
+    double drained;                 /* when L2 is through with all that it was sent */
     double dram_load, dram_load_at; /* the share of its best rate lately, and when that was set */
     double dram_rate; /* bytes per cycle, whole GPU, at this mix of reads and writes */
     double ordered_queue, drifting_queue;
@@ -119,10 +134,6 @@ static inline double gm_later(double a, double b) {
 static inline void gm_use_unit(gm_sm *sm, gm_unit unit, double cycles) {
     sm->busy[unit] += cycles;
     sm->issuing->busy[unit] += cycles;
-}
-
-static inline double gm_memory_drained(const gm_memory_system *memory) {
-    return gm_later(gm_later(memory->l2_free[0], memory->l2_free[1]), memory->atomics_free);
 }
 
 /* blocks.c */

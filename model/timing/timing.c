@@ -68,7 +68,18 @@ static void add_progress(gm_progress *sum, gm_progress part, double weight) {
     sum->instructions += weight * part.instructions;
 }
 
-/* Over whole waves, from after the first to the last moment at which the SM was full. */
+/* Up to the end of the block by which the SM had kept its best pace, with half of the work done. */
+static gm_progress before_tail(const gm_sm *sm) {
+    gm_progress best = sm->progress;
+    GM_EACH (gm_progress, at, sm->completions)
+        if (2 * at->instructions >= sm->progress.instructions &&
+            at->instructions * best.elapsed > best.instructions * at->elapsed)
+            best = *at;
+    return best;
+}
+
+/* Over whole waves, from after the first to the last moment at which the SM was full. Where blocks
+ * differ, those waves may have held hardly any of the work. */
 static gm_progress steady_progress(const gm_sm *sm) {
     size_t resident = sm->question->resident, blocks = sm->question->blocks;
     size_t last = GM_MIN(sm->completions.count, blocks > resident ? blocks - resident + 1 : 0);
@@ -77,11 +88,13 @@ static gm_progress steady_progress(const gm_sm *sm) {
     size_t waves = (last - 1) / resident, skipped_waves = waves > 2 ? (waves + 3) / 4 : 0,
            span = (waves - skipped_waves) * resident;
     gm_progress steady = {0};
+    double due = 0;
     for (size_t end = last; end > span && last - end < resident; end--) {
         add_progress(&steady, sm->completions.items[end - 1], 1);
         add_progress(&steady, sm->completions.items[end - 1 - span], -1);
+        due += sm->progress.instructions * (double)span / (double)blocks;
     }
-    return steady.instructions > 0 ? steady : sm->progress;
+    return 3 * steady.instructions > due ? steady : before_tail(sm);
 }
 
 /* After one wave the blocks go to whichever SM is free, so each gets its share of the work. */
@@ -120,7 +133,7 @@ static void find_miss_shares(gm_task *task, const gm_sm *sm, gm_timing *timing) 
 /* No unit can be busy for longer than the kernel runs, whatever the sample of blocks showed. */
 static double find_cycles(gm_sm *sm, gm_progress whole, gm_timing *timing) {
     const gm_memory_system *memory = &sm->memory;
-    double cycles = whole.elapsed + gm_later(gm_memory_drained(memory) - sm->now, 0);
+    double cycles = whole.elapsed + gm_later(memory->drained - sm->now, 0);
     for (int unit = 0; unit < GM_UNIT_COUNT; unit++) {
         timing->busy[unit] = sm->busy[unit] * whole.instructions / sm->progress.instructions /
                              (unit < GM_UNIT_LOAD_STORE ? sm->scheduler_count : 1);

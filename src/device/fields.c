@@ -79,7 +79,7 @@ const gm_field gm_fields[] = {
     {REAL(pipes.wide_issue_cycles, CYCLES), TIMING, "that an IMAD.WIDE holds its scheduler"},
     {REAL(pipes.cached_instructions, NUMBER), TIMING, "the longest loop that stays cached"},
     {REAL(pipes.mma_share, NUMBER), TIMING, "of the tensor peak, that mma.sync reaches"},
-    {REAL(pipes.predicate_latency, CYCLES), ZERO, "from a comparison to a branch or guard"},
+    {REAL(pipes.predicate_latency, CYCLES), TIMING | ZERO, "from a comparison to a branch or guard"},
     {REAL(pipes.branch_cycles, CYCLES), TIMING | ZERO, "from a taken branch to the next issue"},
     {REAL(pipes.barrier_cycles, CYCLES), TIMING | ZERO, "from the last arrival to the next issue"},
 
@@ -124,6 +124,7 @@ const gm_field gm_fields[] = {
     {REAL(l2.write_line_cycles, CYCLES), TIMING, "per SM per line written, one sector in each"},
     {REAL(l2.partial_write_cycles, CYCLES), TIMING, "per SM per partly written sector"},
     {REAL(l2.atomic_cycles, CYCLES), TIMING, "per atomic request to one address, whole GPU"},
+    {REAL(l2.float_atomic_cycles, CYCLES), TIMING, "the same for a floating-point add"},
     {REAL(l2.atomic_span, BYTES), TIMING, "within which atomics serialise"},
     {REAL(l2.atomic_sector_cycles, CYCLES), TIMING, "per SM per sector, of spread atomics"},
 

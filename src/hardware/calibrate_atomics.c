@@ -6,21 +6,23 @@ enum { ROUNDS = 16, WIDEST_SPACING = 8192, RANGE_WORDS = 256, RANGE_BYTES = 2048
 
 typedef struct spread {
     uint32_t lanes, words, pitch;
-    bool coalesced;
+    bool coalesced, is_float;
 } spread;
 
 /* Cycles per warp's request, for the whole GPU. */
 static double cycles_per_request(gm_calibration *calibration, spread over) {
     uint32_t grid = gm_resident_grid(&calibration->bench);
     uint32_t requests = grid * GM_TILE_THREADS / GM_WARP_SIZE * ROUNDS;
-    gm_probe probe = {
-        {"scatter/atomics",
-         grid,
-         GM_TILE_THREADS,
-         {over.words, ROUNDS, over.lanes, over.pitch, .mode = over.coalesced}},
-        .check = {"harness/add_up", grid, GM_TILE_THREADS, {over.words * (over.pitch / 4)}},
-        .method.runs = 3,
-        .additions = (uint64_t)requests * over.lanes};
+    gm_probe probe = {{over.is_float ? "scatter/float_atomics" : "scatter/atomics",
+                       grid,
+                       GM_TILE_THREADS,
+                       {over.words, ROUNDS, over.lanes, over.pitch, .mode = over.coalesced}},
+                      .check = {"harness/add_up",
+                                grid,
+                                GM_TILE_THREADS,
+                                {over.words * (over.pitch / 4), .mode = over.is_float}},
+                      .method.runs = 3,
+                      .additions = (uint64_t)requests * over.lanes};
     return gm_net_seconds(gm_take(calibration, probe)) * calibration->clock / requests;
 }
 
@@ -44,6 +46,9 @@ void gm_calibrate_atomics(void *work) {
     gm_calibration *calibration = work;
     double one_word = cycles_per_request(calibration, (spread){1, 1, 4}), scattered = NAN;
     gm_set_figure(calibration, "l2.atomic_cycles", one_word, "every warp adds to one word");
+    gm_set_figure(calibration, "l2.float_atomic_cycles",
+                  cycles_per_request(calibration, (spread){1, 1, 4, .is_float = true}),
+                  "every warp adds to one float");
     calibrate_span(calibration, one_word);
     gm_node curve = gm_start_curve(calibration, "32-lane atomics, cycles per request",
                                    "words|random|coalesced");
