@@ -14,7 +14,7 @@ typedef struct margins {
 } margins;
 
 /* Chosen to hold at least 80% of the application kernels: see docs/accuracy.md. */
-static const margins AT_A_ROOF = {0.05, 0.1}, USUAL = {0.09, 0.17}, SENSITIVE = {0.2, 0.3};
+static const margins AT_A_ROOF = {0.05, 0.1}, USUAL = {0.07, 0.19}, SENSITIVE = {0.2, 0.3};
 /* Judgements, added in quadrature. */
 static const double ERROR_OF_DATA = 0.08, ERROR_OF_REGISTERS = 0.1, ERROR_OF_ASSUMED_DEVICE = 0.2,
                     ERROR_OF_UNMODELLED = 0.5;
@@ -59,6 +59,8 @@ static gm_limiter find_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
             pipe = gm_busiest_unit(busy, GM_UNIT_ALU, GM_UNIT_LOAD_STORE);
     /* Next to the fixed cost of a launch, no unit is busy all the time. */
     double running = fmax(1 - gpu->launch.empty_kernel / analysis->time.seconds, 0.5);
+    if (unit == GM_UNIT_L2 && running > 0.5 && busy[GM_UNIT_DRAM] >= running * NEARLY_FULL)
+        return GM_LIMITED_BY_DRAM; /* L2 is busy with the same bytes */
     if (busy[unit] < running * (unit == GM_UNIT_DISPATCH || unit == GM_UNIT_DRAM ? NEARLY_FULL
                                                                                  : BUSY_ENOUGH) ||
         running <= 0.5)
@@ -80,11 +82,12 @@ static void widen(gm_task *task, gm_time *time, margins *range, double by, const
 }
 
 static margins measured_margins(gm_task *task, gm_time *time) {
-    if (time->limiter == GM_LIMITED_BY_L2 || time->limiter == GM_LIMITED_BY_FEW_BLOCKS) {
+    bool rereads_l2 = time->limiter == GM_LIMITED_BY_L2 &&
+                      time->busy[GM_UNIT_DRAM] < BUSY_ENOUGH * time->busy[GM_UNIT_L2];
+    if (rereads_l2 || time->limiter == GM_LIMITED_BY_FEW_BLOCKS) {
         GM_PUSH(task, time->range_reasons,
-                time->limiter == GM_LIMITED_BY_L2
-                    ? "L2's load hangs on what L1 keeps"
-                    : "few warps make the order of instructions count");
+                rereads_l2 ? "L2's load hangs on what L1 keeps"
+                           : "few warps make the order of instructions count");
         return SENSITIVE;
     }
     /* Work on the SM and waiting for DRAM overlap less well than they are simulated to. */

@@ -1,7 +1,7 @@
 /* Surveys the launch's streams, and shares out their misses among the sites. */
 #include "model/cache/probes.h"
 
-enum { ORDERLY_FRONTS = 3 };
+enum { ORDERLY_FRONTS = 3, MOST_OPENINGS = 3 };
 /* Where a stream's blocks together fill this share of its sectors, none has to be read first. */
 static const double FILLED = 0.9;
 /* Of the blocks that make the same request, those that still do so at once after the first wave.
@@ -28,7 +28,7 @@ static double fill_share(const gm_stream *stream, const gm_misses *missed) {
 typedef struct assigner {
     const gm_survey *survey;
     const gm_misses *missed;
-    double disorder; /* the share of pages that are opened anew although they are swept in order */
+    double disorder;     /* how often a page is opened anew although it is written in order */
     double written_back; /* the share of written bytes that leaves L2 before the kernel ends */
 } assigner;
 
@@ -111,8 +111,8 @@ static gm_site_traffic assign_site(const assigner *pass, size_t site, gm_dram_tr
     if (stream->piece_bytes > 0)
         traffic.scatter = stream->busy_bytes / stream->piece_bytes;
     double opening = gm_page_opening_bytes(survey->question->gpu) / (GM_PAGE_LINES * GM_LINE_BYTES);
-    traffic.scatter =
-        fmax(traffic.scatter, 1 + opening * (stream->is_dispersed ? 1 : pass->disorder));
+    double openings = fmax(stream->is_dispersed, stream->writes ? pass->disorder : 0);
+    traffic.scatter = fmax(traffic.scatter, 1 + opening * openings);
     double requests = survey->question->total->sites[site].requests;
     double read = requests * (first * traffic.first_wave.read + (1 - first) * traffic.later.read);
     double written =
@@ -145,7 +145,7 @@ static double share_written_back(const gm_survey *survey, const gm_misses *misse
 }
 
 /* DRAM's best rates are those of a copy or a sum. More fronts than that close each other's pages.
- */
+ * In copies between up to 32 arrays that costs reads nothing, and writes up to three openings. */
 static double find_disorder(const gm_survey *survey, const gm_misses *missed) {
     double total = 0, fronts = 0;
     for (size_t s = 0; s < survey->stream_count; s++)
@@ -155,7 +155,7 @@ static double find_disorder(const gm_survey *survey, const gm_misses *missed) {
             double missing = missed[s].first * survey->wave / survey->blocks / missed[s].first_wave;
             fronts += fmax(survey->streams[s].fronts * fmin(missing, 1), 1);
         }
-    return fronts > ORDERLY_FRONTS ? 1 - ORDERLY_FRONTS / fronts : 0;
+    return fronts > ORDERLY_FRONTS ? MOST_OPENINGS * (1 - ORDERLY_FRONTS / fronts) : 0;
 }
 
 static bool find_streams(gm_task *task, gm_survey *survey) {

@@ -7,7 +7,8 @@ static const struct limiter {
                             "Only moving fewer bytes to and from DRAM makes it much faster."},
     [GM_LIMITED_BY_L2] =
         {"l2_bandwidth", "L2 bandwidth",
-         "L2 takes time for each line and sector: coalesce, or reuse data within a block."},
+         "L2 takes time for each line and sector: coalesce, reuse data within a block, or "
+         "move fewer bytes."},
     [GM_LIMITED_BY_L1] =
         {"l1_bandwidth", "L1 bandwidth",
          "The load/store unit is full: make fewer, wider and less scattered accesses."},

@@ -77,6 +77,7 @@ static void validate(gm_task *task, gm_node root, void *data) {
     gm_identity card = gm_identify_card(&validation.bench);
     validation.device = gm_device_to_compare(&validation.bench, &card, asked->device);
     validation.gpu = gm_device_whole_gpu(task, validation.device, "validation");
+    validation.card = &card.device->gpu;
     gm_put_flag(root, "calibrated", validation.gpu->calibrated);
     gm_has_counters(&validation.bench);
     gm_put_list(root, "assumptions");

@@ -97,7 +97,7 @@ static outcome run_both(gm_validation *validation, plain_launch launch) {
     gm_reading reading = run_on_card(validation, &options, launch.counters);
     if (reading.registers > 0)
         options.registers = gm_format(task, "%.0f", reading.registers);
-    both.us = gm_profiler_us(validation->gpu, &reading, reading.seconds);
+    both.us = gm_profiler_us(validation->card, &reading, reading.seconds);
     both.instructions = reading.counters[GM_COUNTER_WARP_INSTRUCTIONS];
     predict(validation, &options, &both);
     return both;

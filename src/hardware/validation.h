@@ -9,7 +9,7 @@
 typedef struct gm_validation {
     gm_bench bench;
     const gm_device *device;
-    const gm_gpu *gpu;
+    const gm_gpu *gpu, *card; /* that is predicted for, and that the card is known as */
     const gm_kernel *kernels; /* of cuda/probes/plain.cu, once they are needed */
     size_t passed, missed, skipped;
 } gm_validation;

@@ -41,6 +41,7 @@ START_TEST(without_counters_their_checks_are_skipped_and_timing_remains) {
 static const struct {
     const char *change, *group;
 } wrong_devices[] = {{"sms: 66", "device"},
+                     {"launch.empty_kernel: 500 ns", "time"},
                      {"sms: 66", "roofline"},
                      {"clock: 1.5 GHz", "roofline"},
                      {"dram.bandwidth: 2500 GB/s", "roofline"},
