@@ -26,11 +26,11 @@ pipes:
   convert: {rate: 16, latency: 17 cycles}
   shuffle: {rate: 32, latency: 26 cycles}
   mma_latency: {value: 33 cycles, source: an estimate}
-  mixed_issue_rate: 0.672
-  wide_issue_cycles: 3.32 cycles
+  mixed_issue_rate: 0.671
+  wide_issue_cycles: 3.57 cycles
   cached_instructions: 3072
   mma_share: {value: 0.95, source: an estimate}
-  predicate_latency: {value: 13 cycles, source: the stall counts that ptxas writes for sm_90}
+  predicate_latency: 13 cycles
   branch_cycles: 12 cycles
   barrier_cycles: 21 cycles
 
@@ -57,20 +57,20 @@ l2:
   effective_size: {value: 90%, source: an estimate for an L2 in one piece}
   half_miss_size: {value: 100%, source: an estimate for an L2 in one piece}
   write_back_size: 42%
-  latency: 281 cycles
+  latency: 283 cycles
   read_bandwidth: {ratio: 20, source: an estimate}
   write_bandwidth: {ratio: 14, source: an estimate}
   sm_read_bandwidth: {value: 64, source: an estimate}
   sm_write_bandwidth: 32
   duplex: 0.597
   merged_reads: 0
-  line_cycles: 1.86 cycles
-  write_line_cycles: 3.56 cycles
-  partial_write_cycles: 3.99 cycles
+  line_cycles: 1.85 cycles
+  write_line_cycles: 3.55 cycles
+  partial_write_cycles: 4 cycles
   atomic_cycles: 1.45 cycles
-  float_atomic_cycles: 3.45 cycles
+  float_atomic_cycles: 3.46 cycles
   atomic_span: 512 B
-  atomic_sector_cycles: 2.93 cycles
+  atomic_sector_cycles: 2.94 cycles
 
 dram:
   read_bandwidth: {value: 92%, source: an estimate}
@@ -78,37 +78,37 @@ dram:
   copy_bandwidth: {value: 88%, source: an estimate}
   access_bytes: 64 B
   scattered_bandwidth: 60%
-  latency: 695 cycles
+  latency: 690 cycles
   latency_spread: 168 cycles
   near_spread: 30.7 cycles
   read_queue_cycles: 62 cycles
-  copy_queue_cycles: 199 cycles
+  copy_queue_cycles: 191 cycles
   ordered_read_queue_cycles: 131 cycles
   ordered_copy_queue_cycles: 494 cycles
 
 launch:
-  empty_kernel: 2.2 us
+  empty_kernel: 2.23 us
   block_interval: 602 ps
-  warp_cycles: 5.53 cycles
-  turnaround_cycles: 422 cycles
+  warp_cycles: 5.55 cycles
+  turnaround_cycles: 424 cycles
   cold_cycles: 146 cycles
   instruction_fetch_cycles: 0.352 cycles
-  stream: {value: 3.29 us, source: &host as measured on an H100 SXM; it depends on the host}
-  graph: {value: 792 ns, source: *host}
-  synchronized: {value: 9.03 us, source: *host}
-  queued: 1.94 us
-  handover: 2.29 us
+  stream: {value: 3.26 us, source: &host as measured on an H100 SXM; it depends on the host}
+  graph: {value: 789 ns, source: *host}
+  synchronized: {value: 8.77 us, source: *host}
+  queued: 1.8 us
+  handover: 3.72 us
 
 host_link:
-  queued: 1.83 us
+  queued: 1.91 us
   duplex_share: {value: 0.9, source: an estimate; it depends on the host}
   bandwidth: {value: 31.5 GB/s, source: PCIe 4.0 x16}
   copy_engines: {value: 2, source: one each way}
   pinned_to_device:
     bandwidth: {value: 79%, source: &link about 12 GB/s on PCIe 3.0 x16 and 25 on 4.0}
-    latency: 7.48 us
+    latency: 7.05 us
   pinned_to_host:
     bandwidth: {value: 79%, source: *link}
-    latency: 7.07 us
-  pageable_to_device: {bandwidth: 7.265 GB/s, small_ratio: 1.44, latency: 7.52 us, source: *host}
-  pageable_to_host: {bandwidth: 10.77 GB/s, small_ratio: 0.715, latency: 8.34 us, source: *host}
+    latency: 6.73 us
+  pageable_to_device: {bandwidth: 9.657 GB/s, small_ratio: 1.32, latency: 6.93 us, source: *host}
+  pageable_to_host: {bandwidth: 13.75 GB/s, small_ratio: 0.685, latency: 7.79 us, source: *host}

@@ -42,6 +42,7 @@ pipes:
   fp16.latency: 8 cycles
   alu.rate: 64
   alu.latency: 4 cycles
+  predicate_latency: 13 cycles
   imad.rate: 64
   imad.latency: 4 cycles
   sfu.rate: 16
@@ -52,8 +53,8 @@ pipes:
   shuffle.latency: 26 cycles
   branch_cycles: 12 cycles
   mixed_issue_rate: 0.671
-  wide_issue_cycles: 3.33 cycles
-  cached_instructions: 3072
+  wide_issue_cycles: 3.57 cycles
+  cached_instructions: 3328
   barrier_cycles: 21 cycles
   mma_share: 0.72
   mma_latency: 24 cycles
@@ -88,7 +89,7 @@ l2:
   half_miss_size: 44.25 MiB
   write_back_size: 25.375 MiB
   atomic_cycles: 1.45 cycles
-  float_atomic_cycles: 3.45 cycles
+  float_atomic_cycles: 3.47 cycles
   atomic_span: 512 B
   atomic_sector_cycles: 2.52 cycles
 dram:

@@ -139,9 +139,11 @@ static double find_cycles(gm_sm *sm, gm_progress whole, gm_timing *timing) {
                              (unit < GM_UNIT_LOAD_STORE ? sm->scheduler_count : 1);
         if (unit == GM_UNIT_DRAM && !sm->question->is_heaviest_alone)
             timing->busy[unit] = sm->question->dram->busy_bytes / memory->dram_rate;
-        /* DRAM idles for a latency while its queues fill, and for another while they empty. */
-        double idle =
-            unit == GM_UNIT_DRAM && timing->busy[unit] > 0 ? 2 * sm->gpu->dram.latency : 0;
+        /* DRAM idles for a latency while its queues fill, and for up to another as they empty. */
+        double latency = sm->gpu->dram.latency,
+               idle = unit == GM_UNIT_DRAM && timing->busy[unit] > 0
+                          ? latency + fmin(latency, timing->busy[unit])
+                          : 0;
         if (unit != GM_UNIT_DISPATCH)
             cycles = gm_later(cycles, timing->busy[unit] + idle);
     }
