@@ -87,6 +87,24 @@ char *gm_substring(gm_task *task, const char *bytes, size_t length) {
     return length ? memcpy(copy, bytes, length) : copy;
 }
 
+bool gm_same_letters(const char *a, const char *b) {
+    while (*a && gm_lower(*a) == gm_lower(*b))
+        a++, b++;
+    return !*a && !*b;
+}
+
+int gm_word_index(const char *list, const char *word, size_t length) {
+    for (int index = 0; *list; index++) {
+        const char *start = list;
+        while (*list && *list != ' ')
+            list++;
+        if ((size_t)(list - start) == length && memcmp(start, word, length) == 0)
+            return index;
+        list += *list == ' ';
+    }
+    return -1;
+}
+
 double gm_read_double(gm_task *task, const char *text, const char **end) {
     char *stop;
     locale_t previous = enter_c_locale(task);

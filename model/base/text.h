@@ -29,6 +29,19 @@ static inline int gm_lower(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
+/* In any base up to 16. What is no digit gives 16. */
+static inline unsigned gm_digit_value(char c) {
+    if (gm_is_digit(c))
+        return (unsigned)(c - '0');
+    int letter = gm_lower(c);
+    return letter >= 'a' && letter <= 'f' ? (unsigned)(letter - 'a' + 10) : 16;
+}
+
+/* Equal but for the case of ASCII letters. */
+bool gm_same_letters(const char *a, const char *b);
+/* The position of a word in a list that has one space between words, or -1. */
+int gm_word_index(const char *list, const char *word, size_t length);
+
 /* strtod() with a decimal point, whatever the locale. */
 double gm_read_double(gm_task *task, const char *text, const char **end);
 

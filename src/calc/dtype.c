@@ -1,7 +1,7 @@
 #include "src/calc/dtype.h"
 
+#include "model/base/text.h"
 #include "src/calc/question.h"
-#include "src/input/yaml.h"
 
 #define NONE GM_PEAK_COUNT
 

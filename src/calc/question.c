@@ -1,6 +1,6 @@
 #include "src/calc/question.h"
 
-#include "src/input/yaml.h"
+#include "model/base/text.h"
 #include "src/report/units.h"
 
 #include <string.h>

@@ -175,16 +175,7 @@ gm_c_tokens gm_c_lex(gm_task *task, gm_snippet snippet) {
 }
 
 bool gm_c_among(const char *word, const char *words) {
-    while (*words) {
-        const char *at = word;
-        for (; *at && *at == *words; at++)
-            words++;
-        if (!*at && (!*words || *words == ' '))
-            return true;
-        while (*words && *words++ != ' ')
-            continue;
-    }
-    return false;
+    return gm_word_index(words, word, strlen(word)) >= 0;
 }
 
 void gm_c_suggest_with_suffix(gm_task *task, gm_suggestion *suggestion, const char *words,

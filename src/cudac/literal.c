@@ -2,13 +2,6 @@
 
 #include <math.h>
 
-static unsigned digit_value(char c) {
-    if (gm_is_digit(c))
-        return (unsigned)(c - '0');
-    c |= 0x20;
-    return c >= 'a' && c <= 'f' ? (unsigned)(c - 'a' + 10) : 16;
-}
-
 _Noreturn static void malformed(gm_task *task, const gm_c_token *token, const char *hint) {
     gm_fail_hint(task, token->place, hint, "'%.80s' is not a number", token->text);
 }
@@ -50,11 +43,11 @@ static gm_c_literal integer(gm_task *task, const gm_c_token *token, const char *
     unsigned base = text[0] != '0' ? 10 : text[1] == 'x' ? 16 : text[1] == 'b' ? 2 : 8;
     const char *digits = base == 16 || base == 2 ? text + 2 : text, *at = digits;
     uint64_t value = 0;
-    for (; digit_value(*at) < base; at++)
+    for (; gm_digit_value(*at) < base; at++)
         if (__builtin_mul_overflow(value, base, &value) ||
-            __builtin_add_overflow(value, digit_value(*at), &value))
+            __builtin_add_overflow(value, gm_digit_value(*at), &value))
             gm_fail(task, token->place, "%.80s does not fit in 64 bits", token->text);
-    if (base == 8 && digit_value(*at) < 10)
+    if (base == 8 && gm_digit_value(*at) < 10)
         malformed(task, token, "in C a leading 0 means octal; leave it out");
     if (at == digits || (*at && !gm_c_among(at, "u l ul lu ll ull llu")))
         malformed(task, token,
@@ -68,13 +61,13 @@ static unsigned escape(const char **cursor) {
     static const char letters[] = "abtnvfr";
     const char *at = *cursor + 1, *letter = strchr(letters, *at);
     unsigned base = *at == 'x' ? 16 : 8, value = 0;
-    if (base == 8 && digit_value(*at) >= 8) {
+    if (base == 8 && gm_digit_value(*at) >= 8) {
         *cursor = at + 1;
         return letter ? '\a' + (unsigned)(letter - letters) : (unsigned char)*at;
     }
     const char *limit = at + 3;
-    for (at += base == 16; at < limit && digit_value(*at) < base; at++)
-        value = value * base + digit_value(*at);
+    for (at += base == 16; at < limit && gm_digit_value(*at) < base; at++)
+        value = value * base + gm_digit_value(*at);
     *cursor = at;
     return value;
 }

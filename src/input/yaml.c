@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-bool gm_same_letters(const char *a, const char *b) {
-    while (*a && gm_lower(*a) == gm_lower(*b))
-        a++, b++;
-    return !*a && !*b;
-}
-
 const gm_yaml *gm_yaml_find(const gm_yaml *map, const char *key) {
     for (size_t i = 0; map && map->kind == GM_YAML_MAP && i < map->count; i++)
         if (!strcmp(map->keys[i]->text, key))

@@ -56,7 +56,4 @@ size_t gm_yaml_choice(gm_task *task, const gm_yaml *node, const char *const *cho
 /* `text` as a scalar that reads back the same in any context: quoted where it has to be. */
 const char *gm_yaml_quote(gm_task *task, const char *text);
 
-/* Equal but for the case of ASCII letters. */
-bool gm_same_letters(const char *a, const char *b);
-
 #endif

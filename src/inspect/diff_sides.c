@@ -3,7 +3,6 @@
 
 #include "model/base/text.h"
 #include "src/device/builtin.h"
-#include "src/input/yaml.h"
 #include "src/pipeline/pipeline.h"
 
 #include <gpumodel/analysis.h>

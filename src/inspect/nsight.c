@@ -1,7 +1,7 @@
 #include "src/inspect/nsight.h"
 
+#include "model/base/text.h"
 #include "src/compiler/log_lines.h"
-#include "src/input/yaml.h"
 
 #include <math.h>
 #include <string.h>

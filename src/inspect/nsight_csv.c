@@ -2,8 +2,8 @@
  * of units and then one for each launch. */
 #include "src/inspect/nsight.h"
 
+#include "model/base/text.h"
 #include "src/compiler/log_lines.h"
-#include "src/input/yaml.h"
 
 #include <string.h>
 

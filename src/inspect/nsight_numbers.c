@@ -1,7 +1,6 @@
 #include "src/inspect/nsight_numbers.h"
 
 #include "model/base/text.h"
-#include "src/input/yaml.h"
 
 #include <math.h>
 #include <string.h>

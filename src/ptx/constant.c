@@ -111,7 +111,7 @@ static int next_operation(const gm_ptx_lexer *lexer) {
     if (kind == ',' || kind == ';' || kind == ']' ||
         (kind >= GM_PTX_NAME && kind < GM_PTX_OPERATOR))
         return -1;
-    return gm_ptx_word_index(OPERATORS, lexer->token.text, lexer->token.length);
+    return gm_word_index(OPERATORS, lexer->token.text, lexer->token.length);
 }
 
 /* binary: unary (operator unary)*, of the operators that bind at least as tightly as `lowest` */

@@ -135,8 +135,7 @@ static void call_outside(gm_ptx_lowering *l, const call *parts, const gm_ptx_fun
         gm_ptx_do(l, (gm_inst){GM_OP_TRAP, .text = "an assert() fails"});
         return;
     }
-    bool is_runtime =
-        gm_ptx_word_index("vprintf malloc free", callee->name, strlen(callee->name)) >= 0;
+    bool is_runtime = gm_word_index("vprintf malloc free", callee->name, strlen(callee->name)) >= 0;
     leave_unmodelled(l, parts, gm_format(l->builder.task, "call %s", callee->name),
                      is_runtime ? GM_AFFECTS_GLOBAL | GM_AFFECTS_TIME : GM_AFFECTS_ALL);
 }

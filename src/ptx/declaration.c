@@ -73,9 +73,9 @@ static void read_qualifier(gm_ptx_lexer *lexer, gm_ptx_symbol *symbol) {
     if (type.count && !symbol->type && type.type < GM_TF32) {
         symbol->type = type.type;
         symbol->width *= type.count;
-    } else if (gm_ptx_word_index("v2 v4", word, length) >= 0 && symbol->width == 1) {
+    } else if (gm_word_index("v2 v4", word, length) >= 0 && symbol->width == 1) {
         symbol->width = (uint32_t)(word[1] - '0');
-    } else if (gm_ptx_word_index("texref samplerref surfref", word, length) >= 0) {
+    } else if (gm_word_index("texref samplerref surfref", word, length) >= 0) {
         symbol->type = GM_U64;
         symbol->kind = symbol->space == GM_SPACE_PARAM ? symbol->kind : GM_PTX_OPAQUE;
     } else if (gm_ptx_spells(&token, ".align")) {

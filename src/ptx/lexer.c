@@ -71,18 +71,12 @@ static const char *skip_string(const gm_ptx_lexer *lexer, const char *start) {
     return at + 1;
 }
 
-static unsigned digit_value(char c) {
-    if (gm_is_digit(c))
-        return (unsigned)(c - '0');
-    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)((c | 32) - 'a' + 10) : 16;
-}
-
 /* NULL where there are none, or too many. */
 static const char *read_digits(const char *start, unsigned base, uint64_t *value) {
     const char *at = start;
-    for (*value = 0; digit_value(*at) < base; at++)
+    for (*value = 0; gm_digit_value(*at) < base; at++)
         if (__builtin_mul_overflow(*value, base, value) ||
-            __builtin_add_overflow(*value, digit_value(*at), value))
+            __builtin_add_overflow(*value, gm_digit_value(*at), value))
             return NULL;
     return at > start ? at : NULL;
 }
@@ -253,16 +247,4 @@ gm_ptx_token gm_ptx_expect(gm_ptx_lexer *lexer, int kind, const char *what) {
     if (!gm_ptx_accept(lexer, kind))
         gm_ptx_expected(lexer, what);
     return token;
-}
-
-int gm_ptx_word_index(const char *list, const char *word, size_t length) {
-    for (int index = 0; *list; index++) {
-        const char *start = list;
-        while (*list && *list != ' ')
-            list++;
-        if ((size_t)(list - start) == length && memcmp(start, word, length) == 0)
-            return index;
-        list += *list == ' ';
-    }
-    return -1;
 }

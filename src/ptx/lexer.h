@@ -83,7 +83,4 @@ static inline bool gm_ptx_accept_word(gm_ptx_lexer *lexer, const char *text) {
     return true;
 }
 
-/* The position of a word in a list that has one space between words, or -1. */
-int gm_ptx_word_index(const char *list, const char *word, size_t length);
-
 #endif

@@ -37,7 +37,7 @@ static bool is_word(const char *word, size_t length, const char *text) {
 
 static gm_type plain_type(const char *word, size_t length) {
     static const gm_type bit_types[] = {GM_U8, GM_U16, GM_U32, GM_U64};
-    int bits = gm_ptx_word_index("b8 b16 b32 b64", word, length);
+    int bits = gm_word_index("b8 b16 b32 b64", word, length);
     if (bits >= 0)
         return bit_types[bits];
     for (int type = GM_PRED; type < GM_TYPE_COUNT; type++)
@@ -62,7 +62,7 @@ gm_space gm_ptx_space_named(const char *word, size_t length) {
     static const gm_space spaces[] = {GM_SPACE_GLOBAL, GM_SPACE_SHARED,   GM_SPACE_SHARED,
                                       GM_SPACE_LOCAL,  GM_SPACE_CONSTANT, GM_SPACE_PARAM,
                                       GM_SPACE_PARAM,  GM_SPACE_PARAM};
-    int index = gm_ptx_word_index(
+    int index = gm_word_index(
         "global shared shared::cta local const param param::entry param::func", word, length);
     return index < 0 ? GM_SPACE_GENERIC : spaces[index];
 }
@@ -87,7 +87,7 @@ static bool take_type(gm_ptx_mnemonic *mnemonic, const char *word, size_t length
 }
 
 static bool take_rounding(gm_ptx_mnemonic *mnemonic, const char *word, size_t length) {
-    int index = gm_ptx_word_index("rn rz rm rp rna rni rzi rmi rpi", word, length);
+    int index = gm_word_index("rn rz rm rp rna rni rzi rmi rpi", word, length);
     if (index < 0)
         return false;
     mnemonic->has_rounding = true;
@@ -113,7 +113,7 @@ static bool take_layout(gm_ptx_mnemonic *mnemonic, const char *word, size_t leng
     gm_space space = gm_ptx_space_named(word, length);
     if (space)
         mnemonic->space = space;
-    else if (gm_ptx_word_index("v2 v4 v8 x1 x2 x4", word, length) >= 0)
+    else if (gm_word_index("v2 v4 v8 x1 x2 x4", word, length) >= 0)
         mnemonic->vector = (uint32_t)(word[1] - '0');
     else
         return take_shape(mnemonic, word, length);
@@ -122,7 +122,7 @@ static bool take_layout(gm_ptx_mnemonic *mnemonic, const char *word, size_t leng
 
 static bool take_flag(gm_ptx_mnemonic *mnemonic, const char *word, size_t length) {
     for (size_t i = 0; i < GM_COUNT(FLAGS); i++)
-        if (gm_ptx_word_index(FLAGS[i].words, word, length) >= 0) {
+        if (gm_word_index(FLAGS[i].words, word, length) >= 0) {
             mnemonic->flags |= FLAGS[i].flag;
             return true;
         }
@@ -137,11 +137,11 @@ static const char *take_modifiers(gm_ptx_mnemonic *mnemonic, bool *needs_mode) {
     for (const char *word = mnemonic->text + strlen(mnemonic->opcode->name); *word++;
          word += length) {
         length = strcspn(word, ".");
-        int mode = gm_ptx_word_index(modes, word, length);
+        int mode = gm_word_index(modes, word, length);
         if (mode >= 0) {
             mnemonic->mode = (uint32_t)mode;
             *needs_mode = false;
-        } else if (gm_ptx_word_index(UNMODELLED_MODIFIERS, word, length) >= 0) {
+        } else if (gm_word_index(UNMODELLED_MODIFIERS, word, length) >= 0) {
             mnemonic->is_modelled = false;
         } else if (!take_type(mnemonic, word, length) && !take_layout(mnemonic, word, length) &&
                    !take_rounding(mnemonic, word, length) && !take_flag(mnemonic, word, length)) {

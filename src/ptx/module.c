@@ -16,7 +16,7 @@ static uint32_t read_version(gm_ptx_lexer *lexer) {
 
 static bool read_architecture(const gm_ptx_token *name, gm_ptx_target *target) {
     const char *digits = memchr(name->text, '_', name->length), *end = name->text + name->length;
-    if (!digits || gm_ptx_word_index("sm compute", name->text, (size_t)(digits - name->text)) < 0)
+    if (!digits || gm_word_index("sm compute", name->text, (size_t)(digits - name->text)) < 0)
         return false;
     target->architecture = 0;
     for (digits++; gm_is_digit(*digits) && target->architecture < 1000; digits++)
@@ -29,8 +29,8 @@ static bool read_architecture(const gm_ptx_token *name, gm_ptx_target *target) {
 static void read_target(gm_ptx_lexer *lexer, gm_ptx_target *target) {
     do {
         const gm_ptx_token *name = &lexer->token;
-        int option = gm_ptx_word_index("debug texmode_unified texmode_independent map_f64_to_f32",
-                                       name->text, name->length);
+        int option = gm_word_index("debug texmode_unified texmode_independent map_f64_to_f32",
+                                   name->text, name->length);
         if (option < 0 ? !read_architecture(name, target) : !target->architecture)
             gm_ptx_expected(lexer, "a target such as sm_90");
         target->is_debug |= option == 0;
@@ -73,9 +73,9 @@ static void read_tuning(gm_ptx_lexer *lexer, gm_ptx_function *function) {
         function->max_registers = (uint32_t)gm_ptx_count(lexer, UINT16_MAX, "a count of registers");
     else if (gm_ptx_accept_word(lexer, ".pragma"))
         function->keeps_loops_rolled |= gm_ptx_read_pragma(lexer);
-    else if (gm_ptx_word_index(".noreturn .explicitcluster .blocksareclusters .maxclusterrank "
-                               ".maxnctapersm .abi_preserve .abi_preserve_control",
-                               lexer->token.text, lexer->token.length) < 0)
+    else if (gm_word_index(".noreturn .explicitcluster .blocksareclusters .maxclusterrank "
+                           ".maxnctapersm .abi_preserve .abi_preserve_control",
+                           lexer->token.text, lexer->token.length) < 0)
         gm_ptx_expected(lexer, "the function's body");
     else if (gm_ptx_accept(lexer, GM_PTX_DIRECTIVE))
         gm_ptx_accept(lexer, GM_PTX_SIGNED);
@@ -153,7 +153,7 @@ static void read_alias(gm_ptx_parser *parser) {
 static void read_definition(gm_ptx_parser *parser) {
     gm_ptx_lexer *lexer = &parser->lexer;
     int linkage =
-        gm_ptx_word_index(".extern .visible .weak .common", lexer->token.text, lexer->token.length);
+        gm_word_index(".extern .visible .weak .common", lexer->token.text, lexer->token.length);
     if (linkage >= 0)
         gm_ptx_advance(lexer);
     bool is_kernel = gm_ptx_accept_word(lexer, ".entry");

@@ -35,7 +35,7 @@ static uint32_t part_named(const gm_ptx_lowering *l, const gm_ptx_atom *atom,
     }
     int part = name->length < 3
                    ? -1
-                   : gm_ptx_word_index(".x .y .z .w .r .g .b .a", name->text + name->length - 2, 2);
+                   : gm_word_index(".x .y .z .w .r .g .b .a", name->text + name->length - 2, 2);
     if (part < 0 || (uint32_t)part % 4 >= symbol->width)
         gm_ptx_refuse(l, atom, "one element of a vector");
     return (uint32_t)part % 4;

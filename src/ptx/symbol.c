@@ -128,7 +128,7 @@ static bool is_unmodelled_special(const gm_ptx_token *name) {
 
 gm_value gm_ptx_special(gm_ptx_lowering *l, const gm_ptx_atom *atom, gm_type type) {
     const gm_ptx_token *name = &atom->token;
-    int special = gm_ptx_word_index(SPECIALS, name->text, name->length);
+    int special = gm_word_index(SPECIALS, name->text, name->length);
     if (special >= 0)
         return gm_emit_value(&l->builder,
                              (gm_inst){GM_OP_SPECIAL, gm_types[type].bits == 64 ? GM_U64 : GM_U32,
