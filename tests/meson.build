@@ -16,6 +16,7 @@ test_programs = {}
 subdir('base')
 subdir('device')
 subdir('calc')
+subdir('cli')
 subdir('cudac')
 subdir('arithmetic')
 subdir('ptx')

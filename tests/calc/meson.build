@@ -3,7 +3,6 @@ test_programs += {
   'occupancy': files('test_occupancy.c'),
   'roofline': files('test_roofline.c'),
   'shared_requests': files('test_shared_requests.c'),
-  'terminal': files('test_terminal.c'),
 }
 
 # CUDA 13.0's header is the first that knows all 16 architectures.

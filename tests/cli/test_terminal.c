@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <gpumodel/report.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void assert_fits(const char *text) {
@@ -108,34 +109,67 @@ START_TEST(control_characters_stay_text) {
 }
 END_TEST
 
-/* The script has the command as $0, the terminal as $1 and `word` as $2. */
-static const char *seen_on_a_terminal(const char *script, const char *word) {
-    static char output[4096];
-    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    ck_assert(terminal >= 0 && !grantpt(terminal) && !unlockpt(terminal));
-    int kept_open = open(ptsname(terminal), O_RDWR | O_NOCTTY);
-    run done = run_program(
-        (const char *const[]){"sh", "-c", script, gpumodel_path, ptsname(terminal), word, NULL});
-    ck_assert_int_eq(done.status, 0);
-    ssize_t length = read(terminal, output, sizeof output - 1);
-    ck_assert_int_gt(length, 0);
-    output[length] = '\0';
-    close(kept_open);
-    close(terminal);
-    return output;
+typedef struct terminal {
+    int screen, device; /* what is written to the device is read from the screen */
+    gm_text seen;
+} terminal;
+
+static terminal open_terminal(void) {
+    int screen = posix_openpt(O_RDWR | O_NOCTTY);
+    ck_assert(screen >= 0 && !grantpt(screen) && !unlockpt(screen));
+    return (terminal){screen, open(ptsname(screen), O_RDWR | O_NOCTTY), {test_task()}};
+}
+
+static void wait_to_see(terminal *shown, const char *text) {
+    while (!strstr(gm_text_string(&shown->seen), text)) {
+        char piece[4096];
+        ssize_t length = read(shown->screen, piece, sizeof piece);
+        ck_assert_int_gt(length, 0);
+        gm_write(&shown->seen, piece, (size_t)length);
+    }
+}
+
+/* All that it has shown. A read may give only a part, so a last byte marks the end. */
+static const char *close_terminal(terminal *shown) {
+    ck_assert_int_eq(write(shown->device, "\a", 1), 1);
+    wait_to_see(shown, "\a");
+    close(shown->device);
+    close(shown->screen);
+    return gm_substring(test_task(), shown->seen.bytes, shown->seen.length - 1);
 }
 
 static const char *output_on_a_terminal(const char *environment) {
-    return seen_on_a_terminal("exec env $2 \"$0\" occupancy --block 32 --regs 32 >\"$1\"",
-                              environment);
+    const char *script = "exec env $2 \"$0\" occupancy --block 32 --regs 32 >\"$1\"";
+    terminal shown = open_terminal();
+    run done = run_program((const char *const[]){"sh", "-c", script, gpumodel_path,
+                                                 ptsname(shown.screen), environment, NULL});
+    ck_assert_int_eq(done.status, 0);
+    return close_terminal(&shown);
 }
 
+/* The work lasts until the progress has been seen, as the log is only sent then. */
 START_TEST(long_work_shows_progress_and_erases_it) {
-    const char *script =
-        "mkfifo \"$2\"; (sleep 3; cat tests/reference/tool-output/ptxas-rdc.log) >\"$2\" & "
-        "exec \"$0\" inspect \"$2\" 2>\"$1\"";
-    const char *seen = seen_on_a_terminal(script, temporary_path("slow"));
-    assert_contains(seen, "working, ");
+    const char *log = read_file("tests/reference/tool-output/ptxas-rdc.log");
+    terminal shown = open_terminal();
+    int input[2], status;
+    ck_assert_int_eq(pipe(input), 0);
+    pid_t child = fork();
+    ck_assert_int_ge(child, 0);
+    if (child == 0) {
+        close(input[1]);
+        dup2(input[0], STDIN_FILENO);
+        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+        dup2(shown.device, STDERR_FILENO);
+        execl(gpumodel_path, gpumodel_path, "inspect", "/dev/stdin", (char *)NULL);
+        _exit(127);
+    }
+    close(input[0]);
+    wait_to_see(&shown, "working, ");
+    ck_assert_int_eq(write(input[1], log, strlen(log)), (ssize_t)strlen(log));
+    close(input[1]);
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(status, 0);
+    const char *seen = close_terminal(&shown);
     ck_assert_str_eq(seen + strlen(seen) - 4, "   \r");
 }
 END_TEST

@@ -1,0 +1,1 @@
+test_programs += {'terminal': files('test_terminal.c')}
