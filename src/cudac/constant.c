@@ -268,7 +268,20 @@ bool gm_c_condition_holds(gm_task *task, const gm_c_token *tokens) {
     return evaluate_whole_text(&(evaluator){{task, tokens}, .is_source = true}).real != 0;
 }
 
+/* Alone, 010 is as likely a padded ten, as in YAML 1.2, as it is C's eight. */
+static void refuse_lone_octal(gm_task *task, const gm_c_token *token) {
+    token += gm_c_is(token, "-") || gm_c_is(token, "+");
+    if (token->kind != GM_C_NUMBER || token[1].kind != GM_C_END)
+        return;
+    const char *digits = token->text + strspn(token->text, "0");
+    size_t length = strspn(digits, "0123456789");
+    if (digits > token->text && length > 1 && !digits[length])
+        gm_fail_hint(task, token->place, gm_format(task, "for decimal, write %.80s", digits),
+                     "'%.80s' is ambiguous: in C a leading 0 means octal", token->text);
+}
+
 gm_number gm_cudac_constant(gm_task *task, gm_snippet expression, gm_params params, bool real) {
-    return evaluate_whole_text(
-        &(evaluator){{task, gm_c_lex(task, expression).items}, params, real});
+    const gm_c_token *tokens = gm_c_lex(task, expression).items;
+    refuse_lone_octal(task, tokens);
+    return evaluate_whole_text(&(evaluator){{task, tokens}, params, real});
 }

@@ -23,7 +23,7 @@ typedef struct gm_params {
 
 /* A C expression over numbers, `params` and a few functions, in checked 64-bit arithmetic. A
  * literal with no decimal point whose value is whole (1e9) is an integer. With `real`, all is done
- * in doubles. */
+ * in doubles. A number alone that reads differently in octal (010) is refused. */
 gm_number gm_cudac_constant(gm_task *task, gm_snippet expression, gm_params params, bool real);
 
 typedef struct gm_index_name {

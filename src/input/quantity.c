@@ -103,7 +103,8 @@ static void rewrite(rewriting *out) {
 /* Most values are a decimal number alone, and a device has a hundred of them. */
 static bool read_lone_number(const rewriting *out, double *value) {
     const char *start = out->blanked + gm_blank_length(out->blanked), *end;
-    if (out->tokens != 1 || !gm_number_length(start) || strpbrk(start, "xX"))
+    bool may_be_octal = start[0] == '0' && gm_is_digit(start[1]);
+    if (out->tokens != 1 || !gm_number_length(start) || may_be_octal || strpbrk(start, "xX"))
         return false;
     *value = gm_read_double(out->task, start, &end) * out->last_unit.times / out->last_unit.over;
     return !end[gm_blank_length(end)];

@@ -68,6 +68,8 @@ static const struct {
     {"2^20", "not a power", "1 << 20", 3, 8},
     {"2*64^3", "not a power", "n * n", 3, 11},
     {"64**3", "no '**'", "n * n", 3, 9},
+    {"010", "octal", "write 10", 3, 7},
+    {"-0064", "octal", "write 64", 3, 8},
     {"12abc", "not a number", "1e6", 3, 7},
     {"ceil(n / 3)", "rounded down", "cdiv", 3, 14},
     {"cdiv(n, 0)", "above 0", "", 3, 7},

@@ -156,6 +156,8 @@ static const struct {
     {"48 K + 16", GM_QUANTITY_SHARED_BYTES, 49168},
     {"2 * (3 + 1) KiB", GM_QUANTITY_SHARED_BYTES, 8192},
     {"0x100", GM_QUANTITY_BYTES, 256},
+    {"007", GM_QUANTITY_NUMBER, 7},
+    {"010.5 ms", GM_QUANTITY_TIME, 10.5e-3},
     {"1 << 20", GM_QUANTITY_BYTES, 0x1p20},
     {"5us", GM_QUANTITY_TIME, 5e-6},
     {"5 \xc2\xb5s", GM_QUANTITY_TIME, 5e-6},
@@ -184,6 +186,8 @@ static const struct {
     {"5 ms", GM_QUANTITY_BYTES, "not a unit"},  {"-1", GM_QUANTITY_BYTES, "negative"},
     {"1e999", GM_QUANTITY_NUMBER, "too large"}, {" ", GM_QUANTITY_NUMBER, "no value"},
     {"1/0", GM_QUANTITY_NUMBER, "zero"},        {"1 500", GM_QUANTITY_NUMBER, "500"},
+    {"010", GM_QUANTITY_NUMBER, "octal"},       {"010 ms", GM_QUANTITY_TIME, "octal"},
+    {"09", GM_QUANTITY_NUMBER, "09"},
 };
 
 START_TEST(a_bad_quantity_names_its_cause) {
