@@ -93,6 +93,13 @@ bool gm_same_letters(const char *a, const char *b) {
     return !*a && !*b;
 }
 
+bool gm_has_line_starting(const char *text, const char *start) {
+    const char *at = strstr(text, start);
+    while (at && at > text && at[-1] != '\n')
+        at = strstr(at + 1, start);
+    return at;
+}
+
 int gm_word_index(const char *list, const char *word, size_t length) {
     for (int index = 0; *list; index++) {
         const char *start = list;

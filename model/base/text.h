@@ -39,6 +39,7 @@ static inline unsigned gm_digit_value(char c) {
 
 /* Equal but for the case of ASCII letters. */
 bool gm_same_letters(const char *a, const char *b);
+bool gm_has_line_starting(const char *text, const char *start);
 /* The position of a word in a list that has one space between words, or -1. */
 int gm_word_index(const char *list, const char *word, size_t length);
 

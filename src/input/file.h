@@ -11,6 +11,9 @@ typedef struct gm_bytes {
     size_t size;
 } gm_bytes;
 
+/* What messages call the file: its path, or "standard input" for "-". */
+const char *gm_input_name(const char *path);
+
 /* A whole file or pipe of at most `limit` bytes. "-" is standard input. */
 gm_bytes gm_read_bytes(gm_task *task, const char *path, gm_place asked_at, size_t limit);
 

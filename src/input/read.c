@@ -57,7 +57,7 @@ static bool is_standard_input(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
-static const char *name_of(const char *path) {
+const char *gm_input_name(const char *path) {
     return is_standard_input(path) ? "standard input" : path;
 }
 
@@ -119,10 +119,10 @@ gm_bytes gm_read_bytes(gm_task *task, const char *path, gm_place asked_at, size_
         failure = read_all(task, input, limit);
     close_input(input);
     if (failure)
-        gm_fail(task, asked_at, "cannot read '%s': %s", name_of(path),
+        gm_fail(task, asked_at, "cannot read '%s': %s", gm_input_name(path),
                 gm_system_error(task, failure));
     if (input->size > limit)
-        gm_fail(task, asked_at, "'%s' is larger than the limit of %g MiB", name_of(path),
+        gm_fail(task, asked_at, "'%s' is larger than the limit of %g MiB", gm_input_name(path),
                 (double)limit / (1 << 20));
     return (gm_bytes){input->bytes, input->size};
 }
@@ -130,7 +130,7 @@ gm_bytes gm_read_bytes(gm_task *task, const char *path, gm_place asked_at, size_
 const gm_source *gm_read_source(gm_task *task, const char *path, gm_place asked_at) {
     gm_task scratch = gm_scratch(task);
     gm_bytes raw = gm_read_bytes(&scratch, path, asked_at, GM_MAX_TEXT_BYTES);
-    const gm_source *source = gm_source_from_memory(task, name_of(path), raw.bytes, raw.size);
+    const gm_source *source = gm_source_from_memory(task, gm_input_name(path), raw.bytes, raw.size);
     gm_release(scratch.arena);
     return source;
 }

@@ -38,34 +38,27 @@ static const json_t *keep(gm_task *task, gm_status status, gm_result *const *res
     return (*result)->root;
 }
 
-static bool has_key(const gm_source *text, const char *key) {
-    const char *at = strstr(text->text, key);
-    while (at && at > text->text && at[-1] != '\n')
-        at = strstr(at + 1, key);
-    return at;
-}
-
-/* The name under which to read a kernel, or NULL. A pipe's name has no ending to tell it by. */
-static const char *kernel_name(gm_task *task, const gm_source *text) {
+/* A pipe's name has no ending to tell it by. */
+static bool is_kernel_or_pipeline(const gm_source *text) {
     static const char *const endings[] = {".yaml", ".yml", ".cu", ".cuh", ".ptx"};
     const char *dot = strrchr(text->name, '.');
     for (size_t i = 0; dot && i < GM_COUNT(endings); i++)
         if (gm_same_letters(dot, endings[i]))
-            return text->name;
-    bool is_kernel_file =
-        has_key(text, "format:") && (has_key(text, "kernel:") || has_key(text, "steps:"));
-    return is_kernel_file ? gm_format(task, "%s.yaml", text->name) : NULL;
+            return true;
+    return gm_has_line_starting(text->text, "format:") &&
+           (gm_has_line_starting(text->text, "kernel:") ||
+            gm_has_line_starting(text->text, "steps:"));
 }
 
 static const json_t *analyze(gm_task *task, const gm_source *text, const gm_device *device,
                              const gm_diff_options *options, const char *cache) {
     gm_analyze_options settings = {sizeof settings, cache && !strcmp(cache, "warm"),
                                    .no_advice = 1};
-    const char *name = kernel_name(task, text);
     gm_kernel *kernel;
     gm_result *result;
     gm_error error;
-    if (gm_kernel_parse(name, text->text, text->size, options->kernel, &kernel, &error) != GM_OK)
+    if (gm_kernel_parse(text->name, text->text, text->size, options->kernel, &kernel, &error) !=
+        GM_OK)
         gm_fail_with(task, &error);
     gm_defer(task, release_kernel, kernel);
     return keep(task, gm_analyze(kernel, device, options->launch, &settings, &result, &error),
@@ -102,10 +95,11 @@ static void read_side(side *one) {
         return;
     }
     gm_bytes bytes = gm_input_bytes(found, one->path, GM_MAX_INPUT_BYTES);
-    const gm_source *text =
-        is_text(bytes) ? gm_source_from_memory(task, one->path, bytes.bytes, bytes.size) : NULL;
+    const gm_source *text = is_text(bytes) ? gm_source_from_memory(task, gm_input_name(one->path),
+                                                                   bytes.bytes, bytes.size)
+                                           : NULL;
     const json_t *saved = text ? gm_read_saved_result(task, text) : NULL;
-    if (text && !saved && kernel_name(task, text))
+    if (text && !saved && is_kernel_or_pipeline(text))
         one->kernel = text;
     else if (!saved)
         gm_find_in_bytes(found, one->path, bytes);

@@ -97,7 +97,7 @@ static void find_in_text(gm_findings *all, const gm_source *text) {
 
 void gm_find_in_bytes(gm_findings *all, const char *path, gm_bytes bytes) {
     gm_task *task = all->task;
-    path = strcmp(path, "-") ? path : "standard input";
+    path = gm_input_name(path);
     refuse_other_binaries(task, path, bytes);
     if (!gm_is_elf(bytes)) {
         find_in_text(all, gm_source_from_memory(task, path, bytes.bytes, bytes.size));

@@ -71,7 +71,11 @@ static text_kind kind_of(gm_task *task, const gm_source *source) {
         return KERNEL_FILE;
     if (ends_in(name, ".cu") || ends_in(name, ".cuh"))
         return CUDA;
-    if (ends_in(name, ".ptx") || (strstr(text, ".version ") && strstr(text, ".target ")))
+    if (ends_in(name, ".ptx"))
+        return PTX;
+    if (gm_has_line_starting(text, "format:"))
+        return KERNEL_FILE;
+    if (strstr(text, ".version ") && strstr(text, ".target "))
         return PTX;
     return strstr(text, "__global__") ? CUDA : KERNEL_FILE;
 }

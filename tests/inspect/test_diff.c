@@ -273,7 +273,18 @@ START_TEST(the_answer_names_what_the_kernels_were_judged_on) {
 }
 END_TEST
 
+START_TEST(a_kernel_file_in_a_pipe_is_called_standard_input) {
+    const char *path =
+        write_file("k", "# like a __global__ function\nformat: 1\nkernel: k\nodd: 2\n");
+    run done = run_program((const char *const[]){
+        "sh", "-c", "exec \"$0\" diff - examples/stencil.yaml <\"$1\"", gpumodel_path, path, NULL});
+    ck_assert_int_eq(done.status, 2);
+    assert_contains(done.err, "standard input:4:1: error: unknown key 'odd'");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_kernel_file_in_a_pipe_is_called_standard_input);
     tcase_add_test(tests, the_answer_names_what_the_kernels_were_judged_on);
     tcase_add_loop_test(tests, a_change_has_its_effect, 0, GM_COUNT(changes));
     tcase_add_test(tests, it_is_silent_about_41_registers_becoming_43);
