@@ -202,7 +202,7 @@ START_TEST(launch_that_does_not_fit_has_no_advice) {
 }
 
 START_TEST(compiled_rows_come_from_the_declaration) {
-    if (!has_nvcc())
+    if (!nvcc_is_here())
         return;
     const char *path = write_file(
         "k.cu", "template <int PAD> __global__ void k(float *out) {\n"

@@ -47,7 +47,7 @@ static const struct pair {
 enum { PAIRS_WITH_NO_BETTER_ADVICE = 5 };
 
 START_TEST(reference_gain_is_within_15_percent) {
-    if (pairs[_i].is_template && !has_nvcc())
+    if (pairs[_i].is_template && !nvcc_is_here())
         return;
     const json_t *result = advised_reference(pairs[_i].slow);
     double gain = measured_gain(pairs[_i].slow, pairs[_i].fast);

@@ -1,7 +1,5 @@
 #include "tests/kernel/kernels.h"
 
-#include "src/compiler/compiler.h"
-
 static void release_kernel(void *kernel) {
     gm_kernel_free(kernel);
 }
@@ -37,16 +35,4 @@ const gm_error *refusal_of(const gm_kernel *kernel, gm_launch_options launch) {
 const json_t *answer_of(run done) {
     ck_assert_msg(done.status == 0 && done.json, "status %d: %.1500s", done.status, done.err);
     return done.json;
-}
-
-static void look_for_nvcc(gm_task *task, void *found) {
-    *(bool *)found = gm_find_tool(task, "nvcc") != NULL;
-}
-
-bool has_nvcc(void) {
-    gm_arena arena = {0};
-    bool found = false;
-    gm_run(&arena, look_for_nvcc, &found, NULL);
-    gm_release(&arena);
-    return found;
 }

@@ -16,6 +16,5 @@ const gm_error *refusal_of(const gm_kernel *kernel, gm_launch_options launch);
 
 /* The JSON of a command that must end with status 0. */
 const json_t *answer_of(run done);
-bool has_nvcc(void);
 
 #endif

@@ -39,7 +39,7 @@ static void assert_all_are_counted(const struct rare_blocks *rare, const char *c
 
 START_TEST(blocks_chosen_by_a_remainder_are_counted) {
     assert_all_are_counted(&cases[_i], "builtin");
-    if (has_nvcc())
+    if (nvcc_is_here())
         assert_all_are_counted(&cases[_i], "nvcc");
 }
 

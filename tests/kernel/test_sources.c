@@ -148,6 +148,16 @@ START_TEST(the_builtin_reader_takes_macros_in_every_spelling) {
     assert_contains(done.out, "have no effect: -O3.");
 }
 
+START_TEST(the_builtin_reader_refuses_the_flags_that_nvcc_would_not_get) {
+    static const char *const flags[][2] = {{"-c", "-c chooses nvcc's output"},
+                                           {"-O3;", "nvcc would hand to a shell"}};
+    run done =
+        GPUMODEL("analyze", write_file("k.cu", "__global__ void k() {}"), "--compiler=builtin",
+                 "--compiler-flag", flags[_i][0], "--grid=1", "--block=32");
+    ck_assert_int_eq(done.status, 2);
+    assert_contains(done.err, flags[_i][1]);
+}
+
 START_TEST(a_sketch_says_that_nvcc_did_not_read_it) {
     assert_contains(GPUMODEL("analyze", "examples/stencil.yaml", "--compiler=nvcc").out,
                     "A sketch is read with no compiler");
@@ -169,13 +179,14 @@ START_TEST(what_is_passed_over_is_mentioned) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, what_is_passed_over_is_mentioned);
     tcase_add_test(tests, the_builtin_reader_takes_macros_in_every_spelling);
+    tcase_add_loop_test(tests, the_builtin_reader_refuses_the_flags_that_nvcc_would_not_get, 0, 2);
     tcase_add_test(tests, a_sketch_says_that_nvcc_did_not_read_it);
     tcase_add_test(tests, a_compilers_flag_may_be_spelled_like_one_of_ours);
     tcase_add_test(tests, triton_needs_only_a_grid_and_its_own_arguments);
     tcase_add_test(tests, ptx_binds_the_block_and_the_architecture);
     tcase_add_test(tests, triton_is_read_from_memory);
     tcase_add_test(tests, template_needs_a_compiler);
-    if (!has_nvcc())
+    if (!nvcc_is_here())
         return;
     tcase_add_test(tests, a_missing_header_points_to_the_builtin_reader);
     tcase_add_test(tests, params_reach_templates_and_macros);

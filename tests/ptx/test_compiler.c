@@ -47,10 +47,11 @@ START_TEST(a_missing_toolkit_is_said_to_be_missing) {
 START_TEST(a_missing_host_compiler_is_said_to_be_missing) {
     if (!has_tool("nvcc"))
         return;
-    set_variable("PATH", gm_path_beside(test_task(), gm_find_tool(test_task(), "nvcc"), "."));
     gm_compile_request request = request_for(PLAIN);
-    if (!gm_find_tool(test_task(), "gcc"))
-        ck_assert_int_eq(failure_of(compile, &request)->status, GM_UNAVAILABLE);
+    request.flags = ARGUMENTS("-ccbin", "/no-such-folder/g++");
+    const gm_error *error = failure_of(compile, &request);
+    ck_assert_int_eq(error->status, GM_UNAVAILABLE);
+    assert_contains(error->hint, "install g++");
 }
 
 START_TEST(places_point_into_the_source_and_its_headers) {

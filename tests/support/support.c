@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include "src/compiler/compiler.h"
 #include "src/device/device.h"
 
 #include <fcntl.h>
@@ -134,4 +135,16 @@ const json_t *find_advice(const json_t *result, const char *kind) {
         if (strcmp(gm_get_text(json_array_get(list, i), "kind"), kind) == 0)
             return json_array_get(list, i);
     return NULL;
+}
+
+static void look_for_nvcc(gm_task *task, void *found) {
+    *(bool *)found = gm_find_tool(task, "nvcc") != NULL;
+}
+
+bool nvcc_is_here(void) {
+    gm_arena own = {0};
+    bool found = false;
+    gm_run(&own, look_for_nvcc, &found, NULL);
+    gm_release(&own);
+    return found;
 }

@@ -31,6 +31,9 @@ const gm_device *device_named(const char *name);
 /* A result's first advice of that kind, or NULL. */
 const json_t *find_advice(const json_t *result, const char *kind);
 
+/* It needs no test_task(), so add_tests() may ask. */
+bool nvcc_is_here(void);
+
 typedef struct run {
     int status;
     const char *out, *err;
