@@ -1,4 +1,4 @@
-// Simulation and numerical methods. ../held_out.jsonl holds their launches and measurements.
+// Simulation and numerical methods. ../applications.jsonl holds their launches and measurements.
 #include <stdint.h>
 #define KERNEL extern "C" __global__ void
 

@@ -1,4 +1,4 @@
-// Layers of neural networks. ../held_out.jsonl holds their launches and measurements.
+// Layers of neural networks. ../applications.jsonl holds their launches and measurements.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <mma.h>

@@ -1,4 +1,4 @@
-// Images, signals and analytics. ../held_out.jsonl holds their launches and measurements.
+// Images, signals and analytics. ../applications.jsonl holds their launches and measurements.
 #include <stdint.h>
 #define KERNEL extern "C" __global__ void
 
