@@ -68,7 +68,7 @@ l2:
   write_line_cycles: 3.55 cycles
   partial_write_cycles: 4 cycles
   atomic_cycles: 1.45 cycles
-  float_atomic_cycles: 3.46 cycles
+  float_atomic_cycles: 3.48 cycles
   atomic_span: 512 B
   atomic_sector_cycles: 2.94 cycles
 

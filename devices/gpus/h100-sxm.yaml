@@ -86,7 +86,7 @@ l2:
   half_miss_size: 38.375 MiB
   write_back_size: 21.125 MiB
   atomic_cycles: 1.45 cycles
-  float_atomic_cycles: 3.46 cycles
+  float_atomic_cycles: 3.48 cycles
   atomic_span: 512 B
   atomic_sector_cycles: 2.94 cycles
 dram:

@@ -14,7 +14,7 @@ typedef struct margins {
 } margins;
 
 /* Chosen to hold at least 80% of the application kernels: see docs/accuracy.md. */
-static const margins AT_A_ROOF = {0.05, 0.1}, USUAL = {0.07, 0.19}, SENSITIVE = {0.2, 0.3};
+static const margins AT_A_ROOF = {0.05, 0.1}, USUAL = {0.09, 0.17}, SENSITIVE = {0.2, 0.3};
 /* Judgements, added in quadrature. */
 static const double ERROR_OF_DATA = 0.08, ERROR_OF_REGISTERS = 0.1, ERROR_OF_ASSUMED_DEVICE = 0.2,
                     ERROR_OF_UNMODELLED = 0.5;

@@ -72,7 +72,7 @@ static void find_hot_units(gm_footprint *print) {
         if (line->atomics > 0)
             totals[line->streams[1] - print->survey->streams] += line->atomics;
     GM_EACH (gm_touched_line, line, print->lines) {
-        if (line->atomics <= HOT_ENOUGH * line->weight[1] || !line->neighbours[1][0])
+        if (line->atomics <= HOT_ENOUGH * line->weight[1] || !line->neighbours[1][GM_STRANGER])
             continue;
         double load = 0;
         for (uint64_t i = 0; i < unit_lines; i++)

@@ -26,9 +26,9 @@ typedef struct gm_footprint {
     gm_survey *survey;
     gm_map index; /* from a line to its position, from 1 */
     GM_LIST(gm_touched_line) lines;
-    gm_map requests;    /* the neighbours' */
-    float least_rest;   /* between two touches of the present warp, for them to count as two */
-    double *bytes_seen; /* by site */
+    gm_map requests;  /* the neighbours' */
+    float least_rest; /* between two touches of the present warp, for them to count as two */
+    double *bytes_seen, *sectors_seen; /* by site */
 } gm_footprint;
 
 static inline double gm_bytes_of(uint32_t sectors) {

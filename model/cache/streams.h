@@ -54,7 +54,7 @@ typedef struct gm_stream {
     double piece_bytes, useful_bytes; /* the pieces, and the bytes of them that it touches */
     double unfilled_bytes;            /* in sectors that it writes in part without reading them */
     double busy_bytes;                /* the pieces at what they cost DRAM */
-    double hottest_share;             /* of its atomics, on the busiest unit that others use too */
+    double hottest_share; /* of its atomics, on the busiest unit that far blocks use too */
     /* Bytes that its addresses span. */
     double sweep[GM_WAVE_STEP + 1]; /* by step, within a wave */
     double *span;                   /* by step, from a wave on */

@@ -109,6 +109,7 @@ static void add_request(gm_footprint *print, const gm_request *request, int axis
         return;
     }
     print->bytes_seen[request->site] += request->weight * (double)pattern->requested_bytes;
+    print->sectors_seen[request->site] += request->weight * (double)pattern->sectors;
     site->requests += request->weight;
     site->twins += gm_map_find(&print->requests, key) ? request->weight : 0;
 }
@@ -158,7 +159,7 @@ static void add_stranger(gm_footprint *print, uint64_t block) {
     const gm_survey *survey = print->survey;
     bool is_wanted = false;
     GM_EACH_STREAM (stream, survey)
-        is_wanted |= stream->depends_on_data;
+        is_wanted |= stream->depends_on_data || stream->has_atomics;
     for (int axis = 0; axis < survey->axis_count; axis++) {
         const gm_axis *along = &survey->axes[axis];
         uint32_t extent = along->last - along->first + 1;
@@ -179,18 +180,25 @@ static void add_touches(gm_touches *sum, const gm_touches *touches, double weigh
     }
 }
 
+/* The grid's sectors per byte over the block's, where that is more than a matter of alignment. */
+static double unseen_spread(double of_grid, double of_block) {
+    return of_block > 0 && fabs(log(of_grid / of_block)) > 0.3 ? of_grid / of_block : 1;
+}
+
 /* Where the block saw little or nothing of a site, the rest is taken to be like its whole stream.
  * A stream that it did not see touches only new sectors. */
 static void scale_to_grid(const gm_footprint *print, gm_stream *stream) {
     const gm_survey *survey = print->survey;
     gm_touches seen[GM_GRAINS] = {0};
-    double bytes_seen = 0, requested = 0;
+    double bytes_seen = 0, requested = 0, sectors_seen = 0;
     for (size_t site = 0; site < survey->site_count; site++)
         if (survey->sites[site].stream == stream) {
             add_touches(seen, survey->sites[site].touches, 1);
             bytes_seen += print->bytes_seen[site];
+            sectors_seen += print->sectors_seen[site];
             requested += survey->question->total->sites[site].requested_bytes;
         }
+    double spread = unseen_spread(stream->sectors / requested, sectors_seen / bytes_seen);
     stream->popular_bytes *= bytes_seen > 0 ? requested / bytes_seen : 0;
     stream->requested_bytes = requested;
     if (bytes_seen <= 0) {
@@ -205,6 +213,7 @@ static void scale_to_grid(const gm_footprint *print, gm_stream *stream) {
                    scale = own > 0 ? fmin(bytes / own, 2 * requested / bytes_seen) : 0;
             add_touches(touches, touches, scale - 1);
             add_touches(touches, seen, fmax(bytes - scale * own, 0) / bytes_seen);
+            add_touches(touches, touches, spread - 1);
             add_touches(stream->touches, touches, 1);
         }
 }
@@ -233,6 +242,7 @@ void gm_find_touches(gm_task *task, gm_survey *survey) {
     gm_footprint print = {gm_scratch(task), survey};
     const gm_axis *row = &survey->axes[0];
     print.bytes_seen = GM_NEW(&print.scratch, double, question->plan->sites.count);
+    print.sectors_seen = GM_NEW(&print.scratch, double, question->plan->sites.count);
     for (uint32_t i = 0; i < GM_MIN(question->targets, GM_COUNT(along_row)); i++)
         if (!i ||
             (row->typical + along_row[i] > row->first && row->typical + along_row[i] <= row->last))

@@ -3,6 +3,9 @@
 #include "model/exec/state.h"
 
 enum { LAST_ITERATIONS = 2, LAST_IF_PIPELINED = 5, LEAST_QUOTA = 4, MAX_WINDOWS = 32 };
+/* A trace has few, long windows: at the start of each, what the iterations before had fetched looks
+ * new to the caches. This is about their length over their number. */
+enum { TRACED_WINDOW_ASPECT = 16 };
 
 /* A pipelined loop stops fetching a few iterations before its end. */
 static uint32_t last_iterations(const gm_loop_plan *plan) {
@@ -79,9 +82,10 @@ static uint64_t next_gap(gm_loop_state *state) {
 /* A regular loop has one window, which follows on from its first iterations. */
 static uint64_t open_windows(gm_executor *executor, const gm_loop_plan *plan, gm_loop_state *state,
                              uint64_t middle) {
+    uint32_t aspect = executor->run.recorder ? TRACED_WINDOW_ASPECT : 1;
     state->windows = 1;
     while (plan->is_irregular && state->windows < MAX_WINDOWS &&
-           state->windows * state->windows < state->quota)
+           state->windows * state->windows * aspect < state->quota)
         state->windows *= 2;
     state->window = state->quota / state->windows;
     state->windows_run = 0;

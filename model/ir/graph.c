@@ -47,6 +47,21 @@ gm_inst *gm_insert(gm_graph *graph, gm_block *block, size_t at, gm_inst inst) {
     return copy;
 }
 
+void gm_put_first(gm_graph *graph, gm_block *block, gm_inst_list added) {
+    if (!added.count)
+        return;
+    GM_EACH_OF (gm_inst, inst, added)
+        gm_define(graph, block, inst);
+    gm_inst_list insts = block->insts;
+    size_t phis = gm_count_phis(block);
+    block->insts = (gm_inst_list){0};
+    for (size_t i = 0; i < insts.count + added.count; i++)
+        GM_PUSH(graph->task, block->insts,
+                i < phis                 ? insts.items[i]
+                : i < phis + added.count ? added.items[i - phis]
+                                         : insts.items[i - added.count]);
+}
+
 void gm_remove(gm_block *block, const gm_inst *inst) {
     size_t at = block->insts.count - 1;
     while (block->insts.items[at] != inst)

@@ -137,6 +137,8 @@ gm_inst *gm_append(gm_graph *graph, gm_block *block, gm_inst inst);
 gm_value gm_append_value(gm_graph *graph, gm_block *block, gm_inst inst);
 /* Puts a copy of `inst` at position `at` of the block. */
 gm_inst *gm_insert(gm_graph *graph, gm_block *block, size_t at, gm_inst inst);
+/* Puts the instructions themselves, which are in no block, after the block's PHIs. */
+void gm_put_first(gm_graph *graph, gm_block *block, gm_inst_list added);
 void gm_remove(gm_block *block, const gm_inst *inst);
 /* Records where the results of `inst` are defined. */
 void gm_define(gm_graph *graph, gm_block *block, gm_inst *inst);

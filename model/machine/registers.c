@@ -3,8 +3,9 @@
 
 /* A count includes the stack pointer and two that no code is seen to use. */
 enum { RESERVED_REGISTERS = 3, FEWEST_REGISTERS = 16, THREADS_PER_STEP = 128, REGISTER_UNIT = 8 };
-/* Pairs and vectors have to be aligned, which leaves about this many unused. */
-enum { ALIGNMENT_GAPS = 3, FREE_REGISTERS = 32 };
+/* Pairs and vectors have to be aligned, which leaves about this many unused, and one even where
+ * they are scarce. */
+enum { ALIGNMENT_GAPS = 3, LEAST_GAPS = 1, FREE_REGISTERS = 32 };
 
 /* The most for each thread, where an SM holds this many. */
 static uint32_t registers_for(const gm_gpu *gpu, uint64_t threads) {
@@ -40,7 +41,8 @@ void gm_allocate_registers(gm_task *task, gm_machine_code *code, const gm_gpu *g
         allowed = GM_MIN(register_target(gpu, needed), register_ceiling(code->graph, gpu));
     }
     allowed = GM_MAX(allowed, FEWEST_REGISTERS);
-    uint32_t used = gm_schedule(task, code, gpu, liveness, allowed - RESERVED_REGISTERS);
+    uint32_t used =
+        gm_schedule(task, code, gpu, liveness, allowed - RESERVED_REGISTERS - LEAST_GAPS);
     if (!code->registers)
         code->registers =
             GM_MAX(GM_MIN(used + RESERVED_REGISTERS + ALIGNMENT_GAPS, allowed), FEWEST_REGISTERS);

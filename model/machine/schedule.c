@@ -6,7 +6,7 @@
 
 enum { LOOKAHEAD = 128, PREDICATES = 7, FINISHING_REGISTERS = 2 };
 /* Where what stays live leaves less than one register in so many, ptxas recomputes some of it. */
-enum { HEADROOM_SHARE = 6 };
+enum { HEADROOM_SHARE = 5 };
 
 #define PLACED UINT32_MAX
 

@@ -73,7 +73,11 @@ static void act_as_nvcc(gm_graph *graph) {
 }
 
 static void act_as_ptxas(gm_graph *graph) {
+    if (run(graph, gm_choose_from_registers))
+        tidy(graph);
     predicate(graph);
+    if (!graph->is_irreducible)
+        gm_postpone_work(graph);
     if (unroll_partly(graph, true))
         unroll_partly(graph, true); /* the loops around those that are gone */
     run(graph, gm_contract_fmas);

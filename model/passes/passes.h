@@ -44,6 +44,9 @@ void gm_find_regions(gm_graph *graph);
 bool gm_fold_offsets(gm_graph *graph);
 /* Turns local variables that are only accessed at constant offsets into registers. */
 bool gm_promote_locals(gm_graph *graph);
+/* Gives constant offsets to all accesses of the small local arrays, so that they can be promoted.
+ */
+bool gm_choose_from_registers(gm_graph *graph);
 /* Replaces a load by what an earlier load or store left in a register. */
 bool gm_reuse_loads(gm_graph *graph);
 /* Keeps in a register what a loop loads from and stores to one address. */
@@ -66,6 +69,7 @@ bool gm_narrow_arithmetic(gm_graph *graph);
 /* Rewrites patterns of integer operations as nvcc does. */
 bool gm_combine(gm_graph *graph);
 void gm_hoist_invariants(gm_graph *graph);
+void gm_postpone_work(gm_graph *graph);
 void gm_sink_parameters(gm_graph *graph);
 bool gm_predicate_branches(gm_graph *graph);
 /* Loops with a constant trip count, the innermost first. */

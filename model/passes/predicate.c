@@ -116,6 +116,8 @@ static bool try_join(gm_graph *graph, gm_block *block, gm_block *join) {
     if (!join || (!join->next[0] && !join->insts.count) || gm_is_header(join))
         return false;
     side sides[2] = {examine(graph, block->next[0], join), examine(graph, block->next[1], join)};
+    for (int i = 0; i < 2; i++) /* a side ends with a move for each value that it hands on */
+        sides[i].weight += sides[i].block ? (uint32_t)gm_count_phis(join) : 0;
     uint32_t limit = sides[0].loads || sides[1].loads ? MAX_WITH_LOAD : MAX_PREDICATED;
     if (GM_MAX(sides[0].weight, sides[1].weight) > limit ||
         sides[0].weight + sides[1].weight > MAX_BOTH)

@@ -35,17 +35,6 @@ static gm_value read_in(sinker *pass, gm_block *block, gm_value parameter) {
     return pass->latest[parameter] = copy->results[0];
 }
 
-static void put_first(gm_graph *graph, gm_block *block, gm_inst_list loads) {
-    gm_inst_list insts = block->insts;
-    size_t phis = gm_count_phis(block);
-    block->insts = (gm_inst_list){0};
-    for (size_t i = 0; i < insts.count + loads.count; i++)
-        GM_PUSH(graph->task, block->insts,
-                i < phis                 ? insts.items[i]
-                : i < phis + loads.count ? loads.items[i - phis]
-                                         : insts.items[i - loads.count]);
-}
-
 void gm_sink_parameters(gm_graph *graph) {
     sinker pass = {graph, GM_NEW(graph->task, gm_value, graph->values.count),
                    GM_NEW(graph->task, gm_inst_list, graph->blocks.count)};
@@ -58,7 +47,6 @@ void gm_sink_parameters(gm_graph *graph) {
                         inst->op == GM_OP_PHI ? block->previous.items[use - inst->sources] : block,
                         *use);
     GM_EACH_BLOCK (block, graph)
-        if (pass.arriving[block->index].count)
-            put_first(graph, block, pass.arriving[block->index]);
+        gm_put_first(graph, block, pass.arriving[block->index]);
     gm_remove_dead_code(graph);
 }

@@ -5,6 +5,9 @@
 /* A write is looked up again in the other half of L2, if that is its home. */
 static const double TAGS_PER_WRITTEN_LINE = 1.5;
 
+/* A written line takes an SM's port at least as long as this many sectors. */
+enum { LEAST_SECTOR_TURNS = 2 };
+
 static double use_stage(const gm_journey *trip, gm_l2_stage stage, double cycles) {
     gm_memory_system *memory = &trip->sm->memory;
     double *busiest = &trip->sm->busy[GM_UNIT_L2];
@@ -58,8 +61,11 @@ double gm_write_l2(const gm_journey *trip) {
                     (pattern->sectors - pattern->line_count) * further_sector +
                     pattern->partial_sectors *
                         gm_later(gpu->l2.partial_write_cycles - gpu->l2.write_line_cycles, 0);
+    double alone = GM_MAX(pattern->sectors, LEAST_SECTOR_TURNS * pattern->line_count) *
+                   GM_SECTOR_BYTES / gpu->l2.sm_write_bandwidth;
+    /* The cost grows evenly from one SM to all. */
     return use_l2(trip, pattern->line_count * gpu->l2.line_cycles * TAGS_PER_WRITTEN_LINE, cycles,
-                  pattern->sectors * GM_SECTOR_BYTES / gpu->l2.sm_write_bandwidth);
+                  alone + gm_later(with_peers(trip, cycles - alone), 0));
 }
 
 /* Per pass of a request. A floating-point sum must be through before the next of its sector. */
@@ -90,5 +96,5 @@ double gm_update_l2(const gm_journey *trip, const gm_inst *atomic) {
     double done = gm_serve(&buffer->atomics_free, queued,
                            trip->block->is_in_first_wave ? trip->now : trip->block->started);
     sm->memory.drained = gm_later(sm->memory.drained, done);
-    return gm_later(use_l2(trip, scattered, scattered, passes), done);
+    return gm_later(use_l2(trip, scattered, scattered, LEAST_SECTOR_TURNS * passes), done);
 }

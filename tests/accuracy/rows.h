@@ -6,7 +6,7 @@
 #include <gpumodel/analysis.h>
 #include <jansson.h>
 
-enum { ROW_TEXT = 256, MOST_ROWS = 256, MOST_ROW_ARGUMENTS = 32 };
+enum { ROW_TEXT = 256, MOST_ROWS = 512, MOST_ROW_ARGUMENTS = 32 };
 
 /* The caller frees what these return. `set` is a file's name without its ending. */
 json_t *load_rows(const char *set);

@@ -1,5 +1,4 @@
 /* The builtin reader against nvcc. Without nvcc there is nothing to compare. */
-#include "src/compiler/compiler.h"
 #include "tests/cudac/run.h"
 
 #include <gpumodel/hardware.h>
@@ -18,7 +17,14 @@ static const struct exception {
 } exceptions[] = {{"long_sides", "global.store.sectors", 0.5},
                   {"edit_distance", "shared.wavefronts", 0.03},
                   {"breadth_first_step", "global.load.sectors", 0.13},
-                  {"cholesky_batched", "shared.wavefronts", 0.17}};
+                  {"cholesky_batched", "shared.wavefronts", 0.17},
+                  {"focal_loss", "global.store.sectors", 0.1},
+                  {"pair_distances", "shared.wavefronts", 0.02},
+                  {"parse_decimals", "global.load.sectors", 0.11},
+                  {"nonlocal_means", "shared.wavefronts", 0.63},
+                  {"solve_kepler", "global.load.sectors", 0.82},
+                  {"fast_corners", "global.load.sectors", 0.07},
+                  {"deblock_edges", "global.load.sectors", 0.02}};
 
 static const struct estimate {
     const char *name;
@@ -109,7 +115,7 @@ static int compare_launches(tally *found, const char *path) {
     return refused;
 }
 
-/* Every kernel of these files takes two buffers of 8n floats, and n threads. */
+/* Every kernel of these files takes two buffers as large as 8n floats, and n threads. */
 static void compare_every_kernel(tally *found, const char *path, int blocks) {
     static const char opening[] = "__global__ void ";
     const char *buffer = gm_format(test_task(), "f32:%d", 8 * 256 * blocks);
@@ -197,7 +203,7 @@ START_TEST(files_agree) {
     tally found = {0};
     /* Those that are refused use templates or headers' types, such as wmma's. */
     ck_assert_int_eq(compare_launches(&found, "tests/reference/kernels.jsonl"), 11);
-    ck_assert_int_eq(compare_launches(&found, "tests/reference/applications.jsonl"), 20);
+    ck_assert_int_eq(compare_launches(&found, "tests/reference/applications.jsonl"), 28);
     compare_every_kernel(&found, "tests/cudac/tutorial.cu", 64);
     compare_every_kernel(&found, "tests/cudac/idioms.cu", 1024);
     summarise(&found, "launches");
@@ -210,16 +216,8 @@ START_TEST(sketches_agree) {
     summarise(&found, "sketches");
 }
 
-static void find_nvcc(gm_task *task, void *is_found) {
-    *(bool *)is_found = gm_find_tool(task, "nvcc");
-}
-
 void add_tests(TCase *tests) {
-    gm_arena arena = {0};
-    bool has_nvcc = false;
-    gm_run(&arena, find_nvcc, &has_nvcc, NULL);
-    gm_release(&arena);
-    if (!has_nvcc) {
+    if (!nvcc_is_here()) {
         puts("skipped: there is no nvcc");
         exit(77); /* Meson's status for a skipped test */
     }

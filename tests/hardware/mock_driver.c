@@ -310,7 +310,7 @@ static void run_microkernel(const char *name, unsigned warps, void **arguments) 
                strcmp(name, "nothing") != 0 && strcmp(name, "stand_in") != 0) {
         const gm_probe_arguments *probe = arguments[0];
         probe->report->launches += strcmp(name, "add_up") != 0 && strcmp(name, "fill") != 0;
-        if (strcmp(name, "atomics") == 0)
+        if (strstr(name, "atomics"))
             probe->report->total += warps * probe->settings.width * probe->settings.rounds;
         probe->report->errors += is("miscount") && strcmp(name, "load_16") == 0;
         probe->report->cycles = 30000;

@@ -56,6 +56,45 @@ START_TEST(accesses_are_saved_where_nvcc_saves_them) {
                   "%s: %.0f loads and %.0f stores", expected->body, loads, stores);
 }
 
+/* With `-v`, ptxas reports a stack frame for those that are in memory. */
+static const struct local_array {
+    int words;
+    const char *use;
+    bool is_in_memory;
+} local_arrays[] = {
+    {4, "out[t] = r[t % m];", false},
+    {32, "out[t] = r[t % m];", false},
+    {32, "out[t] = r[t % m] + r[t / 2] + r[t / 3] + r[t / 5];", true},
+    {5, "for (int k = 0; k < w; k++) r[(k + t) % m] += 1; out[t] = r[0] + r[1];", false},
+    {8, "for (int k = 0; k < w; k++) r[(k + t) % m] += 1; out[t] = r[0] + r[1];", true},
+    {128, "out[t] = r[t % m];", true},
+};
+
+START_TEST(small_local_arrays_stay_in_registers) {
+    const struct local_array *array = &local_arrays[_i];
+    const outcome *ran = run_warp(
+        gm_format(test_task(),
+                  "constexpr int m = %d; float r[m]; for (int k = 0; k < m; k++) r[k] = a[k]; %s",
+                  array->words, array->use));
+    ck_assert_int_eq(figure(ran, "local.load.sectors") > 0, array->is_in_memory);
+}
+
+/* Lanes 0 to 3 store at 0, 80, 16 and 24, which are four sectors. The others all store at 0. */
+START_TEST(an_array_in_registers_keeps_its_values) {
+    const outcome *ran = run_warp("int r[4] = {0, 8, 16, 24}; r[w % 3] = t == 1 ? 80 : 0;"
+                                  "if (t < 4) out[r[t]] = 1; if (t >= 4) a[r[t % 2]] = 1;");
+    ck_assert(figure(ran, "local.store.sectors") == 0);
+    ck_assert(figure(ran, "global.store.sectors") == 4 + 1);
+}
+
+/* In ptxas's code for the first, the load of `x` stands after the exit; not so for the second. */
+START_TEST(a_load_waits_for_the_branch_before_its_use) {
+    const char *body = "float x = a[t]; %s if (t >= 8) return; out[t] = x;";
+    ck_assert(figure(run_warp(gm_format(test_task(), body, "")), "global.load.sectors") == 1);
+    ck_assert(figure(run_warp(gm_format(test_task(), body, "a[t + w] = 0;")),
+                     "global.load.sectors") == 4);
+}
+
 START_TEST(a_barrier_keeps_shared_accesses) {
     const char *body = "s[0][t] = 1; %s s[0][t] = s[0][t] + t;";
     ck_assert(figure(run_warp(gm_format(test_task(), body, "")), "shared.wavefronts") == 1);
@@ -179,6 +218,9 @@ START_TEST(floats_stay_floats_where_nvcc_keeps_them) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, floats_stay_floats_where_nvcc_keeps_them);
     tcase_add_loop_test(tests, accesses_are_saved_where_nvcc_saves_them, 0, GM_COUNT(accesses));
+    tcase_add_loop_test(tests, small_local_arrays_stay_in_registers, 0, GM_COUNT(local_arrays));
+    tcase_add_test(tests, an_array_in_registers_keeps_its_values);
+    tcase_add_test(tests, a_load_waits_for_the_branch_before_its_use);
     tcase_add_test(tests, a_barrier_keeps_shared_accesses);
     tcase_add_test(tests, adjacent_shared_loads_merge);
     tcase_add_loop_test(tests, instructions_grow_as_derived, 0, GM_COUNT(growths));
