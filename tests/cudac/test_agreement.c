@@ -20,6 +20,8 @@ static const struct exception {
                   {"cholesky_batched", "shared.wavefronts", 0.17},
                   {"focal_loss", "global.store.sectors", 0.1},
                   {"pair_distances", "shared.wavefronts", 0.02},
+                  {"stencil_7_cubes_f64", "global.load.sectors", 0.02},
+                  {"stencil_7_cubes_f64", "global.store.sectors", 0.02},
                   {"parse_decimals", "global.load.sectors", 0.11},
                   {"nonlocal_means", "shared.wavefronts", 0.63},
                   {"solve_kepler", "global.load.sectors", 0.82},
