@@ -34,7 +34,29 @@ static const char *range_hint(const gm_executor *executor, const gm_inst *inst) 
     return "guard the access with an if, or check the grid, the block and the array's size";
 }
 
+/* In place of an access to an array that is kept in registers. */
+static void check_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
+                          uint32_t mask) {
+    gm_region bounds = executor->graph->layout.regions[inst->variable];
+    if (executor->graph->program->is_compiled)
+        bounds.name = NULL; /* the compiler's, for all of a function's arrays */
+    const uint64_t *lanes = gm_all_lanes(gm_register(executor, warp, inst->sources[0]));
+    uint64_t addresses[GM_WARP_SIZE];
+    bool is_wrong = false;
+    for (int lane = 0; lane < GM_WARP_SIZE; lane++) {
+        addresses[lane] = (uint32_t)(lanes[lane] + (uint64_t)inst->offset);
+        is_wrong |=
+            addresses[lane] - bounds.start >= bounds.bytes || addresses[lane] & (inst->bytes - 1);
+    }
+    if (is_wrong && !executor->what_if)
+        gm_report_address(executor, warp, inst, &bounds, addresses, mask, inst->mode);
+}
+
 void gm_check_index(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {
+    if (inst->space) {
+        check_address(executor, warp, inst, mask);
+        return;
+    }
     gm_lanes *index = gm_register(executor, warp, inst->sources[0]);
     uint64_t extent = gm_register(executor, warp, inst->sources[1])->lane[0], outside = 0;
     for (int lane = 0; lane < (index->is_uniform ? 1 : GM_WARP_SIZE); lane++)

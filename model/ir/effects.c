@@ -22,6 +22,7 @@ uint32_t gm_access_bytes(const gm_inst *access) {
     case GM_OP_ATOMIC:
         return access->mode == GM_ATOMIC_CAS ? element
                                              : element * GM_MAX(access->source_count - 1, 1);
+    case GM_OP_CHECK_INDEX:
     case GM_OP_COPY_ASYNC: return access->bytes;
     case GM_OP_LOAD_MATRIX:
     case GM_OP_STORE_MATRIX: return GM_MATRIX_ROW_BYTES;

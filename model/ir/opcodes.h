@@ -86,11 +86,13 @@
     X(LABEL)                                                                                       \
     X(BRANCH) /* to `label`; `mode` is a gm_branch */                                              \
     X(EXIT)                                                                                        \
-    X(TRAP)        /* `text` says why, or is NULL */                                               \
-    X(CHECK_INDEX) /* refuses an s64 index a outside [0, b) of dimension `mode` of `variable` */   \
-    X(RESULT)      /* the s64 value a of an index expression */                                    \
-    X(UNMODELLED)  /* `text` names it, and `mode` holds gm_effects; its results are unknown */     \
-    X(PHI)         /* made by the passes only */
+    X(TRAP) /* `text` says why, or is NULL */                                                      \
+    /* Refuses an s64 index a outside [0, b) of dimension `mode` of `variable`. With a `space`, it \
+     * refuses what an access of `bytes` at a + `offset` would, which writes if `mode` is 1. */    \
+    X(CHECK_INDEX)                                                                                 \
+    X(RESULT)     /* the s64 value a of an index expression */                                     \
+    X(UNMODELLED) /* `text` names it, and `mode` holds gm_effects; its results are unknown */      \
+    X(PHI)        /* made by the passes only */
 
 #define GM_OP_ENUMERATOR(name) GM_OP_##name,
 typedef enum gm_op {

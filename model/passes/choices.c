@@ -67,15 +67,28 @@ static gm_value address_of(gm_graph *graph, gm_block *block, const gm_inst *acce
                            (gm_inst){GM_OP_ADDRESS, GM_U64, .variable = access->variable});
 }
 
-/* Its address has become an offset into the array. */
+/* No element would match an address that is out of range or misaligned, so it is checked first. */
+static gm_value checked_offset(gm_graph *graph, gm_block *block, const gm_inst *access) {
+    gm_append(graph, block,
+              (gm_inst){GM_OP_CHECK_INDEX, GM_U32, .space = GM_SPACE_LOCAL,
+                        .mode = access->op == GM_OP_STORE, GM_SOURCES(access->sources[0]),
+                        .guard = access->guard, .variable = access->variable,
+                        .offset = access->offset, .bytes = WORD, .place = access->place});
+    gm_value back = gm_graph_constant(graph, -graph->layout.regions[access->variable].start);
+    return gm_append_value(graph, block,
+                           (gm_inst){GM_OP_ADD, GM_U64, .flags = GM_FREE,
+                                     GM_SOURCES(access->sources[0], back), .place = access->place});
+}
+
 static void choose_element(gm_graph *graph, gm_block *block, const gm_inst *access) {
+    gm_value offset = checked_offset(graph, block, access);
     gm_value array = address_of(graph, block, access), chosen = gm_graph_constant(graph, 0);
     for (int64_t at = 0; at < (int64_t)graph->layout.regions[access->variable].bytes; at += WORD) {
         gm_value wanted = gm_graph_constant(graph, (uint32_t)(at - access->offset));
-        gm_value is_it = gm_append_value(graph, block,
-                                         (gm_inst){GM_OP_COMPARE, GM_PRED, GM_U32, .mode = GM_EQUAL,
-                                                   GM_SOURCES(access->sources[0], wanted),
-                                                   .place = access->place});
+        gm_value is_it =
+            gm_append_value(graph, block,
+                            (gm_inst){GM_OP_COMPARE, GM_PRED, GM_U32, .mode = GM_EQUAL,
+                                      GM_SOURCES(offset, wanted), .place = access->place});
         gm_inst direct = {GM_OP_LOAD,        access->type, .space = GM_SPACE_LOCAL,
                           GM_SOURCES(array), .offset = at, .place = access->place};
         gm_value old = gm_append_value(graph, block, direct);
@@ -124,7 +137,10 @@ bool gm_choose_from_registers(gm_graph *graph) {
         return false;
     GM_EACH_BLOCK (block, graph)
         rewrite_block(graph, block, uses);
+    /* As plain numbers, pointers no longer keep the array in memory, and still compare as before.
+     */
     GM_EACH_OF (gm_inst, address, addresses)
-        gm_make_copy(graph, address, gm_graph_constant(graph, 0));
+        gm_make_copy(graph, address,
+                     gm_graph_constant(graph, graph->layout.regions[address->variable].start));
     return true;
 }

@@ -71,7 +71,8 @@ static gm_value fold_phi(const sweep *pass, const gm_inst *phi) {
 static bool is_settled_check(const gm_graph *graph, const gm_inst *inst) {
     if (inst->op == GM_OP_BRANCH)
         return inst->flags & GM_FREE && gm_is_constant(graph, inst->sources[0]);
-    return inst->op == GM_OP_CHECK_INDEX && gm_is_constant(graph, inst->sources[1]) &&
+    return inst->op == GM_OP_CHECK_INDEX && !inst->space &&
+           gm_is_constant(graph, inst->sources[1]) &&
            gm_def(graph, inst->sources[0])->most < gm_def(graph, inst->sources[1])->bits;
 }
 

@@ -87,6 +87,21 @@ START_TEST(an_array_in_registers_keeps_its_values) {
     ck_assert(figure(ran, "global.store.sectors") == 4 + 1);
 }
 
+static const struct wrong_access {
+    const char *use, *message;
+} wrong_accesses[] = {
+    {"p[t % 7] = t; out[t] = p[w & 3];", "thread 4 of block 0 writes out of range: at byte 16"},
+    {"out[t] = p[t % 4 - 1];", "thread 0 of block 0 reads out of range: at byte -4"},
+    {"out[t] = *(int *)((char *)p + t % 4);", "misaligned address: thread 1"},
+};
+
+START_TEST(an_array_in_registers_is_still_checked) {
+    const outcome *ran = run_warp(
+        gm_format(test_task(), "int r[4] = {t, 1, 2, w}, *p = r; %s", wrong_accesses[_i].use));
+    ck_assert(!ran->result);
+    assert_contains(ran->error.message, wrong_accesses[_i].message);
+}
+
 /* In ptxas's code for the first, the load of `x` stands after the exit; not so for the second. */
 START_TEST(a_load_waits_for_the_branch_before_its_use) {
     const char *body = "float x = a[t]; %s if (t >= 8) return; out[t] = x;";
@@ -173,6 +188,13 @@ static const struct meaning {
     {"unsigned x = lane + 0x80000000;", "(x << 1 | x >> 31) == 2 * lane + 1"},
     {"int x = 1, none = n - 64; for (int k = 0; k < lane; k++) if (k > 40) x = lane / none;",
      "x == 1"},
+    /* Pointers into arrays that are kept in registers */
+    {"int r[4] = {1, 2, 3, 4}, *p = lane < 8 ? r + lane % 4 : 0, x = p ? *p : 0;",
+     "x == (lane < 8 ? lane % 4 + 1 : 0)"},
+    {"int r[2] = {1, 2}, q[2] = {3, 4}, *x = r + lane % 2, *y = q + zero;",
+     "x != y && *x + *y == 4 + lane % 2"},
+    {"int r[4] = {1, 1, 1, 1}, x = 0; for (int *p = r + lane % 4; p >= r; p--) x += *p;",
+     "x == lane % 4 + 1"},
     {"long long x = (lane - 16LL) << lane;", "x * 3 / (zero + 3LL) == x"},
 };
 
@@ -220,6 +242,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, accesses_are_saved_where_nvcc_saves_them, 0, GM_COUNT(accesses));
     tcase_add_loop_test(tests, small_local_arrays_stay_in_registers, 0, GM_COUNT(local_arrays));
     tcase_add_test(tests, an_array_in_registers_keeps_its_values);
+    tcase_add_loop_test(tests, an_array_in_registers_is_still_checked, 0, GM_COUNT(wrong_accesses));
     tcase_add_test(tests, a_load_waits_for_the_branch_before_its_use);
     tcase_add_test(tests, a_barrier_keeps_shared_accesses);
     tcase_add_test(tests, adjacent_shared_loads_merge);
