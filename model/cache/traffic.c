@@ -205,6 +205,11 @@ static void survey_streams(gm_task *task, gm_survey *survey) {
 
 gm_dram_traffic gm_find_dram_traffic(gm_task *task, const gm_traffic_question *question) {
     gm_dram_traffic traffic = {.sites = GM_NEW(task, gm_site_traffic, question->plan->sites.count)};
+    /* A simulated block may reach a site that no counted one did. It is too rare to be contended.
+     */
+    for (size_t site = 0; site < question->plan->sites.count; site++)
+        traffic.sites[site] =
+            (gm_site_traffic){.scatter = 1, .atomic_units = INFINITY, .atomic_sectors = INFINITY};
     gm_survey survey = {question, question->plan->graph->launch};
     if (!find_streams(task, &survey))
         return traffic;

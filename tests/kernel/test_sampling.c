@@ -43,6 +43,28 @@ START_TEST(blocks_chosen_by_a_remainder_are_counted) {
         assert_all_are_counted(&cases[_i], "nvcc");
 }
 
+static double time_with_atomic_where(const char *condition) {
+    const char *path = write_file(
+        "k.cu",
+        gm_format(test_task(),
+                  "__global__ void k(float *o) { o[blockIdx.x * 64 + threadIdx.x] = 1;\n"
+                  "unsigned h = blockIdx.x * 2654435761u; h = (h ^ h >> 15) * 2246822519u / 16;\n"
+                  "if (%s) atomicAdd(o, 1.f); }",
+                  condition));
+    return gm_get_number(
+        answer_of(GPUMODEL("analyze", path, "--compiler=builtin", "--grid=100000", "--block=64",
+                           "--arg=f32:6400000", "--no-advice", "--json")),
+        "time.us");
+}
+
+/* Some 470 blocks of 100,000 make it. For several remainders, only the simulation meets one. */
+START_TEST(a_rare_atomic_hardly_changes_the_time) {
+    double without = time_with_atomic_where("false"),
+           with = time_with_atomic_where(gm_format(test_task(), "h %% 211 == %d", _i));
+    ck_assert_msg(with > 0.95 * without && with < 1.05 * without, "%g us, not %g", with, without);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_rare_atomic_hardly_changes_the_time, 0, 8);
     tcase_add_loop_test(tests, blocks_chosen_by_a_remainder_are_counted, 0, GM_COUNT(cases));
 }
