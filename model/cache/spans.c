@@ -5,11 +5,21 @@
 /* A few blocks can miss the ends of a buffer: a span above this share of it is taken for all. */
 static const double NEARLY_ALL = 0.7;
 
+static double region_bytes(const gm_region *region) {
+    return region->bytes ? ceil((double)region->bytes / GM_SECTOR_BYTES) * GM_SECTOR_BYTES
+                         : INFINITY;
+}
+
+/* A stream that chooses between buffers may reach any of them. */
 static double buffer_bytes(const gm_survey *survey, const gm_stream *stream) {
-    uint64_t bytes = survey->question->plan->graph->layout.regions[stream->region].bytes;
-    return bytes && !stream->has_several_buffers
-               ? ceil((double)bytes / GM_SECTOR_BYTES) * GM_SECTOR_BYTES
-               : INFINITY;
+    const gm_layout *layout = &survey->question->plan->graph->layout;
+    if (!stream->has_several_buffers)
+        return region_bytes(&layout->regions[stream->region]);
+    double bytes = 0;
+    for (uint32_t i = 1; i <= layout->region_count; i++)
+        bytes +=
+            layout->regions[i].space == GM_SPACE_GLOBAL ? region_bytes(&layout->regions[i]) : 0;
+    return bytes;
 }
 
 /* An index that wraps round has its extremes in the middle of the grid, between the rungs. */

@@ -124,7 +124,20 @@ START_TEST(l2_reads_are_as_worked_out) {
     assert_bytes(&l2_cases[_i], 32 * gm_get_number(analyse(&l2_cases[_i]), "l2.read_sectors"));
 }
 
+/* Between them the blocks ask for every word of both buffers, which fit L2 together. */
+START_TEST(buffers_that_a_site_chooses_between_are_read_once) {
+    const char *path = write_file("k.cu", "__global__ void k(float *a, float *b) {\n"
+                                          "  int i = blockIdx.x * 256 + threadIdx.x;\n"
+                                          "  float *p = blockIdx.x % 3 ? a : b;\n"
+                                          "  if (p[i * 31 % 1000000] < 0) a[0] = 1;\n}");
+    const json_t *answer =
+        answer_of(GPUMODEL("analyze", path, "--compiler=builtin", "--grid=16000", "--block=256",
+                           "--arg=f32:1000000", "--arg=f32:1000000", "--no-advice", "--json"));
+    assert_within(gm_get_number(answer, "dram.read_bytes"), 8e6, 0.02);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, buffers_that_a_site_chooses_between_are_read_once);
     tcase_add_loop_test(tests, l2_reads_are_as_worked_out, 0, GM_COUNT(l2_cases));
     tcase_add_loop_test(tests, dram_reads_are_as_worked_out, 0, GM_COUNT(dram_cases));
 }
