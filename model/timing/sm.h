@@ -30,7 +30,7 @@ typedef struct gm_resident_warp {
     const gm_request *requests; /* of its basic block */
     double *tags;               /* when each is ready */
     double issued, stored;      /* its last issue, and when its stores have reached L2 */
-    double drained;             /* when they have left the SM */
+    double drained;             /* when L2 has taken them off the SM */
     uint64_t barrier;           /* the request of the one it waits at, or 0 */
     gm_async_groups async[2];
     gm_resident_block *block;

@@ -58,16 +58,16 @@ START_TEST(accesses_are_saved_where_nvcc_saves_them) {
 
 /* With `-v`, ptxas reports a stack frame for those that are in memory. */
 static const struct local_array {
-    int words;
     const char *use;
+    int words;
     bool is_in_memory;
 } local_arrays[] = {
-    {4, "out[t] = r[t % m];", false},
-    {32, "out[t] = r[t % m];", false},
-    {32, "out[t] = r[t % m] + r[t / 2] + r[t / 3] + r[t / 5];", true},
-    {5, "for (int k = 0; k < w; k++) r[(k + t) % m] += 1; out[t] = r[0] + r[1];", false},
-    {8, "for (int k = 0; k < w; k++) r[(k + t) % m] += 1; out[t] = r[0] + r[1];", true},
-    {128, "out[t] = r[t % m];", true},
+    {"out[t] = r[t % m];", 4, false},
+    {"out[t] = r[t % m];", 32, false},
+    {"out[t] = r[t % m] + r[t / 2] + r[t / 3] + r[t / 5];", 32, true},
+    {"for (int k = 0; k < w; k++) r[(k + t) % m] += 1; out[t] = r[0] + r[1];", 5, false},
+    {"for (int k = 0; k < w; k++) r[(k + t) % m] += 1; out[t] = r[0] + r[1];", 8, true},
+    {"out[t] = r[t % m];", 128, true},
 };
 
 START_TEST(small_local_arrays_stay_in_registers) {
