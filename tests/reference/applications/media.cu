@@ -1,4 +1,4 @@
-// Images, signals and analytics. ../applications.jsonl holds their launches and measurements.
+// Vision, audio and databases. ../applications.jsonl holds their launches.
 #include <stdint.h>
 #define KERNEL extern "C" __global__ void
 

@@ -1,4 +1,4 @@
-// Layers of neural networks. ../applications.jsonl holds their launches and measurements.
+// Recommenders, language models and training. ../applications.jsonl holds their launches.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <mma.h>
@@ -381,4 +381,16 @@ KERNEL composite_rays(const float4 *samples, float *colours, int steps, float sp
     b = warp_sum(b);
     if (lane < 3)
         colours[3 * ray + lane] = lane == 0 ? r : lane == 1 ? g : b;
+}
+
+KERNEL adafactor_moments(const float *gradient, float *rows, float *columns, int width) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    float column = 0;
+    for (int y = blockIdx.y * 32; y < blockIdx.y * 32 + 32; y++) {
+        float g = gradient[y * width + x], square = g * g + 1e-30f, row = warp_sum(square);
+        column += square;
+        if (threadIdx.x % 32 == 0)
+            atomicAdd(&rows[y], row);
+    }
+    atomicAdd(&columns[x], column);
 }

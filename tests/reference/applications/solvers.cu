@@ -1,4 +1,4 @@
-// Simulation and numerical methods. ../applications.jsonl holds their launches and measurements.
+// Fluids, particles and dense algebra. ../applications.jsonl holds their launches.
 #include <stdint.h>
 #define KERNEL extern "C" __global__ void
 
