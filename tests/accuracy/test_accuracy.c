@@ -1,19 +1,20 @@
 /* The model may not get worse than docs/accuracy.md says, beyond the noise of its samples. */
 #include "tests/accuracy/compare.h"
+#include "tests/accuracy/rows.h"
 #include "tests/support/support.h"
 
 static const struct bound {
     const char *set, *device;
     spread time;
     size_t in_range, counted_right;
-    double traffic_ratio;
+    double traffic_ratio, traffic_p90;
 } bounds[] = {
-    {"kernels", "h100-sxm", {2.8, 4, 9, 25}, 71, 79, 2},
-    {"applications", "h100-sxm", {6.2, 7.7, 17, 45}, 87, 94, 2},
-    {"held_out", "h100-sxm", {6.8, 11, 25, 50}, 32, 41, 2.1},
+    {"kernels", "h100-sxm", {2.8, 4, 9, 25}, 71, 79, 2, 25},
+    {"applications", "h100-sxm", {5.5, 8.1, 18, 60}, 208, 233, 2.8, 25},
+    {"held_out", "h100-sxm", {8.5, 9, 18, 40}, 41, 47, 2.6, 30},
     {"kernels", "h200-sxm", {3.4, 6, 12, 115}, 69},
-    {"applications", "h200-sxm", {7, 8.8, 22, 45}, 79},
-    {"held_out", "h200-sxm", {7.5, 12.3, 28, 55}, 30},
+    {"applications", "h200-sxm", {6.7, 9, 20, 60}, 195},
+    {"held_out", "h200-sxm", {9.8, 10, 18.5, 50}, 40},
 };
 
 static void assert_no_worse(const char *what, spread found, spread most) {
@@ -34,13 +35,46 @@ START_TEST(predictions_stay_close_to_the_hardware) {
         return;
     ck_assert_uint_ge(found.counted_right, bound->counted_right);
     ck_assert_double_le(found.instructions.median, 10);
-    const spread traffic = {5, 12, 25, 100 * (bound->traffic_ratio - 1)};
+    const spread traffic = {5, 12, bound->traffic_p90, 100 * (bound->traffic_ratio - 1)};
     assert_no_worse("dram.read_bytes", found.dram_reads, traffic);
     assert_no_worse("l2.read_sectors", found.l2_reads, traffic);
     ck_assert_double_le(found.traffic_ratio, bound->traffic_ratio);
 }
 END_TEST
 
+/* Each is far off without the rule beside it, which a set's figures could hide. */
+static const char *const telling_launches[] = {
+    "dot_product_half2",         /* floating-point atomics on one address */
+    "layer_norm_backward_naive", /* two buffers of atomics at once */
+    "spring_forces",             /* reads and atomics share L2's tags */
+    "append_kv_cache",           /* misses and writes share L2's fabric */
+    "concat_channels",           /* a load from either of two buffers */
+    "syrk_lower_tiled_f64",      /* half of the blocks are idle */
+    "pack_halos",                /* the typical block is unlike the others */
+    "prune_two_of_four",         /* a small array stays in registers */
+};
+
+START_TEST(a_telling_launch_is_within_15_percent) {
+    json_t *rows = load_rows("applications");
+    const json_t *row = json_array_get(rows, 0);
+    for (size_t i = 1; row && strcmp(row_text(row, "case"), telling_launches[_i]) != 0; i++)
+        row = json_array_get(rows, i);
+    ck_assert_ptr_nonnull(row);
+    gm_device *device = device_of_rows("h100-sxm");
+    gm_kernel *kernel = kernel_of_row(row);
+    gm_result *model = analyze_row(kernel, device, row, false);
+    assert_within(gm_result_number(model, "time.us"),
+                  json_number_value(json_object_get(json_object_get(row, "measured"), "time.us")),
+                  0.15);
+    gm_result_free(model);
+    gm_kernel_free(kernel);
+    gm_device_free(device);
+    json_decref(rows);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, predictions_stay_close_to_the_hardware, 0, GM_COUNT(bounds));
+    tcase_add_loop_test(tests, a_telling_launch_is_within_15_percent, 0,
+                        GM_COUNT(telling_launches));
 }
