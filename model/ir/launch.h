@@ -25,6 +25,8 @@ typedef struct gm_launch {
     uint32_t registers;   /* per thread; 0 to estimate them */
     uint32_t static_smem; /* from ptxas; 0 to add up the program's variables */
     uint32_t spill_store_bytes, spill_load_bytes; /* from ptxas */
+    uint32_t stack_bytes;                         /* from ptxas */
+    bool has_stack_figure;
     const uint8_t *const *arguments; /* each parameter's bytes, with zeros for buffers' addresses */
     GM_LIST(gm_buffer) buffers;
     GM_LIST(gm_symbol_fill) symbols;

@@ -2,7 +2,7 @@
  * access becomes a comparison and a guarded move for each element. */
 #include "model/passes/passes.h"
 
-/* About where CUDA 13.0's ptxas starts to report a stack frame. */
+/* About where CUDA 13.0's ptxas starts to report a stack frame, for launches without its report. */
 enum {
     WORD = 4,
     UPDATED_WORDS = 5, /* where loops both load and store at varying subscripts */
@@ -51,15 +51,24 @@ static array_use *find_uses(gm_graph *graph) {
     return uses;
 }
 
+/* A frame with no spills in it that has room for every local array is taken to hold them all. */
+static bool frame_holds_all_arrays(const gm_graph *graph) {
+    const gm_launch *launch = graph->launch;
+    uint64_t arrays = graph->layout.end[GM_SPACE_LOCAL] - gm_window_start(GM_SPACE_LOCAL);
+    return launch->has_stack_figure && !launch->spill_store_bytes && launch->stack_bytes >= arrays;
+}
+
 static bool is_chosen(const gm_graph *graph, const array_use *uses, uint32_t variable) {
     const array_use *use = &uses[variable];
     uint64_t bytes = graph->layout.regions[variable].bytes, words = bytes / WORD;
-    if (!use->varying || use->is_unfit || bytes % WORD || !words)
+    if (!use->varying || use->is_unfit || bytes % WORD || !words || words > MOST_WORDS ||
+        frame_holds_all_arrays(graph))
         return false;
+    if (graph->launch->has_stack_figure && !graph->launch->stack_bytes)
+        return true;
     int loop_uses = use->varies_in_loop[0] + use->varies_in_loop[1];
     return words <= (loop_uses == 2 ? UPDATED_WORDS : USUAL_WORDS) ||
-           (words <= MOST_WORDS && words * use->varying <= MOST_COMPARISONS && !loop_uses &&
-            use->computed_words >= words);
+           (words * use->varying <= MOST_COMPARISONS && !loop_uses && use->computed_words >= words);
 }
 
 static gm_value address_of(gm_graph *graph, gm_block *block, const gm_inst *access) {

@@ -69,6 +69,7 @@ bool gm_narrow_arithmetic(gm_graph *graph);
 /* Rewrites patterns of integer operations as nvcc does. */
 bool gm_combine(gm_graph *graph);
 void gm_hoist_invariants(gm_graph *graph);
+/* Moves loads and arithmetic into the side of a branch that holds all their uses. */
 void gm_postpone_work(gm_graph *graph);
 void gm_sink_parameters(gm_graph *graph);
 bool gm_predicate_branches(gm_graph *graph);

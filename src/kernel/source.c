@@ -43,6 +43,8 @@ static void take_resources(const gm_use *use, gm_choice choice) {
     instance->launch.static_smem = figures->static_smem;
     instance->launch.spill_store_bytes = figures->spill_store_bytes;
     instance->launch.spill_load_bytes = figures->spill_load_bytes;
+    instance->launch.stack_bytes = figures->stack_bytes;
+    instance->launch.has_stack_figure = figures->has_spills && !figures->has_unsized_stack;
     const char *wanted = gm_format(use->task, "sm_%u", gm_architecture_of(use->gpu));
     if (figures->arch && strncmp(figures->arch, wanted, strlen(wanted)) != 0)
         gm_add_assumption(use, "Registers are those for %s, the nearest to %s that ptxas %s has.",

@@ -176,6 +176,27 @@ START_TEST(what_is_passed_over_is_mentioned) {
                     "already compiled");
 }
 
+/* CUDA 13.0's ptxas reports no stack frame for the larger array, and 40 bytes for the smaller. */
+static const struct local_array {
+    const char *words, *use;
+    bool is_in_memory;
+} local_arrays[] = {{"-DM=32", "s = r[t % M] + r[t / 3 % M] + r[t / 5 % M];", false},
+                    {"-DM=10", "for (int k = 0; k < w; k++) s += r[(k + t) % M];", true}};
+
+START_TEST(the_stack_frame_says_where_a_local_array_is) {
+    const struct local_array *array = &local_arrays[_i];
+    const char *path =
+        write_file("k.cu", gm_format(test_task(),
+                                     "__global__ void k(float *out, const float *a, int w) {\n"
+                                     "int t = threadIdx.x; float r[M], s = 0;\n"
+                                     "for (int k = 0; k < M; k++) r[k] = a[k]; %s out[t] = s; }",
+                                     array->use));
+    const json_t *result =
+        answer_of(GPUMODEL("analyze", path, array->words, "--grid=1", "--block=32", "--arg=f32:32",
+                           "--arg=f32:32", "--arg=40", "--json"));
+    ck_assert_int_eq(gm_get_number(result, "local.load.sectors") > 0, array->is_in_memory);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, what_is_passed_over_is_mentioned);
     tcase_add_test(tests, the_builtin_reader_takes_macros_in_every_spelling);
@@ -192,4 +213,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, params_reach_templates_and_macros);
     tcase_add_test(tests, kernels_are_chosen_by_any_name);
     tcase_add_test(tests, sketch_and_its_cuda_agree);
+    tcase_add_loop_test(tests, the_stack_frame_says_where_a_local_array_is, 0, 2);
 }
