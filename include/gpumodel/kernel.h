@@ -23,6 +23,8 @@ typedef struct gm_kernel_options {
     const char *const *defines;         /* as -D: "NAME" or "NAME=VALUE" */
     const char *const *compiler_flags;  /* for nvcc, one word in each */
     const gm_memory_file *files; /* a kernel file's source, or the JSON beside Triton's PTX */
+    /* A compile_commands.json, whose entry for the source adds its folders, macros and flags. */
+    const char *compile_commands;
 } gm_kernel_options;
 
 /* One launch. Each field is written as the command line's flag is, may use the kernel's params, and
@@ -37,6 +39,7 @@ typedef struct gm_launch_options {
     const char *const *args;     /* "f32:1048576", "n=4096" */
     const char *const *symbols;  /* "NAME=BUFFER", for __constant__ and __device__ variables */
     const gm_memory_file *files; /* the data of `file=` fills */
+    const char *const *buffers;  /* "NAME=BUFFER", which arguments such as "NAME+1" point into */
 } gm_launch_options;
 
 /* Reads a .yaml, .cu or .ptx file. Its format is in docs/kernels.md. */

@@ -31,13 +31,16 @@ gm_access_options gm_cli_access_options(gm_cli *cli);
     {"--block", "B", "threads per block: 256, 32,8 or 32x8"},                                      \
     {"--arg", "VALUE", "the next argument, or NAME=VALUE: a number, null, '{VALUE,...}' or a "     \
                        "buffer TYPE:COUNT[:FILL], such as f32:1048576", .repeats = true},          \
+    {"--buffer", "NAME=BUFFER", "a buffer that arguments NAME and NAME+OFFSET point into",         \
+     .repeats = true},                                                                             \
     {"--symbol", "NAME=BUFFER", "fill a __constant__ or __device__ variable", .repeats = true},    \
     {"--dynamic-smem", "S", "dynamic shared memory per block, such as 48KiB"},                     \
     {"--regs", "R", "registers per thread; by default from ptxas, else estimated",                 \
      .alias = "--registers"},                                                                      \
     {"--compiler", "nvcc|builtin", "who reads a .cu file; by default nvcc where there is one"},    \
-    {"-I", "FOLDER", "where nvcc looks for headers", .repeats = true},                             \
+    {"-I", "FOLDER", "where to look for headers", .repeats = true},                                \
     {"-D", "NAME[=VALUE]", "define a macro", .repeats = true},                                     \
+    {"--compile-commands", "FILE", "take folders, macros and flags from a compile_commands.json"}, \
     {"--compiler-flag", "FLAG", "pass a flag to nvcc", .repeats = true}
 #define GM_CLI_KERNEL_OPTIONS GM_CLI_SET_OPTION, GM_CLI_LAUNCH_OPTIONS
 #define GM_CLI_ANALYSIS_OPTIONS                                                                    \

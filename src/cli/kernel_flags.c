@@ -9,7 +9,8 @@ gm_kernel_options gm_cli_kernel_options(gm_cli *cli) {
                                .compiler = gm_cli_value(cli, "--compiler"),
                                .include_folders = gm_cli_values(cli, "-I"),
                                .defines = gm_cli_values(cli, "-D"),
-                               .compiler_flags = gm_cli_values(cli, "--compiler-flag")};
+                               .compiler_flags = gm_cli_values(cli, "--compiler-flag"),
+                               .compile_commands = gm_cli_value(cli, "--compile-commands")};
 }
 
 gm_kernel *gm_cli_kernel(gm_cli *cli) {
@@ -29,7 +30,8 @@ gm_launch_options gm_cli_launch(gm_cli *cli) {
                                .dynamic_smem = gm_cli_value(cli, "--dynamic-smem"),
                                .registers = gm_cli_value(cli, "--regs"),
                                .args = gm_cli_values(cli, "--arg"),
-                               .symbols = gm_cli_values(cli, "--symbol")};
+                               .symbols = gm_cli_values(cli, "--symbol"),
+                               .buffers = gm_cli_values(cli, "--buffer")};
 }
 
 gm_analyze_options gm_cli_analysis(gm_cli *cli) {

@@ -1,2 +1,3 @@
 subdir('cudac')
 subdir('ptx')
+subdir('launches')

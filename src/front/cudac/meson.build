@@ -5,3 +5,5 @@ library_sources += files(
   'literal.c', 'lower.c', 'macro.c', 'math.c', 'memory.c', 'object.c', 'operator.c', 'parser.c',
   'preprocessor.c', 'program.c', 'respell.c', 'scope.c', 'specifiers.c', 'statement.c', 'tag.c',
   'type.c')
+
+subdir('headers')

@@ -7,3 +7,5 @@ test_programs += {
   'cudac_file': files('test_file.c', 'run.c'),
   'cudac_agreement': files('test_agreement.c', 'run.c'),
 }
+
+subdir('headers')

@@ -4,3 +4,6 @@ test_programs += {
   'kernel_sources': files('test_sources.c', '../../support/kernels.c'),
   'model_declarations': files('test_declarations.c', '../../support/kernels.c'),
 }
+
+subdir('from_source')
+subdir('buffers')
