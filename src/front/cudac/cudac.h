@@ -65,7 +65,24 @@ gm_program *gm_cudac_sketch(gm_task *task, const char *name, gm_snippet body, gm
 /* A parsed .cu file. It is immutable, so threads may lower kernels from one at once. */
 typedef struct gm_cudac_file gm_cudac_file;
 
-/* `defines` are NAME or NAME=VALUE. `architecture` is such as 90, for __CUDA_ARCH__. */
+/* The header that `includer` names in an #include, or NULL. `name` has no quotes or brackets. One
+ * file must always come back as one pointer, and live as long as the task's arena. */
+typedef const gm_source *gm_header_finder(gm_task *task, const char *name, bool is_quoted,
+                                          const gm_source *includer, void *data);
+
+typedef struct gm_cudac_options {
+    const char *const *defines; /* NAME or NAME=VALUE */
+    size_t define_count;
+    uint32_t architecture;         /* such as 90, for __CUDA_ARCH__; 0 for the host's pass */
+    gm_header_finder *find_header; /* or NULL */
+    void *finder_data;
+} gm_cudac_options;
+
+/* The source after preprocessing, as the host's compiler sees it. The last token is GM_C_END. */
+const struct gm_c_token *gm_cudac_host_tokens(gm_task *task, const gm_source *source,
+                                              gm_cudac_options options);
+const gm_cudac_file *gm_cudac_read(gm_task *task, const gm_source *source,
+                                   gm_cudac_options options);
 const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
                                     const char *const *defines, size_t define_count,
                                     uint32_t architecture);
@@ -73,7 +90,12 @@ const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
 const char *gm_cudac_unread_header(const gm_cudac_file *file);
 size_t gm_cudac_kernel_count(const gm_cudac_file *file);
 const char *gm_cudac_kernel_name(const gm_cudac_file *file, size_t kernel);
-/* Fails as unavailable where this kernel needs a compiler: templates, classes. */
+bool gm_cudac_is_template(const gm_cudac_file *file, size_t kernel);
+/* Fails as unavailable where this kernel needs a compiler. A template gets its defaults. */
 gm_program *gm_cudac_kernel(gm_task *task, const gm_cudac_file *file, size_t kernel);
+/* An instance of a template. `arguments` is such as "<128, float>", and may use the file's types
+ * and constants, but not its macros. The program's name has every argument's value. */
+gm_program *gm_cudac_instance(gm_task *task, const gm_cudac_file *file, size_t kernel,
+                              const char *arguments);
 
 #endif

@@ -207,20 +207,35 @@ static void declarations(splitter *in) {
 const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
                                     const char *const *defines, size_t define_count,
                                     uint32_t architecture) {
-    const char *const predefined[] = {gm_format(task, "__CUDA_ARCH__=%u0", architecture),
-                                      "__CUDACC__",
-                                      "__NVCC__",
-                                      "__cplusplus=201703L",
-                                      "__CUDACC_VER_MAJOR__=13",
-                                      "CUDA_VERSION=13000",
-                                      "CUDART_VERSION=13000"};
-    size_t count = GM_COUNT(predefined) + define_count;
-    const char **all = GM_NEW(task, const char *, count);
-    for (size_t i = 0; i < count; i++)
-        all[i] = i < GM_COUNT(predefined) ? predefined[i] : defines[i - GM_COUNT(predefined)];
+    return gm_cudac_read(task, source, (gm_cudac_options){defines, define_count, architecture});
+}
+
+static gm_c_preprocessed preprocess(gm_task *task, const gm_source *source,
+                                    gm_cudac_options options) {
+    static const char *const predefined[] = {"__CUDACC__",          "__NVCC__",
+                                             "__cplusplus=201703L", "__CUDACC_VER_MAJOR__=13",
+                                             "CUDA_VERSION=13000",  "CUDART_VERSION=13000"};
+    GM_LIST(const char *) all = {0};
+    if (options.architecture)
+        GM_PUSH(task, all, gm_format(task, "__CUDA_ARCH__=%u0", options.architecture));
+    for (size_t i = 0; i < GM_COUNT(predefined); i++)
+        GM_PUSH(task, all, predefined[i]);
+    for (size_t i = 0; i < options.define_count; i++)
+        GM_PUSH(task, all, options.defines[i]);
+    return gm_c_preprocess(task, (gm_snippet){source->text, {source, 1, 1}}, all.items, all.count,
+                           (gm_params){0});
+}
+
+const gm_c_token *gm_cudac_host_tokens(gm_task *task, const gm_source *source,
+                                       gm_cudac_options options) {
+    options.architecture = 0;
+    return preprocess(task, source, options).tokens;
+}
+
+const gm_cudac_file *gm_cudac_read(gm_task *task, const gm_source *source,
+                                   gm_cudac_options options) {
     gm_cudac_file *file = GM_NEW(task, gm_cudac_file, 1);
-    file->text = gm_c_preprocess(task, (gm_snippet){source->text, {source, 1, 1}}, all, count,
-                                 (gm_params){0});
+    file->text = preprocess(task, source, options);
     splitter in = {task, file, file->text.tokens, ""};
     declarations(&in);
     if (in.at->kind != GM_C_END)
@@ -238,4 +253,8 @@ size_t gm_cudac_kernel_count(const gm_cudac_file *file) {
 
 const char *gm_cudac_kernel_name(const gm_cudac_file *file, size_t kernel) {
     return file->kernels.items[kernel]->name;
+}
+
+bool gm_cudac_is_template(const gm_cudac_file *file, size_t kernel) {
+    return file->kernels.items[kernel]->is_template;
 }

@@ -137,3 +137,9 @@ gm_program *gm_cudac_kernel(gm_task *task, const gm_cudac_file *file, size_t ker
     file_kernel in = {file, file->kernels.items[kernel]};
     return gm_c_lower_program(task, in.item->name, lower_kernel, &in);
 }
+
+gm_program *gm_cudac_instance(gm_task *task, const gm_cudac_file *file, size_t kernel,
+                              const char *arguments) {
+    (void)arguments;
+    return gm_cudac_kernel(task, file, kernel);
+}
