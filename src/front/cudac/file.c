@@ -210,32 +210,16 @@ const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
     return gm_cudac_read(task, source, (gm_cudac_options){defines, define_count, architecture});
 }
 
-static gm_c_preprocessed preprocess(gm_task *task, const gm_source *source,
-                                    gm_cudac_options options) {
-    static const char *const predefined[] = {"__CUDACC__",          "__NVCC__",
-                                             "__cplusplus=201703L", "__CUDACC_VER_MAJOR__=13",
-                                             "CUDA_VERSION=13000",  "CUDART_VERSION=13000"};
-    GM_LIST(const char *) all = {0};
-    if (options.architecture)
-        GM_PUSH(task, all, gm_format(task, "__CUDA_ARCH__=%u0", options.architecture));
-    for (size_t i = 0; i < GM_COUNT(predefined); i++)
-        GM_PUSH(task, all, predefined[i]);
-    for (size_t i = 0; i < options.define_count; i++)
-        GM_PUSH(task, all, options.defines[i]);
-    return gm_c_preprocess(task, (gm_snippet){source->text, {source, 1, 1}}, all.items, all.count,
-                           (gm_params){0});
-}
-
 const gm_c_token *gm_cudac_host_tokens(gm_task *task, const gm_source *source,
                                        gm_cudac_options options) {
     options.architecture = 0;
-    return preprocess(task, source, options).tokens;
+    return gm_c_preprocess_file(task, source, options).tokens;
 }
 
 const gm_cudac_file *gm_cudac_read(gm_task *task, const gm_source *source,
                                    gm_cudac_options options) {
     gm_cudac_file *file = GM_NEW(task, gm_cudac_file, 1);
-    file->text = preprocess(task, source, options);
+    file->text = gm_c_preprocess_file(task, source, options);
     splitter in = {task, file, file->text.tokens, ""};
     declarations(&in);
     if (in.at->kind != GM_C_END)

@@ -89,9 +89,9 @@ static const char *quoted_end(const char *at, gm_c_token_kind *kind) {
     return at;
 }
 
-/* raw-string: 'R"' delimiter "(" anything ")" delimiter '"' */
+/* raw-string: ("u8" | "u" | "U" | "L")? 'R"' delimiter "(" anything ")" delimiter '"' */
 static const char *raw_string_end(const lexer *in) {
-    const char *delimiter = in->at + 2;
+    const char *delimiter = strchr(in->at, '"') + 1;
     size_t length = strcspn(delimiter, "(");
     for (const char *at = delimiter + length; *at && length <= MAX_RAW_DELIMITER; at++)
         if (*at == ')' && strncmp(at + 1, delimiter, length) == 0 && at[length + 1] == '"')
@@ -120,7 +120,8 @@ static const char *token_end(const lexer *in, gm_c_token_kind *kind) {
         *kind = GM_C_NUMBER;
         return number_end(at);
     }
-    if (at[0] == 'R' && at[1] == '"') {
+    size_t prefix = gm_starts_with(at, "u8") ? 2 : *at == 'u' || *at == 'U' || *at == 'L';
+    if (at[prefix] == 'R' && at[prefix + 1] == '"') {
         *kind = GM_C_STRING;
         return raw_string_end(in);
     }
@@ -203,6 +204,8 @@ const gm_c_token *gm_c_after_brackets(gm_task *task, const gm_c_token *open) {
 }
 
 const char *gm_c_written(gm_task *task, const gm_c_token *first, const gm_c_token *last) {
+    if (first->place.source != last->place.source)
+        last = first;
     const char *at = GM_MIN(first->begin, last->begin), *end = GM_MAX(first->end, last->end);
     const char *limit = end - at > MAX_WRITTEN * 4 ? at + MAX_WRITTEN * 4 : end;
     char line[MAX_WRITTEN];

@@ -7,7 +7,7 @@
 enum { MAX_DEPTH = 200, MAX_PARAMETERS = 256, MAX_TOKENS = 1000000, MAX_MADE_TOKEN = 4096 };
 
 typedef struct macro {
-    bool has_parameters, is_variadic, is_expanding;
+    bool has_parameters, is_variadic, has_options, is_expanding;
     GM_LIST(const char *) parameters;
     const gm_c_token *body;
 } macro;
@@ -52,6 +52,8 @@ void gm_c_define(gm_c_macros *macros, const gm_c_token *line) {
     macro *defined = GM_NEW(task, macro, 1);
     defined->has_parameters = gm_c_is(line + 1, "(") && !line[1].follows_space;
     defined->body = defined->has_parameters ? parameters(task, defined, line + 1) : line + 1;
+    for (const gm_c_token *at = defined->body; defined->is_variadic && at->kind != GM_C_END; at++)
+        defined->has_options |= gm_c_is(at, "__VA_OPT__");
     gm_names_set(task, &macros->names, line->text, strlen(line->text), defined);
 }
 
@@ -141,14 +143,24 @@ static const gm_c_tokens *expanded(gm_c_macros *macros, argument *given, const g
     return &given->expanded;
 }
 
-/* Nothing but _Pragma reads a string, so escapes are left out and a long one is cut short. */
+static void write_escaped(gm_text *text, const char *bytes) {
+    for (; *bytes; bytes++) {
+        if (*bytes == '"' || *bytes == '\\')
+            gm_write(text, "\\", 1);
+        gm_write(text, bytes, 1);
+    }
+}
+
 static gm_c_token stringified(gm_c_macros *macros, const argument *given, const gm_c_token *use) {
     gm_text text = {macros->task};
     gm_print(&text, "\"");
-    for (size_t i = 0; i < given->written.count && text.length < MAX_MADE_TOKEN; i++)
-        gm_print(&text, "%.*s ", MAX_MADE_TOKEN, given->written.items[i].text);
+    GM_EACH (const gm_c_token, token, given->written) {
+        gm_c_count_tokens(macros, use, 1 + strlen(token->text) / 16);
+        if (token->follows_space && token != given->written.items)
+            gm_print(&text, " ");
+        write_escaped(&text, token->text);
+    }
     gm_print(&text, "\"");
-    gm_c_count_tokens(macros, use, text.length / 16);
     return gm_c_made_token(use, GM_C_STRING, gm_text_string(&text));
 }
 
@@ -160,19 +172,44 @@ static bool paste(gm_c_macros *macros, gm_c_token *left, const gm_c_token *right
         gm_fail(macros->task, use->place, "## makes a token of over %d bytes", MAX_MADE_TOKEN);
     gm_c_count_tokens(macros, use, 8 + strlen(text) / 16);
     gm_c_tokens lexed = gm_c_lex(macros->task, (gm_snippet){text, use->place});
-    if (lexed.count == 2)
-        *left = gm_c_made_token(use, lexed.items->kind, lexed.items->text);
-    return lexed.count == 2;
+    if (lexed.count != 2)
+        return false;
+    bool follows_space = left->follows_space;
+    *left = gm_c_made_token(use, lexed.items->kind, lexed.items->text);
+    left->follows_space = follows_space;
+    return true;
+}
+
+/* The body without its __VA_OPT__(...), whose contents stay where there are variable arguments. */
+static const gm_c_token *chosen_body(gm_c_macros *macros, const macro *called, argument *list,
+                                     const gm_c_token *use) {
+    if (!called->has_options)
+        return called->body;
+    gm_c_tokens out = {0};
+    bool is_kept = expanded(macros, &list[called->parameters.count - 1], use)->count;
+    const gm_c_token *close = called->body - 1;
+    for (const gm_c_token *at = called->body; !out.count || at[-1].kind != GM_C_END; at++) {
+        gm_c_count_tokens(macros, use, 1);
+        if (at > close && gm_c_is(at, "__VA_OPT__") && gm_c_is(at + 1, "(")) {
+            close = gm_c_after_brackets(macros->task, ++at) - 1;
+        } else if (at > close || (at < close && is_kept)) {
+            GM_PUSH(macros->task, out, *at);
+        }
+    }
+    return out.items;
 }
 
 static gm_c_tokens substitute(gm_c_macros *macros, const macro *called, argument *list,
                               const gm_c_token *use) {
     gm_c_tokens out = {0};
     bool has_left = false;
-    for (const gm_c_token *at = called->body; at->kind != GM_C_END; at++) {
+    for (const gm_c_token *at = chosen_body(macros, called, list, use); at->kind != GM_C_END;
+         at++) {
         bool is_pasted = gm_c_is(at, "##") && at[1].kind != GM_C_END;
         at += is_pasted;
         gm_c_token own = gm_c_made_token(use, at->kind, at->text);
+        bool follows_space = at->follows_space;
+        size_t first = out.count;
         gm_c_tokens inserted = {&own, 1};
         argument *given = argument_for(called, list, at);
         const argument *quoted = gm_c_is(at, "#") ? argument_for(called, list, at + 1) : NULL;
@@ -190,6 +227,8 @@ static gm_c_tokens substitute(gm_c_macros *macros, const macro *called, argument
         for (size_t i = left && inserted.count && paste(macros, left, inserted.items, use);
              i < inserted.count; i++)
             GM_PUSH(macros->task, out, inserted.items[i]);
+        if (!is_pasted && out.count > first)
+            out.items[first].follows_space = first ? follows_space : use->follows_space;
         has_left = inserted.count || left;
     }
     return out;
@@ -210,11 +249,21 @@ static bool begin_expansion(input *in, gm_c_token use) {
     return true;
 }
 
+/* The token itself, unless it is a macro whose value depends on where it stands. */
+static gm_c_token with_position(gm_c_macros *macros, gm_c_token token) {
+    if (gm_c_is(&token, "__LINE__") || gm_c_is(&token, "__COUNTER__")) {
+        token.kind = GM_C_NUMBER;
+        token.text = gm_format(macros->task, "%u",
+                               gm_c_is(&token, "__LINE__") ? token.place.line : macros->counter++);
+    }
+    return token;
+}
+
 void gm_c_expand(gm_c_macros *macros, const gm_c_token *tokens, size_t count, gm_c_tokens *out) {
     layer text = {tokens, tokens + count};
     for (input in = {macros, &text}; peek(&in);) {
         gm_c_token token = take(&in);
         if (!begin_expansion(&in, token))
-            GM_PUSH(macros->task, *out, token);
+            GM_PUSH(macros->task, *out, with_position(macros, token));
     }
 }

@@ -1,4 +1,4 @@
-/* Directives and macros. Includes are passed over. */
+/* Directives and macros. */
 #ifndef GM_SRC_FRONT_CUDAC_PREPROCESSOR_H
 #define GM_SRC_FRONT_CUDAC_PREPROCESSOR_H
 
@@ -8,12 +8,17 @@
 typedef struct gm_c_preprocessed {
     const gm_c_token *tokens;  /* the last is GM_C_END */
     const gm_c_token *written; /* before preprocessing */
-    const char *own_header;    /* the first that is included in quotes, or NULL */
-    bool packs_structs;        /* there is a #pragma pack */
+    /* The first of the user's headers that was not found, with its quotes or brackets; or NULL. */
+    const char *own_header;
+    /* The names, with ", " between them, that an #if then took for undefined; or NULL. */
+    const char *assumed_undefined;
+    bool packs_structs; /* there is a #pragma pack */
     gm_names macros;
 } gm_c_preprocessed;
 
-/* `defines` are NAME or NAME=VALUE. `params` are refused in an #if, which would take them for 0. */
+gm_c_preprocessed gm_c_preprocess_file(gm_task *task, const gm_source *source,
+                                       gm_cudac_options options);
+/* With no headers. `params` are refused in an #if, which would take them for 0. */
 gm_c_preprocessed gm_c_preprocess(gm_task *task, gm_snippet text, const char *const *defines,
                                   size_t define_count, gm_params params);
 
@@ -24,6 +29,7 @@ typedef struct gm_c_macros {
     gm_names names; /* an undefined macro's value is NULL */
     uint32_t depth;
     size_t token_count; /* that expansions have made */
+    uint32_t counter;   /* the next value of __COUNTER__ */
 } gm_c_macros;
 
 /* `line` starts at the macro's name and ends in GM_C_END. */

@@ -21,7 +21,8 @@ typedef enum gm_c_token_kind {
 typedef struct gm_c_token {
     gm_c_token_kind kind;
     bool starts_line, follows_space;
-    bool is_spent; /* a macro's name that was met inside that macro, and never expands */
+    bool is_spent;   /* a macro's name that was met inside that macro, and never expands */
+    bool is_builtin; /* from one of the reader's own headers */
     const char *text;
     /* What the user wrote for it: itself, or the whole use of the macro whose body it is from. */
     gm_place place;
