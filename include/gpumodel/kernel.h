@@ -40,6 +40,7 @@ typedef struct gm_launch_options {
     const char *const *symbols;  /* "NAME=BUFFER", for __constant__ and __device__ variables */
     const gm_memory_file *files; /* the data of `file=` fills */
     const char *const *buffers;  /* "NAME=BUFFER", which arguments such as "NAME+1" point into */
+    const char *pick;            /* which launch of a source's host code, by its number: "2" */
 } gm_launch_options;
 
 /* Reads a .yaml, .cu or .ptx file. Its format is in docs/kernels.md. */

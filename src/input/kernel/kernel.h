@@ -18,8 +18,11 @@ struct gm_kernel {
     bool is_source_in_memory;
     const gm_triton_metadata *triton;
     const struct gm_cubin *cubin; /* or NULL */
+    /* The program or library that was loaded, or NULL. `source` then has only its name. */
+    const struct gm_binary *binary;
+    const struct gm_compile_entry *recorded; /* in a compile_commands.json; or NULL */
     /* As the caller gave them. */
-    const char *compiler;
+    const char *compiler, *compile_commands;
     gm_words include_folders, defines, compiler_flags;
     const gm_memory_file *files;
     struct gm_memo *memo; /* the only part that changes */
