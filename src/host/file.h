@@ -33,6 +33,8 @@ gm_snippet gm_argument(gm_task *task, const char *name, const char *text);
 
 /* `path` as seen from the folder that holds `file`, which may be NULL. */
 const char *gm_path_beside(gm_task *task, const char *file, const char *path);
+/* Without "." and "name/..", by its text alone. */
+const char *gm_tidy_path(gm_task *task, const char *path);
 bool gm_path_exists(const char *path);
 bool gm_is_folder(const char *path);
 bool gm_is_plain_file(const char *path);

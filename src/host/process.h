@@ -6,6 +6,11 @@
 
 typedef GM_LIST(const char *) gm_words;
 
+static inline void gm_add_words(gm_task *task, gm_words *to, gm_words more) {
+    GM_EACH (const char *const, word, more)
+        GM_PUSH(task, *to, *word);
+}
+
 /* The path of "nvcc" or "ptxas", or NULL. */
 const char *gm_find_tool(gm_task *task, const char *name);
 

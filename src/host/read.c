@@ -165,6 +165,23 @@ const char *gm_path_beside(gm_task *task, const char *file, const char *path) {
     return gm_format(task, "%.*s/%s", (int)(slash - file), file, path);
 }
 
+const char *gm_tidy_path(gm_task *task, const char *path) {
+    GM_LIST(const char *) parts = {0};
+    for (const char *at = path; *at; at += *at == '/') {
+        const char *part = gm_substring(task, at, strcspn(at, "/"));
+        at += strlen(part);
+        if (!strcmp(part, "..") && parts.count && strcmp(parts.items[parts.count - 1], "..") != 0)
+            parts.count--;
+        else if (*part && strcmp(part, ".") != 0)
+            GM_PUSH(task, parts, part);
+    }
+    gm_text tidy = {task};
+    gm_print(&tidy, "%s", *path == '/' ? "/" : parts.count ? "" : ".");
+    for (size_t i = 0; i < parts.count; i++)
+        gm_print(&tidy, "%s%s", i ? "/" : "", parts.items[i]);
+    return gm_text_string(&tidy);
+}
+
 bool gm_path_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

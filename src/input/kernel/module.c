@@ -1,59 +1,10 @@
 #include "src/input/kernel/module.h"
 
+#include "src/input/kernel/build.h"
 #include "src/input/kernel/memo.h"
-#include "src/input/kernel/params.h"
 #include "src/input/toolkit/names.h"
 
 #include <string.h>
-
-/* The words that a kernel file has under `key`, then the caller's. */
-static gm_words words_of(gm_task *task, const gm_kernel *kernel, const char *key, gm_words given) {
-    const char *what = gm_format(task, "an item of '%s'", key);
-    gm_yaml list =
-        gm_yaml_as_list(task, gm_yaml_find(kernel->file, key), gm_format(task, "'%s'", key));
-    gm_words words = {0};
-    for (size_t i = 0; i < list.count; i++) {
-        const char *text = gm_yaml_text(task, list.items[i], what);
-        GM_PUSH(task, words,
-                strcmp(key, "includes") == 0 ? gm_path_beside(task, kernel->path, text) : text);
-    }
-    GM_EACH (const char *const, word, given)
-        GM_PUSH(task, words, *word);
-    return words;
-}
-
-static void check_file_defines(const gm_kernel_context *context) {
-    gm_task *task = context->task;
-    gm_params params = context->bound->params;
-    gm_yaml list =
-        gm_yaml_as_list(task, gm_yaml_find(context->kernel->file, "defines"), "'defines'");
-    for (size_t i = 0; i < list.count; i++) {
-        const char *text = list.items[i]->text;
-        if (strchr(text, '=') || gm_find_param(params, text))
-            continue;
-        gm_suggestion suggestion = {text};
-        for (size_t k = 0; k < params.count; k++)
-            gm_suggest(&suggestion, params.items[k].name);
-        const char *otherwise = gm_format(task, "add it to 'params', or write %.80s=1", text);
-        gm_fail_hint(task, list.items[i]->place, gm_suggestion_hint(task, &suggestion, otherwise),
-                     "'defines' names '%.80s', which is not a param", text);
-    }
-}
-
-/* A param's name stands for its value, alone or after NAME=. */
-static gm_words defines_of(gm_task *task, const gm_kernel_context *context) {
-    gm_words defines = words_of(task, context->kernel, "defines", context->kernel->defines);
-    check_file_defines(context);
-    GM_EACH (const char *, define, defines) {
-        int length = (int)strcspn(*define, "=");
-        const gm_param *param =
-            gm_find_param(context->bound->params, *define + ((*define)[length] ? length + 1 : 0));
-        if (param)
-            *define =
-                gm_format(task, "%.*s=%s", length, *define, gm_number_in_c(task, param->value));
-    }
-    return defines;
-}
 
 static const gm_source *find_source(gm_task *task, const char *path, void *data) {
     const gm_kernel *kernel = *(const gm_kernel **)data;
@@ -77,10 +28,10 @@ typedef struct opening {
 
 static void compile(gm_task *task, const opening *job, gm_module *module) {
     const gm_kernel *kernel = job->context->kernel;
+    gm_build build = gm_build_of(task, job->context);
     gm_compile_request request = {.source = kernel->source,
                                   .folder = gm_path_beside(task, kernel->source->name, "."),
-                                  .includes =
-                                      words_of(task, kernel, "includes", kernel->include_folders),
+                                  .includes = build.includes,
                                   .defines = module->defines,
                                   .flags = module->flags,
                                   .instance = job->instance,
@@ -89,27 +40,71 @@ static void compile(gm_task *task, const opening *job, gm_module *module) {
     module->ptx = compiled.module;
     module->instance = compiled.instance;
     module->nvcc_version = compiled.version;
+    module->extent = "whole";
 }
 
-static void parse_cuda(gm_task *task, const gm_kernel_context *context, gm_module *module) {
-    gm_words in_flags = gm_sort_flags(task, module->flags).defines;
-    GM_EACH (const char *const, define, in_flags)
-        GM_PUSH(task, module->defines, *define);
-    module->cuda = gm_cudac_parse(task, context->kernel->source, module->defines.items,
-                                  module->defines.count, gm_architecture_of(context->gpu));
+static const void *parse_file(gm_task *task, const void *data) {
+    const gm_kernel_context *context = data;
+    return gm_cudac_read(task, context->kernel->source,
+                         gm_reading_of(task, context, gm_architecture_of(context->gpu)));
+}
+
+/* The template that `instance` names takes the instance's name among the symbols. */
+static void find_template(gm_task *task, const opening *job, gm_module *module) {
+    const char *arguments = job->instance + strcspn(job->instance, "<");
+    const char *name = gm_substring(task, job->instance, (size_t)(arguments - job->instance));
+    gm_place file = {job->context->kernel->source};
+    gm_name_match best = GM_NAME_DIFFERS;
+    gm_suggestion suggestion = {name};
+    bool is_tied = false;
+    for (size_t i = 0; i < module->symbols.count; i++) {
+        if (!gm_cudac_is_template(module->cuda, i))
+            continue;
+        gm_suggest(&suggestion, module->symbols.items[i]);
+        gm_name_match match = gm_match_name(task, name, module->symbols.items[i]);
+        is_tied = match == best || (is_tied && match < best);
+        if (match > best) {
+            best = match;
+            module->instance = i;
+        }
+    }
+    if (best == GM_NAME_DIFFERS)
+        gm_fail_hint(task, file, gm_suggestion_hint(task, &suggestion, NULL),
+                     "there is no kernel template '%.200s' in this file", name);
+    if (is_tied)
+        gm_fail_unavailable(task, file, "give its namespace, or use nvcc for an overloaded one",
+                            "several kernel templates are called '%.200s'", name);
+    module->template_arguments = gm_format(task, "%s", arguments);
+    const char **symbol = &module->symbols.items[module->instance];
+    *symbol = gm_format(task, "%s%s", *symbol, arguments);
+}
+
+/* One parse serves every instance. */
+static void parse_cuda(gm_task *task, const opening *job, gm_module *module) {
+    const gm_kernel_context *context = job->context;
+    const char *key =
+        gm_format(task, "parsed sm_%u%s", gm_architecture_of(context->gpu), gm_macros_key(context));
+    gm_add_words(task, &module->defines, gm_sort_flags(task, module->flags).defines);
+    module->cuda = gm_recall(task, context->kernel->memo, key, parse_file, context);
     for (size_t i = 0; i < gm_cudac_kernel_count(module->cuda); i++)
         GM_PUSH(task, module->symbols, gm_cudac_kernel_name(module->cuda, i));
+    if (job->instance)
+        find_template(task, job, module);
 }
 
 static const void *make_module(gm_task *task, const void *data) {
-    const opening *job = data;
-    const gm_kernel *kernel = job->context->kernel;
+    opening own = *(const opening *)data, *job = &own;
+    gm_kernel_context context = *job->context;
+    context.task = task;
+    job->context = &context;
+    const gm_kernel *kernel = context.kernel;
+    gm_build build = gm_build_of(task, &context);
     gm_module *module = GM_NEW(task, gm_module, 1);
     module->key = gm_format(task, "%s", job->key);
-    module->defines = defines_of(task, job->context);
-    module->flags = words_of(task, kernel, "flags", kernel->compiler_flags);
+    module->defines = build.defines;
+    module->flags = build.flags;
     if (kernel->reader == GM_READER_BUILTIN)
-        parse_cuda(task, job->context, module);
+        parse_cuda(task, job, module);
     else if (kernel->reader == GM_READER_NVCC)
         compile(task, job, module);
     else
@@ -123,14 +118,17 @@ static const void *make_module(gm_task *task, const void *data) {
 const gm_module *gm_open_module(const gm_kernel_context *context, const char *instance) {
     gm_text key = {context->task};
     gm_print(&key, "module");
-    if (context->kernel->reader != GM_READER_PTX) {
-        gm_words defines = defines_of(context->task, context);
-        gm_print(&key, " sm_%u %s", gm_architecture_of(context->gpu), instance ? instance : "");
-        GM_EACH (const char *const, define, defines)
-            gm_print(&key, "\n%s", *define);
-    }
+    if (context->kernel->reader != GM_READER_PTX)
+        gm_print(&key, " sm_%u %s%s", gm_architecture_of(context->gpu), instance ? instance : "",
+                 gm_macros_key(context));
     return gm_recall(context->task, context->kernel->memo, key.bytes, make_module,
                      &(opening){context, key.bytes, instance});
+}
+
+const gm_module *gm_module_holding(const gm_kernel_context *context, const gm_module *module,
+                                   size_t *kernel) {
+    (void)context, (void)kernel;
+    return module;
 }
 
 /* The kernel may lie in a header, and PTX has only the source that its line table names. */
@@ -146,14 +144,22 @@ static gm_place definition_place(const gm_module *module, size_t kernel,
     return GM_NOWHERE;
 }
 
+static const gm_program *lower(gm_task *task, const gm_module *module, size_t kernel) {
+    if (module->ptx)
+        return gm_ptx_kernel(task, module->ptx, kernel);
+    if (module->template_arguments && kernel == module->instance)
+        return gm_cudac_instance(task, module->cuda, kernel, module->template_arguments);
+    return gm_cudac_kernel(task, module->cuda, kernel);
+}
+
 static const void *make_entry(gm_task *task, const void *data) {
     const opening *job = data;
     const gm_module *module = job->module;
     const char *symbol = module->symbols.items[job->kernel];
     gm_entry *entry = GM_NEW(task, gm_entry, 1);
-    entry->name = gm_display_name(task, symbol);
-    entry->program = module->ptx ? gm_ptx_kernel(task, module->ptx, job->kernel)
-                                 : gm_cudac_kernel(task, module->cuda, job->kernel);
+    entry->program = lower(task, module, job->kernel);
+    bool is_template = module->cuda && gm_cudac_is_template(module->cuda, job->kernel);
+    entry->name = is_template ? entry->program->name : gm_display_name(task, symbol);
     entry->parameters = gm_read_signature(task, entry->program,
                                           definition_place(module, job->kernel, entry->program),
                                           gm_plain_name(task, symbol));

@@ -7,12 +7,15 @@
 #include "src/input/toolkit/flags.h"
 
 typedef struct gm_module {
-    const char *key;           /* in the kernel's memo */
-    const gm_ptx_module *ptx;  /* or NULL, */
-    const gm_cudac_file *cuda; /* where the built-in reader parsed it */
-    gm_words symbols;          /* of its kernels */
-    size_t instance;           /* the kernel that is the template asked for */
+    const char *key;                /* in the kernel's memo */
+    const gm_ptx_module *ptx;       /* or NULL, */
+    const gm_cudac_file *cuda;      /* where the built-in reader parsed it */
+    gm_words symbols;               /* of its kernels */
+    size_t instance;                /* the kernel that is the template asked for */
+    const char *template_arguments; /* of that, for the built-in reader: "<128, 8>" */
     const char *nvcc_version;
+    const char *extent; /* what nvcc compiled: "whole" or "device_code"; else NULL */
+    gm_words notes;     /* on how it was read, as sentences */
     gm_words defines, flags;
 } gm_module;
 
@@ -29,6 +32,12 @@ const gm_entry *gm_open_entry(const gm_kernel_context *context, const gm_module 
                               size_t kernel);
 const gm_assembled *gm_assemble_entry(const gm_kernel_context *context, const gm_module *module,
                                       size_t kernel, uint32_t register_cap);
+
+/* The module to open the entry of a chosen kernel from, with *kernel set to its place there. That
+ * is another one only for a binary, whose module just lists the kernels of all its parts. Fails
+ * for a kernel that did not compile. */
+const gm_module *gm_module_holding(const gm_kernel_context *context, const gm_module *module,
+                                   size_t *kernel);
 
 static inline uint32_t gm_architecture_of(const gm_gpu *gpu) {
     return gpu->major * 10 + gpu->minor;
