@@ -63,13 +63,23 @@ static int compare_text(const char *a, const char *b) {
     return a == b ? 0 : strcmp(a ? a : "", b ? b : "");
 }
 
+/* By the innermost place, then by each call that led there. */
+static int compare_places(const gm_place *a, const gm_place *b) {
+    for (; a && b; a = a->caller, b = b->caller) {
+        int order =
+            compare_text(a->source ? a->source->name : NULL, b->source ? b->source->name : NULL);
+        order = order ? order : (a->line > b->line) - (a->line < b->line);
+        order = order ? order : (a->column > b->column) - (a->column < b->column);
+        if (order)
+            return order;
+    }
+    return (a != NULL) - (b != NULL);
+}
+
 static int compare_sites(const void *first, const void *second) {
     const gm_site *a = first, *b = second;
-    int order = compare_text(a->place.source ? a->place.source->name : NULL,
-                             b->place.source ? b->place.source->name : NULL);
-    const int64_t differences[] = {(int64_t)a->place.line - b->place.line,
-                                   (int64_t)a->place.column - b->place.column,
-                                   (int64_t)a->kind - b->kind, (int64_t)a->space - b->space};
+    int order = compare_places(&a->place, &b->place);
+    const int64_t differences[] = {(int64_t)a->kind - b->kind, (int64_t)a->space - b->space};
     for (size_t i = 0; !order && i < GM_COUNT(differences); i++)
         order = (differences[i] > 0) - (differences[i] < 0);
     return order ? order : compare_text(a->array, b->array);

@@ -12,8 +12,9 @@ typedef struct gm_source {
 } gm_source;
 
 typedef struct gm_place {
-    const gm_source *source; /* NULL for no place */
-    uint32_t line, column;   /* from 1; 0 where unknown */
+    const gm_source *source;       /* NULL for no place */
+    uint32_t line, column;         /* from 1; 0 where unknown */
+    const struct gm_place *caller; /* of inlined code: the call in the user's own files; or NULL */
 } gm_place;
 
 #define GM_NOWHERE ((gm_place){0})
