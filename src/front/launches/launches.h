@@ -25,7 +25,7 @@ typedef struct gm_host_open {
 typedef struct gm_host_doubt {
     uint64_t open;      /* bit i: it depends on the program's open[i] */
     const char *reason; /* where no setting will do, such as "the result of getSize()" */
-    gm_place place;     /* of the reason */
+    gm_place place;     /* of the reason; for a condition, of the test */
 } gm_host_doubt;
 
 static inline bool gm_host_is_known(gm_host_doubt doubt) {
@@ -70,7 +70,8 @@ typedef struct gm_host_contents {
     uint64_t limit;
     const uint8_t *bytes;
     size_t length;
-    gm_place place; /* of what last wrote it; no line where nothing did */
+    gm_place place;      /* of what last wrote it; no line where nothing did */
+    gm_host_doubt doubt; /* its `open` has the scalars that would make GM_HOST_ANY known */
 } gm_host_contents;
 
 typedef enum gm_host_kind {
@@ -150,7 +151,8 @@ typedef struct gm_host_step {
     gm_host_count event;     /* from 1; a known 0 for none */
     bool all_streams;
 
-    const gm_host_launch *launch; /* one of the program's `launches` */
+    const gm_host_launch *launch;   /* one of the program's `launches` */
+    const gm_host_value *arguments; /* this step's own; in a loop, those of the first iteration */
 
     gm_host_count bytes; /* of a copy or memset; in doubt too where the direction is */
     gm_host_direction direction;
@@ -183,7 +185,18 @@ typedef struct gm_host_setting {
     bool matters; /* some step depends on it */
 } gm_host_setting;
 
+/* A __global__ function, whether or not anything launches it. */
+typedef struct gm_host_kernel {
+    const char *name; /* with its namespaces */
+    gm_place place;   /* of its name */
+    bool is_template;
+    const gm_host_value *defaults; /* one for each parameter; in doubt where it has no default */
+    size_t parameter_count;
+} gm_host_kernel;
+
 typedef struct gm_host_program {
+    const gm_host_kernel *kernels;
+    size_t kernel_count;
     const gm_host_entry *entries; /* main() is first */
     size_t entry_count;
     /* In the order in which they first run. Those from one place that differ only in their buffers,
