@@ -116,11 +116,17 @@ typedef struct gm_probe {
 /* A buffer, or a variable of the module. */
 typedef struct gm_job_memory {
     uint64_t bytes;
-    const char *symbol;         /* of a variable; NULL for a buffer */
-    uint32_t parameter, offset; /* where a buffer's address goes */
-    const void *contents;       /* for the job's `fill`; NULL leaves a variable as it starts */
-    const void *expected;       /* likewise: what it must hold after a launch, or NULL */
+    const char *symbol;   /* of a variable; NULL for a buffer */
+    const void *contents; /* for the job's `fill`; NULL leaves a variable as it starts */
+    const void *expected; /* likewise: what it must hold after a launch, or NULL */
 } gm_job_memory;
+
+/* An address within one of a job's buffers, and where it goes in the arguments. */
+typedef struct gm_job_pointer {
+    uint32_t parameter, at;
+    uint32_t memory; /* its index */
+    uint64_t offset;
+} gm_job_pointer;
 
 typedef struct gm_job_argument {
     const uint8_t *bytes;
@@ -137,6 +143,8 @@ typedef struct gm_job {
     size_t argument_count;
     const gm_job_memory *memory;
     size_t memory_count;
+    const gm_job_pointer *pointers;
+    size_t pointer_count;
     /* Several threads call it at once. */
     void (*fill)(const void *contents, uint64_t offset, uint8_t *out, size_t bytes);
 } gm_job;

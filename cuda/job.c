@@ -37,10 +37,11 @@ static void bind_arguments(gm_session *session, gm_loaded_job *loaded) {
         if (arguments[i] && job->arguments[i].bytes)
             memcpy(arguments[i], job->arguments[i].bytes, job->arguments[i].size);
     }
-    for (size_t i = 0; !session->failed && i < job->memory_count; i++)
-        if (!job->memory[i].symbol)
-            memcpy((char *)arguments[job->memory[i].parameter] + job->memory[i].offset,
-                   &loaded->memory[i].address, sizeof(CUdeviceptr));
+    for (size_t i = 0; !session->failed && i < job->pointer_count; i++) {
+        const gm_job_pointer *pointer = &job->pointers[i];
+        CUdeviceptr address = loaded->memory[pointer->memory].address + pointer->offset;
+        memcpy((char *)arguments[pointer->parameter] + pointer->at, &address, sizeof address);
+    }
 }
 
 void gm_load_job(gm_session *session, const gm_job *job, gm_loaded_job *loaded,

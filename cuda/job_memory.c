@@ -82,7 +82,7 @@ static void place(gm_session *session, CUmodule module, const gm_job_memory *wan
                   gm_loaded_memory *memory) {
     size_t bytes = wanted->bytes;
     if (!wanted->symbol) {
-        CU(session, cuMemAlloc, &memory->address, bytes);
+        CU(session, cuMemAlloc, &memory->address, bytes ? bytes : 1); /* the driver refuses 0 */
     } else {
         CUresult result =
             session->driver.cuModuleGetGlobal(&memory->address, &bytes, module, wanted->symbol);

@@ -51,7 +51,8 @@ static bool is_transposed_by_block(const gm_adviser *adviser, uint32_t region, b
     (void)is_cured;
     GM_EACH (const gm_global_site, site, adviser->survey.sites)
         if (site->inst && site->region == region &&
-            !(is_staged(site) && site->inst->variable == region &&
+            !(is_staged(site) &&
+              gm_memory_of(&adviser->graph->layout, site->inst->variable) == region &&
               site->x.bytes == adviser->survey.arrays[region].worst->x.bytes))
             return false;
     return !adviser->analysis->depends_on_data;
@@ -93,7 +94,8 @@ static gm_value pass_through_tile(gm_graph *graph, gm_block *block, const gm_ins
 
 static void stage(gm_graph *graph, gm_block *block, gm_inst *inst, const void *data) {
     const gm_array_choice *choice = data;
-    bool is_chosen = gm_is_access(inst) && choice->chosen[inst->variable];
+    bool is_chosen =
+        gm_is_access(inst) && choice->chosen[gm_memory_of(&graph->layout, inst->variable)];
     if (is_chosen && inst->op == GM_OP_STORE)
         inst->sources[1] = pass_through_tile(graph, block, inst, inst->sources[1]);
     if (!is_chosen || inst->op != GM_OP_LOAD) {

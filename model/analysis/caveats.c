@@ -51,7 +51,8 @@ static bool is_read_for_control(const gm_plan *plan, const gm_inst *inst) {
 }
 
 const char *gm_fill_words(const gm_fill *fill) {
-    static const char *const kinds[] = {"zero", "random", "below", "iota", "its initial value"};
+    static const char *const kinds[] = {"zero",   "random", "below", "iota", "its initial value",
+                                        "sorted", "all"};
     return fill->text ? fill->text : kinds[fill->kind];
 }
 
@@ -132,6 +133,12 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
                      (gm_omission){"the rest of a loop that is too long to follow",
                                    notes->abandoned_loop->place},
                      GM_AFFECTS_ALL);
+    if (notes->abandoned_loop && gm_site_taint(plan, notes->abandoned_loop) & GM_FROM_DATA)
+        assume(task, analysis,
+               gm_format(task,
+                         "The loop at line %u runs that long because of a buffer's contents. The "
+                         "fill sorted=N makes row offsets, and below=N short lengths.",
+                         notes->abandoned_loop->place.line));
     if (notes->abandoned_wait) {
         gm_leave_out(task, analysis, (gm_omission){"a wait", notes->abandoned_wait->place}, 0);
         assume(

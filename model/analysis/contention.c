@@ -154,9 +154,9 @@ static delay time_retries(const contest *pass, const gm_waiting *wait) {
     return (delay){.cycles = fmax(cycles - hidden, scattered), .doubt = doubt};
 }
 
-static bool writes_polled(const gm_inst *inst, const gm_inst *poll) {
+static bool writes_polled(const gm_graph *graph, const gm_inst *inst, const gm_inst *poll) {
     return gm_writes_memory(inst) && inst != poll && inst->space != GM_SPACE_SHARED &&
-           (poll->variable ? inst->variable == poll->variable : gm_is_coherent(inst));
+           (poll->variable ? gm_is_same_memory(graph, inst, poll) : gm_is_coherent(inst));
 }
 
 /* The next write of what is polled, after the poll or before it, that as many as half of the
@@ -167,7 +167,7 @@ static const gm_inst *find_write(const contest *pass, const gm_waiting *wait, bo
     double least = fmin(visits(pass, wait->entry), pass->analysis->blocks) / 2;
     for (size_t site = 0; site < plan->sites.count; site++) {
         const gm_inst *inst = plan->sites.items[site];
-        if (writes_polled(inst, poll) && (inst->number > poll->number) == is_after &&
+        if (writes_polled(plan->graph, inst, poll) && (inst->number > poll->number) == is_after &&
             pass->launch->sample->total.sites[site].requests >= least)
             return inst;
     }

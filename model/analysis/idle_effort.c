@@ -19,7 +19,8 @@ static bool stores_globally(const scales *job, const gm_inst *inst) {
 }
 
 static uint32_t region_of(const scales *job, const gm_inst *access) {
-    return access->variable <= job->graph->layout.region_count ? access->variable : 0;
+    const gm_layout *layout = &job->graph->layout;
+    return access->variable <= layout->region_count ? gm_memory_of(layout, access->variable) : 0;
 }
 
 static bool stores_same_output(const scales *job, const gm_inst *inst) {

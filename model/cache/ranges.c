@@ -4,8 +4,8 @@
 #include "model/cache/ladder.h"
 
 static double region_bytes(const gm_region *region) {
-    return region->bytes ? ceil((double)region->bytes / GM_SECTOR_BYTES) * GM_SECTOR_BYTES
-                         : INFINITY;
+    bool is_unknown = region->is_unsized || region->space != GM_SPACE_GLOBAL;
+    return is_unknown ? INFINITY : ceil((double)region->bytes / GM_SECTOR_BYTES) * GM_SECTOR_BYTES;
 }
 
 /* A stream that chooses between buffers may reach any of them. */
@@ -15,8 +15,8 @@ static double buffer_bytes(const gm_survey *survey, const gm_stream *stream) {
         return region_bytes(&layout->regions[stream->region]);
     double bytes = 0;
     for (uint32_t i = 1; i <= layout->region_count; i++)
-        bytes +=
-            layout->regions[i].space == GM_SPACE_GLOBAL ? region_bytes(&layout->regions[i]) : 0;
+        if (layout->regions[i].space == GM_SPACE_GLOBAL && !layout->regions[i].alias_of)
+            bytes += region_bytes(&layout->regions[i]);
     return bytes;
 }
 

@@ -29,7 +29,7 @@ static void locate(gm_executor *executor, gm_warp_access *access, uint32_t known
                 executor->notes.mixed_spaces = access->inst;
             }
     }
-    access->region = known_region;
+    access->region = gm_memory_of(&executor->graph->layout, known_region);
     if (!known_region && access->space == GM_SPACE_GLOBAL && gm_space_of(first) == GM_SPACE_GLOBAL)
         access->region = gm_region_of(&executor->graph->layout, first);
 }
@@ -51,8 +51,7 @@ static void check(gm_executor *executor, gm_warp *warp, const gm_warp_access *ac
         whole = (gm_region){NULL, access->space, start, layout->end[access->space] - start};
         bounds = &whole;
     }
-    uint64_t bytes =
-        bounds->space == GM_SPACE_GLOBAL && !bounds->bytes ? UINT64_MAX / 2 : bounds->bytes;
+    uint64_t bytes = bounds->is_unsized ? UINT64_MAX / 2 : bounds->bytes;
     uint64_t origin = line * GM_LINE_BYTES - bounds->start;
     bool writes = gm_writes_memory(access->inst) &&
                   (access->inst->op != GM_OP_COPY_ASYNC || access->space == GM_SPACE_SHARED);

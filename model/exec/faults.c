@@ -4,8 +4,9 @@
 
 #include <inttypes.h>
 
-static const char *const data_hint = "it depends on a buffer's contents: give that buffer a fill, "
-                                     "such as below=N, iota or file=PATH";
+static const char *const data_hint =
+    "it depends on a buffer's contents: give that buffer a fill, "
+    "such as below=N, iota, file=PATH, or sorted=N for row offsets";
 
 static bool is_guess(const gm_executor *executor, const gm_inst *inst) {
     return executor->is_stale || executor->notes.abandoned_wait || executor->has_published ||
@@ -112,9 +113,9 @@ static _Noreturn void report_range(gm_executor *executor, const gm_inst *inst,
                  wants_smem ? "check the index, or give the launch more dynamic shared memory"
                             : range_hint(executor, inst),
                  "%s out of range: at byte %" PRId64 " of %s%s", who, offset, name,
-                 bounds->bytes || bounds->space != GM_SPACE_GLOBAL
-                     ? gm_format(executor->task, ", which has %" PRIu64 " bytes", bounds->bytes)
-                     : "");
+                 bounds->is_unsized
+                     ? ""
+                     : gm_format(executor->task, ", which has %" PRIu64 " bytes", bounds->bytes));
 }
 
 void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
@@ -128,9 +129,9 @@ void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst
             gm_region_of(layout, addresses[lane]))
             bounds = &layout->regions[gm_region_of(layout, addresses[lane])]; /* lanes may differ */
         uint64_t offset = addresses[lane] - bounds->start;
-        bool is_unstated = bounds->space == GM_SPACE_GLOBAL && !bounds->bytes;
-        bool is_inside = offset <= INT64_MAX &&
-                         (is_unstated || offset + (may_read_less ? 1 : bytes) <= bounds->bytes);
+        bool is_inside =
+            offset <= INT64_MAX &&
+            (bounds->is_unsized || offset + (may_read_less ? 1 : bytes) <= bounds->bytes);
         if (is_inside && addresses[lane] % bytes == 0)
             continue;
         const char *who = gm_format(executor->task, "%s %s", thread_name(executor, warp, lane),
@@ -156,11 +157,20 @@ static gm_place loop_place(const gm_executor *executor, const gm_warp *warp, con
     return GM_NOWHERE;
 }
 
+static bool ends_by_data(const gm_executor *executor, const gm_loop *loop) {
+    GM_EACH_LOOP_BLOCK (block, executor->graph, loop)
+        if (gm_may_leave(loop, block) &&
+            gm_site_taint(executor->plan, gm_branch_of(block)) & GM_FROM_DATA)
+            return true;
+    return false;
+}
+
 void gm_report_long_loop(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,
                          bool is_endless) {
     gm_fail_hint(
         executor->task, loop_place(executor, warp, loop),
-        is_endless
+        loop && ends_by_data(executor, loop) ? data_hint
+        : is_endless
             ? "check the loop's condition and step, and the fills of the buffers that it reads"
             : "analyse fewer iterations of it, and scale the time",
         "this loop %s: %s is still in it after %d million steps",

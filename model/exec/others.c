@@ -83,7 +83,7 @@ static const gm_inst *watcher_of(const gm_loop_plan *loop) {
 static bool is_polled(const gm_plan *plan, const gm_inst *write) {
     for (size_t i = 0; i < plan->graph->loops.count; i++) {
         const gm_inst *watcher = watcher_of(&plan->loops[i]);
-        if (watcher && write->variable && watcher->variable == write->variable)
+        if (watcher && write->variable && gm_is_same_memory(plan->graph, watcher, write))
             return true;
     }
     return false;

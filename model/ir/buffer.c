@@ -29,13 +29,16 @@ static gm_type scalar_type(const gm_fill *fill) {
     return half ? half : fill->type ? fill->type : GM_U8;
 }
 
-static inline uint64_t element(const gm_fill *fill, gm_type type, uint64_t index) {
-    uint64_t value = fill->kind == GM_FILL_IOTA ? index : hash(fill->seed, index);
-    if (fill->kind == GM_FILL_BELOW)
-        value = gm_multiply_high(value, fill->below);
-    if (gm_types[type].is_float)
-        return float_at_most(value, fill->kind == GM_FILL_RANDOM ? -64 : 0, type);
-    return value & gm_type_mask(type);
+/* Stratified sampling: [0, 1) is cut into even strata, and each inner element falls at random in
+ * its own. So none is below the one before, and a step is between nothing and twice the mean. */
+static uint64_t sorted_value(const gm_fill *fill, gm_type type, uint64_t index) {
+    uint64_t count = fill->size / gm_type_bytes(type);
+    if (!index || index + 1 >= count)
+        return index ? fill->below - 1 : 0;
+    uint64_t stratum = UINT64_MAX / (count - 1);
+    uint64_t share =
+        index * stratum - stratum / 2 + gm_multiply_high(hash(fill->seed, index), stratum);
+    return gm_multiply_high(share, fill->below);
 }
 
 static uint64_t read_given(const gm_fill *fill, uint64_t offset, uint32_t bytes) {
@@ -43,6 +46,19 @@ static uint64_t read_given(const gm_fill *fill, uint64_t offset, uint32_t bytes)
     for (uint32_t i = 0; i < bytes && offset < fill->size; i++, offset++)
         value |= (uint64_t)fill->bytes[offset] << i * 8;
     return value;
+}
+
+static inline uint64_t element(const gm_fill *fill, gm_type type, uint64_t index) {
+    if (fill->kind == GM_FILL_ALL)
+        return read_given(fill, 0, gm_type_bytes(type));
+    uint64_t value = fill->kind == GM_FILL_IOTA     ? index
+                     : fill->kind == GM_FILL_SORTED ? sorted_value(fill, type, index)
+                                                    : hash(fill->seed, index);
+    if (fill->kind == GM_FILL_BELOW)
+        value = gm_multiply_high(value, fill->below);
+    if (gm_types[type].is_float)
+        return float_at_most(value, fill->kind == GM_FILL_RANDOM ? -64 : 0, type);
+    return value & gm_type_mask(type);
 }
 
 uint64_t gm_fill_read(const gm_fill *fill, uint64_t offset, uint32_t bytes) {

@@ -12,7 +12,9 @@ typedef enum gm_fill_kind {
     GM_FILL_RANDOM, /* floats uniform in [0, 1), integers over their range */
     GM_FILL_BELOW,  /* whole numbers uniform in [0, below) */
     GM_FILL_IOTA,
-    GM_FILL_BYTES /* `bytes`, then zeros */
+    GM_FILL_BYTES,  /* `bytes`, then zeros */
+    GM_FILL_SORTED, /* whole numbers that never fall, from 0 to below - 1, over `size` bytes */
+    GM_FILL_ALL     /* the one scalar in `bytes`, throughout */
 } gm_fill_kind;
 
 typedef struct gm_fill {

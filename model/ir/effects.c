@@ -90,6 +90,10 @@ bool gm_is_private(const gm_graph *graph, const gm_inst *access) {
             graph->layout.regions[access->variable].is_restrict);
 }
 
+bool gm_is_same_memory(const gm_graph *graph, const gm_inst *a, const gm_inst *b) {
+    return gm_memory_of(&graph->layout, a->variable) == gm_memory_of(&graph->layout, b->variable);
+}
+
 static bool regions_may_alias(const gm_region *a, const gm_region *b) {
     if (a->space == GM_SPACE_GLOBAL)
         return !a->is_restrict && !b->is_restrict;

@@ -62,6 +62,8 @@ bool gm_orders_memory(const gm_inst *inst);
 bool gm_reads_fixed_memory(const gm_inst *access);
 /* An access that nvcc moves across barriers: to local memory, or through a __restrict__ pointer. */
 bool gm_is_private(const gm_graph *graph, const gm_inst *access);
+/* Whether both are known to access one variable or buffer, or neither is known at all. */
+bool gm_is_same_memory(const gm_graph *graph, const gm_inst *a, const gm_inst *b);
 /* Whether a compiler, which does not see the launch, must assume that two accesses overlap. */
 bool gm_may_alias(const gm_graph *graph, const gm_inst *a, const gm_inst *b);
 /* Whether `inst` can change what `load` reads. */

@@ -5,14 +5,21 @@
 #include "model/gpu/gpu.h"
 #include "model/ir/program.h"
 
-/* Global memory that a parameter points to. It starts on a 256-byte boundary. */
+/* An allocation of global memory. It starts on a 256-byte boundary. */
 typedef struct gm_buffer {
     const char *name;
-    uint64_t bytes; /* 0 for a buffer of unstated size */
+    uint64_t bytes;
     gm_fill fill;
-    uint32_t parameter; /* which one holds its address, from 0 */
-    uint32_t offset;    /* and where in that parameter's bytes */
+    bool is_unsized; /* its size is not stated: `bytes` is 0, and no access is past its end */
+    bool is_named;   /* by the user; else it has the name of the one pointer to it */
 } gm_buffer;
+
+/* An argument, or a field of one, that points into a buffer or to its end. */
+typedef struct gm_pointer {
+    uint32_t parameter, at; /* which one holds it, from 0, and where in that one's bytes */
+    uint32_t buffer;        /* from 0 */
+    uint64_t offset;        /* in bytes */
+} gm_pointer;
 
 /* Replaces the contents of a global or constant variable. */
 typedef struct gm_symbol_fill {
@@ -30,8 +37,9 @@ typedef struct gm_launch {
     uint32_t stack_bytes;                         /* from ptxas */
     bool has_stack_figure;
     bool has_spill_figures;          /* or else the spills are estimated */
-    const uint8_t *const *arguments; /* each parameter's bytes, with zeros for buffers' addresses */
+    const uint8_t *const *arguments; /* each parameter's bytes, with zeros for the pointers */
     GM_LIST(gm_buffer) buffers;
+    GM_LIST(gm_pointer) pointers;
     GM_LIST(gm_symbol_fill) symbols;
 } gm_launch;
 

@@ -24,7 +24,8 @@ uint32_t gm_region_of(const gm_layout *layout, uint64_t address) {
     gm_space space = gm_space_of(address);
     if (space == GM_SPACE_GLOBAL) {
         uint64_t nearest = ((address >> (GM_GLOBAL_WINDOW_BITS - 1)) + 1) / 2;
-        bool exists = nearest <= layout->region_count && layout->regions[nearest].space == space;
+        bool exists = nearest <= layout->region_count && layout->regions[nearest].space == space &&
+                      !layout->regions[nearest].alias_of;
         return exists ? (uint32_t)nearest : 0;
     }
     for (uint32_t i = 1; i <= layout->region_count; i++)
@@ -61,6 +62,7 @@ static void place_variables(gm_task *task, gm_layout *layout, const gm_program *
                               .bytes = variable->bytes,
                               .fill = variable->fill,
                               .is_restrict = variable->is_restrict,
+                              .is_unsized = variable->space == GM_SPACE_GLOBAL && !variable->bytes,
                               .variable = variable};
         if (variable->space != GM_SPACE_GLOBAL && !variable->is_dynamic)
             place_in_window(task, layout, region, GM_MAX(variable->align, 1));
@@ -84,47 +86,67 @@ static void place_dynamic_smem(gm_layout *layout, uint32_t bytes) {
         *end = start + bytes;
 }
 
-static void pass_parameter(gm_layout *layout, const gm_region *parameter, uint32_t position,
-                           const gm_launch *launch) {
-    uint8_t *bytes = layout->parameters + (parameter->start - gm_window_start(GM_SPACE_PARAM));
-    if (launch->arguments && launch->arguments[position])
-        memcpy(bytes, launch->arguments[position], parameter->bytes);
-    gm_region *region = layout->regions + layout->region_count + 1 - launch->buffers.count;
+static void place_buffers(gm_layout *layout, const gm_launch *launch) {
     GM_EACH (const gm_buffer, buffer, launch->buffers) {
-        if (buffer->parameter == position &&
-            buffer->offset + sizeof(uint64_t) <= parameter->bytes) {
-            region->is_restrict = parameter->is_restrict;
-            for (size_t i = 0; i < sizeof(uint64_t); i++)
-                bytes[buffer->offset + i] = (uint8_t)(region->start >> 8 * i);
-        }
-        region++;
+        uint64_t number = ++layout->region_count;
+        layout->regions[number] = (gm_region){.name = buffer->name,
+                                              .space = GM_SPACE_GLOBAL,
+                                              .start = number << GM_GLOBAL_WINDOW_BITS,
+                                              .bytes = buffer->bytes,
+                                              .fill = buffer->fill,
+                                              .is_unsized = buffer->is_unsized};
+    }
+}
+
+static uint8_t *bytes_of(const gm_layout *layout, const gm_region *parameter) {
+    return layout->parameters + (parameter->start - gm_window_start(GM_SPACE_PARAM));
+}
+
+static uint32_t add_alias(gm_layout *layout, uint32_t buffer) {
+    gm_region *alias = &layout->regions[++layout->region_count];
+    *alias = layout->regions[buffer];
+    alias->alias_of = buffer;
+    return layout->region_count;
+}
+
+static void pass_arguments(gm_task *task, gm_layout *layout, const gm_launch *launch,
+                           uint32_t variable_count) {
+    const gm_region **parameters = GM_NEW(task, const gm_region *, variable_count);
+    for (uint32_t i = 1, position = 0; i <= variable_count; i++) {
+        const gm_region *parameter = &layout->regions[i];
+        if (parameter->space != GM_SPACE_PARAM)
+            continue;
+        if (launch->arguments && launch->arguments[position])
+            memcpy(bytes_of(layout, parameter), launch->arguments[position], parameter->bytes);
+        parameters[position++] = parameter;
+    }
+    bool *has_pointer = GM_NEW(task, bool, launch->buffers.count);
+    GM_EACH (const gm_pointer, pointer, launch->pointers) {
+        const gm_region *parameter = parameters[pointer->parameter];
+        uint32_t buffer = variable_count + 1 + pointer->buffer;
+        uint32_t region = has_pointer[pointer->buffer] ? add_alias(layout, buffer) : buffer;
+        has_pointer[pointer->buffer] = true;
+        layout->regions[region].is_restrict = parameter->is_restrict;
+        *gm_map_at(task, &layout->pointers, parameter->start + pointer->at) = region;
+        uint64_t address = layout->regions[region].start + pointer->offset;
+        for (size_t i = 0; i < sizeof address; i++)
+            bytes_of(layout, parameter)[pointer->at + i] = (uint8_t)(address >> 8 * i);
     }
 }
 
 gm_layout gm_lay_out(gm_task *task, const gm_program *program, const gm_launch *launch) {
-    gm_layout layout = {.region_count = program->variables.count + launch->buffers.count};
-    layout.regions = GM_NEW(task, gm_region, layout.region_count + 1);
+    gm_layout layout = {.region_count = program->variables.count};
+    layout.regions = GM_NEW(
+        task, gm_region, layout.region_count + launch->buffers.count + launch->pointers.count + 1);
     for (size_t i = 0; i < GM_COUNT(windows); i++)
         layout.end[windows[i]] = gm_window_start(windows[i]);
     place_variables(task, &layout, program);
     place_dynamic_smem(&layout, launch->dynamic_smem);
-
-    uint64_t next = program->variables.count + 1;
-    GM_EACH (const gm_buffer, buffer, launch->buffers) {
-        layout.regions[next] = (gm_region){.name = buffer->name,
-                                           .space = GM_SPACE_GLOBAL,
-                                           .start = next << GM_GLOBAL_WINDOW_BITS,
-                                           .bytes = buffer->bytes,
-                                           .fill = buffer->fill};
-        next++;
-    }
+    place_buffers(&layout, launch);
     GM_EACH (const gm_symbol_fill, symbol, launch->symbols)
         layout.regions[symbol->variable].fill = symbol->fill;
-
     layout.parameters =
         GM_NEW(task, uint8_t, layout.end[GM_SPACE_PARAM] - gm_window_start(GM_SPACE_PARAM));
-    for (uint32_t i = 1, position = 0; i <= layout.region_count; i++)
-        if (layout.regions[i].space == GM_SPACE_PARAM)
-            pass_parameter(&layout, &layout.regions[i], position++, launch);
+    pass_arguments(task, &layout, launch, program->variables.count);
     return layout;
 }

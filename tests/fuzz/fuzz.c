@@ -104,10 +104,14 @@ static void give_arguments(gm_task *task, const gm_program *program, gm_launch *
             continue;
         uint8_t *bytes = GM_NEW(task, uint8_t, variable->bytes + 1);
         gm_fill fill = {GM_FILL_BELOW, GM_U32, count + 1, 64, .text = "below=64"};
-        if (variable->is_pointer && variable->bytes == sizeof(uint64_t))
-            GM_PUSH(task, launch->buffers, (gm_buffer){variable->name, 0, fill, count});
-        else
+        if (variable->is_pointer && variable->bytes == sizeof(uint64_t)) {
+            GM_PUSH(task, launch->pointers,
+                    (gm_pointer){.parameter = count, .buffer = (uint32_t)launch->buffers.count});
+            GM_PUSH(task, launch->buffers,
+                    (gm_buffer){.name = variable->name, .fill = fill, .is_unsized = true});
+        } else {
             bytes[0] = 40;
+        }
         arguments[count++] = bytes;
     }
     launch->arguments = arguments;

@@ -7,20 +7,19 @@ static uint32_t either(uint32_t a, uint32_t b) {
     return !a || a == b ? b : !b ? a : GM_ANY_REGION;
 }
 
-static uint32_t loaded_region(const gm_graph *graph, const gm_inst *load, uint32_t element) {
+static uint32_t loaded_region(gm_graph *graph, const gm_inst *load, uint32_t element) {
     if (gm_result_bits(load) < 64 || gm_types[load->type].is_float)
         return 0;
     const gm_inst *address = gm_made_by(graph, load->sources[0], GM_OP_ADDRESS);
-    const gm_layout *layout = &graph->layout;
+    gm_layout *layout = &graph->layout;
     if (!address || layout->regions[address->variable].space != GM_SPACE_PARAM)
         return GM_ANY_REGION;
     uint64_t at = layout->regions[address->variable].start + (uint64_t)load->offset + 8 * element;
-    uint64_t pointer = gm_read_parameter(layout, at, 8);
-    uint32_t region = gm_space_of(pointer) == GM_SPACE_GLOBAL ? gm_region_of(layout, pointer) : 0;
-    return region && layout->regions[region].start == pointer ? region : 0;
+    const uint64_t *region = gm_map_find(&layout->pointers, at);
+    return region ? (uint32_t)*region : 0;
 }
 
-static uint32_t result_region(const gm_graph *graph, const gm_inst *inst, uint32_t element) {
+static uint32_t result_region(gm_graph *graph, const gm_inst *inst, uint32_t element) {
     if (inst->op == GM_OP_ADDRESS)
         return inst->variable;
     if (inst->op == GM_OP_LOAD)

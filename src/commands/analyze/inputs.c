@@ -35,21 +35,33 @@ static const char *value_of(gm_task *task, gm_type type, const uint8_t *bytes, s
 }
 
 /* Data is known by its bytes, as a file may move or be written anew. */
-static void put_memory(gm_node list, const char *kind, const char *name, uint64_t bytes,
+static void put_memory(gm_node list, const char *kind, const char *name, double bytes,
                        const gm_fill *fill, gm_type type) {
     gm_node node =
         put_input(list, kind, name,
                   fill->kind == GM_FILL_BYTES ? value_of(list.task, type, fill->bytes, fill->size)
                                               : gm_fill_words(fill));
-    gm_put_count(node, "elements",
-                 bytes && type ? floor((double)bytes / gm_type_bytes(type)) : NAN);
+    gm_put_count(node, "elements", type ? floor(bytes / gm_type_bytes(type)) : NAN);
 }
 
-static bool is_buffer(const gm_launch *launch, uint32_t position, const gm_variable *parameter) {
-    GM_EACH (const gm_buffer, buffer, launch->buffers)
-        if (buffer->parameter == position && parameter->bytes == sizeof(uint64_t))
-            return true;
-    return false;
+/* Its bytes, and where it points in named buffers. Empty for a pointer to a buffer of its own. */
+static const char *argument_text(gm_task *task, const gm_launch *launch, uint32_t position,
+                                 const gm_variable *parameter) {
+    gm_text text = {task};
+    bool has_numbers = true;
+    GM_EACH (const gm_pointer, pointer, launch->pointers) {
+        const gm_buffer *buffer = &launch->buffers.items[pointer->buffer];
+        if (pointer->parameter != position)
+            continue;
+        has_numbers = parameter->bytes != sizeof(uint64_t);
+        if (buffer->is_named)
+            gm_print(&text, "byte %llu of %s%s", (unsigned long long)pointer->offset, buffer->name,
+                     has_numbers ? ", " : "");
+    }
+    if (has_numbers)
+        gm_print(&text, "%s",
+                 value_of(task, parameter->type, launch->arguments[position], parameter->bytes));
+    return gm_text_string(&text);
 }
 
 void gm_put_inputs(gm_node root, const gm_bound_kernel *bound) {
@@ -59,12 +71,11 @@ void gm_put_inputs(gm_node root, const gm_bound_kernel *bound) {
     GM_EACH (const gm_variable, variable, bound->program->variables) {
         number++;
         if (variable->space == GM_SPACE_PARAM) {
-            if (launch->arguments && launch->arguments[position] &&
-                !is_buffer(launch, position, variable))
-                gm_put_count(put_input(list, "scalar", NULL,
-                                       value_of(root.task, variable->type,
-                                                launch->arguments[position], variable->bytes)),
-                             "argument", position + 1);
+            const char *value = launch->arguments && launch->arguments[position]
+                                    ? argument_text(root.task, launch, position, variable)
+                                    : "";
+            if (*value)
+                gm_put_count(put_input(list, "scalar", NULL, value), "argument", position + 1);
             position++;
         } else if (variable->space == GM_SPACE_GLOBAL || variable->space == GM_SPACE_CONSTANT) {
             const gm_fill *fill = &variable->fill;
@@ -73,11 +84,13 @@ void gm_put_inputs(gm_node root, const gm_bound_kernel *bound) {
                     fill = &symbol->fill;
             if (fill != &variable->fill || fill->kind != GM_FILL_BYTES || fill->is_given)
                 put_memory(list, bound->reader == GM_READER_SKETCH ? "buffer" : "symbol",
-                           variable->name, variable->bytes, fill, variable->type);
+                           variable->name, variable->bytes ? (double)variable->bytes : NAN, fill,
+                           variable->type);
         }
     }
     GM_EACH (const gm_buffer, buffer, launch->buffers)
-        put_memory(list, "buffer", buffer->name, buffer->bytes, &buffer->fill, buffer->fill.type);
+        put_memory(list, "buffer", buffer->name, buffer->is_unsized ? NAN : (double)buffer->bytes,
+                   &buffer->fill, buffer->fill.type);
 }
 
 void gm_put_compiler_flags(gm_node root, const gm_kernel *kernel) {

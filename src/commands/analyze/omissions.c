@@ -18,11 +18,11 @@ static const char *buffer_flag(gm_task *task, const gm_buffer *buffer, const cha
     if (strchr(buffer->name, '.'))
         return gm_format(task, "TYPE:COUNT:%s for '%s' in its --arg", fill, buffer->name);
     const char *count =
-        buffer->bytes
+        !buffer->is_unsized
             ? gm_format(task, "%llu",
                         (unsigned long long)(buffer->bytes / gm_type_bytes(buffer->fill.type)))
             : "COUNT";
-    return gm_format(task, "--arg %s=%s:%s:%s", buffer->name,
+    return gm_format(task, "%s %s=%s:%s:%s", buffer->is_named ? "--buffer" : "--arg", buffer->name,
                      gm_buffer_type_name(task, buffer->fill.type), count, fill);
 }
 

@@ -11,6 +11,7 @@ typedef struct draft {
     const gm_bound_kernel *bound;
     GM_LIST(gm_job_argument) arguments;
     GM_LIST(gm_job_memory) memory;
+    GM_LIST(gm_job_pointer) pointers;
 } draft;
 
 static void fill(const void *contents, uint64_t offset, uint8_t *out, size_t bytes) {
@@ -24,25 +25,28 @@ static void add_parameters(draft *job) {
             GM_PUSH(job->task, job->arguments,
                     (gm_job_argument){launch->arguments[job->arguments.count], variable->bytes});
     GM_EACH (const gm_buffer, buffer, launch->buffers) {
-        if (!buffer->bytes)
+        if (buffer->is_unsized)
             gm_fail_hint(job->task, GM_NOWHERE, "give it as TYPE:COUNT, such as f32:1048576",
                          "the buffer '%s' needs a size to run on a GPU", buffer->name);
         GM_PUSH(job->task, job->memory,
-                (gm_job_memory){.bytes = buffer->bytes,
-                                .parameter = buffer->parameter,
-                                .offset = buffer->offset,
-                                .contents = &buffer->fill});
+                (gm_job_memory){.bytes = buffer->bytes, .contents = &buffer->fill});
     }
+    GM_EACH (const gm_pointer, pointer, launch->pointers)
+        GM_PUSH(job->task, job->pointers,
+                (gm_job_pointer){.parameter = pointer->parameter,
+                                 .at = pointer->at,
+                                 .memory = pointer->buffer,
+                                 .offset = pointer->offset});
 }
 
 static void add_sketch_arrays(draft *job) {
     GM_EACH (const uint32_t, number, job->bound->pointer_variables) {
         const gm_variable *array = &job->bound->program->variables.items[*number - 1];
+        GM_PUSH(job->task, job->pointers,
+                (gm_job_pointer){.parameter = (uint32_t)job->arguments.count,
+                                 .memory = (uint32_t)job->memory.count});
         GM_PUSH(job->task, job->memory,
-                (gm_job_memory){.bytes = array->bytes,
-                                .parameter = (uint32_t)job->arguments.count,
-                                .offset = 0,
-                                .contents = &array->fill});
+                (gm_job_memory){.bytes = array->bytes, .contents = &array->fill});
         GM_PUSH(job->task, job->arguments, (gm_job_argument){NULL, sizeof(uint64_t)});
     }
 }
@@ -83,6 +87,8 @@ gm_job gm_job_of(gm_task *task, const gm_bound_kernel *bound, gm_job_memory **me
                   .argument_count = parts.arguments.count,
                   .memory = parts.memory.items,
                   .memory_count = parts.memory.count,
+                  .pointers = parts.pointers.items,
+                  .pointer_count = parts.pointers.count,
                   .fill = fill};
     memcpy(job.grid, bound->launch.grid, sizeof job.grid);
     memcpy(job.block, bound->launch.block, sizeof job.block);

@@ -107,6 +107,11 @@ const char *gm_name_of_launch(gm_task *task, const gm_kernel *kernel, const gm_b
         digest = mix(mix(digest, figures, sizeof figures), fill ? fill->bytes : NULL,
                      fill ? fill->size : 0);
     }
+    GM_EACH (const gm_pointer, pointer, bound->launch.pointers) {
+        uint64_t figures[] = {pointer->parameter, pointer->at, pointer->buffer, pointer->offset};
+        if (bound->launch.buffers.items[pointer->buffer].is_named)
+            digest = mix(digest, figures, sizeof figures);
+    }
     return gm_format(task, "%s %u,%u,%ux%u,%u,%u %016llx", bound->name, job->grid[0], job->grid[1],
                      job->grid[2], job->block[0], job->block[1], job->block[2],
                      (unsigned long long)digest);

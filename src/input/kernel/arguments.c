@@ -1,6 +1,5 @@
 #include "src/input/kernel/arguments.h"
 
-#include "src/input/kernel/fill.h"
 #include "src/input/kernel/prompt.h"
 #include "src/input/kernel/value.h"
 #include "src/input/kernel/words.h"
@@ -41,6 +40,21 @@ static gm_assignments from_flags(gm_task *task, const char *flag, const char *co
     for (; texts && *texts; texts++)
         GM_PUSH(task, given, gm_split_assignment(task, gm_argument(task, flag, *texts)));
     return given;
+}
+
+static bool has_name(gm_assignments given, const char *name) {
+    GM_EACH (const gm_assignment, item, given)
+        if (item->name.text && strcmp(item->name.text, name) == 0)
+            return true;
+    return false;
+}
+
+bool gm_is_given(const gm_kernel_context *context, const char *key, const char *name) {
+    const gm_launch_options *options = &context->options;
+    gm_assignments flags = strcmp(key, "buffers") == 0
+                               ? from_flags(context->task, "--buffer", options->buffers)
+                               : from_flags(context->task, "--symbol", options->symbols);
+    return has_name(flags, name) || has_name(from_file(context, key), name);
 }
 
 static size_t parameter_named(const gm_kernel_context *context, gm_parameters parameters,
@@ -87,8 +101,7 @@ static gm_snippet *match(const gm_kernel_context *context, gm_parameters paramet
     return values;
 }
 
-/* Named flags replace single arguments of a kernel file, and unnamed ones its whole list. */
-static gm_snippet *given_values(const gm_kernel_context *context, gm_parameters parameters) {
+gm_snippet *gm_given_values(const gm_kernel_context *context, gm_parameters parameters) {
     gm_assignments flags = from_flags(context->task, "--arg", context->options.args);
     gm_snippet *values = match(context, parameters, flags);
     GM_EACH (const gm_assignment, flag, flags)
@@ -154,15 +167,20 @@ static void place_shared_arrays(const gm_kernel_context *context, gm_parameters 
 }
 
 void gm_resolve_arguments(const gm_kernel_context *context, gm_parameters parameters) {
-    gm_snippet *values = given_values(context, parameters);
+    gm_snippet *values = gm_given_values(context, parameters);
     gm_parameters own = parameters;
     own.count -= GM_MIN(scratch_count(context), own.count);
     gm_ask_for_missing(context, own, values);
     add_triton_scratch(context, own.count, parameters.count, values);
+    gm_named_buffers named =
+        gm_name_buffers(context, from_flags(context->task, "--buffer", context->options.buffers),
+                        from_file(context, "buffers"));
     const uint8_t **arguments = GM_NEW(context->task, const uint8_t *, parameters.count);
     for (size_t i = 0; i < parameters.count; i++)
         if (!parameters.items[i].shared_array)
-            arguments[i] = gm_read_value(context, values[i], &parameters.items[i], (uint32_t)i);
+            arguments[i] =
+                gm_read_value(context, named, values[i], &parameters.items[i], (uint32_t)i);
+    gm_check_unused_buffers(context, named);
     place_shared_arrays(context, parameters, values, arguments);
     context->bound->launch.arguments = arguments;
 }
@@ -193,7 +211,7 @@ static gm_fill value_as_fill(const gm_kernel_context *context, gm_snippet text,
                            .type = variable->type == GM_U8 ? GM_VOID : variable->type};
     const gm_launch *launch = &context->bound->launch;
     size_t buffers = launch->buffers.count;
-    const uint8_t *bytes = gm_read_value(context, text, &target, 0);
+    const uint8_t *bytes = gm_read_value(context, (gm_named_buffers){0}, text, &target, 0);
     if (launch->buffers.count != buffers)
         gm_fail_hint(context->task, text.start, "pass the buffer as an argument",
                      "a variable cannot point to a buffer");
@@ -206,7 +224,7 @@ static gm_fill buffer_as_fill(const gm_kernel_context *context, gm_snippet text,
                               const gm_variable *variable, uint64_t seed) {
     gm_buffer buffer =
         gm_read_buffer(context, text, variable->type ? variable->type : GM_F32, seed);
-    if (!buffer.bytes || buffer.bytes == variable->bytes)
+    if (buffer.is_unsized || buffer.bytes == variable->bytes)
         return buffer.fill;
     if (buffer.bytes > variable->bytes || buffer.bytes > LARGEST_PARTIAL_SYMBOL)
         gm_fail(context->task, text.start, "'%s' has %llu bytes, but %.80s has %llu",

@@ -9,7 +9,7 @@ enum { MOST_ENTRIES = 1024 };
 
 #define COMMON_KEYS "format", "kernel", "params", "grid", "block", "registers", "dynamic_smem"
 #define SKETCH_KEYS "arrays", "body"
-#define SOURCE_KEYS "args", "symbols", "defines", "includes", "flags"
+#define SOURCE_KEYS "args", "buffers", "symbols", "defines", "includes", "flags"
 
 gm_yaml gm_yaml_as_list(gm_task *task, const gm_yaml *node, const char *what) {
     if (!node || (node->kind == GM_YAML_NULL && !gm_same_letters(node->text, "null")))

@@ -1,12 +1,14 @@
 #include "src/input/kernel/fill.h"
 
 #include "src/input/kernel/memo.h"
+#include "src/input/kernel/number.h"
 #include "src/input/kernel/words.h"
 #include "src/input/quantity/units.h"
 
 #include <string.h>
 
 #define LARGEST_DATA_FILE ((size_t)1 << 30)
+enum { MOST_LISTED = 16384, LONGEST_SHOWN = 60 };
 
 const char *gm_buffer_type_name(gm_task *task, gm_type type) {
     const char *name = gm_types[type].name;
@@ -61,23 +63,76 @@ static void fill_from_file(const gm_kernel_context *context, gm_snippet path, ui
     fill->text = gm_format(task, "file=%s", path.text);
 }
 
-static void fill_below(const gm_kernel_context *context, gm_snippet bound, gm_fill *fill) {
-    gm_task *task = context->task;
-    const gm_type_info *type = &gm_types[fill->type];
-    int value_bits = type->is_float ? 64 : type->bits - type->is_signed;
-    int64_t most = value_bits >= 63 ? INT64_MAX : INT64_C(1) << value_bits;
-    const char *what = gm_format(task, "'below' for %s", gm_buffer_type_name(task, fill->type));
-    fill->kind = GM_FILL_BELOW;
-    fill->below = (uint64_t)gm_read_whole(task, bound, GM_QUANTITY_NUMBER, context->bound->params,
-                                          1, most, what);
-    fill->text = gm_format(task, "below=%llu", (unsigned long long)fill->below);
+/* The largest whole number that a fill may give. */
+static int64_t largest_whole(gm_type type) {
+    int bits = gm_types[type].is_float ? 64 : gm_types[type].bits - gm_types[type].is_signed;
+    return bits >= 63 ? INT64_MAX - 1 : (INT64_C(1) << bits) - 1;
 }
 
-static const char *const fill_names[] = {[GM_FILL_ZERO] = "zero",
-                                         [GM_FILL_RANDOM] = "random",
-                                         [GM_FILL_BELOW] = "below=N",
-                                         [GM_FILL_IOTA] = "iota",
-                                         [GM_FILL_BYTES] = "file=PATH"};
+static uint64_t read_bound(const gm_kernel_context *context, gm_assignment setting, int64_t least,
+                           gm_fill *fill) {
+    gm_task *task = context->task;
+    const char *name = fill->kind == GM_FILL_BELOW ? "below" : "sorted";
+    const char *what = gm_format(task, "'%s' for %s", name, gm_buffer_type_name(task, fill->type));
+    int64_t bound = gm_read_whole(task, setting.value, GM_QUANTITY_NUMBER, context->bound->params,
+                                  least, least + largest_whole(fill->type), what);
+    fill->text = gm_format(task, "%s=%lld", name, (long long)bound);
+    return (uint64_t)bound;
+}
+
+static void fill_below(const gm_kernel_context *context, gm_assignment setting, gm_fill *fill) {
+    fill->kind = GM_FILL_BELOW;
+    fill->below = read_bound(context, setting, 1, fill);
+}
+
+static void fill_sorted(const gm_kernel_context *context, gm_assignment setting, uint64_t bytes,
+                        gm_fill *fill) {
+    fill->kind = GM_FILL_SORTED;
+    fill->below = read_bound(context, setting, 0, fill) + 1;
+    fill->size = bytes;
+    if (fill->below > 1 && bytes == gm_type_bytes(fill->type))
+        gm_fail_hint(context->task, setting.name.start, "n rows have n + 1 offsets",
+                     "one element cannot go from 0 to %llu", (unsigned long long)fill->below - 1);
+}
+
+static void read_values(const gm_kernel_context *context, gm_snippets values, gm_fill *fill) {
+    uint32_t each = gm_type_bytes(fill->type);
+    uint8_t *bytes = GM_NEW(context->task, uint8_t, values.count * each);
+    for (size_t i = 0; i < values.count; i++)
+        gm_write_scalar(context, values.items[i], fill->type, "each element", bytes + i * each);
+    fill->bytes = bytes;
+    fill->size = values.count * each;
+}
+
+static void fill_all(const gm_kernel_context *context, gm_snippet value, gm_fill *fill) {
+    fill->kind = GM_FILL_ALL;
+    read_values(context, (gm_snippets){.items = &value, .count = 1}, fill);
+    fill->text = gm_format(context->task, "all=%s", value.text);
+}
+
+/* {VALUE, ...}, and zeros after them as in C. */
+static void fill_from_list(const gm_kernel_context *context, gm_snippet list, uint64_t bytes,
+                           gm_fill *fill) {
+    gm_task *task = context->task;
+    size_t length = strlen(list.text), room = bytes / gm_type_bytes(fill->type);
+    if (list.text[length - 1] != '}')
+        gm_fail_hint(task, list.start, "put it in quotes, so that the shell leaves it whole",
+                     "the list has no closing '}'");
+    gm_snippets values =
+        gm_split(task, gm_snippet_part(task, list, 1, length - 2), ',', MOST_LISTED + 1);
+    if (values.count > GM_MIN(room, MOST_LISTED))
+        gm_fail_hint(task, list.start, room > MOST_LISTED ? "use file=PATH" : "raise the count",
+                     "the list has more than %zu values", GM_MIN(room, (size_t)MOST_LISTED));
+    fill->kind = GM_FILL_BYTES;
+    read_values(context, values, fill);
+    fill->text =
+        length > LONGEST_SHOWN ? gm_format(task, "a list of %zu values", values.count) : list.text;
+}
+
+static const char *const fill_names[] = {
+    [GM_FILL_ZERO] = "zero",    [GM_FILL_RANDOM] = "random",   [GM_FILL_BELOW] = "below=N",
+    [GM_FILL_IOTA] = "iota",    [GM_FILL_BYTES] = "file=PATH", [GM_FILL_SORTED] = "sorted=N",
+    [GM_FILL_ALL] = "all=VALUE"};
 
 static gm_fill_kind fill_named(gm_task *task, gm_snippet text) {
     gm_suggestion suggestion = {text.text};
@@ -88,7 +143,9 @@ static gm_fill_kind fill_named(gm_task *task, gm_snippet text) {
     }
     gm_fail_hint(
         task, text.start,
-        gm_suggestion_hint(task, &suggestion, "use random, below=N, iota, zero or file=PATH"),
+        gm_suggestion_hint(
+            task, &suggestion,
+            "use random, below=N, sorted=N, iota, zero, all=VALUE, {VALUE,...} or file=PATH"),
         "unknown fill '%.80s'", text.text);
 }
 
@@ -98,52 +155,20 @@ gm_fill gm_read_fill(const gm_kernel_context *context, gm_snippet text, gm_fill_
         return fill;
     fill.is_given = true;
     gm_assignment setting = gm_split_assignment(context->task, text);
-    if (setting.name.text && gm_same_letters(setting.name.text, "below")) {
-        fill_below(context, setting.value, &fill);
-    } else if (setting.name.text && gm_same_letters(setting.name.text, "file")) {
+    const char *name = setting.name.text ? setting.name.text : "";
+    if (gm_same_letters(name, "below")) {
+        fill_below(context, setting, &fill);
+    } else if (gm_same_letters(name, "sorted")) {
+        fill_sorted(context, setting, target.bytes, &fill);
+    } else if (gm_same_letters(name, "all")) {
+        fill_all(context, setting.value, &fill);
+    } else if (gm_same_letters(name, "file")) {
         fill_from_file(context, setting.value, target.bytes, &fill);
+    } else if (*text.text == '{') {
+        fill_from_list(context, text, target.bytes, &fill);
     } else {
         fill.kind = fill_named(context->task, text);
         fill.text = fill_names[fill.kind];
     }
     return fill;
-}
-
-bool gm_is_buffer_text(const char *text) {
-    size_t length = gm_name_length(text);
-    while (length && text[length] == ' ')
-        length += 1 + gm_name_length(text + length + 1);
-    return gm_same_letters(text, "buffer") ||
-           (length && text[length] == ':' && !gm_starts_with(text, "std::"));
-}
-
-static gm_element_type buffer_element(gm_task *task, gm_snippet name) {
-    if (gm_same_letters(name.text, "e4m3") || gm_same_letters(name.text, "f8") ||
-        gm_same_letters(name.text, "fp8"))
-        return (gm_element_type){"e4m3", GM_E4M3, 1, 1};
-    if (gm_same_letters(name.text, "e5m2"))
-        return (gm_element_type){"e5m2", GM_E5M2, 1, 1};
-    if (gm_same_letters(name.text, "buffer"))
-        gm_fail_hint(task, name.start, "write TYPE:COUNT or TYPE:COUNT:FILL, as in f32:1024:zero",
-                     "'buffer' stands alone, for a buffer of unstated size");
-    return gm_cudac_element_type(task, name);
-}
-
-gm_buffer gm_read_buffer(const gm_kernel_context *context, gm_snippet text, gm_type usual,
-                         uint64_t seed) {
-    gm_task *task = context->task;
-    gm_snippet fill = {0};
-    gm_fill_target target = {usual, 0, seed};
-    if (!gm_same_letters(text.text, "buffer")) {
-        gm_snippets parts = gm_split(task, text, ':', 3);
-        gm_element_type element = buffer_element(task, parts.items[0]);
-        uint64_t each = (uint64_t)gm_type_bytes(element.scalar) * element.count;
-        int64_t count =
-            gm_read_whole(task, parts.items[1], GM_QUANTITY_NUMBER, context->bound->params, 1,
-                          (int64_t)(GM_MAX_BUFFER_BYTES / each), "a buffer's count");
-        target = (gm_fill_target){element.scalar, (uint64_t)count * each, seed};
-        if (parts.count == 3)
-            fill = parts.items[2];
-    }
-    return (gm_buffer){.bytes = target.bytes, .fill = gm_read_fill(context, fill, target)};
 }

@@ -1,4 +1,4 @@
-/* What buffers and arrays hold: FILL, and TYPE:COUNT[:FILL]. */
+/* What buffers and arrays hold. */
 #ifndef GM_SRC_INPUT_KERNEL_FILL_H
 #define GM_SRC_INPUT_KERNEL_FILL_H
 
@@ -7,7 +7,7 @@
 /* Far beyond any GPU, and small enough that sums of sizes do not overflow. */
 #define GM_MAX_BUFFER_BYTES (UINT64_C(1) << 50)
 
-/* The memory to fill: `bytes` is 0 where its size is not stated. */
+/* The memory to fill: a buffer of unstated size takes only the default. */
 typedef struct gm_fill_target {
     gm_type type;
     uint64_t bytes, seed;
@@ -16,10 +16,6 @@ typedef struct gm_fill_target {
 /* `text.text` is NULL for the default. */
 gm_fill gm_read_fill(const gm_kernel_context *context, gm_snippet text, gm_fill_target target);
 
-bool gm_is_buffer_text(const char *text);
-/* Sets the size and the fill. `usual` is the type of a bare `buffer`. */
-gm_buffer gm_read_buffer(const gm_kernel_context *context, gm_snippet text, gm_type usual,
-                         uint64_t seed);
 /* As an argument spells it: "i32". */
 const char *gm_buffer_type_name(gm_task *task, gm_type type);
 

@@ -1,6 +1,8 @@
 library_sources += files(
-  'arguments.c', 'bound_kernel.c', 'choice.c', 'cubin.c', 'file.c', 'fill.c', 'load.c', 'memo.c',
-  'module.c', 'npy.c', 'obstacle.c', 'params.c', 'prompt.c', 'resources.c', 'signature.c',
+  'arguments.c', 'bound_kernel.c', 'buffer.c',
+  'choice.c', 'cubin.c', 'file.c', 'fill.c', 'load.c', 'memo.c',
+  'module.c', 'npy.c', 'number.c',
+  'obstacle.c', 'params.c', 'prompt.c', 'resources.c', 'signature.c',
   'sketch.c', 'sketch_cuda.c', 'source.c', 'unused.c', 'value.c', 'words.c')
 library_sources += files('build.c', 'includes.c')
 

@@ -168,10 +168,10 @@ static const gm_c_token *definition_of(gm_c_tokens tokens, const char *kernel, g
     return best;
 }
 
-static gm_parameters declared_parameters(gm_task *task, gm_place near, const char *kernel) {
+gm_parameters gm_declared_parameters(gm_task *task, gm_place near, const char *plain_name) {
     gm_task scratch = gm_scratch(task);
     gm_c_tokens tokens = tokens_of(&scratch, near.source);
-    const gm_c_token *name = definition_of(tokens, kernel, near);
+    const gm_c_token *name = definition_of(tokens, plain_name, near);
     gm_parameters declared = name ? read_parameters(task, tokens, name + 1) : (gm_parameters){0};
     gm_release(scratch.arena);
     return declared;
@@ -203,7 +203,7 @@ static void complete(gm_task *task, const gm_program *program, gm_parameter *par
 
 gm_parameters gm_read_signature(gm_task *task, const gm_program *program, gm_place near,
                                 const char *plain_name) {
-    gm_parameters list = {0}, declared = declared_parameters(task, near, plain_name);
+    gm_parameters list = {0}, declared = gm_declared_parameters(task, near, plain_name);
     GM_EACH (const gm_variable, variable, program->variables)
         if (variable->space == GM_SPACE_PARAM)
             GM_PUSH(task, list, (gm_parameter){variable});

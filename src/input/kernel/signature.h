@@ -23,6 +23,9 @@ struct gm_parameter {
 gm_parameters gm_read_signature(gm_task *task, const gm_program *program, gm_place near,
                                 const char *plain_name);
 
+/* As the source declares them, with no `variable`. A template has these before it has a program. */
+gm_parameters gm_declared_parameters(gm_task *task, gm_place near, const char *plain_name);
+
 typedef GM_LIST(const char *) gm_template_names;
 /* The kernels that CUDA source declares as templates, which have no code until instantiated. */
 gm_template_names gm_find_kernel_templates(gm_task *task, const gm_source *source);

@@ -101,6 +101,9 @@ static void refuse_source_options(const gm_kernel_context *context, const char *
     if (options->args && *options->args)
         gm_fail_hint(task, gm_argument(task, "--arg", *options->args).start,
                      "change its params with --set NAME=VALUE", "a sketch takes no arguments");
+    if (options->buffers && *options->buffers)
+        gm_fail_hint(task, gm_argument(task, "--buffer", *options->buffers).start,
+                     "declare it under 'arrays'", "a sketch takes no buffers");
     if (context->kernel->compiler && strcmp(context->kernel->compiler, "nvcc") == 0)
         gm_add_assumption(context,
                           "A sketch is read with no compiler, whatever --compiler says. For "

@@ -1,11 +1,10 @@
 #include "src/input/kernel/value.h"
 
-#include "model/ir/arithmetic/real.h"
-#include "src/front/cudac/token.h"
 #include "src/input/kernel/fill.h"
+#include "src/input/kernel/number.h"
 #include "src/input/kernel/params.h"
+#include "src/input/quantity/units.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -19,6 +18,7 @@ typedef struct reading {
     const gm_kernel_context *context;
     const gm_parameter *parameter;
     uint32_t index;
+    gm_named_buffers named;
 } reading;
 
 /* A number, or a pointer. */
@@ -39,62 +39,8 @@ static bool is_null(const char *text) {
     return gm_same_letters(text, "null") || gm_same_letters(text, "nullptr");
 }
 
-static bool is_address(const char *text) {
-    return is_null(text) || gm_is_buffer_text(text);
-}
-
-static gm_number read_number(const reading *in, gm_snippet text, bool real) {
-    const char *word = text.text + (*text.text == '-');
-    gm_params params = in->context->bound->params;
-    double special = gm_same_letters(word, "inf") || gm_same_letters(word, "infinity") ? INFINITY
-                     : gm_same_letters(word, "nan")                                    ? NAN
-                                                                                       : 0;
-    if (special != 0 && !gm_find_param(params, word))
-        return (gm_number){
-            .is_float = true, .integer = 0, .real = word == text.text ? special : -special};
-    if (gm_split(in->context->task, text, ',', 2).count > 1)
-        gm_fail_hint(in->context->task, text.start,
-                     "give each argument by itself, and write thousands with no separator",
-                     "'%.80s' is ambiguous: an argument is one value, with no comma", text.text);
-    return gm_cudac_constant(in->context->task, text, params, real);
-}
-
-static uint64_t float_bits(const reading *in, const field *at) {
-    double value = read_number(in, at->text, true).real;
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits = gm_real_pack(gm_real_unpack(bits, GM_F64), at->type, GM_ROUND_NEAREST, 0);
-    if (isfinite(value) && gm_real_unpack(bits, at->type).kind != GM_REAL_FINITE)
-        gm_fail(in->context->task, at->text.start, "%g does not fit '%s', which is an %s", value,
-                at->name, gm_types[at->type].name);
-    return bits;
-}
-
-/* Expressions are signed, so only a literal by itself can be 2^63 or more, as a seed often is. */
-static bool read_unsigned_literal(gm_task *task, gm_snippet text, uint64_t *bits) {
-    if (!gm_is_digit(*text.text) || text.text[gm_word_length(text.text)])
-        return false;
-    gm_c_literal literal = gm_c_read_literal(task, gm_c_lex(task, text).items);
-    *bits = literal.integer;
-    return literal.type == GM_U64;
-}
-
-/* PTX does not keep a parameter's sign, so an unsigned one takes a negative number too. */
-static uint64_t integer_bits(const reading *in, const field *at) {
-    gm_task *task = in->context->task;
-    uint64_t bits;
-    if (at->type == GM_U64 && read_unsigned_literal(task, at->text, &bits))
-        return bits;
-    gm_number number = read_number(in, at->text, false);
-    const gm_type_info *type = &gm_types[at->type];
-    if (number.is_float)
-        gm_fail_hint(task, at->text.start, "check the order of the arguments",
-                     "'%s' is an integer, so it cannot be %.80s", at->name, at->text.text);
-    int64_t half = type->bits >= 64 ? 0 : INT64_C(1) << (type->bits - 1);
-    if (half && (number.integer < -half || number.integer >= (type->is_signed ? half : 2 * half)))
-        gm_fail(task, at->text.start, "%lld does not fit '%s', which is a%s integer of %d bits",
-                (long long)number.integer, at->name, type->is_signed ? " signed" : "n", type->bits);
-    return (uint64_t)number.integer;
+static bool is_address(const reading *in, const char *text) {
+    return is_null(text) || gm_is_pointer_text(in->named, text);
 }
 
 /* Bytes are often passed as char, and a sign changes no size. */
@@ -109,26 +55,20 @@ static void note_other_type(const reading *in, const field *at, gm_type given) {
                           gm_buffer_type_name(task, given));
 }
 
-static void add_buffer(const reading *in, const field *at) {
-    gm_launch *launch = &in->context->bound->launch;
-    gm_type usual = at->declared->is_pointer && at->declared->type ? at->declared->type : GM_F32;
-    uint64_t seed = ((uint64_t)at->offset << 32) + in->index + 1;
-    gm_buffer buffer = gm_read_buffer(in->context, at->text, usual, seed);
-    note_other_type(in, at, buffer.fill.type);
-    buffer.name = at->name;
-    buffer.parameter = in->index;
-    buffer.offset = at->offset;
-    GM_PUSH(in->context->task, launch->buffers, buffer);
+static void add_pointer(const reading *in, const field *at) {
+    gm_pointer_target target = {
+        .name = at->name,
+        .usual = at->declared->is_pointer && at->declared->type ? at->declared->type : GM_F32,
+        .parameter = in->index,
+        .at = at->offset};
+    note_other_type(in, at, gm_add_pointer(in->context, in->named, at->text, target)->fill.type);
 }
 
 static void write_field(const reading *in, const field *at, uint8_t *bytes) {
-    if (gm_is_buffer_text(at->text.text))
-        add_buffer(in, at);
-    if (is_address(at->text.text))
-        return;
-    uint64_t bits = gm_types[at->type].is_float ? float_bits(in, at) : integer_bits(in, at);
-    for (uint32_t i = 0; i < gm_type_bytes(at->type); i++)
-        bytes[at->offset + i] = (uint8_t)(bits >> 8 * i);
+    if (gm_is_pointer_text(in->named, at->text.text))
+        add_pointer(in, at);
+    else if (!is_null(at->text.text))
+        gm_write_scalar(in->context, at->text, at->type, at->name, bytes + at->offset);
 }
 
 /* Takes a leading cast such as (double) off the text, and gives its type; else GM_VOID. */
@@ -150,14 +90,14 @@ static gm_type take_cast(const reading *in, gm_snippet *text) {
 }
 
 static gm_type field_type(const reading *in, const gm_parameter *declared, gm_snippet *text) {
-    if (is_address(text->text))
+    if (is_address(in, text->text))
         return GM_U64;
     gm_type cast = take_cast(in, text);
     if (cast)
         return cast;
     if (declared->is_pointer || declared->type)
         return declared->is_pointer ? GM_U64 : declared->type;
-    gm_number number = read_number(in, *text, false);
+    gm_number number = gm_read_number(in->context, *text, false);
     if (number.is_float)
         return GM_F32;
     bool is_long = gm_is_digit(text->text[0]) && strpbrk(text->text, "lL") &&
@@ -210,7 +150,7 @@ static layout struct_layout(const reading *in, gm_snippet text) {
     GM_EACH (const field, member, whole.fields)
         if (types.length < 200)
             gm_print(&types, "%s%s", types.length ? ", " : "",
-                     is_address(member->text.text) ? "pointer"
+                     is_address(in, member->text.text) ? "pointer"
                      : member->type == GM_U32 || member->type == GM_S32
                          ? "int"
                          : gm_buffer_type_name(types.task, member->type));
@@ -251,6 +191,24 @@ bool gm_is_struct_parameter(const gm_parameter *parameter) {
     return number_type(parameter) == GM_VOID;
 }
 
+static const char *pointer_hint(const reading *in, gm_snippet text) {
+    gm_task *task = in->context->task;
+    const char *name = gm_format(task, "%.*s", (int)gm_name_length(text.text), text.text);
+    if (!*name || gm_find_param(in->context->bound->params, name))
+        return "give a buffer as TYPE:COUNT, such as f32:1048576, or 'buffer' or 'null'";
+    gm_suggestion suggestion = {name};
+    GM_EACH (const gm_named_buffer, buffer, in->named) {
+        if (strcmp(buffer->name.text, name) == 0)
+            return gm_format(task, "write %s or %s+OFFSET", name, name);
+        gm_suggest(&suggestion, buffer->name.text);
+    }
+    return gm_suggestion_hint(task, &suggestion,
+                              gm_format(task,
+                                        "give a buffer as TYPE:COUNT, such as f32:1048576, or name "
+                                        "one with --buffer %.80s=TYPE:COUNT",
+                                        name));
+}
+
 static field single_field(const reading *in, gm_snippet text) {
     gm_task *task = in->context->task;
     const gm_parameter *parameter = in->parameter;
@@ -259,7 +217,7 @@ static field single_field(const reading *in, gm_snippet text) {
                   .offset = 0,
                   .name = parameter->name,
                   .declared = parameter};
-    if (is_address(text.text)) {
+    if (is_address(in, text.text)) {
         if (gm_type_bytes(only.type) != POINTER_BYTES || gm_types[only.type].is_float)
             gm_fail_hint(task, text.start, "check the order of the arguments",
                          "'%s' is a number, so it cannot be %.80s", only.name, text.text);
@@ -267,8 +225,7 @@ static field single_field(const reading *in, gm_snippet text) {
     }
     gm_type cast = take_cast(in, &only.text);
     if (parameter->is_pointer && !cast && strcmp(text.text, "0") != 0)
-        gm_fail_hint(task, text.start,
-                     "give a buffer as TYPE:COUNT, such as f32:1048576, or 'buffer' or 'null'",
+        gm_fail_hint(task, text.start, pointer_hint(in, text),
                      "'%s' is a pointer, so it cannot be %.80s", only.name, text.text);
     if (cast && gm_type_bytes(cast) != gm_type_bytes(only.type))
         gm_fail(task, text.start, "'%s' has %u bytes, and this type has %u", only.name,
@@ -278,10 +235,10 @@ static field single_field(const reading *in, gm_snippet text) {
     return only;
 }
 
-const uint8_t *gm_read_value(const gm_kernel_context *context, gm_snippet text,
-                             const gm_parameter *parameter, uint32_t index) {
+const uint8_t *gm_read_value(const gm_kernel_context *context, gm_named_buffers named,
+                             gm_snippet text, const gm_parameter *parameter, uint32_t index) {
     gm_task *task = context->task;
-    const reading in = {context, parameter, index};
+    const reading in = {context, parameter, index, named};
     if (!*text.text)
         gm_fail(task, text.start, "'%s' has no value", parameter->name);
     if (strlen(text.text) > LONGEST_VALUE)
@@ -305,13 +262,9 @@ uint64_t gm_read_shared_size(const gm_kernel_context *context, gm_snippet text,
                              const gm_parameter *parameter) {
     if (is_null(text.text))
         return 0;
-    uint64_t bytes;
-    if (gm_is_buffer_text(text.text)) {
-        bytes = gm_read_buffer(context, text, GM_F32, 0).bytes;
-    } else {
-        const field size = {.text = text, .type = GM_S64, .name = parameter->name};
-        bytes = integer_bits(&(reading){context, parameter}, &size);
-    }
+    uint64_t bytes = gm_is_buffer_text(text.text)
+                         ? gm_read_buffer(context, text, GM_F32, 0).bytes
+                         : gm_read_scalar(context, text, GM_S64, parameter->name);
     if (bytes > LARGEST_PARAMETER)
         gm_fail_hint(
             context->task, text.start, "give its size in bytes, or as a buffer such as f32:256",

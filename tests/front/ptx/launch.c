@@ -11,10 +11,12 @@ gm_launch launch_of(const gm_program *program, uint32_t threads, uint32_t number
             break;
         uint32_t *words = GM_NEW(task, uint32_t, variable->bytes / 4 + 1);
         arguments[i] = (const uint8_t *)words;
-        if (variable->bytes == 8)
-            GM_PUSH(
-                task, launch.buffers,
-                (gm_buffer){variable->name, 1 << 20, {GM_FILL_IOTA, GM_U32, .text = "iota"}, i});
+        if (variable->bytes == 8) {
+            GM_PUSH(task, launch.pointers,
+                    (gm_pointer){.parameter = i, .buffer = (uint32_t)launch.buffers.count});
+            GM_PUSH(task, launch.buffers,
+                    (gm_buffer){variable->name, 1 << 20, {GM_FILL_IOTA, GM_U32, .text = "iota"}});
+        }
         for (size_t k = 0; variable->bytes != 8 && k < variable->bytes / 4; k++)
             words[k] = number;
     }

@@ -55,7 +55,8 @@ START_TEST(names_and_order_mix) {
     ck_assert_str_eq(buffers[0].name, "in");
     ck_assert(buffers[0].bytes == 600 && buffers[0].fill.type == GM_F16);
     ck_assert(buffers[0].fill.kind == GM_FILL_IOTA);
-    ck_assert(buffers[1].bytes == 0 && buffers[1].parameter == 1 && buffers[1].fill.type == GM_F32);
+    ck_assert(buffers[1].is_unsized && buffers[1].fill.type == GM_F32);
+    ck_assert_uint_eq(bound->launch.pointers.items[1].parameter, 1);
     ck_assert_uint_ne(buffers[0].fill.seed, buffers[1].fill.seed);
 }
 
@@ -134,7 +135,7 @@ static const struct {
                 {{"", "f32:1", "1", "1"}, "'in' has no value"},
                 {{"f33:1", "f32:1", "1", "1"}, "unknown type 'f33'"},
                 {{"f32:", "f32:1", "1", "1"}, "count has no value"},
-                {{"f32:0", "f32:1", "1", "1"}, "at least 1"},
+                {{"f32:-1", "f32:1", "1", "1"}, "at least 0"},
                 {{"f32:1:ones", "f32:1", "1", "1"}, "unknown fill 'ones'"},
                 {{"{null", "f32:1", "1", "1"}, "no closing"},
                 {{"null", "null", "1", "1", "1"}, "takes 4 arguments, not 5"},
