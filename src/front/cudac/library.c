@@ -128,7 +128,8 @@ gm_c_value gm_c_call_library(gm_c_reader *reader, gm_c_call call) {
     for (size_t i = 0; i < GM_COUNT(functions); i++)
         if (gm_c_among(call.name, functions[i].names))
             return inline_text(reader, call, functions[i].text, GM_VOID);
-    return make_vector(reader, call);
+    gm_c_value vector = make_vector(reader, call);
+    return vector.type ? vector : gm_c_call_address(reader, call);
 }
 
 void gm_c_suggest_library(gm_task *task, gm_suggestion *suggestion) {
@@ -140,5 +141,6 @@ void gm_c_suggest_library(gm_task *task, gm_suggestion *suggestion) {
     }
     for (size_t i = 0; i < GM_COUNT(functions); i++)
         gm_c_suggest_among(task, suggestion, functions[i].names);
+    gm_c_suggest_address(task, suggestion);
     gm_c_suggest_among(task, suggestion, "make_float2 make_float3 make_float4 make_int2 make_int4");
 }

@@ -57,6 +57,7 @@ struct gm_c_reader {
     gm_c_scope *scope, *outermost;
     gm_c_frame *frame; /* NULL in the kernel itself */
     gm_c_jumps jumps;
+    struct gm_ptx_inline *assembly; /* NULL until the first asm */
     gm_c_lessons *lessons;
     uint64_t local_count, write_count;
     gm_map read_items; /* the file's declarations that have been parsed, by address */

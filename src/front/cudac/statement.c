@@ -1,5 +1,5 @@
-/* Statements. Loops come out rotated: a guard, the body, and the test again at the bottom. */
-#include "src/front/cudac/reader.h"
+/* Statements. */
+#include "src/front/cudac/statement.h"
 
 typedef struct switch_case {
     gm_value value;
@@ -13,17 +13,11 @@ typedef struct gm_c_switch {
     uint32_t on_default;
 } gm_c_switch;
 
-typedef struct loop {
-    const gm_c_node *condition, *step; /* either may be NULL */
-    uint16_t unroll;
-    bool tests_after; /* do ... while */
-} loop;
-
 static uint32_t new_label(gm_c_reader *reader) {
     return gm_new_label(&reader->builder);
 }
 
-static void scoped_statement(gm_c_reader *reader) {
+void gm_c_scoped_statement(gm_c_reader *reader) {
     gm_c_open_scope(reader);
     gm_c_statement(reader);
     gm_c_close_scope(reader);
@@ -41,16 +35,6 @@ static void block(gm_c_reader *reader) {
     gm_c_close_scope(reader);
 }
 
-/* condition: "(" expression ")" */
-static const gm_c_node *condition(gm_c_parser *parser) {
-    gm_c_expect(parser, "(");
-    if (gm_c_starts_type(parser) && parser->at[1].kind == GM_C_WORD)
-        gm_c_refuse(parser, parser->at->place, "a declaration in a condition");
-    const gm_c_node *node = gm_c_expression(parser);
-    gm_c_expect(parser, ")");
-    return node;
-}
-
 /* Turns a branch over a lone jump, as in `if (done) break`, into one branch. */
 static void join_with_jump(gm_c_reader *reader, size_t body, uint32_t end) {
     const gm_inst *jump = &reader->builder.program->insts.items[body];
@@ -64,73 +48,89 @@ static void join_with_jump(gm_c_reader *reader, size_t body, uint32_t end) {
     gm_c_emit(reader, branch);
 }
 
-/* if: "if" "constexpr"? condition statement ("else" statement)?
+/* Passes over a statement by its brackets and keywords, since its names may mean nothing. */
+static void skip_statement(gm_c_parser *parser) {
+    gm_c_enter(parser, parser->at->place);
+    for (bool goes_on = true; goes_on;) {
+        const gm_c_token *first = gm_c_take(parser);
+        goes_on = first->kind == GM_C_UNROLL || gm_c_among(first->text, "if for while switch");
+        if (goes_on) {
+            gm_c_accept(parser, "constexpr");
+            parser->at = gm_c_skip_brackets(parser, gm_c_expect(parser, "("));
+            if (gm_c_is(first, "if")) {
+                skip_statement(parser);
+                goes_on = gm_c_accept(parser, "else");
+            }
+        } else if (gm_c_is(first, "{")) {
+            parser->at = gm_c_skip_brackets(parser, first);
+        } else {
+            parser->at = first;
+            if (gm_c_accept(parser, "do"))
+                skip_statement(parser);
+            parser->at = gm_c_next_outside_brackets(parser, "; }");
+            gm_c_expect(parser, ";");
+        }
+    }
+    gm_c_leave(parser);
+}
+
+/* Returns whether an else follows that may run. */
+static bool constant_arm(gm_c_reader *reader) {
+    gm_c_parser *parser = &reader->parser;
+    gm_c_expect(parser, "(");
+    const gm_c_node *node = gm_c_condition_with_statement(reader);
+    if (!gm_c_lower_constant(reader, node, "the condition of 'if constexpr'")) {
+        skip_statement(parser);
+        return gm_c_accept(parser, "else");
+    }
+    gm_c_scoped_statement(reader);
+    if (gm_c_accept(parser, "else"))
+        skip_statement(parser);
+    return false;
+}
+
+/* Returns the label after an else that follows, or 0. */
+static uint32_t arm(gm_c_reader *reader) {
+    uint32_t otherwise = new_label(reader), end = 0;
+    gm_c_expect(&reader->parser, "(");
+    gm_c_branch_on(reader, gm_c_condition_with_statement(reader), false, otherwise);
+    size_t body = gm_c_mark(reader);
+    gm_c_scoped_statement(reader);
+    if (gm_c_accept(&reader->parser, "else")) {
+        end = new_label(reader);
+        gm_c_jump(reader, end);
+    } else if (gm_c_mark(reader) == body + 1) {
+        join_with_jump(reader, body, otherwise);
+    }
+    gm_c_label(reader, otherwise);
+    return end;
+}
+
+/* if: "if" "constexpr"? "(" condition-with-statement statement ("else" statement)?
  * An `else if` is read in a loop, so that a long chain of them takes no stack. */
 static void if_statement(gm_c_reader *reader) {
     gm_c_parser *parser = &reader->parser;
+    gm_c_scope *scope = reader->scope;
     GM_LIST(uint32_t) ends = {0};
     for (bool has_condition = true; has_condition;) {
         reader->builder.place = parser->at[-1].place;
-        gm_c_accept(parser, "constexpr");
-        uint32_t otherwise = new_label(reader);
-        gm_c_branch_on(reader, condition(parser), false, otherwise);
-        size_t body = gm_c_mark(reader);
-        scoped_statement(reader);
-        bool has_else = gm_c_accept(parser, "else");
-        if (has_else) {
-            GM_PUSH(reader->task, ends, new_label(reader));
-            gm_c_jump(reader, ends.items[ends.count - 1]);
-        } else if (gm_c_mark(reader) == body + 1) {
-            join_with_jump(reader, body, otherwise);
-        }
-        gm_c_label(reader, otherwise);
+        bool is_constant = gm_c_accept(parser, "constexpr");
+        uint32_t end = is_constant ? 0 : arm(reader);
+        bool has_else = is_constant ? constant_arm(reader) : end;
+        if (end)
+            GM_PUSH(reader->task, ends, end);
         has_condition = has_else && gm_c_accept(parser, "if");
         if (has_else && !has_condition)
-            scoped_statement(reader);
+            gm_c_scoped_statement(reader);
     }
     while (ends.count)
         gm_c_label(reader, ends.items[--ends.count]);
-}
-
-static void test(gm_c_reader *reader, const gm_c_node *node, bool when, uint32_t label) {
-    if (node)
-        gm_c_branch_on(reader, node, when, label);
-    else if (when)
-        gm_c_jump(reader, label);
-}
-
-static void loop_body(gm_c_reader *reader, loop form) {
-    gm_place place = reader->builder.place;
-    uint32_t head = new_label(reader), next = new_label(reader), end = new_label(reader);
-    gm_c_jumps outer = reader->jumps;
-    if (!form.tests_after)
-        test(reader, form.condition, false, end);
-    gm_c_emit(reader, (gm_inst){GM_OP_LABEL, .label = head, .unroll = form.unroll});
-    reader->jumps = (gm_c_jumps){end, next};
-    scoped_statement(reader);
-    reader->jumps = outer;
-    if (form.tests_after) {
-        gm_c_expect(&reader->parser, "while");
-        form.condition = condition(&reader->parser);
-        gm_c_expect(&reader->parser, ";");
-    }
-    reader->builder.place = place;
-    gm_c_label(reader, next);
-    if (form.step)
-        gm_c_lower_unused(reader, form.step);
-    test(reader, form.condition, true, head);
-    gm_c_label(reader, end);
-}
-
-static const gm_c_node *optional_expression(gm_c_parser *parser, const char *end) {
-    const gm_c_node *node = gm_c_is(parser->at, end) ? NULL : gm_c_expression(parser);
-    gm_c_expect(parser, end);
-    return node;
+    reader->scope = scope;
 }
 
 /* simple-statement: declaration | expression? ";" */
-static void simple_statement(gm_c_reader *reader) {
-    if (gm_c_starts_declaration(&reader->parser)) {
+void gm_c_simple_statement(gm_c_reader *reader) {
+    if (gm_c_is(reader->parser.at, "namespace") || gm_c_starts_declaration(&reader->parser)) {
         gm_c_declaration(reader);
         return;
     }
@@ -143,41 +143,11 @@ static void simple_statement(gm_c_reader *reader) {
     gm_c_expect(&reader->parser, ";");
 }
 
-/* loop: "for" "(" simple-statement expression? ";" expression? ")" statement
- *     | "while" condition statement | "do" statement "while" condition ";" */
-static void loop_statement(gm_c_reader *reader, uint16_t unroll) {
-    gm_c_parser *parser = &reader->parser;
-    const gm_c_token *word = gm_c_take(parser);
-    loop form = {.unroll = unroll, .tests_after = gm_c_is(word, "do")};
-    gm_c_open_scope(reader);
-    if (gm_c_is(word, "for")) {
-        gm_c_expect(parser, "(");
-        simple_statement(reader);
-        form.condition = optional_expression(parser, ";");
-        form.step = optional_expression(parser, ")");
-    } else if (!form.tests_after) {
-        form.condition = condition(parser);
-    }
-    reader->builder.place = word->place;
-    loop_body(reader, form);
-    gm_c_close_scope(reader);
-}
-
-/* unrolled: "#pragma unroll" "(" constant? ")" statement */
-static void unrolled(gm_c_reader *reader) {
-    gm_c_expect(&reader->parser, "(");
-    const gm_c_node *node = optional_expression(&reader->parser, ")");
-    int64_t count = node ? gm_c_lower_constant(reader, node, "an unroll count") : GM_UNROLL_FULLY;
-    /* nvcc ignores the pragma before anything else, and a count that is not positive. */
-    if (gm_c_among(reader->parser.at->text, "for while do"))
-        loop_statement(reader, (uint16_t)GM_MIN(GM_MAX(count, 0), GM_UNROLL_FULLY));
-    else if (!gm_c_is(reader->parser.at, "}"))
-        gm_c_statement(reader);
-}
-
-/* switch: "switch" condition statement */
+/* switch: "switch" "(" condition-with-statement statement */
 static void switch_statement(gm_c_reader *reader) {
-    const gm_c_node *node = condition(&reader->parser);
+    gm_c_scope *scope = reader->scope;
+    gm_c_expect(&reader->parser, "(");
+    const gm_c_node *node = gm_c_condition_with_statement(reader);
     gm_c_value value = gm_c_lower(reader, node);
     if (!gm_c_is_integer(value.type))
         GM_C_FAIL(reader, NULL, "a switch needs an integer, not %s", GM_C_TYPE_TEXT(reader, value));
@@ -187,7 +157,7 @@ static void switch_statement(gm_c_reader *reader) {
     uint32_t end = new_label(reader);
     size_t mark = gm_c_mark(reader);
     reader->jumps = (gm_c_jumps){end, outer.on_continue, &cases};
-    scoped_statement(reader);
+    gm_c_scoped_statement(reader);
     reader->jumps = outer;
     gm_c_code body = gm_c_cut(reader, mark);
     GM_EACH (const switch_case, each, cases.cases) {
@@ -200,6 +170,7 @@ static void switch_statement(gm_c_reader *reader) {
     gm_c_jump(reader, cases.on_default ? cases.on_default : end);
     gm_c_paste(reader, body);
     gm_c_label(reader, end);
+    reader->scope = scope;
 }
 
 /* case: ("case" constant | "default") ":" */
@@ -237,9 +208,7 @@ static void early_return(gm_c_reader *reader) {
 }
 
 static void refused(gm_c_reader *reader) {
-    const gm_c_token *word = reader->parser.at - 1;
-    GM_C_REFUSE(reader, "%s'%s'", strstr(word->text, "asm") ? "inline assembly with " : "",
-                word->text);
+    GM_C_REFUSE(reader, "'%s'", reader->parser.at[-1].text);
 }
 
 static void stray(gm_c_reader *reader) {
@@ -264,7 +233,8 @@ void gm_c_statement(gm_c_reader *reader) {
                  {"case default", case_label},
                  {"break continue", jump},
                  {"return", early_return},
-                 {"goto asm __asm __asm__ try template namespace", refused},
+                 {"asm __asm __asm__", gm_c_assembly},
+                 {"goto try template", refused},
                  {"else }", stray},
                  {"__global__", whole_kernel}};
     gm_c_parser *parser = &reader->parser;
@@ -279,11 +249,11 @@ void gm_c_statement(gm_c_reader *reader) {
     if (form < GM_COUNT(forms))
         forms[form].lower(reader);
     else if (first->kind == GM_C_UNROLL)
-        unrolled(reader);
+        gm_c_unrolled(reader);
     else if (gm_c_among(first->text, "for while do"))
-        loop_statement(reader, 0);
+        gm_c_loop(reader, 0);
     else
-        simple_statement(reader);
+        gm_c_simple_statement(reader);
     gm_c_leave(parser);
     reader->builder.place = outer;
 }

@@ -92,9 +92,7 @@ static void name_directive(gm_ptx_lowering *l, const gm_ptx_token *directive) {
                       .text = gm_substring(l->builder.task, directive->text, directive->length)});
 }
 
-void gm_ptx_lower_frame(gm_ptx_lowering *l, gm_ptx_frame *frame) {
-    name_directive(l, &frame->function->unknown_directive);
-    const gm_ptx_body *body = body_of(l, frame->function);
+void gm_ptx_lower_body(gm_ptx_lowering *l, gm_ptx_frame *frame, const gm_ptx_body *body) {
     GM_EACH (const gm_ptx_statement, statement, *body) {
         l->frame = frame;
         l->statement = statement;
@@ -108,6 +106,11 @@ void gm_ptx_lower_frame(gm_ptx_lowering *l, gm_ptx_frame *frame) {
         else
             lower_instruction(l, statement);
     }
+}
+
+void gm_ptx_lower_frame(gm_ptx_lowering *l, gm_ptx_frame *frame) {
+    name_directive(l, &frame->function->unknown_directive);
+    gm_ptx_lower_body(l, frame, body_of(l, frame->function));
 }
 
 static void copy_launch_bounds(gm_program *program, const gm_ptx_function *kernel) {

@@ -135,6 +135,7 @@ static inline gm_value gm_ptx_number(gm_ptx_lowering *l, uint64_t bits) {
 }
 
 /* lower.c */
+void gm_ptx_lower_body(gm_ptx_lowering *l, gm_ptx_frame *frame, const gm_ptx_body *body);
 void gm_ptx_lower_frame(gm_ptx_lowering *l, gm_ptx_frame *frame);
 /* Gives the rule up, and leaves the instruction as not modelled. */
 _Noreturn void gm_ptx_give_up(const gm_ptx_lowering *l);

@@ -30,4 +30,19 @@ size_t gm_ptx_kernel_in_variable(const gm_ptx_module *module, const char *variab
 /* The program points into the module. Its parameters are named as in the PTX. */
 gm_program *gm_ptx_kernel(gm_task *task, const gm_ptx_module *module, size_t kernel);
 
+/* Inline PTX: what its pieces in one kernel share. */
+typedef struct gm_ptx_inline gm_ptx_inline;
+
+/* A register of the kernel's program, under a name that a piece may use. */
+typedef struct gm_ptx_binding {
+    const char *name;
+    gm_type type;
+    gm_value value;
+} gm_ptx_binding;
+
+gm_ptx_inline *gm_ptx_start_inline(gm_builder *builder);
+/* Appends the statements of `text`, all at the builder's place. Returns whether they are valid. */
+bool gm_ptx_lower_inline(gm_ptx_inline *state, gm_builder *builder, const char *text,
+                         const gm_ptx_binding *operands, size_t count, gm_error *error);
+
 #endif

@@ -1,1 +1,4 @@
-test_programs += {}
+test_programs += {
+  'cudac_includes': files('test_includes.c', '../run.c'),
+  'cudac_statements': files('test_statements.c', '../run.c'),
+}
