@@ -63,25 +63,54 @@ static gm_value shuffle_clamp(gm_c_reader *reader, gm_c_call call, gm_shuffle mo
                    gm_c_bits(reader, mode == GM_SHUFFLE_UP ? 0 : GM_WARP_SIZE - 1));
 }
 
+static gm_value shuffled(gm_c_reader *reader, gm_inst inst, gm_value value, gm_type type) {
+    gm_value word = gm_c_bits(reader, 32);
+    inst.sources[0] = value;
+    if (gm_types[type].bits < 64)
+        return gm_c_compute(reader, inst);
+    gm_value halves[] = {value, GM_C_OP(reader, SHR, GM_U64, value, word)};
+    for (int i = 0; i < 2; i++) {
+        inst.sources[0] = gm_c_convert_bits(reader, halves[i], GM_U64, GM_U32);
+        halves[i] = gm_c_convert_bits(reader, gm_c_compute(reader, inst), GM_U32, GM_U64);
+    }
+    return GM_C_OP(reader, OR, GM_U64, halves[0], GM_C_OP(reader, SHL, GM_U64, halves[1], word));
+}
+
+/* A cooperative group also shuffles pointers and structs, part by part. */
 static gm_c_value shuffle(gm_c_reader *reader, gm_c_call call, gm_inst inst) {
-    if (call.arguments[1].type->kind != GM_C_ARITHMETIC)
+    bool is_number = call.arguments[1].type->kind == GM_C_ARITHMETIC;
+    if (!is_number && !gm_c_is_in_library(reader))
         GM_C_FAIL(reader, "shuffle each number in it by itself", "%s cannot be shuffled",
                   GM_C_TYPE_TEXT(reader, call.arguments[1]));
-    gm_type type = gm_c_promoted(call.arguments[1].type->scalar);
-    gm_value value = gm_c_as(reader, call.arguments[1], type), word = gm_c_bits(reader, 32);
-    gm_value sources[] = {value, gm_c_as(reader, call.arguments[2], GM_S32),
+    gm_c_value value = gm_c_generic(reader, gm_c_read(reader, call.arguments[1]));
+    if (is_number)
+        value = gm_c_convert(reader, value, gm_c_scalar(gm_c_promoted(value.type->scalar)));
+    gm_value sources[] = {GM_NO_VALUE, gm_c_as(reader, call.arguments[2], GM_S32),
                           shuffle_clamp(reader, call, (gm_shuffle)inst.mode)};
     inst.sources = sources;
     inst.source_count = 3;
-    if (gm_types[type].bits < 64)
-        return finish(reader, inst, type);
-    gm_value halves[] = {value, GM_C_OP(reader, SHR, GM_U64, value, word)};
-    for (int i = 0; i < 2; i++) {
-        sources[0] = gm_c_convert_bits(reader, halves[i], GM_U64, GM_U32);
-        halves[i] = gm_c_convert_bits(reader, gm_c_compute(reader, inst), GM_U32, GM_U64);
+    gm_value *parts = gm_c_new_parts(reader, value.type);
+    const gm_c_leaf *leaves = gm_c_leaves(reader, value.type);
+    for (size_t i = 0; leaves[i].type; i++) {
+        gm_type type = leaves[i].type, wide = gm_c_promoted(type);
+        gm_value part = gm_c_convert_bits(reader, gm_c_parts(&value)[i], type, wide);
+        parts[i] = gm_c_convert_bits(reader, shuffled(reader, inst, part, wide), wide, type);
     }
-    return gm_c_temporary(type, GM_C_OP(reader, OR, GM_U64, halves[0],
-                                        GM_C_OP(reader, SHL, GM_U64, halves[1], word)));
+    return gm_c_from_parts(value.type, parts);
+}
+
+/* The block meets, but the wait for the other blocks is not modelled. */
+static gm_c_value grid_sync(gm_c_reader *reader, gm_c_call call, gm_inst inst) {
+    gm_c_emit(reader, (gm_inst){GM_OP_UNMODELLED, GM_U64, .mode = GM_AFFECTS_TIME,
+                                .text = "a grid's sync()"});
+    return barrier(reader, call, inst);
+}
+
+static gm_c_value at_most_a_warp(gm_c_reader *reader, gm_c_call call, gm_inst inst) {
+    const uint64_t *size = gm_c_known(reader, gm_c_as(reader, call.arguments[0], inst.type));
+    if (!size || *size > GM_WARP_SIZE)
+        GM_C_REFUSE(reader, "a tile of several warps");
+    return gm_c_temporary(GM_VOID, GM_NO_VALUE);
 }
 
 static const struct collective {
@@ -96,6 +125,8 @@ static const struct collective {
     {"__syncthreads_count", barrier, 1, 1, GM_OP_BARRIER, GM_S32, GM_BARRIER_POPC},
     {"__syncthreads_and", barrier, 1, 1, GM_OP_BARRIER, GM_PRED, GM_BARRIER_AND},
     {"__syncthreads_or", barrier, 1, 1, GM_OP_BARRIER, GM_PRED, GM_BARRIER_OR},
+    {"$grid_sync", grid_sync, 0, 0, GM_OP_BARRIER},
+    {"$at_most_a_warp", at_most_a_warp, 1, 1, .type = GM_U32},
     {"__syncwarp", plain, 0, 1, GM_OP_WARP_SYNC},
     {"__threadfence_block", plain, 0, 0, GM_OP_FENCE, GM_VOID, GM_SCOPE_BLOCK},
     {"__threadfence __threadfence_system", plain, 0, 0, GM_OP_FENCE, GM_VOID, GM_SCOPE_GPU},
@@ -139,5 +170,6 @@ gm_c_value gm_c_call_collective(gm_c_reader *reader, gm_c_call call) {
 
 void gm_c_suggest_collective(gm_task *task, gm_suggestion *suggestion) {
     for (size_t i = 0; i < GM_COUNT(collectives); i++)
-        gm_c_suggest_among(task, suggestion, collectives[i].names);
+        if (*collectives[i].names != '$')
+            gm_c_suggest_among(task, suggestion, collectives[i].names);
 }

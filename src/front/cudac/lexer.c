@@ -1,4 +1,4 @@
-#include "src/front/cudac/token.h"
+#include "src/front/cudac/preprocessor.h"
 
 enum { MAX_TOKENS = 1000000, MAX_WORD = 1024, MAX_WRITTEN = 200, MAX_RAW_DELIMITER = 16 };
 
@@ -135,16 +135,25 @@ static const char *token_end(const lexer *in, gm_c_token_kind *kind) {
     return at;
 }
 
+static const struct {
+    char word[8], sign[4];
+} operator_words[] = {{"and", "&&"},   {"or", "||"},   {"not", "!"},     {"xor", "^"},
+                      {"bitand", "&"}, {"bitor", "|"}, {"not_eq", "!="}, {"compl", "~"}};
+
 static void respell_operator_word(gm_c_token *token) {
-    static const char *const spellings[][2] = {{"and", "&&"},    {"or", "||"},    {"not", "!"},
-                                               {"xor", "^"},     {"bitand", "&"}, {"bitor", "|"},
-                                               {"not_eq", "!="}, {"compl", "~"}};
-    for (size_t i = 0; i < GM_COUNT(spellings); i++) {
-        if (gm_c_is(token, spellings[i][0])) {
+    for (size_t i = 0; i < GM_COUNT(operator_words); i++) {
+        if (gm_c_is(token, operator_words[i].word)) {
             token->kind = GM_C_PUNCTUATOR;
-            token->text = spellings[i][1];
+            token->text = operator_words[i].sign;
         }
     }
+}
+
+const char *gm_c_spelling(const gm_c_token *token) {
+    for (size_t i = 0; i < GM_COUNT(operator_words); i++)
+        if (token->text == operator_words[i].sign)
+            return operator_words[i].word;
+    return token->text;
 }
 
 gm_c_tokens gm_c_lex(gm_task *task, gm_snippet snippet) {

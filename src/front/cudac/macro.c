@@ -158,7 +158,7 @@ static gm_c_token stringified(gm_c_macros *macros, const argument *given, const 
         gm_c_count_tokens(macros, use, 1 + strlen(token->text) / 16);
         if (token->follows_space && token != given->written.items)
             gm_print(&text, " ");
-        write_escaped(&text, token->text);
+        write_escaped(&text, gm_c_spelling(token));
     }
     gm_print(&text, "\"");
     return gm_c_made_token(use, GM_C_STRING, gm_text_string(&text));
@@ -167,7 +167,7 @@ static gm_c_token stringified(gm_c_macros *macros, const argument *given, const 
 /* Whether the two make one token, which then replaces `left`. */
 static bool paste(gm_c_macros *macros, gm_c_token *left, const gm_c_token *right,
                   const gm_c_token *use) {
-    const char *text = gm_format(macros->task, "%s%s", left->text, right->text);
+    const char *text = gm_format(macros->task, "%s%s", gm_c_spelling(left), gm_c_spelling(right));
     if (strlen(text) > MAX_MADE_TOKEN)
         gm_fail(macros->task, use->place, "## makes a token of over %d bytes", MAX_MADE_TOKEN);
     gm_c_count_tokens(macros, use, 8 + strlen(text) / 16);

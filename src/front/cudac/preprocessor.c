@@ -287,9 +287,8 @@ static void predefine(preprocessor *in, const char *definition) {
     gm_c_define(&in->macros, gm_c_lex(in->task, (gm_snippet){line, {&source}}).items);
 }
 
-/* pragma-operator: "_Pragma" "(" string ")" */
-static const gm_c_token *with_pragma_operators(preprocessor *in) {
-    gm_c_tokens out = {0};
+/* pragma-operator: "_Pragma" "(" string ")". The result starts with `out`. */
+static const gm_c_token *with_pragma_operators(preprocessor *in, gm_c_tokens out) {
     GM_EACH (const gm_c_token, at, in->out) {
         if (!gm_c_is(at, "_Pragma") || !gm_c_is(at + 1, "(") || at[2].kind != GM_C_STRING ||
             !gm_c_is(at + 3, ")")) {
@@ -337,7 +336,10 @@ static gm_c_preprocessed read_all(preprocessor *in, gm_c_header *file, const cha
     read_file(in, file);
     GM_PUSH(in->task, in->out, file->tokens.items[file->tokens.count - 1]);
     in->result.written = file->tokens.items;
-    in->result.tokens = with_pragma_operators(in);
+    uint32_t architecture = in->headers.options.architecture;
+    in->result.tokens = with_pragma_operators(
+        in,
+        architecture ? gm_c_builtin_headers(in->task, &in->out, architecture) : (gm_c_tokens){0});
     in->result.macros = in->macros.names;
     return in->result;
 }

@@ -22,6 +22,11 @@ gm_c_preprocessed gm_c_preprocess_file(gm_task *task, const gm_source *source,
 gm_c_preprocessed gm_c_preprocess(gm_task *task, gm_snippet text, const char *const *defines,
                                   size_t define_count, gm_params params);
 
+/* lexer.c */
+
+/* Its text, but for an operator that was written as a word, such as `and`: then that word. */
+const char *gm_c_spelling(const gm_c_token *token);
+
 /* macro.c */
 
 typedef struct gm_c_macros {

@@ -3,6 +3,8 @@
  */
 #include "src/front/cudac/headers/search.h"
 
+#include "src/front/cudac/preprocessor.h"
+
 enum {
     MAX_NAME_BYTES = 1024,
     MAX_LOOKS = 20000,
@@ -20,7 +22,8 @@ gm_c_header_name gm_c_read_header_name(gm_task *task, const gm_c_token **at) {
         for (; !gm_c_is(*at, ">"); ++*at) {
             if ((*at)->kind == GM_C_END)
                 gm_fail(task, first->place, "this '<' is never closed");
-            gm_print(&path, "%s%s", (*at)->follows_space && path.length ? " " : "", (*at)->text);
+            gm_print(&path, "%s%s", (*at)->follows_space && path.length ? " " : "",
+                     gm_c_spelling(*at));
         }
         ++*at;
     }

@@ -32,6 +32,11 @@ gm_c_header *gm_c_add_header(gm_c_headers *headers, const gm_source *source);
 /* The user's file of that name, or NULL. */
 gm_c_header *gm_c_find_header(gm_c_headers *headers, gm_c_header_name name);
 
+/* builtin.c */
+
+/* The tokens of the reader's own headers that `source` needs, with no GM_C_END. */
+gm_c_tokens gm_c_builtin_headers(gm_task *task, const gm_c_tokens *source, uint32_t architecture);
+
 /* standard.c */
 
 /* Whether it comes with C, C++, the system, the CUDA Toolkit or PyTorch. */

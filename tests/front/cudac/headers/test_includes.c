@@ -22,7 +22,7 @@ static const outcome *run_source(const char *text) {
     gm_analyze_options analysis = {.size = sizeof analysis, .no_advice = 1};
     gm_kernel *kernel;
     gm_result *result = NULL;
-    if (gm_kernel_open(write_file("k.cu", text), &options, &kernel, &ran->error) == GM_OK)
+    if (gm_kernel_load(write_file("k.cu", text), &options, &kernel, &ran->error) == GM_OK)
         gm_analyze(kernel, device_named("h100-sxm"), &launch, &analysis, &result, &ran->error);
     gm_kernel_free(kernel);
     gm_defer(test_task(), free_result, result);
