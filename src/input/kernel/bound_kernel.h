@@ -20,6 +20,7 @@ typedef struct gm_bound_kernel {
     const char *name;
     const char *path; /* of the file that was loaded */
     gm_reader reader;
+    const char *compiled; /* by nvcc: "whole" or "device_code"; else NULL */
     gm_params params;
     const gm_program *program;
     gm_launch launch;

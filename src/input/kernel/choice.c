@@ -72,8 +72,8 @@ static gm_words names_to_show(gm_task *task, gm_words symbols) {
     return names;
 }
 
-static gm_template_names templates_of(const gm_kernel_context *context) {
-    if (context->kernel->reader != GM_READER_NVCC)
+static gm_template_names templates_of(const gm_kernel_context *context, const gm_module *module) {
+    if (!module->compiled)
         return (gm_template_names){0};
     return gm_find_kernel_templates(context->task, context->kernel->source);
 }
@@ -83,7 +83,7 @@ _Noreturn static void ask_among_all(const gm_kernel_context *context, const gm_m
     gm_task *task = context->task;
     const gm_source *source = context->kernel->source;
     gm_words names = names_to_show(task, module->symbols);
-    gm_template_names templates = templates_of(context);
+    gm_template_names templates = templates_of(context, module);
     GM_EACH (const char *const, template, templates) {
         if (name.text && strcmp(*template, name.text) == 0)
             gm_fail_hint(task, name.start,
@@ -141,13 +141,9 @@ static size_t kernel_named(const gm_kernel_context *context, const gm_module *mo
     return chosen;
 }
 
-gm_choice gm_choose_kernel(const gm_kernel_context *context) {
-    gm_reader reader = context->kernel->reader;
+static gm_choice choose(const gm_kernel_context *context) {
     gm_snippet name = asked_name(context);
-    bool is_template = name.text && strchr(name.text, '<');
-    if (is_template && reader == GM_READER_BUILTIN)
-        need_compiler(context->task, name.start, "a template");
-    if (is_template && reader == GM_READER_NVCC) {
+    if (name.text && strchr(name.text, '<') && context->kernel->reader != GM_READER_PTX) {
         const gm_module *module =
             gm_open_module(context, gm_display_name(context->task, name.text));
         return (gm_choice){module, module->instance};
@@ -158,4 +154,10 @@ gm_choice gm_choose_kernel(const gm_kernel_context *context) {
     if (module->symbols.count != 1)
         ask_among_all(context, module, name);
     return (gm_choice){module, 0};
+}
+
+gm_choice gm_choose_kernel(const gm_kernel_context *context) {
+    gm_choice choice = choose(context);
+    choice.module = gm_module_holding(context, choice.module, &choice.kernel);
+    return choice;
 }

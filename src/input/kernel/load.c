@@ -48,6 +48,8 @@ static void take_options(gm_task *task, gm_kernel *kernel, const gm_kernel_optio
     kernel->include_folders = copy_words(task, options.include_folders);
     kernel->defines = copy_words(task, options.defines);
     kernel->compiler_flags = copy_words(task, options.compiler_flags);
+    if (options.compile_commands)
+        kernel->compile_commands = gm_format(task, "%s", options.compile_commands);
     kernel->files = copy_files(task, options.files);
 }
 

@@ -2,6 +2,7 @@
 
 #include "src/input/kernel/build.h"
 #include "src/input/kernel/memo.h"
+#include "src/input/toolkit/diagnostics.h"
 #include "src/input/toolkit/names.h"
 
 #include <string.h>
@@ -25,23 +26,6 @@ typedef struct opening {
     size_t kernel;
     uint32_t register_cap;
 } opening;
-
-static void compile(gm_task *task, const opening *job, gm_module *module) {
-    const gm_kernel *kernel = job->context->kernel;
-    gm_build build = gm_build_of(task, job->context);
-    gm_compile_request request = {.source = kernel->source,
-                                  .folder = gm_path_beside(task, kernel->source->name, "."),
-                                  .includes = build.includes,
-                                  .defines = module->defines,
-                                  .flags = module->flags,
-                                  .instance = job->instance,
-                                  .architecture = gm_architecture_of(job->context->gpu)};
-    gm_compiled compiled = gm_compile_cuda(task, &request);
-    module->ptx = compiled.module;
-    module->instance = compiled.instance;
-    module->nvcc_version = compiled.version;
-    module->extent = "whole";
-}
 
 static const void *parse_file(gm_task *task, const void *data) {
     const gm_kernel_context *context = data;
@@ -92,6 +76,60 @@ static void parse_cuda(gm_task *task, const opening *job, gm_module *module) {
         find_template(task, job, module);
 }
 
+typedef struct compiling {
+    const opening *job;
+    gm_module *module;
+} compiling;
+
+static void compile(gm_task *task, void *data) {
+    const compiling *work = data;
+    const gm_kernel_context *context = work->job->context;
+    gm_module *module = work->module;
+    gm_compile_request request = {.source = context->kernel->source,
+                                  .folder =
+                                      gm_path_beside(task, context->kernel->source->name, "."),
+                                  .includes = gm_build_of(task, context).includes,
+                                  .defines = module->defines,
+                                  .flags = module->flags,
+                                  .instance = work->job->instance,
+                                  .architecture = gm_architecture_of(context->gpu)};
+    gm_compiled compiled = gm_compile_cuda(task, &request);
+    module->compiled = gm_copy(task, &compiled, 1, sizeof compiled);
+    module->ptx = compiled.module;
+    module->instance = compiled.instance;
+    module->nvcc_version = compiled.version;
+    module->extent = compiled.note ? "device_code" : "whole";
+    if (compiled.note)
+        GM_PUSH(task, module->notes, compiled.note);
+}
+
+static void parse_instead(gm_task *task, void *data) {
+    const compiling *work = data;
+    parse_cuda(task, work->job, work->module);
+}
+
+/* Unless nvcc was asked for, the built-in reader stands in for one that cannot get as far as the
+ * kernels. Where that fails too, it is nvcc that the user has to mend. */
+static void compile_or_parse(gm_task *task, const opening *job, gm_module *module) {
+    compiling work = {.job = job, .module = module};
+    gm_error error;
+    if (gm_try(task, compile, &work, &error))
+        return;
+    if (error.status != GM_UNAVAILABLE || job->context->kernel->compiler ||
+        !gm_try(task, parse_instead, &work, NULL))
+        gm_fail_with(task, &error);
+    module->nvcc_failure = gm_copy(task, &error, 1, sizeof error);
+    GM_PUSH(task, module->notes,
+            gm_format(task, "The built-in reader stands in, since %.500s.", error.message));
+}
+
+static void list_kernels(gm_task *task, gm_module *module) {
+    for (size_t i = 0; module->ptx && i < gm_ptx_kernel_count(module->ptx); i++)
+        GM_PUSH(task, module->symbols, gm_ptx_kernel_symbol(module->ptx, i));
+    for (size_t i = 0; module->compiled && i < module->compiled->lost.count; i++)
+        GM_PUSH(task, module->symbols, module->compiled->lost.items[i].name);
+}
+
 static const void *make_module(gm_task *task, const void *data) {
     opening own = *(const opening *)data, *job = &own;
     gm_kernel_context context = *job->context;
@@ -106,12 +144,11 @@ static const void *make_module(gm_task *task, const void *data) {
     if (kernel->reader == GM_READER_BUILTIN)
         parse_cuda(task, job, module);
     else if (kernel->reader == GM_READER_NVCC)
-        compile(task, job, module);
+        compile_or_parse(task, job, module);
     else
         module->ptx = gm_ptx_parse(task, kernel->source, find_source,
                                    gm_copy(task, &kernel, 1, sizeof kernel));
-    for (size_t i = 0; module->ptx && i < gm_ptx_kernel_count(module->ptx); i++)
-        GM_PUSH(task, module->symbols, gm_ptx_kernel_symbol(module->ptx, i));
+    list_kernels(task, module);
     return module;
 }
 
@@ -127,7 +164,11 @@ const gm_module *gm_open_module(const gm_kernel_context *context, const char *in
 
 const gm_module *gm_module_holding(const gm_kernel_context *context, const gm_module *module,
                                    size_t *kernel) {
-    (void)context, (void)kernel;
+    if (module->compiled && *kernel >= gm_ptx_kernel_count(module->ptx)) {
+        size_t lost = *kernel - gm_ptx_kernel_count(module->ptx);
+        gm_fail_to_compile(context->task, &(gm_compile_request){context->kernel->source},
+                           module->compiled->lost.items[lost].error, module->compiled->hint);
+    }
     return module;
 }
 
@@ -144,12 +185,31 @@ static gm_place definition_place(const gm_module *module, size_t kernel,
     return GM_NOWHERE;
 }
 
-static const gm_program *lower(gm_task *task, const gm_module *module, size_t kernel) {
+typedef struct lowering {
+    const gm_module *module;
+    size_t kernel;
+    const gm_program *program;
+} lowering;
+
+static void lower(gm_task *task, void *data) {
+    lowering *job = data;
+    const gm_module *module = job->module;
     if (module->ptx)
-        return gm_ptx_kernel(task, module->ptx, kernel);
-    if (module->template_arguments && kernel == module->instance)
-        return gm_cudac_instance(task, module->cuda, kernel, module->template_arguments);
-    return gm_cudac_kernel(task, module->cuda, kernel);
+        job->program = gm_ptx_kernel(task, module->ptx, job->kernel);
+    else if (module->template_arguments && job->kernel == module->instance)
+        job->program =
+            gm_cudac_instance(task, module->cuda, job->kernel, module->template_arguments);
+    else
+        job->program = gm_cudac_kernel(task, module->cuda, job->kernel);
+}
+
+static const gm_program *program_of(gm_task *task, const gm_module *module, size_t kernel) {
+    lowering job = {.module = module, .kernel = kernel};
+    gm_error error;
+    if (gm_try(task, lower, &job, &error))
+        return job.program;
+    bool needs_nvcc = module->nvcc_failure && error.status == GM_UNAVAILABLE;
+    gm_fail_with(task, needs_nvcc ? module->nvcc_failure : &error);
 }
 
 static const void *make_entry(gm_task *task, const void *data) {
@@ -157,7 +217,7 @@ static const void *make_entry(gm_task *task, const void *data) {
     const gm_module *module = job->module;
     const char *symbol = module->symbols.items[job->kernel];
     gm_entry *entry = GM_NEW(task, gm_entry, 1);
-    entry->program = lower(task, module, job->kernel);
+    entry->program = program_of(task, module, job->kernel);
     bool is_template = module->cuda && gm_cudac_is_template(module->cuda, job->kernel);
     entry->name = is_template ? entry->program->name : gm_display_name(task, symbol);
     entry->parameters = gm_read_signature(task, entry->program,

@@ -17,6 +17,8 @@ typedef struct gm_module {
     const char *extent; /* what nvcc compiled: "whole" or "device_code"; else NULL */
     gm_words notes;     /* on how it was read, as sentences */
     gm_words defines, flags;
+    const gm_compiled *compiled;  /* by nvcc, or NULL */
+    const gm_error *nvcc_failure; /* for which the built-in reader stood in, or NULL */
 } gm_module;
 
 typedef struct gm_entry {

@@ -78,8 +78,6 @@ static void note_idle_flags(const gm_kernel_context *context, const gm_module *m
         else if (!strchr(cap, '='))
             i++; /* its value */
     }
-    GM_EACH (const char *const, folder, flags.includes)
-        gm_print(&idle, " -I%s", *folder);
     if (idle.length)
         gm_add_assumption(context, "Without nvcc, these flags have no effect:%s.", idle.bytes);
 }
@@ -88,6 +86,9 @@ static void take_module(const gm_kernel_context *context, gm_choice choice) {
     gm_bound_kernel *bound = context->bound;
     const gm_module *module = choice.module;
     bound->entry = module->symbols.items[choice.kernel];
+    bound->compiled = module->extent;
+    GM_EACH (const char *const, note, module->notes)
+        gm_add_assumption(context, "%s", *note);
     if (module->ptx) {
         bound->ptx = gm_ptx_module_source(module->ptx)->text;
         check_target(context, module);
@@ -97,6 +98,7 @@ static void take_module(const gm_kernel_context *context, gm_choice choice) {
                               "-fmad, -rdc and -Xptxas count, and only for the registers.");
         return;
     }
+    bound->reader = GM_READER_BUILTIN;
     bound->cuda = source_with_macros(context->task, context->kernel->source, module->defines);
     gm_add_assumption(context,
                       "Read with no compiler, so the instructions are an estimate of nvcc's.");

@@ -18,6 +18,10 @@ typedef struct gm_compile_request {
     uint32_t architecture;   /* the device's: 90 for sm_90 */
 } gm_compile_request;
 
+typedef struct gm_lost_kernel {
+    const char *name, *error; /* the second for gm_fail_to_compile() */
+} gm_lost_kernel;
+
 typedef struct gm_compiled {
     const gm_source *ptx;
     /* Its target is the nearest that this nvcc has. Its places point into the request's source,
@@ -26,9 +30,14 @@ typedef struct gm_compiled {
     size_t instance;     /* the module's kernel that the request's `instance` names */
     const char *version; /* of nvcc: "13.0.88" */
     bool was_cached;
+    /* Where only the device code was compiled: a sentence that says why, the kernels that did not
+     * compile even so, and a hint or NULL for their errors. */
+    const char *note, *hint;
+    GM_LIST(gm_lost_kernel) lost;
 } gm_compiled;
 
-/* Fails with GM_UNAVAILABLE where there is no nvcc, and with the compiler's first error. */
+/* Fails with the compiler's first error where that is the kernels' own, and with GM_UNAVAILABLE
+ * where there is no nvcc, or it cannot get as far as them. */
 gm_compiled gm_compile_cuda(gm_task *task, const gm_compile_request *request);
 
 typedef struct gm_assemble_request {

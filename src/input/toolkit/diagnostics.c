@@ -8,10 +8,6 @@
 
 enum { MAX_QUOTED = 1500 };
 
-static const char header_hint[] =
-    "name the header's folder with -I; or, if the kernel itself is plain CUDA C, use --compiler "
-    "builtin, which passes over includes and host code";
-
 const gm_source *gm_compiled_source(gm_task *task, const char *path, void *data) {
     const gm_compile_request *request = data;
     if (strcmp(gm_file_name(path), GM_SOURCE_ALIAS) == 0)
@@ -20,7 +16,7 @@ const gm_source *gm_compiled_source(gm_task *task, const char *path, void *data)
     return source ? source : gm_copy(task, &(gm_source){path}, 1, sizeof(gm_source));
 }
 
-static void fail_on_installation(gm_task *task, const char *output) {
+void gm_check_installation(gm_task *task, const char *output) {
     static const char *const signs[] = {"Failed to preprocess host compiler",
                                         "unsupported GNU version",
                                         "unsupported clang version",
@@ -36,6 +32,10 @@ static void fail_on_installation(gm_task *task, const char *output) {
                 "g++, name one with --compiler-flag=-ccbin=PATH, or use --compiler builtin",
                 "nvcc cannot compile anything here: %.*s", (int)GM_MIN(strcspn(output, "\n"), 400U),
                 output);
+    if (strstr(output, "nv/target: No such file") || strstr(output, "'nv/target' file not found"))
+        gm_fail_unavailable(task, GM_NOWHERE,
+                            "run 'pip install nvidia-cuda-cccl', or use --compiler builtin",
+                            "nvcc lacks the CCCL headers, which the toolkit's own include");
 }
 
 /* Where ": error" or the like starts in a line, or NULL. */
@@ -58,40 +58,68 @@ static uint32_t cut_number(char *position, char opening) {
 }
 
 /* nvcc's front end writes "file(line)", and the host's preprocessor "file:line:column". */
-static gm_place place_at(gm_task *task, const gm_compile_request *request, char *position) {
-    gm_place place = {.line = cut_number(position, '(')};
-    if (!place.line) {
-        uint32_t last = cut_number(position, ':'), first = cut_number(position, ':');
-        place = first ? (gm_place){.source = NULL, .line = first, .column = last}
-                      : (gm_place){NULL, last};
-    }
-    if (!place.line)
-        return GM_NOWHERE;
-    place.source = gm_compiled_source(task, position, (void *)request);
-    return place;
-}
-
-_Noreturn static void fail_at(gm_task *task, const gm_compile_request *request, const char *line,
-                              const char *severity) {
+static gm_diagnostic read_error(gm_task *task, const char *line, const char *severity) {
     char *position = gm_substring(task, line, (size_t)(severity - line));
-    gm_place place = place_at(task, request, position);
-    const char *colon = strstr(severity + 1, ": "), *message = colon ? colon + 2 : severity + 2;
-    if (strcmp(gm_file_name(position), GM_INSTANCE_ALIAS) == 0)
-        gm_fail_hint(task, (gm_place){request->source},
-                     "write it as in C++, with its namespace and every template argument",
-                     "nvcc cannot instantiate '%.200s': %.*s", request->instance, MAX_QUOTED,
-                     message);
-    bool lacks_header = strstr(message, "No such file") || strstr(message, "file not found");
-    gm_fail_hint(task, place, lacks_header ? header_hint : NULL, "nvcc: %.*s", MAX_QUOTED, message);
+    const char *colon = strstr(severity + 1, ": ");
+    gm_diagnostic error = {.whole = line,
+                           .file = position,
+                           .message = colon ? colon + 2 : severity + 2,
+                           .line = cut_number(position, '(')};
+    if (!error.line) {
+        uint32_t last = cut_number(position, ':'), first = cut_number(position, ':');
+        error.line = first ? first : last;
+        error.column = first ? last : 0;
+    }
+    return error;
 }
 
-void gm_fail_to_compile(gm_task *task, const gm_compile_request *request, const char *output) {
-    fail_on_installation(task, output);
+gm_diagnostics gm_errors_in(gm_task *task, const char *output) {
+    gm_diagnostics errors = {0};
     for (const char *at = output; *at; at += *at == '\n') {
         const char *line = gm_substring(task, at, strcspn(at, "\n"));
         const char *severity = line[0] == ' ' ? NULL : severity_in(line); /* indented: a quote */
         if (severity)
-            fail_at(task, request, line, severity);
+            GM_PUSH(task, errors, read_error(task, line, severity));
+        at += strlen(line);
+    }
+    return errors;
+}
+
+/* GCC writes "name: No such file or directory", and Clang "'name' file not found". */
+const char *gm_missing_header(gm_task *task, const char *output) {
+    gm_diagnostics errors = gm_errors_in(task, output);
+    GM_EACH (const gm_diagnostic, error, errors) {
+        const char *name = error->message, *end = strstr(name, ": No such file");
+        if (!end && *name == '\'')
+            end = strstr(++name, "' file not found");
+        if (end && error->line)
+            return gm_substring(task, name, (size_t)(end - name));
+    }
+    return NULL;
+}
+
+_Noreturn static void fail_at(gm_task *task, const gm_compile_request *request, gm_diagnostic error,
+                              const char *hint) {
+    if (strcmp(gm_file_name(error.file), GM_INSTANCE_ALIAS) == 0)
+        gm_fail_hint(task, (gm_place){request->source},
+                     "write it as in C++, with its namespace and every template argument",
+                     "nvcc cannot instantiate '%.200s': %.*s", request->instance, MAX_QUOTED,
+                     error.message);
+    gm_place place = {.line = error.line, .column = error.column};
+    if (error.line)
+        place.source = gm_compiled_source(task, error.file, (void *)request);
+    if (gm_missing_header(task, error.whole))
+        hint = "name the header's folder with -I";
+    gm_fail_hint(task, place, hint, "nvcc: %.*s", MAX_QUOTED, error.message);
+}
+
+void gm_fail_to_compile(gm_task *task, const gm_compile_request *request, const char *output,
+                        const char *hint) {
+    gm_diagnostics errors = gm_errors_in(task, output);
+    if (errors.count)
+        fail_at(task, request, errors.items[0], hint);
+    for (const char *at = output; *at; at += *at == '\n') {
+        const char *line = gm_substring(task, at, strcspn(at, "\n"));
         if (gm_starts_with(line, "ptxas ") && strstr(line, ": ") && !strstr(line, " warning "))
             gm_fail_hint(task, (gm_place){request->source},
                          "check its inline assembly against the device's architecture",

@@ -149,6 +149,10 @@ static void scan(gm_headers *headers, const char *text, const char *beside, bool
     }
 }
 
+void gm_add_absent_header(gm_headers *headers, const char *name) {
+    seek(headers, name, NULL);
+}
+
 void gm_add_sought_in(gm_headers *headers, const char *text) {
     scan(headers, text, NULL, false);
 }

@@ -21,6 +21,8 @@ const char *gm_after_listed_folders(const char *output);
 
 /* Adds a file that the preprocessor read. */
 void gm_add_header(gm_headers *headers, const char *path);
+/* Adds a name that no folder has. */
+void gm_add_absent_header(gm_headers *headers, const char *name);
 /* Adds what a source or a macro that is no file asks about. */
 void gm_add_sought_in(gm_headers *headers, const char *text);
 

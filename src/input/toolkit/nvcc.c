@@ -1,27 +1,19 @@
 /* From CUDA source to PTX. nvcc pastes its arguments into shell commands, so the user's paths and
  * macros reach the preprocessor in a file of options, and the source as a copy. */
+#include "src/input/toolkit/nvcc.h"
+
 #include "src/host/cache.h"
 #include "src/host/file.h"
 #include "src/input/toolkit/diagnostics.h"
-#include "src/input/toolkit/flags.h"
-#include "src/input/toolkit/headers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define INSTANCE_VARIABLE "gpumodel_instance"
 
-typedef struct compilation {
-    gm_task *task;
-    const gm_compile_request *request;
-    const char *nvcc, *folder;
-    gm_sorted_flags flags;
-    gm_headers headers;
-    gm_text source, options;
-} compilation;
-
 /* Taking its address is what makes the compiler instantiate a template. */
-static void write_source(compilation *c) {
+static void write_source(gm_compilation *c) {
     const char *instance = c->request->instance;
     gm_print(&c->source, "#line 1 \"" GM_SOURCE_ALIAS "\"\n");
     gm_write(&c->source, c->request->source->text, c->request->source->size);
@@ -37,7 +29,7 @@ static void write_source(compilation *c) {
 }
 
 /* As GCC and Clang read a file of options. */
-static void write_option(compilation *c, const char *name, const char *value) {
+static void write_option(gm_compilation *c, const char *name, const char *value) {
     if (!*value || strchr(value, '\n'))
         gm_fail(c->task, GM_NOWHERE, "%s needs a value of one line", name);
     if (*value == '@') /* GCC hands it on as a word of its own, which names a file of options */
@@ -49,7 +41,7 @@ static void write_option(compilation *c, const char *name, const char *value) {
 }
 
 /* Whole paths keep the key and the line table the same from any working folder. */
-static void search_folder(compilation *c, const char *option, const char *folder) {
+static void search_folder(gm_compilation *c, const char *option, const char *folder) {
     char *whole = realpath(folder, NULL);
     if (whole)
         gm_defer(c->task, free, whole);
@@ -57,7 +49,7 @@ static void search_folder(compilation *c, const char *option, const char *folder
     write_option(c, option, whole ? whole : folder);
 }
 
-static void write_options(compilation *c) {
+static void write_options(gm_compilation *c) {
     const gm_compile_request *request = c->request;
     gm_print(&c->options, "-v\n"); /* which lists the folders that it searches */
     if (request->folder)
@@ -108,7 +100,7 @@ static void add_tools(gm_text *key, const char *nvcc) {
     gm_add_tool_to_key(key, gm_path_beside(key->task, nvcc, "nvcc.profile"));
 }
 
-static gm_text key_of(const compilation *c) {
+static gm_text key_of(const gm_compilation *c) {
     gm_text key = gm_cache_key(c->task, c->nvcc);
     add_tools(&key, c->nvcc);
     add_environment(&key);
@@ -120,51 +112,67 @@ static gm_text key_of(const compilation *c) {
     return key;
 }
 
-static const char *in_folder(const compilation *c, const char *ending) {
+static const char *in_folder(const gm_compilation *c, const char *ending) {
     return gm_format(c->task, "%s/gpumodel.%s", c->folder, ending);
 }
 
-static const char *read_product(const compilation *c, const char *ending) {
-    return (const char *)gm_read_bytes(c->task, in_folder(c, ending), GM_NOWHERE, GM_MAX_TEXT_BYTES)
+void gm_write_work_file(const gm_compilation *c, const char *ending, const char *text) {
+    gm_write_own_file(c->task, in_folder(c, ending), text, strlen(text));
+}
+
+char *gm_read_work_file(const gm_compilation *c, const char *ending) {
+    return (char *)gm_read_bytes(c->task, in_folder(c, ending), GM_NOWHERE, GM_MAX_TEXT_BYTES)
         .bytes;
 }
 
-static gm_tool_run run_nvcc(const compilation *c, const char *architecture) {
+typedef struct nvcc_step {
+    const char *flag, *from, *to; /* the last two are endings */
+    bool lists_headers;           /* in "d", besides its product */
+    bool is_for_specific_target;
+} nvcc_step;
+
+static gm_tool_run run_nvcc(const gm_compilation *c, nvcc_step step) {
     gm_task *task = c->task;
-    const char *const words[] = {"-ptx",
+    const char *const listing[] = {"-MD", "-MF", in_folder(c, "d")};
+    const char *const words[] = {step.flag,
                                  "-lineinfo",
                                  "-w",
-                                 "-MD",
-                                 "-MF",
-                                 in_folder(c, "d"),
                                  "-Xcompiler",
                                  gm_format(task, "@%s", in_folder(c, "options")),
                                  "-o",
-                                 in_folder(c, "ptx"),
-                                 in_folder(c, "cu")};
+                                 in_folder(c, step.to),
+                                 in_folder(c, step.from)};
     gm_words command = {0};
     GM_PUSH(task, command, c->nvcc);
     if (!c->flags.has_architecture)
-        GM_PUSH(task, command, gm_format(task, "-arch=%s", architecture));
-    GM_EACH (const char *const, flag, c->flags.nvcc)
-        GM_PUSH(task, command, *flag);
+        GM_PUSH(task, command,
+                gm_format(task, "-arch=sm_%u%s", c->architecture,
+                          step.is_for_specific_target ? "a" : ""));
+    gm_add_words(task, &command, c->flags.nvcc);
+    for (size_t i = 0; step.lists_headers && i < GM_COUNT(listing); i++)
+        GM_PUSH(task, command, listing[i]);
     for (size_t i = 0; i < GM_COUNT(words); i++)
         GM_PUSH(task, command, words[i]);
+    remove(in_folder(c, step.to));
     gm_tool_run run = gm_run_tool(task, command, c->folder);
-    run.succeeded &= gm_path_exists(in_folder(c, "ptx"));
+    run.succeeded &= gm_path_exists(in_folder(c, step.to));
     return run;
+}
+
+gm_tool_run gm_preprocess(const gm_compilation *c) {
+    return run_nvcc(c, (nvcc_step){.flag = "-E", .from = "cu", .to = "cup"});
 }
 
 /* They come as a make rule with one file to a line. It names a file that is not there where the
  * name has odd characters. */
-static void read_headers(compilation *c, const char *output) {
+static void read_headers(gm_compilation *c, const char *output) {
     gm_headers *headers = &c->headers;
     gm_add_listed_folders(headers, output);
     gm_add_sought_in(headers, gm_text_string(&c->source));
     gm_add_sought_in(headers, gm_text_string(&c->options));
     bool has_rule = gm_path_exists(in_folder(c, "d"));
     headers->is_incomplete |= !has_rule;
-    const char *rule = has_rule ? read_product(c, "d") : "";
+    const char *rule = has_rule ? gm_read_work_file(c, "d") : "";
     for (const char *at = strchr(rule, '\n'); at; at = strchr(at, '\n')) {
         gm_text path = {c->task};
         for (at += strspn(at, "\n "); *at && *at != '\n' && !gm_starts_with(at, " \\\n"); at++)
@@ -179,36 +187,50 @@ static void read_headers(compilation *c, const char *output) {
     }
 }
 
+void gm_list_headers(gm_compilation *c) {
+    read_headers(c, run_nvcc(c, (nvcc_step){.flag = "-M", .from = "cu", .to = "d"}).output->text);
+}
+
 /* Inline assembly such as wgmma exists only on "sm_90a". Newer versions of nvcc notice that. */
-static bool needs_specific_target(const compilation *c, gm_tool_run run) {
+static bool needs_specific_target(const gm_compilation *c, gm_tool_run run) {
     if (!run.succeeded)
         return strstr(run.output->text, "not supported on .target");
-    const char *ptx = read_product(c, "ptx");
+    const char *ptx = gm_read_work_file(c, "ptx");
     return strstr(ptx, "wgmma.") || strstr(ptx, "setmaxnreg.");
 }
 
-static const char *make_ptx(compilation *c) {
-    gm_task *task = c->task;
-    uint32_t nearest = gm_nearest_architecture(task, c->nvcc, c->folder, c->request->architecture);
-    gm_tool_run run = run_nvcc(c, gm_format(task, "sm_%u", nearest));
-    if (!c->flags.has_architecture && nearest >= 90 && needs_specific_target(c, run))
-        run = run_nvcc(c, gm_format(task, "sm_%ua", nearest));
-    read_headers(c, run.output->text);
-    if (!run.succeeded)
-        gm_fail_to_compile(task, c->request, gm_after_listed_folders(run.output->text));
-    return read_product(c, "ptx");
+gm_tool_run gm_make_ptx(const gm_compilation *c, const char *ending) {
+    nvcc_step step = {
+        .flag = "-ptx", .from = ending, .to = "ptx", .lists_headers = strcmp(ending, "cu") == 0};
+    gm_tool_run run = run_nvcc(c, step);
+    step.is_for_specific_target =
+        !c->flags.has_architecture && c->architecture >= 90 && needs_specific_target(c, run);
+    return step.is_for_specific_target ? run_nvcc(c, step) : run;
 }
 
-static gm_cache_entry compile_afresh(compilation *c, const gm_text *key) {
+static const char *make_product(gm_compilation *c) {
+    gm_tool_run run = gm_make_ptx(c, "cu");
+    const char *remarks = "";
+    if (run.succeeded)
+        read_headers(c, run.output->text);
+    else
+        remarks = gm_salvage(c, gm_after_listed_folders(run.output->text));
+    return gm_format(c->task, "%s%s", remarks, gm_read_work_file(c, "ptx"));
+}
+
+static gm_cache_entry compile_afresh(gm_compilation *c, const gm_text *key) {
     gm_task *task = c->task;
     c->folder = gm_temporary_folder(task);
-    gm_write_file(task, in_folder(c, "options"), gm_text_string(&c->options), c->options.length,
-                  true);
-    gm_write_file(task, in_folder(c, "cu"), c->source.bytes, c->source.length, true);
-    gm_cache_entry entry = {gm_tool_version(task, c->nvcc, c->folder), make_ptx(c)};
-    entry.inputs = c->headers.inputs;
+    gm_write_work_file(c, "started", "");
+    gm_write_work_file(c, "options", gm_text_string(&c->options));
+    gm_write_work_file(c, "cu", c->source.bytes);
+    c->architecture = gm_nearest_architecture(task, c->nvcc, c->folder, c->request->architecture);
+    gm_cache_entry entry = {gm_tool_version(task, c->nvcc, c->folder), make_product(c)};
+    GM_EACH (const char *const, path, c->headers.inputs)
+        if (!strstr(*path, c->folder))
+            GM_PUSH(task, entry.inputs, *path);
     if (!c->headers.is_incomplete)
-        gm_cache_keep(task, key, &entry, in_folder(c, "cu"));
+        gm_cache_keep(task, key, &entry, in_folder(c, "started"));
     return entry;
 }
 
@@ -223,12 +245,12 @@ static size_t find_instance(gm_task *task, const gm_compile_request *request,
 
 gm_compiled gm_compile_cuda(gm_task *task, const gm_compile_request *request) {
     gm_task scratch = gm_scratch(task);
-    compilation c = {&scratch,
-                     request,
-                     gm_find_tool(&scratch, "nvcc"),
-                     .source = {&scratch},
-                     .options = {&scratch},
-                     .headers = {&scratch}};
+    gm_compilation c = {&scratch,
+                        request,
+                        gm_find_tool(&scratch, "nvcc"),
+                        .source = {&scratch},
+                        .options = {&scratch},
+                        .headers = {&scratch}};
     if (!c.nvcc)
         gm_fail_unavailable(
             task, GM_NOWHERE,
@@ -244,9 +266,9 @@ gm_compiled gm_compile_cuda(gm_task *task, const gm_compile_request *request) {
     if (!compiled.was_cached)
         entry = compile_afresh(&c, &key);
     compiled.version = gm_format(task, "%s", entry.version);
-    compiled.ptx =
-        gm_source_from_memory(task, gm_format(task, "the PTX of %s", request->source->name),
-                              entry.product, strlen(entry.product));
+    const char *ptx = gm_read_remarks(task, entry.product, &compiled);
+    compiled.ptx = gm_source_from_memory(
+        task, gm_format(task, "the PTX of %s", request->source->name), ptx, strlen(ptx));
     gm_release(scratch.arena);
     compiled.module = gm_ptx_parse(task, compiled.ptx, gm_compiled_source, (void *)request);
     compiled.instance = find_instance(task, request, compiled.module);
