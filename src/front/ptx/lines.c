@@ -1,5 +1,8 @@
-/* Line information: from .file and .loc to the innermost place in the user's own files. */
+/* Line information: from .file and .loc to the innermost place in the user's own files, and
+ * the calls there that led to it. */
 #include "src/front/ptx/syntax.h"
+
+enum { MOST_CALLERS = 16 };
 
 static void write_unquoted(gm_text *text, gm_ptx_token string) {
     for (const char *at = string.text + 1, *end = at + string.length - 2; at < end; at++) {
@@ -99,24 +102,41 @@ static gm_place place_named(const gm_ptx_module *module, const gm_ptx_lines *lin
     return GM_NOWHERE;
 }
 
-/* LLVM gives the callers only in a comment: "// a.py:170:27 @[ b.py:22:29 ]". */
-static gm_place caller_in_comment(const gm_ptx_module *module, const gm_ptx_lines *lines,
-                                  const char *at, const char *end) {
-    for (; at < end && *at != '\n'; at++) {
-        gm_place place =
-            gm_starts_with(at, "@[ ") ? place_named(module, lines, at + 3) : GM_NOWHERE;
-        if (place.source)
-            return place;
+/* `from` may be nowhere. A chain that is too long loses its outer calls. */
+static gm_place called_from(gm_task *task, gm_place place, gm_place from) {
+    size_t calls = 0;
+    for (const gm_place *outer = from.caller; outer; outer = outer->caller)
+        calls++;
+    if (calls + 1 >= MOST_CALLERS)
+        from.caller = NULL;
+    place.caller = from.source ? gm_copy(task, &from, 1, sizeof from) : NULL;
+    return place;
+}
+
+/* LLVM gives the callers only in a comment, innermost first:
+ * "// a.py:170:27 @[ b.py:22:29 @[ b.py:40:8 ] ]". */
+static gm_place caller_in_comment(gm_ptx_parser *parser, const gm_ptx_lines *lines,
+                                  const char *at) {
+    gm_place callers[MOST_CALLERS], chain = GM_NOWHERE;
+    size_t count = 0;
+    for (; at < parser->lexer.token.text && *at != '\n' && count < MOST_CALLERS; at++) {
+        if (gm_starts_with(at, "@[ ")) {
+            callers[count] = place_named(parser->module, lines, at + 3);
+            count += callers[count].source != NULL;
+        }
     }
-    return GM_NOWHERE;
+    while (count)
+        chain = called_from(parser->lexer.task, callers[--count], chain);
+    return chain;
 }
 
 /* The user's place that led to `loc`, as of the last .loc that named it. */
 static gm_place origin_of(const gm_ptx_module *module, gm_ptx_lines *lines, gm_ptx_loc loc) {
-    if (loc.line && is_users(lines, file_numbered(module, loc.file)))
-        return gm_ptx_source_place(module, loc);
     const uint64_t *seen = gm_map_find(&lines->seen, key_of(loc));
-    return seen ? lines->origins.items[*seen - 1] : GM_NOWHERE;
+    if (seen)
+        return lines->origins.items[*seen - 1];
+    return is_users(lines, file_numbered(module, loc.file)) ? gm_ptx_source_place(module, loc)
+                                                            : GM_NOWHERE;
 }
 
 static gm_ptx_loc read_position(gm_ptx_lexer *lexer, const char **end) {
@@ -152,13 +172,12 @@ gm_ptx_loc gm_ptx_read_loc(gm_ptx_parser *parser, gm_ptx_lines *lines) {
     gm_ptx_loc caller = is_inlined ? read_inlining(lexer, &end) : loc;
     if (!lines)
         return loc;
-    if (loc.line && is_users(lines, file_numbered(module, loc.file))) {
-        lines->origin = gm_ptx_source_place(module, loc);
-        return loc;
-    }
-    gm_place origin = is_inlined ? origin_of(module, lines, caller)
-                                 : caller_in_comment(module, lines, end, lexer->token.text);
-    lines->origin = origin.source ? origin : lines->origin;
+    gm_place from =
+        is_inlined ? origin_of(module, lines, caller) : caller_in_comment(parser, lines, end);
+    if (loc.line && is_users(lines, file_numbered(module, loc.file)))
+        lines->origin = called_from(lexer->task, gm_ptx_source_place(module, loc), from);
+    else if (from.source)
+        lines->origin = from;
     GM_PUSH(lexer->task, lines->origins, lines->origin);
     *gm_map_at(lexer->task, &lines->seen, key_of(loc)) = lines->origins.count;
     return loc;

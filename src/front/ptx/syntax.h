@@ -167,7 +167,7 @@ bool gm_ptx_read_pragma(gm_ptx_lexer *lexer);
 typedef struct gm_ptx_lines {
     const gm_ptx_function *kernel; /* whose file is the user's, wherever it lies */
     gm_place origin;
-    gm_map seen; /* from a library's location to a place in `origins`, from 1 */
+    gm_map seen; /* from a location to a place in `origins`, from 1 */
     GM_LIST(gm_place) origins;
 } gm_ptx_lines;
 
