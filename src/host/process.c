@@ -2,7 +2,6 @@
 
 #include "src/host/file.h"
 #include "src/host/keeper.h"
-#include "src/host/toolkit.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,24 +9,6 @@
 #include <unistd.h>
 
 extern char **environ;
-
-static const char *program_in(gm_task *task, const char *folder, size_t length, const char *name) {
-    const char *path = gm_format(task, "%.*s/%s", (int)length, folder, name);
-    return length && access(path, X_OK) == 0 && !gm_is_folder(path) ? path : NULL;
-}
-
-const char *gm_find_tool(gm_task *task, const char *name) {
-    const char *found = NULL;
-    for (const char *at = getenv("PATH"); at && *at && !found; at += *at == ':') {
-        size_t length = strcspn(at, ":");
-        found = program_in(task, at, length, name);
-        at += length;
-    }
-    /* The compiler decides the answer, so no other stands in for the one that was asked for. */
-    const char *toolkit = gm_toolkit_folder(0, NULL);
-    return found ? found
-                 : program_in(task, toolkit, strlen(toolkit), gm_format(task, "bin/%s", name));
-}
 
 bool gm_is_plain_word(const char *text) {
     for (; *text; text++)

@@ -1,6 +1,5 @@
-/* nvcc and ptxas, run without a shell. Each is looked for on PATH, then in the toolkit at
- * CUDA_HOME, else CUDA_PATH, else /usr/local/cuda. Results are cached by content, and threads may
- * call all this at once. */
+/* nvcc and ptxas, run without a shell, from where gm_find_tool() finds them. Results are cached by
+ * content, and threads may call all this at once. */
 #ifndef GM_SRC_INPUT_TOOLKIT_COMPILER_H
 #define GM_SRC_INPUT_TOOLKIT_COMPILER_H
 

@@ -98,6 +98,7 @@ static void add_tools(gm_text *key, const char *nvcc) {
         gm_add_tool_to_key(key, host ? host : "");
     }
     gm_add_tool_to_key(key, gm_path_beside(key->task, nvcc, "nvcc.profile"));
+    gm_add_tool_to_key(key, gm_path_beside(key->task, nvcc, "../nvvm/bin/cicc"));
 }
 
 static gm_text key_of(const gm_compilation *c) {
@@ -255,7 +256,9 @@ gm_compiled gm_compile_cuda(gm_task *task, const gm_compile_request *request) {
         gm_fail_unavailable(
             task, GM_NOWHERE,
             "install the CUDA Toolkit (developer.nvidia.com/cuda-downloads) and put "
-            "nvcc on PATH or set CUDA_HOME; it needs no GPU. Or use --compiler builtin",
+            "nvcc on PATH or set CUDA_HOME, or run 'pip install nvidia-cuda-nvcc "
+            "nvidia-cuda-cccl'; "
+            "it needs no GPU. Or use --compiler builtin",
             "nvcc is not installed");
     c.flags = gm_sort_flags(&scratch, request->flags);
     write_source(&c);
