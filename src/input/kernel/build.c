@@ -2,6 +2,7 @@
 
 #include "src/input/kernel/includes.h"
 #include "src/input/kernel/params.h"
+#include "src/input/toolkit/compile_commands.h"
 #include "src/input/toolkit/flags.h"
 
 #include <string.h>
@@ -55,11 +56,34 @@ static gm_words defines_of(gm_task *task, const gm_kernel_context *context) {
     return defines;
 }
 
+static bool has_macro(gm_words defines, const char *define) {
+    size_t length = strcspn(define, "=(");
+    GM_EACH (const char *const, other, defines)
+        if (strcspn(*other, "=(") == length && strncmp(*other, define, length) == 0)
+            return true;
+    return false;
+}
+
+/* What the user gives wins: a folder by coming first, a flag by coming last. */
+static gm_build with_recorded(gm_task *task, gm_build own, const gm_code_flags *recorded) {
+    gm_build all = {.includes = own.includes};
+    gm_words in_flags = gm_sort_flags(task, own.flags).defines;
+    gm_add_words(task, &all.includes, recorded->includes);
+    GM_EACH (const char *const, define, recorded->defines)
+        if (!has_macro(own.defines, *define) && !has_macro(in_flags, *define))
+            GM_PUSH(task, all.defines, *define);
+    gm_add_words(task, &all.defines, own.defines);
+    gm_add_words(task, &all.flags, recorded->flags);
+    gm_add_words(task, &all.flags, own.flags);
+    return all;
+}
+
 gm_build gm_build_of(gm_task *task, const gm_kernel_context *context) {
     const gm_kernel *kernel = context->kernel;
-    return (gm_build){.includes = words_of(task, kernel, "includes", kernel->include_folders),
-                      .defines = defines_of(task, context),
-                      .flags = words_of(task, kernel, "flags", kernel->compiler_flags)};
+    gm_build own = {.includes = words_of(task, kernel, "includes", kernel->include_folders),
+                    .defines = defines_of(task, context),
+                    .flags = words_of(task, kernel, "flags", kernel->compiler_flags)};
+    return kernel->recorded ? with_recorded(task, own, &kernel->recorded->code) : own;
 }
 
 gm_cudac_options gm_reading_of(gm_task *task, const gm_kernel_context *context,

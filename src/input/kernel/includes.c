@@ -46,8 +46,10 @@ static const gm_source *in_memory(gm_task *task, const gm_kernel *kernel, const 
 
 static const gm_source *on_disk(gm_task *task, const gm_kernel *kernel, const char *path) {
     char real[PATH_MAX], other[PATH_MAX];
-    if (!gm_is_plain_file(path) || !realpath(path, real))
+    if (gm_is_folder(path) || !realpath(path, real))
         return NULL;
+    if (!gm_is_plain_file(path))
+        gm_fail(task, GM_NOWHERE, "the header '%s' is not a plain file", path);
     if (!kernel->is_source_in_memory && realpath(kernel->source->name, other) &&
         strcmp(real, other) == 0)
         return kernel->source;

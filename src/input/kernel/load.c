@@ -1,6 +1,7 @@
 /* The kernel handle. */
 #include "src/input/kernel/cubin.h"
 #include "src/input/kernel/memo.h"
+#include "src/input/toolkit/compile_commands.h"
 #include "src/input/toolkit/compiler.h"
 #include "src/result/result.h"
 
@@ -64,6 +65,10 @@ static text_kind kind_of(gm_task *task, const gm_source *source) {
         gm_fail_hint(task, (gm_place){source},
                      "run it once, and give the .ptx file that Triton leaves in ~/.triton/cache",
                      "Python is not read");
+    if (gm_is_compile_database(source) || !strcmp(gm_file_name(name), "compile_commands.json"))
+        gm_fail_hint(task, (gm_place){source},
+                     "give one of its .cu files, and this file with --compile-commands",
+                     "this is a build's list of commands, not a kernel");
     if (ends_in(name, ".yaml") || ends_in(name, ".yml"))
         return KERNEL_FILE;
     if (ends_in(name, ".cu") || ends_in(name, ".cuh"))
@@ -91,6 +96,16 @@ static const gm_triton_metadata *find_triton(gm_task *task, const gm_kernel *ker
                  : gm_triton_metadata_beside(task, kernel->source->name);
 }
 
+/* A build's folder stands for the database in it, as for clang-tidy. */
+static const gm_compile_entry *find_recorded(gm_task *task, const gm_kernel *kernel) {
+    const char *path = kernel->compile_commands;
+    const gm_source *database = in_memory(task, kernel, path, path);
+    if (!database && gm_is_folder(path))
+        path = gm_format(task, "%s/compile_commands.json", path);
+    return gm_read_compile_entry(task, database ? database : gm_read_source(task, path, GM_NOWHERE),
+                                 kernel->source->name);
+}
+
 static void take_source(gm_task *task, gm_kernel *kernel, const gm_source *source,
                         const char *spelled) {
     kernel->source = source;
@@ -104,6 +119,8 @@ static void take_source(gm_task *task, gm_kernel *kernel, const gm_source *sourc
     bool use_nvcc = kernel->compiler ? strcmp(kernel->compiler, "nvcc") == 0
                                      : gm_find_tool(task, "nvcc") != NULL;
     kernel->reader = use_nvcc ? GM_READER_NVCC : GM_READER_BUILTIN;
+    if (kernel->compile_commands)
+        kernel->recorded = find_recorded(task, kernel);
 }
 
 static void take_kernel_file(gm_task *task, gm_kernel *kernel, const gm_source *text) {
@@ -122,6 +139,8 @@ static void take_kernel_file(gm_task *task, gm_kernel *kernel, const gm_source *
 
 static void refuse_compiler_options(gm_task *task, const gm_kernel *kernel) {
     const char *flag = kernel->defines.count ? "-D" : kernel->include_folders.count ? "-I" : NULL;
+    if (kernel->compile_commands)
+        flag = "--compile-commands";
     if (kernel->reader == GM_READER_SKETCH && kernel->compiler_flags.count)
         flag = "--compiler-flag";
     if (flag && kernel->reader == GM_READER_SKETCH)

@@ -2,6 +2,7 @@
 
 #include "src/input/kernel/build.h"
 #include "src/input/kernel/memo.h"
+#include "src/input/toolkit/compile_commands.h"
 #include "src/input/toolkit/diagnostics.h"
 #include "src/input/toolkit/names.h"
 
@@ -141,6 +142,8 @@ static const void *make_module(gm_task *task, const void *data) {
     module->key = gm_format(task, "%s", job->key);
     module->defines = build.defines;
     module->flags = build.flags;
+    if (kernel->recorded)
+        gm_add_words(task, &module->notes, kernel->recorded->notes);
     if (kernel->reader == GM_READER_BUILTIN)
         parse_cuda(task, job, module);
     else if (kernel->reader == GM_READER_NVCC)
