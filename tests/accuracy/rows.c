@@ -50,8 +50,10 @@ row_launch launch_of_row(const json_t *row) {
     snprintf(launch.block, ROW_TEXT, "%d,%d,%d", block[0], block[1], block[2]);
     snprintf(launch.dynamic_smem, ROW_TEXT, "%d", smem);
     snprintf(launch.registers, ROW_TEXT, "%d", registers);
-    for (size_t i = 0; i < MOST_ROW_ARGUMENTS; i++)
+    for (size_t i = 0; i < MOST_ROW_ARGUMENTS; i++) {
         launch.args[i] = json_string_value(json_array_get(json_object_get(row, "args"), i));
+        launch.buffers[i] = json_string_value(json_array_get(json_object_get(row, "buffers"), i));
+    }
     return launch;
 }
 
@@ -67,9 +69,14 @@ gm_kernel *kernel_of_row(const json_t *row) {
 gm_result *analyze_row(const gm_kernel *kernel, const gm_device *device, const json_t *row,
                        int with_advice) {
     row_launch given = launch_of_row(row);
-    gm_launch_options launch = {
-        sizeof launch,      row_text(row, "kernel"), NULL,      given.grid, given.block,
-        given.dynamic_smem, given.registers,         given.args};
+    gm_launch_options launch = {.size = sizeof launch,
+                                .kernel = row_text(row, "kernel"),
+                                .grid = given.grid,
+                                .block = given.block,
+                                .dynamic_smem = given.dynamic_smem,
+                                .registers = given.registers,
+                                .args = given.args,
+                                .buffers = given.buffers};
     gm_analyze_options options = {sizeof options, .no_advice = !with_advice};
     gm_result *result;
     gm_error error;

@@ -21,7 +21,7 @@ const char *row_text(const json_t *row, const char *key);
 typedef struct row_launch {
     char path[ROW_TEXT], grid[ROW_TEXT], block[ROW_TEXT], dynamic_smem[ROW_TEXT],
         registers[ROW_TEXT];
-    const char *args[MOST_ROW_ARGUMENTS + 1];
+    const char *args[MOST_ROW_ARGUMENTS + 1], *buffers[MOST_ROW_ARGUMENTS + 1];
 } row_launch;
 
 row_launch launch_of_row(const json_t *row);

@@ -119,6 +119,20 @@ START_TEST(every_run_finds_the_first_data) {
     ck_assert(json_is_null(gm_get(done.json, "measured.dram.read_bytes")));
 }
 
+/* The mock logs the two words that its first argument points to. */
+START_TEST(arguments_point_into_shared_and_empty_buffers) {
+    setenv("MOCK_LOG", temporary_path("log"), 1);
+    const char *kernel = write_file(
+        "count.ptx",
+        ".version 7.0\n.target sm_75\n.address_size 64\n"
+        ".visible .entry count(.param .u64 from, .param .u64 all, .param .u64 none) { ret; }\n");
+    run done =
+        GPUMODEL("measure", kernel, "--grid=1", "--block=64", "--regs=32", "--runs=1",
+                 "--no-counters", "--buffer=b=u32:100:iota", "--arg=b+7", "--arg=b", "--arg=u32:0");
+    assert_status(done, 0);
+    ck_assert_str_eq(read_file(temporary_path("log")), "7 8\n7 8\n");
+}
+
 START_TEST(a_fault_on_the_card_is_the_kernels) {
     setenv("MOCK_DRIVER", "fault", 1);
     run done = COUNT("--no-counters");
@@ -290,6 +304,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_output_of_whole_kernels_is_checked);
     tcase_add_test(tests, a_replay_answers_as_the_card_did);
     tcase_add_test(tests, every_run_finds_the_first_data);
+    tcase_add_test(tests, arguments_point_into_shared_and_empty_buffers);
     tcase_add_test(tests, a_fault_on_the_card_is_the_kernels);
     tcase_add_test(tests, a_timeout_is_the_watchdogs);
     tcase_add_loop_test(tests, each_refusal_of_counters_has_its_cause, 0, GM_COUNT(refusals));

@@ -62,6 +62,21 @@ START_TEST(below_is_uniform_under_its_bound) {
     assert_uniform(counts);
 }
 
+static const struct {
+    uint64_t count, last;
+} sorted[] = {{2, 7}, {1025, 16384}, {5000, 3}, {100, 0}, {1000, INT64_MAX - 1}};
+
+START_TEST(sorted_numbers_rise_from_0_to_the_last) {
+    uint64_t count = sorted[_i].count, last = sorted[_i].last, mean = last / (count - 1);
+    gm_fill fill = {GM_FILL_SORTED, GM_U64, 1, .below = last + 1, .size = count * 8};
+    ck_assert_uint_eq(element(&fill, 0), 0);
+    ck_assert_uint_eq(element(&fill, count - 1), last);
+    bool is_right = true;
+    for (uint64_t i = 1; i < count; i++)
+        is_right &= element(&fill, i) - element(&fill, i - 1) <= 2 * (mean + 1); /* a fall wraps */
+    ck_assert(is_right);
+}
+
 START_TEST(buffers_with_neighbouring_seeds_are_independent) {
     gm_fill first = {GM_FILL_BELOW, GM_U32, 1, 4}, second = {GM_FILL_BELOW, GM_U32, 2, 4};
     uint32_t counts[BINS] = {0};
@@ -119,6 +134,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, random_floats_are_uniform_under_one, 0, 4);
     tcase_add_loop_test(tests, random_integers_cover_their_range, 0, 4);
     tcase_add_loop_test(tests, below_is_uniform_under_its_bound, 0, 4);
+    tcase_add_loop_test(tests, sorted_numbers_rise_from_0_to_the_last, 0, GM_COUNT(sorted));
     tcase_add_test(tests, buffers_with_neighbouring_seeds_are_independent);
     tcase_add_test(tests, iota_counts_scalars);
     tcase_add_test(tests, iota_rounds_down_and_stays_finite);

@@ -1,1 +1,3 @@
-test_programs += {}
+test_programs += {
+  'kernel_buffers': files('test_buffers.c', '../../../support/kernels.c', '../../../accuracy/rows.c'),
+}
