@@ -8,16 +8,16 @@ static const struct named_scalar {
     const char *names;
     const char *vector; /* the stem of its vector types */
 } scalars[] = {
-    {GM_F32, "float", "float"},
-    {GM_F64, "double", "double"},
+    {GM_F32, "float cufftReal", "float"},
+    {GM_F64, "double cufftDoubleReal", "double"},
     {GM_S32, "int int32_t", "int"},
     {GM_U32, "uint uint32_t u_int32_t", "uint"},
     {GM_S8, "char int8_t", "char"},
     {GM_U8, "uchar uint8_t u_int8_t", "uchar"},
     {GM_S16, "short int16_t", "short"},
     {GM_U16, "ushort uint16_t u_int16_t", "ushort"},
-    {GM_S64, "long int64_t ptrdiff_t ssize_t intptr_t clock_t", "long"},
-    {GM_U64, "ulong size_t uint64_t uintptr_t u_int64_t", "ulong"},
+    {GM_S64, "long int64_t ptrdiff_t ssize_t intptr_t intmax_t clock_t", "long"},
+    {GM_U64, "ulong size_t uint64_t uintptr_t uintmax_t u_int64_t", "ulong"},
     {GM_S64, "", "longlong"},
     {GM_U64, "", "ulonglong"},
     {GM_PRED, "bool"},

@@ -16,6 +16,8 @@ static const struct instruction {
     {"min __hmin __hmin2", GM_OP_MIN, COMMON, 2},
     {"max __hmax __hmax2", GM_OP_MAX, COMMON, 2},
     {"abs __habs __habs2", GM_OP_ABS, COMMON, 1},
+    {"__hmin_nan __hmin2_nan", GM_OP_MIN, COMMON, 2, GM_KEEP_NAN},
+    {"__hmax_nan __hmax2_nan", GM_OP_MAX, COMMON, 2, GM_KEEP_NAN},
     {"umin", GM_OP_MIN, GM_U32, 2},
     {"umax", GM_OP_MAX, GM_U32, 2},
     {"llmin", GM_OP_MIN, GM_S64, 2},
@@ -74,6 +76,7 @@ static const struct instruction {
     {"__hsub_rn __hsub2_rn", GM_OP_SUB, COMMON, 2},
     {"__hmul_rn __hmul2_rn", GM_OP_MUL, COMMON, 2},
     {"__hadd_sat __hadd2_sat", GM_OP_ADD, COMMON, 2, GM_SATURATE},
+    {"__hsub_sat __hsub2_sat", GM_OP_SUB, COMMON, 2, GM_SATURATE},
     {"__hmul_sat __hmul2_sat", GM_OP_MUL, COMMON, 2, GM_SATURATE},
     {"__hfma __hfma2", GM_OP_FMA, COMMON, 3},
     {"__hfma_sat __hfma2_sat", GM_OP_FMA, COMMON, 3, GM_SATURATE},
@@ -88,10 +91,12 @@ static const struct instruction {
     {"__sad", GM_OP_SAD, GM_S32, 3},
     {"__usad", GM_OP_SAD, GM_U32, 3},
     {"__dp4a", GM_OP_DP4A, COMMON, 3},
-    {"__popc", GM_OP_POPC, GM_U32, 1},
-    {"__popcll", GM_OP_POPC, GM_U64, 1},
-    {"__clz", GM_OP_CLZ, GM_U32, 1},
-    {"__clzll", GM_OP_CLZ, GM_U64, 1},
+    {"__dp2a_lo", GM_OP_DP2A, COMMON, 3},
+    {"__dp2a_hi", GM_OP_DP2A, COMMON, 3, GM_HIGH},
+    {"__popc __builtin_popcount", GM_OP_POPC, GM_U32, 1},
+    {"__popcll __builtin_popcountll", GM_OP_POPC, GM_U64, 1},
+    {"__clz __builtin_clz", GM_OP_CLZ, GM_U32, 1},
+    {"__clzll __builtin_clzll", GM_OP_CLZ, GM_U64, 1},
     {"__brev", GM_OP_BREV, GM_U32, 1},
     {"__brevll", GM_OP_BREV, GM_U64, 1},
     {"__fns", GM_OP_FNS, GM_U32, 3},
@@ -148,7 +153,7 @@ static gm_type common_type(gm_c_reader *reader, const struct instruction *row, g
         type = gm_c_common_type(type, call.arguments[i].type->scalar);
     const gm_type_info *info = &gm_types[type];
     bool fits = info->half ? row->op != GM_OP_CVT : info->is_float && info->bits == 16;
-    if (row->op == GM_OP_DP4A)
+    if (row->op == GM_OP_DP4A || row->op == GM_OP_DP2A)
         fits = !info->is_float && info->bits == 32;
     if (!fits && !gm_c_among(call.name, "min max abs"))
         GM_C_FAIL(reader, NULL, "%s does not take %s", call.name,

@@ -4,23 +4,28 @@
 #include "src/front/cudac/headers/search.h"
 #include "src/front/cudac/preprocessor.h"
 
-extern const unsigned char gm_header_cooperative_groups[], gm_header_group_algorithms[],
-    gm_header_wmma[];
+extern const unsigned char gm_header_async_copy[], gm_header_cooperative_groups[], gm_header_fp8[],
+    gm_header_group_algorithms[], gm_header_runtime_types[], gm_header_simd[], gm_header_wmma[];
 
 static const struct builtin_header {
-    gm_source source;
-    const char *prefix; /* of the names that call for it */
+    const char *name;
+    const unsigned char *text;
+    const char *prefixes[6]; /* of the names that call for it */
 } builtin_headers[] = {
-    {{"<cooperative_groups.h>", (const char *)gm_header_cooperative_groups}, "cooperative_groups"},
-    {{"<cooperative_groups/reduce.h>", (const char *)gm_header_group_algorithms},
-     "cooperative_groups"},
-    {{"<mma.h>", (const char *)gm_header_wmma}, "nvcuda"},
+    {"<cooperative_groups.h>", gm_header_cooperative_groups, {"cooperative_groups"}},
+    {"<cooperative_groups/reduce.h>", gm_header_group_algorithms, {"cooperative_groups"}},
+    {"<cuda/pipeline>", gm_header_async_copy, {"__pipeline_", "memcpy_async", "make_pipeline"}},
+    {"<cuda_fp8.h>", gm_header_fp8, {"__nv_fp8", "__nv_cvt_"}},
+    {"<device_functions.h>", gm_header_simd, {"__va", "__vcmp", "__vm", "__vneg", "__vs"}},
+    {"<driver_types.h>", gm_header_runtime_types, {"cudaExtent", "cudaPos", "cudaPitchedPtr"}},
+    {"<mma.h>", gm_header_wmma, {"nvcuda"}},
 };
 
-static bool is_named(const gm_c_tokens *tokens, const char *prefix) {
-    GM_EACH (const gm_c_token, token, *tokens)
-        if (token->text[0] == *prefix && gm_starts_with(token->text, prefix))
-            return true;
+static bool is_needed(const struct builtin_header *header, const gm_c_tokens *tokens) {
+    for (const char *const *prefix = header->prefixes; *prefix; prefix++)
+        GM_EACH (const gm_c_token, token, *tokens)
+            if (token->text[0] == **prefix && gm_starts_with(token->text, *prefix))
+                return true;
     return false;
 }
 
@@ -29,9 +34,13 @@ gm_c_tokens gm_c_builtin_headers(gm_task *task, const gm_c_tokens *source, uint3
     gm_c_tokens all = {0};
     for (size_t i = 0; i < GM_COUNT(builtin_headers); i++) {
         const struct builtin_header *header = &builtin_headers[i];
-        if (!is_named(source, header->prefix))
+        if (!is_needed(header, source))
             continue;
-        gm_snippet text = {.text = header->source.text, .start = {&header->source, 1, 1}};
+        gm_source *file = GM_NEW(task, gm_source, 1);
+        file->name = header->name;
+        file->text = (const char *)header->text;
+        file->size = strlen(file->text);
+        gm_snippet text = {.text = file->text, .start = {file, 1, 1}};
         const gm_c_token *at = gm_c_preprocess(task, text, &define, 1, (gm_params){0}).tokens;
         for (; at->kind != GM_C_END; at++) {
             GM_PUSH(task, all, *at);
