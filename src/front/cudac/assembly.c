@@ -7,6 +7,7 @@
 #include "src/front/ptx/ptx.h"
 
 enum { MAX_TEXT_BYTES = 1 << 20 };
+enum { SKETCH_ARCHITECTURE = 90 }; /* a sketch is read once for all GPUs */
 
 /* A register, and the object that takes its value afterwards, if any. */
 typedef struct output {
@@ -217,7 +218,8 @@ static void lower_text(const assembly *in, const char *text) {
     gm_error error;
     gm_c_spend(&reader->parser, reader->builder.place, 8 + 4 * in->bindings.count);
     if (!reader->assembly)
-        reader->assembly = gm_ptx_start_inline(&reader->builder);
+        reader->assembly = gm_ptx_start_inline(
+            &reader->builder, reader->file ? reader->file->text.architecture : SKETCH_ARCHITECTURE);
     if (!gm_ptx_lower_inline(reader->assembly, &reader->builder, text, in->bindings.items,
                              in->bindings.count, &error))
         GM_C_FAIL(reader, *error.hint ? error.hint : NULL, "in this asm: %s", error.message);

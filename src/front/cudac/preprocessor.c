@@ -336,7 +336,7 @@ static gm_c_preprocessed read_all(preprocessor *in, gm_c_header *file, const cha
     read_file(in, file);
     GM_PUSH(in->task, in->out, file->tokens.items[file->tokens.count - 1]);
     in->result.written = file->tokens.items;
-    uint32_t architecture = in->headers.options.architecture;
+    uint32_t architecture = in->result.architecture = in->headers.options.architecture;
     in->result.tokens = with_pragma_operators(
         in,
         architecture ? gm_c_builtin_headers(in->task, &in->out, architecture) : (gm_c_tokens){0});

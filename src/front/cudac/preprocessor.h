@@ -12,7 +12,8 @@ typedef struct gm_c_preprocessed {
     const char *own_header;
     /* The names, with ", " between them, that an #if then took for undefined; or NULL. */
     const char *assumed_undefined;
-    bool packs_structs; /* there is a #pragma pack */
+    bool packs_structs;    /* there is a #pragma pack */
+    uint32_t architecture; /* as it was given */
     gm_names macros;
 } gm_c_preprocessed;
 

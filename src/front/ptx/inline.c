@@ -18,9 +18,11 @@ typedef struct piece {
     size_t count;
 } piece;
 
-gm_ptx_inline *gm_ptx_start_inline(gm_builder *builder) {
+gm_ptx_inline *gm_ptx_start_inline(gm_builder *builder, uint32_t architecture) {
     gm_ptx_inline *state = GM_NEW(builder->task, gm_ptx_inline, 1);
     state->module.version = GM_PTX_KNOWN_VERSION;
+    state->module.target =
+        (gm_ptx_target){.architecture = architecture, .suffix = architecture >= 90 ? 'a' : 0};
     state->frame.function = &state->function;
     state->lowering =
         (gm_ptx_lowering){.parser = {.module = &state->module, .growing = &state->module},

@@ -40,7 +40,8 @@ typedef struct gm_ptx_binding {
     gm_value value;
 } gm_ptx_binding;
 
-gm_ptx_inline *gm_ptx_start_inline(gm_builder *builder);
+/* The pieces may use all that the architecture has, as under a target with the suffix a. */
+gm_ptx_inline *gm_ptx_start_inline(gm_builder *builder, uint32_t architecture);
 /* Appends the statements of `text`, all at the builder's place. Returns whether they are valid. */
 bool gm_ptx_lower_inline(gm_ptx_inline *state, gm_builder *builder, const char *text,
                          const gm_ptx_binding *operands, size_t count, gm_error *error);
