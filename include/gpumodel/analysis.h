@@ -19,10 +19,18 @@ typedef struct gm_analyze_options {
 } gm_analyze_options;
 
 /* What `gpumodel analyze` answers. A launch that does not fit the device is an answer, not an
- * error: see gm_result_failed(). */
+ * error: see gm_result_failed(). Where `launch` leaves several of a source's launches to choose
+ * from, the result is that of the longest, and its list "launches" has them all. */
 GM_API gm_status gm_analyze(const gm_kernel *kernel, const gm_device *device,
                             const gm_launch_options *launch, const gm_analyze_options *options,
                             gm_result **result, gm_error *error);
+
+/* What `gpumodel analyze --list` answers: the "kernels" of CUDA source or PTX, each with its "name"
+ * and "parameters", and the "launches" of its host code, each with the scalars that it leaves
+ * "open". It runs no kernel. Of `launch`, which may be NULL, only the params count. */
+GM_API gm_status gm_list_kernels(const gm_kernel *kernel, const gm_device *device,
+                                 const gm_launch_options *launch, gm_result **result,
+                                 gm_error *error);
 
 /* What `gpumodel analyze --dump` prints: the stage "ir", "machine" or "timeline" of the model, for
  * whoever debugs a prediction. Its form may change in any release. The first two do not run the

@@ -28,7 +28,7 @@ typedef struct gm_kernel_options {
 } gm_kernel_options;
 
 /* One launch. Each field is written as the command line's flag is, may use the kernel's params, and
- * replaces what a kernel file says. */
+ * replaces what a kernel file says. What both leave out comes from a CUDA source's host code. */
 typedef struct gm_launch_options {
     size_t size;
     const char *kernel;          /* which kernel of a source: "saxpy", "sgemm<128, 8>" */

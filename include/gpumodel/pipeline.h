@@ -16,7 +16,8 @@ extern "C" {
 typedef struct gm_pipeline gm_pipeline;
 
 /* Reads a pipeline file, and with `options` the kernel files that it names. Their `files` may stand
- * in for those too. */
+ * in for those too. CUDA source may take the file's place: the steps are then the copies, launches
+ * and waits of its host code. */
 GM_API gm_status gm_pipeline_load(const char *path, const gm_kernel_options *options,
                                   gm_pipeline **pipeline, gm_error *error);
 
@@ -39,7 +40,8 @@ typedef struct gm_pipeline_options {
     const char *launch_cost;   /* the host's time for each launch or copy: "12 us" */
     uint32_t exact;            /* run every block of each kernel */
     uint32_t no_advice;
-    uint64_t strict; /* a time that is only a floor makes the answer a failure */
+    uint64_t strict;   /* a time that is only a floor makes the answer a failure */
+    const char *entry; /* the function of a source to start at; by default main, or the only one */
 } gm_pipeline_options;
 
 /* What `gpumodel pipeline` answers. A step that does not fit the device is an answer, not an error:

@@ -10,12 +10,29 @@ static const gm_result *read_profile(gm_cli *cli) {
     return profile;
 }
 
+/* For a flag that prints `what` in place of the analysis. */
+static void refuse_others(gm_cli *cli, const char *flag, const char *what,
+                          const char *const *others) {
+    for (; *others; others++)
+        if (gm_cli_has(cli, *others))
+            gm_cli_fail(cli, NULL, "%s prints %s in place of the answer, so it takes no %s", flag,
+                        what, *others);
+}
+
+static gm_result *list(gm_cli *cli) {
+    static const char *const others[] = {"--dump",   "--svg",  "--against",
+                                         "--kernel", "--pick", NULL};
+    refuse_others(cli, "--list", "all kernels", others);
+    gm_launch_options launch = gm_cli_launch(cli);
+    const gm_device *device = gm_cli_device(cli);
+    gm_result *result;
+    gm_cli_check(cli, gm_list_kernels(gm_cli_kernel(cli), device, &launch, &result, &cli->error));
+    return result;
+}
+
 static void dump(gm_cli *cli) {
     static const char *const others[] = {"--json", "--svg", "--html", "--against", NULL};
-    for (const char *const *flag = others; *flag; flag++)
-        if (gm_cli_has(cli, *flag))
-            gm_cli_fail(cli, NULL,
-                        "--dump prints a stage in place of the answer, so it takes no %s", *flag);
+    refuse_others(cli, "--dump", "a stage", others);
     gm_analyze_options options = gm_cli_analysis(cli);
     gm_launch_options launch = gm_cli_launch(cli);
     const gm_device *device = gm_cli_device(cli);
@@ -24,6 +41,8 @@ static void dump(gm_cli *cli) {
 }
 
 static gm_result *run(gm_cli *cli) {
+    if (gm_cli_has(cli, "--list"))
+        return list(cli);
     if (gm_cli_has(cli, "--dump")) {
         dump(cli);
         return NULL;
@@ -47,6 +66,7 @@ static const gm_cli_option options[] = {
     GM_CLI_ANALYSIS_OPTIONS,
     {"--no-advice", NULL, "do not look for changes that pay"},
     {"--against", "PROFILE", "set the model beside an export of Nsight Compute"},
+    {"--list", NULL, "list the source's kernels, parameters and launches in place of the answer"},
     {"--dump", "ir|machine|timeline", "print that stage of the model in place of the answer"},
     {NULL}};
 
@@ -55,9 +75,11 @@ const gm_cli_command gm_analyze_command = {
     .operands = "FILE",
     .min_operands = 1,
     .max_operands = 1,
-    .details = "FILE is a sketch or a kernel file (.yaml), CUDA source (.cu) or PTX (.ptx). Give a "
-               "source by itself to have its kernels and their parameters listed.\n"
-               "FILL is random (the default), below=N, iota, zero or file=PATH.",
+    .details = "FILE is CUDA source (.cu), a sketch or a kernel file (.yaml), or PTX (.ptx). What "
+               "the flags leave out of the launch comes from the source's host code, and --set "
+               "gives the scalars that it leaves open. Several launches get a table.\n"
+               "FILL is random (the default), below=N, sorted=N, iota, zero, all=VALUE, "
+               "{VALUE,...} or file=PATH.",
     .examples = "gpumodel analyze examples/transpose.yaml --set pad=1\n"
                 "gpumodel analyze examples/saxpy.cu --grid 4096 --block 256 --arg 1048576 "
                 "--arg 2.0 --arg f32:1048576 --arg f32:1048576",

@@ -24,9 +24,17 @@ gm_access_options gm_cli_access_options(gm_cli *cli);
 
 /* clang-format off */
 #define GM_CLI_SET_OPTION                                                                          \
-    {"--set", "NAME=VALUE", "change one of the file's params", .repeats = true}
+    {"--set", "NAME=VALUE", "change a param, or give a scalar that the host code leaves open",     \
+     .repeats = true}
+#define GM_CLI_COMPILER_OPTIONS                                                                    \
+    {"--compiler", "nvcc|builtin", "who reads a .cu file; by default nvcc where there is one"},    \
+    {"-I", "FOLDER", "where to look for headers", .repeats = true},                                \
+    {"-D", "NAME[=VALUE]", "define a macro", .repeats = true},                                     \
+    {"--compile-commands", "FILE", "take folders, macros and flags from a compile_commands.json"}, \
+    {"--compiler-flag", "FLAG", "pass a flag to nvcc", .repeats = true}
 #define GM_CLI_LAUNCH_OPTIONS                                                                      \
     {"--kernel", "NAME", "which kernel of a source: saxpy, or 'sgemm<128,8>'"},                    \
+    {"--pick", "N", "which of a source's launches, by its number in analyze's table"},             \
     {"--grid", "G", "blocks: 4096, 64,64 or 64x64"},                                               \
     {"--block", "B", "threads per block: 256, 32,8 or 32x8"},                                      \
     {"--arg", "VALUE", "the next argument, or NAME=VALUE: a number, null, '{VALUE,...}' or a "     \
@@ -37,11 +45,7 @@ gm_access_options gm_cli_access_options(gm_cli *cli);
     {"--dynamic-smem", "S", "dynamic shared memory per block, such as 48KiB"},                     \
     {"--regs", "R", "registers per thread; by default from ptxas, else estimated",                 \
      .alias = "--registers"},                                                                      \
-    {"--compiler", "nvcc|builtin", "who reads a .cu file; by default nvcc where there is one"},    \
-    {"-I", "FOLDER", "where to look for headers", .repeats = true},                                \
-    {"-D", "NAME[=VALUE]", "define a macro", .repeats = true},                                     \
-    {"--compile-commands", "FILE", "take folders, macros and flags from a compile_commands.json"}, \
-    {"--compiler-flag", "FLAG", "pass a flag to nvcc", .repeats = true}
+    GM_CLI_COMPILER_OPTIONS
 #define GM_CLI_KERNEL_OPTIONS GM_CLI_SET_OPTION, GM_CLI_LAUNCH_OPTIONS
 #define GM_CLI_ANALYSIS_OPTIONS                                                                    \
     {"--cache", "cold|warm", "what L2 holds at the start; cold by default"},                       \

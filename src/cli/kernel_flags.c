@@ -31,7 +31,8 @@ gm_launch_options gm_cli_launch(gm_cli *cli) {
                                .registers = gm_cli_value(cli, "--regs"),
                                .args = gm_cli_values(cli, "--arg"),
                                .symbols = gm_cli_values(cli, "--symbol"),
-                               .buffers = gm_cli_values(cli, "--buffer")};
+                               .buffers = gm_cli_values(cli, "--buffer"),
+                               .pick = gm_cli_value(cli, "--pick")};
 }
 
 gm_analyze_options gm_cli_analysis(gm_cli *cli) {

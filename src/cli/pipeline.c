@@ -5,8 +5,7 @@ static void release_pipeline(void *pipeline) {
 }
 
 const gm_pipeline *gm_cli_pipeline(gm_cli *cli) {
-    gm_kernel_options options = {.size = sizeof options,
-                                 .compiler = gm_cli_value(cli, "--compiler")};
+    gm_kernel_options options = gm_cli_kernel_options(cli);
     gm_pipeline *pipeline;
     gm_cli_check(cli, gm_pipeline_load(gm_cli_operand(cli, 0), &options, &pipeline, &cli->error));
     gm_cli_defer(cli, release_pipeline, pipeline);
@@ -24,6 +23,7 @@ gm_pipeline_options gm_cli_pipeline_options(gm_cli *cli) {
 static gm_result *run(gm_cli *cli) {
     gm_pipeline_options options = gm_cli_pipeline_options(cli);
     options.no_advice = gm_cli_has(cli, "--no-advice");
+    options.entry = gm_cli_value(cli, "--entry");
     options.strict = gm_cli_has(cli, "--strict");
     const gm_device *device = gm_cli_device(cli);
     const gm_pipeline *pipeline = gm_cli_pipeline(cli);
@@ -39,9 +39,11 @@ static gm_result *run(gm_cli *cli) {
 }
 
 static const gm_cli_option options[] = {
-    {"--set", "NAME=VALUE", "change one of the pipeline's params", .repeats = true},
+    {"--set", "NAME=VALUE", "change a param, or give a scalar that the host code leaves open",
+     .repeats = true},
     GM_CLI_PIPELINE_OPTIONS,
-    {"--compiler", "nvcc|builtin", "who reads .cu files; by default nvcc where there is one"},
+    {"--entry", "FUNCTION", "where to start in a source that has several launchers and no main"},
+    GM_CLI_COMPILER_OPTIONS,
     {"--exact", NULL, "run every block and iteration of each kernel, not a sample"},
     {"--no-advice", NULL, "do not look for changes that pay"},
     {"--strict", NULL, "exit with status 1 where the time is only a floor"},
@@ -56,7 +58,9 @@ const gm_cli_command gm_pipeline_command = {
     .max_operands = 1,
     .details =
         "FILE is a pipeline file (.yaml). Each of its steps is a kernel file, a kernel known "
-        "by its work or its time, a copy, host work, or a group of steps to repeat.",
+        "by its work or its time, a copy, host work, or a group of steps to repeat.\n"
+        "FILE may also be CUDA source (.cu), whose host code gives the copies, launches, waits and "
+        "counted loops.",
     .examples = "gpumodel pipeline examples/pipelines/tiny_steps.yaml --launch-cost 12us\n"
                 "gpumodel pipeline examples/pipelines/chunked.yaml --trace trace.json",
     .options = options,

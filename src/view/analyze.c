@@ -1,10 +1,9 @@
 #include "src/view/floor.h"
+#include "src/view/names.h"
 #include "src/view/sections.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { LONGEST_NAME = 120 };
 
 static const char *ratio_at(gm_task *task, const json_t *node, const char *path) {
     double value = gm_get_number(node, path);
@@ -12,7 +11,7 @@ static const char *ratio_at(gm_task *task, const json_t *node, const char *path)
 }
 
 static void write_verdict(gm_page *page, const json_t *result) {
-    const char *name = gm_shorten(page, gm_get_text(result, "kernel"), LONGEST_NAME);
+    const char *name = gm_kernel_in_sentence(page, result);
     const char *device = gm_get_text(result, "device");
     const char *obstacle = gm_get_text(result, "occupancy.obstacle");
     if (obstacle) {
@@ -85,6 +84,7 @@ static void write_launch(gm_page *page, const json_t *result) {
         separator = " ";
     }
     gm_page_field(page, "Launch", "%s", line.bytes);
+    gm_write_origin(page, gm_get(result, "launch"));
 }
 
 static void write_sample(gm_page *page, const json_t *sample) {
@@ -181,6 +181,7 @@ static void write_roofline(gm_page *page, const json_t *result) {
 }
 
 static void write_text(gm_page *page, const json_t *result) {
+    gm_write_launches(page, result);
     write_verdict(page, result);
     gm_write_advice(page, result);
     if (page->html)

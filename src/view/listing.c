@@ -35,6 +35,8 @@ static void write_site(const lister *list, size_t position) {
     gm_page *page = list->page;
     const json_t *site = json_array_get(list->sites, position);
     const char *label = gm_site_label(page->task, site);
+    const char *callers = gm_callers_phrase(page->task, site);
+    label = callers ? gm_format(page->task, "%s, %s", label, callers) : label;
     list->shown[position] = true;
     for (size_t which = 0; which < GM_COUNT(cost_keys); which++)
         write_cost(list, site, label, which);

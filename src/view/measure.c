@@ -1,4 +1,5 @@
 #include "src/view/floor.h"
+#include "src/view/names.h"
 #include "src/view/sections.h"
 
 #include <math.h>
@@ -7,7 +8,7 @@
 static void write_verdict(gm_page *page, const json_t *result) {
     gm_task *task = page->task;
     const char *pipeline = gm_get_text(result, "pipeline"), *device = gm_get_text(result, "device");
-    const char *kernel = pipeline ? pipeline : gm_get_text(result, "kernel");
+    const char *kernel = pipeline ? pipeline : gm_kernel_in_sentence(page, result);
     if (gm_get_count(result, "failures")) {
         gm_page_styled(page, GM_BAD, "%s cannot launch on %s.", kernel, device);
         gm_page_list(page, NULL, gm_get(result, "failures"));

@@ -1,12 +1,13 @@
 #include "src/view/sections.h"
 
 #include "src/view/floor.h"
+#include "src/view/names.h"
 #include "src/view/picture/chart.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROWS = 20, MOST_TRACKS = 10, MOST_COLUMNS = 200 };
+enum { MOST_ROWS = 20, MOST_TRACKS = 10, MOST_COLUMNS = 200, NAME_COLUMNS = 30 };
 
 static const struct part {
     const char *key, *kind, *words;
@@ -111,13 +112,13 @@ static void write_critical_path(gm_page *page, const json_t *result) {
     gm_table_end(&table);
 }
 
-static void write_step(gm_table *table, const json_t *step, bool has_path) {
+static void write_step(gm_table *table, const json_t *step, const char *name, bool has_path) {
     gm_page *page = table->page;
     double stream = gm_get_number(step, "stream"), runs = gm_get_number(step, "runs");
     const char *mark = gm_get_flag(step, "lower_bound") ? "at least " : "";
     bool is_critical = has_path && gm_get_number(step, "critical_percent") > 0;
     gm_table_cell(table, "%.0f", gm_get_number(step, "line"));
-    gm_table_cell(table, "%s", gm_get_text(step, "name"));
+    gm_table_cell(table, "%s", name);
     gm_table_cell(table, "%s", isnan(stream) ? "host" : gm_format(page->task, "%.0f", stream));
     gm_table_cell(table, "%s", gm_show_count(page->task, runs));
     gm_table_cell(table, "%s%s", mark, runs > 0 ? gm_time_at(page->task, step, "each_us") : "");
@@ -150,11 +151,16 @@ static size_t choose_steps(const json_t *steps, size_t chosen[MOST_ROWS]) {
 static void write_steps(gm_page *page, const json_t *result) {
     const json_t *steps = gm_get(result, "steps");
     size_t chosen[MOST_ROWS], count = choose_steps(steps, chosen);
+    const char *whole[MOST_ROWS];
+    for (size_t i = 0; i < count; i++)
+        whole[i] = gm_get_text(json_array_get(steps, chosen[i]), "name");
+    const char **names =
+        gm_abbreviate_names(page, whole, count, page->html ? 2 * NAME_COLUMNS : NAME_COLUMNS);
     gm_page_heading(page, "Steps");
     gm_table table =
-        gm_table_start(page, "rcrrrrr", "line|step|stream|runs|each|in all|of the path");
+        gm_table_start(page, "rlrrrrr", "line|step|stream|runs|each|in all|of the path");
     for (size_t i = 0; i < count; i++)
-        write_step(&table, json_array_get(steps, chosen[i]), !gm_is_lower_bound(result));
+        write_step(&table, json_array_get(steps, chosen[i]), names[i], !gm_is_lower_bound(result));
     gm_table_end(&table);
     if (count < json_array_size(steps))
         gm_page_paragraph(page, "These hold most of the path; --json has all %s.",

@@ -19,7 +19,7 @@ static const struct {
     {"pipeline", &gm_pipeline_view},   {"inspect", &gm_inspect_view},
     {"diff", &gm_diff_view},           {"devices", &gm_devices_view},
     {"validate", &gm_validate_view},   {"measure", &gm_measure_view},
-    {"calibrate", &gm_calibrate_view},
+    {"calibrate", &gm_calibrate_view}, {"kernels", &gm_kernels_view},
 };
 
 static const gm_view *view_of(const json_t *result) {

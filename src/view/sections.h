@@ -31,6 +31,11 @@ const char *gm_ranges_phrase(gm_task *task, const json_t *numbers);
 /* Of a kernel or a pipeline: whether it is at its roof, the changes that pay, and the rest. */
 void gm_write_advice(gm_page *page, const json_t *result);
 
+/* The line and the arguments of a `launch`; nothing unless it came from the source. */
+void gm_write_origin(gm_page *page, const json_t *launch);
+/* The table of a source's launches; nothing where the result has none. */
+void gm_write_launches(gm_page *page, const json_t *result);
+
 /* Nothing where the result has no `against`. */
 void gm_write_against(gm_page *page, const json_t *result);
 
@@ -41,6 +46,8 @@ void gm_write_listing(gm_page *page, const json_t *result);
 
 /* Words for a site. `key` is "sectors" or "wavefronts", and `cost` is per request. */
 const char *gm_site_label(gm_task *task, const json_t *site);
+/* "called from line 12", with the calls that led there; NULL unless the site was inlined. */
+const char *gm_callers_phrase(gm_task *task, const json_t *site);
 const char *gm_cost_unit(gm_task *task, const json_t *site, const char *key, double cost);
 /* In its colour. Of the whole site where `key` is NULL. */
 const char *gm_site_verdict(gm_page *page, const json_t *site, const char *key);

@@ -36,6 +36,20 @@ const char *gm_site_label(gm_task *task, const json_t *site) {
     return label_with(task, site, text ? text : array ? array : "");
 }
 
+const char *gm_callers_phrase(gm_task *task, const json_t *site) {
+    gm_text text = {task};
+    const json_t *inner = site;
+    GM_EACH_ITEM (call, gm_get(site, "called_from")) {
+        const char *file = gm_get_text(call, "file"), *slash = file ? strrchr(file, '/') : NULL;
+        gm_print(&text, "%s line %.0f", text.length ? ", from" : "called from",
+                 gm_get_number(call, "line"));
+        if (file && !gm_same_at(call, inner, "file"))
+            gm_print(&text, " of %s", slash ? slash + 1 : file);
+        inner = call;
+    }
+    return text.bytes;
+}
+
 static size_t label_columns(const gm_page *page) {
     return page->width > 60 ? page->width - COST_COLUMNS : 24;
 }
@@ -116,6 +130,13 @@ static void write_site(gm_page *page, const json_t *site) {
     if (write_cost(page, site, label, "sectors"))
         label = "";
     write_cost(page, site, label, "wavefronts");
+}
+
+static void write_callers(gm_page *page, const json_t *site) {
+    const char *callers = gm_callers_phrase(page->task, site);
+    if (callers)
+        gm_page_item(page, gm_format(page->task, "%*s", SITE_INDENT + 2, ""), "%s",
+                     gm_styled(page, GM_FAINT, "%s", callers));
 }
 
 /* Source lines in order: those that have a site to show, and among them those that take long. */
@@ -206,6 +227,7 @@ void gm_write_sites(gm_page *page, const json_t *result) {
             shown++;
             quote_up_to(&out, site);
             write_site(page, site);
+            write_callers(page, site);
         }
     }
     quote_up_to(&out, NULL);

@@ -1,4 +1,5 @@
 #include "src/view/floor.h"
+#include "src/view/names.h"
 #include "src/view/sections.h"
 
 #include <math.h>
@@ -38,7 +39,7 @@ static void write_verdict(gm_page *page, const json_t *result) {
     const json_t *runs = gm_get(result, "runs");
     double unranked = gm_get_number(result, "unranked");
     const json_t *floor = json_array_get(runs, json_array_size(runs) - (size_t)unranked);
-    const char *kernel = gm_get_text(best, "kernel");
+    const char *kernel = gm_kernel_in_sentence(page, best);
     const char *which = gm_format(task, "%s %s", varied_name(result, 0) ? "with" : "on",
                                   gm_run_phrase(task, result, best, true));
     const char *time = gm_time_at(task, best, "time.us");

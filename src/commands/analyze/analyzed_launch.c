@@ -71,6 +71,7 @@ void gm_put_subject(gm_node root, const gm_analyzed_launch *analyzed) {
     gm_put_text(root, "compiled", bound->compiled);
     gm_put_params(gm_put_object(root, "params"), bound->params);
     gm_put_launch(root, bound->launch.grid, bound->launch.block);
+    gm_put_origin(gm_put_object(root, "launch"), &bound->origin);
     gm_put_text(root, "cache", analyzed->settings.warm_cache ? "warm" : "cold");
 }
 

@@ -12,6 +12,9 @@ void gm_put_inputs(gm_node root, const gm_bound_kernel *bound);
 /* Writes `compiler_flags`: the caller's macros and flags. */
 void gm_put_compiler_flags(gm_node root, const gm_kernel *kernel);
 
+/* Writes into a `launch` where it came from. */
+void gm_put_origin(gm_node launch, const gm_launch_origin *origin);
+
 /* Writes time.limiter, .limited_by, .explanation and .range_reasons. */
 void gm_put_limiter(gm_node root, const gm_analyzed_launch *analyzed);
 

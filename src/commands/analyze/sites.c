@@ -87,6 +87,9 @@ static void put_site(gm_node node, line_finder *lines, const gm_site *site) {
     const gm_site_counts *counts = &site->counts;
     gm_put_text(node, "kind", kinds[site->kind]);
     put_place(node, lines, site->place);
+    gm_node calls = gm_put_list(node, "called_from");
+    for (const gm_place *call = site->place.caller; call; call = call->caller)
+        gm_put_line(gm_put_object(calls, NULL), *call);
     gm_put_text(node, "text", site->text);
     gm_put_flag(node, "depends_on_data", site->depends_on_data);
     gm_put_count(node, "requests", counts->requests);

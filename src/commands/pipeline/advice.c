@@ -61,7 +61,7 @@ static void put_remedy(gm_node node, const gm_pipeline_plan *plan, const gm_reme
     gm_put_text(node, "change", change_of(node.task, remedy));
     gm_put_number(node, "time_us", remedy->seconds * 1e6);
     gm_put_number(node, "speedup", before / remedy->seconds);
-    gm_put_text(node, "file", plan->pipeline->path);
+    gm_put_text(node, "file", remedy->steps[0]->place.source->name);
     gm_put_count(node, "line", remedy->steps[0]->place.line);
     gm_put_flag(node, "upper_bound", remedy->is_upper_bound);
     gm_put_flag(node, "harmless", remedy->seconds > before * (1 - harmless_gain));

@@ -10,6 +10,7 @@ static void put_subject(gm_node root, const gm_pipeline_plan *plan) {
     gm_put_text(root, "device", plan->platform.gpu->id);
     gm_put_text(root, "pipeline", plan->name);
     gm_put_text(root, "file", plan->pipeline->path);
+    gm_put_text(root, "entry", plan->entry);
     gm_put_params(gm_put_object(root, "params"), plan->params);
     gm_put_text(root, "launch.mode", gm_launch_modes[plan->operations.mode]);
     gm_put_number(root, "launch.cost_us", plan->platform.call * 1e6);
@@ -22,6 +23,8 @@ static void put_subject(gm_node root, const gm_pipeline_plan *plan) {
 static bool put_omissions(gm_node root, const gm_pipeline_plan *plan) {
     gm_node list = gm_put_list(root, "time.left_out");
     gm_put_list(root, "never_ran");
+    GM_EACH (const gm_omission, omission, plan->omissions)
+        gm_put_text(gm_put_left_out(root, omission), "step", NULL);
     GM_EACH (gm_pipeline_kernel *const, kernel, plan->kernels) {
         gm_put_never_ran(root, &(*kernel)->cold);
         const gm_analysis *floor = plan->failures.count ? NULL : gm_floor_of(*kernel);
@@ -106,9 +109,19 @@ static void put_kernel_assumptions(gm_node root, const gm_pipeline_plan *plan) {
         "A kernel takes its analysed time less an empty kernel's %s, which "
         "counts as launching.",
         gm_quantity_text(root.task, plan->platform.gpu->launch.empty_kernel, GM_QUANTITY_TIME, 3));
-    gm_assume(root,
-              "Kernels share memory only where they are one file with the same params, so what "
-              "one leaves in L2 does not help another. Say so with cache: warm.");
+    if (plan->entry)
+        gm_assume(root,
+                  "A kernel finds in L2 only what an earlier launch just like it left there.");
+    else
+        gm_assume(root,
+                  "Kernels share memory only where they are one file with the same params, so what "
+                  "one leaves in L2 does not help another. Say so with cache: warm.");
+    GM_EACH (gm_pipeline_kernel *const, kernel, plan->kernels)
+        if (plan->entry && (*kernel)->cold.bound->reader == GM_READER_BUILTIN) {
+            gm_assume(root,
+                      "Read with no compiler, so the instructions are an estimate of nvcc's.");
+            break;
+        }
 }
 
 static void put_assumptions(gm_node root, const gm_pipeline_plan *plan) {
@@ -123,7 +136,14 @@ static void put_assumptions(gm_node root, const gm_pipeline_plan *plan) {
               "'gpumodel calibrate' measures yours%s.",
               is_measured ? "those of the machine where the device was calibrated" : "assumed",
               plan->has_launch_cost ? "" : ", and --launch-cost sets a framework's");
-    if (has[GM_FORM_WORK])
+    if (plan->entry)
+        gm_assume(root,
+                  "The steps are those of %s(). The host's own work, its allocations and starting "
+                  "CUDA are not counted. Memory is pageable unless the file pins it.",
+                  plan->entry);
+    if (has[GM_FORM_WORK] && plan->entry)
+        gm_assume(root, "A memset runs at the best rate of DRAM.");
+    else if (has[GM_FORM_WORK])
         gm_assume(root,
                   "A kernel known by its work runs at its roof: the pipe's peak, or the best rate "
                   "of DRAM. A real one is slower.");

@@ -1,5 +1,6 @@
-/* The steps that name kernel files. Each file and set of params is analysed once from a cold L2,
- * and once from a warm one where a step finds it so. */
+/* The steps that launch real kernels. Each different launch is analysed once from a cold L2, and
+ * once from a warm one where a step finds it so. */
+#include "src/commands/analyze/launches.h"
 #include "src/commands/pipeline/pipeline.h"
 #include "src/input/kernel/params.h"
 
@@ -39,23 +40,34 @@ static void check_fit(gm_pipeline_plan *plan, const gm_analyzed_launch *analyzed
                       step->place.line, gm_launch_obstacle(task, plan->platform.gpu, &shape)));
 }
 
-static gm_pipeline_kernel *analyzed(gm_pipeline_plan *plan, const gm_kernel *kernel,
-                                    const char *const *settings, const gm_pipeline_step *step) {
+static gm_analysis_settings settings_for(const gm_pipeline_plan *plan) {
+    return (gm_analysis_settings){.exact = plan->options.exact != 0};
+}
+
+static gm_pipeline_kernel *add_kernel(gm_pipeline_plan *plan, gm_analyzed_launch cold,
+                                      const gm_pipeline_step *step) {
     gm_task *task = plan->task;
     if (plan->kernels.count == GM_MAX_PIPELINE_KERNELS)
         gm_fail(task, step->place, "a pipeline has at most %d different kernels and params",
                 GM_MAX_PIPELINE_KERNELS);
-    gm_launch_options launch = {sizeof launch, .params = settings};
     gm_pipeline_kernel *used = GM_NEW(task, gm_pipeline_kernel, 1);
-    *used = (gm_pipeline_kernel){
-        .kernel = kernel,
-        .cold = gm_analyze_kernel(task, kernel, plan->device, &launch,
-                                  (gm_analysis_settings){plan->options.exact != 0}),
-        .number = (uint32_t)plan->kernels.count,
-        .first_step = step->number};
+    *used = (gm_pipeline_kernel){.kernel = cold.kernel,
+                                 .cold = cold,
+                                 .number = (uint32_t)plan->kernels.count,
+                                 .first_step = step->number};
     GM_PUSH(task, plan->kernels, used);
     check_fit(plan, &used->cold, step);
     return used;
+}
+
+static void take_cost(const gm_pipeline_plan *plan, const gm_planned_step *planned) {
+    const gm_analysis *analysis = planned->kernel->cold.analysis;
+    gm_pipeline_step *step = planned->step;
+    if (!analysis->ran)
+        return;
+    step->cold = gm_cost_of_analysis(plan->platform.gpu, analysis);
+    step->footprint = gm_footprint_of(analysis);
+    step->elements = gm_is_elementwise(analysis) ? analysis->blocks * analysis->needs.threads : 0;
 }
 
 static gm_words settings_of(const gm_pipeline_plan *plan, const gm_kernel *kernel,
@@ -95,7 +107,10 @@ static gm_pipeline_kernel *find_or_analyze(gm_pipeline_plan *plan, const gm_kern
         return used;
     const char *values = key_of_values(task, kernel, settings);
     used = gm_names_find(&plan->kernels_by_values, values, strlen(values));
-    used = used ? used : analyzed(plan, kernel, settings, step);
+    gm_launch_options launch = {.size = sizeof launch, .params = settings};
+    if (!used)
+        used = add_kernel(
+            plan, gm_analyze_kernel(task, kernel, plan->device, &launch, settings_for(plan)), step);
     gm_names_set(task, &plan->kernels_by_values, values, strlen(values), used);
     gm_names_set(task, &plan->kernels_by_settings, written, strlen(written), used);
     return used;
@@ -118,15 +133,40 @@ void gm_add_pipeline_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_plan
     }
     gm_pipeline_kernel *used = planned->kernel =
         find_or_analyze(plan, planned->file, settings.items, step);
-    const gm_analysis *analysis = used->cold.analysis;
     step->name = step->name ? step->name : used->cold.bound->name;
     step->data = used->first_step;
-    if (analysis->ran) {
-        step->cold = gm_cost_of_analysis(plan->platform.gpu, analysis);
-        step->footprint = gm_footprint_of(analysis);
-        step->elements =
-            gm_is_elementwise(analysis) ? analysis->blocks * analysis->needs.threads : 0;
+    take_cost(plan, planned);
+}
+
+static gm_pipeline_kernel *launched_kernel(gm_pipeline_plan *plan, const gm_kernel_context *host,
+                                           const gm_host_launch *launch,
+                                           const gm_pipeline_step *step) {
+    GM_EACH (gm_pipeline_kernel *const, known, plan->kernels) {
+        const gm_host_launch *earlier = (*known)->cold.bound->origin.launch->first;
+        if (earlier == launch || gm_is_same_launch(earlier, launch))
+            return *known;
     }
+    gm_kernel_context context =
+        gm_begin_binding(plan->task, host->kernel, &host->options, host->gpu);
+    context.host = host->host;
+    context.command = host->command;
+    context.launch =
+        gm_copy(plan->task, &(gm_source_launch){.first = launch}, 1, sizeof *context.launch);
+    return add_kernel(plan, gm_analyze_found_launch(context, plan->device, settings_for(plan)),
+                      step);
+}
+
+void gm_add_launched_kernel(gm_pipeline_plan *plan, const gm_kernel_context *context,
+                            const gm_host_launch *launch, uint64_t memory,
+                            gm_planned_step *planned) {
+    gm_pipeline_step *step = planned->step;
+    planned->kernel = launched_kernel(plan, context, launch, step);
+    uint64_t *first =
+        gm_map_at(plan->task, &plan->steps_by_memory, gm_hash(memory) + planned->kernel->number);
+    *first = *first ? *first : step->number + 1;
+    step->data = (uint32_t)*first - 1;
+    step->name = planned->kernel->cold.bound->name;
+    take_cost(plan, planned);
 }
 
 void gm_analyze_warm_kernels(gm_pipeline_plan *plan) {

@@ -4,6 +4,7 @@
 
 #include "model/streams/schedule.h"
 #include "src/commands/analyze/analyzed_launch.h"
+#include "src/input/kernel/from_source/host_code.h"
 #include "src/input/pipeline/file.h"
 
 /* A kernel file with one set of params. Steps that name the same one share its memory. */
@@ -42,13 +43,17 @@ typedef struct gm_pipeline_plan {
     const gm_device *device;
     gm_pipeline_options options;
     const char *name;
+    const char *entry; /* the function of a source's host code that it starts at; or NULL */
     gm_params params;
     gm_platform platform;
     bool has_launch_cost;
     GM_LIST(gm_planned_step) steps;
     GM_LIST(gm_pipeline_kernel *) kernels;
     gm_names kernels_by_settings, kernels_by_values; /* of the params, after the path */
+    gm_map steps_by_memory;                          /* of host code: the first to use it, from 1 */
     GM_LIST(uint32_t) stream_labels;
+    gm_map streams;                 /* from a label to its number, from 1 */
+    GM_LIST(gm_omission) omissions; /* of host code that is not among the steps */
     GM_LIST(const char *) failures; /* with any, there is no schedule */
     gm_operations operations;
     gm_schedule schedule;
@@ -58,8 +63,16 @@ typedef struct gm_pipeline_plan {
 /* `options` is the caller's own struct, or NULL. */
 gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
                                    const gm_device *device, const gm_pipeline_options *options);
-/* Its parts. The first returns the group of all steps. */
+/* Its parts. The first two return the group of all steps, of a file and of a source. */
 gm_pipeline_step *gm_read_steps(gm_pipeline_plan *plan);
+gm_pipeline_step *gm_read_host_steps(gm_pipeline_plan *plan);
+/* The step has its kind, name and bytes. */
+void gm_cost_copy(gm_pipeline_plan *plan, gm_pipeline_step *step);
+void gm_add_planned_step(gm_pipeline_plan *plan, gm_planned_step planned);
+/* Steps with one `memory` key point to the same memory. */
+void gm_add_launched_kernel(gm_pipeline_plan *plan, const gm_kernel_context *context,
+                            const gm_host_launch *launch, uint64_t memory,
+                            gm_planned_step *planned);
 void gm_add_pipeline_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_planned_step *planned);
 void gm_analyze_warm_kernels(gm_pipeline_plan *plan);
 

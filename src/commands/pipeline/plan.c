@@ -67,7 +67,10 @@ gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
     plan->params = resolve_params(plan);
     resolve_launch_cost(plan);
     gm_launch_mode mode = resolve_mode(plan);
-    gm_pipeline_step *root = gm_read_steps(plan);
+    if (plan->options.entry && !pipeline->source)
+        gm_fail(task, GM_NOWHERE, "--entry is for CUDA source, and %s is a pipeline file",
+                pipeline->path);
+    gm_pipeline_step *root = pipeline->source ? gm_read_host_steps(plan) : gm_read_steps(plan);
     plan->operations =
         gm_unroll_steps(task, root, (uint32_t)GM_MAX(plan->stream_labels.count, 1), mode);
     if (!plan->failures.count)

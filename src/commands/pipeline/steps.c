@@ -18,7 +18,6 @@ typedef struct reading {
     gm_task *task;
     gm_pipeline_plan *plan;
     gm_names names;
-    gm_map streams; /* from a label to its number, from 1 */
     GM_LIST(waiter) waiters;
 } reading;
 
@@ -49,31 +48,37 @@ static uint32_t whole_at(const reading *job, const gm_yaml *value, const char *w
     return (uint32_t)number;
 }
 
+void gm_cost_copy(gm_pipeline_plan *plan, gm_pipeline_step *step) {
+    gm_task *task = plan->task;
+    const gm_gpu *gpu = plan->platform.gpu;
+    step->footprint = step->bytes;
+    if (!gm_is_copy(step)) {
+        step->cold = step->warm = gm_cost_of_device_copy(gpu, step->bytes);
+        step->footprint *= 2;
+    }
+    if (gpu->dram.size > 0 && step->footprint > gpu->dram.size && !gm_is_left_out(step))
+        GM_PUSH(task, plan->failures,
+                gm_format(task, "%s (line %u): a copy that needs %s does not fit in %s", step->name,
+                          step->place.line,
+                          gm_quantity_text(task, step->footprint, GM_QUANTITY_BYTES, 4),
+                          gm_quantity_text(task, gpu->dram.size, GM_QUANTITY_BYTES, 4)));
+}
+
 static void read_copy(const reading *job, const gm_yaml *node, gm_pipeline_step *step) {
     static const char *const directions[] = {"on_device", "to_device", "to_host", NULL};
     static const char *const memories[] = {"pageable", "pinned", NULL};
     static const gm_step_kind kinds[] = {GM_STEP_KERNEL, GM_STEP_TO_DEVICE, GM_STEP_TO_HOST};
     gm_task *task = job->task;
-    const gm_gpu *gpu = job->plan->platform.gpu;
     const gm_yaml *memory = gm_yaml_find(node, "memory");
     size_t direction = gm_yaml_choice(task, gm_yaml_find(node, "copy"), directions, "'copy'");
     gm_yaml_require(task, node, "bytes", "a copy");
     step->kind = kinds[direction];
     step->name = step->name ? step->name : directions[direction];
-    step->footprint = step->bytes = quantity_at(job, node, "bytes", GM_QUANTITY_BYTES);
+    step->bytes = quantity_at(job, node, "bytes", GM_QUANTITY_BYTES);
     step->pinned = memory && gm_yaml_choice(task, memory, memories, "'memory'");
-    if (!gm_is_copy(step)) {
-        if (memory)
-            gm_fail(task, memory->place, "a copy on the device has no host 'memory'");
-        step->cold = step->warm = gm_cost_of_device_copy(gpu, step->bytes);
-        step->footprint *= 2;
-    }
-    if (gpu->dram.size > 0 && step->footprint > gpu->dram.size && !gm_is_left_out(step))
-        GM_PUSH(task, job->plan->failures,
-                gm_format(task, "%s (line %u): a copy that needs %s does not fit in %s", step->name,
-                          step->place.line,
-                          gm_quantity_text(task, step->footprint, GM_QUANTITY_BYTES, 4),
-                          gm_quantity_text(task, gpu->dram.size, GM_QUANTITY_BYTES, 4)));
+    if (memory && !gm_is_copy(step))
+        gm_fail(task, memory->place, "a copy on the device has no host 'memory'");
+    gm_cost_copy(job->plan, step);
 }
 
 /* Under the ridge and off the tensor cores, it is taken to be elementwise. */
@@ -114,11 +119,15 @@ static void read_host(const reading *job, const gm_yaml *node, gm_pipeline_step 
     step->seconds = quantity_at(job, node, "host", GM_QUANTITY_TIME);
 }
 
-static void take_stream(reading *job, gm_pipeline_step *step) {
-    uint64_t *number = gm_map_at(job->task, &job->streams, step->stream_label);
+void gm_add_planned_step(gm_pipeline_plan *plan, gm_planned_step planned) {
+    gm_pipeline_step *step = planned.step;
+    GM_PUSH(plan->task, plan->steps, planned);
+    if (gm_is_on_host(step))
+        return;
+    uint64_t *number = gm_map_at(plan->task, &plan->streams, step->stream_label);
     if (!*number) {
-        GM_PUSH(job->task, job->plan->stream_labels, step->stream_label);
-        *number = job->plan->stream_labels.count;
+        GM_PUSH(plan->task, plan->stream_labels, step->stream_label);
+        *number = plan->stream_labels.count;
     }
     step->stream = (uint32_t)*number - 1;
 }
@@ -145,9 +154,7 @@ static void read_action(reading *job, const gm_yaml *node, gm_step_form form,
     if (elementwise)
         step->elements = gm_yaml_flag(job->task, elementwise, "'elementwise'") ? INFINITY : 0;
     step->name = step->name ? step->name : names[form];
-    if (!gm_is_on_host(step))
-        take_stream(job, step);
-    GM_PUSH(job->task, job->plan->steps, planned);
+    gm_add_planned_step(job->plan, planned);
 }
 
 static void take_name(reading *job, const gm_yaml *name, gm_pipeline_step *step) {

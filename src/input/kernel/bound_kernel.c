@@ -1,4 +1,5 @@
 #include "src/input/kernel/arguments.h"
+#include "src/input/kernel/from_source/questions.h"
 #include "src/input/kernel/params.h"
 #include "src/result/result.h"
 
@@ -18,6 +19,19 @@ void gm_add_assumption(const gm_kernel_context *context, const char *format, ...
 typedef struct setting {
     const char *flag, *given, *key;
 } setting;
+
+static setting setting_of(const gm_launch_options *options, gm_launch_part part) {
+    const setting all[] = {
+        [GM_PART_GRID] = {"--grid", options->grid, "grid"},
+        [GM_PART_BLOCK] = {"--block", options->block, "block"},
+        [GM_PART_DYNAMIC_SMEM] = {"--dynamic-smem", options->dynamic_smem, "dynamic_smem"}};
+    return all[part];
+}
+
+bool gm_gives_part(const gm_kernel_context *context, gm_launch_part part) {
+    setting from = setting_of(&context->options, part);
+    return from.given || gm_yaml_find(context->kernel->file, from.key);
+}
 
 static void resolve_extents(const gm_kernel_context *context, setting from, uint32_t extents[3]) {
     gm_task *task = context->task;
@@ -45,31 +59,56 @@ static void resolve_amount(const gm_kernel_context *context, setting from, gm_qu
 void gm_resolve_dimensions(const gm_kernel_context *context) {
     const gm_launch_options *options = &context->options;
     gm_launch *launch = &context->bound->launch;
-    resolve_extents(context, (setting){"--grid", options->grid, "grid"}, launch->grid);
-    resolve_extents(context, (setting){"--block", options->block, "block"}, launch->block);
-    resolve_amount(context, (setting){"--dynamic-smem", options->dynamic_smem, "dynamic_smem"},
-                   GM_QUANTITY_SHARED_BYTES, 0, MOST_SHARED_BYTES, &launch->dynamic_smem);
+    resolve_extents(context, setting_of(options, GM_PART_GRID), launch->grid);
+    resolve_extents(context, setting_of(options, GM_PART_BLOCK), launch->block);
+    resolve_amount(context, setting_of(options, GM_PART_DYNAMIC_SMEM), GM_QUANTITY_SHARED_BYTES, 0,
+                   MOST_SHARED_BYTES, &launch->dynamic_smem);
     resolve_amount(context, (setting){"--regs", options->registers, "registers"},
                    GM_QUANTITY_NUMBER, 1, MOST_REGISTERS, &launch->registers);
 }
 
-gm_bound_kernel *gm_bind_kernel(gm_task *task, const gm_kernel *kernel,
-                                const gm_launch_options *options, const gm_gpu *gpu) {
+gm_kernel_context gm_begin_binding(gm_task *task, const gm_kernel *kernel,
+                                   const gm_launch_options *options, const gm_gpu *gpu) {
     if (!kernel)
         gm_fail(task, GM_NOWHERE, "the kernel is NULL");
     gm_bound_kernel *bound = GM_NEW(task, gm_bound_kernel, 1);
-    gm_kernel_context context = {task, kernel, .gpu = gpu, .bound = bound};
+    gm_kernel_context context = {
+        .task = task, .kernel = kernel, .gpu = gpu, .bound = bound, .command = "analyze"};
     gm_read_options(task, &context.options, sizeof context.options, options);
+    context.options.size = sizeof context.options;
     bound->path = kernel->path;
     bound->reader = kernel->reader;
     bound->params = gm_resolve_params(&context);
-    if (kernel->reader == GM_READER_SKETCH)
+    return context;
+}
+
+static const char *origin_of(const gm_kernel_context *context) {
+    if (context->launch)
+        return "source";
+    return context->kernel->file && !(context->options.grid && context->options.block) ? "file"
+                                                                                       : "flags";
+}
+
+gm_bound_kernel *gm_finish_binding(gm_kernel_context context) {
+    gm_bound_kernel *bound = context.bound;
+    bound->origin.from = origin_of(&context);
+    if (context.kernel->reader == GM_READER_SKETCH)
         gm_resolve_sketch(&context);
     else
         gm_resolve_source(&context);
     gm_resolve_symbols(&context);
     gm_note_unused_work(&context);
     if (!bound->obstacle)
-        bound->obstacle = gm_find_obstacle(task, bound, gpu);
+        bound->obstacle = gm_find_obstacle(context.task, bound, context.gpu);
     return bound;
+}
+
+gm_bound_kernel *gm_bind_kernel(gm_task *task, const gm_kernel *kernel,
+                                const gm_launch_options *options, const gm_gpu *gpu) {
+    gm_kernel_context context = gm_begin_binding(task, kernel, options, gpu);
+    gm_source_launches found = gm_find_launches(&context);
+    if (found.count > 1)
+        gm_ask_for_launch(&context, found);
+    context.launch = found.count ? found.items : NULL;
+    return gm_finish_binding(context);
 }

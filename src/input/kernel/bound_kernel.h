@@ -6,6 +6,7 @@
 #include "model/gpu/obstacles.h"
 #include "model/ir/launch.h"
 #include "src/front/cudac/cudac.h"
+#include "src/host/process.h"
 
 #include <gpumodel/kernel.h>
 
@@ -16,6 +17,17 @@ typedef enum gm_reader {
     GM_READER_PTX
 } gm_reader;
 
+/* Where a launch comes from. */
+typedef struct gm_launch_origin {
+    const char *from; /* "flags", "file" or "source"; the rest is only for the last */
+    const struct gm_source_launch *launch;
+    const char *condition; /* what decides whether it runs; NULL where it surely does */
+    gm_words arguments;    /* the arguments, buffers and symbols that it gave, as NAME=VALUE */
+    gm_words overridden;   /* the parts and parameters that flags or a kernel file gave */
+    const char *flags;     /* that give the same launch; or NULL */
+    uint64_t open;         /* after a failure: the host code's open scalars that it lacks */
+} gm_launch_origin;
+
 typedef struct gm_bound_kernel {
     const char *name;
     const char *path; /* of the file that was loaded */
@@ -24,10 +36,11 @@ typedef struct gm_bound_kernel {
     gm_params params;
     const gm_program *program;
     gm_launch launch;
+    gm_launch_origin origin;
     const char *registers_from, *spills_from; /* "ptxas" or "cubin"; NULL where neither says */
     bool is_arch_specific; /* PTX for sm_90a or the like, whose static shared memory may pass 48 KiB
                             */
-    GM_LIST(const char *) assumptions;
+    gm_words assumptions;
     /* Why it cannot launch on this device, or NULL: PTX for another architecture, a grid or block
      * beyond the device's or the kernel's limits, variables beyond CUDA's, buffers beyond the
      * device's memory. Whether a block's registers and shared memory fit an SM is for the analysis
@@ -43,7 +56,8 @@ typedef struct gm_bound_kernel {
     GM_LIST(uint32_t) pointer_variables;
 } gm_bound_kernel;
 
-/* `options` is the caller's own struct, or NULL. The bound kernel points into the kernel. */
+/* `options` is the caller's own struct, or NULL. The bound kernel points into the kernel. Fails
+ * where the host code has several launches to choose from. */
 gm_bound_kernel *gm_bind_kernel(gm_task *task, const gm_kernel *kernel,
                                 const gm_launch_options *options, const gm_gpu *gpu);
 /* The grid and block, with no registers or shared memory yet. */

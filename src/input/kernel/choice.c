@@ -1,9 +1,11 @@
 #include "src/input/kernel/choice.h"
 
+#include "src/input/kernel/from_source/launches.h"
 #include "src/input/kernel/params.h"
 #include "src/input/kernel/prompt.h"
 #include "src/input/toolkit/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 1 << 16 };
@@ -35,7 +37,7 @@ static const char *with_params(gm_task *task, gm_snippet name, gm_params params)
     return resolved.bytes;
 }
 
-static gm_snippet asked_name(const gm_kernel_context *context) {
+gm_snippet gm_asked_kernel(const gm_kernel_context *context) {
     const gm_yaml *in_file = gm_yaml_find(context->kernel->file, "kernel");
     gm_snippet name = {0};
     if (context->options.kernel)
@@ -83,6 +85,9 @@ _Noreturn static void ask_among_all(const gm_kernel_context *context, const gm_m
     gm_task *task = context->task;
     const gm_source *source = context->kernel->source;
     gm_words names = names_to_show(task, module->symbols);
+    for (size_t i = 0; module->cuda && i < names.count; i++)
+        if (gm_cudac_is_template(module->cuda, i))
+            names.items[i] = gm_format(task, "%s<...>", names.items[i]);
     gm_template_names templates = templates_of(context, module);
     GM_EACH (const char *const, template, templates) {
         if (name.text && strcmp(*template, name.text) == 0)
@@ -114,40 +119,85 @@ _Noreturn static void need_compiler(gm_task *task, gm_place place, const char *w
                         "%s needs a compiler", what);
 }
 
+typedef struct matches {
+    gm_name_match quality;
+    GM_LIST(size_t) kernels;
+} matches;
+
+static matches best_matches(gm_task *task, const gm_module *module, const char *name) {
+    matches best = {.quality = GM_NAME_DIFFERS};
+    for (size_t i = 0; i < module->symbols.count; i++) {
+        gm_name_match match = gm_match_name(task, name, module->symbols.items[i]);
+        if (match > best.quality)
+            best = (matches){.quality = match};
+        if (match == best.quality && match != GM_NAME_DIFFERS)
+            GM_PUSH(task, best.kernels, i);
+    }
+    return best;
+}
+
+/* The host code's launch says near which line its overload is defined. */
+static matches launched_among(const gm_kernel_context *context, const gm_module *module,
+                              matches all) {
+    enum { NEAR_LINES = 3 };
+    gm_place wanted = context->launch ? context->launch->first->kernel_place : GM_NOWHERE;
+    if (!wanted.line || !module->ptx || all.kernels.count < 2)
+        return all;
+    matches nearest = {.quality = all.quality};
+    long least = NEAR_LINES;
+    GM_EACH (const size_t, kernel, all.kernels) {
+        long distance = labs((long)gm_ptx_kernel_place(module->ptx, *kernel).line - wanted.line);
+        nearest.kernels.count = distance < least ? 0 : nearest.kernels.count;
+        least = GM_MIN(least, distance);
+        if (distance == least)
+            GM_PUSH(context->task, nearest.kernels, *kernel);
+    }
+    return nearest.kernels.count ? nearest : all;
+}
+
 static size_t kernel_named(const gm_kernel_context *context, const gm_module *module,
                            gm_snippet name) {
     gm_task *task = context->task;
-    gm_name_match best = GM_NAME_DIFFERS;
-    gm_words tied = {0};
-    size_t chosen = 0;
-    for (size_t i = 0; i < module->symbols.count; i++) {
-        gm_name_match match = gm_match_name(task, name.text, module->symbols.items[i]);
-        if (match > best) {
-            best = match;
-            chosen = i;
-            tied.count = 0;
-        }
-        if (match == best)
-            GM_PUSH(task, tied, module->symbols.items[i]);
-    }
-    if (best == GM_NAME_DIFFERS)
+    matches best = launched_among(context, module, best_matches(task, module, name.text));
+    if (!best.kernels.count)
         ask_among_all(context, module, name);
-    if (tied.count > 1 && module->cuda && strcmp(tied.items[0], tied.items[1]) == 0)
+    if (best.kernels.count == 1)
+        return best.kernels.items[0];
+    gm_words tied = {0};
+    GM_EACH (const size_t, kernel, best.kernels)
+        GM_PUSH(task, tied, module->symbols.items[*kernel]);
+    if (module->cuda && strcmp(tied.items[0], tied.items[1]) == 0)
         need_compiler(task, name.start, "an overloaded kernel");
-    if (tied.count > 1)
-        gm_ask_for_kernel(context, name.start,
-                          gm_format(task, "'%.200s' could be any of these", name.text), NULL,
-                          names_to_show(task, tied));
-    return chosen;
+    gm_ask_for_kernel(context, name.start,
+                      gm_format(task, "'%.200s' could be any of these", name.text), NULL,
+                      names_to_show(task, tied));
+}
+
+/* The host code's launch names the kernel, unless the caller chose another instance. */
+static gm_snippet meant_name(const gm_kernel_context *context) {
+    gm_snippet asked = gm_asked_kernel(context);
+    const gm_host_launch *launch = context->launch ? context->launch->first : NULL;
+    if (!launch || !launch->kernel || (asked.text && strchr(asked.text, '<')))
+        return asked;
+    return (gm_snippet){.text = launch->instance, .start = launch->place};
+}
+
+/* nvcc makes every instance that the file launches at once, which spares a run for each. */
+static gm_choice choose_instance(const gm_kernel_context *context, const char *name) {
+    if (context->launch && context->kernel->reader == GM_READER_NVCC) {
+        const gm_module *module = gm_open_module(context, NULL);
+        matches best = launched_among(context, module, best_matches(context->task, module, name));
+        if (module->ptx && best.quality >= GM_NAME_DISPLAYED && best.kernels.count == 1)
+            return (gm_choice){module, best.kernels.items[0]};
+    }
+    const gm_module *module = gm_open_module(context, gm_display_name(context->task, name));
+    return (gm_choice){module, module->instance};
 }
 
 static gm_choice choose(const gm_kernel_context *context) {
-    gm_snippet name = asked_name(context);
-    if (name.text && strchr(name.text, '<') && context->kernel->reader != GM_READER_PTX) {
-        const gm_module *module =
-            gm_open_module(context, gm_display_name(context->task, name.text));
-        return (gm_choice){module, module->instance};
-    }
+    gm_snippet name = meant_name(context);
+    if (name.text && strchr(name.text, '<') && context->kernel->reader != GM_READER_PTX)
+        return choose_instance(context, name.text);
     const gm_module *module = gm_open_module(context, NULL);
     if (name.text)
         return (gm_choice){module, kernel_named(context, module, name)};

@@ -9,6 +9,8 @@ typedef struct gm_choice {
     size_t kernel;
 } gm_choice;
 
+/* What --kernel or the kernel file says, with the params resolved. Its text may be NULL. */
+gm_snippet gm_asked_kernel(const gm_kernel_context *context);
 gm_choice gm_choose_kernel(const gm_kernel_context *context);
 
 #endif

@@ -33,8 +33,17 @@ typedef struct gm_kernel_context {
     const gm_kernel *kernel;
     gm_launch_options options;
     const gm_gpu *gpu;
-    gm_bound_kernel *bound; /* what has been resolved so far */
+    gm_bound_kernel *bound;                /* what has been resolved so far */
+    const struct gm_host_program *host;    /* NULL unless the source's host code was read */
+    const struct gm_source_launch *launch; /* of that, which gives what is left out; or NULL */
+    const char *command;                   /* that a hint repeats: "analyze" */
 } gm_kernel_context;
+
+/* gm_bind_kernel() in two halves, for a caller that chooses the host code's launch between them.
+ * The first resolves only the params. */
+gm_kernel_context gm_begin_binding(gm_task *task, const gm_kernel *kernel,
+                                   const gm_launch_options *options, const gm_gpu *gpu);
+gm_bound_kernel *gm_finish_binding(gm_kernel_context context);
 
 /* The entry of `files`, which may be NULL, for `path`; or NULL. */
 const gm_memory_file *gm_find_memory_file(const gm_memory_file *files, const char *path);
@@ -46,8 +55,15 @@ gm_yaml gm_yaml_as_list(gm_task *task, const gm_yaml *node, const char *what);
 
 /* Both set the bound kernel's name and program, and what a GPU needs to run it. */
 void gm_resolve_sketch(const gm_kernel_context *context);
-/* Also sets the launch, and the obstacle of PTX for another architecture. */
-void gm_resolve_source(const gm_kernel_context *context);
+/* Also sets the launch, and the obstacle of PTX for another architecture. It adds to the options
+ * what the host code gives. */
+void gm_resolve_source(gm_kernel_context *context);
+
+typedef enum gm_launch_part { GM_PART_GRID, GM_PART_BLOCK, GM_PART_DYNAMIC_SMEM } gm_launch_part;
+
+/* Whether a flag or the kernel file gives it. */
+bool gm_gives_part(const gm_kernel_context *context, gm_launch_part part);
+bool gm_uses_dynamic_smem(const gm_program *program);
 
 /* Sets the grid, block, dynamic shared memory and registers that are given, and leaves the rest. */
 void gm_resolve_dimensions(const gm_kernel_context *context);

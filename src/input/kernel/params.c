@@ -77,36 +77,6 @@ _Noreturn static void refuse_unknown(gm_task *task, const gm_assignments *declar
                  "the file has no param '%s'", name.text);
 }
 
-static bool any_mentions(const char *const *texts, size_t count, const char *name) {
-    for (size_t i = 0; texts && i < count && texts[i]; i++)
-        if (gm_mentions(texts[i], name))
-            return true;
-    return false;
-}
-
-/* With no kernel file to declare it, a param that nothing uses was surely meant as a macro. */
-static void check_used(const gm_kernel_context *context, const gm_assignments *settings,
-                       gm_snippet name) {
-    const gm_launch_options *options = &context->options;
-    const gm_words *defines = &context->kernel->defines;
-    const char *texts[] = {options->kernel, options->grid, options->block, options->dynamic_smem,
-                           options->registers};
-    bool is_used = any_mentions(options->args, SIZE_MAX, name.text) ||
-                   any_mentions(options->symbols, SIZE_MAX, name.text) ||
-                   any_mentions(defines->items, defines->count, name.text);
-    for (size_t i = 0; i < GM_COUNT(texts); i++) /* an x may join it to the extent before */
-        is_used |= texts[i] && strstr(texts[i], name.text);
-    GM_EACH (const gm_assignment, other, *settings)
-        is_used |= gm_mentions(other->value.text, name.text);
-    if (!is_used)
-        gm_fail_hint(context->task, name.start,
-                     gm_format(context->task,
-                               "use it in --grid, --block, --arg or --kernel, or make it a macro "
-                               "with -D %s",
-                               name.text),
-                     "nothing uses '%s'", name.text);
-}
-
 static gm_number evaluate(gm_task *task, const gm_assignment *param, gm_params earlier) {
     if (gm_split(task, param->value, ',', 2).count > 1)
         gm_fail_hint(task, param->value.start,
@@ -128,8 +98,6 @@ gm_params gm_resolve_params(const gm_kernel_context *context) {
         gm_assignment *declared = find_assignment(&all, setting->name.text);
         if (!declared)
             refuse_unknown(task, &all, setting->name);
-        if (!file)
-            check_used(context, &settings, setting->name);
         declared->value = setting->value;
     }
     gm_param *items = GM_NEW(task, gm_param, all.count);

@@ -1,6 +1,8 @@
 #include "src/input/kernel/prompt.h"
 
+#include "model/base/units.h"
 #include "src/input/kernel/fill.h"
+#include "src/input/kernel/from_source/host_code.h"
 #include "src/input/kernel/value.h"
 #include "src/input/kernel/words.h"
 
@@ -9,7 +11,7 @@
 /* Of a list, so that the rest of a message still fits a gm_error. */
 enum { LIST_BYTES = 1500 };
 
-static const char *as_lines(gm_task *task, gm_words items) {
+const char *gm_as_lines(gm_task *task, gm_words items) {
     gm_text lines = {task};
     size_t shown = 0;
     for (; shown < items.count && lines.length < LIST_BYTES; shown++)
@@ -37,54 +39,75 @@ const char *gm_parameter_list(gm_task *task, gm_parameters parameters) {
                 parameter->declaration
                     ? parameter->declaration
                     : gm_format(task, "%s: %s", parameter->name, kind_of(task, parameter)));
-    return lines.count ? gm_format(task, "Its parameters are:%s", as_lines(task, lines))
+    return lines.count ? gm_format(task, "Its parameters are:%s", gm_as_lines(task, lines))
                        : "It has no parameters.";
 }
 
-static void add_flag(gm_text *line, const char *flag, const char *value) {
+void gm_add_flag(gm_text *line, const char *flag, const char *value) {
     if (value)
         gm_print(line, " %s %s", flag, gm_shell_word(line->task, value));
 }
 
 static void add_flags(gm_text *line, const char *flag, const char *const *values, size_t count) {
     for (size_t i = 0; values && i < count && values[i]; i++)
-        add_flag(line, flag, values[i]);
+        gm_add_flag(line, flag, values[i]);
 }
 
-/* All that was given but the arguments. */
-static gm_text command_line(const gm_kernel_context *context, const char *kernel_name) {
+void gm_add_launch_flags(gm_text *line, const gm_launch_options *options) {
+    add_flags(line, "--set", options->params, SIZE_MAX);
+    gm_add_flag(line, "--kernel", options->kernel);
+    gm_add_flag(line, "--pick", options->pick);
+    gm_add_flag(line, "--grid", options->grid);
+    gm_add_flag(line, "--block", options->block);
+    gm_add_flag(line, "--dynamic-smem", options->dynamic_smem);
+    gm_add_flag(line, "--regs", options->registers);
+    add_flags(line, "--symbol", options->symbols, SIZE_MAX);
+    add_flags(line, "--buffer", options->buffers, SIZE_MAX);
+    add_flags(line, "--arg", options->args, SIZE_MAX);
+}
+
+gm_text gm_given_command(const gm_kernel_context *context) {
     const gm_kernel *kernel = context->kernel;
-    const gm_launch_options *options = &context->options;
-    const gm_launch *launch = &context->bound->launch;
     gm_text line = {context->task};
-    gm_print(&line, "fill in what is in capitals:\ngpumodel analyze %s%s",
+    gm_print(&line, "gpumodel %s %s%s", context->command,
              kernel->path[0] == '-' && kernel->path[1] ? "./" : "",
              gm_shell_word(context->task, kernel->path));
-    add_flag(&line, "--compiler", kernel->compiler);
+    gm_add_flag(&line, "--compiler", kernel->compiler);
+    gm_add_flag(&line, "--compile-commands", kernel->compile_commands);
     add_flags(&line, "-I", kernel->include_folders.items, kernel->include_folders.count);
     add_flags(&line, "-D", kernel->defines.items, kernel->defines.count);
     GM_EACH (const char *const, flag, kernel->compiler_flags)
         gm_print(&line, " --compiler-flag=%s", gm_shell_word(context->task, *flag));
-    add_flags(&line, "--set", options->params, SIZE_MAX);
-    add_flag(&line, "--kernel", kernel_name);
-    add_flag(&line, "--grid", launch->grid[0] ? options->grid : "BLOCKS");
-    add_flag(&line, "--block", launch->block[0] ? options->block : "THREADS");
-    add_flag(&line, "--dynamic-smem", options->dynamic_smem);
-    add_flag(&line, "--regs", options->registers);
-    add_flags(&line, "--symbol", options->symbols, SIZE_MAX);
+    gm_add_launch_flags(&line, &context->options);
     return line;
+}
+
+/* With capitals for a grid or block that neither the flags nor the host code can give. */
+static const char *command_hint(const gm_kernel_context *context, gm_launch_options options,
+                                bool asks_for_shape) {
+    const gm_launch *launch = &context->bound->launch;
+    gm_kernel_context filled = *context;
+    filled.options = options;
+    if (asks_for_shape) {
+        filled.options.grid = launch->grid[0] ? options.grid : "BLOCKS";
+        filled.options.block = launch->block[0] ? options.block : "THREADS";
+    }
+    return gm_format(context->task, "fill in what is in capitals:\n%s",
+                     gm_given_command(&filled).bytes);
 }
 
 void gm_ask_for_kernel(const gm_kernel_context *context, gm_place place, const char *problem,
                        const char *hint, gm_words kernels) {
-    gm_text line = command_line(context, "NAME");
-    add_flags(&line, "--arg", context->options.args, SIZE_MAX);
-    if (!hint)
-        hint = context->kernel->file ? "choose one with 'kernel: NAME'" : line.bytes;
-    gm_fail_hint(context->task, place, hint, "%s:%s", problem, as_lines(context->task, kernels));
+    gm_launch_options options = context->options;
+    options.kernel = "NAME";
+    if (!hint && context->kernel->file)
+        hint = "choose one with 'kernel: NAME'";
+    else if (!hint)
+        hint = command_hint(context, options, !context->host || !context->host->launch_count);
+    gm_fail_hint(context->task, place, hint, "%s:%s", problem, gm_as_lines(context->task, kernels));
 }
 
-static const char *placeholder(gm_task *task, const gm_parameter *parameter) {
+const char *gm_placeholder(gm_task *task, const gm_parameter *parameter) {
     if (parameter->is_pointer)
         return gm_format(task, "%s:COUNT",
                          parameter->type ? gm_buffer_type_name(task, parameter->type) : "TYPE");
@@ -92,14 +115,14 @@ static const char *placeholder(gm_task *task, const gm_parameter *parameter) {
         return parameter->type ? "NUMBER" : "FIELD";
     gm_text fields = {task};
     GM_EACH (const gm_parameter, member, parameter->members)
-        gm_print(&fields, "%s%s", fields.length ? "," : "", placeholder(task, member));
+        gm_print(&fields, "%s%s", fields.length ? "," : "", gm_placeholder(task, member));
     if (fields.length || gm_is_struct_parameter(parameter))
         return gm_format(task, "{%s}", fields.length ? fields.bytes : "FIELD,...");
     return parameter->variable->bytes == 8 && !parameter->type ? "BUFFER_OR_NUMBER" : "NUMBER";
 }
 
 static const char *argument_text(gm_task *task, const gm_parameter *parameter, const char *given) {
-    const char *value = given ? given : placeholder(task, parameter);
+    const char *value = given ? given : gm_placeholder(task, parameter);
     bool has_own_name = parameter->declaration && !strstr(parameter->name, "param_");
     return has_own_name ? gm_format(task, "%s=%s", parameter->name, value) : value;
 }
@@ -113,6 +136,17 @@ static const char *file_lines(const gm_kernel_context *context, gm_words argumen
         gm_print(&lines, "%s%s", i ? ", " : "", gm_yaml_quote(context->task, arguments.items[i]));
     gm_print(&lines, "]");
     return lines.bytes;
+}
+
+/* Sentences, each with a space after it. */
+static const char *why_no_launch(const gm_kernel_context *context) {
+    gm_words gaps = gm_gaps_in_host_code(context);
+    gm_text text = {context->task};
+    if (context->host && !gaps.count && !context->bound->launch.grid[0])
+        gm_print(&text, "No launch of it was found in the file. ");
+    GM_EACH (const char *const, sentence, gaps)
+        gm_print(&text, "%s ", *sentence);
+    return gm_text_string(&text);
 }
 
 void gm_ask_for_missing(const gm_kernel_context *context, gm_parameters parameters,
@@ -137,17 +171,15 @@ void gm_ask_for_missing(const gm_kernel_context *context, gm_parameters paramete
                           file ? "'args'" : "--arg"));
     if (!missing.count)
         return;
-    gm_text needs = {task}, line = command_line(context, context->options.kernel);
-    for (size_t i = 0; i < missing.count; i++)
-        gm_print(&needs, "%s%s",
-                 !i                      ? ""
-                 : i + 1 < missing.count ? ", "
-                                         : " and ",
-                 missing.items[i]);
-    add_flags(&line, "--arg", arguments.items, arguments.count);
+    gm_launch_options options = context->options;
+    GM_PUSH(task, arguments, NULL);
+    options.args = arguments.items;
+    arguments.count--;
     const gm_yaml *list = gm_yaml_find(file, "args");
     gm_place place = file ? (list ? list : file)->place : (gm_place){context->kernel->source};
-    gm_fail_hint(task, place, file ? file_lines(context, arguments) : line.bytes,
-                 "%.200s needs %s. %s", bound->name, needs.bytes,
+    gm_fail_hint(task, place,
+                 file ? file_lines(context, arguments) : command_hint(context, options, true),
+                 "%.200s needs %s. %s%s", bound->name,
+                 gm_show_series(task, missing.items, missing.count, "and"), why_no_launch(context),
                  gm_parameter_list(task, parameters));
 }

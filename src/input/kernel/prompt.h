@@ -5,6 +5,17 @@
 #include "src/input/kernel/kernel.h"
 #include "src/input/kernel/signature.h"
 
+/* Each with a line break before it, as far as a message has room. */
+const char *gm_as_lines(gm_task *task, gm_words items);
+/* What stands for an argument that the user is to fill in: "f32:COUNT". */
+const char *gm_placeholder(gm_task *task, const gm_parameter *parameter);
+
+/* These quote for a shell, and put a space before each flag. A NULL value adds nothing. */
+void gm_add_flag(gm_text *line, const char *flag, const char *value);
+void gm_add_launch_flags(gm_text *line, const gm_launch_options *options);
+/* "gpumodel COMMAND FILE", with the flags that the kernel and its launch were given. */
+gm_text gm_given_command(const gm_kernel_context *context);
+
 /* A sentence, and a line for each parameter. */
 const char *gm_parameter_list(gm_task *task, gm_parameters parameters);
 

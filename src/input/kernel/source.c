@@ -1,5 +1,7 @@
 /* Binding a real kernel: CUDA source or PTX. */
 #include "src/input/kernel/arguments.h"
+#include "src/input/kernel/from_source/completion.h"
+#include "src/input/kernel/from_source/host_code.h"
 #include "src/input/kernel/resources.h"
 
 #include <string.h>
@@ -41,17 +43,18 @@ static void take_triton_launch(const gm_kernel_context *context) {
                           triton->blocks_per_cluster);
 }
 
+bool gm_uses_dynamic_smem(const gm_program *program) {
+    GM_EACH (const gm_variable, variable, program->variables)
+        if (variable->is_dynamic)
+            return true;
+    return false;
+}
+
 static void check_dynamic_smem(const gm_kernel_context *context) {
-    const gm_bound_kernel *bound = context->bound;
-    if (bound->launch.dynamic_smem || context->kernel->triton || context->options.dynamic_smem ||
-        gm_yaml_find(context->kernel->file, "dynamic_smem"))
-        return;
-    GM_EACH (const gm_variable, variable, bound->program->variables)
-        if (variable->is_dynamic) {
-            gm_add_assumption(context,
-                              "The extern __shared__ array has no bytes: see --dynamic-smem.");
-            return;
-        }
+    if (!context->bound->launch.dynamic_smem && !context->kernel->triton &&
+        !gm_gives_part(context, GM_PART_DYNAMIC_SMEM) &&
+        gm_uses_dynamic_smem(context->bound->program))
+        gm_add_assumption(context, "The extern __shared__ array has no bytes: see --dynamic-smem.");
 }
 
 /* NVRTC is handed one text, so the macros go on top of it. */
@@ -103,18 +106,18 @@ static void take_module(const gm_kernel_context *context, gm_choice choice) {
     gm_add_assumption(context,
                       "Read with no compiler, so the instructions are an estimate of nvcc's.");
     if (gm_cudac_unread_header(module->cuda))
-        gm_add_assumption(context,
-                          "Headers such as %.200s are not opened, so an #if does not see their "
-                          "macros; -D gives them.",
+        gm_add_assumption(context, "The header %.200s was not found; -I gives its folder.",
                           gm_cudac_unread_header(module->cuda));
     note_idle_flags(context, module);
 }
 
-void gm_resolve_source(const gm_kernel_context *context) {
+void gm_resolve_source(gm_kernel_context *context) {
     gm_bound_kernel *bound = context->bound;
     if (context->kernel->triton)
         take_triton_launch(context);
     gm_resolve_dimensions(context);
+    if (context->launch)
+        gm_require_instance(context);
     gm_choice choice = gm_choose_kernel(context);
     const gm_entry *entry = gm_open_entry(context, choice.module, choice.kernel);
     bound->name = entry->name;
@@ -122,8 +125,12 @@ void gm_resolve_source(const gm_kernel_context *context) {
     if (!bound->launch.block[0] && entry->program->required_block[0])
         for (int axis = 0; axis < 3; axis++)
             bound->launch.block[axis] = GM_MAX(entry->program->required_block[axis], 1U);
+    context->options = gm_complete_launch(context, entry->parameters);
+    gm_resolve_dimensions(context);
     gm_resolve_arguments(context, entry->parameters);
     check_dynamic_smem(context);
     take_module(context, choice);
     gm_resolve_resources(context, choice);
+    if (context->launch && !context->options.kernel && !context->options.pick)
+        gm_add_words(context->task, &bound->assumptions, gm_gaps_in_host_code(context));
 }

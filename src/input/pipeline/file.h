@@ -13,8 +13,9 @@ enum { GM_MAX_PIPELINE_KERNELS = 1024 };
 struct gm_pipeline {
     gm_arena arena;
     const char *path;
-    const gm_yaml *file;
-    gm_names kernels; /* by path, as the steps spell it */
+    const gm_yaml *file;     /* or NULL, */
+    const gm_kernel *source; /* where the steps are those of a CUDA source's host code */
+    gm_names kernels;        /* by path, as the steps spell it */
 };
 
 /* Which key makes a step what it is. */

@@ -1,5 +1,5 @@
 /* The pipeline handle. */
-#include "src/input/kernel/kernel.h"
+#include "src/input/kernel/from_source/host_code.h"
 #include "src/input/pipeline/file.h"
 #include "src/result/result.h"
 
@@ -17,6 +17,23 @@ static void release_kernel(void *kernel) {
     gm_kernel_free(kernel);
 }
 
+static gm_kernel *parse_kernel(gm_task *task, const loading *job, const gm_source *source) {
+    gm_kernel *kernel;
+    gm_error error;
+    if (gm_kernel_parse(source->name, source->text, source->size, &job->options, &kernel, &error) !=
+        GM_OK)
+        gm_fail_with(task, &error);
+    gm_defer(task, release_kernel, kernel);
+    return kernel;
+}
+
+/* A pipe has no ending, so its text decides. */
+static bool is_cuda(const gm_source *source) {
+    const char *ending = gm_file_ending(source->name);
+    return gm_same_letters(ending, ".cu") || gm_same_letters(ending, ".cuh") ||
+           (strstr(source->text, "__global__") && !gm_has_line_starting(source->text, "format:"));
+}
+
 static void load_kernel(gm_task *task, const gm_yaml *named, void *data) {
     loading *job = data;
     gm_names *kernels = &job->pipeline->kernels;
@@ -30,11 +47,7 @@ static void load_kernel(gm_task *task, const gm_yaml *named, void *data) {
     const gm_memory_file *file = gm_find_memory_file(job->options.files, spelled);
     const gm_source *source = file ? gm_source_from_memory(task, path, file->bytes, file->size)
                                    : gm_read_source(task, path, named->place);
-    gm_kernel *kernel;
-    gm_error error;
-    if (gm_kernel_parse(path, source->text, source->size, &job->options, &kernel, &error) != GM_OK)
-        gm_fail_with(task, &error);
-    gm_defer(task, release_kernel, kernel);
+    gm_kernel *kernel = parse_kernel(task, job, source);
     if (!kernel->file)
         gm_fail_hint(
             task, named->place,
@@ -57,7 +70,11 @@ static void load(gm_task *task, void *data) {
     const gm_source *source =
         job->text ? gm_source_from_memory(task, pipeline->path, job->text->bytes, job->text->size)
                   : gm_read_source(task, pipeline->path, GM_NOWHERE);
-    pipeline->file = gm_read_pipeline_file(task, source, load_kernel, job);
+    const gm_kernel *kernel = is_cuda(source) ? parse_kernel(task, job, source) : NULL;
+    if (kernel && gm_has_host_code(kernel) && !kernel->file)
+        pipeline->source = kernel;
+    else
+        pipeline->file = gm_read_pipeline_file(task, source, load_kernel, job);
 }
 
 static gm_status open_pipeline(loading job, gm_error *error) {

@@ -1,1 +1,3 @@
-library_sources += files()
+library_sources += files(
+  'completion.c', 'host_code.c', 'launches.c', 'memory.c', 'questions.c', 'sameness.c',
+  'settings.c')

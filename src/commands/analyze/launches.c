@@ -1,0 +1,220 @@
+/* Each launch is analysed by itself, on as many threads as there are cores, so that one which
+ * cannot be answered costs only its own row. Where there are too many, each kernel's largest
+ * launches go first and the rest are only listed. */
+#include "src/commands/analyze/launches.h"
+
+#include "src/commands/analyze/sections.h"
+#include "src/host/workers.h"
+#include "src/input/kernel/from_source/questions.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ANALYSED = 48 };
+
+typedef struct row {
+    const struct table *table;
+    const gm_source_launch *launch;
+    size_t rank;       /* among its kernel's launches, the largest first */
+    gm_result *result; /* or, where it was tried, */
+    gm_error *error;
+    uint64_t open;
+} row;
+
+typedef struct table {
+    gm_kernel_context context;
+    const gm_device *device;
+    gm_analyze_options options;
+    GM_LIST(row) rows;
+} table;
+
+typedef struct attempt {
+    gm_kernel_context context;
+    const gm_device *device;
+    gm_analysis_settings settings;
+    gm_analyzed_launch analyzed;
+} attempt;
+
+static void bind_and_analyze(gm_task *task, void *data) {
+    attempt *job = data;
+    job->context.task = task;
+    job->analyzed =
+        gm_analyze_bound_kernel(task, gm_finish_binding(job->context), job->device, job->settings);
+    job->analyzed.kernel = job->context.kernel;
+}
+
+gm_analyzed_launch gm_analyze_found_launch(gm_kernel_context context, const gm_device *device,
+                                           gm_analysis_settings settings) {
+    attempt job = {.context = context, .device = device, .settings = settings};
+    gm_error error;
+    if (gm_try(context.task, bind_and_analyze, &job, &error))
+        return job.analyzed;
+    const gm_launch_origin *origin = &context.bound->origin;
+    size_t used = strlen(error.hint);
+    if (origin->launch)
+        snprintf(error.hint + used, sizeof error.hint - used,
+                 "%sthe launch is that of %s, and flags replace any part of it%s%s",
+                 used ? "\n" : "", gm_line_phrase(&context, origin->launch->first->place),
+                 origin->flags ? ":\n" : "", origin->flags ? origin->flags : "");
+    gm_fail_with(context.task, &error);
+}
+
+static void analyze_row(gm_task *task, void *data) {
+    attempt *job = data;
+    job->context.task = task;
+    job->analyzed = gm_analyze_found_launch(job->context, job->device, job->settings);
+}
+
+static void answer_row(gm_task *task, gm_node root, void *data) {
+    row *one = data;
+    const table *all = one->table;
+    attempt job = {.context = gm_begin_binding(task, all->context.kernel, &all->context.options,
+                                               all->context.gpu),
+                   .device = all->device,
+                   .settings = gm_settings_of(&all->options)};
+    job.context.host = all->context.host;
+    job.context.launch = one->launch;
+    gm_error error;
+    if (!gm_try(task, analyze_row, &job, &error)) {
+        one->open = job.context.bound->origin.open;
+        gm_fail_with(task, &error);
+    }
+    gm_put_summary(root, &job.analyzed);
+    gm_put_assumptions(root, &job.analyzed);
+    if (all->options.strict)
+        gm_fail_if_incomplete(root, &job.analyzed);
+}
+
+static bool run_row(size_t index, void *data) {
+    row *one = &((table *)data)->rows.items[index];
+    return gm_answer("analyze", answer_row, one, &one->result, one->error) != GM_NO_MEMORY;
+}
+
+static void release_rows(void *data) {
+    GM_EACH (row, one, ((table *)data)->rows)
+        gm_result_free(one->result);
+}
+
+static double threads_of(const row *one) {
+    double threads = 1;
+    for (int axis = 0; axis < 3; axis++)
+        threads *= (double)one->launch->first->grid[axis].value *
+                   (double)one->launch->first->block[axis].value;
+    return threads;
+}
+
+static int by_number(const row *a, const row *b) {
+    return (a->launch->number > b->launch->number) - (a->launch->number < b->launch->number);
+}
+
+static int by_size(const void *left, const void *right) {
+    double a = threads_of(left), b = threads_of(right);
+    return a != b ? (a < b) - (a > b) : by_number(left, right);
+}
+
+static int by_rank(const void *left, const void *right) {
+    const row *a = left, *b = right;
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : by_size(a, b);
+}
+
+/* After the times come the launches that do not fit, those that failed, and those not tried. */
+static double standing_of(const row *one) {
+    if (!one->result)
+        return one->error ? -2 : -3;
+    double time = gm_result_number(one->result, "time.us");
+    return isnan(time) ? -1 : time;
+}
+
+static int by_time(const void *left, const void *right) {
+    double a = standing_of(left), b = standing_of(right);
+    return a != b ? (a < b) - (a > b) : by_number(left, right);
+}
+
+static void analyze_rows(gm_task *task, table *all) {
+    gm_map launches_of_kernel = {0};
+    qsort(all->rows.items, all->rows.count, sizeof(row), by_size);
+    GM_EACH (row, one, all->rows) {
+        const char *name = one->launch->first->kernel ? one->launch->first->kernel : "";
+        one->rank = (*gm_map_at(task, &launches_of_kernel, gm_hash_bytes(name, strlen(name))))++;
+    }
+    qsort(all->rows.items, all->rows.count, sizeof(row), by_rank);
+    size_t count = GM_MIN(all->rows.count, MOST_ANALYSED);
+    for (size_t i = 0; i < count; i++)
+        all->rows.items[i].error = GM_NEW(task, gm_error, 1);
+    gm_defer(task, release_rows, all);
+    gm_run_jobs(task, run_row, all, count, &(gm_sweep_options){0});
+    GM_EACH (const row, one, all->rows)
+        if (one->error && one->error->status == GM_NO_MEMORY)
+            gm_fail_no_memory(task);
+    qsort(all->rows.items, all->rows.count, sizeof(row), by_time);
+}
+
+static const char *reason_of(const gm_kernel_context *context, const row *one) {
+    const gm_error *error = one->error;
+    if (!error)
+        return gm_format(context->task, "only %d launches are analysed at once", MOST_ANALYSED);
+    if (one->open)
+        return gm_format(context->task, "it needs %s",
+                         gm_doubt_phrase(context, (gm_host_doubt){.open = one->open}));
+    char *message = gm_substring(context->task, error->message, strlen(error->message));
+    for (char *end = message; (end = strchr(end, '\n'));)
+        *end = ' ';
+    return error->line && error->line != one->launch->first->place.line
+               ? gm_format(context->task, "%s:%u: %s", gm_file_name(error->file), error->line,
+                           message)
+               : message;
+}
+
+static void put_row(gm_node root, const table *all, const row *one) {
+    gm_node node = gm_add_object(root, "launches");
+    gm_put_count(node, "number", one->launch->number);
+    gm_put_flag(node, "tried", one->error != NULL);
+    if (one->result) {
+        json_object_del(one->result->root, "format");
+        json_object_del(one->result->root, "command");
+        if (json_object_update(node.json, one->result->root))
+            gm_fail_no_memory(root.task);
+        gm_put_text(node, "reason", gm_get_text(node.json, "occupancy.obstacle"));
+    } else {
+        gm_put_found_launch(node, one->launch);
+        gm_put_number(node, "time.us", NAN);
+        gm_put_text(node, "reason", reason_of(&all->context, one));
+    }
+    gm_put_open_scalars(node, all->context.host, one->open);
+    const char *failure = gm_get_text(node.json, "failures[0]");
+    if (!one->result && all->options.strict)
+        failure = gm_get_text(node.json, "reason");
+    if (failure && one != all->rows.items)
+        gm_put_failure(root, gm_format(root.task, "launch %u: %s", one->launch->number, failure));
+}
+
+_Noreturn static void refuse_all(const table *all, const gm_wants *wants) {
+    const gm_kernel_context *context = &all->context;
+    if (!wants->open)
+        gm_fail_with(context->task, all->rows.items[0].error);
+    gm_ask_for_wants(context, (gm_place){.source = context->kernel->source},
+                     gm_format(context->task, "%zu launches", all->rows.count), wants);
+}
+
+const gm_source_launch *gm_put_launches(gm_node root, const gm_kernel_context *context,
+                                        gm_source_launches launches, const gm_device *device,
+                                        const gm_analyze_options *options) {
+    gm_task *task = root.task;
+    table *all = GM_NEW(task, table, 1);
+    *all = (table){.context = *context, .device = device, .options = *options};
+    GM_EACH (const gm_source_launch, launch, launches)
+        GM_PUSH(task, all->rows, (row){.table = all, .launch = launch});
+    analyze_rows(task, all);
+    gm_wants wants = {0};
+    GM_EACH (const row, one, all->rows)
+        wants.open |= one->open;
+    if (!all->rows.items[0].result)
+        refuse_all(all, &wants);
+    GM_EACH (const row, one, all->rows)
+        put_row(root, all, one);
+    gm_put_open_scalars(root, context->host, wants.open);
+    gm_put_text(root, "open_command", wants.open ? gm_command_to_fill_in(context, &wants) : NULL);
+    return all->rows.items[0].launch;
+}

@@ -1,0 +1,24 @@
+/* The launches of a source's host code, side by side. */
+#ifndef GM_SRC_COMMANDS_ANALYZE_LAUNCHES_H
+#define GM_SRC_COMMANDS_ANALYZE_LAUNCHES_H
+
+#include "src/commands/analyze/analyzed_launch.h"
+#include "src/input/kernel/from_source/launches.h"
+
+/* Binds `context.launch`, which may be NULL, and analyses it. Where the kernel faults under the
+ * host code's launch, the error says which launch that was. */
+gm_analyzed_launch gm_analyze_found_launch(gm_kernel_context context, const gm_device *device,
+                                           gm_analysis_settings settings);
+
+/* Writes `launches`, `open` and `open_command`, and returns the launch that takes longest. Fails
+ * where none can be answered. */
+const gm_source_launch *gm_put_launches(gm_node root, const gm_kernel_context *context,
+                                        gm_source_launches launches, const gm_device *device,
+                                        const gm_analyze_options *options);
+
+/* Writes `number`, `kernel` and `launch`, as far as the host code gives them. */
+void gm_put_found_launch(gm_node node, const gm_source_launch *found);
+/* Writes `open`: those of the host code's open scalars whose bits are set. */
+void gm_put_open_scalars(gm_node node, const gm_host_program *host, uint64_t open);
+
+#endif
