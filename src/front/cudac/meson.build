@@ -6,6 +6,7 @@ library_sources += files(
   'preprocessor.c', 'program.c', 'respell.c', 'scope.c', 'specifiers.c', 'statement.c', 'tag.c',
   'type.c')
 
-library_sources += files('address.c', 'assembly.c', 'condition.c', 'loop.c')
+library_sources += files('address.c', 'assembly.c', 'condition.c', 'directive_if.c',
+  'directive_include.c', 'loop.c')
 
 subdir('headers')

@@ -1,0 +1,47 @@
+/* #include. A header's tokens are read in its place. One of the user's that is not found is noted
+ * and passed over, since a kernel seldom needs it. */
+#include "src/front/cudac/directives.h"
+
+enum { MAX_INCLUDE_DEPTH = 100, MAX_TOKENS_READ = 3000000 };
+
+/* The name is written out, or else macros make it. */
+gm_c_header_name gm_c_expand_header_name(gm_c_preprocessor *in, const gm_c_token *first,
+                                         const gm_c_token *end) {
+    if (first->kind == GM_C_WORD) {
+        gm_c_tokens expanded = {0};
+        gm_c_expand(&in->macros, first, (size_t)(end - first), &expanded);
+        GM_PUSH(in->task, expanded, gm_c_made_token(end, GM_C_END, ""));
+        first = expanded.items;
+    }
+    return gm_c_read_header_name(in->task, &first);
+}
+
+static void check_nesting(const gm_c_preprocessor *in, const gm_c_header *header,
+                          gm_c_header_name name) {
+    if (in->file->depth < MAX_INCLUDE_DEPTH && in->tokens_read <= MAX_TOKENS_READ)
+        return;
+    for (const gm_c_open_file *file = in->file; file; file = file->includer)
+        if (strcmp(file->header->source->text, header->source->text) == 0)
+            gm_fail_hint(in->task, name.place, "start it with #pragma once",
+                         "this #include is part of a cycle: '%.200s' includes itself without end",
+                         name.path);
+    if (in->file->depth == MAX_INCLUDE_DEPTH)
+        gm_fail(in->task, name.place, "headers are nested more than %d deep here",
+                MAX_INCLUDE_DEPTH);
+    gm_fail_hint(in->task, name.place, "start each with #pragma once",
+                 "the headers are included so often that they come to over %d tokens",
+                 MAX_TOKENS_READ);
+}
+
+void gm_c_include(gm_c_preprocessor *in, const gm_c_token *operand, const gm_c_token *end) {
+    gm_c_header_name name = gm_c_expand_header_name(in, operand, end);
+    gm_c_header *header = gm_c_find_header(&in->headers, name);
+    if (!header && !gm_c_is_standard_header(name) && !in->result.own_header)
+        in->result.own_header = gm_format(in->task, name.is_quoted ? "\"%s\"" : "<%s>", name.path);
+    if (!header || header->is_read_once)
+        return;
+    in->tokens_read += header->tokens.count;
+    check_nesting(in, header, name);
+    gm_c_flush(in);
+    gm_c_preprocess_lines(in, header);
+}

@@ -1,0 +1,60 @@
+/* What the preprocessor's directives share. */
+#ifndef GM_SRC_FRONT_CUDAC_DIRECTIVES_H
+#define GM_SRC_FRONT_CUDAC_DIRECTIVES_H
+
+#include "src/front/cudac/headers/search.h"
+#include "src/front/cudac/preprocessor.h"
+
+typedef struct gm_c_open_condition {
+    gm_place place;
+    bool is_live, is_decided, has_else;
+    bool is_assumed; /* a missing header might have decided it otherwise */
+} gm_c_open_condition;
+
+typedef struct gm_c_open_file {
+    gm_c_header *header;
+    size_t outer_conditions;
+    uint32_t depth;
+    const struct gm_c_open_file *includer;
+} gm_c_open_file;
+
+typedef struct gm_c_preprocessor {
+    gm_task *task;
+    gm_params params;
+    gm_c_macros macros;
+    gm_c_headers headers;
+    const gm_c_open_file *file;
+    size_t tokens_read;
+    gm_names assumed_undefined;
+    GM_LIST(gm_c_open_condition) conditions;
+    gm_c_tokens waiting; /* the text since the macros last changed, not yet expanded */
+    gm_c_tokens out;
+    gm_c_preprocessed result;
+} gm_c_preprocessor;
+
+/* A `line` starts after its # and ends in GM_C_END. */
+
+/* preprocessor.c */
+
+/* Expands the text that waits. */
+void gm_c_flush(gm_c_preprocessor *in);
+void gm_c_preprocess_lines(gm_c_preprocessor *in, gm_c_header *header);
+
+/* directive_if.c */
+
+bool gm_c_is_live(const gm_c_preprocessor *in);
+bool gm_c_is_defined(const gm_c_preprocessor *in, const gm_c_token *name);
+/* `next` starts the line after it. */
+void gm_c_conditional_directive(gm_c_preprocessor *in, const gm_c_token *line,
+                                const gm_c_token *next);
+/* #error, whose message ends at `last`. */
+_Noreturn void gm_c_error_directive(const gm_c_preprocessor *in, const gm_c_token *line,
+                                    const gm_c_token *last);
+
+/* directive_include.c */
+
+gm_c_header_name gm_c_expand_header_name(gm_c_preprocessor *in, const gm_c_token *first,
+                                         const gm_c_token *end);
+void gm_c_include(gm_c_preprocessor *in, const gm_c_token *operand, const gm_c_token *end);
+
+#endif
