@@ -1,7 +1,6 @@
 #include "src/input/kernel/cubin.h"
 
 #include "src/input/kernel/module.h"
-#include "src/input/toolkit/records/record.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,6 +37,13 @@ const gm_cubin *gm_load_cubin(gm_task *task, const gm_kernel *kernel, const char
     else if (!cubin.given &&
              gm_modified_at(path) < gm_modified_at(kernel->source->name) - SAME_MOMENT)
         cubin.problem = "it is older than the PTX";
+    return gm_copy(task, &cubin, 1, sizeof cubin);
+}
+
+const gm_cubin *gm_cubin_of(gm_task *task, const char *name, const gm_kernel_record *kernel) {
+    gm_cubin cubin = {.path = name};
+    if (kernel)
+        GM_PUSH(task, cubin.kernels, *kernel);
     return gm_copy(task, &cubin, 1, sizeof cubin);
 }
 
@@ -85,8 +91,8 @@ static const char *problem_with(const gm_kernel_context *context, const gm_kerne
     return NULL;
 }
 
-bool gm_figures_from_cubin(const gm_kernel_context *context, gm_ptxas_kernel *figures) {
-    const gm_cubin *cubin = context->kernel->cubin;
+bool gm_figures_from_cubin(const gm_kernel_context *context, const gm_cubin *cubin,
+                           gm_ptxas_kernel *figures) {
     if (!cubin)
         return false;
     const gm_kernel_record *found = NULL;

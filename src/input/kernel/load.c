@@ -1,5 +1,6 @@
 /* The kernel handle. */
 #include "src/input/kernel/cubin.h"
+#include "src/input/kernel/embedded.h"
 #include "src/input/kernel/memo.h"
 #include "src/input/toolkit/compile_commands.h"
 #include "src/input/toolkit/compiler.h"
@@ -123,6 +124,38 @@ static void take_source(gm_task *task, gm_kernel *kernel, const gm_source *sourc
         kernel->recorded = find_recorded(task, kernel);
 }
 
+_Noreturn static void refuse_cubin(gm_task *task, const char *name) {
+    const char *ptx = gm_with_ending(task, name, ".ptx");
+    gm_fail_hint(task, GM_NOWHERE,
+                 gm_is_plain_file(ptx)
+                     ? gm_format(task, "give '%s', which takes its registers from this cubin", ptx)
+                     : "give the .cu file or its PTX; 'gpumodel inspect' gives a cubin's occupancy",
+                 "'%s' is a cubin, and an analysis needs PTX", name);
+}
+
+/* The text of a file, which is `given` or else on disk. NULL for a binary, which is taken. */
+static const gm_source *open_input(gm_task *task, gm_kernel *kernel, const char *path,
+                                   const gm_memory_file *given, gm_place asked_at) {
+    gm_task scratch = gm_scratch(task);
+    const char *name = given ? path : gm_input_name(path);
+    gm_bytes bytes = given ? (gm_bytes){given->size ? given->bytes : "", given->size}
+                           : gm_read_bytes(&scratch, path, asked_at, gm_input_limit(path));
+    kernel->is_source_in_memory = given != NULL;
+    if (gm_is_binary(bytes)) {
+        if (given)
+            bytes.bytes = gm_copy(task, bytes.bytes, bytes.size, 1);
+        kernel->binary = gm_load_binary(task, name, bytes);
+        kernel->source = gm_source_from_memory(task, name, "", 0);
+        kernel->reader = GM_READER_PTX;
+        return NULL;
+    }
+    if (gm_is_elf(bytes))
+        refuse_cubin(task, name);
+    const gm_source *text = gm_source_from_memory(task, name, bytes.bytes, bytes.size);
+    gm_release(scratch.arena);
+    return text;
+}
+
 static void take_kernel_file(gm_task *task, gm_kernel *kernel, const gm_source *text) {
     kernel->file = gm_read_kernel_file(task, text);
     const gm_yaml *named = gm_yaml_find(kernel->file, "source");
@@ -131,10 +164,10 @@ static void take_kernel_file(gm_task *task, gm_kernel *kernel, const gm_source *
     const char *path = gm_path_beside(task, kernel->path, named->text);
     if (ends_in(path, ".yaml") || ends_in(path, ".yml"))
         gm_fail(task, named->place, "'source' names a .cu or .ptx file, not another kernel file");
-    const gm_source *source = in_memory(task, kernel, named->text, path);
-    kernel->is_source_in_memory = source != NULL;
-    take_source(task, kernel, source ? source : gm_read_source(task, path, named->place),
-                named->text);
+    const gm_source *source = open_input(
+        task, kernel, path, gm_find_memory_file(kernel->files, named->text), named->place);
+    if (source)
+        take_source(task, kernel, source, named->text);
 }
 
 static void refuse_compiler_options(gm_task *task, const gm_kernel *kernel) {
@@ -148,7 +181,8 @@ static void refuse_compiler_options(gm_task *task, const gm_kernel *kernel) {
                      "%s is for CUDA source, and %s is a sketch", flag, kernel->path);
     if (flag && kernel->reader == GM_READER_PTX)
         gm_fail_hint(task, GM_NOWHERE, "give the .cu file that it was compiled from",
-                     "%s is for CUDA source, and %s is PTX", flag, kernel->source->name);
+                     "%s is for CUDA source, and %s is %s", flag, kernel->source->name,
+                     kernel->binary ? "already compiled" : "PTX");
 }
 
 typedef struct loading {
@@ -167,14 +201,12 @@ static void load(gm_task *task, void *data) {
     kernel->path = gm_format(task, "%s", job->path);
     kernel->memo = gm_new_memo(task);
     take_options(task, kernel, job->options);
+    gm_memory_file given = {.path = kernel->path, .bytes = job->text, .size = job->size};
     const gm_source *text =
-        job->is_in_memory
-            ? gm_source_from_memory(task, kernel->path, job->text ? job->text : "", job->size)
-            : gm_read_source(task, kernel->path, GM_NOWHERE);
-    kernel->is_source_in_memory = job->is_in_memory;
-    if (kind_of(task, text) == KERNEL_FILE)
+        open_input(task, kernel, kernel->path, job->is_in_memory ? &given : NULL, GM_NOWHERE);
+    if (text && kind_of(task, text) == KERNEL_FILE)
         take_kernel_file(task, kernel, text);
-    else
+    else if (text)
         take_source(task, kernel, text, kernel->path);
     refuse_compiler_options(task, kernel);
 }

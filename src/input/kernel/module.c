@@ -1,6 +1,7 @@
 #include "src/input/kernel/module.h"
 
 #include "src/input/kernel/build.h"
+#include "src/input/kernel/embedded.h"
 #include "src/input/kernel/memo.h"
 #include "src/input/toolkit/compile_commands.h"
 #include "src/input/toolkit/diagnostics.h"
@@ -18,6 +19,11 @@ static const gm_source *find_source(gm_task *task, const char *path, void *data)
     if (!source)
         source = gm_read_source_if_text(task, gm_path_beside(task, ptx, gm_file_name(path)));
     return source ? source : gm_copy(task, &(gm_source){path}, 1, sizeof(gm_source));
+}
+
+static const gm_ptx_module *parse_ptx(gm_task *task, const gm_kernel *kernel,
+                                      const gm_source *ptx) {
+    return gm_ptx_parse(task, ptx, find_source, gm_copy(task, &kernel, 1, sizeof kernel));
 }
 
 typedef struct opening {
@@ -142,15 +148,17 @@ static const void *make_module(gm_task *task, const void *data) {
     module->key = gm_format(task, "%s", job->key);
     module->defines = build.defines;
     module->flags = build.flags;
+    module->cubin = kernel->cubin;
     if (kernel->recorded)
         gm_add_words(task, &module->notes, kernel->recorded->notes);
     if (kernel->reader == GM_READER_BUILTIN)
         parse_cuda(task, job, module);
     else if (kernel->reader == GM_READER_NVCC)
         compile_or_parse(task, job, module);
+    else if (kernel->binary)
+        gm_list_embedded(task, kernel->binary, gm_architecture_of(context.gpu), module);
     else
-        module->ptx = gm_ptx_parse(task, kernel->source, find_source,
-                                   gm_copy(task, &kernel, 1, sizeof kernel));
+        module->ptx = parse_ptx(task, kernel, kernel->source);
     list_kernels(task, module);
     return module;
 }
@@ -158,15 +166,43 @@ static const void *make_module(gm_task *task, const void *data) {
 const gm_module *gm_open_module(const gm_kernel_context *context, const char *instance) {
     gm_text key = {context->task};
     gm_print(&key, "module");
-    if (context->kernel->reader != GM_READER_PTX)
+    if (context->kernel->reader != GM_READER_PTX || context->kernel->binary)
         gm_print(&key, " sm_%u %s%s", gm_architecture_of(context->gpu), instance ? instance : "",
                  gm_macros_key(context));
     return gm_recall(context->task, context->kernel->memo, key.bytes, make_module,
                      &(opening){context, key.bytes, instance});
 }
 
+static const void *make_part(gm_task *task, const void *data) {
+    const opening *job = data;
+    gm_kernel_context context = *job->context;
+    context.task = task;
+    gm_module *part = GM_NEW(task, gm_module, 1);
+    part->key = gm_format(task, "%s", job->key);
+    part->flags = job->module->flags;
+    part->ptx =
+        parse_ptx(task, context.kernel, gm_open_embedded(&context, job->module, job->kernel, part));
+    list_kernels(task, part);
+    return part;
+}
+
+static const gm_module *part_holding(const gm_kernel_context *context, const gm_module *list,
+                                     size_t *kernel) {
+    const char *symbol = list->symbols.items[*kernel];
+    const char *key = gm_format(context->task, "part %zu of %s", *kernel, list->key);
+    const gm_module *part = gm_recall(context->task, context->kernel->memo, key, make_part,
+                                      &(opening){context, key, .module = list, .kernel = *kernel});
+    for (*kernel = 0; *kernel < part->symbols.count; ++*kernel)
+        if (strcmp(part->symbols.items[*kernel], symbol) == 0)
+            return part;
+    gm_fail(context->task, (gm_place){gm_ptx_module_source(part->ptx)},
+            "the kernel '%.300s' is named, but not defined", symbol);
+}
+
 const gm_module *gm_module_holding(const gm_kernel_context *context, const gm_module *module,
                                    size_t *kernel) {
+    if (module->embedded)
+        return part_holding(context, module, kernel);
     if (module->compiled && *kernel >= gm_ptx_kernel_count(module->ptx)) {
         size_t lost = *kernel - gm_ptx_kernel_count(module->ptx);
         gm_fail_to_compile(context->task, &(gm_compile_request){context->kernel->source},
@@ -242,8 +278,12 @@ static const void *assemble(gm_task *task, const void *data) {
     gm_words flags = {0};
     GM_EACH (const char *const, flag, module->flags)
         GM_PUSH(task, flags, *flag);
-    if (job->register_cap)
-        GM_PUSH(task, flags, gm_format(task, "-maxrregcount=%u", job->register_cap));
+    gm_sorted_flags sorted = gm_sort_flags(task, flags);
+    uint32_t cap = job->register_cap;
+    if (!cap && !gm_register_cap(task, &sorted))
+        cap = module->register_cap;
+    if (cap)
+        GM_PUSH(task, flags, gm_format(task, "-maxrregcount=%u", cap));
     gm_assemble_request request = {.module = module->ptx,
                                    .kernel = job->kernel,
                                    .architecture = gm_architecture_of(job->context->gpu),

@@ -17,8 +17,11 @@ typedef struct gm_module {
     const char *extent; /* what nvcc compiled: "whole" or "device_code"; else NULL */
     gm_words notes;     /* on how it was read, as sentences */
     gm_words defines, flags;
-    const gm_compiled *compiled;  /* by nvcc, or NULL */
-    const gm_error *nvcc_failure; /* for which the built-in reader stood in, or NULL */
+    const gm_compiled *compiled;   /* by nvcc, or NULL */
+    const gm_error *nvcc_failure;  /* for which the built-in reader stood in, or NULL */
+    const struct gm_cubin *cubin;  /* that goes with the PTX, or NULL */
+    struct gm_embedded **embedded; /* of a binary's list: where each kernel is */
+    uint32_t register_cap;         /* of a binary's PTX, where no flag gives another; or 0 */
 } gm_module;
 
 typedef struct gm_entry {

@@ -87,10 +87,13 @@ void gm_resolve_resources(const gm_kernel_context *context, gm_choice choice) {
     gm_sorted_flags flags = gm_sort_flags(context->task, choice.module->flags);
     uint32_t given = bound->launch.registers;
     bound->launch.max_registers = gm_register_cap(context->task, &flags);
+    if (!bound->launch.max_registers)
+        bound->launch.max_registers = choice.module->register_cap;
     if (!choice.module->ptx || bound->obstacle)
         return;
     gm_ptxas_kernel built;
-    bool is_built = !flags.ptxas.count && gm_figures_from_cubin(context, &built);
+    bool is_built =
+        !flags.ptxas.count && gm_figures_from_cubin(context, choice.module->cubin, &built);
     if (is_built && !given)
         take_figures(bound, &built, "cubin");
     else if (!given)

@@ -170,9 +170,7 @@ static void index_file(reader *in) {
 gm_kernel_record_list gm_read_cubin(gm_task *task, const char *path, gm_bytes bytes) {
     reader in = {gm_elf_open(task, path, bytes), .attributes_left = bytes.size};
     if (in.elf.machine != MACHINE_CUDA)
-        gm_fail_hint(task, GM_NOWHERE,
-                     "pass it through cuobjdump --dump-resource-usage, and inspect that",
-                     "'%s' is a program or an object file, not a 64-bit cubin", path);
+        gm_fail(task, GM_NOWHERE, "'%s' is not a 64-bit cubin", path);
     gm_elf_read_tables(&in.elf);
     index_file(&in);
     const char *arch = read_arch(&in);

@@ -3,6 +3,7 @@
 
 #include "model/base/text.h"
 #include "src/input/kernel/kernel.h"
+#include "src/input/toolkit/records/fatbin.h"
 
 #include <string.h>
 
@@ -43,10 +44,6 @@ static void refuse_other_binaries(gm_task *task, const char *path, gm_bytes byte
         gm_fail_hint(task, GM_NOWHERE,
                      "export nvprof's first: nvprof -i FILE --print-gpu-trace --csv 2> trace.csv",
                      "'%s' is a database, as nvprof and Nsight Systems write", path);
-    if (starts_with(bytes, "!<arch>\n", 8) || starts_with(bytes, "\x50\xed\x55\xba", 4))
-        gm_fail_hint(task, GM_NOWHERE,
-                     "pass it through cuobjdump --dump-resource-usage, and inspect that",
-                     "'%s' is a library or a fat binary", path);
     if (starts_with(bytes, "\x1f\x8b", 2) || starts_with(bytes, "PK\x03\x04", 4))
         gm_fail_hint(task, GM_NOWHERE, "unpack it first", "'%s' is compressed", path);
 }
@@ -86,6 +83,10 @@ void gm_find_in_bytes(gm_kernel_records *all, const char *path, gm_bytes bytes) 
     gm_task *task = all->task;
     path = gm_input_name(path);
     refuse_other_binaries(task, path, bytes);
+    if (gm_is_binary(bytes)) {
+        gm_find_in_binary(all, gm_read_binary(task, path, bytes));
+        return;
+    }
     if (!gm_is_elf(bytes)) {
         find_in_text(all, gm_source_from_memory(task, path, bytes.bytes, bytes.size));
         return;
@@ -101,5 +102,5 @@ void gm_find_in_path(gm_kernel_records *all, const char *path) {
     if (gm_input_is_folder(all, path))
         gm_find_in_folder(all, path);
     else
-        gm_find_in_bytes(all, path, gm_input_bytes(all, path, GM_MAX_INPUT_BYTES));
+        gm_find_in_bytes(all, path, gm_input_bytes(all, path, gm_input_limit(path)));
 }

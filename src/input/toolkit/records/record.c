@@ -28,7 +28,7 @@ gm_kernel_record gm_new_kernel_record(gm_origin origin, const char *symbol, cons
 }
 
 static bool merge_repeat(gm_kernel_records *all, const gm_kernel_record *kernel) {
-    if (!kernel->symbol || kernel->origin >= GM_FROM_CUBIN || kernel->unreadable || kernel->error)
+    if (!kernel->symbol || kernel->unreadable || kernel->error)
         return false;
     const char *key =
         gm_format(all->task, "%s %s %d %d %.0f %.0f %.0f %.0f %.0f %.0f", kernel->symbol,
@@ -44,14 +44,24 @@ static bool merge_repeat(gm_kernel_records *all, const gm_kernel_record *kernel)
     return earlier;
 }
 
-void gm_add_kernel_record(gm_kernel_records *all, const gm_kernel_record *kernel) {
-    if (merge_repeat(all, kernel))
-        return;
+static void append(gm_kernel_records *all, const gm_kernel_record *kernel) {
     if (all->kernels.count == GM_MAX_KERNEL_RECORDS)
         gm_fail_hint(all->task, GM_NOWHERE, "inspect it in parts",
                      "'%s' takes the input over the limit of %d kernels", kernel->file,
                      GM_MAX_KERNEL_RECORDS);
     GM_PUSH(all->task, all->kernels, *kernel);
+}
+
+void gm_merge_kernel_record(gm_kernel_records *all, const gm_kernel_record *kernel) {
+    if (!merge_repeat(all, kernel))
+        append(all, kernel);
+}
+
+void gm_add_kernel_record(gm_kernel_records *all, const gm_kernel_record *kernel) {
+    if (kernel->origin < GM_FROM_CUBIN)
+        gm_merge_kernel_record(all, kernel);
+    else
+        append(all, kernel);
 }
 
 void gm_note(gm_kernel_records *all, const char *format, ...) {

@@ -58,6 +58,8 @@ gm_kernel_record gm_new_kernel_record(gm_origin origin, const char *symbol, cons
                                       uint32_t line);
 /* A log that repeats a kernel, as each file that uses a template does, adds to its copies. */
 void gm_add_kernel_record(gm_kernel_records *all, const gm_kernel_record *kernel);
+/* The same for a record of any origin. */
+void gm_merge_kernel_record(gm_kernel_records *all, const gm_kernel_record *kernel);
 /* Something that the answer takes for granted. Each sentence is kept once. */
 void gm_note(gm_kernel_records *all, const char *format, ...) GM_PRINTF(2, 3);
 
