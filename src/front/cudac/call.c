@@ -1,15 +1,6 @@
 /* Chooses what a call means: one of the file's functions, or one of CUDA's. */
 #include "src/front/cudac/reader.h"
 
-/* The cost of passing an argument, in the order of C++'s ranks. */
-enum { EXACT, ADDS_CONST, PROMOTED = 64, CONVERTED = 4096, IMPOSSIBLE = 1 << 24 };
-
-typedef struct choice {
-    gm_c_function function;
-    uint64_t cost;
-    bool is_tied;
-} choice;
-
 void gm_c_expect_arguments(gm_c_reader *reader, gm_c_call call, size_t least, size_t most) {
     if (call.count >= least && call.count <= most)
         return;
@@ -18,103 +9,65 @@ void gm_c_expect_arguments(gm_c_reader *reader, gm_c_call call, size_t least, si
               most == 1 ? "" : "s", call.count);
 }
 
-static uint64_t cost_of_pointing(const gm_c_type *to, const gm_c_type *from) {
-    if (!gm_c_same_type(to, from))
-        return to->kind == GM_C_VOID || from->kind == GM_C_VOID ? CONVERTED : IMPOSSIBLE;
-    if (from->qualifiers & ~to->qualifiers & (GM_C_CONST | GM_C_VOLATILE))
-        return CONVERTED;
-    return to->qualifiers == from->qualifiers ? EXACT : ADDS_CONST;
+const char *gm_c_argument_types(gm_c_reader *reader, gm_c_call call) {
+    gm_text types = {reader->task};
+    for (size_t i = 0; i < call.count; i++)
+        gm_print(&types, "%s%s", i ? ", " : "", GM_C_TYPE_TEXT(reader, call.arguments[i]));
+    return gm_text_string(&types);
 }
 
-static uint64_t cost_of_passing(const gm_c_type *to, const gm_c_type *from) {
-    if (to->kind == GM_C_REFERENCE) {
-        to = to->target;
-        if (to->kind != GM_C_AUTO && (gm_c_same_type(to, from) || !(to->qualifiers & GM_C_CONST)))
-            return cost_of_pointing(to, from);
+/* A call also sees the friends of its arguments' classes, and the functions of their namespaces. */
+static void add_associated(gm_c_reader *reader, gm_c_entities *functions, gm_c_call call) {
+    for (size_t i = 0; i < call.count; i++) {
+        const gm_c_type *type = call.arguments[i].type;
+        while (type->target)
+            type = type->target;
+        if (type->record && !type->record->class && reader->file)
+            gm_c_add_functions(reader, functions,
+                               gm_c_find_in(reader, reader->outermost, call.name));
+        for (; type && gm_c_class_of(type); type = gm_c_class_of(type)->base) {
+            gm_c_symbol friends = {0};
+            gm_c_entities members = gm_c_member_functions(reader, type, call.name, false);
+            GM_EACH (const gm_c_entity, each, members)
+                if (each->item->is_friend && each->item->has_body)
+                    GM_PUSH(reader->task, friends.functions, *each);
+            gm_c_add_functions(reader, functions, &friends);
+            gm_c_scope *scope = gm_c_class_of(type)->scope;
+            while (scope && scope->kind != GM_C_IN_NAMESPACE)
+                scope = scope->outer;
+            if (scope)
+                gm_c_add_functions(reader, functions, gm_c_find_in(reader, scope, call.name));
+        }
     }
-    if (to->kind == GM_C_POINTER && from->target)
-        return cost_of_pointing(to->target, from->target);
-    if (gm_c_same_type(to, from))
-        return EXACT;
-    if (to->kind == GM_C_ARITHMETIC && from->kind == GM_C_ARITHMETIC) {
-        if (gm_types[to->scalar].half || gm_types[from->scalar].half)
-            return IMPOSSIBLE;
-        gm_type promoted = from->scalar == GM_F32 ? GM_F64 : gm_c_promoted(from->scalar);
-        return to->scalar == promoted ? PROMOTED : CONVERTED;
-    }
-    bool converts = to->kind == GM_C_AUTO || (to->kind == GM_C_POINTER && gm_c_is_integer(from)) ||
-                    (to->scalar == GM_PRED && from->target) || gm_c_are_index_vectors(to, from);
-    return converts ? CONVERTED : IMPOSSIBLE;
 }
 
-static uint64_t cost_of_calling(const gm_c_function *function, gm_c_call call) {
-    uint64_t cost = call.count > function->parameters.count ? IMPOSSIBLE : 0;
-    for (size_t i = 0; i < function->parameters.count; i++) {
-        const gm_c_parameter *each = &function->parameters.items[i];
-        if (i < call.count)
-            cost += cost_of_passing(each->declared.type, call.arguments[i].type);
-        else if (!each->fallback)
-            cost += IMPOSSIBLE;
-    }
-    return cost;
-}
-
-static bool is_same_signature(const gm_c_function *a, const gm_c_function *b) {
-    for (size_t i = 0; i < a->parameters.count && i < b->parameters.count; i++)
-        if (!gm_c_same_type(a->parameters.items[i].declared.type,
-                            b->parameters.items[i].declared.type))
-            return false;
-    return a->parameters.count == b->parameters.count;
-}
-
-static void consider(choice *best, gm_c_function function, gm_c_call call) {
-    bool defines_best = best->cost < IMPOSSIBLE && !best->function.body &&
-                        is_same_signature(&best->function, &function);
-    for (size_t i = 0; defines_best && i < function.parameters.count; i++)
-        if (!function.parameters.items[i].fallback)
-            function.parameters.items[i].fallback = best->function.parameters.items[i].fallback;
-    uint64_t cost = cost_of_calling(&function, call);
-    if (cost < best->cost || defines_best)
-        *best = (choice){function, cost};
-    else if (cost == best->cost && function.body)
-        best->is_tied = true;
-}
-
-static choice best_overload(gm_c_reader *reader, const gm_c_declarers *items, gm_c_call call) {
-    choice best = {.cost = IMPOSSIBLE};
-    bool has_template = false;
-    GM_EACH (const gm_c_item *const, each, *items) {
-        const gm_c_item *item = *each;
-        if (!item->is_function || !item->runs_on_device)
-            continue;
-        has_template |= item->is_template;
-        if (!item->is_template)
-            consider(&best, gm_c_function_at(reader, item->first, reader->outermost), call);
-    }
-    if (has_template && best.cost != EXACT)
-        GM_C_REFUSE(reader, "the template '%.80s'", call.name);
-    return best;
-}
-
-static gm_c_value call_chosen(gm_c_reader *reader, const choice *best, gm_c_call call) {
-    if (best->is_tied)
-        GM_C_FAIL(reader, "cast the arguments to the types of one of them",
-                  "several functions named '%.80s' fit these arguments equally", call.name);
-    if (!best->function.body)
-        GM_C_REFUSE(reader, "'%.80s', whose body is not in this file,", call.name);
-    return gm_c_inline(reader, &best->function, call);
+/* Those that a name finds in a class, or those that it finds elsewhere. */
+static gm_c_entities only(gm_c_reader *reader, gm_c_entities functions, bool members) {
+    gm_c_entities kept = {0};
+    GM_EACH (const gm_c_entity, each, functions)
+        if (!each->item->is_friend && (each->scope->kind == GM_C_IN_CLASS) == members)
+            GM_PUSH(reader->task, kept, *each);
+    return kept;
 }
 
 gm_c_value gm_c_call_operator(gm_c_reader *reader, const char *sign, const gm_c_value *operands,
                               size_t count) {
     if (!operands[0].type->record && !operands[count - 1].type->record)
         return (gm_c_value){0};
-    gm_c_call call = {gm_format(reader->task, "operator%s", sign), operands, count};
-    const gm_c_declarers *items = gm_c_find_items(reader, call.name);
-    choice best = items ? best_overload(reader, items, call) : (choice){.cost = IMPOSSIBLE};
-    if (best.cost < IMPOSSIBLE)
-        return call_chosen(reader, &best, call);
-    if (reader->file && reader->file->text.own_header)
+    gm_c_call call = {gm_format(reader->task, "operator%s", sign), operands, count,
+                      .is_operator = true};
+    gm_c_entities functions =
+        only(reader, gm_c_member_functions(reader, operands->type, call.name, true), true);
+    const gm_c_symbol *visible = gm_c_find(reader, call.name);
+    if (visible)
+        gm_c_add_functions(reader, &functions,
+                           &(gm_c_symbol){.functions = only(reader, visible->functions, false)});
+    add_associated(reader, &functions, call);
+    gm_c_choice best = gm_c_choose(reader, functions, call);
+    if (best.function)
+        return gm_c_call_chosen(reader, best, call);
+    if (reader->file && reader->file->text.own_header && !gm_c_among(sign, "= & ->") &&
+        !gm_c_class_of(operands[0].type) && !gm_c_class_of(operands[count - 1].type))
         gm_c_fail_unknown(reader, "function", call.name);
     return (gm_c_value){0};
 }
@@ -129,22 +82,50 @@ static gm_c_value call_cuda(gm_c_reader *reader, gm_c_call call) {
     return result;
 }
 
-_Noreturn static void fail_to_match(gm_c_reader *reader, const gm_c_declarers *items,
-                                    gm_c_call call) {
+_Noreturn static void fail_to_match(gm_c_reader *reader, gm_c_entities functions, gm_c_call call) {
     bool runs_on_device = false;
-    GM_EACH (const gm_c_item *const, item, *items) {
-        if ((*item)->is_kernel)
+    GM_EACH (const gm_c_entity, each, functions) {
+        if (each->item->is_kernel)
             GM_C_REFUSE(reader, "a launch from a kernel");
-        runs_on_device |= (*item)->runs_on_device;
+        if (!gm_c_runs_on_device(*each))
+            continue;
+        runs_on_device = true;
+        if (each->item->head || each->item->first->is_builtin)
+            GM_C_REFUSE(reader, "a call of '%.80s' with (%.200s)", call.name,
+                        gm_c_argument_types(reader, call));
     }
     if (!runs_on_device)
         GM_C_FAIL(reader, "declare it __device__", "a kernel cannot call the host's '%.80s'",
                   call.name);
-    gm_text types = {reader->task};
-    for (size_t i = 0; i < call.count; i++)
-        gm_print(&types, "%s%s", i ? ", " : "", GM_C_TYPE_TEXT(reader, call.arguments[i]));
     GM_C_FAIL(reader, NULL, "no function '%.80s' takes (%.200s)", call.name,
-              gm_text_string(&types));
+              gm_c_argument_types(reader, call));
+}
+
+static gm_c_value call_member(gm_c_reader *reader, gm_c_call call) {
+    const gm_c_class *class = gm_c_class_of(call.object.type);
+    if (class && class->lambda && strcmp(call.name, "operator()") == 0) {
+        size_t least = 0, most = class->lambda->parameters.count;
+        while (least < most && !class->lambda->parameters.items[least].fallback)
+            least++;
+        call.name = "the lambda";
+        gm_c_expect_arguments(reader, call, least, most);
+        return gm_c_inline(reader, class->lambda, call);
+    }
+    gm_c_entities functions =
+        only(reader, gm_c_member_functions(reader, call.object.type, call.name, true), true);
+    if (!functions.count) {
+        gm_c_value field = gm_c_field_named(reader, call.object, call.name);
+        if (!field.type)
+            GM_C_REFUSE(reader, "the member function '%.80s' of %s", call.name,
+                        GM_C_TYPE_TEXT(reader, call.object));
+        call.object = field;
+        call.name = "operator()";
+        return call_member(reader, call);
+    }
+    gm_c_choice best = gm_c_choose(reader, functions, call);
+    if (!best.function)
+        fail_to_match(reader, functions, call);
+    return gm_c_call_chosen(reader, best, call);
 }
 
 /* Whether one of CUDA's own overloads could fit better than the file's. */
@@ -157,19 +138,38 @@ static bool may_be_cudas(gm_c_call call) {
     return true;
 }
 
-static gm_c_value dispatch(gm_c_reader *reader, gm_c_call call) {
-    const gm_c_declarers *items = gm_c_find_items(reader, call.name);
-    choice best = items ? best_overload(reader, items, call) : (choice){.cost = IMPOSSIBLE};
-    bool is_possible = best.cost < IMPOSSIBLE;
-    if (is_possible && (best.cost == EXACT || !may_be_cudas(call)))
-        return call_chosen(reader, &best, call);
-    gm_c_value result = call_cuda(reader, call);
+/* A name that is found in a class or in a namespace of its own hides CUDA's. */
+static bool hides_cudas(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_call call) {
+    if (!symbol)
+        return false;
+    const gm_c_scope *home = symbol->functions.items->scope;
+    if (home == reader->outermost)
+        return call.template_arguments;
+    const gm_c_scope *scope = reader->scope;
+    while (scope && scope != home)
+        scope = scope->outer;
+    return scope || strchr(gm_c_plain_name(reader, call.name), ':') || call.template_arguments;
+}
+
+static gm_c_value dispatch(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_call call) {
+    gm_c_entities functions = {0};
+    gm_c_add_functions(reader, &functions, symbol);
+    if (functions.count && functions.items->scope->kind == GM_C_IN_CLASS) {
+        const gm_c_symbol *object = gm_c_find(reader, "this");
+        call.object = object ? gm_c_this(reader) : (gm_c_value){0};
+    } else if (!strchr(call.name, ':')) {
+        add_associated(reader, &functions, call);
+    }
+    gm_c_choice best = gm_c_choose(reader, functions, call);
+    if (best.function && (!best.cost || !may_be_cudas(call) || hides_cudas(reader, symbol, call)))
+        return gm_c_call_chosen(reader, best, call);
+    gm_c_value result = call.template_arguments ? (gm_c_value){0} : call_cuda(reader, call);
     if (result.type)
         return result;
-    if (is_possible)
-        return call_chosen(reader, &best, call);
-    if (items)
-        fail_to_match(reader, items, call);
+    if (best.function)
+        return gm_c_call_chosen(reader, best, call);
+    if (functions.count)
+        fail_to_match(reader, functions, call);
     gm_c_fail_unknown(reader, "function", call.name);
 }
 
@@ -200,19 +200,37 @@ static gm_c_value assertion(gm_c_reader *reader, const gm_c_node *node) {
     return gm_c_temporary(GM_VOID, GM_NO_VALUE);
 }
 
+/* What a member function is called on, or a value with no type. */
+static gm_c_value object_of(gm_c_reader *reader, const gm_c_node *node) {
+    if (node->a)
+        return gm_c_is(node->token, "->") ? gm_c_lower_pointee(reader, node->a)
+                                          : gm_c_lower(reader, node->a);
+    if (node->symbol && !node->symbol->functions.count)
+        return gm_c_value_of(reader, node->symbol, node->name);
+    return (gm_c_value){0};
+}
+
 gm_c_value gm_c_lower_call(gm_c_reader *reader, const gm_c_node *node) {
     const char *plain = gm_c_plain_name(reader, node->name);
-    if (strchr(plain, ':') || (*plain == '$' && !gm_c_is_in_library(reader)))
+    bool is_cudas = !node->a && !node->symbol;
+    if (is_cudas && (strchr(plain, ':') || (*plain == '$' && !gm_c_is_in_library(reader))))
         GM_C_REFUSE(reader, "'%.80s'", node->name);
-    if (gm_c_among(plain, "printf assert") && !reader->index)
+    if (!node->a && gm_c_among(plain, "printf assert") && !reader->index)
         return *plain == 'p' ? print(reader, node) : assertion(reader, node);
-    bool is_unused = reader->unused == node;
     gm_c_value *arguments = GM_NEW(reader->task, gm_c_value, node->items.count + 1);
+    gm_c_call call = {.name = node->name,
+                      .arguments = arguments,
+                      .count = node->items.count,
+                      .node = node,
+                      .is_unused = reader->unused == node,
+                      .template_arguments = node->arguments};
+    call.object = object_of(reader, node);
     for (size_t i = 0; i < node->items.count; i++)
         arguments[i] = gm_c_lower(reader, node->items.items[i]);
-    return dispatch(reader, (gm_c_call){.name = node->name,
-                                        .arguments = arguments,
-                                        .count = node->items.count,
-                                        .node = node,
-                                        .is_unused = is_unused});
+    if (!call.object.type)
+        return dispatch(reader, node->symbol, call);
+    if (!node->a && !call.object.type->record)
+        GM_C_FAIL(reader, NULL, "'%.80s' is a variable here, and not a function", node->name);
+    call.name = node->a ? node->name : "operator()";
+    return call_member(reader, call);
 }

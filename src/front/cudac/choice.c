@@ -61,7 +61,10 @@ static gm_c_test decide_right(gm_c_reader *reader, const junction *at, gm_c_test
     bool decider = gm_c_is(node->token, "||");
     size_t mark = gm_c_mark(reader);
     uint64_t write_count = reader->write_count;
+    bool is_dead = !undecided.is_reached && left.predicate == gm_c_bits(reader, decider);
+    reader->dead_depth += is_dead;
     gm_c_test right = decide(reader, node->b, outcomes);
+    reader->dead_depth -= is_dead;
     operand side = {.code = gm_c_cut(reader, mark), .writes = reader->write_count != write_count};
     const uint64_t *known = undecided.is_reached ? NULL : gm_c_known(reader, left.predicate);
     if (known && *known == decider)
@@ -256,8 +259,12 @@ gm_c_value gm_c_lower_conditional(gm_c_reader *reader, const gm_c_node *node) {
         return lower_chain(reader, node);
     gm_value condition = gm_c_lower_logical(reader, node->a).bits;
     operand sides[2];
-    sides[0] = lower_aside(reader, node->b);
-    sides[1] = lower_aside(reader, node->c);
+    for (size_t i = 0; i < GM_COUNT(sides); i++) {
+        bool is_dead = condition == gm_c_bits(reader, i);
+        reader->dead_depth += is_dead;
+        sides[i] = lower_aside(reader, i ? node->c : node->b);
+        reader->dead_depth -= is_dead;
+    }
     gm_c_value form = common_form(sides[0].value, sides[1].value);
     const uint64_t *known = gm_c_known(reader, condition);
     if (known)

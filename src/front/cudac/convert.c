@@ -67,7 +67,8 @@ static bool is_number(const gm_c_type *type) {
 
 static bool keeps_its_bits(const gm_c_type *from, const gm_c_type *to) {
     if (from->kind == GM_C_POINTER && to->kind == GM_C_POINTER &&
-        (from->target->kind == GM_C_VOID || to->target->kind == GM_C_VOID))
+        (from->target->kind == GM_C_VOID || to->target->kind == GM_C_VOID ||
+         gm_c_base_distance(from->target, to->target) > 0))
         return true;
     return gm_c_same_type(from, to) || gm_c_are_index_vectors(from, to);
 }
@@ -86,7 +87,8 @@ _Noreturn static void fail_to_convert(gm_c_reader *reader, const gm_c_type *from
 }
 
 gm_c_value gm_c_convert(gm_c_reader *reader, gm_c_value value, const gm_c_type *type) {
-    value = gm_c_read(reader, value);
+    gm_c_value own = gm_c_convert_class(reader, value, type);
+    value = gm_c_read(reader, own.type ? own : value);
     const gm_c_type *from = value.type;
     type = gm_c_unqualified(reader->task, type);
     if (keeps_its_bits(from, type)) {
@@ -112,12 +114,16 @@ gm_c_value gm_c_cast(gm_c_reader *reader, gm_c_value value, const gm_c_type *typ
     if (type->kind == GM_C_VOID)
         return gm_c_temporary(GM_VOID, GM_NO_VALUE);
     if (type->kind == GM_C_REFERENCE) {
+        if (gm_c_base_distance(value.type, type->target) > 0)
+            value = gm_c_as_base(reader, value, type->target);
         if (!gm_c_same_type(value.type, type->target))
             value = gm_c_in_memory(reader, value);
         value.type = type->target;
         value.variable = 0;
         return value;
     }
+    if (gm_c_class_of(value.type) || gm_c_class_of(type))
+        return gm_c_convert(reader, value, type);
     value = gm_c_read(reader, value);
     if (type->kind == GM_C_POINTER && gm_c_is_integer(value.type))
         return (gm_c_value){type, .bits = gm_c_as(reader, value, GM_U64)};

@@ -13,8 +13,11 @@ const gm_c_type *gm_c_deduce(gm_c_reader *reader, const gm_c_type *declared,
         return declared;
     if (!given || given->kind == GM_C_VOID)
         GM_C_FAIL(reader, NULL, "auto needs a value to take its type from");
-    if (declared->kind == GM_C_REFERENCE)
-        return gm_c_derive(task, GM_C_REFERENCE, gm_c_qualify(task, given, base->qualifiers), 0);
+    if (declared->kind == GM_C_REFERENCE) {
+        gm_c_type reference = *declared;
+        reference.target = gm_c_qualify(task, given, base->qualifiers);
+        return gm_copy(task, &reference, 1, sizeof reference);
+    }
     if (given->kind == GM_C_ARRAY)
         given = gm_c_derive(task, GM_C_POINTER, given->target, 0);
     if (declared->kind == GM_C_POINTER && given->kind != GM_C_POINTER)
@@ -22,20 +25,24 @@ const gm_c_type *gm_c_deduce(gm_c_reader *reader, const gm_c_type *declared,
     return gm_c_qualify(task, gm_c_unqualified(task, given), declared->qualifiers);
 }
 
-static gm_c_value referent(gm_c_reader *reader, const gm_c_type *type, gm_c_value value) {
+static gm_c_value referent(gm_c_reader *reader, const gm_c_type *reference, gm_c_value value) {
+    const gm_c_type *type = reference->target;
     if (!value.type)
         GM_C_FAIL(reader, NULL, "a reference needs something to refer to");
     bool is_const = gm_c_innermost(type)->qualifiers & GM_C_CONST;
     if (!is_const && value.node && value.node->kind == GM_C_CONDITIONAL)
         GM_C_REFUSE(reader, "a reference to the result of ?:");
-    if (!gm_c_same_type(type, value.type)) {
-        if (!is_const)
+    if (gm_c_base_distance(value.type, type) >= 0) {
+        value = gm_c_as_base(reader, value, type);
+    } else {
+        if (!is_const && !reference->is_rvalue)
             GM_C_FAIL(reader, NULL, "a reference to %s cannot refer to %s",
                       gm_c_type_text(reader->task, type), GM_C_TYPE_TEXT(reader, value));
         value = gm_c_convert(reader, value, type);
     }
     value.type = type;
-    return value;
+    value.is_expiring = false;
+    return reference->is_rvalue && !is_const ? gm_c_materialised(reader, value) : value;
 }
 
 static gm_c_value converted(gm_c_reader *reader, gm_c_value initial, const gm_c_type *type) {
@@ -58,8 +65,12 @@ static void require_size(gm_c_reader *reader, gm_c_declared declared) {
 static gm_c_value local_value(gm_c_reader *reader, gm_c_declared declared, gm_c_value initial) {
     const gm_c_type *type = declared.type;
     if (type->kind == GM_C_REFERENCE)
-        return referent(reader, type->target, initial);
+        return referent(reader, type, initial);
     require_size(reader, declared);
+    if (initial.is_expiring && gm_c_same_type(initial.type, type) && !declared.align) {
+        initial.type = type;
+        return gm_c_materialised(reader, initial);
+    }
     if (initial.type)
         initial = converted(reader, initial, type);
     if (initial.type && type->qualifiers & GM_C_CONST && gm_c_fits_registers(type))
@@ -67,16 +78,22 @@ static gm_c_value local_value(gm_c_reader *reader, gm_c_declared declared, gm_c_
     gm_c_value variable = gm_c_new_local(reader, type, declared.name->text, declared.align);
     /* An undefined value would otherwise seem to be carried round an enclosing loop. Empty braces
      * give zeros, and a dim3 the ones that its constructor does. */
-    if (!initial.type && variable.storage == GM_C_REGISTERS && type->kind != GM_C_POINTER)
-        initial = gm_c_lower_braces(reader, &(gm_c_node){GM_C_BRACES}, type);
     if (initial.type)
         gm_c_write(reader, variable, initial);
+    else if (variable.storage == GM_C_REGISTERS && type->kind != GM_C_POINTER)
+        gm_c_write(reader, variable,
+                   gm_c_class_of(type)
+                       ? gm_c_zero(reader, type)
+                       : gm_c_lower_braces(reader, &(gm_c_node){GM_C_BRACES}, type));
+    if (!initial.type)
+        gm_c_set_defaults(reader, variable);
     return variable;
 }
 
 void gm_c_declare_local(gm_c_reader *reader, gm_c_declared declared, gm_c_value initial) {
     declared.type = gm_c_deduce(reader, declared.type, initial.type);
-    gm_c_bind(reader, declared.name->text, (gm_c_symbol){local_value(reader, declared, initial)});
+    gm_c_bind(reader, declared.name->text,
+              (gm_c_symbol){local_value(reader, declared, initial), .is_automatic = true});
 }
 
 static bool is_constant(const gm_c_reader *reader, gm_c_value temporary) {
@@ -121,13 +138,21 @@ static gm_variable static_variable(gm_c_reader *reader, gm_c_declared declared,
     return variable;
 }
 
-/* There is one of it, however often its function is inlined. */
+/* There is one of it for each instance of a template, however often its function is inlined. The
+ * tokens of a builtin header's function are copied for each call, but keep their text. */
+static uint64_t identity_of(const gm_c_reader *reader, const gm_c_token *name) {
+    const gm_c_scope *scope = reader->scope;
+    while (scope && scope->kind == GM_C_IN_BLOCK)
+        scope = scope->outer;
+    return gm_hash((uintptr_t)scope) ^ (name->is_builtin ? (uintptr_t)name->text : (uintptr_t)name);
+}
+
 static gm_c_value static_value(gm_c_reader *reader, gm_c_declared declared, gm_c_value initial) {
     const gm_c_type *type = declared.type;
     const char *name = declared.name->text;
     bool is_on_device = declared.keywords & (GM_C_SHARED | GM_C_CONSTANT | GM_C_DEVICE);
     bool is_const = gm_c_innermost(type)->qualifiers & GM_C_CONST;
-    if (reader->scope == reader->outermost && !is_on_device && !(is_const && initial.type))
+    if (reader->scope->kind != GM_C_IN_BLOCK && !is_on_device && !(is_const && initial.type))
         GM_C_FAIL(reader, "pass it as an argument, or make it const, __constant__ or __device__",
                   "'%.80s' is a host variable, which a kernel cannot use", name);
     if (initial.type)
@@ -137,7 +162,8 @@ static gm_c_value static_value(gm_c_reader *reader, gm_c_declared declared, gm_c
     if (initial.type && is_const && gm_c_fits_registers(type))
         return (gm_c_value){type, .bits = initial.bits, initial.parts};
     gm_variable variable = static_variable(reader, declared, initial);
-    uint64_t *number = gm_map_at(reader->task, &reader->statics, (uintptr_t)declared.name);
+    uint64_t *number =
+        gm_map_at(reader->task, &reader->statics, identity_of(reader, declared.name));
     if (!*number)
         *number = gm_c_new_variable(reader, type, variable).variable;
     return (gm_c_value){type, GM_C_MEMORY, .origin = {variable.space},
@@ -149,7 +175,8 @@ static gm_c_value initial_value(gm_c_reader *reader, const gm_c_type *type) {
     gm_c_parser *parser = &reader->parser;
     if (gm_c_is(parser->at, "(")) {
         const gm_c_token *open = gm_c_take(parser);
-        if (gm_c_is(parser->at, ")") || (gm_c_starts_type(parser) && !gm_c_is(parser->at + 1, "(")))
+        if (gm_c_is(parser->at, ")") || (gm_c_starts_type(parser) && gm_c_simple_type(parser) &&
+                                         !gm_c_among(parser->at->text, "( {")))
             GM_C_REFUSE(reader, "a function inside a kernel");
         parser->at = open;
     }
@@ -174,15 +201,29 @@ static void declare(gm_c_reader *reader, gm_c_declared declared) {
         gm_c_bind(reader, declared.name->text, (gm_c_symbol){{declared.type}, .is_type = true});
         return;
     }
+    if (reader->scope->kind == GM_C_IN_CLASS && !(declared.keywords & GM_C_STATIC)) {
+        gm_c_declare_field(reader, declared);
+        return;
+    }
+    if (reader->scope->kind == GM_C_IN_TEMPLATE && gm_c_is(reader->parser.at, "<"))
+        gm_c_template_arguments(&reader->parser); /* of a specialisation, which has been chosen */
     if (declared.keywords & GM_C_CONSTEXPR)
         declared.type = gm_c_qualify(reader->task, declared.type, GM_C_CONST);
+    bool is_local =
+        reader->scope->kind == GM_C_IN_BLOCK && !(declared.keywords & ~(unsigned)GM_C_CONSTEXPR);
+    gm_c_checkpoint start = gm_c_checkpoint_here(reader);
     gm_c_value initial = initial_value(reader, declared.type);
     reader->builder.place = declared.name->place;
+    if (!is_local && !initial.type && gm_c_sets_defaults(declared.type) &&
+        !(declared.keywords & GM_C_SHARED))
+        initial = gm_c_lower_braces(reader, &(gm_c_node){GM_C_BRACES}, declared.type);
+    if (!is_local || declared.type->qualifiers & GM_C_CONST)
+        initial = gm_c_evaluated(reader, start, initial);
     if (declared.type->kind == GM_C_ARRAY && !declared.type->length && initial.type &&
         initial.type->kind == GM_C_ARRAY)
         declared.type =
             gm_c_derive(reader->task, GM_C_ARRAY, declared.type->target, initial.type->length);
-    if (reader->scope != reader->outermost && !(declared.keywords & ~(unsigned)GM_C_CONSTEXPR)) {
+    if (is_local) {
         gm_c_declare_local(reader, declared, initial);
         return;
     }
@@ -190,16 +231,61 @@ static void declare(gm_c_reader *reader, gm_c_declared declared) {
     gm_c_bind(reader, declared.name->text, (gm_c_symbol){static_value(reader, declared, initial)});
 }
 
-/* alias: "using" (word "=" type-name | "namespace" qualified-name | qualified-name) */
-static void alias(gm_c_reader *reader) {
+static gm_c_scope *named_namespace(gm_c_reader *reader) {
+    gm_c_name name = gm_c_qualified_name(&reader->parser);
+    if (!name.symbol && strcmp(name.text, "std") != 0)
+        GM_C_REFUSE(reader, "the namespace '%.80s'", name.text);
+    return name.symbol ? name.symbol->members : NULL;
+}
+
+/* using: "using" (word "=" type-name | "namespace" qualified-name | qualified-name) */
+static void using(gm_c_reader *reader) {
     gm_c_parser *parser = &reader->parser;
-    bool is_namespace = gm_c_accept(parser, "namespace");
-    const char *name = gm_c_qualified_name(parser);
-    const char *member = is_namespace ? gm_format(reader->task, "%s::", name) : name;
-    if (!is_namespace && gm_c_accept(parser, "="))
+    if (gm_c_accept(parser, "namespace")) {
+        gm_c_scope *used = named_namespace(reader);
+        if (used)
+            GM_PUSH(reader->task, reader->scope->used, used);
+    } else if (parser->at->kind == GM_C_WORD && gm_c_is(parser->at + 1, "=")) {
+        const char *name = gm_c_take(parser)->text;
+        gm_c_take(parser);
         gm_c_bind(reader, name, (gm_c_symbol){{gm_c_type_name(parser)}, .is_type = true});
-    else if (strchr(gm_c_plain_name(reader, member), ':'))
-        GM_C_REFUSE(reader, "%s'%.80s'", is_namespace ? "the namespace " : "", name);
+    } else {
+        gm_c_accept(parser, "typename");
+        gm_c_name name = gm_c_qualified_name(parser);
+        if (name.symbol)
+            gm_c_bind(reader, parser->at[-1].text, *name.symbol);
+        else if (strchr(gm_c_plain_name(reader, name.text), ':'))
+            GM_C_REFUSE(reader, "'%.80s'", name.text);
+    }
+}
+
+/* namespace-alias: "namespace" word "=" qualified-name */
+static void namespace_alias(gm_c_reader *reader) {
+    const char *name = gm_c_expect_word(&reader->parser)->text;
+    gm_c_expect(&reader->parser, "=");
+    const gm_c_symbol *symbol = gm_c_qualified_name(&reader->parser).symbol;
+    /* One of an unread header is refused where a member is named. */
+    gm_c_bind(reader, name, (gm_c_symbol){.members = symbol ? symbol->members : NULL});
+}
+
+/* variables: specifiers (declarator initial-value ","?)* */
+static void variables(gm_c_reader *reader) {
+    gm_c_parser *parser = &reader->parser;
+    gm_c_declared specifiers = gm_c_specifiers(parser);
+    const gm_c_record *record = specifiers.type->record;
+    if (gm_c_is(parser->at, ";") && record && gm_c_among(record->name, "struct union")) {
+        if (reader->scope->kind != GM_C_IN_CLASS)
+            GM_C_REFUSE(reader, "a %s with no name", record->name);
+        gm_c_declare_field(reader, specifiers);
+    }
+    for (bool more = !gm_c_is(parser->at, ";"); more; more = gm_c_accept(parser, ",")) {
+        gm_c_declared declared = gm_c_declarator(parser, specifiers);
+        if (!declared.name && gm_c_is(parser->at, ":"))
+            gm_c_refuse(parser, parser->at->place, "a bit-field");
+        if (!declared.name)
+            gm_c_expected(parser, "a name");
+        declare(reader, declared);
+    }
 }
 
 /* static-assertion: "static_assert" "(" constant ("," string)? ")" */
@@ -209,24 +295,17 @@ static void static_assertion(gm_c_reader *reader) {
         GM_C_FAIL(reader, NULL, "static_assert%s fails", gm_c_node_text(reader, list));
 }
 
-/* declaration: (alias | static-assertion | specifiers (declarator initial-value ","?)*) ";" */
+/* declaration: (using | namespace-alias | static-assertion | variables) ";" */
 void gm_c_declaration(gm_c_reader *reader) {
     gm_c_parser *parser = &reader->parser;
     reader->builder.place = parser->at->place;
-    if (gm_c_accept(parser, "using")) {
-        alias(reader);
-    } else if (gm_c_accept(parser, "static_assert")) {
+    if (gm_c_accept(parser, "using"))
+        using(reader);
+    else if (gm_c_accept(parser, "namespace"))
+        namespace_alias(reader);
+    else if (gm_c_accept(parser, "static_assert"))
         static_assertion(reader);
-    } else {
-        gm_c_declared specifiers = gm_c_specifiers(parser);
-        for (bool more = !gm_c_is(parser->at, ";"); more; more = gm_c_accept(parser, ",")) {
-            gm_c_declared declared = gm_c_declarator(parser, specifiers);
-            if (!declared.name)
-                gm_c_expected(parser, "a name");
-            declare(reader, declared);
-        }
-        if (gm_c_is(parser->at, ":"))
-            gm_c_refuse(parser, parser->at->place, "a loop over a range");
-    }
+    else
+        variables(reader);
     gm_c_expect(parser, ";");
 }

@@ -25,11 +25,20 @@ static const gm_c_type *derived(gm_c_parser *parser, gm_c_type_kind kind, const 
     return type;
 }
 
+/* A reference to a reference collapses into one. */
+static const gm_c_type *reference(gm_c_parser *parser, const gm_c_type *target, bool is_rvalue) {
+    gm_c_type type =
+        target->kind == GM_C_REFERENCE ? *target : *derived(parser, GM_C_REFERENCE, target, 0);
+    type.is_rvalue = is_rvalue && (target->kind != GM_C_REFERENCE || target->is_rvalue);
+    return gm_copy(parser->task, &type, 1, sizeof type);
+}
+
 /* pointers: (("*" | "&" | "&&") qualifier*)* */
-static const gm_c_type *pointers(gm_c_parser *parser, const gm_c_type *type) {
+const gm_c_type *gm_c_pointers(gm_c_parser *parser, const gm_c_type *type) {
     while (gm_c_among(parser->at->text, "* & &&")) {
-        bool is_pointer = gm_c_is(gm_c_take(parser), "*");
-        type = derived(parser, is_pointer ? GM_C_POINTER : GM_C_REFERENCE, type, 0);
+        const gm_c_token *sign = gm_c_take(parser);
+        type = gm_c_is(sign, "*") ? derived(parser, GM_C_POINTER, type, 0)
+                                  : reference(parser, type, gm_c_is(sign, "&&"));
         while (gm_c_qualifier(parser->at))
             type = gm_c_qualify(parser->task, type, gm_c_qualifier(gm_c_take(parser)));
     }
@@ -85,7 +94,7 @@ static gm_c_declared inner_declarator(gm_c_parser *parser, gm_c_declared declare
 
 /* declarator: pointers (inner-declarator | word? dimensions) attribute* */
 gm_c_declared gm_c_declarator(gm_c_parser *parser, gm_c_declared declared) {
-    declared.type = pointers(parser, declared.type);
+    declared.type = gm_c_pointers(parser, declared.type);
     gm_c_attributes(parser, &declared);
     if (starts_inner_declarator(parser))
         return inner_declarator(parser, declared);

@@ -2,7 +2,7 @@
 #include "src/front/cudac/reader.h"
 
 static gm_c_value integer_index(gm_c_reader *reader, const gm_c_node *node) {
-    gm_c_value index = gm_c_read(reader, gm_c_lower(reader, node));
+    gm_c_value index = gm_c_read(reader, gm_c_operand(reader, gm_c_lower(reader, node)));
     if (!gm_c_is_integer(index.type))
         gm_fail_hint(reader->task, node->first->place,
                      index.type->kind == GM_C_ARITHMETIC ? "cast it with (int)" : NULL,
@@ -43,6 +43,14 @@ gm_c_value gm_c_lower_subscript(gm_c_reader *reader, const gm_c_node *node) {
     bool may_be_flat = reader->respelling && reader->row != node && node->a->kind == GM_C_NAME;
     reader->row = node->a;
     gm_c_value base = gm_c_lower(reader, node->a);
+    if (gm_c_member_functions(reader, base.type, "operator[]", true).count) {
+        gm_c_value operands[] = {base, gm_c_lower(reader, node->b)};
+        gm_c_value own = gm_c_call_operator(reader, "[]", operands, 2);
+        if (own.type)
+            return own;
+        GM_C_REFUSE(reader, "this subscript of %s", GM_C_TYPE_TEXT(reader, base));
+    }
+    base = gm_c_operand(reader, base);
     bool is_array = base.type->kind == GM_C_ARRAY;
     if (!is_array && base.type->kind != GM_C_POINTER)
         fail_on_subscript(reader, node, base);
@@ -73,6 +81,7 @@ gm_c_value gm_c_field_of(gm_c_reader *reader, gm_c_value record, const gm_c_fiel
     record.offset += (int64_t)field->offset;
     record.type = type;
     record.variable = 0;
+    record.is_expiring = false;
     return record;
 }
 
@@ -104,21 +113,23 @@ _Noreturn static void fail_on_member(gm_c_reader *reader, gm_c_value whole, cons
 
 gm_c_value gm_c_lower_member(gm_c_reader *reader, const gm_c_node *node) {
     bool is_direct = gm_c_is(node->token, ".");
-    if (is_direct && node->a->kind == GM_C_NAME && !gm_c_find(reader, node->a->name)) {
+    if (is_direct && node->a->kind == GM_C_NAME && !node->a->symbol) {
         reader->builder.place = node->a->token->place;
         gm_c_value builtin = gm_c_builtin_member(reader, node->a->name, node->name);
         if (builtin.type)
             return builtin;
     }
     reader->builder.place = node->token->place;
-    gm_c_value whole = gm_c_lower(reader, node->a);
-    if (!is_direct)
-        whole = gm_c_dereference(reader, whole);
+    gm_c_value whole =
+        is_direct ? gm_c_lower(reader, node->a) : gm_c_lower_pointee(reader, node->a);
     if (gm_types[whole.type->scalar].half && gm_c_among(node->name, "x y"))
         return half_of(reader, whole, *node->name == 'y');
-    const gm_c_record *record = whole.type->record;
-    const gm_c_field *field = record ? gm_c_find_field(record, node->name) : NULL;
-    if (!field)
+    const gm_c_class *class = gm_c_class_of(whole.type);
+    const gm_c_symbol *member = class ? gm_c_find_in(reader, class->scope, node->name) : NULL;
+    if (member && !member->field)
+        return gm_c_value_of(reader, member, node->name);
+    gm_c_value field = gm_c_field_named(reader, whole, node->name);
+    if (!field.type)
         fail_on_member(reader, whole, node->name);
-    return gm_c_field_of(reader, whole, field);
+    return field;
 }

@@ -3,9 +3,17 @@
 #include "model/ir/effects.h"
 #include "src/front/cudac/reader.h"
 
+static gm_inst placed(const gm_c_reader *reader, gm_inst inst) {
+    if (!inst.place.source)
+        inst.place = reader->builder.place;
+    if (!inst.place.caller && reader->frame)
+        inst.place.caller = reader->frame->call;
+    return inst;
+}
+
 void gm_c_emit(gm_c_reader *reader, gm_inst inst) {
     gm_c_spend(&reader->parser, reader->builder.place, 1);
-    gm_emit(&reader->builder, inst);
+    gm_emit(&reader->builder, placed(reader, inst));
 }
 
 const uint64_t *gm_c_known(const gm_c_reader *reader, gm_value value) {
@@ -31,7 +39,7 @@ gm_value gm_c_compute(gm_c_reader *reader, gm_inst inst) {
     if (result)
         return result;
     gm_c_spend(&reader->parser, reader->builder.place, 1);
-    return gm_emit_value(&reader->builder, inst);
+    return gm_emit_value(&reader->builder, placed(reader, inst));
 }
 
 void gm_c_move(gm_c_reader *reader, gm_type type, gm_value to, gm_value from) {
@@ -74,9 +82,12 @@ void gm_c_branch(gm_c_reader *reader, gm_c_test test, bool when, uint32_t label)
     gm_value guard = when ? test.predicate : GM_C_OP(reader, NOT, GM_PRED, test.predicate);
     const uint64_t *known = gm_c_known(reader, guard);
     if (!known)
-        gm_c_emit(reader, (gm_inst){GM_OP_BRANCH, .guard = guard, .label = label,
-                                    .place = test.first->place,
-                                    .text = gm_c_written(reader->task, test.first, test.last)});
+        gm_c_emit(reader,
+                  (gm_inst){GM_OP_BRANCH, .guard = guard, .label = label,
+                            .place = test.first->place,
+                            .text = test.first->is_builtin
+                                        ? NULL
+                                        : gm_c_written(reader->task, test.first, test.last)});
     else if (*known)
         gm_c_jump(reader, label);
 }

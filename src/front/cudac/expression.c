@@ -14,6 +14,8 @@ static const gm_c_node *finish(gm_c_parser *parser, gm_c_node node) {
 
 /* list: (initializer ("," initializer)* ","?)? close */
 static const gm_c_node *list(gm_c_parser *parser, gm_c_node node, const char *close) {
+    bool was_in_angles = parser->is_in_angles;
+    parser->is_in_angles = false;
     gm_c_enter(parser, parser->at->place);
     while (!gm_c_is(parser->at, close)) {
         if (gm_c_is(parser->at, "."))
@@ -25,6 +27,7 @@ static const gm_c_node *list(gm_c_parser *parser, gm_c_node node, const char *cl
     }
     gm_c_expect(parser, close);
     gm_c_leave(parser);
+    parser->is_in_angles = was_in_angles;
     return finish(parser, node);
 }
 
@@ -43,9 +46,7 @@ const gm_c_node *gm_c_initializer(gm_c_parser *parser) {
 /* named-cast: ("static_cast" | "reinterpret_cast" | ...) "<" type-name ">" "(" expression ")" */
 static const gm_c_node *named_cast(gm_c_parser *parser) {
     gm_c_node node = {GM_C_CAST, gm_c_take(parser)};
-    gm_c_expect(parser, "<");
-    node.type = gm_c_type_name(parser);
-    gm_c_expect(parser, ">");
+    node.type = gm_c_type_in_angles(parser);
     gm_c_expect(parser, "(");
     node.a = gm_c_expression(parser);
     gm_c_expect(parser, ")");
@@ -63,13 +64,16 @@ static const gm_c_node *functional_cast(gm_c_parser *parser) {
 /* name-or-call: qualified-name ("(" list ")")? */
 static const gm_c_node *name_or_call(gm_c_parser *parser) {
     gm_c_node node = {GM_C_NAME, parser->at};
-    if (gm_c_among(node.token->text, "new delete this throw typeid dynamic_cast operator"))
+    if (gm_c_among(node.token->text, "new delete throw typeid dynamic_cast operator"))
         gm_c_refuse(parser, node.token->place, gm_format(parser->task, "'%s'", node.token->text));
-    node.name = gm_c_qualified_name(parser);
+    gm_c_name name = gm_c_qualified_name(parser);
+    node.name = name.text;
+    node.symbol = name.symbol;
+    node.arguments = name.arguments;
     if (gm_c_is(parser->at, "<<") && gm_c_is(parser->at + 1, "<"))
         gm_c_refuse(parser, node.token->place, "a launch from a kernel");
     if (gm_c_is(parser->at, "<"))
-        gm_c_check_not_template(parser, node.token->place, node.name);
+        gm_c_check_not_template(parser, node.token->place, name);
     if (!gm_c_accept(parser, "("))
         return finish(parser, node);
     node.kind = GM_C_CALL;
@@ -87,7 +91,21 @@ static const gm_c_node *bracketed(gm_c_parser *parser) {
     return finish(parser, node);
 }
 
-/* primary: literal | string+ | bracketed | named-cast | functional-cast | name-or-call */
+/* lambda: "[" anything "]" anything "{" anything "}", which is parsed as it is lowered */
+static const gm_c_node *lambda(gm_c_parser *parser) {
+    gm_c_node node = {GM_C_LAMBDA, parser->at};
+    while (!gm_c_is(parser->at, "{")) {
+        if (parser->at->kind == GM_C_END || gm_c_is(parser->at, ";"))
+            gm_c_expected(parser, "a lambda's body");
+        const gm_c_token *token = gm_c_take(parser);
+        if (gm_c_among(token->text, "( ["))
+            parser->at = gm_c_skip_brackets(parser, token);
+    }
+    parser->at = gm_c_skip_brackets(parser, parser->at);
+    return finish(parser, node);
+}
+
+/* primary: lambda | literal | string+ | bracketed | named-cast | functional-cast | name-or-call */
 static const gm_c_node *primary(gm_c_parser *parser) {
     const gm_c_token *token = parser->at;
     if (token->kind == GM_C_NUMBER || token->kind == GM_C_CHARACTER)
@@ -100,7 +118,7 @@ static const gm_c_node *primary(gm_c_parser *parser) {
     if (gm_c_is(token, "("))
         return bracketed(parser);
     if (gm_c_is(token, "[") && parser->reader)
-        gm_c_refuse(parser, token->place, "a lambda");
+        return lambda(parser);
     if (token->kind != GM_C_WORD && !gm_c_is(token, "::"))
         gm_c_expected(parser, "a value");
     if (gm_c_among(token->text, "static_cast reinterpret_cast const_cast"))
@@ -108,10 +126,30 @@ static const gm_c_node *primary(gm_c_parser *parser) {
     return gm_c_starts_type(parser) ? functional_cast(parser) : name_or_call(parser);
 }
 
-/* postfix: primary ("[" expression "]" | ("." | "->") word | "++" | "--")* */
+/* member: "template"? word (arguments? "(" list ")")? */
+static const gm_c_node *member(gm_c_parser *parser, gm_c_node node) {
+    bool is_template = gm_c_accept(parser, "template");
+    node.kind = GM_C_MEMBER;
+    node.name = gm_c_expect_word(parser)->text;
+    if (strcmp(node.name, "operator") == 0 || gm_c_is(parser->at, "::") ||
+        (!parser->reader && (is_template || gm_c_is(parser->at, "("))))
+        gm_c_refuse(parser, parser->at[-1].place,
+                    gm_format(parser->task, "the member '%.80s'", node.name));
+    if (gm_c_is(parser->at, "<") &&
+        (is_template || gm_c_names_member_template(parser, node.a, node.name)))
+        node.arguments = gm_c_template_arguments(parser);
+    if (!gm_c_accept(parser, "("))
+        return finish(parser, node);
+    node.kind = GM_C_CALL;
+    return list(parser, node, ")");
+}
+
+/* postfix: primary ("[" expression "]" | "(" list ")" | ("." | "->") member | "++" | "--")* */
 static const gm_c_node *postfix(gm_c_parser *parser) {
     const gm_c_node *operand = primary(parser);
-    while (gm_c_among(parser->at->text, "[ . -> ++ --")) {
+    while (
+        gm_c_among(parser->at->text, "[ . -> ++ --") ||
+        (gm_c_is(parser->at, "(") && gm_c_among(operand->last->text, ") ] }") && parser->reader)) {
         gm_c_node node = {GM_C_POSTFIX, gm_c_take(parser), operand->first, .a = operand};
         if (gm_c_is(node.token, "[")) {
             node.kind = GM_C_SUBSCRIPT;
@@ -121,11 +159,13 @@ static const gm_c_node *postfix(gm_c_parser *parser) {
                              "in C, a[i, j] means a[j] and not two subscripts");
             gm_c_expect(parser, "]");
         } else if (gm_c_among(node.token->text, ". ->")) {
-            node.kind = GM_C_MEMBER;
-            node.name = gm_c_expect_word(parser)->text;
-            if (gm_c_is(parser->at, "("))
-                gm_c_refuse(parser, parser->at[-1].place,
-                            gm_format(parser->task, "the member function '%.80s'", node.name));
+            operand = member(parser, node);
+            continue;
+        } else if (gm_c_is(node.token, "(")) {
+            node.kind = GM_C_CALL;
+            node.name = "operator()";
+            operand = list(parser, node, ")");
+            continue;
         }
         operand = finish(parser, node);
     }
@@ -176,7 +216,10 @@ static const gm_c_node *unary(gm_c_parser *parser) {
 }
 
 /* From 1 for the loosest; 0 where the token is no binary operator. */
-static unsigned precedence(const gm_c_token *token) {
+static unsigned precedence(const gm_c_parser *parser) {
+    const gm_c_token *token = parser->at;
+    if (parser->is_in_angles && gm_c_among(token->text, "> >>"))
+        return 0;
     static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
                                          "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
     for (unsigned i = 0; token->kind == GM_C_PUNCTUATOR && i < GM_COUNT(levels); i++)
@@ -188,7 +231,7 @@ static unsigned precedence(const gm_c_token *token) {
 /* binary: unary (binary-operator unary)*, for the operators tighter than `floor` */
 static const gm_c_node *binary(gm_c_parser *parser, unsigned floor) {
     const gm_c_node *left = unary(parser);
-    for (unsigned level; (level = precedence(parser->at)) > floor;) {
+    for (unsigned level; (level = precedence(parser)) > floor;) {
         gm_c_node node = {GM_C_BINARY, gm_c_take(parser), left->first, .a = left};
         gm_c_enter(parser, node.token->place);
         node.b = binary(parser, level);
@@ -237,11 +280,14 @@ static const gm_c_node *assignment(gm_c_parser *parser) {
 
 /* expression: assignment ("," assignment)* */
 const gm_c_node *gm_c_expression(gm_c_parser *parser) {
+    bool was_in_angles = parser->is_in_angles;
+    parser->is_in_angles = false;
     const gm_c_node *left = assignment(parser);
     while (gm_c_is(parser->at, ",")) {
         gm_c_node node = {GM_C_COMMA, gm_c_take(parser), left->first, .a = left};
         node.b = assignment(parser);
         left = finish(parser, node);
     }
+    parser->is_in_angles = was_in_angles;
     return left;
 }

@@ -1,62 +1,25 @@
-/* Functions: their signatures, and their bodies inlined at each call. */
+/* Functions' bodies, inlined at each call. */
 #include "src/front/cudac/reader.h"
 
-/* parameter: specifiers declarator ("=" initializer)? */
-static gm_c_parameter parameter(gm_c_parser *parser) {
-    if (gm_c_is(parser->at, "..."))
-        gm_c_refuse(parser, parser->at->place, "a variable number of arguments");
-    gm_c_parameter read = {gm_c_declarator(parser, gm_c_specifiers(parser))};
-    const gm_c_type *type = read.declared.type;
-    if (type->kind == GM_C_ARRAY)
-        read.declared.type = gm_c_derive(parser->task, GM_C_POINTER, type->target, 0);
-    if (gm_c_accept(parser, "="))
-        read.fallback = gm_c_initializer(parser);
-    return read;
-}
+enum { MAX_CONSTANT_RECURSION = 20 };
 
-/* function: specifiers declarator operator? "(" ("void" | (parameter ","?)*) ")" "noexcept"?
- *           ("->" type-name)? attribute* (block | ";") */
-static gm_c_function signature(gm_c_parser *parser) {
-    gm_c_function function = {gm_c_declarator(parser, gm_c_specifiers(parser))};
-    if (function.declared.name && gm_c_is(function.declared.name, "operator"))
-        gm_c_take(parser);
-    if (gm_c_is(parser->at, "::"))
-        gm_c_refuse(parser, parser->at->place, "a function defined outside its class or namespace");
-    gm_c_expect(parser, "(");
-    parser->at += gm_c_is(parser->at, "void") && gm_c_is(parser->at + 1, ")");
-    for (bool more = !gm_c_is(parser->at, ")"); more; more = gm_c_accept(parser, ",")) {
-        gm_c_parameter next = parameter(parser);
-        GM_PUSH(parser->task, function.parameters, next);
-    }
-    gm_c_expect(parser, ")");
-    gm_c_accept(parser, "noexcept");
-    if (gm_c_accept(parser, "->"))
-        function.declared.type = gm_c_type_name(parser);
-    gm_c_attributes(parser, &function.declared);
-    function.body = gm_c_accept(parser, ";") ? NULL : gm_c_expect(parser, "{");
-    return function;
-}
-
-gm_c_function gm_c_function_at(gm_c_reader *reader, const gm_c_token *first, gm_c_scope *scope) {
-    const gm_c_token *at = reader->parser.at;
-    gm_c_scope *callers = reader->scope;
-    reader->parser.at = first;
-    reader->scope = scope;
-    gm_c_function function = signature(&reader->parser);
-    function.scope = scope;
-    reader->parser.at = at;
-    reader->scope = callers;
-    return function;
-}
-
-/* What a return statement gives: a temporary, and for a reference its address. */
-static gm_c_value returned(gm_c_reader *reader, gm_c_frame *frame, const gm_c_node *node) {
+/* What a return statement gives: a temporary, and for a reference its address, unless it is the
+ * function's only return. */
+static gm_c_value returned(gm_c_reader *reader, gm_c_frame *frame, const gm_c_node *node,
+                           bool is_only) {
     gm_c_value value = gm_c_lower_for(reader, node, frame->type);
     if (frame->type->kind == GM_C_VOID && value.type->kind == GM_C_VOID)
+        return (gm_c_value){0};
+    if (frame->type->kind == GM_C_AUTO && value.type->kind == GM_C_VOID)
         return (gm_c_value){0};
     frame->type = gm_c_deduce(reader, frame->type, value.type);
     if (frame->type->kind != GM_C_REFERENCE)
         return gm_c_convert(reader, value, frame->type);
+    frame->has_referent = is_only && gm_c_same_type(value.type, frame->type->target);
+    if (frame->has_referent) {
+        value.type = frame->type->target;
+        return value;
+    }
     return gm_c_convert(reader, gm_c_address(reader, value),
                         gm_c_derive(reader->task, GM_C_POINTER, frame->type->target, 0));
 }
@@ -70,7 +33,8 @@ void gm_c_return(gm_c_reader *reader, bool is_last) {
     if (!gm_c_is(parser->at, ";"))
         value =
             returned(reader, frame,
-                     gm_c_is(parser->at, "{") ? gm_c_initializer(parser) : gm_c_expression(parser));
+                     gm_c_is(parser->at, "{") ? gm_c_initializer(parser) : gm_c_expression(parser),
+                     is_last && !frame->end);
     else if (frame->type->kind != GM_C_VOID && frame->type->kind != GM_C_AUTO)
         GM_C_FAIL(reader, NULL, "this return needs a value");
     gm_c_expect(parser, ";");
@@ -90,25 +54,40 @@ void gm_c_return(gm_c_reader *reader, bool is_last) {
     }
 }
 
+/* A constexpr function of one statement cannot change its parameters. */
+static bool keeps_constants(const gm_c_function *function) {
+    return function->declared.keywords & GM_C_CONSTEXPR && gm_c_is(function->body + 1, "return");
+}
+
 static void bind_parameters(gm_c_reader *reader, const gm_c_function *function, gm_c_call call) {
-    /* A constexpr function of one statement may give an array its length. */
-    bool keeps_constants =
-        function->declared.keywords & GM_C_CONSTEXPR && gm_c_is(function->body + 1, "return");
     for (size_t i = 0; i < function->parameters.count; i++) {
         const gm_c_parameter *each = &function->parameters.items[i];
         gm_c_declared declared = each->declared;
         gm_c_value value = i < call.count ? call.arguments[i]
                                           : gm_c_lower_for(reader, each->fallback, declared.type);
-        if (keeps_constants)
+        if (keeps_constants(function))
             declared.type = gm_c_qualify(reader->task, declared.type, GM_C_CONST);
         if (declared.name)
             gm_c_declare_local(reader, declared, value);
     }
 }
 
-static void body(gm_c_reader *reader) {
+/* A temporary that the function may change needs a variable. */
+static gm_c_value bind_object(gm_c_reader *reader, const gm_c_function *function, gm_c_call call) {
+    if (!call.object.type)
+        GM_C_REFUSE(reader, "a call of '%.80s' without an object", call.name);
+    gm_c_value object = gm_c_as_base(reader, call.object, function->object);
+    object.type = function->object;
+    object.is_expiring = false;
+    if (!(object.type->qualifiers & GM_C_CONST) || !gm_c_fits_registers(object.type))
+        object = gm_c_materialised(reader, object);
+    gm_c_bind(reader, "this", (gm_c_symbol){object});
+    return object;
+}
+
+static void body(gm_c_reader *reader, const gm_c_function *function) {
     gm_c_parser *parser = &reader->parser;
-    for (parser->at = reader->frame->body + 1; !gm_c_is(parser->at, "}");) {
+    for (parser->at = function->body + 1; !gm_c_is(parser->at, "}");) {
         if (gm_c_is(parser->at, "return")) {
             reader->builder.place = gm_c_take(parser)->place;
             gm_c_return(reader, true);
@@ -126,34 +105,110 @@ static gm_c_value result_of(gm_c_reader *reader, const gm_c_frame *frame, const 
             GM_C_FAIL(reader, NULL, "'%.80s' never returns a value", name);
         return gm_c_temporary(GM_VOID, GM_NO_VALUE);
     }
+    if (frame->has_referent)
+        return frame->result;
     if (frame->type->kind == GM_C_REFERENCE)
         return gm_c_dereference(reader, frame->result);
     return gm_c_read(reader, frame->result);
 }
 
-gm_c_value gm_c_inline(gm_c_reader *reader, const gm_c_function *function, gm_c_call call) {
-    for (const gm_c_frame *outer = reader->frame; outer; outer = outer->caller)
-        if (outer->body == function->body)
-            GM_C_REFUSE(reader, "the recursion of '%.80s'", call.name);
-    gm_c_frame *caller = reader->frame;
-    gm_c_frame frame = {caller, function->body, function->declared.type,
-                        .is_library = function->scope != reader->outermost};
-    const gm_c_token *at = reader->parser.at;
-    gm_c_scope *scope = reader->scope;
-    gm_c_jumps jumps = reader->jumps;
-    gm_place place = reader->builder.place;
-    reader->scope = function->scope;
-    reader->jumps = (gm_c_jumps){0};
-    reader->parser.depth += GM_C_CALL_NESTING;
+static bool has_constant_arguments(const gm_c_reader *reader, gm_c_call call) {
+    for (size_t i = 0; i < call.count; i++)
+        if (call.arguments[i].storage != GM_C_TEMPORARY || !call.arguments[i].type->scalar ||
+            !gm_c_known(reader, call.arguments[i].bits))
+            return false;
+    return true;
+}
+
+/* A constexpr function may call itself on constants. Says whether this is such a call in an operand
+ * that constants rule out, where the recursion must end. */
+static bool ends_recursion(gm_c_reader *reader, const gm_c_function *function, gm_c_call call) {
+    size_t count = 0;
+    for (const gm_c_frame *outer = reader->frame; outer; outer = outer->caller) {
+        if (outer->function->item != function->item)
+            continue;
+        if (outer->function->scope == function->scope)
+            count++;
+        else
+            gm_c_check_template_depth(reader, call.name);
+    }
+    bool gives_number = function->declared.type->kind == GM_C_ARITHMETIC;
+    if (count && (!gives_number || !keeps_constants(function) || count > MAX_CONSTANT_RECURSION ||
+                  !(reader->dead_depth || has_constant_arguments(reader, call))))
+        GM_C_REFUSE(reader, "the recursion of '%.80s'", call.name);
+    return count && reader->dead_depth;
+}
+
+/* All that a builtin header's function emits is placed at the call. */
+static gm_c_function placed_here(gm_c_reader *reader, gm_c_function function) {
+    const gm_c_token *first = function.initializers ? function.initializers : function.body;
+    size_t count = (size_t)(function.item->end - first) + 1;
+    gm_c_spend(&reader->parser, reader->builder.place, count / 4);
+    gm_c_token *tokens = gm_copy(reader->task, first, count, sizeof *first);
+    for (size_t i = 0; i < count; i++)
+        tokens[i].place = reader->builder.place;
+    tokens[count - 1].kind = GM_C_END;
+    function.initializers = function.initializers ? tokens : NULL;
+    function.body = tokens + (function.body - first);
+    return function;
+}
+
+/* Whether nothing that it writes outside memory outlives it. */
+static bool has_only_own_variables(const gm_c_function *function) {
+    GM_EACH (const gm_c_parameter, each, function->parameters) {
+        const gm_c_type *type = each->declared.type;
+        const gm_c_type *target = type->kind == GM_C_REFERENCE ? type->target : type;
+        if ((target != type && !(target->qualifiers & GM_C_CONST)) ||
+            (gm_c_class_of(target) && gm_c_class_of(target)->lambda))
+            return false;
+    }
+    return !function->object || function->object->qualifiers & GM_C_CONST;
+}
+
+static void run_body(gm_c_reader *reader, gm_c_frame *frame, gm_c_call call) {
+    const gm_c_function *function = frame->function;
     gm_c_open_scope(reader);
+    gm_c_value object = function->object ? bind_object(reader, function, call) : (gm_c_value){0};
     bind_parameters(reader, function, call);
-    reader->frame = &frame;
-    body(reader);
-    reader->parser.depth -= GM_C_CALL_NESTING;
+    reader->frame = frame;
+    if (function->result) {
+        reader->parser.at = function->result;
+        frame->type = gm_c_type_name(&reader->parser);
+    }
+    if (object.type && strcmp(function->item->name, GM_C_CONSTRUCTOR) == 0)
+        gm_c_initialize_members(reader, object, function->initializers);
+    body(reader, function);
+}
+
+gm_c_value gm_c_inline(gm_c_reader *reader, const gm_c_function *function, gm_c_call call) {
+    if (ends_recursion(reader, function, call))
+        return gm_c_zero(reader, function->declared.type);
+    bool is_builtin =
+        function->item->first->is_builtin && function->item->id && function->item->end;
+    if (is_builtin) {
+        gm_c_function placed = placed_here(reader, *function);
+        function = gm_copy(reader->task, &placed, 1, sizeof placed);
+    }
+    gm_c_frame *caller = reader->frame;
+    gm_c_frame frame = {.caller = caller,
+                        .function = function,
+                        .call = caller ? caller->call : NULL,
+                        .type = function->declared.type,
+                        .is_library = function->is_library};
+    if (!function->is_library) {
+        gm_place *place = gm_copy(reader->task, &reader->builder.place, 1, sizeof *place);
+        place->caller = frame.call;
+        frame.call = place;
+    }
+    gm_c_jumps jumps = reader->jumps;
+    uint64_t write_count = reader->write_count;
+    gm_c_bookmark bookmark = gm_c_visit(reader, function->body, function->scope);
+    reader->jumps = (gm_c_jumps){0};
+    run_body(reader, &frame, call);
     reader->frame = caller;
-    reader->parser.at = at;
-    reader->scope = scope;
     reader->jumps = jumps;
-    reader->builder.place = place;
+    gm_c_resume(reader, &bookmark);
+    if (is_builtin && has_only_own_variables(function))
+        reader->write_count = write_count;
     return result_of(reader, &frame, call.name);
 }

@@ -33,6 +33,20 @@ static void add_union(gm_c_reader *reader, cursor *items, const gm_c_type *type,
     add_temporary(reader, gm_c_read(reader, whole), out);
 }
 
+static void add_default(gm_c_reader *reader, const gm_c_type *type, const gm_c_field *field,
+                        scalars *out) {
+    gm_c_value value = gm_c_field_default(reader, (gm_c_value){type}, field);
+    add_temporary(reader,
+                  field->type->kind == GM_C_ARRAY && gm_c_same_type(field->type, value.type)
+                      ? value
+                      : gm_c_convert(reader, value, field->type),
+                  out);
+}
+
+static bool has_constructors(const gm_c_type *type) {
+    return gm_c_class_of(type) && gm_c_class_of(type)->has_constructors;
+}
+
 static void add_members(gm_c_reader *reader, cursor *items, const gm_c_type *type, scalars *out) {
     const gm_c_record *record = type->record;
     if (type->kind == GM_C_ARRAY) {
@@ -47,6 +61,8 @@ static void add_members(gm_c_reader *reader, cursor *items, const gm_c_type *typ
         GM_EACH (const gm_c_field, field, record->fields) {
             if (defaults_to_one && !has_more(items))
                 GM_PUSH(reader->task, *out, gm_c_bits(reader, 1));
+            else if (field->initial && !has_more(items))
+                add_default(reader, type, field, out);
             else
                 add_item(reader, items, field->type, out);
         }
@@ -65,18 +81,28 @@ static bool is_whole(gm_c_reader *reader, cursor *items, const gm_c_type *type) 
     if (!items->peeked.type)
         items->peeked = gm_c_lower_for(reader, node, type);
     const gm_c_record *given = items->peeked.type->record;
-    return type->scalar || gm_c_same_type(items->peeked.type, type) ||
+    return type->scalar || gm_c_base_distance(items->peeked.type, type) >= 0 ||
+           has_constructors(type) ||
+           gm_c_choose_conversion(reader, items->peeked, type, true).function ||
            (given && given->is_builtin && type->record && type->record->is_builtin);
+}
+
+static void add_list(gm_c_reader *reader, const gm_c_node *list, const gm_c_type *type,
+                     scalars *out) {
+    gm_c_value value = gm_c_lower_braces(reader, list, type);
+    add_temporary(reader, value.is_expiring ? gm_c_read(reader, value) : value, out);
 }
 
 static void add_item(gm_c_reader *reader, cursor *items, const gm_c_type *type, scalars *out) {
     gm_c_enter(&reader->parser, reader->builder.place);
     const gm_c_node *node = has_more(items) ? items->list->items.items[items->next] : NULL;
-    if (!node) {
+    if (!node && gm_c_sets_defaults(type)) {
+        add_list(reader, &(gm_c_node){GM_C_BRACES}, type, out);
+    } else if (!node) {
         add_temporary(reader, gm_c_zero(reader, type), out);
     } else if (is_bare_list(node)) {
         items->next++;
-        add_temporary(reader, gm_c_lower_braces(reader, node, type), out);
+        add_list(reader, node, type, out);
     } else if (is_whole(reader, items, type)) {
         add_temporary(reader, gm_c_convert(reader, items->peeked, type), out);
         *items = (cursor){items->list, items->next + 1};
@@ -118,7 +144,17 @@ static gm_c_value aggregate(gm_c_reader *reader, cursor *items, const gm_c_type 
     return gm_c_from_parts(type, parts.items);
 }
 
+static gm_c_value constructed(gm_c_reader *reader, const gm_c_node *list, const gm_c_type *type) {
+    gm_c_value *arguments = GM_NEW(reader->task, gm_c_value, list->items.count + 1);
+    for (size_t i = 0; i < list->items.count; i++)
+        arguments[i] = gm_c_lower(reader, list->items.items[i]);
+    return gm_c_construct(reader, type, arguments, list->items.count);
+}
+
 gm_c_value gm_c_lower_braces(gm_c_reader *reader, const gm_c_node *node, const gm_c_type *type) {
+    if (has_constructors(type) ||
+        (gm_c_class_of(type) && gm_c_sets_defaults(type) && !node->items.count))
+        return constructed(reader, node, type);
     cursor items = {node};
     gm_c_value value;
     size_t count = node->items.count;

@@ -14,10 +14,33 @@ static gm_c_value literal(gm_c_reader *reader, const gm_c_token *token) {
     return gm_c_real(reader, value.type, value.real);
 }
 
-static gm_c_value named(gm_c_reader *reader, const char *name) {
-    const gm_c_symbol *symbol = gm_c_find(reader, name);
-    if (symbol)
-        return gm_c_locate(reader, symbol->value);
+static bool is_this(const gm_c_node *node) {
+    return node->kind == GM_C_NAME && strcmp(node->name, "this") == 0;
+}
+
+gm_c_value gm_c_lower_pointee(gm_c_reader *reader, const gm_c_node *node) {
+    if (is_this(node))
+        return gm_c_this(reader);
+    gm_c_value pointer = gm_c_lower(reader, node);
+    gm_c_value own = gm_c_call_operator(reader, "->", &pointer, 1);
+    return gm_c_dereference(reader, own.type ? own : pointer);
+}
+
+gm_c_value gm_c_value_of(gm_c_reader *reader, const gm_c_symbol *symbol, const char *name) {
+    if (symbol->field)
+        return gm_c_field_named(reader, gm_c_as_base(reader, gm_c_this(reader), symbol->value.type),
+                                symbol->field);
+    if (!gm_c_is_value(symbol))
+        GM_C_REFUSE(reader, "this use of '%.80s'", name);
+    return gm_c_locate(reader, symbol->value);
+}
+
+static gm_c_value named(gm_c_reader *reader, const gm_c_node *node) {
+    const char *name = node->name;
+    if (is_this(node))
+        return gm_c_address(reader, gm_c_this(reader));
+    if (node->symbol)
+        return gm_c_value_of(reader, node->symbol, name);
     gm_c_value value = reader->index ? gm_c_index_name(reader, name) : (gm_c_value){0};
     if (!value.type)
         value = gm_c_builtin_name(reader, gm_c_plain_name(reader, name));
@@ -49,8 +72,12 @@ static gm_c_value assign(gm_c_reader *reader, gm_c_value target, gm_c_value valu
 }
 
 static gm_c_value increment(gm_c_reader *reader, const gm_c_node *node) {
-    gm_c_value target = assignable(reader, gm_c_lower(reader, node->a), node->a);
-    gm_c_value before = gm_c_read(reader, target), one = gm_c_integer(reader, GM_S32, 1);
+    gm_c_value target = gm_c_lower(reader, node->a), one = gm_c_integer(reader, GM_S32, 1);
+    gm_c_value own = gm_c_call_operator(reader, node->token->text, (gm_c_value[]){target, one},
+                                        node->kind == GM_C_PREFIX ? 1 : 2);
+    if (own.type)
+        return own;
+    gm_c_value before = gm_c_read(reader, assignable(reader, target, node->a));
     gm_c_value after =
         assign(reader, target, gm_c_binary(reader, node->token->text + 1, before, one));
     return node->kind == GM_C_PREFIX ? after : before;
@@ -59,18 +86,25 @@ static gm_c_value increment(gm_c_reader *reader, const gm_c_node *node) {
 /* The right side runs first, as in C++17. The target's type is known only by lowering it. */
 static gm_c_value assignment(gm_c_reader *reader, const gm_c_node *node) {
     size_t mark = gm_c_mark(reader);
-    gm_c_value target = assignable(reader, gm_c_lower(reader, node->a), node->a);
+    gm_c_value target = gm_c_lower(reader, node->a);
+    if (!gm_c_class_of(target.type))
+        assignable(reader, target, node->a);
     gm_c_code locating = gm_c_cut(reader, mark);
     const char *sign = node->token->text;
     gm_c_value source =
         *sign == '=' ? gm_c_lower_for(reader, node->b, target.type) : gm_c_lower(reader, node->b);
     gm_c_value value = gm_c_read(reader, source);
     gm_c_paste(reader, locating);
-    if (*sign == '=')
-        return gm_c_copy_whole(reader, target, source) ? value : assign(reader, target, value);
-    gm_c_value own = gm_c_call_operator(reader, sign, (gm_c_value[]){target, value}, 2);
+    bool is_plain_copy = *sign == '=' && gm_c_same_type(target.type, source.type) &&
+                         !(gm_c_class_of(target.type) && gm_c_class_of(target.type)->copies_itself);
+    gm_c_value operands[] = {target, gm_c_class_of(source.type) ? source : value};
+    gm_c_value own =
+        is_plain_copy ? (gm_c_value){0} : gm_c_call_operator(reader, sign, operands, 2);
     if (own.type)
         return own;
+    assignable(reader, target, node->a);
+    if (*sign == '=')
+        return gm_c_copy_whole(reader, target, source) ? value : assign(reader, target, value);
     sign = gm_substring(reader->task, sign, strlen(sign) - 1);
     return assign(reader, target, gm_c_binary(reader, sign, target, value));
 }
@@ -79,11 +113,18 @@ static gm_c_value prefix(gm_c_reader *reader, const gm_c_node *node) {
     const char *sign = node->token->text;
     if (sign[1])
         return increment(reader, node);
+    if (*sign == '*' && is_this(node->a))
+        return gm_c_this(reader);
     if (*sign == '*')
         reader->row = node->a;
     gm_c_value operand = gm_c_lower(reader, node->a);
+    if (gm_c_among(sign, "* &") && gm_c_class_of(operand.type)) {
+        gm_c_value own = gm_c_call_operator(reader, sign, &operand, 1);
+        if (own.type)
+            return own;
+    }
     if (*sign == '*')
-        return gm_c_dereference(reader, operand);
+        return gm_c_dereference(reader, gm_c_operand(reader, operand));
     if (*sign != '&')
         return gm_c_unary(reader, sign, operand);
     if (operand.storage == GM_C_TEMPORARY && !(operand.type->qualifiers & GM_C_CONST))
@@ -136,6 +177,8 @@ const gm_c_type *gm_c_type_of(gm_c_reader *reader, const gm_c_node *node) {
 
 static gm_c_value size(gm_c_reader *reader, const gm_c_node *node) {
     const gm_c_type *type = node->type ? node->type : gm_c_type_of(reader, node->a);
+    if (type->kind == GM_C_REFERENCE)
+        type = type->target;
     uint64_t bytes = gm_c_bytes(type);
     if (!bytes)
         GM_C_FAIL(reader, NULL, "the size of %s is not known", gm_c_type_text(reader->task, type));
@@ -146,7 +189,7 @@ static gm_c_value size(gm_c_reader *reader, const gm_c_node *node) {
 static gm_c_value by_kind(gm_c_reader *reader, const gm_c_node *node) {
     switch (node->kind) {
     case GM_C_LITERAL: return literal(reader, node->token);
-    case GM_C_NAME: return named(reader, node->name);
+    case GM_C_NAME: return named(reader, node);
     case GM_C_PREFIX: return prefix(reader, node);
     case GM_C_POSTFIX: return increment(reader, node);
     case GM_C_BINARY: return binary(reader, node);
@@ -158,6 +201,7 @@ static gm_c_value by_kind(gm_c_reader *reader, const gm_c_node *node) {
     case GM_C_MEMBER: return gm_c_lower_member(reader, node);
     case GM_C_CAST:
         return gm_c_cast(reader, gm_c_lower_for(reader, node->a, node->type), node->type);
+    case GM_C_LAMBDA: return gm_c_lower_lambda(reader, node);
     case GM_C_SIZEOF: return size(reader, node);
     case GM_C_BRACES:
         if (node->type)
@@ -189,17 +233,4 @@ gm_c_value gm_c_lower_for(gm_c_reader *reader, const gm_c_node *node, const gm_c
 void gm_c_lower_unused(gm_c_reader *reader, const gm_c_node *node) {
     reader->unused = node;
     gm_c_lower(reader, node);
-}
-
-int64_t gm_c_lower_constant(gm_c_reader *reader, const gm_c_node *node, const char *what) {
-    gm_c_value value = gm_c_lower(reader, node);
-    bool is_plain = value.storage == GM_C_TEMPORARY && gm_c_is_integer(value.type);
-    const uint64_t *known = is_plain ? gm_c_known(reader, value.bits) : NULL;
-    if (!known)
-        gm_fail_hint(reader->task, node->first->place,
-                     reader->file ? "use a number, a macro or a const int"
-                                  : "use a number, a param or a const int",
-                     "%s must be a constant integer, and '%s' is not", what,
-                     gm_c_written(reader->task, node->first, node->last));
-    return gm_extend(*known, value.type->scalar);
 }

@@ -1,12 +1,12 @@
 library_sources += files(
-  'atomic.c', 'builtin_names.c', 'builtin_types.c', 'call.c', 'choice.c', 'collective.c',
-  'constant.c', 'convert.c', 'declaration.c', 'declarator.c', 'element.c', 'emit.c', 'expression.c',
-  'file.c', 'function.c', 'index.c', 'initializer.c', 'instruction.c', 'lexer.c', 'library.c',
-  'literal.c', 'lower.c', 'macro.c', 'math.c', 'memory.c', 'object.c', 'operator.c', 'parser.c',
-  'preprocessor.c', 'program.c', 'respell.c', 'scope.c', 'specifiers.c', 'statement.c', 'tag.c',
-  'type.c')
-
-library_sources += files('address.c', 'assembly.c', 'condition.c', 'directive_if.c',
-  'directive_include.c', 'loop.c')
+  'address.c', 'assembly.c', 'atomic.c', 'builtin_names.c', 'builtin_types.c', 'call.c', 'choice.c',
+  'class.c', 'collective.c', 'condition.c', 'constant.c', 'construction.c', 'convert.c',
+  'declaration.c', 'declarator.c', 'deduction.c', 'directive_if.c', 'directive_include.c',
+  'element.c', 'emit.c', 'evaluation.c', 'expression.c', 'file.c', 'function.c', 'index.c',
+  'initializer.c', 'instruction.c', 'kernel.c', 'lambda.c', 'lexer.c', 'library.c', 'literal.c',
+  'loop.c', 'lower.c', 'macro.c', 'math.c', 'memory.c', 'name.c', 'object.c', 'operator.c',
+  'outline.c', 'overload.c', 'parser.c', 'preprocessor.c', 'program.c', 'respell.c', 'scope.c',
+  'signature.c', 'specifiers.c', 'statement.c', 'tag.c', 'template.c', 'traits.c', 'type.c',
+  'unknown.c')
 
 subdir('headers')

@@ -140,6 +140,15 @@ void gm_c_write(gm_c_reader *reader, gm_c_value target, gm_c_value temporary) {
                   gm_c_parts(&temporary)[i]);
 }
 
+gm_c_value gm_c_materialised(gm_c_reader *reader, gm_c_value value) {
+    value.is_expiring = false;
+    if (value.storage != GM_C_TEMPORARY)
+        return value;
+    gm_c_value variable = gm_c_locate(reader, gm_c_new_local(reader, value.type, "a temporary", 0));
+    gm_c_write(reader, variable, value);
+    return variable;
+}
+
 gm_c_value gm_c_in_memory(gm_c_reader *reader, gm_c_value value) {
     if (value.storage == GM_C_MEMORY)
         return gm_c_locate(reader, value);

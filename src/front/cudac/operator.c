@@ -153,8 +153,8 @@ gm_c_value gm_c_binary(gm_c_reader *reader, const char *sign, gm_c_value a, gm_c
     const struct binary_operator *row = operators;
     while (strcmp(row->sign, sign) != 0)
         row++;
-    a = gm_c_read(reader, a);
-    b = gm_c_read(reader, b);
+    a = gm_c_read(reader, gm_c_operand(reader, a));
+    b = gm_c_read(reader, gm_c_operand(reader, b));
     if (a.type->record || b.type->record)
         fail_on_operands(reader, sign, a, b);
     if (a.type->kind == GM_C_POINTER || b.type->kind == GM_C_POINTER)
@@ -168,6 +168,7 @@ gm_c_value gm_c_unary(gm_c_reader *reader, const char *sign, gm_c_value a) {
         return own;
     if (*sign == '!')
         return gm_c_temporary(GM_PRED, GM_C_OP(reader, NOT, GM_PRED, gm_c_as(reader, a, GM_PRED)));
+    a = gm_c_operand(reader, a);
     if (*sign == '~' ? !gm_c_is_integer(a.type) : a.type->kind != GM_C_ARITHMETIC)
         GM_C_FAIL(reader, NULL, "'%s' cannot be applied to %s", sign, GM_C_TYPE_TEXT(reader, a));
     gm_type type = gm_c_promoted(a.type->scalar);

@@ -93,15 +93,3 @@ const gm_c_token *gm_c_skip_brackets(gm_c_parser *parser, const gm_c_token *open
     gm_c_spend(parser, open->place, (uint64_t)(end - open) / 8);
     return end;
 }
-
-const char *gm_c_qualified_name(gm_c_parser *parser) {
-    if (parser->at->kind == GM_C_WORD && !gm_c_is(parser->at + 1, "::"))
-        return gm_c_take(parser)->text;
-    gm_text name = {parser->task};
-    for (bool first = true; first || gm_c_is(parser->at, "::"); first = false) {
-        const char *separator = gm_c_accept(parser, "::") ? "::" : "";
-        gm_print(&name, "%s%s", separator, gm_c_expect_word(parser)->text);
-        gm_c_spend(parser, parser->at->place, name.length / 16);
-    }
-    return gm_text_string(&name);
-}

@@ -13,7 +13,9 @@ typedef struct gm_c_parser {
     const gm_c_token *at;
     uint32_t depth;
     uint64_t steps;
-    struct gm_c_reader *reader; /* knows the declared names; NULL in a constant expression */
+    struct gm_c_reader *reader;    /* knows the declared names; NULL in a constant expression */
+    const gm_c_token *half_closed; /* a ">>" that has closed one list of a template's arguments */
+    bool is_in_angles;             /* so a ">" ends the expression */
 } gm_c_parser;
 
 typedef enum gm_c_node_kind {
@@ -26,12 +28,13 @@ typedef enum gm_c_node_kind {
     GM_C_ASSIGNMENT,
     GM_C_CONDITIONAL,
     GM_C_COMMA,
-    GM_C_CALL,      /* of `name`, with `items` */
+    GM_C_CALL,      /* of `name`, with `items`; of a member where there is an object a */
     GM_C_SUBSCRIPT, /* a[b] */
     GM_C_MEMBER,    /* a.name or a->name */
     GM_C_CAST,      /* of a to `type` */
     GM_C_SIZEOF,    /* or alignof, of `type` or else of a */
-    GM_C_BRACES     /* `items`, as an initialiser or as the arguments of `type` */
+    GM_C_LAMBDA,
+    GM_C_BRACES /* `items`, as an initialiser or as the arguments of `type` */
 } gm_c_node_kind;
 
 typedef struct gm_c_node {
@@ -42,6 +45,9 @@ typedef struct gm_c_node {
     const gm_c_type *type;
     const struct gm_c_node *a, *b, *c;
     GM_LIST(const struct gm_c_node *) items;
+    const struct gm_c_symbol
+        *symbol; /* what `name` stands for; NULL where it is CUDA's or unknown */
+    const struct gm_c_arguments *arguments; /* of a function template, where they are written */
 } gm_c_node;
 
 static inline bool gm_c_is_logical(const gm_c_node *node) {
@@ -75,8 +81,20 @@ void gm_c_leave(gm_c_parser *parser);
 /* The token after the bracket that closes `open`. */
 const gm_c_token *gm_c_skip_brackets(gm_c_parser *parser, const gm_c_token *open);
 
-/* qualified-name: "::"? word ("::" word)* */
-const char *gm_c_qualified_name(gm_c_parser *parser);
+typedef struct gm_c_name {
+    const char *text;                       /* without the arguments of templates */
+    const struct gm_c_symbol *symbol;       /* or NULL */
+    const struct gm_c_arguments *arguments; /* of a function template, or NULL */
+    bool is_qualified;
+} gm_c_name;
+
+/* qualified-name: "::"? word arguments? ("::" word arguments?)* */
+gm_c_name gm_c_qualified_name(gm_c_parser *parser);
+const struct gm_c_arguments *gm_c_template_arguments(gm_c_parser *parser);
+/* "<" type-name ">" */
+const gm_c_type *gm_c_type_in_angles(gm_c_parser *parser);
+/* Whether the "<" that comes next opens the arguments of `object.name`. */
+bool gm_c_names_member_template(gm_c_parser *parser, const gm_c_node *object, const char *name);
 const gm_c_node *gm_c_expression(gm_c_parser *parser);
 const gm_c_node *gm_c_conditional(gm_c_parser *parser);
 /* An assignment, or a list in braces. */
@@ -84,8 +102,8 @@ const gm_c_node *gm_c_initializer(gm_c_parser *parser);
 /* The list in brackets or braces that makes a value of `type`. */
 const gm_c_node *gm_c_construction(gm_c_parser *parser, const gm_c_type *type);
 
-/* Fails where `name`, which is before a "<", is a template or is unknown. */
-void gm_c_check_not_template(gm_c_parser *parser, gm_place place, const char *name);
+/* Fails where `name`, which is before a "<", is unknown: it may be a template. */
+void gm_c_check_not_template(gm_c_parser *parser, gm_place place, gm_c_name name);
 bool gm_c_starts_type(gm_c_parser *parser);
 /* A type as in a cast. */
 const gm_c_type *gm_c_type_name(gm_c_parser *parser);

@@ -5,25 +5,17 @@
 #define GM_SRC_FRONT_CUDAC_READER_H
 
 #include "src/front/cudac/file.h"
-#include "src/front/cudac/value.h"
-
-typedef struct gm_c_symbol {
-    gm_c_value value; /* of a type's name, only `type` */
-    bool is_type;
-} gm_c_symbol;
-
-typedef struct gm_c_scope {
-    gm_names symbols;
-    struct gm_c_scope *outer;
-} gm_c_scope;
+#include "src/front/cudac/function.h"
 
 /* A call that is being inlined. */
 typedef struct gm_c_frame {
     const struct gm_c_frame *caller;
-    const gm_c_token *body;
+    const gm_c_function *function;
+    const gm_place *call;  /* the innermost in the user's own files */
     const gm_c_type *type; /* of the result */
     gm_c_value result;
-    uint32_t end; /* the label that early returns go to, or 0 */
+    bool has_referent; /* the result is what a reference refers to, and not its address */
+    uint32_t end;      /* the label that early returns go to, or 0 */
     bool is_library;
 } gm_c_frame;
 
@@ -60,10 +52,15 @@ struct gm_c_reader {
     struct gm_ptx_inline *assembly; /* NULL until the first asm */
     gm_c_lessons *lessons;
     uint64_t local_count, write_count;
-    gm_map read_items; /* the file's declarations that have been parsed, by address */
-    gm_map statics;    /* the numbers of static variables, by the address of their name's token */
-    const gm_c_node *row;    /* a subscript that stands for a row, not for a flat index */
-    const gm_c_node *unused; /* the expression whose value is dropped */
+    gm_map read_items;   /* the file's declarations that have been parsed, by address */
+    gm_map statics;      /* the numbers of static variables, by the address of their name's token */
+    gm_names namespaces; /* their scopes, by their paths */
+    gm_names instances;  /* of templates, and parsed signatures, by keys */
+    bool
+        *substitution_failed; /* set by a missing member while a template is being tried; or NULL */
+    uint32_t dead_depth;      /* of the operands around this one that constants rule out */
+    const gm_c_node *row;     /* a subscript that stands for a row, not for a flat index */
+    const gm_c_node *unused;  /* the expression whose value is dropped */
 };
 
 static inline bool gm_c_is_in_library(const gm_c_reader *reader) {
@@ -88,20 +85,6 @@ void gm_c_note_flat_index(gm_c_reader *reader, const gm_c_token *name, const gm_
 void gm_c_note_constant(gm_c_reader *reader, const char *name, gm_c_value value);
 const char *gm_c_respelled(gm_c_respelling *notes, const char *body, const gm_c_token *written);
 
-/* scope.c */
-
-void gm_c_open_scope(gm_c_reader *reader);
-void gm_c_close_scope(gm_c_reader *reader);
-void gm_c_bind(gm_c_reader *reader, const char *name, gm_c_symbol symbol);
-const gm_c_symbol *gm_c_find(gm_c_reader *reader, const char *name);
-const gm_c_symbol *gm_c_find_at(gm_c_reader *reader, const char *name, gm_place place);
-/* The file's declarations of a name that the code here can see, or NULL. */
-const gm_c_declarers *gm_c_find_items(gm_c_reader *reader, const char *name);
-/* A name without the namespaces of the standard library and of the file. */
-const char *gm_c_plain_name(const gm_c_reader *reader, const char *name);
-/* `kind` is "name", "type" or "function". */
-_Noreturn void gm_c_fail_unknown(gm_c_reader *reader, const char *kind, const char *name);
-
 /* builtin_names.c */
 
 /* Each of these gives a value with no type where the name is not one of its own. */
@@ -125,9 +108,24 @@ gm_c_value gm_c_lower(gm_c_reader *reader, const gm_c_node *node);
 /* Where a value of `type` is wanted, so that braces and `a[row]` have a meaning. */
 gm_c_value gm_c_lower_for(gm_c_reader *reader, const gm_c_node *node, const gm_c_type *type);
 void gm_c_lower_unused(gm_c_reader *reader, const gm_c_node *node);
-/* `what` is as in "an array's length". */
-int64_t gm_c_lower_constant(gm_c_reader *reader, const gm_c_node *node, const char *what);
+/* What stands before "->". */
+gm_c_value gm_c_lower_pointee(gm_c_reader *reader, const gm_c_node *node);
+gm_c_value gm_c_value_of(gm_c_reader *reader, const gm_c_symbol *symbol, const char *name);
 const gm_c_type *gm_c_type_of(gm_c_reader *reader, const gm_c_node *node);
+
+/* evaluation.c */
+
+typedef struct gm_c_checkpoint {
+    size_t mark;
+    gm_value first_value;
+} gm_c_checkpoint;
+
+gm_c_checkpoint gm_c_checkpoint_here(const gm_c_reader *reader);
+/* `value` as a constant, where the code since `start` computes it from constants; else itself. */
+gm_c_value gm_c_evaluated(gm_c_reader *reader, gm_c_checkpoint start, gm_c_value value);
+/* `what` is as in "an array's length". */
+gm_c_value gm_c_constant_value(gm_c_reader *reader, const gm_c_node *node, const char *what);
+int64_t gm_c_lower_constant(gm_c_reader *reader, const gm_c_node *node, const char *what);
 
 /* element.c, choice.c, operator.c and initializer.c */
 
@@ -159,24 +157,19 @@ enum {
     GM_C_DEVICE = 1 << 6
 };
 
-typedef struct gm_c_declared {
-    const gm_c_type *type;
-    const gm_c_token *name; /* NULL where it has none */
-    unsigned keywords;
-    uint32_t align;
-    uint32_t max_threads, min_blocks, max_registers;
-} gm_c_declared;
-
 bool gm_c_starts_declaration(gm_c_parser *parser);
 gm_c_declared gm_c_specifiers(gm_c_parser *parser);
 void gm_c_attributes(gm_c_parser *parser, gm_c_declared *declared);
 /* 0 where the token is not one. */
 unsigned gm_c_qualifier(const gm_c_token *token);
+const gm_c_type *gm_c_pointers(gm_c_parser *parser, const gm_c_type *type);
 /* Stops before a function's parameters. */
 gm_c_declared gm_c_declarator(gm_c_parser *parser, gm_c_declared declared);
 void gm_c_check_size(gm_task *task, gm_place place, const gm_c_type *type);
 /* From the keyword struct, union, class or enum. */
 const gm_c_type *gm_c_tagged_type(gm_c_parser *parser);
+/* From the keyword of a class template's definition. */
+void gm_c_define_instance(gm_c_reader *reader, const gm_c_type *type);
 
 /* declaration.c and statement.c */
 
@@ -188,39 +181,14 @@ const gm_c_type *gm_c_deduce(gm_c_reader *reader, const gm_c_type *declared,
                              const gm_c_type *given);
 void gm_c_statement(gm_c_reader *reader);
 
-/* function.c */
-
-typedef struct gm_c_parameter {
-    gm_c_declared declared;
-    const gm_c_node *fallback;
-} gm_c_parameter;
-
-typedef struct gm_c_function {
-    gm_c_declared declared; /* its type is the result's */
-    GM_LIST(gm_c_parameter) parameters;
-    const gm_c_token *body; /* NULL in a prototype */
-    gm_c_scope *scope;      /* the file's, or one of its own in the library */
-} gm_c_function;
-
-typedef struct gm_c_call {
-    const char *name;
-    const gm_c_value *arguments;
-    size_t count;
-    const gm_c_node *node; /* NULL for an operator */
-    bool is_unused;
-} gm_c_call;
-
-gm_c_function gm_c_function_at(gm_c_reader *reader, const gm_c_token *first, gm_c_scope *scope);
-gm_c_value gm_c_inline(gm_c_reader *reader, const gm_c_function *function, gm_c_call call);
-/* After the keyword. `is_last` where nothing else of the function can run. */
-void gm_c_return(gm_c_reader *reader, bool is_last);
-
 /* call.c, and what it asks in turn. A value with no type means "not mine". */
 
 gm_c_value gm_c_lower_call(gm_c_reader *reader, const gm_c_node *node);
-/* The file's own operator for these one or two operands. */
+/* The file's own operator for these operands. */
 gm_c_value gm_c_call_operator(gm_c_reader *reader, const char *sign, const gm_c_value *operands,
                               size_t count);
+/* Such as "float *, int". */
+const char *gm_c_argument_types(gm_c_reader *reader, gm_c_call call);
 void gm_c_expect_arguments(gm_c_reader *reader, gm_c_call call, size_t least, size_t most);
 /* Float or double where the call is of one of `names`, perhaps with an f after it; else void. */
 gm_type gm_c_precision(gm_c_call call, const char *names);

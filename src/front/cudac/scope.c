@@ -1,112 +1,222 @@
-/* Names, and what is said when one is unknown or needs a compiler. */
+/* Looks names up as C++ does: from the inside out, through base classes and using directives. A
+ * namespace or a class has an outline, whose declarations are parsed when they are first named. */
 #include "src/front/cudac/reader.h"
 
-#define SOURCE_HINT "put the kernel in a .cu file and analyse that, which compiles it with nvcc"
-#define COMPILER_HINT                                                                              \
-    "install the CUDA Toolkit (it needs no GPU) and use --compiler nvcc, or analyse the PTX that " \
-    "'nvcc -ptx -lineinfo' makes elsewhere"
-
-void gm_c_refuse(const gm_c_parser *parser, gm_place place, const char *what) {
-    const gm_c_reader *reader = parser->reader;
-    if (!reader || reader->index)
-        gm_fail(parser->task, place, "%s cannot be used here", what);
-    if (reader->file)
-        gm_fail_unavailable(parser->task, place, COMPILER_HINT,
-                            "%s needs a compiler: the builtin reader takes plain CUDA C", what);
-    gm_fail_hint(parser->task, place, SOURCE_HINT, "%s is beyond the plain CUDA C of a sketch",
-                 what);
-}
-
-const char *gm_c_syntax_hint(const gm_c_parser *parser) {
-    return parser->reader && parser->reader->file
-               ? "if this is valid C++, it needs a compiler: " COMPILER_HINT
-               : NULL;
+gm_c_scope *gm_c_new_scope(gm_c_reader *reader, gm_c_scope_kind kind, gm_c_scope *outer) {
+    gm_c_scope *scope = GM_NEW(reader->task, gm_c_scope, 1);
+    *scope = (gm_c_scope){.outer = outer, .kind = kind};
+    return scope;
 }
 
 void gm_c_open_scope(gm_c_reader *reader) {
-    gm_c_scope scope = {.outer = reader->scope};
-    reader->scope = gm_copy(reader->task, &scope, 1, sizeof scope);
+    reader->scope = gm_c_new_scope(reader, GM_C_IN_BLOCK, reader->scope);
 }
 
 void gm_c_close_scope(gm_c_reader *reader) {
     reader->scope = reader->scope->outer;
 }
 
-void gm_c_bind(gm_c_reader *reader, const char *name, gm_c_symbol symbol) {
-    const gm_c_symbol *earlier = gm_names_find(&reader->scope->symbols, name, strlen(name));
-    if (earlier && !earlier->is_type && !symbol.is_type)
-        GM_C_FAIL(reader, NULL, "'%.80s' is already declared in this scope", name);
+gm_c_scope *gm_c_namespace_scope(gm_c_reader *reader, const gm_c_outline *outline) {
+    gm_c_scope *scope = gm_names_find(&reader->namespaces, outline->path, strlen(outline->path));
+    if (scope)
+        return scope;
+    scope = gm_c_new_scope(reader, GM_C_IN_NAMESPACE,
+                           outline->outer ? gm_c_namespace_scope(reader, outline->outer) : NULL);
+    scope->outline = outline;
+    gm_names_set(reader->task, &reader->namespaces, outline->path, strlen(outline->path), scope);
+    return scope;
+}
+
+static const gm_c_symbol *keep(gm_c_reader *reader, gm_c_scope *scope, const char *name,
+                               gm_c_symbol symbol) {
+    gm_c_symbol *kept = gm_copy(reader->task, &symbol, 1, sizeof symbol);
     gm_c_spend(&reader->parser, reader->builder.place, 4);
-    gm_names_set(reader->task, &reader->scope->symbols, name, strlen(name),
-                 gm_copy(reader->task, &symbol, 1, sizeof symbol));
+    gm_names_set(reader->task, &scope->symbols, name, strlen(name), kept);
+    return kept;
 }
 
-const char *gm_c_plain_name(const gm_c_reader *reader, const char *name) {
-    for (const char *colon; (colon = strchr(name, ':')); name = colon + 2) {
-        size_t length = (size_t)(colon - name);
-        if (length && !gm_starts_with(name, "std::") && !gm_starts_with(name, "cuda::std::") &&
-            !(reader && reader->file && gm_names_find(&reader->file->namespaces, name, length)))
-            break;
+void gm_c_bind_in(gm_c_reader *reader, gm_c_scope *scope, const char *name, gm_c_symbol symbol) {
+    const gm_c_symbol *earlier = gm_names_find(&scope->symbols, name, strlen(name));
+    if (earlier && gm_c_is_value(earlier) && gm_c_is_value(&symbol))
+        GM_C_FAIL(reader, NULL, "'%.80s' is already declared in this scope", name);
+    if (symbol.functions.count) {
+        symbol.functions.capacity = symbol.functions.count; /* so that a push copies the list */
+        gm_c_add_functions(reader, &symbol.functions, earlier);
     }
-    return name;
+    keep(reader, scope, name, symbol);
 }
 
-const gm_c_declarers *gm_c_find_items(gm_c_reader *reader, const char *name) {
-    if (!reader->file || gm_c_is_in_library(reader) || strstr(name, "std::"))
-        return NULL;
-    name = gm_c_plain_name(reader, name);
-    const gm_c_declarers *items = gm_names_find(&reader->file->declarers, name, strcspn(name, ":"));
-    if (!items)
-        return NULL;
-    gm_c_spend(&reader->parser, reader->builder.place, items->count);
-    GM_EACH (const gm_c_item *const, item, *items)
-        if (strcmp((*item)->namespace, items->items[0]->namespace) != 0)
-            GM_C_REFUSE(reader, "'%.80s', which several namespaces declare,", name);
-    return items;
+void gm_c_bind(gm_c_reader *reader, const char *name, gm_c_symbol symbol) {
+    gm_c_bind_in(reader, reader->scope, name, symbol);
 }
 
-static void read_item(gm_c_reader *reader, const gm_c_item *item) {
-    uint64_t *is_read = gm_map_at(reader->task, &reader->read_items, (uintptr_t)item);
+gm_c_bookmark gm_c_visit(gm_c_reader *reader, const gm_c_token *at, gm_c_scope *scope) {
+    gm_c_parser *parser = &reader->parser;
+    gm_c_bookmark bookmark = {.at = parser->at,
+                              .half_closed = parser->half_closed,
+                              .scope = reader->scope,
+                              .place = reader->builder.place,
+                              .is_in_angles = parser->is_in_angles,
+                              .substitution_failed = reader->substitution_failed};
+    parser->depth += GM_C_CALL_NESTING - 1;
+    gm_c_enter(parser, reader->builder.place);
+    parser->at = at;
+    parser->half_closed = NULL;
+    parser->is_in_angles = false;
+    reader->scope = scope;
+    reader->substitution_failed = NULL;
+    return bookmark;
+}
+
+void gm_c_resume(gm_c_reader *reader, const gm_c_bookmark *bookmark) {
+    gm_c_parser *parser = &reader->parser;
+    parser->depth -= GM_C_CALL_NESTING;
+    parser->at = bookmark->at;
+    parser->half_closed = bookmark->half_closed;
+    parser->is_in_angles = bookmark->is_in_angles;
+    reader->scope = bookmark->scope;
+    reader->builder.place = bookmark->place;
+    reader->substitution_failed = bookmark->substitution_failed;
+}
+
+void gm_c_read_item(gm_c_reader *reader, gm_c_entity entity) {
+    uint64_t *is_read = gm_map_at(reader->task, &reader->read_items, (uintptr_t)entity.item);
     if (*is_read)
         return;
     *is_read = true;
-    const gm_c_token *at = reader->parser.at;
-    gm_c_scope *scope = reader->scope;
-    gm_place place = reader->builder.place;
-    reader->parser.at = item->first;
-    reader->scope = reader->outermost;
-    reader->parser.depth += GM_C_CALL_NESTING;
+    gm_c_bookmark bookmark = gm_c_visit(reader, entity.item->first, entity.scope);
     gm_c_declaration(reader);
-    reader->parser.depth -= GM_C_CALL_NESTING;
-    reader->parser.at = at;
-    reader->scope = scope;
-    reader->builder.place = place;
+    gm_c_resume(reader, &bookmark);
 }
 
-static const gm_c_symbol *find_in_file(gm_c_reader *reader, const char *name) {
-    const gm_c_declarers *items = gm_c_find_items(reader, name);
-    if (!items)
-        return NULL;
-    name = gm_c_plain_name(reader, name);
-    GM_EACH (const gm_c_item *const, item, *items) {
-        if ((*item)->is_function)
-            continue;
-        if ((*item)->is_template)
-            GM_C_REFUSE(reader, "the template '%.80s'", name);
-        read_item(reader, *item);
+void gm_c_add_functions(gm_c_reader *reader, gm_c_entities *functions, const gm_c_symbol *symbol) {
+    size_t old_count = functions->count;
+    for (size_t i = 0; symbol && i < symbol->functions.count; i++) {
+        gm_c_entity added = symbol->functions.items[i];
+        size_t same = 0;
+        while (same < old_count && functions->items[same].item != added.item)
+            same++;
+        gm_c_spend(&reader->parser, reader->builder.place, same / 16);
+        if (same == old_count)
+            GM_PUSH(reader->task, *functions, added);
     }
-    return gm_names_find(&reader->outermost->symbols, name, strlen(name));
+}
+
+/* A class's fields are not read here: it reads them itself, in their order. */
+static const gm_c_symbol *read_declarers(gm_c_reader *reader, gm_c_scope *scope, const char *name,
+                                         const gm_c_items *items) {
+    gm_c_symbol symbol = {0};
+    gm_c_spend(&reader->parser, reader->builder.place, items->count);
+    GM_EACH (const gm_c_item *const, each, *items) {
+        gm_c_entity entity = {*each, scope};
+        if (entity.item->is_function)
+            GM_PUSH(reader->task, symbol.functions, entity);
+        else if (entity.item->head)
+            GM_PUSH(reader->task, symbol.templates, entity);
+        else if (scope->kind != GM_C_IN_CLASS || entity.item->is_static || entity.item->is_alias)
+            gm_c_read_item(reader, entity);
+    }
+    const gm_c_symbol *read = gm_names_find(&scope->symbols, name, strlen(name));
+    if ((read && !read->functions.count) || (!symbol.functions.count && !symbol.templates.count))
+        return read;
+    gm_c_add_functions(reader, &symbol.functions, read);
+    return keep(reader, scope, name, symbol);
+}
+
+/* What the scope itself declares, or a base of its class. */
+static const gm_c_symbol *find_own(gm_c_reader *reader, gm_c_scope *scope, const char *name) {
+    size_t length = strlen(name);
+    const gm_c_symbol *symbol = gm_names_find(&scope->symbols, name, length);
+    if (symbol || !scope->outline)
+        return symbol;
+    const gm_c_outline *inner = gm_names_find(&scope->outline->namespaces, name, length);
+    if (inner)
+        return keep(reader, scope, name,
+                    (gm_c_symbol){.members = gm_c_namespace_scope(reader, inner)});
+    const gm_c_items *items = gm_names_find(&scope->outline->declarers, name, length);
+    symbol = items ? read_declarers(reader, scope, name, items) : NULL;
+    const gm_c_type *base = scope->type ? gm_c_class_of(scope->type)->base : NULL;
+    if (symbol || !base)
+        return symbol;
+    if (gm_c_class_of(base))
+        return find_own(reader, gm_c_class_of(base)->scope, name);
+    if (gm_c_find_field(base->record, name))
+        return keep(reader, scope, name, (gm_c_symbol){{base}, .field = name});
+    return NULL;
+}
+
+/* A directive that names a namespace of an unread header brings in nothing. */
+static void read_directives(gm_c_reader *reader, gm_c_scope *scope) {
+    const gm_c_outline *outline = scope->outline;
+    if (!outline || scope->is_being_searched)
+        return;
+    scope->is_being_searched = true;
+    while (scope->directive_count < outline->directives.count) {
+        gm_c_bookmark bookmark =
+            gm_c_visit(reader, outline->directives.items[scope->directive_count++], scope);
+        const gm_c_symbol *symbol = gm_c_qualified_name(&reader->parser).symbol;
+        gm_c_resume(reader, &bookmark);
+        if (symbol && symbol->members)
+            GM_PUSH(reader->task, scope->used, symbol->members);
+    }
+    scope->is_being_searched = false;
+}
+
+/* Functions overload each other. Otherwise a valid program has only one of the two. */
+static const gm_c_symbol *merged(gm_c_reader *reader, const gm_c_symbol *a, const gm_c_symbol *b) {
+    if (!a || !b || !a->functions.count || !b->functions.count)
+        return a ? a : b;
+    gm_c_symbol *both = GM_NEW(reader->task, gm_c_symbol, 1);
+    gm_c_add_functions(reader, &both->functions, a);
+    gm_c_add_functions(reader, &both->functions, b);
+    return both;
+}
+
+const gm_c_symbol *gm_c_find_in(gm_c_reader *reader, gm_c_scope *scope, const char *name) {
+    const gm_c_symbol *symbol = find_own(reader, scope, name);
+    if (symbol || scope->is_being_searched)
+        return symbol;
+    read_directives(reader, scope);
+    gm_c_enter(&reader->parser, reader->builder.place);
+    scope->is_being_searched = true;
+    for (size_t i = 0; i < scope->used.count; i++)
+        symbol = merged(reader, symbol, gm_c_find_in(reader, scope->used.items[i], name));
+    scope->is_being_searched = false;
+    gm_c_leave(&reader->parser);
+    return symbol;
+}
+
+static bool encloses(const gm_c_scope *outer, const gm_c_scope *inner) {
+    while (inner && inner != outer)
+        inner = inner->outer;
+    return inner;
+}
+
+/* A directive's names seem declared in the nearest namespace around both it and its target. */
+static const gm_c_symbol *find_used(gm_c_reader *reader, gm_c_scope *namespace, const char *name) {
+    const gm_c_symbol *symbol = NULL;
+    for (gm_c_scope *scope = reader->scope; scope != namespace->outer; scope = scope->outer) {
+        read_directives(reader, scope);
+        gm_c_spend(&reader->parser, reader->builder.place, scope->used.count / 8);
+        for (size_t i = 0; i < scope->used.count; i++)
+            if (encloses(namespace, scope->used.items[i]))
+                symbol = merged(reader, symbol, gm_c_find_in(reader, scope->used.items[i], name));
+    }
+    return symbol;
 }
 
 const gm_c_symbol *gm_c_find(gm_c_reader *reader, const char *name) {
-    size_t length = strlen(name);
-    gm_c_spend(&reader->parser, reader->builder.place, reader->parser.depth * (length + 16) / 256);
-    for (const gm_c_scope *scope = reader->scope; scope; scope = scope->outer) {
-        const gm_c_symbol *symbol = gm_names_find(&scope->symbols, name, length);
-        if (symbol)
+    gm_c_spend(&reader->parser, reader->builder.place,
+               reader->parser.depth * (strlen(name) + 16) / 256);
+    for (gm_c_scope *scope = reader->scope; scope; scope = scope->outer) {
+        const gm_c_symbol *symbol = find_own(reader, scope, name);
+        if (scope->kind == GM_C_IN_NAMESPACE && (!symbol || symbol->functions.count))
+            symbol = merged(reader, symbol, find_used(reader, scope, name));
+        /* A friend is found only through a call's arguments. */
+        if (symbol && !(symbol->functions.count && symbol->functions.items->item->is_friend))
             return symbol;
     }
-    return find_in_file(reader, name);
+    return NULL;
 }
 
 const gm_c_symbol *gm_c_find_at(gm_c_reader *reader, const char *name, gm_place place) {
@@ -115,86 +225,4 @@ const gm_c_symbol *gm_c_find_at(gm_c_reader *reader, const char *name, gm_place 
     const gm_c_symbol *symbol = gm_c_find(reader, name);
     reader->builder.place = outer;
     return symbol;
-}
-
-void gm_c_check_not_template(gm_c_parser *parser, gm_place place, const char *name) {
-    gm_c_reader *reader = parser->reader;
-    if (!reader || reader->index)
-        return;
-    gm_place outer = reader->builder.place;
-    reader->builder.place = place;
-    if (!gm_c_find(reader, name)) {
-        if (gm_c_find_items(reader, name))
-            GM_C_REFUSE(reader, "the template '%.80s'", name);
-        if (!gm_c_builtin_name(reader, gm_c_plain_name(reader, name)).type)
-            gm_c_fail_unknown(reader, "name", name);
-    }
-    reader->builder.place = outer;
-}
-
-static void suggest_from(const gm_names *names, gm_suggestion *suggestion) {
-    for (size_t i = 0; i < names->capacity; i++)
-        if (names->entries[i].value)
-            gm_suggest(suggestion, names->entries[i].name);
-}
-
-static gm_suggestion closest(gm_c_reader *reader, const char *kind, const char *name) {
-    gm_suggestion suggestion = {name};
-    for (const gm_c_scope *scope = reader->scope; scope && *kind != 'f'; scope = scope->outer)
-        suggest_from(&scope->symbols, &suggestion);
-    if (reader->file) {
-        suggest_from(&reader->file->declarers, &suggestion);
-        suggest_from(&reader->file->text.macros, &suggestion);
-    }
-    if (*kind == 't') {
-        gm_c_suggest_type(reader->task, &suggestion);
-    } else if (*kind == 'f') {
-        gm_c_suggest_instruction(reader->task, &suggestion);
-        gm_c_suggest_collective(reader->task, &suggestion);
-        gm_c_suggest_memory(reader->task, &suggestion);
-        gm_c_suggest_library(reader->task, &suggestion);
-    } else {
-        if (reader->index)
-            gm_c_suggest_index_name(reader, &suggestion);
-        gm_c_suggest_builtin_name(reader, &suggestion);
-    }
-    return suggestion;
-}
-
-/* A file's unknown name is a mistake only where no header could have declared it. */
-_Noreturn static void fail_in_file(gm_c_reader *reader, const char *kind, const char *name,
-                                   const char *hint) {
-    const gm_cudac_file *file = reader->file;
-    if (gm_c_find_items(reader, name))
-        GM_C_REFUSE(reader, "this use of '%.80s'", name);
-    const char *both = hint ? gm_format(reader->task, "%s If not, %s", hint, COMPILER_HINT) : NULL;
-    if (file->text.own_header)
-        gm_fail_unavailable(reader->task, reader->builder.place, both ? both : COMPILER_HINT,
-                            "unknown %s '%.80s'; the builtin reader does not open headers such as "
-                            "%.200s",
-                            kind, name, file->text.own_header);
-    bool is_the_toolkits = gm_starts_with(name, "__") || gm_starts_with(name, "CUDA");
-    if (*kind != 'n' || file->uses_namespace || is_the_toolkits)
-        gm_fail_unavailable(reader->task, reader->builder.place, both ? both : COMPILER_HINT,
-                            "the builtin reader does not know the %s '%.80s'", kind, name);
-    GM_C_FAIL(reader,
-              hint ? hint : gm_format(reader->task, "declare it, or give -D %.80s=VALUE", name),
-              "unknown name '%.80s'", name);
-}
-
-void gm_c_fail_unknown(gm_c_reader *reader, const char *kind, const char *name) {
-    if (strchr(name, ':'))
-        GM_C_REFUSE(reader, "'%.80s'", name);
-    gm_suggestion suggestion = closest(reader, kind, name);
-    const char *hint = gm_suggestion_hint(reader->task, &suggestion, NULL);
-    if (reader->file)
-        fail_in_file(reader, kind, name, hint);
-    if (!hint && *kind != 'n')
-        GM_C_REFUSE(reader, "the %s '%.80s'", kind, name);
-    const char *remedy =
-        reader->index ? gm_format(reader->task, "give its value with --set %.80s=VALUE", name)
-                      : "declare it in the body, or add it to params or arrays";
-    if (hint && (*kind == 'n' || !reader->index))
-        hint = gm_format(reader->task, "%s If not, %s", hint, *kind == 'n' ? remedy : SOURCE_HINT);
-    GM_C_FAIL(reader, hint ? hint : remedy, "unknown %s '%.80s'", kind, name);
 }

@@ -35,7 +35,7 @@ static const unsigned *keyword(const gm_c_token *token) {
                     {"__constant__", GM_C_CONSTANT},
                     {"__device__ __managed__", GM_C_DEVICE},
                     {"__global__ __host__ inline __inline __inline__ __forceinline__ __noinline__ "
-                     "__inline_hint__ __grid_constant__ register"}};
+                     "__inline_hint__ __grid_constant__ register friend"}};
     for (size_t i = 0; i < GM_COUNT(keywords); i++)
         if (gm_c_among(token->text, keywords[i].words))
             return &keywords[i].bit;
@@ -148,14 +148,16 @@ static const gm_c_type *named_type(gm_c_parser *parser) {
     const gm_c_token *start = parser->at;
     if (start->kind != GM_C_WORD && !gm_c_is(start, "::"))
         return NULL;
-    const char *name = gm_c_qualified_name(parser);
+    const gm_c_token *half_closed = parser->half_closed;
+    gm_c_name name = gm_c_qualified_name(parser);
     gm_c_reader *reader = parser->reader;
-    const gm_c_symbol *symbol = reader ? gm_c_find_at(reader, name, start->place) : NULL;
-    const gm_c_type *type = symbol && symbol->is_type ? symbol->value.type : NULL;
-    if (!symbol && !(reader && gm_c_is_index_name(reader, name)))
-        type = gm_c_builtin_type(parser->task, gm_c_plain_name(reader, name));
-    if (!type)
+    const gm_c_type *type = name.symbol && name.symbol->is_type ? name.symbol->value.type : NULL;
+    if (!name.symbol && !(reader && gm_c_is_index_name(reader, name.text)))
+        type = gm_c_builtin_type(parser->task, gm_c_plain_name(reader, name.text));
+    if (!type) {
         parser->at = start;
+        parser->half_closed = half_closed;
+    }
     return type;
 }
 
@@ -165,6 +167,8 @@ static const gm_c_type *type_of_expression(gm_c_parser *parser) {
     if (!parser->reader)
         gm_c_refuse(parser, word->place, "decltype");
     gm_c_expect(parser, "(");
+    if (gm_c_is(parser->at, "auto"))
+        gm_c_refuse(parser, word->place, "decltype(auto)");
     const gm_c_type *type = gm_c_type_of(parser->reader, gm_c_expression(parser));
     gm_c_expect(parser, ")");
     return type;
@@ -175,16 +179,17 @@ static const gm_c_type *other_type(gm_c_parser *parser) {
         return gm_c_tagged_type(parser);
     if (gm_c_is(parser->at, "decltype"))
         return type_of_expression(parser);
+    gm_c_accept(parser, "typename");
     const gm_c_token *start = parser->at;
     const gm_c_type *type = named_type(parser);
     if (type)
         return type;
-    if (gm_c_among(start->text, "template typename friend virtual explicit namespace"))
+    if (gm_c_among(start->text, "template virtual mutable explicit namespace"))
         gm_c_refuse(parser, start->place, gm_format(parser->task, "'%s'", start->text));
     if (start->kind != GM_C_WORD || !parser->reader)
         gm_c_expected(parser, "a type");
     parser->reader->builder.place = start->place;
-    gm_c_fail_unknown(parser->reader, "type", gm_c_qualified_name(parser));
+    gm_c_fail_unknown(parser->reader, "type", gm_c_qualified_name(parser).text);
 }
 
 /* specifiers: (attribute | qualifier | keyword | type-word | tagged-type | decltype | name)+ */
@@ -218,11 +223,13 @@ gm_c_declared gm_c_specifiers(gm_c_parser *parser) {
 }
 
 bool gm_c_starts_type(gm_c_parser *parser) {
-    const gm_c_token *start = parser->at;
-    bool is_type = gm_c_qualifier(start) ||
-                   gm_c_among(start->text, BASE_WORDS " " SIZE_WORDS " " TAG_WORDS " decltype") ||
-                   named_type(parser);
+    const gm_c_token *start = parser->at, *half_closed = parser->half_closed;
+    bool is_type =
+        gm_c_qualifier(start) ||
+        gm_c_among(start->text, BASE_WORDS " " SIZE_WORDS " " TAG_WORDS " decltype typename") ||
+        named_type(parser);
     parser->at = start;
+    parser->half_closed = half_closed;
     return is_type;
 }
 

@@ -1,54 +1,14 @@
-/* Structs, unions and enums. */
+/* The heads of structs, classes and unions, and enums. */
 #include "src/front/cudac/reader.h"
 
-static void bind_type(gm_c_reader *reader, const gm_c_token *name, const gm_c_type *type) {
+/* A tag that a class only mentions belongs to the scope around the class. */
+static void bind_type(gm_c_reader *reader, const gm_c_token *name, gm_c_symbol symbol,
+                      bool is_defined) {
+    gm_c_scope *scope = reader->scope;
+    while (!is_defined && (scope->kind == GM_C_IN_CLASS || scope->kind == GM_C_IN_TEMPLATE))
+        scope = scope->outer;
     if (name)
-        gm_c_bind(reader, name->text, (gm_c_symbol){{type}, .is_type = true});
-}
-
-_Noreturn static void refuse_class(gm_c_parser *parser, const gm_c_record *record,
-                                   const char *feature) {
-    gm_c_refuse(parser, parser->at->place,
-                gm_format(parser->task, "'%.80s', a class with %s,", record->name, feature));
-}
-
-/* field: declarator */
-static void field(gm_c_parser *parser, const gm_c_type *type, gm_c_declared specifiers) {
-    gm_c_record *record = type->record;
-    gm_c_declared member = gm_c_declarator(parser, specifiers);
-    if (gm_c_is(parser->at, "(") || (member.name && gm_c_is(member.name, "operator")))
-        refuse_class(parser, record, "member functions");
-    if (gm_c_among(parser->at->text, "= {") || member.keywords)
-        refuse_class(parser, record, "static members or default values");
-    if (gm_c_is(parser->at, ":"))
-        gm_c_refuse(parser, parser->at->place, "a bit-field");
-    if (!member.name || member.type->kind == GM_C_REFERENCE)
-        refuse_class(parser, record, "unnamed or reference members");
-    if (!gm_c_bytes(member.type))
-        gm_fail(parser->task, member.name->place, "the size of '%.80s' is not known",
-                member.name->text);
-    if (gm_c_find_field(record, member.name->text))
-        gm_fail(parser->task, member.name->place, "there is already a member '%.80s'",
-                member.name->text);
-    gm_c_spend(parser, member.name->place, 4);
-    gm_c_add_field(parser->task, record, (gm_c_field){member.name->text, member.type},
-                   member.align);
-    gm_c_check_size(parser->task, member.name->place, type);
-}
-
-/* fields: "{" (specifiers field ("," field)* ";")* "}" */
-static void fields(gm_c_parser *parser, const gm_c_type *type) {
-    for (gm_c_expect(parser, "{"); !gm_c_accept(parser, "}");) {
-        if (gm_c_accept(parser, ";"))
-            continue;
-        if (gm_c_among(parser->at->text, "public private protected ~ operator using"))
-            refuse_class(parser, type->record, gm_format(parser->task, "'%s'", parser->at->text));
-        gm_c_declared specifiers = gm_c_specifiers(parser);
-        do
-            field(parser, type, specifiers);
-        while (gm_c_accept(parser, ","));
-        gm_c_expect(parser, ";");
-    }
+        gm_c_bind_in(reader, scope, name->text, symbol);
 }
 
 /* The type that a tag already names. A definition completes only one of its own scope. */
@@ -58,7 +18,7 @@ static const gm_c_type *known_tag(gm_c_reader *reader, const gm_c_token *name, b
     const gm_c_symbol *symbol =
         is_defined ? gm_names_find(&reader->scope->symbols, name->text, strlen(name->text))
                    : gm_c_find_at(reader, name->text, name->place);
-    if (!symbol)
+    if (!symbol || !symbol->value.type)
         return is_defined ? NULL : gm_c_builtin_type(reader->task, name->text);
     const gm_c_type *type = symbol->value.type;
     if (is_defined && (!type->record || type->record->is_defined || type->record->is_complete))
@@ -66,39 +26,64 @@ static const gm_c_type *known_tag(gm_c_reader *reader, const gm_c_token *name, b
     return symbol->is_type ? type : NULL;
 }
 
-/* record: ("struct" | "union") attribute* word? (fields attribute*)? */
-static const gm_c_type *record(gm_c_parser *parser) {
-    gm_c_reader *reader = parser->reader;
-    const gm_c_token *word = gm_c_take(parser);
-    gm_c_declared attributes = {0};
-    gm_c_attributes(parser, &attributes);
-    const gm_c_token *name = gm_c_is(parser->at, "{") ? NULL : gm_c_expect_word(parser);
-    if (gm_c_is(word, "class") || gm_c_is(parser->at, ":"))
-        gm_c_refuse(parser, word->place,
-                    gm_format(parser->task, "the class '%.80s'", name ? name->text : ""));
-    bool is_defined = gm_c_is(parser->at, "{");
-    const gm_c_type *type = known_tag(reader, name, is_defined);
-    if (!type) {
-        type = gm_c_new_record(parser->task, name ? name->text : word->text);
-        bind_type(reader, name, type);
-    }
-    if (!is_defined)
-        return type;
-    if (reader->file && reader->file->text.packs_structs)
+/* definition: "final"? class-body attribute* */
+static void define(gm_c_reader *reader, const gm_c_type *type, const gm_c_token *word,
+                   gm_c_declared head) {
+    gm_c_parser *parser = &reader->parser;
+    if (reader->file && reader->file->text.packs_structs && !word->is_builtin)
         gm_c_refuse(parser, word->place, "a struct in a file with #pragma pack");
     type->record->is_defined = true;
     type->record->is_union = gm_c_is(word, "union");
-    fields(parser, type);
-    gm_c_attributes(parser, &attributes);
-    gm_c_complete_record(type->record, attributes.align);
+    gm_c_accept(parser, "final");
+    gm_c_class_body(reader, type, head.name ? head.name->text : word->text);
+    gm_c_attributes(parser, &head);
+    gm_c_complete_record(type->record, head.align);
+}
+
+/* head: attribute* word? */
+static gm_c_declared class_head(gm_c_parser *parser) {
+    gm_c_declared head = {0};
+    gm_c_attributes(parser, &head);
+    head.name = gm_c_is(parser->at, "{") ? NULL : gm_c_expect_word(parser);
+    return head;
+}
+
+/* record: ("struct" | "class" | "union") head definition? */
+static const gm_c_type *record(gm_c_parser *parser) {
+    gm_c_reader *reader = parser->reader;
+    const gm_c_token *word = gm_c_take(parser);
+    gm_c_declared head = class_head(parser);
+    if (head.name && gm_c_among(parser->at->text, "< ::")) {
+        parser->at = head.name;
+        return gm_c_simple_type(parser);
+    }
+    bool is_defined = gm_c_among(parser->at->text, "{ : final");
+    const gm_c_type *type = known_tag(reader, head.name, is_defined);
+    if (!type) {
+        type = gm_c_new_class(reader, head.name ? head.name->text : word->text);
+        bind_type(reader, head.name, (gm_c_symbol){{type}, .is_type = true}, is_defined);
+    }
+    if (is_defined)
+        define(reader, type, word, head);
     return type;
 }
 
+void gm_c_define_instance(gm_c_reader *reader, const gm_c_type *type) {
+    gm_c_parser *parser = &reader->parser;
+    const gm_c_token *word = gm_c_take(parser);
+    gm_c_declared head = class_head(parser);
+    const gm_c_token *end =
+        gm_c_is(parser->at, "<") ? gm_c_after_angles(parser->task, parser->at) : NULL;
+    parser->at = end ? end : parser->at;
+    define(reader, type, word, head);
+}
+
 /* enumerators: "{" (word ("=" constant)? ","?)* "}" */
-static void enumerators(gm_c_parser *parser, const gm_c_token *tag, const gm_c_type *type,
+static void enumerators(gm_c_parser *parser, gm_c_scope *members, const gm_c_type *type,
                         bool is_scoped) {
     gm_c_reader *reader = parser->reader;
     gm_c_expect(parser, "{");
+    reader->scope = members;
     for (uint64_t next = 0; !gm_c_is(parser->at, "}"); next++) {
         const gm_c_token *name = gm_c_expect_word(parser);
         if (gm_c_accept(parser, "="))
@@ -108,13 +93,13 @@ static void enumerators(gm_c_parser *parser, const gm_c_token *tag, const gm_c_t
             scalar = next <= UINT32_MAX ? GM_U32 : GM_S64;
         gm_c_symbol symbol = {gm_c_integer(reader, scalar, (int64_t)next)};
         reader->builder.place = name->place;
+        gm_c_bind(reader, name->text, symbol);
         if (!is_scoped)
-            gm_c_bind(reader, name->text, symbol);
-        if (tag)
-            gm_c_bind(reader, gm_format(parser->task, "%s::%s", tag->text, name->text), symbol);
+            gm_c_bind_in(reader, members->outer, name->text, symbol);
         if (!gm_c_accept(parser, ","))
             break;
     }
+    reader->scope = members->outer;
     gm_c_expect(parser, "}");
 }
 
@@ -132,8 +117,10 @@ static const gm_c_type *enumeration(gm_c_parser *parser) {
         const gm_c_type *known = known_tag(parser->reader, name, false);
         return known ? known : type;
     }
-    bind_type(parser->reader, name, type);
-    enumerators(parser, name, type, is_scoped);
+    gm_c_scope *members = gm_c_new_scope(parser->reader, GM_C_IN_BLOCK, parser->reader->scope);
+    bind_type(parser->reader, name, (gm_c_symbol){{type}, .is_type = true, .members = members},
+              true);
+    enumerators(parser, members, type, is_scoped);
     return type;
 }
 

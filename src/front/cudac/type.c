@@ -22,7 +22,7 @@ const gm_c_type *gm_c_derive(gm_task *task, gm_c_type_kind kind, const gm_c_type
 }
 
 const gm_c_type *gm_c_qualify(gm_task *task, const gm_c_type *type, unsigned qualifiers) {
-    if (!(qualifiers & ~type->qualifiers))
+    if (!(qualifiers & ~type->qualifiers) || type->kind == GM_C_REFERENCE)
         return type;
     gm_c_type qualified = *type;
     if (type->kind == GM_C_ARRAY)
@@ -57,14 +57,15 @@ void gm_c_add_field(gm_task *task, gm_c_record *record, gm_c_field field, uint32
     align = GM_MAX(align, natural);
     field.offset = record->is_union ? 0 : GM_ALIGN_UP(record->bytes, align);
     field.first_scalar = record->scalar_count;
-    uint64_t end = field.offset + gm_c_bytes(field.type);
+    bool is_empty_base = field.is_base && !gm_c_scalar_count(field.type);
+    uint64_t end = field.offset + (is_empty_base ? 0 : gm_c_bytes(field.type));
     record->bytes = GM_MAX(record->bytes, end);
     record->align = GM_MAX(record->align, align);
     record->depth = GM_MAX(record->depth, depth);
-    record->scalar_count += gm_c_scalar_count(field.type);
     record->needs_memory |= record->is_union || !gm_c_fits_registers(field.type);
     gm_type scalar = gm_c_sole_scalar(field.type);
-    record->scalar = !record->fields.count || record->scalar == scalar ? scalar : GM_VOID;
+    record->scalar = !record->scalar_count || record->scalar == scalar ? scalar : GM_VOID;
+    record->scalar_count += gm_c_scalar_count(field.type);
     GM_PUSH(task, record->fields, field);
     gm_names_set(task, &record->field_numbers, field.name, strlen(field.name),
                  gm_copy(task, &record->fields.count, 1, sizeof(size_t)));
@@ -121,6 +122,15 @@ bool gm_c_same_type(const gm_c_type *a, const gm_c_type *b) {
         return a->record == b->record || (a->record->is_builtin && b->record->is_builtin &&
                                           strcmp(a->record->name, b->record->name) == 0);
     return !a->target || gm_c_same_type(a->target, b->target);
+}
+
+bool gm_c_identical_types(const gm_c_type *a, const gm_c_type *b) {
+    if (!gm_c_same_type(a, b) || a->is_rvalue != b->is_rvalue)
+        return false;
+    for (; a->target; a = a->target, b = b->target)
+        if ((a->target->qualifiers ^ b->target->qualifiers) & (GM_C_CONST | GM_C_VOLATILE))
+            return false;
+    return true;
 }
 
 const char *gm_c_type_text(gm_task *task, const gm_c_type *type) {

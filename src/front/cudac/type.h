@@ -26,12 +26,15 @@ typedef struct gm_c_type {
     const struct gm_c_type *target; /* of a pointer or a reference; an array's element */
     uint64_t length;                /* of an array; 0 where it is not given */
     struct gm_c_record *record;
+    bool is_rvalue; /* of a reference */
 } gm_c_type;
 
 typedef struct gm_c_field {
     const char *name;
     const gm_c_type *type;
     uint64_t offset, first_scalar;
+    const struct gm_c_token *initial; /* its default value, or NULL */
+    bool is_base;                     /* a base class, whose name is "" as an unnamed union's is */
 } gm_c_field;
 
 typedef struct gm_c_record {
@@ -42,7 +45,8 @@ typedef struct gm_c_record {
     uint64_t bytes, scalar_count;
     uint32_t align, depth;
     GM_LIST(gm_c_field) fields;
-    gm_names field_numbers; /* from 1 */
+    gm_names field_numbers;   /* from 1 */
+    struct gm_c_class *class; /* NULL in one of CUDA's */
 } gm_c_record;
 
 /* GM_VOID gives void, and GM_PRED bool. */
@@ -74,6 +78,8 @@ gm_type gm_c_sole_scalar(const gm_c_type *type);
 bool gm_c_fits_registers(const gm_c_type *type);
 /* Qualifiers do not count. */
 bool gm_c_same_type(const gm_c_type *a, const gm_c_type *b);
+/* Only the outermost qualifiers do not count. */
+bool gm_c_identical_types(const gm_c_type *a, const gm_c_type *b);
 /* Whether each is dim3 or uint3, which convert to each other. */
 bool gm_c_are_index_vectors(const gm_c_type *a, const gm_c_type *b);
 const char *gm_c_type_text(gm_task *task, const gm_c_type *type);

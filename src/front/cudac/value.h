@@ -48,7 +48,14 @@ typedef struct gm_c_value {
     uint32_t align; /* of the address, where that is of a struct around this; else 0 */
     const gm_c_subscript *subscripts;
     const gm_c_node *node; /* as written */
+    bool is_expiring;      /* an object that was just constructed, and that nothing names */
 } gm_c_value;
+
+/* A constant with a name is kept as a temporary, but keeps its const. */
+static inline bool gm_c_is_lvalue(gm_c_value value) {
+    return value.storage == GM_C_TEMPORARY ? value.type->qualifiers & GM_C_CONST
+                                           : !value.is_expiring;
+}
 
 static inline gm_c_value gm_c_temporary(gm_type type, gm_value bits) {
     return (gm_c_value){gm_c_scalar(type), .bits = bits};
@@ -146,6 +153,8 @@ gm_c_value gm_c_locate(gm_c_reader *reader, gm_c_value value);
 /* A thread's own variable, in registers if it can be. */
 gm_c_value gm_c_new_local(gm_c_reader *reader, const gm_c_type *type, const char *name,
                           uint32_t align);
+/* A variable that holds a temporary's value; any other value itself. */
+gm_c_value gm_c_materialised(gm_c_reader *reader, gm_c_value value);
 /* The temporary that it holds now; of an array, the pointer to its first element. */
 gm_c_value gm_c_read(gm_c_reader *reader, gm_c_value value);
 /* `temporary` has the target's type. */

@@ -78,27 +78,17 @@ static const struct {
     const char *text, *message;
     gm_status status;
 } failures[] = {
-    {"template <int N> __global__ void @k(int *ids) {}", "the template 'k'", GM_UNAVAILABLE},
-    {"template <int N> __device__ int f() { return N; }" K("*ids = @f<2>();"), "the template 'f'",
-     GM_UNAVAILABLE},
-    {"template <class T> __device__ T f(T x) { return x; }" K("*ids = @f(2);"), "the template 'f'",
-     GM_UNAVAILABLE},
-    {"template <class T> struct V { T x; };" K("@V<int> v;"), "the template 'V'", GM_UNAVAILABLE},
-    {"@class C { int x; };" K("C c;"), "the class 'C'", GM_UNAVAILABLE},
-    {"struct S { int x; __device__ S@() {} };" K("S s;"), "member functions", GM_UNAVAILABLE},
     {"struct S { int x @: 3; };" K("S s;"), "a bit-field", GM_UNAVAILABLE},
     {"#pragma pack(1)\n@struct S { char c; int x; };" K("S s;"), "#pragma pack", GM_UNAVAILABLE},
     {"__device__ int f(int x) { return x ? @f(x - 1) : 0; }" K("*ids = f(2);"), "recursion",
      GM_UNAVAILABLE},
     {"__device__ int f();" K("*ids = @f();"), "not in this file", GM_UNAVAILABLE},
-    {"namespace a { const int N = 1; } namespace b { const int N = 2; }" K("*ids = @b::N;"),
-     "several namespaces", GM_UNAVAILABLE},
     {"#include \"sizes.h\"" K("*ids = @TILE;"), "\"sizes.h\"", GM_UNAVAILABLE},
     {K("@curandState state;"), "the type 'curandState'", GM_UNAVAILABLE},
-    {K("@using namespace nvcuda;"), "the namespace 'nvcuda'", GM_UNAVAILABLE},
+    {K("@using namespace cute;"), "the namespace 'cute'", GM_UNAVAILABLE},
     {K("int a, b, &@r = *ids ? a : b;"), "the result of ?:", GM_UNAVAILABLE},
     {K("*ids = @TILE;"), "unknown name 'TILE'", GM_INVALID},
-    {K("*ids = @CUDART_ZERO_FP16;"), "does not know the name", GM_UNAVAILABLE},
+    {K("*ids = @CUDART_NO_SUCH;"), "does not know the name", GM_UNAVAILABLE},
     {K("auto @[x, y] = make_int2(1, 2);"), "a structured binding", GM_UNAVAILABLE},
     {"int @n = 4;" K("*ids = n;"), "host variable", GM_INVALID},
     {"int f() { return 1; }" K("*ids = @f();"), "the host's 'f'", GM_INVALID},
@@ -151,8 +141,8 @@ START_TEST(kernels_have_their_parameters_and_bounds) {
         "k.cu", "struct P { float x, y, z; };\n__global__ void first();\n"
                 "extern \"C\" { __global__ void first() {} }\nnamespace n { static __global__ void "
                 "__launch_bounds__(T * 2, 3) second(const float *__restrict__ in, P p, bool) {} }"};
-    const gm_cudac_file *file =
-        gm_cudac_parse(test_task(), &source, (const char *const[]){"T=64"}, 1, 90);
+    const gm_cudac_file *file = gm_cudac_read(
+        test_task(), &source, (gm_cudac_options){(const char *const[]){"T=64"}, 1, 90});
     ck_assert_uint_eq(gm_cudac_kernel_count(file), 2);
     ck_assert_str_eq(gm_cudac_kernel_name(file, 1), "n::second");
     const gm_program *program = gm_cudac_kernel(test_task(), file, 1);

@@ -78,14 +78,13 @@ static const struct {
     {"out[n * 65536 @* 512] = 0;", "overflows an int", ""},
     {"out[8 @/ threadIdx.x] = 0;", "division by zero", ""},
     /* Beyond plain CUDA C. */
-    {"@asm(\"exit;\");", "inline assembly", "nvcc"},
     {"@goto end;", "'goto'", "nvcc"},
-    {"auto f = @[](int x) { return x; };", "a lambda", "nvcc"},
+    {"auto f = [k @= 1](int x) { return x; };", "a lambda with", "nvcc"},
     {"@wmma::fragment<wmma::accumulator, 16, 16, 16, float> f;", "'wmma::fragment'", "nvcc"},
     {"auto g = @cg::this_thread_block();", "'cg::this_thread_block'", "nvcc"},
     {"out[0] = @lgammaf(dt);", "'lgammaf'", "nvcc"},
     {"float *p = @new float[4];", "'new'", "nvcc"},
-    {"struct P { int get@() { return 1; } };", "member functions", "nvcc"},
+    {"struct P { @virtual int get() { return 1; } };", "virtual functions", "nvcc"},
     {"int @twice(int x) { return 2 * x; }", "a function inside a kernel", "nvcc"},
 };
 
@@ -111,7 +110,7 @@ static const struct {
     {"int t[1] = ", "{", "", "nested more than"},
     {"int ", "*", "p;", "nested more than"},
     {"int t", "[1]", ";", "nested more than"},
-    {"", "struct { ", "", "nested more than"},
+    {"", "struct { ", "", "never closed"},
     {"", "decltype(", "", "nested more than"},
     {"", "{ float t[9999] = {}; }", "", "once its calls are inlined"},
 };

@@ -1,0 +1,187 @@
+/* Chooses among functions of one name. Each argument has a cost by C++'s ranks, and the least sum
+ * wins; then a plain function, then the most specialised template. */
+#include "src/front/cudac/reader.h"
+
+enum {
+    EXACT,
+    ADDS_CONST,
+    PROMOTED = 1 << 6,
+    CONVERTED = 1 << 12,
+    BY_A_CLASS = 1 << 18,
+    IMPOSSIBLE = 1 << 24
+};
+
+static uint64_t cost_of_pointing(const gm_c_type *to, const gm_c_type *from) {
+    if (!gm_c_same_type(to, from)) {
+        int distance = gm_c_base_distance(from, to);
+        if (distance > 0)
+            return CONVERTED + (uint64_t)distance;
+        return to->kind == GM_C_VOID || from->kind == GM_C_VOID ? CONVERTED + PROMOTED : IMPOSSIBLE;
+    }
+    unsigned wanted = gm_c_innermost(to)->qualifiers, given = gm_c_innermost(from)->qualifiers;
+    if (given & ~wanted & (GM_C_CONST | GM_C_VOLATILE))
+        return BY_A_CLASS; /* wrong, but a clearer error may follow */
+    return wanted & ~given & (GM_C_CONST | GM_C_VOLATILE) ? ADDS_CONST : EXACT;
+}
+
+static uint64_t cost_of_standard_conversion(const gm_c_type *to, const gm_c_type *from) {
+    if (to->kind == GM_C_POINTER && from->target)
+        return cost_of_pointing(to->target, from->target);
+    if (gm_c_same_type(to, from))
+        return EXACT;
+    if (gm_c_base_distance(from, to) > 0)
+        return cost_of_pointing(to, from);
+    if (to->kind == GM_C_ARITHMETIC && from->kind == GM_C_ARITHMETIC) {
+        if (gm_types[to->scalar].half || gm_types[from->scalar].half)
+            return IMPOSSIBLE;
+        gm_type promoted = from->scalar == GM_F32 ? GM_F64 : gm_c_promoted(from->scalar);
+        return to->scalar == promoted ? PROMOTED : CONVERTED;
+    }
+    bool converts = to->kind == GM_C_AUTO || (to->scalar == GM_PRED && from->target) ||
+                    gm_c_are_index_vectors(to, from);
+    if (to->kind == GM_C_POINTER && gm_c_is_integer(from))
+        return CONVERTED + PROMOTED;
+    return converts ? CONVERTED : IMPOSSIBLE;
+}
+
+static bool a_class_converts(gm_c_reader *reader, const gm_c_type *to, gm_c_value value) {
+    gm_c_call call = {.arguments = &value, .count = 1, .is_conversion = true};
+    return gm_c_choose(reader, gm_c_member_functions(reader, to, GM_C_CONSTRUCTOR, false), call)
+               .function ||
+           gm_c_choose_conversion(reader, value, to, true).function;
+}
+
+static uint64_t cost_of_passing(gm_c_reader *reader, const gm_c_type *to, gm_c_value value,
+                                bool is_conversion) {
+    const gm_c_type *from = value.type;
+    if (to->kind == GM_C_REFERENCE) {
+        bool is_rvalue = to->is_rvalue;
+        to = to->target;
+        bool takes_temporaries = is_rvalue || gm_c_innermost(to)->qualifiers & GM_C_CONST;
+        uint64_t cost = to->kind == GM_C_AUTO ? CONVERTED : cost_of_pointing(to, from);
+        if (!takes_temporaries && !gm_c_is_lvalue(value))
+            cost += BY_A_CLASS;
+        if (is_rvalue && gm_c_is_lvalue(value))
+            cost += ADDS_CONST + 1;
+        if (gm_c_base_distance(from, to) >= 0 || !takes_temporaries)
+            return cost;
+    }
+    uint64_t cost = cost_of_standard_conversion(to, from);
+    if (cost < IMPOSSIBLE || is_conversion)
+        return cost;
+    return a_class_converts(reader, to, value) ? BY_A_CLASS : IMPOSSIBLE;
+}
+
+/* An operator's first operand is the object of a member. */
+static gm_c_call as_seen_by(gm_c_entity entity, gm_c_call call) {
+    if (call.is_operator && entity.scope->type && !entity.item->is_friend) {
+        call.object = *call.arguments++;
+        call.count--;
+    }
+    call.is_operator = false;
+    return call;
+}
+
+static uint64_t cost_of_calling(gm_c_reader *reader, const gm_c_function *function,
+                                gm_c_call call) {
+    if (call.count > function->parameters.count)
+        return IMPOSSIBLE;
+    uint64_t cost = EXACT;
+    if (function->object && call.object.type) {
+        unsigned wanted = function->object->qualifiers, given = call.object.type->qualifiers;
+        cost = given & ~wanted & GM_C_CONST ? BY_A_CLASS : wanted & ~given ? ADDS_CONST : EXACT;
+    }
+    for (size_t i = 0; i < function->parameters.count && cost < IMPOSSIBLE; i++) {
+        const gm_c_parameter *each = &function->parameters.items[i];
+        if (i < call.count)
+            cost +=
+                cost_of_passing(reader, each->declared.type, call.arguments[i], call.is_conversion);
+        else if (!each->fallback)
+            cost += IMPOSSIBLE;
+    }
+    return cost;
+}
+
+/* A specialisation is no candidate: it takes the place of its template's instance. */
+static bool is_candidate(gm_c_entity entity) {
+    const gm_c_item *item = entity.item;
+    return gm_c_runs_on_device(entity) && !(item->head && gm_c_is(item->head + 1, ">"));
+}
+
+static gm_c_choice candidate(gm_c_reader *reader, gm_c_entity entity, gm_c_call call) {
+    const gm_c_item *item = entity.item;
+    if (!is_candidate(entity) || (call.template_arguments && !item->head) ||
+        (call.is_conversion && item->is_explicit))
+        return (gm_c_choice){0};
+    gm_c_deduced deduced = {0};
+    if (item->head)
+        deduced = gm_c_deduce_call(
+            reader, item, call.template_arguments ? *call.template_arguments : (gm_c_arguments){0},
+            call.arguments, call.count);
+    if (deduced.has_conflict)
+        return (gm_c_choice){0};
+    gm_c_choice choice = {.function = gm_c_instance(reader, entity, deduced.arguments),
+                          .generality = item->head ? 1 + deduced.generality : 0};
+    if (choice.function)
+        choice.cost = cost_of_calling(reader, choice.function, call);
+    return choice;
+}
+
+static void consider(gm_c_choice *best, gm_c_choice other) {
+    if (!other.function || other.cost >= IMPOSSIBLE)
+        return;
+    if (!best->function || other.cost < best->cost ||
+        (other.cost == best->cost && other.generality < best->generality)) {
+        *best = other;
+    } else if (other.cost == best->cost && other.generality == best->generality) {
+        bool is_redeclared = !(other.function->body && best->function->body) &&
+                             gm_c_same_parameters(other.function, best->function);
+        best->is_tied |= !is_redeclared;
+    }
+}
+
+gm_c_choice gm_c_choose(gm_c_reader *reader, gm_c_entities functions, gm_c_call call) {
+    gm_c_choice best = {0};
+    gm_c_spend(&reader->parser, reader->builder.place, functions.count);
+    GM_EACH (const gm_c_entity, each, functions)
+        consider(&best, candidate(reader, *each, as_seen_by(*each, call)));
+    return best;
+}
+
+gm_c_choice gm_c_choose_conversion(gm_c_reader *reader, gm_c_value object, const gm_c_type *type,
+                                   bool is_implicit) {
+    gm_c_choice best = {0};
+    gm_c_entities functions = gm_c_member_functions(reader, object.type, GM_C_CONVERSION, true);
+    GM_EACH (const gm_c_entity, each, functions) {
+        if (each->item->head)
+            GM_C_REFUSE(reader, "a template that converts %s", GM_C_TYPE_TEXT(reader, object));
+        gm_c_choice choice =
+            candidate(reader, *each, (gm_c_call){.object = object, .is_conversion = is_implicit});
+        if (!choice.function)
+            continue;
+        const gm_c_type *result = choice.function->declared.type;
+        if (result->kind == GM_C_REFERENCE)
+            result = result->target;
+        /* The object decides first, and then the result. */
+        choice.generality = type ? cost_of_standard_conversion(type, result) : EXACT;
+        if (choice.generality < IMPOSSIBLE)
+            consider(&best, choice);
+    }
+    return best;
+}
+
+gm_c_value gm_c_call_chosen(gm_c_reader *reader, gm_c_choice choice, gm_c_call call) {
+    if (choice.is_tied && choice.generality)
+        GM_C_REFUSE(reader, "the choice between the functions named '%.80s'", call.name);
+    if (choice.is_tied)
+        GM_C_FAIL(reader, "cast the arguments to the types of one of them",
+                  "several functions named '%.80s' fit these arguments equally", call.name);
+    gm_c_function function = gm_c_definition(reader, choice.function);
+    if (!function.body)
+        GM_C_REFUSE(reader, "'%.80s', whose body is not in this file,", call.name);
+    if (call.is_operator && function.object) {
+        call.object = *call.arguments++;
+        call.count--;
+    }
+    return gm_c_inline(reader, &function, call);
+}
