@@ -204,6 +204,12 @@ gm_c_value gm_c_call_library(gm_c_reader *reader, gm_c_call call) {
     for (size_t i = 0; i < GM_COUNT(functions); i++)
         if (gm_c_among(call.name, functions[i].names))
             return inline_text(reader, call, functions[i].text, GM_VOID);
+    if (strcmp(call.name, "$skip_ahead") == 0) {
+        gm_c_emit(reader,
+                  (gm_inst){GM_OP_UNMODELLED, GM_U64, .mode = GM_AFFECTS_TIME | GM_AFFECTS_GLOBAL,
+                            .text = "curand_init"});
+        return gm_c_temporary(GM_VOID, GM_NO_VALUE);
+    }
     if (gm_c_among(call.name, "memcpy memset"))
         return fill_bytes(reader, call);
     gm_c_value vector = make_vector(reader, call);

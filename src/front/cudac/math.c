@@ -179,6 +179,19 @@ const gm_c_math_function gm_c_math_functions[] = {
     {"lrint llrint", "long f(real x) { return __float2ll_rn(x); }",
      "long f(real x) { return __double2ll_rn(x); }"},
     {"modf", "real f(real x, real *whole) { *whole = trunc(x); return x - trunc(x); }"},
+    {"frexp",
+     "real f(real x, int *e) { const bool is_tiny = fabs(x) < FLT_MIN;"
+     "int bits = __float_as_int(is_tiny ? x * 0x1p24f : x); bool is_plain = x != 0 && isfinite(x);"
+     "*e = is_plain ? (bits >> 23 & 255) - (is_tiny ? 150 : 126) : 0;"
+     "return is_plain ? __int_as_float(bits & 0x807fffff | 0x3f000000) : x; }",
+     "real f(real x, int *e) { const bool is_tiny = fabs(x) < DBL_MIN;"
+     "real y = is_tiny ? x * 0x1p54 : x; int high = __double2hiint(y);"
+     "bool is_plain = x != 0 && isfinite(x);"
+     "*e = is_plain ? (high >> 20 & 2047) - (is_tiny ? 1076 : 1022) : 0;"
+     "y = __hiloint2double(high & 0x800fffff | 0x3fe00000, __double2loint(y));"
+     "return is_plain ? y : x; }"},
+    {"ilogb", "int f(real x) { int e; frexp(x, &e); return x == 0 || x != x ? INT_MIN : isinf(x) ? "
+              "INT_MAX : e - 1; }"},
     {"ldexp scalbn",
      "real f(real x, int n) { n = max(-252, min(n, 254));"
      "return x * __int_as_float(((n >> 1) + 127) << 23) * __int_as_float((n - (n >> 1) + 127) << "

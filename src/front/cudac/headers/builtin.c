@@ -4,8 +4,9 @@
 #include "src/front/cudac/headers/search.h"
 #include "src/front/cudac/preprocessor.h"
 
-extern const unsigned char gm_header_async_copy[], gm_header_cooperative_groups[], gm_header_fp8[],
-    gm_header_group_algorithms[], gm_header_runtime_types[], gm_header_simd[], gm_header_wmma[];
+extern const unsigned char gm_header_async_copy[], gm_header_cooperative_groups[],
+    gm_header_curand[], gm_header_fp8[], gm_header_group_algorithms[], gm_header_runtime_types[],
+    gm_header_simd[], gm_header_wmma[];
 
 static const struct builtin_header {
     const char *name;
@@ -16,6 +17,7 @@ static const struct builtin_header {
     {"<cooperative_groups/reduce.h>", gm_header_group_algorithms, {"cooperative_groups"}},
     {"<cuda/pipeline>", gm_header_async_copy, {"__pipeline_", "memcpy_async", "make_pipeline"}},
     {"<cuda_fp8.h>", gm_header_fp8, {"__nv_fp8", "__nv_cvt_"}},
+    {"<curand_kernel.h>", gm_header_curand, {"curandState"}},
     {"<device_functions.h>", gm_header_simd, {"__va", "__vcmp", "__vm", "__vneg", "__vs"}},
     {"<driver_types.h>", gm_header_runtime_types, {"cudaExtent", "cudaPos", "cudaPitchedPtr"}},
     {"<mma.h>", gm_header_wmma, {"nvcuda"}},

@@ -13,6 +13,9 @@ OPERATOR(bit_and, a & b)
 OPERATOR(bit_or, a | b)
 OPERATOR(bit_xor, a ^ b)
 
+/* A source that does not include these may have functions of the same names. */
+#define IS_CALLABLE(T) typename = std::enable_if_t<!std::is_arithmetic_v<T> && !std::is_pointer_v<T>>
+
 namespace details {
 template <typename Operator> struct redux { static constexpr bool exists = false; };
 
@@ -38,7 +41,7 @@ __device__ T butterfly(unsigned lanes, T value, Operator combine) {
 }
 } // namespace details
 
-template <typename Group, typename T, typename Operator>
+template <typename Group, typename T, typename Operator, IS_CALLABLE(Operator)>
 __device__ T inclusive_scan(const Group &group, T value, Operator combine) {
     for (unsigned step = 1; step < group.size(); step <<= 1) {
         T lower = group.shfl_up(value, step);
@@ -47,7 +50,7 @@ __device__ T inclusive_scan(const Group &group, T value, Operator combine) {
     return value;
 }
 
-template <typename Group, typename T, typename Operator>
+template <typename Group, typename T, typename Operator, IS_CALLABLE(Operator)>
 __device__ T exclusive_scan(const Group &group, T value, Operator combine) {
     T lower = group.shfl_up(inclusive_scan(group, value, combine), 1), none = {};
     return group.thread_rank() == 0 ? none : lower;
@@ -61,7 +64,7 @@ template <typename Group, typename T> __device__ T exclusive_scan(const Group &g
     return exclusive_scan(group, value, plus<T>());
 }
 
-template <unsigned Size, typename Parent, typename T, typename Operator>
+template <unsigned Size, typename Parent, typename T, typename Operator, IS_CALLABLE(Operator)>
 __device__ T reduce(const thread_block_tile<Size, Parent> &tile, T value, Operator combine) {
     if constexpr (Size == 32 && details::redux<Operator>::exists)
         return details::redux<Operator>::of(tile.lanes(), value);
@@ -69,7 +72,7 @@ __device__ T reduce(const thread_block_tile<Size, Parent> &tile, T value, Operat
         return details::butterfly<Size>(tile.lanes(), value, combine);
 }
 
-template <typename T, typename Operator>
+template <typename T, typename Operator, IS_CALLABLE(Operator)>
 __device__ T reduce(const coalesced_group &group, T value, Operator combine) {
     if constexpr (details::redux<Operator>::exists)
         return details::redux<Operator>::of(group.mask, value);

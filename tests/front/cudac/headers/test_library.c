@@ -59,6 +59,15 @@ static const struct {
     {"half2 a = __floats2half2_rn(lane, 7), b = __high2half2(a);",
      "float(__hlt2(a, b).x) == (lane < 7) && __hbeq2(a, b) == (lane == 7) && "
      "__hge2_mask(a, b) == (lane < 7 ? 0xffff0000 : ~0U)"},
+    {"int e, tiny; float m = frexpf(-3.f * (1 << lane % 8), &e); double d = frexp(0x1p-1030 + "
+     "zero, &tiny);",
+     "m == -0.75f && e == lane % 8 + 2 && d == 0.5 && tiny == -1029 && ilogbf(m) == -1"},
+    /* The mean of 3200 uniform numbers has a standard deviation of 0.005. */
+    {"curandState state; curand_init(7, lane, 0, &state); float sum = 0;"
+     "for (int i = 0; i < 100; i++) sum += curand_uniform(&state);" TILE(
+         32) "float mean = cg::reduce(tile, sum, cg::plus<float>()) / 3200, other = "
+             "tile.shfl_xor(sum, 1);",
+     "sizeof state == 48 && fabsf(mean - 0.5f) < 0.02f && sum != other"},
     {"cuComplex q = cuCdivf(make_cuComplex(-5, 10 + zero), make_cuComplex(3, 4));",
      "fabsf(q.x - 1) + fabsf(q.y - 2) < 1e-5f && std::clamp(lane, 3, 5) == min(max(lane, 3), 5)"},
 };
@@ -72,7 +81,7 @@ static const outcome *run_statements(const char *body) {
 }
 
 START_TEST(what_is_not_modelled_gives_a_floor) {
-    const char *bodies[] = {"cg::this_grid().sync();",
+    const char *bodies[] = {"cg::this_grid().sync();", "curandState s; curand_init(1, 2, 3, &s);",
                             "cg::thread_group all = cg::this_grid(); all.sync();",
                             "asm volatile(\"barrier.cluster.arrive;\");"};
     for (size_t i = 0; i < GM_COUNT(bodies); i++)
