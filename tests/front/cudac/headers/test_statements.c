@@ -59,9 +59,9 @@ static const char *const mistakes[][2] = {
     {"@asm(\"add.s32 %0, %1, 2;\" : \"=r\"(ids[0]));", "no operand '1'"},
     {"asm(\"mov.s32 %0, 1;\" : @\"=r\"(ids));", "does not fit"},
     {"asm(\"mov.s32 %0, 1;\" : @\"r\"(ids[0]));", "must start with = or +"},
-    {"asm(\"nanosleep.u32 %0;\" :: \"n\"(@ids[0]));", "must be a constant"},
+    {"asm(\"nanosleep.u32 %0;\" :: \"n\"(@ids[0]));", "kind n"},
     {"@asm(\"/* { */ } exit;\");", "braces"},
-    {"if constexpr (@ids[0]) return;", "must be a constant"},
+    {"if constexpr (@ids[0]) return;", "the condition of 'if constexpr'"},
     {"@for (int x : ids) ids[x] = 0;", "a loop over a range of type int *"},
 };
 
