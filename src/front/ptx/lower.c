@@ -5,12 +5,31 @@
 
 enum { MAX_STEPS = 4000000 };
 
+/* A body is read in scratch memory, which the places of the program must outlive. */
+static const gm_place *kept_callers(gm_ptx_lowering *l, const gm_place *caller) {
+    if (!caller)
+        return NULL;
+    gm_place *copy = gm_copy(l->builder.task, caller, 1, sizeof *caller);
+    copy->caller = kept_callers(l, caller->caller);
+    return copy;
+}
+
+static void keep_places(gm_ptx_lowering *l, gm_ptx_body *body) {
+    const gm_place *last = NULL, *kept = NULL;
+    GM_EACH (gm_ptx_statement, statement, *body) {
+        if (statement->origin.caller != last)
+            kept = kept_callers(l, last = statement->origin.caller);
+        statement->origin.caller = kept;
+    }
+}
+
 static const gm_ptx_body *body_of(gm_ptx_lowering *l, gm_ptx_function *function) {
     size_t length = function->name_token.length;
     gm_ptx_body *body = gm_names_find(&l->bodies, function->name, length);
     if (!body) {
         body = GM_NEW(l->scratch, gm_ptx_body, 1);
         *body = gm_ptx_read_body(&l->parser, function, l->kernel);
+        keep_places(l, body);
         gm_names_set(l->scratch, &l->bodies, function->name, length, body);
     }
     return body;
