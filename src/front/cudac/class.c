@@ -79,8 +79,8 @@ static void base_class(gm_c_reader *reader, const gm_c_type *type) {
     add_field(reader, type, (gm_c_field){"", base, .is_base = true}, 1);
 }
 
-static bool has_empty_body(const gm_c_item *item) {
-    return item->has_body && gm_c_is(item->end - 2, "{") && gm_c_is(item->end - 3, ")");
+static bool has_empty_body(gm_task *task, const gm_c_item *item) {
+    return item->has_body && gm_c_after_brackets(task, item->parameters) + 2 == item->end;
 }
 
 /* Whether its one parameter is a `name`, or a reference to one. */
@@ -113,10 +113,10 @@ static void note_function(gm_c_reader *reader, const gm_c_type *type, const gm_c
     class->has_constructors |= constructs;
     if (!gm_c_runs_on_device((gm_c_entity){item, class->scope}))
         return;
-    if (strcmp(item->name, GM_C_DESTRUCTOR) == 0 && !has_empty_body(item))
+    if (strcmp(item->name, GM_C_DESTRUCTOR) == 0 && !has_empty_body(reader->task, item))
         refuse_class(reader, item->place, type, "a destructor");
     class->sets_defaults |=
-        constructs && needs_no_arguments(reader->task, item) && !has_empty_body(item);
+        constructs && needs_no_arguments(reader->task, item) && !has_empty_body(reader->task, item);
     class->copies_itself |= (constructs || strcmp(item->name, "operator=") == 0) &&
                             takes_own_class(reader->task, item, item->outline->name);
 }

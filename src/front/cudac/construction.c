@@ -49,6 +49,7 @@ static void construct_in(gm_c_reader *reader, gm_c_value object, const gm_c_valu
 void gm_c_set_defaults(gm_c_reader *reader, gm_c_value object) {
     if (!gm_c_sets_defaults(object.type))
         return;
+    object = gm_c_locate(reader, object);
     if (object.type->kind != GM_C_ARRAY) {
         construct_in(reader, object, NULL, 0);
         return;
@@ -141,7 +142,8 @@ static gm_c_value call_conversion(gm_c_reader *reader, gm_c_choice choice, gm_c_
     return gm_c_call_chosen(reader, choice, (gm_c_call){"operator", .object = object});
 }
 
-gm_c_value gm_c_convert_class(gm_c_reader *reader, gm_c_value value, const gm_c_type *type) {
+gm_c_value gm_c_convert_class(gm_c_reader *reader, gm_c_value value, const gm_c_type *type,
+                              bool is_cast) {
     const gm_c_class *class = gm_c_class_of(type);
     if (!class && !gm_c_class_of(value.type))
         return (gm_c_value){0};
@@ -149,9 +151,7 @@ gm_c_value gm_c_convert_class(gm_c_reader *reader, gm_c_value value, const gm_c_
         return class && class->copies_itself && class->has_constructors && gm_c_is_lvalue(value)
                    ? gm_c_construct(reader, type, &value, 1)
                    : gm_c_as_base(reader, value, type);
-    gm_c_choice choice = gm_c_choose_conversion(reader, value, type, true);
-    if (!choice.function)
-        choice = gm_c_choose_conversion(reader, value, type, false);
+    gm_c_choice choice = gm_c_choose_conversion(reader, value, type, !is_cast);
     if (choice.function)
         return call_conversion(reader, choice, value);
     return class && class->has_constructors ? gm_c_construct(reader, type, &value, 1)

@@ -87,7 +87,8 @@ _Noreturn static void fail_to_convert(gm_c_reader *reader, const gm_c_type *from
 }
 
 gm_c_value gm_c_convert(gm_c_reader *reader, gm_c_value value, const gm_c_type *type) {
-    gm_c_value own = gm_c_convert_class(reader, value, type);
+    /* A condition may use an explicit conversion. */
+    gm_c_value own = gm_c_convert_class(reader, value, type, type->scalar == GM_PRED);
     value = gm_c_read(reader, own.type ? own : value);
     const gm_c_type *from = value.type;
     type = gm_c_unqualified(reader->task, type);
@@ -122,9 +123,8 @@ gm_c_value gm_c_cast(gm_c_reader *reader, gm_c_value value, const gm_c_type *typ
         value.variable = 0;
         return value;
     }
-    if (gm_c_class_of(value.type) || gm_c_class_of(type))
-        return gm_c_convert(reader, value, type);
-    value = gm_c_read(reader, value);
+    gm_c_value own = gm_c_convert_class(reader, value, type, true);
+    value = gm_c_read(reader, own.type ? own : value);
     if (type->kind == GM_C_POINTER && gm_c_is_integer(value.type))
         return (gm_c_value){type, .bits = gm_c_as(reader, value, GM_U64)};
     if (value.type->kind == GM_C_POINTER && type->kind == GM_C_POINTER)

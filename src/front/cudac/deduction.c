@@ -10,6 +10,7 @@ typedef struct deduction {
     gm_c_template_parameters parameters;
     size_t given_count; /* these are not deduced */
     gm_c_deduced found;
+    const gm_c_token *opaque; /* an alias or a parameter that may name an argument's template */
 } deduction;
 
 /* A type as it is written, from its base outwards. */
@@ -109,6 +110,14 @@ static const gm_c_type *without(gm_task *task, const gm_c_type *type, unsigned q
     return gm_c_qualify(task, gm_c_unqualified(task, type), type->qualifiers & CV & ~qualifiers);
 }
 
+static bool is_opaque(deduction *in, const gm_c_token *word) {
+    GM_EACH (const gm_c_template_parameter, each, in->parameters)
+        if (each->name && gm_c_is(each->name, word->text))
+            return true;
+    const gm_c_symbol *symbol = gm_c_find(in->reader, word->text);
+    return symbol && symbol->templates.count && symbol->templates.items->item->is_alias;
+}
+
 static void match_base(deduction *in, const shape *pattern, const gm_c_type *type) {
     if (!pattern->open) {
         type = without(in->reader->task, type, pattern->qualifiers[0]);
@@ -120,6 +129,8 @@ static void match_base(deduction *in, const shape *pattern, const gm_c_type *typ
             match_list(in, pattern->open, class->arguments);
             return;
         }
+        if (class->template_name && is_opaque(in, pattern->base))
+            in->opaque = pattern->base;
     }
 }
 
@@ -175,11 +186,20 @@ static deduction start(gm_c_reader *reader, const gm_c_token *head, gm_c_argumen
     return in;
 }
 
+/* A template that a compiler might match must not be passed over for another. */
+static gm_c_deduced finish(deduction *in) {
+    for (size_t i = in->given_count; in->opaque && i < in->parameters.count; i++)
+        if (!in->found.arguments.items[i].value.type && !in->parameters.items[i].fallback)
+            gm_c_refuse(&in->reader->parser, in->opaque->place,
+                        gm_format(in->reader->task, "deduction through '%.80s'", in->opaque->text));
+    return in->found;
+}
+
 gm_c_deduced gm_c_deduce_pattern(gm_c_reader *reader, const gm_c_token *head,
                                  const gm_c_token *pattern, gm_c_arguments arguments) {
     deduction in = start(reader, head, (gm_c_arguments){0});
     match_list(&in, pattern, arguments);
-    return in.found;
+    return finish(&in);
 }
 
 static void match_parameter(deduction *in, const shape *pattern, gm_c_value value) {
@@ -205,5 +225,5 @@ gm_c_deduced gm_c_deduce_call(gm_c_reader *reader, const gm_c_item *item, gm_c_a
         shape pattern = read_shape(reader->task, first, end);
         match_parameter(&in, &pattern, values[i]);
     }
-    return in.found;
+    return finish(&in);
 }

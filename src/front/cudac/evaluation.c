@@ -94,17 +94,16 @@ gm_c_value gm_c_constant_value(gm_c_reader *reader, const gm_c_node *node, const
                      (value.type->kind == GM_C_POINTER && value.bits == gm_c_bits(reader, 0)));
     if (is_plain && gm_c_known(reader, value.bits))
         return (gm_c_value){value.type, .bits = value.bits};
-    const char *message = gm_format(reader->task, "%s must be a constant integer, and '%s' is not",
-                                    what, gm_c_written(reader->task, node->first, node->last));
-    /* A constant array or a class's pointer is beyond what is run here. */
+    const char *text = gm_c_written(reader->task, node->first, node->last);
+    /* A call or an array's element may be a constant to a compiler. */
     for (const gm_c_token *at = node->first; reader->file && at <= node->last; at++)
         if (gm_c_among(at->text, "[ ("))
-            GM_C_REFUSE(reader, "%s that is computed as '%s'", what,
-                        gm_c_written(reader->task, node->first, node->last));
+            gm_c_refuse(&reader->parser, node->first->place,
+                        gm_format(reader->task, "%s that is computed as '%s'", what, text));
     gm_fail_hint(reader->task, node->first->place,
                  reader->file ? "use a number, a macro or a const int"
                               : "use a number, a param or a const int",
-                 "%s", message);
+                 "%s must be a constant integer, and '%s' is not", what, text);
 }
 
 int64_t gm_c_lower_constant(gm_c_reader *reader, const gm_c_node *node, const char *what) {

@@ -53,6 +53,8 @@ bool gm_c_same_parameters(const gm_c_function *a, const gm_c_function *b);
 /* The function, or the template's instance; NULL where the arguments do not fit it. */
 const gm_c_function *gm_c_instance(gm_c_reader *reader, gm_c_entity entity,
                                    gm_c_arguments arguments);
+/* A function template's arguments with their defaults, which may stand in a prototype; or none. */
+gm_c_arguments gm_c_with_defaults(gm_c_reader *reader, gm_c_entity entity, gm_c_arguments given);
 /* Its body may be in another declaration, or in a specialisation. */
 gm_c_function gm_c_definition(gm_c_reader *reader, const gm_c_function *declaration);
 
@@ -107,7 +109,8 @@ void gm_c_initialize_members(gm_c_reader *reader, gm_c_value object, const gm_c_
 /* The value that a class gives a field by default. */
 gm_c_value gm_c_field_default(gm_c_reader *reader, gm_c_value object, const gm_c_field *field);
 /* Converts to or from a class by its own functions; gives a value with no type where none apply. */
-gm_c_value gm_c_convert_class(gm_c_reader *reader, gm_c_value value, const gm_c_type *type);
+gm_c_value gm_c_convert_class(gm_c_reader *reader, gm_c_value value, const gm_c_type *type,
+                              bool is_cast);
 /* What an operator of the language works on: the result of a class's conversion, if it has one. */
 gm_c_value gm_c_operand(gm_c_reader *reader, gm_c_value value);
 

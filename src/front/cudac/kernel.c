@@ -83,20 +83,12 @@ _Noreturn static void fail_on_instance(gm_c_reader *reader, const gm_c_item *ite
     GM_C_FAIL(reader, hint, "the template '%.80s' does not take the arguments %.200s", name, text);
 }
 
-/* The defaults may stand in an earlier declaration. */
 static const gm_c_function *kernel_instance(gm_c_reader *reader, gm_c_entity kernel,
                                             const char *text) {
-    gm_c_arguments arguments = instance_arguments(reader, kernel, text);
-    const gm_c_function *function = gm_c_instance(reader, kernel, arguments);
-    const gm_c_symbol *all = gm_c_find_in(reader, kernel.scope, kernel.item->name);
-    for (size_t i = 0; !function && all && i < all->functions.count; i++) {
-        const gm_c_item *other = all->functions.items[i].item;
-        const gm_c_scope *scope =
-            other->head && !other->has_body
-                ? gm_c_bind_template(reader, other->head, kernel.scope, arguments)
-                : NULL;
-        function = scope ? gm_c_instance(reader, kernel, scope->arguments) : NULL;
-    }
+    gm_c_arguments arguments =
+        gm_c_with_defaults(reader, kernel, instance_arguments(reader, kernel, text));
+    const gm_c_function *function =
+        arguments.count ? gm_c_instance(reader, kernel, arguments) : NULL;
     if (!function)
         fail_on_instance(reader, kernel.item, text);
     gm_program *program = reader->builder.program;

@@ -65,6 +65,10 @@ void gm_c_signature_tail(gm_c_parser *parser, gm_c_function *function) {
         function->initializers = parser->at;
         skip_initializers(parser);
     }
+    if (parser->at->kind == GM_C_WORD || gm_c_among(parser->at->text, "& &&"))
+        gm_c_refuse(
+            parser, parser->at->place,
+            gm_format(parser->task, "'%.80s' after a function's parameters", parser->at->text));
     function->body = gm_c_accept(parser, ";") ? NULL : gm_c_expect(parser, "{");
 }
 
@@ -148,6 +152,17 @@ bool gm_c_same_parameters(const gm_c_function *a, const gm_c_function *b) {
            gm_c_identical_types(a->declared.type, b->declared.type);
 }
 
+gm_c_arguments gm_c_with_defaults(gm_c_reader *reader, gm_c_entity entity, gm_c_arguments given) {
+    const gm_c_scope *scope = gm_c_bind_template(reader, entity.item->head, entity.scope, given);
+    const gm_c_symbol *all = gm_c_find_in(reader, entity.scope, entity.item->name);
+    for (size_t i = 0; !scope && all && i < all->functions.count; i++) {
+        const gm_c_item *other = all->functions.items[i].item;
+        if (other->head && !other->has_body)
+            scope = gm_c_bind_template(reader, other->head, entity.scope, given);
+    }
+    return scope ? scope->arguments : (gm_c_arguments){0};
+}
+
 /* Whether `template <> f<...>(...)` is this instance: its arguments are found as a call's are. */
 static bool specialises(gm_c_reader *reader, const gm_c_function *special,
                         const gm_c_function *instance) {
@@ -164,10 +179,12 @@ static bool specialises(gm_c_reader *reader, const gm_c_function *special,
         values[i] = (gm_c_value){type->kind == GM_C_REFERENCE ? type->target : type, GM_C_MEMORY};
     }
     gm_c_deduced deduced = gm_c_deduce_call(reader, instance->item, given, values, count);
-    const gm_c_scope *scope =
-        gm_c_bind_template(reader, instance->item->head, instance->scope->outer, deduced.arguments);
-    return scope && strcmp(gm_c_arguments_key(reader, scope->arguments),
-                           gm_c_arguments_key(reader, instance->scope->arguments)) == 0;
+    gm_c_arguments whole = gm_c_with_defaults(
+        reader, (gm_c_entity){instance->item, instance->scope->outer}, deduced.arguments);
+    if (!whole.count)
+        gm_c_refuse(&reader->parser, special->item->place, "this specialisation");
+    return strcmp(gm_c_arguments_key(reader, whole),
+                  gm_c_arguments_key(reader, instance->scope->arguments)) == 0;
 }
 
 static bool is_empty_head(const gm_c_token *head) {

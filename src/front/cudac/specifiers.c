@@ -233,8 +233,19 @@ bool gm_c_starts_type(gm_c_parser *parser) {
     return is_type;
 }
 
+/* Whether a statement begins with a temporary, as `Op()(a, b);` and `V{1}.put(p);` do. */
+static bool starts_with_temporary(gm_c_parser *parser) {
+    const gm_c_token *start = parser->at, *open = named_type(parser) ? parser->at : NULL;
+    parser->at = start;
+    return open &&
+           (gm_c_is(open, "{") || (gm_c_is(open, "(") && !gm_c_among(open[1].text, "* &") &&
+                                   gm_c_among(gm_c_skip_brackets(parser, open)->text, ". -> (")));
+}
+
 bool gm_c_starts_declaration(gm_c_parser *parser) {
     const gm_c_token *at = parser->at;
+    if (starts_with_temporary(parser))
+        return false;
     return keyword(at) || starts_attribute(at) || gm_c_among(at->text, "using static_assert") ||
            gm_c_starts_type(parser) ||
            (at->kind == GM_C_WORD && at[1].kind == GM_C_WORD && !at[1].starts_line &&

@@ -90,3 +90,13 @@ marked_text without_mark(const char *text) {
     }
     return marked;
 }
+
+void assert_refused(const char *text, const char *message) {
+    marked_text file = without_mark(text);
+    const gm_error *error = &run_file(file.text)->error;
+    assert_contains(error->message, message);
+    assert_contains(error->hint, "nvcc");
+    ck_assert_int_eq(error->status, GM_UNAVAILABLE);
+    ck_assert_uint_eq(error->line, file.line);
+    ck_assert_uint_eq(error->column, file.column);
+}

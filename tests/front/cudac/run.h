@@ -37,5 +37,7 @@ typedef struct marked_text {
 
 /* The text without its @, and where that stood. */
 marked_text without_mark(const char *text);
+/* Checks that a file is left to nvcc, with `message` and at the place of its @. */
+void assert_refused(const char *text, const char *message);
 
 #endif
