@@ -113,6 +113,8 @@ static gm_c_value call_member(gm_c_reader *reader, gm_c_call call) {
     }
     gm_c_entities functions =
         only(reader, gm_c_member_functions(reader, call.object.type, call.name, true), true);
+    if (class && class->function.count && strcmp(call.name, "operator()") == 0)
+        functions = class->function;
     if (!functions.count) {
         gm_c_value field = gm_c_field_named(reader, call.object, call.name);
         if (!field.type)

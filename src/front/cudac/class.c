@@ -62,6 +62,8 @@ static uint64_t bytes_before_padding(const gm_c_record *record) {
     if (!record->fields.count || record->is_union)
         return record->bytes;
     const gm_c_field *last = &record->fields.items[record->fields.count - 1];
+    if (last->is_base)
+        return bytes_before_padding(last->type->record);
     return last->offset + gm_c_bytes(last->type);
 }
 
@@ -133,7 +135,8 @@ void gm_c_class_body(gm_c_reader *reader, const gm_c_type *type, const char *nam
     class->scope->outline = gm_c_outline_class(reader->task, open, name);
     GM_EACH (const gm_c_item *const, each, class->scope->outline->items) {
         const gm_c_item *item = *each;
-        gm_c_spend(parser, item->place, 2);
+        gm_c_spend(parser, item->place,
+                   (uint64_t)((item->is_function ? item->parameters : item->end) - item->first));
         if (item->is_function)
             note_function(reader, type, item);
         else if (gm_c_is(item->first, "using") && gm_c_is(item->end - 3, "::") &&

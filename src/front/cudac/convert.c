@@ -75,6 +75,9 @@ static bool keeps_its_bits(const gm_c_type *from, const gm_c_type *to) {
 
 _Noreturn static void fail_to_convert(gm_c_reader *reader, const gm_c_type *from,
                                       const gm_c_type *to) {
+    const gm_c_class *class = gm_c_class_of(from);
+    if (class && (class->lambda || class->function.count))
+        GM_C_REFUSE(reader, "this use of %s", from->record->name);
     const char *hint = NULL;
     if (from->kind == GM_C_POINTER)
         hint = to->kind == GM_C_POINTER ? "cast the pointer" : "is a subscript or a * missing?";

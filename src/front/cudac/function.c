@@ -124,19 +124,20 @@ static bool has_constant_arguments(const gm_c_reader *reader, gm_c_call call) {
  * that constants rule out, where the recursion must end. */
 static bool ends_recursion(gm_c_reader *reader, const gm_c_function *function, gm_c_call call) {
     size_t count = 0;
+    bool is_dead = false;
     for (const gm_c_frame *outer = reader->frame; outer; outer = outer->caller) {
         if (outer->function->item != function->item)
             continue;
-        if (outer->function->scope == function->scope)
-            count++;
-        else
+        if (outer->function->scope != function->scope)
             gm_c_check_template_depth(reader, call.name);
+        else if (!count++)
+            is_dead = reader->dead_depth > outer->dead_depth;
     }
     bool gives_number = function->declared.type->kind == GM_C_ARITHMETIC;
     if (count && (!gives_number || !keeps_constants(function) || count > MAX_CONSTANT_RECURSION ||
-                  !(reader->dead_depth || has_constant_arguments(reader, call))))
+                  !(is_dead || has_constant_arguments(reader, call))))
         GM_C_REFUSE(reader, "the recursion of '%.80s'", call.name);
-    return count && reader->dead_depth;
+    return is_dead;
 }
 
 /* All that a builtin header's function emits is placed at the call. */
@@ -194,6 +195,7 @@ gm_c_value gm_c_inline(gm_c_reader *reader, const gm_c_function *function, gm_c_
                         .function = function,
                         .call = caller ? caller->call : NULL,
                         .type = function->declared.type,
+                        .dead_depth = reader->dead_depth,
                         .is_library = function->is_library};
     if (!function->is_library) {
         gm_place *place = gm_copy(reader->task, &reader->builder.place, 1, sizeof *place);

@@ -117,5 +117,7 @@ gm_c_value gm_c_operand(gm_c_reader *reader, gm_c_value value);
 /* lambda.c */
 
 gm_c_value gm_c_lower_lambda(gm_c_reader *reader, const gm_c_node *node);
+/* A function's name as a value, which may be passed to a template and called there. */
+gm_c_value gm_c_function_object(gm_c_reader *reader, const gm_c_symbol *symbol, const char *name);
 
 #endif

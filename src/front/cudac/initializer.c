@@ -103,6 +103,9 @@ static void add_item(gm_c_reader *reader, cursor *items, const gm_c_type *type, 
     } else if (is_bare_list(node)) {
         items->next++;
         add_list(reader, node, type, out);
+    } else if (gm_c_takes_string(type, node)) {
+        add_temporary(reader, gm_c_chars_of_string(reader, node, type), out);
+        *items = (cursor){items->list, items->next + 1};
     } else if (is_whole(reader, items, type)) {
         add_temporary(reader, gm_c_convert(reader, items->peeked, type), out);
         *items = (cursor){items->list, items->next + 1};
@@ -155,6 +158,8 @@ gm_c_value gm_c_lower_braces(gm_c_reader *reader, const gm_c_node *node, const g
     if (has_constructors(type) ||
         (gm_c_class_of(type) && gm_c_sets_defaults(type) && !node->items.count))
         return constructed(reader, node, type);
+    if (node->items.count == 1 && gm_c_takes_string(type, *node->items.items))
+        return gm_c_chars_of_string(reader, *node->items.items, type);
     cursor items = {node};
     gm_c_value value;
     size_t count = node->items.count;

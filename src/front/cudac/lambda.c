@@ -91,3 +91,11 @@ gm_c_value gm_c_lower_lambda(gm_c_reader *reader, const gm_c_node *node) {
     gm_c_complete_record(type->record, 1);
     return gm_c_zero(reader, type);
 }
+
+gm_c_value gm_c_function_object(gm_c_reader *reader, const gm_c_symbol *symbol, const char *name) {
+    const gm_c_type *type =
+        gm_c_new_class(reader, gm_format(reader->task, "the function %s", name));
+    gm_c_class_of(type)->function = symbol->functions;
+    gm_c_complete_record(type->record, 1);
+    return gm_c_zero(reader, type);
+}

@@ -1,4 +1,4 @@
-#include "src/front/cudac/token.h"
+#include "src/front/cudac/parser.h"
 
 #include <math.h>
 
@@ -79,6 +79,13 @@ static gm_c_literal character(gm_task *task, const gm_c_token *token) {
         gm_fail(task, token->place, "%.80s is not one character", token->text);
     int64_t value = gm_extend(byte, GM_S8);
     return (gm_c_literal){GM_S8, (uint64_t)value, (double)value};
+}
+
+void gm_c_read_string(gm_text *bytes, const gm_c_token *token) {
+    for (const char *at = token->text + 1; at[1];) {
+        char byte = *at == '\\' ? (char)escape(&at) : *at++;
+        gm_write(bytes, &byte, 1);
+    }
 }
 
 gm_c_literal gm_c_read_literal(gm_task *task, const gm_c_token *token) {

@@ -30,6 +30,8 @@ gm_c_value gm_c_value_of(gm_c_reader *reader, const gm_c_symbol *symbol, const c
     if (symbol->field)
         return gm_c_field_named(reader, gm_c_as_base(reader, gm_c_this(reader), symbol->value.type),
                                 symbol->field);
+    if (symbol->functions.count == 1 && !symbol->functions.items->scope->type)
+        return gm_c_function_object(reader, symbol, name);
     if (!gm_c_is_value(symbol))
         GM_C_REFUSE(reader, "this use of '%.80s'", name);
     return gm_c_locate(reader, symbol->value);
@@ -39,6 +41,8 @@ static gm_c_value named(gm_c_reader *reader, const gm_c_node *node) {
     const char *name = node->name;
     if (is_this(node))
         return gm_c_address(reader, gm_c_this(reader));
+    if (node->arguments)
+        GM_C_REFUSE(reader, "this use of '%.80s'", name);
     if (node->symbol)
         return gm_c_value_of(reader, node->symbol, name);
     gm_c_value value = reader->index ? gm_c_index_name(reader, name) : (gm_c_value){0};
@@ -127,6 +131,8 @@ static gm_c_value prefix(gm_c_reader *reader, const gm_c_node *node) {
         return gm_c_dereference(reader, gm_c_operand(reader, operand));
     if (*sign != '&')
         return gm_c_unary(reader, sign, operand);
+    if (node->a->symbol && node->a->kind == GM_C_NAME && node->a->symbol->functions.count)
+        return operand;
     if (operand.storage == GM_C_TEMPORARY && !(operand.type->qualifiers & GM_C_CONST))
         GM_C_FAIL(reader, NULL, "only a variable or an element has an address");
     return gm_c_address(reader, operand);
@@ -207,7 +213,7 @@ static gm_c_value by_kind(gm_c_reader *reader, const gm_c_node *node) {
         if (node->type)
             return gm_c_lower_braces(reader, node, node->type);
         GM_C_REFUSE(reader, "a list in braces with no type before it");
-    default: GM_C_REFUSE(reader, "a string");
+    default: return gm_c_lower_string(reader, node);
     }
 }
 
@@ -225,6 +231,8 @@ gm_c_value gm_c_lower(gm_c_reader *reader, const gm_c_node *node) {
 gm_c_value gm_c_lower_for(gm_c_reader *reader, const gm_c_node *node, const gm_c_type *type) {
     if (node->kind == GM_C_BRACES && !node->type)
         return gm_c_lower_braces(reader, node, type);
+    if (gm_c_takes_string(type, node))
+        return gm_c_chars_of_string(reader, node, type);
     if (type->kind == GM_C_POINTER)
         reader->row = node;
     return gm_c_lower(reader, node);

@@ -6,7 +6,7 @@ library_sources += files(
   'initializer.c', 'instruction.c', 'kernel.c', 'lambda.c', 'lexer.c', 'library.c', 'literal.c',
   'loop.c', 'lower.c', 'macro.c', 'math.c', 'memory.c', 'name.c', 'object.c', 'operator.c',
   'outline.c', 'overload.c', 'parser.c', 'preprocessor.c', 'program.c', 'respell.c', 'scope.c',
-  'signature.c', 'specifiers.c', 'statement.c', 'tag.c', 'template.c', 'traits.c', 'type.c',
-  'unknown.c')
+  'signature.c', 'specifiers.c', 'statement.c', 'string.c', 'tag.c', 'template.c', 'traits.c',
+  'type.c', 'unknown.c')
 
 subdir('headers')

@@ -91,10 +91,17 @@ static bool has_template(const gm_c_symbol *symbol) {
 
 bool gm_c_names_member_template(gm_c_parser *parser, const gm_c_node *object, const char *name) {
     gm_c_reader *reader = parser->reader;
-    const gm_c_token *end = gm_c_after_angles(parser->task, parser->at);
-    if (!reader || reader->index || !end || !gm_c_is(end, "("))
+    if (!reader || !reader->file)
         return false;
-    gm_c_spend(parser, parser->at->place, (uint64_t)(end - parser->at));
+    const gm_c_token *close = parser->at;
+    while (close->kind != GM_C_END && *close->text != ';' &&
+           !(*close->text == '>' && gm_c_is(close + 1, "(")))
+        close++;
+    gm_c_spend(parser, parser->at->place, (uint64_t)(close - parser->at) / 8);
+    const gm_c_token *end =
+        *close->text == '>' ? gm_c_after_angles(parser->task, parser->at) : NULL;
+    if (!end || !gm_c_is(end, "("))
+        return false;
     const gm_c_type *type = gm_c_type_of(reader, object);
     const gm_c_class *class = gm_c_class_of(type->target ? type->target : type);
     const gm_c_symbol *member = class ? gm_c_find_in(reader, class->scope, name) : NULL;

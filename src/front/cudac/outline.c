@@ -2,7 +2,12 @@
  * declares. */
 #include "src/front/cudac/outline.h"
 
-enum { MAX_NAMESPACE_DEPTH = 64, MAX_NAMESPACE_BYTES = 1024, MAX_ANGLE_TOKENS = 1024 };
+enum {
+    MAX_NAMESPACE_DEPTH = 64,
+    MAX_NAMESPACE_BYTES = 1024,
+    MAX_ANGLE_TOKENS = 1024,
+    MAX_OPEN_ANGLES = 4096,
+};
 
 typedef struct splitter {
     gm_task *task;
@@ -11,6 +16,7 @@ typedef struct splitter {
     gm_c_items *kernels;    /* NULL in a class */
     const char *class_name; /* NULL in a namespace */
     uint32_t depth;
+    uint32_t open_angle_count; /* of each "<" that turned out to close nowhere */
 } splitter;
 
 /* A declaration, as far as it has been passed. */
@@ -18,7 +24,7 @@ typedef struct scan {
     gm_c_item item;
     GM_LIST(const char *) names;
     const gm_c_token *word, *word_end; /* the last name, and what follows it and its arguments */
-    bool is_tagged, is_enum, is_shared, is_in_initializer, is_after_colon;
+    bool is_tagged, is_enum, is_shared, is_in_initializer, is_after_colon, has_open_angle;
     bool is_void; /* it declares nothing to be read, as `f() = default;` or `template class V<int>;`
                    */
 } scan;
@@ -52,11 +58,24 @@ const gm_c_token *gm_c_after_angles(gm_task *task, const gm_c_token *open) {
 }
 
 const gm_c_token *gm_c_list_item_end(gm_task *task, const gm_c_token *at) {
-    while (at->kind != GM_C_END && !gm_c_among(at->text, ", ; ) }")) {
-        const gm_c_token *after = gm_c_is(at, "<") ? gm_c_after_angles(task, at) : NULL;
+    for (bool has_open_angle = false; at->kind != GM_C_END && !gm_c_among(at->text, ", ; ) }");) {
+        bool opens = gm_c_is(at, "<") && !has_open_angle;
+        const gm_c_token *after = opens ? gm_c_after_angles(task, at) : NULL;
+        has_open_angle |= opens && !after;
         at = after ? after : gm_c_among(at->text, "( [ {") ? gm_c_after_brackets(task, at) : at + 1;
     }
     return at;
+}
+
+/* The end of the template's arguments that come next, or NULL. A search in vain is costly, so they
+ * are few. */
+static const gm_c_token *after_arguments(splitter *in, scan *found) {
+    if (!gm_c_is(in->at, "<") || found->has_open_angle || in->open_angle_count == MAX_OPEN_ANGLES)
+        return NULL;
+    const gm_c_token *end = gm_c_after_angles(in->task, in->at);
+    found->has_open_angle = !end;
+    in->open_angle_count += !end;
+    return end;
 }
 
 static void add_enumerators(gm_task *task, scan *found, const gm_c_token *open) {
@@ -112,7 +131,7 @@ static void note_name(splitter *in, scan *found, const gm_c_token *word) {
         name_operator(in, found);
         return;
     }
-    const gm_c_token *end = gm_c_is(in->at, "<") ? gm_c_after_angles(in->task, in->at) : NULL;
+    const gm_c_token *end = after_arguments(in, found);
     in->at = found->word_end = end ? end : in->at;
     bool is_declared = gm_c_among(in->at->text, "= , ; [ { : final") ||
                        (gm_c_is(in->at, "__attribute__") && *word->text != '_');
@@ -138,7 +157,7 @@ static void note_keyword(scan *found, const gm_c_token *word) {
 /* template-head: "template" ("<" anything ">")? */
 static void note_head(splitter *in, scan *found) {
     gm_c_item *item = &found->item;
-    const gm_c_token *end = gm_c_is(in->at, "<") ? gm_c_after_angles(in->task, in->at) : NULL;
+    const gm_c_token *end = after_arguments(in, found);
     found->is_void |= !gm_c_is(in->at, "<");
     item->owner_head = item->head;
     item->head = in->at;
@@ -155,7 +174,7 @@ static void note_word(splitter *in, scan *found, const gm_c_token *word) {
     if (is_head && !found->is_in_initializer) {
         note_head(in, found);
     } else if (item->is_function || found->is_in_initializer || found->is_after_colon) {
-        const gm_c_token *end = gm_c_is(in->at, "<") ? gm_c_after_angles(in->task, in->at) : NULL;
+        const gm_c_token *end = after_arguments(in, found);
         if (end && gm_c_among(end->text, ":: ( { ; ,"))
             in->at = end;
     } else if (gm_c_among(word->text, "struct union class enum")) {
@@ -164,6 +183,15 @@ static void note_word(splitter *in, scan *found, const gm_c_token *word) {
     } else if (!gm_c_is(word, "final")) {
         note_name(in, found, word);
     }
+}
+
+/* Whether the brackets after a name hold a variable's values, as in `const dim3 block(X, Y);`. */
+static bool holds_values(gm_task *task, const gm_c_item *item, const gm_c_token *open) {
+    if (open[1].kind == GM_C_NUMBER)
+        return true;
+    return open - item->first > 2 && gm_c_is(open - 2, "dim3") &&
+           gm_c_among(open[-3].text, "const constexpr") &&
+           gm_c_is(gm_c_after_brackets(task, open), ";");
 }
 
 static void note_brackets(splitter *in, scan *found, const gm_c_token *open) {
@@ -183,7 +211,7 @@ static void note_brackets(splitter *in, scan *found, const gm_c_token *open) {
     bool is_inner_declarator = gm_c_among(open[1].text, "* &") && open[2].kind == GM_C_WORD;
     if (is_inner_declarator)
         GM_PUSH(in->task, found->names, open[2].text);
-    else if (open[1].kind == GM_C_NUMBER || item->is_alias)
+    else if (item->is_alias || holds_values(in->task, item, open))
         GM_PUSH(in->task, found->names, open[-1].text);
     else if (found->word_end == open)
         name_function(in, found, found->word->text, open);

@@ -78,6 +78,9 @@ void gm_c_spend(gm_c_parser *parser, gm_place place, uint64_t steps);
 void gm_c_enter(gm_c_parser *parser, gm_place place);
 void gm_c_leave(gm_c_parser *parser);
 
+/* Adds what stands between a string's quotes, with its escapes read. */
+void gm_c_read_string(gm_text *bytes, const gm_c_token *token);
+
 /* The token after the bracket that closes `open`. */
 const gm_c_token *gm_c_skip_brackets(gm_c_parser *parser, const gm_c_token *open);
 

@@ -14,8 +14,9 @@ typedef struct gm_c_frame {
     const gm_place *call;  /* the innermost in the user's own files */
     const gm_c_type *type; /* of the result */
     gm_c_value result;
-    bool has_referent; /* the result is what a reference refers to, and not its address */
-    uint32_t end;      /* the label that early returns go to, or 0 */
+    uint32_t dead_depth; /* the reader's, at the call */
+    bool has_referent;   /* the result is what a reference refers to, and not its address */
+    uint32_t end;        /* the label that early returns go to, or 0 */
     bool is_library;
 } gm_c_frame;
 
@@ -144,6 +145,13 @@ gm_c_value gm_c_binary(gm_c_reader *reader, const char *sign, gm_c_value a, gm_c
 /* A temporary of `type` from a list. An array without a length gets one. */
 gm_c_value gm_c_lower_braces(gm_c_reader *reader, const gm_c_node *node, const gm_c_type *type);
 gm_c_value gm_c_zero(gm_c_reader *reader, const gm_c_type *type);
+
+/* string.c */
+
+gm_c_value gm_c_lower_string(gm_c_reader *reader, const gm_c_node *node);
+/* Whether the node is a string that gives an array of this type its elements. */
+bool gm_c_takes_string(const gm_c_type *type, const gm_c_node *node);
+gm_c_value gm_c_chars_of_string(gm_c_reader *reader, const gm_c_node *node, const gm_c_type *type);
 
 /* specifiers.c, declarator.c and tag.c */
 

@@ -60,6 +60,7 @@ typedef struct gm_c_class {
     bool sets_defaults; /* an object that is declared with no value needs work */
     bool copies_itself; /* by a constructor or an assignment of its own */
     const struct gm_c_function *lambda;
+    gm_c_entities function; /* the one that an object of it stands for */
 } gm_c_class;
 
 static inline gm_c_class *gm_c_class_of(const gm_c_type *type) {

@@ -244,7 +244,8 @@ static bool starts_with_temporary(gm_c_parser *parser) {
 
 bool gm_c_starts_declaration(gm_c_parser *parser) {
     const gm_c_token *at = parser->at;
-    if (starts_with_temporary(parser))
+    if (starts_with_temporary(parser) ||
+        (gm_c_is(at, "void") && gm_c_is(at + 1, "(") && !gm_c_is(at + 2, "*")))
         return false;
     return keyword(at) || starts_attribute(at) || gm_c_among(at->text, "using static_assert") ||
            gm_c_starts_type(parser) ||

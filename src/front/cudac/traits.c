@@ -1,4 +1,4 @@
-/* The templates of <type_traits>, <limits> and <utility> that kernels use. */
+/* The templates of <type_traits>, <limits>, <utility>, <algorithm> and <array> that kernels use. */
 #include "src/front/cudac/file.h"
 
 #define IN_STD(text) "namespace std {" text "}"
@@ -75,4 +75,25 @@ const char *const gm_c_traits[] = {
     IN_STD("template <class T> T &move(T &x) { return x; }"
            "template <class T> T &forward(remove_reference_t<T> &x) { return x; }"
            "template <class T> void swap(T &a, T &b) { T kept = a; a = b; b = kept; }"),
+    /* Without a type in angle brackets, min and max are CUDA's own. */
+    IN_STD(TRANSFORM("type_identity", "T") "template <class T> T min(type_identity_t<T> a, "
+                                           "type_identity_t<T> b) { return b < a ? b : a; }"
+                                           "template <class T> T max(type_identity_t<T> a, "
+                                           "type_identity_t<T> b) { return a < b ? b : a; }"
+                                           "template <class T> T clamp(T x, T low, T high) { "
+                                           "return x < low ? low : high < x ? high : x; }"),
+    IN_STD("template <class A, class B> struct pair {"
+           "  A first; B second;"
+           "  pair() : first(), second() {}"
+           "  pair(const A &a, const B &b) : first(a), second(b) {}"
+           "};"
+           "template <class A, class B> pair<A, B> make_pair(A a, B b) { return {a, b}; }"),
+    IN_STD("template <class T, size_t N> struct array {"
+           "  T elements[N];"
+           "  T &operator[](size_t i) { return elements[i]; }"
+           "  const T &operator[](size_t i) const { return elements[i]; }"
+           "  T *data() { return elements; }"
+           "  const T *data() const { return elements; }"
+           "  static constexpr size_t size() { return N; }"
+           "};"),
     NULL};

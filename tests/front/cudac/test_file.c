@@ -39,6 +39,12 @@ static const struct {
      "bytes[4 * lane + 1] == lane"},
     {"__device__ int *slot() { static __shared__ int t[32]; return t + threadIdx.x; }",
      "*slot() = lane;", "*slot() == lane"},
+    {"__constant__ char digits[] = \"0123\" \"\\x34\\n\"; struct Tag { char text[4]; int n; };",
+     "const char *s = lane ? \"yes\" : \"no\"; Tag t = {\"ab\", 5};",
+     "digits[lane % 5] == '0' + lane % 5 && sizeof digits == 7 && s[2] == (lane ? 's' : 0) && "
+     "t.text[1] == 'b' && !t.text[3] && t.n == 5"},
+    {"const int X = 8; constexpr dim3 tile(X, X / 2);", "void(tile);",
+     "tile.y + tile.z + zero == 5"},
     /* Functions. */
     {"__device__ int sign(int x) { if (x < 0) return -1; for (; x; x--) return 1; return 0; }", "",
      "sign(lane - 9) == (lane > 9) - (lane < 9)"},
@@ -84,7 +90,7 @@ static const struct {
      GM_UNAVAILABLE},
     {"__device__ int f();" K("*ids = @f();"), "not in this file", GM_UNAVAILABLE},
     {"#include \"sizes.h\"" K("*ids = @TILE;"), "\"sizes.h\"", GM_UNAVAILABLE},
-    {K("@curandState state;"), "the type 'curandState'", GM_UNAVAILABLE},
+    {K("@cudaGraph_t graph;"), "the type 'cudaGraph_t'", GM_UNAVAILABLE},
     {K("@using namespace cute;"), "the namespace 'cute'", GM_UNAVAILABLE},
     {K("int a, b, &@r = *ids ? a : b;"), "the result of ?:", GM_UNAVAILABLE},
     {K("*ids = @TILE;"), "unknown name 'TILE'", GM_INVALID},

@@ -58,6 +58,9 @@ static const struct {
     {"template <class T> constexpr int width = 16 / sizeof(T);"
      "template <> constexpr int width<char> = 1;",
      "", "width<float> + width<double> + width<char> + zero == 7"},
+    {"constexpr int lg(int n) { return n <= 1 ? 0 : 1 + lg(n / 2); } const int L = lg(64);" D
+     "int f() { return L; }",
+     "int unread = false ? f() : 0;", "L + zero == 6"},
     /* Classes. */
     {"template <class T, int N = 16 / sizeof(T)> struct alignas(16) Pack { static constexpr int "
      "size = N;"
@@ -90,7 +93,13 @@ static const struct {
     {"template <class T> struct Add { " D "T operator()(T a, T b) const { return a + b; } };"
      "template <template <class> class Op, class T> " D "T twice(T x) { return Op<T>()(x, x); }",
      "", "twice<Add>(lane) == 2 * lane"},
+    {D "int twice(int x) { return 2 * x; } template <class F> " D
+       "int at(F f, int x) { return f(x); }",
+     "", "at(twice, lane) + at(&twice, 1) == 2 * lane + 2"},
     /* C++'s library. */
+    {"", "std::array<int, 3> a = {1, 2, 3}; a[1] = lane; auto p = std::make_pair(a[1], 0.5);",
+     "a.size() == 3 && a[2] == 3 && p.first == lane && std::max<int>(p.second, -1) == 0 && "
+     "std::clamp(lane, 4, 4) == 4"},
     {"#include <type_traits>\n#include <limits>", "int a = 1, b = lane; std::swap(a, b);",
      "(std::is_same_v<std::remove_const_t<const int>, int> && !std::is_same<const int, int>::value "
      "&&"
@@ -114,11 +123,13 @@ static const struct {
      "so deep a recursion"},
     {"template <class T> struct S : S<@S<T>> {};" K("S<int> s;"), "so deep a recursion"},
     {"constexpr int f(int n) { return @f(n + 1); }" K("*ids = f(0);"), "the recursion of 'f'"},
-    {"constexpr int f() { int n = 0; for (;;) n++; return n; }" K("int t[@f()];"), "is computed as 'f()'"},
+    {"constexpr int f() { int n = 0; for (;;) n++; return n; }" K("int t[@f()];"),
+     "is computed as 'f()'"},
     {"template <class@... T> " D "int f(T... x) { return 1; }" K("*ids = f(1, 2);"), "variadic"},
     {"template <class T> " D "int f(T, T) { return 1; }" K("*ids = @f(1, 2.f);"), "(int, float)"},
     {"template <int N> struct S {}; template <int N> using A = S<N>;"
-     "template <int N> " D "int f(@A<N>); template <class T> " D "int f(T);" K("f(S<1>());"), "deduction through 'A'"},
+     "template <int N> " D "int f(@A<N>); template <class T> " D "int f(T);" K("f(S<1>());"),
+     "deduction through 'A'"},
     {"template <char C> struct S {};" K("@S<300> s;"), "'S<300>'"},
     {"template <class A, class B> struct S; template <class A> struct S<A, int> {};"
      "template <class B> struct S<int, B> {};" K("@S<int, int> s;"),
