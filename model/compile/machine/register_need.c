@@ -2,13 +2,18 @@
  * the order of the PTX says little; Triton's, for one, does each step for all elements in turn.
  *
  * A value that is a cheap function of one other and constants is not kept: a read of it reads that
- * one. Each block is then run in two orders, and the better counts: as written, and with everything
- * put off until an instruction with an effect needs it. In both, arithmetic that frees as many
- * registers as it takes goes as soon as it can. Sizes are in bytes, since halves share a register.
- */
+ * one. Each block is then run in three orders, and the best counts: as written; with everything put
+ * off until an instruction with an effect needs it; and level by level, which turns one dot product
+ * after another into an outer product. In each, arithmetic that frees as many registers as it takes
+ * goes as soon as it can. Sizes are in bytes, since halves share a register. */
 #include "model/compile/machine/spills.h"
 
 #include "model/compile/machine/stages.h"
+
+#include <stdlib.h>
+
+/* The first moves nothing at all. */
+typedef enum order { UNMOVED, AS_WRITTEN, LAZY, BY_LEVEL } order;
 
 typedef struct value_state {
     gm_value base;        /* that is kept in its place; itself, or GM_NO_VALUE for nothing */
@@ -25,6 +30,8 @@ typedef struct counter {
     const gm_value_uses *usage;
     value_state *values;
     const gm_block *block;
+    order order;
+    uint32_t *heights; /* by instruction: the longest chain of others that wait for it */
     uint32_t *unready; /* by instruction: its sources that the block has yet to make */
     bool *is_due;      /* by instruction: the block has yet to run it */
     gm_inst_list freed, demanded, loads;
@@ -149,7 +156,8 @@ static void run(counter *pass, gm_inst *inst) {
 static void run_what_is_free(counter *pass) {
     while (pass->freed.count) {
         gm_inst *inst = pass->freed.items[--pass->freed.count];
-        if (!pass->is_due[inst->number] || pass->unready[inst->number] || !gm_is_pure(inst))
+        if (pass->order == UNMOVED || !pass->is_due[inst->number] || pass->unready[inst->number] ||
+            !gm_is_pure(inst))
             continue;
         int64_t growth = take_reads(pass, inst);
         GM_EACH_USE (use, inst)
@@ -212,15 +220,59 @@ static void start_block(counter *pass) {
     }
 }
 
-/* The most bytes that are live at once, where `entering` are at the block's start. */
-static int64_t run_block(counter *pass, int64_t entering, bool is_lazy) {
+typedef struct leveled {
+    gm_inst *inst;
+    uint32_t height;
+} leveled;
+
+static int by_level(const void *first, const void *second) {
+    const leveled *a = first, *b = second;
+    if (a->height != b->height)
+        return a->height > b->height ? -1 : 1;
+    return (a->inst->number > b->inst->number) - (a->inst->number < b->inst->number);
+}
+
+/* Runs the arithmetic among `insts` so that its chains go side by side. */
+static void run_by_level(counter *pass, gm_inst **insts, size_t count) {
+    leveled *arithmetic = GM_NEW(&pass->task, leveled, count);
+    size_t found = 0;
+    for (size_t i = count; i--;) {
+        gm_inst *inst = insts[i];
+        uint32_t height = pass->heights[inst->number];
+        if (!pass->is_due[inst->number])
+            continue;
+        GM_EACH_USE (use, inst) {
+            const gm_inst *maker = due_maker(pass, *use);
+            if (maker)
+                pass->heights[maker->number] = GM_MAX(pass->heights[maker->number], height + 1);
+        }
+        if (gm_is_arithmetic(inst->op))
+            arithmetic[found++] = (leveled){inst, height};
+    }
+    if (found)
+        qsort(arithmetic, found, sizeof *arithmetic, by_level);
+    for (size_t i = 0; i < found; i++)
+        demand(pass, arithmetic[i].inst);
+}
+
+/* The most registers that are live at once, where `entering` bytes are at the block's start. */
+static uint32_t run_block(counter *pass, int64_t entering, order chosen) {
+    gm_inst **insts = pass->block->insts.items;
+    size_t count = pass->block->insts.count;
+    pass->order = chosen;
     pass->live = pass->most = entering;
     pass->loads.count = 0;
     start_block(pass);
-    GM_EACH_INST (inst, pass->block) {
+    for (size_t at = 0, start = 0; at < count; at++) {
+        gm_inst *inst = insts[at];
+        if (chosen == BY_LEVEL &&
+            (gm_orders_memory(inst) || gm_writes_memory(inst) || at + 1 == count)) {
+            run_by_level(pass, insts + start, at + 1 - start);
+            start = at + 1;
+        }
         if (!pass->is_due[inst->number])
             continue;
-        if (!is_lazy || (gm_has_effect(inst) && inst->op != GM_OP_BRANCH)) {
+        if (chosen < LAZY || (gm_has_effect(inst) && inst->op != GM_OP_BRANCH)) {
             demand_loads_before(pass, inst);
             demand(pass, inst);
         } else if (gm_is_access(inst)) {
@@ -232,10 +284,10 @@ static int64_t run_block(counter *pass, int64_t entering, bool is_lazy) {
             demand(pass, inst);
     GM_EACH_INST (inst, pass->block)
         demand(pass, inst);
-    return pass->most;
+    return (uint32_t)(pass->most / GM_REGISTER_BYTES);
 }
 
-uint32_t *gm_find_least_need(gm_task *task, const gm_machine_code *code) {
+gm_register_need gm_find_least_need(gm_task *task, const gm_machine_code *code) {
     const gm_graph *graph = code->graph;
     counter pass = {.task = gm_scratch(task), .graph = graph};
     gm_value_uses *usage = gm_count_uses(&pass.task, graph);
@@ -245,10 +297,11 @@ uint32_t *gm_find_least_need(gm_task *task, const gm_machine_code *code) {
     pass.values = GM_NEW(&pass.task, value_state, graph->values.count);
     pass.unready = GM_NEW(&pass.task, uint32_t, graph->inst_count);
     pass.is_due = GM_NEW(&pass.task, bool, graph->inst_count);
+    pass.heights = GM_NEW(&pass.task, uint32_t, graph->inst_count);
     find_lifetimes(&pass);
 
     int64_t *change = GM_NEW(&pass.task, int64_t, graph->blocks.count + 1), entering = 0;
-    uint32_t *need = GM_NEW(task, uint32_t, graph->blocks.count);
+    gm_register_need need = {.by_block = GM_NEW(task, uint32_t, graph->blocks.count)};
     GM_EACH_BLOCK (block, graph) {
         GM_EACH_INST (inst, block)
             for (uint32_t i = 0; i < inst->result_count; i++) {
@@ -260,9 +313,14 @@ uint32_t *gm_find_least_need(gm_task *task, const gm_machine_code *code) {
             }
         entering += change[block->index];
         pass.block = block;
-        int64_t as_written = run_block(&pass, entering, false),
-                lazily = run_block(&pass, entering, true);
-        need[block->index] = (uint32_t)(GM_MIN(as_written, lazily) / GM_REGISTER_BYTES);
+        uint32_t unmoved = run_block(&pass, entering, UNMOVED), least = unmoved;
+        for (order each = AS_WRITTEN; each <= BY_LEVEL; each++) {
+            uint32_t most = run_block(&pass, entering, each);
+            least = GM_MIN(least, most);
+        }
+        need.by_block[block->index] = least;
+        need.least = GM_MAX(need.least, least);
+        need.unmoved = GM_MAX(need.unmoved, unmoved);
     }
     gm_release(pass.task.arena);
     return need;

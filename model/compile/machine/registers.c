@@ -1,4 +1,5 @@
 /* How many registers ptxas gives a thread, and the schedule within them. */
+#include "model/compile/machine/spills.h"
 #include "model/compile/machine/stages.h"
 
 /* The most for each thread, where an SM holds this many. */
@@ -59,13 +60,27 @@ static gm_register_room room_within(const gm_machine_code *code, const gm_gpu *g
                               .doubt = is_cap ? doubt : 0};
 }
 
+/* ptxas chooses its count after it has reordered the code to need less, so unrolled code that is
+ * written as all loads and then all uses takes far fewer than it seems to. */
+static uint32_t after_reordering(gm_task *task, const gm_machine_code *code, uint32_t needed) {
+    if (needed + GM_RESERVED_REGISTERS <= GM_FREE_REGISTERS)
+        return needed;
+    gm_register_need need = gm_find_least_need(task, code);
+    uint32_t saved = GM_MIN(need.unmoved - need.least, needed);
+    uint32_t with_headroom = need.least + need.least / GM_HEADROOM_SHARE;
+    return GM_MAX(needed - saved, GM_MIN(with_headroom, needed));
+}
+
 void gm_allocate_registers(gm_task *task, gm_machine_code *code, const gm_gpu *gpu) {
     const gm_block_liveness *liveness = gm_find_liveness(task, code);
     uint32_t needed = gm_schedule(task, code, gpu, liveness, 0);
     uint32_t cap = GM_MAX(code->registers ? code->registers : register_ceiling(code->graph, gpu),
                           (uint32_t)GM_FEWEST_REGISTERS);
-    uint32_t allowed =
-        code->registers ? cap : GM_MIN(register_target(gpu, needed + GM_RESERVED_REGISTERS), cap);
+    uint32_t allowed = cap;
+    if (!code->registers) {
+        uint32_t least = after_reordering(task, code, needed) + GM_RESERVED_REGISTERS;
+        allowed = GM_MIN(register_target(gpu, least), cap);
+    }
     uint32_t used =
         gm_schedule(task, code, gpu, liveness, allowed - GM_RESERVED_REGISTERS - GM_LEAST_GAPS);
     if (!code->registers)

@@ -194,7 +194,7 @@ void gm_add_spills(gm_task *task, gm_machine_code *code, gm_register_room room) 
         return;
     gm_task scratch = gm_scratch(task);
     spiller pass = {.task = &scratch, .code = code, .ranges = gm_find_live_ranges(&scratch, code)};
-    survey(&pass, gm_find_least_need(&scratch, code), room.needed);
+    survey(&pass, gm_find_least_need(&scratch, code).by_block, room.needed);
     int excess = pass.unspilled.nodes[1].peak - (int)room.allowed;
     bool spills = launch->has_spill_figures || excess > (int)room.tolerance;
     code->spills.is_in_doubt =

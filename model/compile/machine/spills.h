@@ -4,8 +4,14 @@
 
 #include "model/compile/machine/live_ranges.h"
 
-/* By block: the fewest registers that it can have live at once, in whatever order. */
-uint32_t *gm_find_least_need(gm_task *task, const gm_machine_code *code);
+/* In registers that are live at once, without the values that can be recomputed. */
+typedef struct gm_register_need {
+    uint32_t *by_block; /* in the best order found */
+    uint32_t least;     /* the most of those */
+    uint32_t unmoved;   /* the same for the code in its present order */
+} gm_register_need;
+
+gm_register_need gm_find_least_need(gm_task *task, const gm_machine_code *code);
 
 /* A store or reload of one web. */
 typedef struct gm_spill {

@@ -26,6 +26,7 @@ enum {
     GM_PREDICATED_ARM = 7,            /* beyond this, the branch stays */
     GM_PREDICATED_ARM_WITH_LOAD = 19, /* more with a global load, which can then start early */
     GM_PREDICATED_ARMS = 24,          /* both together */
+    GM_MOST_SINKING_GROWTH = 4, /* more live values that sinking may leave; our count is rough */
     /* What ptxas takes one operation for, in either decision */
     GM_CONSTANT_DIVISION_SIZE = 3,
     GM_DIVISION_SIZE = 24,
