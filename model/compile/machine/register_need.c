@@ -50,9 +50,12 @@ static bool is_cheap(const gm_inst *inst) {
     return gm_is_arithmetic(inst->op) && !gm_is_integer_division(inst) && gm_is_integer(inst->type);
 }
 
-/* A constant that is added becomes part of an address, or of another constant. */
+/* A constant that is added becomes part of an address, or of another constant. A widening
+ * becomes part of the product or sum that reads it. */
 static bool folds_away(const gm_graph *graph, const gm_inst *inst) {
-    return inst->flags & GM_FREE ||
+    bool widens = inst->op == GM_OP_CVT && gm_is_integer(inst->from) &&
+                  gm_types[inst->from].bits == 32 && gm_result_bits(inst) == 64;
+    return inst->flags & GM_FREE || widens ||
            (inst->op == GM_OP_ADD && gm_is_constant(graph, inst->sources[1]));
 }
 
