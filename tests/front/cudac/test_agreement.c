@@ -22,6 +22,9 @@ static const struct known_failure {
     {"breadth_first_step", "global.load.sectors", 0.13, "a loop's bound is loaded too often"},
     {"cholesky_batched", "shared.wavefronts", 0.17, "a divergent loop is unrolled differently"},
     {"parse_decimals", "global.load.sectors", 0.11, "a divergent loop is unrolled differently"},
+    {"add_rms_norm", "shared.wavefronts", 0.31, "a loop from 1 is vectorised differently"},
+    {"cross_entropy", "shared.wavefronts", 0.31, "a loop from 1 is vectorised differently"},
+    {"quantise_rows", "shared.wavefronts", 0.13, "a loop from 1 is vectorised differently"},
     {"nonlocal_means", "shared.wavefronts", 0.63, "nvcc hands a load to the next iteration"},
     {"fast_corners", "global.load.sectors", 0.07, "nvcc hoists a load above an &&"},
     {"pair_distances", "shared.wavefronts", 0.02, "the samples differ"},
@@ -31,12 +34,15 @@ static const struct known_failure {
     {"deblock_edges", "global.load.sectors", 0.02, "the cause is not known"},
 };
 
+enum { TIME = 1 };
+
 static const struct estimate {
     const char *name;
     bool is_relative;
     double median_limit;
-} estimates[] = {
-    {"warp_instructions", true, 0.03}, {"time.us", true, 0.03}, {"resources.registers", false, 2}};
+} estimates[] = {{"warp_instructions", true, 0.03},
+                 [TIME] = {"time.us", true, 0.03},
+                 {"resources.registers", false, 2}};
 
 typedef struct difference {
     double size;
@@ -85,15 +91,12 @@ static const outcome *run_with(const char *compiler, const char *text,
     return run_text("k.cu", text, &options, launch);
 }
 
-/* Returns whether the builtin reader takes the kernel. Under sanitizers only that reader runs. */
-static bool compare_file(tally *found, const char *path, const gm_launch_options *launch) {
+/* Under sanitizers only the builtin reader runs. */
+static void compare_file(tally *found, const char *path, const gm_launch_options *launch) {
     const outcome *ours = run_with("builtin", read_file(path), launch);
-    if (ours->error.status == GM_UNAVAILABLE)
-        return false;
     ck_assert_double_gt(figure(ours, "warp_instructions"), 0);
     if (!IS_SANITIZED)
         compare(found, launch->kernel, ours, run_with("nvcc", read_file(path), launch));
-    return true;
 }
 
 static const char *extents(const json_t *list) {
@@ -117,19 +120,15 @@ static gm_launch_options launch_of(const json_t *row) {
                                .args = args};
 }
 
-/* Returns how many launches need nvcc. */
-static int compare_launches(tally *found, const char *path) {
+static void compare_launches(tally *found, const char *path) {
     const json_t *rows = read_jsonl(path);
-    int refused = 0;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         const char *source = json_string_value(json_object_get(row, "source"));
         gm_launch_options launch = launch_of(row);
         if (strstr(source, ".cu"))
-            refused +=
-                !compare_file(found, gm_format(test_task(), "tests/reference/%s", source), &launch);
+            compare_file(found, gm_format(test_task(), "tests/reference/%s", source), &launch);
     }
-    return refused;
 }
 
 /* Every kernel of these files takes two buffers as large as 8n floats, and n threads. */
@@ -148,7 +147,7 @@ static void compare_every_kernel(tally *found, const char *path, int blocks) {
             .dynamic_smem = "1024",
             .args = (const char *const[]){buffer, buffer,
                                           gm_format(test_task(), "%d", 256 * blocks), NULL}};
-        ck_assert_msg(compare_file(found, path, &launch), "%s is refused", launch.kernel);
+        compare_file(found, path, &launch);
     }
 }
 
@@ -220,13 +219,22 @@ START_TEST(files_agree) {
     if (!IS_SANITIZED)
         require_tool("nvcc");
     tally found = {0};
-    /* Those that are refused use templates or headers' types, such as wmma's. */
-    ck_assert_int_eq(compare_launches(&found, "tests/reference/kernels.jsonl"), 11);
-    ck_assert_int_eq(compare_launches(&found, "tests/reference/applications.jsonl"), 28);
+    compare_launches(&found, "tests/reference/kernels.jsonl");
+    compare_launches(&found, "tests/reference/applications.jsonl");
     compare_every_kernel(&found, "tests/front/cudac/tutorial.cu", 64);
     compare_every_kernel(&found, "tests/front/cudac/idioms.cu", 1024);
     if (!IS_SANITIZED)
         summarise(&found, "launches");
+}
+
+START_TEST(inline_ptx_and_headers_agree) {
+    if (!IS_SANITIZED)
+        require_tool("nvcc");
+    tally found = {0};
+    compare_every_kernel(&found, "tests/front/cudac/headers/toolkit.cu", 64);
+    GM_EACH (const difference, time, found.of[TIME])
+        ck_assert_msg(time->size <= 0.1, "%s: the time is %.0f%% off", time->kernel,
+                      100 * time->size);
 }
 
 START_TEST(sketches_agree) {
@@ -239,5 +247,6 @@ START_TEST(sketches_agree) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, files_agree);
+    tcase_add_test(tests, inline_ptx_and_headers_agree);
     tcase_add_test(tests, sketches_agree);
 }
