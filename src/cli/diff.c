@@ -20,7 +20,7 @@ static gm_result *run(gm_cli *cli) {
 
 static const gm_cli_option options[] = {
     {"--tolerance", "PERCENT", "by how much a time may grow; 5 by default"},
-    {"--strict", NULL, "exit with status 1 where a time cannot be judged"},
+    {"--strict", NULL, "exit with status 1 where a time or a launch cannot be judged"},
     GM_CLI_INSPECT_OPTIONS,
     GM_CLI_KERNEL_OPTIONS,
     GM_CLI_PIPELINE_OPTIONS,
@@ -32,12 +32,15 @@ const gm_cli_command gm_diff_command = {
     .operands = "OLD NEW",
     .min_operands = 2,
     .max_operands = 2,
-    .details = "Each of the two is anything that inspect, analyze or pipeline reads, or a result "
-               "saved with --json.\n"
-               "The exit status is 1 for a lost block per SM, a new spill, a launch that no longer "
-               "fits, a time that grew by more than the tolerance, a kernel that could not be "
-               "read, or two sides that cannot be compared.",
+    .details =
+        "Each of the two is anything that inspect, analyze or pipeline reads, or a result "
+        "saved with --json. Two folders of sources and kernel files are compared file by file, and "
+        "launch by launch; a relative -I or --compile-commands is taken within each.\n"
+        "The exit status is 1 for a lost block per SM, a new spill, a launch that no longer "
+        "fits, a time that grew by more than the tolerance, a kernel that could not be "
+        "read, or two sides that cannot be compared.",
     .examples = "gpumodel diff main.log branch.log --block 256\n"
+                "gpumodel diff main/kernels branch/kernels -I include\n"
                 "gpumodel diff old-cache new-cache\n"
                 "gpumodel diff baseline.json kernel.yaml --tolerance 2",
     .options = options,

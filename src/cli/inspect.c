@@ -34,7 +34,8 @@ const gm_cli_command gm_inspect_command = {
     .max_operands = 10000,
     .details =
         "It recognises the output of nvcc -Xptxas -v, nvlink -v and cuobjdump "
-        "--dump-resource-usage, cubins, Triton's cache folder, and the CSV or text of Nsight "
+        "--dump-resource-usage, cubins, programs, libraries, Triton's cache folder, and the CSV or "
+        "text of Nsight "
         "Compute and nvprof. Each kernel is judged on the architecture that it was built for.\n"
         "The exit status is 1 where a kernel did not compile, cannot launch or could not be "
         "read.",

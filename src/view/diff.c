@@ -3,6 +3,21 @@
 
 #include <string.h>
 
+/* A file that could not be read has no kernel's name. */
+static const char *label_of(gm_page *page, const json_t *kernel) {
+    const char *file = gm_get_text(kernel, "file");
+    double line = gm_get_number(kernel, "line");
+    if (!gm_get_text(kernel, "name"))
+        return file;
+    if (!file && !(line > 0))
+        return gm_kernel_label(page, kernel);
+    const char *name = gm_short_name(page, kernel);
+    if (!(line > 0))
+        return gm_format(page->task, "%s (%s)", name, file);
+    return gm_format(page->task, "%s (%s%s%.0f)", name, file ? file : "line ", file ? ":" : "",
+                     line);
+}
+
 /* " They differ in params and launch." */
 static const char *kinds_phrase(gm_task *task, const json_t *differences) {
     GM_LIST(const char *) kinds = {0};
@@ -33,6 +48,8 @@ static const char *verdict_phrase(gm_page *page, const json_t *result) {
                          gm_plural_at(page->task, result, "unjudged_times", subject));
     if (gm_text_is(result, "verdict", "incomplete"))
         return gm_styled(page, GM_BAD, "The comparison is incomplete.");
+    if (gm_text_is(result, "verdict", "partial"))
+        return gm_styled(page, GM_WARN, "None that could be compared got worse.");
     return gm_styled(page, GM_GOOD, "No %s got worse.", subject);
 }
 
@@ -45,6 +62,10 @@ static void write_verdict(gm_page *page, const json_t *result) {
         gm_print(&line, " Compared %s%s%s.",
                  gm_plural_at(task, result, "compared", gm_get_text(result, "subject")),
                  *devices ? " on " : "", devices);
+    if (gm_text_is(result, "verdict", "ok") && gm_get_number(result, "timed") == 0)
+        gm_print(&line, " That is by occupancy and spills alone.");
+    if (gm_get_number(result, "compared") > 0 && gm_get_count(result, "unanswered"))
+        gm_print(&line, " Left out %zu.", gm_get_count(result, "unanswered"));
     gm_print(&line, "%s", kinds_phrase(task, gm_get(result, "differences")));
     gm_write_headline(page, line.bytes);
     gm_page_list(page, NULL, gm_get(result, "problems"));
@@ -59,7 +80,7 @@ static void write_differences(gm_page *page, const json_t *result) {
     for (size_t i = 0; i < count && i < MOST_SHOWN; i++) {
         const json_t *one = json_array_get(differences, i);
         bool is_among_others = gm_get_number(result, "compared") > 1;
-        gm_page_item(page, "- ", "%s%s%s", is_among_others ? gm_kernel_label(page, one) : "",
+        gm_page_item(page, "- ", "%s%s%s", is_among_others ? label_of(page, one) : "",
                      is_among_others ? ": " : "", gm_get_text(one, "text"));
     }
     if (count > MOST_SHOWN)
@@ -76,8 +97,7 @@ static void write_changes(gm_page *page, const json_t *kernels, const char *effe
             if (heading)
                 gm_page_heading(page, "%s", heading);
             heading = NULL;
-            gm_page_item(page, "- ", "%s %s.", gm_kernel_label(page, kernel),
-                         gm_get_text(change, "text"));
+            gm_page_item(page, "- ", "%s %s.", label_of(page, kernel), gm_get_text(change, "text"));
         }
     }
 }
@@ -91,7 +111,18 @@ static void write_unpaired(gm_page *page, const json_t *kernels, const char *hea
             remark = gm_styled(page, GM_WARN, ", which cannot launch");
         else if (gm_get_number(kernel, "resources.spill_bytes") > 0)
             remark = gm_styled(page, GM_WARN, ", which spills");
-        gm_page_item(page, "- ", "%s%s", gm_kernel_label(page, kernel), remark);
+        gm_page_item(page, "- ", "%s%s", label_of(page, kernel), remark);
+    }
+}
+
+static void write_unanswered(gm_page *page, const json_t *kernels) {
+    if (json_array_size(kernels))
+        gm_page_heading(page, "Not compared");
+    GM_EACH_ITEM (kernel, kernels) {
+        const char *side = gm_get_text(kernel, "side");
+        gm_page_item(page, "- ", "%s%s: %s.", label_of(page, kernel),
+                     strcmp(side, "both") ? gm_format(page->task, ", on the %s side", side) : "",
+                     gm_get_text(kernel, "reason"));
     }
 }
 
@@ -104,6 +135,7 @@ static void write_text(gm_page *page, const json_t *result) {
     write_changes(page, kernels, "better", "Better");
     write_unpaired(page, gm_get(result, "added"), "Added");
     write_unpaired(page, gm_get(result, "removed"), "Removed");
+    write_unanswered(page, gm_get(result, "unanswered"));
     gm_page_list(page, "Assumptions", gm_get(result, "assumptions"));
 }
 

@@ -37,7 +37,9 @@ typedef struct request {
     const gm_diff_options *options;
 } request;
 
-static const char *label_of(gm_task *task, const gm_standing *one) {
+const char *gm_label_of(gm_task *task, const gm_standing *one) {
+    if (one->file)
+        return one->name ? gm_format(task, "%s in %s", one->name, one->file) : one->file;
     return *one->arch ? gm_format(task, "%s for %s", one->name, one->arch) : one->name;
 }
 
@@ -53,11 +55,13 @@ static void put_figures(gm_node node, const gm_standing *one) {
     gm_put_flag(node, "time.lower_bound", one->left_out != NULL);
 }
 
-static gm_node put_entry(gm_node root, const char *list, const gm_standing *one) {
+gm_node gm_put_standing(gm_node root, const char *list, const gm_standing *one) {
     gm_node entry = gm_add_object(root, list);
     gm_put_text(entry, "name", one->name);
     gm_put_text(entry, "symbol", gm_get_text(one->json, "symbol"));
     gm_put_text(entry, "arch", *one->arch ? one->arch : NULL);
+    gm_put_text(entry, "file", one->file);
+    gm_put_count(entry, "line", one->line && one->is_among_launches ? one->line : NAN);
     return entry;
 }
 
@@ -67,7 +71,7 @@ static void put_change(comparison *pair, effect how, const char *kind, const cha
     if (pair->footing == GM_UNLIKE || (pair->footing == GM_NO_CREDIT && how == BETTER))
         how = NOTABLE;
     if (!pair->entry.json) {
-        pair->entry = put_entry(pair->root, "kernels", pair->after);
+        pair->entry = gm_put_standing(pair->root, "kernels", pair->after);
         gm_put_flag(pair->entry, "regressed", false);
         if (pair->before)
             put_figures(gm_put_object(pair->entry, "old"), pair->before);
@@ -80,7 +84,7 @@ static void put_change(comparison *pair, effect how, const char *kind, const cha
     if (how == WORSE) {
         pair->all->regressed += !gm_get_flag(pair->entry.json, "regressed");
         gm_put_flag(pair->entry, "regressed", true);
-        gm_put_failure(pair->root, gm_format(task, "%s %s", label_of(task, pair->after), text));
+        gm_put_failure(pair->root, gm_format(task, "%s %s", gm_label_of(task, pair->after), text));
     }
 }
 
@@ -159,7 +163,7 @@ static void leave_time_unjudged(comparison *pair) {
     pair->all->unjudged_times++;
     put_change(pair, NOTABLE, "time", text);
     if (pair->all->is_strict)
-        gm_put_failure(pair->root, gm_format(task, "%s %s", label_of(task, pair->after), text));
+        gm_put_failure(pair->root, gm_format(task, "%s %s", gm_label_of(task, pair->after), text));
 }
 
 /* All that a floor can show is that it is above a whole time. Returns whether they were judged. */
@@ -185,7 +189,7 @@ static bool compare_time(comparison *pair) {
     return true;
 }
 
-static void put_problem(gm_node root, const char *text) {
+void gm_put_problem(gm_node root, const char *text) {
     gm_add_text(root, "problems", text);
     gm_put_failure(root, text);
 }
@@ -199,16 +203,17 @@ static void put_differences(comparison *pair) {
         if (gm_names_find(&pair->all->differences_told, one->text, strlen(one->text)))
             continue;
         gm_names_set(task, &pair->all->differences_told, one->text, strlen(one->text), one);
-        gm_node entry = put_entry(pair->root, "differences", pair->after);
+        gm_node entry = gm_put_standing(pair->root, "differences", pair->after);
         gm_put_text(entry, "kind", one->kind);
         gm_put_text(entry, "text", one->text);
         gm_put_flag(entry, "comparable", one->footing != GM_UNLIKE);
     }
     pair->all->has_unlike_pair |= pair->footing == GM_UNLIKE;
     if (pair->footing == GM_UNLIKE)
-        put_problem(pair->root,
-                    gm_format(task, "%s cannot be judged until both sides are made in the same way",
-                              label_of(task, pair->after)));
+        gm_put_problem(pair->root,
+                       gm_format(task,
+                                 "%s cannot be judged until both sides are made in the same way",
+                                 gm_label_of(task, pair->after)));
 }
 
 /* Returns whether the two had any figure in common. */
@@ -241,7 +246,7 @@ static bool compare(comparison *pair) {
 
 static void put_added(comparison *pair) {
     const gm_standing *kernel = pair->after;
-    gm_node entry = put_entry(pair->root, "added", kernel);
+    gm_node entry = gm_put_standing(pair->root, "added", kernel);
     put_figures(entry, kernel);
     gm_put_text(entry, "problem", kernel->problem);
     if (gm_get_text(kernel->json, "compile_error"))
@@ -252,30 +257,37 @@ static void put_added(comparison *pair) {
 static void put_problems(gm_node root, const char *path, const json_t *result, gm_standings side) {
     GM_EACH (gm_standing, one, side)
         if (one->is_unreadable)
-            put_problem(root, gm_format(root.task, "in %s, %s %s", path, label_of(root.task, one),
-                                        one->problem));
+            gm_put_problem(root, gm_format(root.task, "in %s, %s %s", path,
+                                           gm_label_of(root.task, one), one->problem));
     GM_EACH_ITEM (failure, gm_get(result, "build_failures"))
         if (json_is_string(failure))
-            put_problem(root, gm_format(root.task, "in %s, %s", path, json_string_value(failure)));
+            gm_put_problem(root,
+                           gm_format(root.task, "in %s, %s", path, json_string_value(failure)));
+}
+
+static bool has_figures(const gm_standing *one) {
+    return !one->is_unreadable && !one->unanswered;
 }
 
 static void put_changes(judge *all, gm_standings before, gm_standings after) {
     gm_node root = all->root;
-    double compared = 0;
+    double compared = 0, timed = 0;
     GM_EACH (gm_standing, one, after) {
         comparison pair = {.all = all, .root = root, .before = one->partner, .after = one};
-        if (one->is_unreadable || (one->partner && one->partner->is_unreadable))
+        if (!has_figures(one) || (one->partner && !has_figures(one->partner)))
             continue;
         if (one->partner)
             all->judged += compare(&pair) && !one->is_device_function;
         else if (!one->is_device_function)
             put_added(&pair);
         compared += one->partner && !one->is_device_function;
+        timed += one->partner && !isnan(one->time_us + one->partner->time_us);
     }
     GM_EACH (gm_standing, one, before)
         if (!one->partner && !one->is_device_function && !one->is_unreadable)
-            put_entry(root, "removed", one);
+            gm_put_standing(root, "removed", one);
     gm_put_count(root, "compared", compared);
+    gm_put_count(root, "timed", timed);
     gm_put_count(root, "regressed", all->regressed);
     gm_put_count(root, "unjudged_times", all->unjudged_times);
 }
@@ -284,9 +296,12 @@ static const char *why_nothing(gm_node root, gm_standings before, gm_standings a
     if (gm_get_number(root.json, "compared") > 0)
         return "nothing was compared: the two sides have no figure that can be set beside the "
                "other's";
+    if (gm_get_count(root.json, "unanswered"))
+        return "nothing was compared: no kernel has an answer on both sides";
     gm_names old = {0};
     GM_EACH (gm_standing, one, before)
-        gm_names_set(root.task, &old, one->name, strlen(one->name), one);
+        if (one->name)
+            gm_names_set(root.task, &old, one->name, strlen(one->name), one);
     GM_EACH (const gm_standing, one, after) {
         const gm_standing *other = gm_names_find(&old, one->name, strlen(one->name));
         if (other && *other->arch && *one->arch && strcmp(other->arch, one->arch) != 0)
@@ -314,7 +329,7 @@ static void put_devices(gm_node root, gm_standings side, const char *usual) {
     GM_EACH (gm_standing, one, side) {
         const char *device = gm_get_text(one->json, "device");
         device = device ? device : usual;
-        if (!device || one->is_device_function || one->is_unreadable ||
+        if (!device || one->is_device_function || !has_figures(one) ||
             gm_names_find(&seen, device, strlen(device)))
             continue;
         gm_names_set(root.task, &seen, device, strlen(device), one);
@@ -332,16 +347,18 @@ static const char *verdict_of(const judge *all) {
         return "unlike";
     if (all->unjudged_times > 0)
         return "time_unjudged";
-    return gm_get_count(all->root.json, "problems") ? "incomplete" : "ok";
+    if (gm_get_count(all->root.json, "problems"))
+        return "incomplete";
+    return gm_get_count(all->root.json, "unanswered") ? "partial" : "ok";
 }
 
 static void diff(gm_task *task, gm_node root, void *data) {
-    static const char *const lists[] = {"kernels",     "added",    "removed",
+    static const char *const lists[] = {"kernels",     "added",    "removed",    "unanswered",
                                         "differences", "problems", "assumptions"};
     const request *asked = data;
     gm_diff_options options;
     gm_kernel_records notes = {task};
-    const json_t *results[2];
+    gm_diff_side sides[2];
     gm_read_options(task, &options, sizeof options, asked->options);
     double tolerance = gm_read_quantity(
         task, gm_argument(task, "--tolerance", options.tolerance ? options.tolerance : "5"),
@@ -350,14 +367,13 @@ static void diff(gm_task *task, gm_node root, void *data) {
         gm_fail(task, GM_NOWHERE, "two paths are needed");
     if (!strcmp(asked->paths[0], "-") && !strcmp(asked->paths[1], "-"))
         gm_fail(task, GM_NOWHERE, "only one of the two can be standard input");
-    gm_load_sides(&notes, asked->paths, asked->device, &options, results);
-    gm_standings before = gm_standings_of(task, asked->paths[0], results[0]);
-    gm_standings after = gm_standings_of(task, asked->paths[1], results[1]);
+    gm_load_sides(&notes, asked->paths, asked->device, &options, sides);
+    gm_standings before = sides[0].standings, after = sides[1].standings;
     gm_pair_standings(task, before, after);
 
-    gm_put_text(root, "device", gm_get_text(results[1], "device"));
-    put_devices(root, after, gm_get_text(results[1], "device"));
-    bool is_pipeline = gm_text_is(results[1], "command", "pipeline");
+    gm_put_text(root, "device", gm_get_text(sides[1].result, "device"));
+    put_devices(root, after, gm_get_text(sides[1].result, "device"));
+    bool is_pipeline = gm_text_is(sides[1].result, "command", "pipeline") && !after.items[0].file;
     gm_put_text(root, "subject", is_pipeline ? "pipeline" : "kernel");
     gm_put_text(root, "old", asked->paths[0]);
     gm_put_text(root, "new", asked->paths[1]);
@@ -369,10 +385,14 @@ static void diff(gm_task *task, gm_node root, void *data) {
                  .is_strict = options.strict != 0,
                  .wishes = wishes_of(task, asked, &options)};
     put_changes(&all, before, after);
-    put_problems(root, asked->paths[0], results[0], before);
-    put_problems(root, asked->paths[1], results[1], after);
+    gm_put_unanswered(root, before, after, all.is_strict);
+    put_problems(root, asked->paths[0], sides[0].result, before);
+    put_problems(root, asked->paths[1], sides[1].result, after);
     if (all.judged == 0)
-        put_problem(root, why_nothing(root, before, after));
+        gm_put_problem(root, why_nothing(root, before, after));
+    else if (gm_get_number(root.json, "timed") == 0)
+        gm_note(&notes, "No time is compared. A log or cubin cannot show bank conflicts, "
+                        "coalescing or extra work: for those, compare sources or kernel files.");
     gm_put_text(root, "verdict", verdict_of(&all));
     for (size_t i = 0; i < notes.notes.count; i++)
         gm_add_text(root, "assumptions", notes.notes.items[i]);

@@ -11,21 +11,48 @@ typedef struct gm_standing {
     const char *identity;    /* what tells it from overloads of the same name */
     double threads, blocks, warps, spill_bytes, stack_bytes, time_us;
     bool is_device_function, is_measured, is_unreadable;
-    const char *left_out; /* what makes `time_us` a floor, or NULL */
-    const char *problem;  /* why it cannot launch, or NULL */
-    struct gm_standing *partner;
+    const char *left_out;   /* what makes `time_us` a floor, or NULL */
+    const char *problem;    /* why it cannot launch, or NULL */
+    const char *file;       /* within a project's folder, or NULL */
+    uint32_t line;          /* of its launch in the source, or 0 */
+    bool is_among_launches; /* so it pairs only with one of its own kernel */
+    /* Why it has no figures, or NULL; with the error, if there was one. Where that holds for a
+     * whole file, `name` is NULL. */
+    const char *unanswered;
+    const gm_error *error;
+    bool is_unlaunched;
+    struct gm_standing *partner; /* a whole file may be that of several */
 } gm_standing;
 
 typedef GM_LIST(gm_standing) gm_standings;
 
+typedef struct gm_diff_side {
+    const json_t *result; /* all of it, or else its first; NULL where it has none */
+    gm_standings standings;
+} gm_diff_side;
+
 /* Loads both paths, and adds to `notes` what had to be assumed. */
 void gm_load_sides(gm_kernel_records *notes, const char *const paths[2], const gm_device *device,
-                   const gm_diff_options *options, const json_t *results[2]);
+                   const gm_diff_options *options, gm_diff_side loaded[2]);
+
+/* Hands a result to the task. */
+const json_t *gm_keep_result(gm_task *task, gm_result *result);
 
 /* Fails where the result has nothing to compare. Launches of one kernel become their median. */
 gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *result);
 /* Sets the partners of those that are on both sides. */
 void gm_pair_standings(gm_task *task, gm_standings before, gm_standings after);
+
+const char *gm_label_of(gm_task *task, const gm_standing *one);
+/* Appends to a list of the answer. */
+gm_node gm_put_standing(gm_node root, const char *list, const gm_standing *one);
+void gm_put_problem(gm_node root, const char *text);
+
+/* unanswered.c */
+
+gm_standing gm_unanswered_standing(const char *name, const char *reason);
+gm_standing gm_failed_standing(gm_task *task, const char *name, const gm_error *error);
+void gm_put_unanswered(gm_node root, gm_standings before, gm_standings after, bool is_strict);
 
 /* What a difference between the sides leaves of their comparison, from the most. */
 typedef enum gm_footing {

@@ -223,6 +223,7 @@ static void compare_readers(examination *job) {
                  "the reader", "reader");
     if (differs_at(job, "reader"))
         return;
+    compare_text(job, "reader", GM_NO_CREDIT, "what nvcc compiled", "compiled");
     const char *path = "resources.registers_from";
     bool is_given = either_is(job, path, "given");
     if (is_given || either_is(job, path, "estimate")) /* a cubin holds ptxas's own count */

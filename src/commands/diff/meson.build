@@ -1,1 +1,2 @@
-library_sources += files('diff.c', 'footing.c', 'sides.c', 'standings.c')
+library_sources += files(
+  'diff.c', 'footing.c', 'prediction.c', 'project.c', 'sides.c', 'standings.c', 'unanswered.c')

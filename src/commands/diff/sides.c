@@ -1,11 +1,11 @@
 /* Turns each side of `diff` into a result: by inspecting, analysing or just reading it. */
-#include "src/commands/diff/diff.h"
+#include "src/commands/diff/prediction.h"
 
 #include "model/base/text.h"
 #include "src/input/device/builtin.h"
-#include "src/input/pipeline/file.h"
+#include "src/input/toolkit/records/fatbin.h"
+#include "src/input/toolkit/records/folder.h"
 
-#include <gpumodel/analysis.h>
 #include <math.h>
 #include <string.h>
 
@@ -14,29 +14,11 @@ enum { ASSUMED_THREADS = 256 };
 typedef struct side {
     const char *path;
     gm_inspection inspection;
-    const gm_source *kernel; /* its text, where it is a kernel or a pipeline */
-    const json_t *result;    /* NULL until the inspection or analysis has been written */
+    bool is_predicted; /* it is a kernel or a pipeline, */
+    gm_prediction prediction;
+    const json_t *result; /* NULL until the inspection or analysis has been written */
+    gm_standings standings;
 } side;
-
-static void release_result(void *result) {
-    gm_result_free(result);
-}
-
-static void release_kernel(void *kernel) {
-    gm_kernel_free(kernel);
-}
-
-static void release_pipeline(void *pipeline) {
-    gm_pipeline_free(pipeline);
-}
-
-static const json_t *keep(gm_task *task, gm_status status, gm_result *const *result,
-                          const gm_error *error) {
-    if (status != GM_OK)
-        gm_fail_with(task, error);
-    gm_defer(task, release_result, *result);
-    return (*result)->root;
-}
 
 /* A pipe's name has no ending to tell it by. */
 static bool is_kernel_or_pipeline(const gm_source *text) {
@@ -50,66 +32,30 @@ static bool is_kernel_or_pipeline(const gm_source *text) {
             gm_has_line_starting(text->text, "steps:"));
 }
 
-/* Both go the way that `saved`, the other side, was made; it may be NULL. */
-static const json_t *analyze(gm_task *task, const gm_source *text, const gm_device *device,
-                             const gm_diff_options *options, const json_t *saved) {
-    gm_analyze_options settings = {.size = sizeof settings,
-                                   .warm_cache = gm_text_is(saved, "cache", "warm"),
-                                   .exact = gm_get_flag(saved, "exact"),
-                                   .no_advice = 1};
-    gm_kernel_options reading;
-    gm_read_options(task, &reading, sizeof reading, options->kernel);
-    reading.size = sizeof reading;
-    if (!reading.compiler && gm_text_is(saved, "reader", "builtin"))
-        reading.compiler = "builtin";
-    gm_kernel *kernel;
-    gm_result *result;
-    gm_error error;
-    if (gm_kernel_parse(text->name, text->text, text->size, &reading, &kernel, &error) != GM_OK)
-        gm_fail_with(task, &error);
-    gm_defer(task, release_kernel, kernel);
-    return keep(task, gm_analyze(kernel, device, options->launch, &settings, &result, &error),
-                &result, &error);
-}
-
-static const json_t *schedule(gm_task *task, const gm_source *text, const gm_device *device,
-                              const gm_diff_options *options, const json_t *saved) {
-    gm_pipeline_options settings;
-    gm_read_options(task, &settings, sizeof settings, options->pipeline);
-    settings.size = sizeof settings;
-    settings.no_advice = 1;
-    settings.strict = 0;
-    settings.exact |= gm_get_flag(saved, "exact");
-    gm_pipeline *pipeline;
-    gm_result *result;
-    gm_error error;
-    if (gm_pipeline_parse(text->name, text->text, text->size, options->kernel, &pipeline, &error))
-        gm_fail_with(task, &error);
-    gm_defer(task, release_pipeline, pipeline);
-    return keep(task, gm_schedule_pipeline(pipeline, device, &settings, &result, &error), &result,
-                &error);
-}
-
 static bool is_text(gm_bytes bytes) {
     const size_t start = 256;
     return !gm_is_elf(bytes) && (!memchr(bytes.bytes, 0, GM_MIN(bytes.size, start)) ||
                                  bytes.bytes[0] >= 0xfe || !bytes.bytes[0] || !bytes.bytes[1]);
 }
 
-static void read_side(side *one) {
+/* With a launch to analyse, a binary is a kernel; without, it is a report of its cubins. */
+static void read_side(side *one, bool has_launch) {
     gm_kernel_records *records = &one->inspection.records;
     gm_task *task = records->task;
     if (gm_input_is_folder(records, one->path)) {
         gm_find_in_folder(records, one->path);
         return;
     }
-    gm_bytes bytes = gm_input_bytes(records, one->path, GM_MAX_INPUT_BYTES);
-    const gm_source *text = is_text(bytes) ? gm_source_from_memory(task, gm_input_name(one->path),
-                                                                   bytes.bytes, bytes.size)
-                                           : NULL;
+    gm_bytes bytes = gm_input_bytes(records, one->path, gm_input_limit(one->path));
+    const gm_source *text =
+        is_text(bytes) && !gm_is_binary(bytes)
+            ? gm_source_from_memory(task, gm_input_name(one->path), bytes.bytes, bytes.size)
+            : NULL;
     const json_t *saved = text ? gm_read_saved_result(task, text) : NULL;
-    if (text && !saved && is_kernel_or_pipeline(text))
-        one->kernel = text;
+    one->is_predicted =
+        text ? !saved && is_kernel_or_pipeline(text) : has_launch && gm_is_binary(bytes);
+    if (one->is_predicted)
+        one->prediction = gm_prediction_for(records, one->path, bytes);
     else if (!saved)
         gm_find_in_bytes(records, one->path, bytes);
     else if (gm_text_is(saved, "command", "inspect"))
@@ -121,7 +67,7 @@ static void read_side(side *one) {
 /* Unless one was asked for, the GPU of a result on the other side. */
 static const gm_device *device_for(const side *one, const side *other) {
     gm_task *task = one->inspection.records.task;
-    const char *id = other->kernel ? NULL : gm_get_text(other->result, "device");
+    const char *id = other->is_predicted ? NULL : gm_get_text(other->result, "device");
     if (!id || one->inspection.device_was_asked || !strcmp(one->inspection.device->gpu.id, id))
         return one->inspection.device;
     const gm_builtin *builtin = gm_builtin_named(task, id, GM_NOWHERE, false);
@@ -131,15 +77,26 @@ static const gm_device *device_for(const side *one, const side *other) {
     return gm_device_named(task, id, GM_NOWHERE, NULL);
 }
 
-static const json_t *predict(const side *one, const side *other, const gm_diff_options *options) {
+static const json_t *first_result(gm_standings all) {
+    GM_EACH (const gm_standing, one, all)
+        if (!one->unanswered)
+            return one->json;
+    return NULL;
+}
+
+/* A file that has no answer at all gets the error that `analyze` would give. */
+static void predict(side *one, const side *other, const gm_diff_options *options) {
     gm_task *task = one->inspection.records.task;
-    const gm_device *device = device_for(one, other);
-    const json_t *saved = other->kernel ? NULL : other->result;
-    if (gm_get(saved, "runs"))
-        saved = gm_get(saved, "runs[0]");
-    if (gm_is_pipeline(task, one->kernel))
-        return schedule(task, one->kernel, device, options, saved);
-    return analyze(task, one->kernel, device, options, saved);
+    gm_prediction *asked = &one->prediction;
+    asked->device = device_for(one, other);
+    asked->options = gm_prediction_options_of(task, options);
+    asked->saved = other->is_predicted ? NULL : other->result;
+    if (gm_get(asked->saved, "runs"))
+        asked->saved = gm_get(asked->saved, "runs[0]");
+    one->standings = gm_predict(task, asked);
+    one->result = first_result(one->standings);
+    if (!one->result)
+        gm_fail_with(task, one->standings.items[0].error);
 }
 
 /* From the strictest: overloads share a name, and a kernel's barriers may differ by architecture.
@@ -203,18 +160,18 @@ static void finish_side(gm_kernel_records *notes, side *one) {
     if (one->result)
         return;
     assume_launches(&one->inspection.records);
-    one->result =
-        keep(notes->task, gm_answer("inspect", put_side, &one->inspection, &result, &error),
-             &result, &error);
+    if (gm_answer("inspect", put_side, &one->inspection, &result, &error))
+        gm_fail_with(notes->task, &error);
+    one->result = gm_keep_result(notes->task, result);
     GM_EACH_ITEM (assumption, gm_get(one->result, "assumptions"))
         gm_note(notes, "%s", json_string_value(assumption));
 }
 
-enum { FOR_REPORTS = 1, FOR_KERNELS = 2, FOR_PIPELINES = 4 };
+enum { FOR_REPORTS = 1, FOR_KERNELS = 2, FOR_PIPELINES = 4, FOR_PROJECTS = 8 };
 
-static unsigned kind_of(gm_task *task, const side *one) {
-    if (one->kernel)
-        return gm_is_pipeline(task, one->kernel) ? FOR_PIPELINES : FOR_KERNELS;
+static unsigned kind_of(const side *one) {
+    if (one->is_predicted)
+        return one->prediction.is_pipeline ? FOR_PIPELINES : FOR_KERNELS;
     return one->result ? 0 : FOR_REPORTS;
 }
 
@@ -224,15 +181,14 @@ static const char *first_of(const char *const *list) {
 
 /* A flag that neither side takes would leave a check in place that does not check what it says.
  * --compiler only says who would read a source, so it is never one. */
-static void refuse_idle_flags(gm_task *task, const side sides[2], const gm_diff_options *options) {
+static void refuse_idle_flags(gm_task *task, unsigned before, unsigned after,
+                              const gm_diff_options *options) {
     gm_inspect_options report;
-    gm_kernel_options source;
-    gm_launch_options launch;
-    gm_pipeline_options pipeline;
+    gm_prediction_options known = gm_prediction_options_of(task, options);
+    const gm_kernel_options source = known.kernel;
+    const gm_launch_options launch = known.launch;
+    const gm_pipeline_options pipeline = known.pipeline;
     gm_read_options(task, &report, sizeof report, options->inspect);
-    gm_read_options(task, &source, sizeof source, options->kernel);
-    gm_read_options(task, &launch, sizeof launch, options->launch);
-    gm_read_options(task, &pipeline, sizeof pipeline, options->pipeline);
     const struct {
         const char *name, *for_reports, *for_kernels, *for_pipelines;
     } flags[] = {
@@ -244,20 +200,23 @@ static void refuse_idle_flags(gm_task *task, const side sides[2], const gm_diff_
         {"--grid", NULL, launch.grid},
         {"--regs", NULL, launch.registers},
         {"--arg", NULL, first_of(launch.args)},
+        {"--pick", NULL, launch.pick},
+        {"--buffer", NULL, first_of(launch.buffers)},
         {"--symbol", NULL, first_of(launch.symbols)},
         {"--set", NULL, first_of(launch.params), first_of(pipeline.params)},
         {"-I", NULL, first_of(source.include_folders), first_of(source.include_folders)},
         {"-D", NULL, first_of(source.defines), first_of(source.defines)},
         {"--compiler-flag", NULL, first_of(source.compiler_flags), first_of(source.compiler_flags)},
+        {"--compile-commands", NULL, source.compile_commands, source.compile_commands},
         {"--launch", NULL, NULL, pipeline.launch},
         {"--launch-cost", NULL, NULL, pipeline.launch_cost}};
-    static const char *const kinds[] = {"a saved result", [FOR_REPORTS] = "a tool's report",
-                                        [FOR_KERNELS] = "a kernel", [FOR_PIPELINES] = "a pipeline"};
-    unsigned before = kind_of(task, &sides[0]), after = kind_of(task, &sides[1]);
+    static const char *const kinds[] = {
+        "a saved result", [FOR_REPORTS] = "a tool's report", [FOR_KERNELS] = "a kernel",
+        [FOR_PIPELINES] = "a pipeline", [FOR_PROJECTS] = "a folder of sources"};
     for (size_t i = 0; i < GM_COUNT(flags); i++) {
         unsigned takers = (flags[i].for_reports ? FOR_REPORTS : 0) |
                           (flags[i].for_kernels ? FOR_KERNELS : 0) |
-                          (flags[i].for_pipelines ? FOR_PIPELINES : 0);
+                          (flags[i].for_pipelines ? FOR_PIPELINES | FOR_PROJECTS : 0);
         if (takers && !(takers & (before | after)))
             gm_fail_hint(task, GM_NOWHERE, "leave it out", "%s does not apply to %s%s%s",
                          flags[i].name, kinds[before], before == after ? "" : " or ",
@@ -265,25 +224,71 @@ static void refuse_idle_flags(gm_task *task, const side sides[2], const gm_diff_
     }
 }
 
-void gm_load_sides(gm_kernel_records *notes, const char *const paths[2], const gm_device *device,
-                   const gm_diff_options *options, const json_t *results[2]) {
-    side sides[2] = {{paths[0], gm_start_inspection(notes->task, device, options->inspect)}};
-    sides[1] = (side){paths[1], sides[0].inspection};
+static bool leads_to_cubin(const char *path, bool is_folder) {
+    return is_folder || !strcmp(gm_file_ending(path), ".cubin");
+}
+
+/* Sources come before the cubins that a build left among them, unless a flag is for those. */
+static bool are_projects(gm_inspection *state, const char *const paths[2],
+                         const gm_diff_options *options) {
+    gm_kernel_records *inputs = &state->records;
+    gm_inspect_options report;
+    gm_read_options(inputs->task, &report, sizeof report, options->inspect);
+    bool has_flag =
+        report.block || report.dynamic_smem || report.launches || report.arch || report.kernel;
+    if (!gm_input_is_folder(inputs, paths[0]) || !gm_input_is_folder(inputs, paths[1]) ||
+        (has_flag && gm_inputs_under(inputs, paths[1], leads_to_cubin).count))
+        return false;
+    return gm_project_files(inputs, paths[0]).count || gm_project_files(inputs, paths[1]).count;
+}
+
+static void note_readers(gm_kernel_records *notes, gm_standings all) {
+    GM_EACH (const gm_standing, one, all) {
+        if (gm_text_is(one->json, "reader", "builtin"))
+            gm_note(notes, "Sources were read with no compiler, so their instructions and "
+                           "registers are estimates.");
+        if (gm_text_is(one->json, "compiled", "device_code"))
+            gm_note(notes, "Where a file does not compile whole, only its device code was; "
+                           "analyze says why.");
+    }
+}
+
+static void load_files(gm_kernel_records *notes, side sides[2], const gm_diff_options *options) {
+    gm_task *task = notes->task;
     for (int i = 0; i < 2; i++) {
-        read_side(&sides[i]);
-        if (!sides[i].result && !sides[i].kernel)
+        read_side(&sides[i], gm_prediction_options_of(task, options).launch.grid != NULL);
+        if (!sides[i].result && !sides[i].is_predicted)
             gm_select_kernels(&sides[i].inspection);
     }
-    refuse_idle_flags(notes->task, sides, options);
+    refuse_idle_flags(task, kind_of(&sides[0]), kind_of(&sides[1]), options);
     for (int i = 0; i < 2; i++)
-        if (sides[i].kernel)
-            sides[i].result = predict(&sides[i], &sides[!i], options);
+        if (sides[i].is_predicted)
+            predict(&sides[i], &sides[!i], options);
     if (!sides[1].result)
         gm_note_unused_launches(&sides[1].inspection);
     borrow_unknowns(&sides[0], &sides[1]);
     borrow_unknowns(&sides[1], &sides[0]);
     for (int i = 0; i < 2; i++) {
         finish_side(notes, &sides[i]);
-        results[i] = sides[i].result;
+        if (!sides[i].is_predicted)
+            sides[i].standings = gm_standings_of(task, sides[i].path, sides[i].result);
     }
+}
+
+void gm_load_sides(gm_kernel_records *notes, const char *const paths[2], const gm_device *device,
+                   const gm_diff_options *options, gm_diff_side loaded[2]) {
+    gm_inspection start = gm_start_inspection(notes->task, device, options->inspect);
+    if (are_projects(&start, paths, options)) {
+        gm_standings all[2];
+        refuse_idle_flags(notes->task, FOR_PROJECTS, FOR_PROJECTS, options);
+        gm_predict_projects(&start.records, paths, start.device, options, all);
+        for (int i = 0; i < 2; i++)
+            loaded[i] = (gm_diff_side){.result = first_result(all[i]), .standings = all[i]};
+    } else {
+        side sides[2] = {{paths[0], start}, {paths[1], start}};
+        load_files(notes, sides, options);
+        for (int i = 0; i < 2; i++)
+            loaded[i] = (gm_diff_side){.result = sides[i].result, .standings = sides[i].standings};
+    }
+    note_readers(notes, loaded[1].standings);
 }

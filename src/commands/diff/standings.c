@@ -3,6 +3,7 @@
 #include "src/commands/diff/diff.h"
 
 #include "model/base/text.h"
+#include "src/input/toolkit/names.h"
 #include "src/input/toolkit/records/profile.h"
 
 #include <math.h>
@@ -95,6 +96,37 @@ static void add_runs(gm_task *task, gm_standings *all, const json_t *result, con
     }
 }
 
+static int by_number(const void *left, const void *right) {
+    const gm_standing *a = left, *b = right;
+    double x = fmax(gm_get_number(a->json, "number"), 0),
+           y = fmax(gm_get_number(b->json, "number"), 0);
+    return (x > y) - (x < y);
+}
+
+/* The table of a source's launches, back in the order in which they run. */
+static void add_launches(gm_task *task, gm_standings *all, const json_t *rows) {
+    GM_EACH_ITEM (row, rows) {
+        const char *name = text_or(row, "kernel", "an unknown kernel");
+        gm_standing one = standing_of(row, name, text_or(row, "architecture", ""));
+        if (!gm_get(row, "occupancy"))
+            one = gm_unanswered_standing(name, text_or(row, "reason", "it has no figures"));
+        one.json = row;
+        one.is_among_launches = true;
+        GM_PUSH(task, *all, one);
+    }
+    if (all->count)
+        qsort(all->items, all->count, sizeof *all->items, by_number);
+}
+
+static void release_result(void *result) {
+    gm_result_free(result);
+}
+
+const json_t *gm_keep_result(gm_task *task, gm_result *result) {
+    gm_defer(task, release_result, result);
+    return result->root;
+}
+
 gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *result) {
     const char *command = gm_get_text(result, "command");
     gm_standings all = {0};
@@ -106,6 +138,8 @@ gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *resu
     } else if (!strcmp(command, "sweep")) {
         add_runs(task, &all, result, "runs");
         add_runs(task, &all, result, "rejected");
+    } else if (!strcmp(command, "analyze") && gm_get_count(result, "launches")) {
+        add_launches(task, &all, gm_get(result, "launches"));
     } else if (!strcmp(command, "pipeline")) {
         whole.problem = isnan(whole.time_us) ? gm_get_text(result, "failures[0]") : NULL;
         GM_PUSH(task, all, whole);
@@ -118,29 +152,54 @@ gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *resu
     return all;
 }
 
-/* From the strictest. The last lets a kernel change its parameters or block and stay itself. */
-typedef enum likeness { SAME_FIGURES, SAME_LAUNCH, SAME_SIGNATURE, SAME_NAME, LIKENESSES } likeness;
+/* From the strictest. SAME_NAME lets a kernel change its parameters or block and stay itself, and
+ * SAME_TEMPLATE lets a launch in a source change its template arguments, or lose its answer. */
+typedef enum likeness {
+    SAME_FIGURES,
+    SAME_ARGUMENTS,
+    SAME_LAUNCH,
+    SAME_SIGNATURE,
+    SAME_NAME,
+    SAME_TEMPLATE,
+    LIKENESSES
+} likeness;
 
+static void print_arguments(gm_text *key, const json_t *inputs) {
+    GM_EACH_ITEM (input, inputs)
+        gm_print(key, "\n%.80s %g", text_or(input, "value", ""), gm_get_number(input, "elements"));
+}
+
+/* NULL where it takes no part in this round. */
 static const char *key_of(gm_task *task, const gm_standing *one, likeness how) {
     gm_text key = {task};
     uint32_t number = gm_arch_number(one->arch);
+    gm_print(&key, "%s\n", one->file ? one->file : "");
+    if (how == SAME_TEMPLATE && one->is_among_launches && one->name)
+        return gm_format(task, "%s%s", key.bytes, gm_plain_name(task, one->name));
+    if (how == SAME_TEMPLATE || one->unanswered ||
+        (how == SAME_ARGUMENTS && !one->is_among_launches))
+        return NULL;
     gm_print(&key, "%d %s\n", one->is_device_function,
              how == SAME_NAME ? one->name : one->identity);
     gm_print(&key, "%s",
              how >= SAME_SIGNATURE && number ? gm_format(task, "%u", number) : one->arch);
     if (how <= SAME_LAUNCH)
         gm_print(&key, " %g %g", one->threads, gm_get_number(one->json, "occupancy.grid.blocks"));
+    if (how <= SAME_ARGUMENTS)
+        print_arguments(&key, gm_get(one->json, "inputs"));
     if (how == SAME_FIGURES)
         gm_print(&key, " %g %g %g", gm_get_number(one->json, "resources.registers"),
                  gm_get_number(one->json, "occupancy.needs.shared_memory"), one->spill_bytes);
     return key.bytes;
 }
 
-/* Variants of one name, such as an autotuner's, are paired in order of what they take. */
+/* Variants of one name, such as an autotuner's, are paired in order of what they take, and a
+ * source's launches in the order in which they run. */
 static int by_appetite(const void *left, const void *right) {
     static const char *const paths[] = {"occupancy.needs.shared_memory", "resources.registers"};
     const gm_standing *a = *(gm_standing *const *)left, *b = *(gm_standing *const *)right;
-    for (size_t i = 0; i < GM_COUNT(paths); i++) {
+    for (size_t i = 0; !(a->is_among_launches && b->is_among_launches) && i < GM_COUNT(paths);
+         i++) {
         double x = fmax(gm_get_number(a->json, paths[i]), 0);
         double y = fmax(gm_get_number(b->json, paths[i]), 0);
         if (x != y)
@@ -182,7 +241,7 @@ static void pair_alike(gm_task *task, const gm_standings sides[2], likeness how)
 }
 
 static bool is_lone_kernel(gm_standings side) {
-    return side.count == 1 && gm_get(side.items[0].json, "command");
+    return side.count == 1 && !side.items[0].file && gm_get(side.items[0].json, "command");
 }
 
 /* Two kernel files are two versions of one kernel, whatever they call it. So are a file and a
@@ -191,12 +250,25 @@ static void pair_lone_kernel(gm_standing *lone, gm_standings others) {
     GM_EACH (gm_standing, other, others) {
         bool is_only =
             others.count == 1 && (is_lone_kernel(others) || gm_get(other->json, "params"));
-        if (!lone->partner && (is_only || (gm_same_at(lone->json, other->json, "params") &&
-                                           gm_same_at(lone->json, other->json, "device")))) {
+        if (other->is_among_launches)
+            lone->is_among_launches = true;
+        else if (!lone->partner && (is_only || (gm_same_at(lone->json, other->json, "params") &&
+                                                gm_same_at(lone->json, other->json, "device")))) {
             lone->partner = other;
             other->partner = lone;
         }
     }
+}
+
+/* A file that cannot be read stands for all that the other side has in it. */
+static void pair_with_whole_files(gm_task *task, gm_standings side, gm_standings others) {
+    gm_names unread = {0};
+    GM_EACH (gm_standing, other, others)
+        if (!other->name)
+            gm_names_set(task, &unread, other->file, strlen(other->file), other);
+    GM_EACH (gm_standing, one, side)
+        if (!one->partner && one->file)
+            one->partner = gm_names_find(&unread, one->file, strlen(one->file));
 }
 
 void gm_pair_standings(gm_task *task, gm_standings before, gm_standings after) {
@@ -206,4 +278,6 @@ void gm_pair_standings(gm_task *task, gm_standings before, gm_standings after) {
             pair_lone_kernel(sides[side].items, sides[!side]);
     for (likeness how = SAME_FIGURES; how < LIKENESSES; how++)
         pair_alike(task, sides, how);
+    pair_with_whole_files(task, before, after);
+    pair_with_whole_files(task, after, before);
 }

@@ -1,7 +1,8 @@
 /* The search is a compiler's: beside the includer for a name in quotes, then each folder in turn.
- * At every step the caller's `files` come before the disk. Text that was given in memory has no
- * folder on disk, so it reaches only what is inside the folders that were named. The toolkit's and
- * the system's headers are never opened: the reader knows what it needs of them. */
+ * At every step the caller's `files` come before the disk. Text that was given in memory, under a
+ * name that is no file, has no folder on disk: it reaches only what is inside the folders that were
+ * named. The toolkit's and the system's headers are never opened, since the reader knows what it
+ * needs of them. */
 #include "src/input/kernel/includes.h"
 
 #include "src/input/kernel/memo.h"
@@ -50,8 +51,7 @@ static const gm_source *on_disk(gm_task *task, const gm_kernel *kernel, const ch
         return NULL;
     if (!gm_is_plain_file(path))
         gm_fail(task, GM_NOWHERE, "the header '%s' is not a plain file", path);
-    if (!kernel->is_source_in_memory && realpath(kernel->source->name, other) &&
-        strcmp(real, other) == 0)
+    if (realpath(kernel->source->name, other) && strcmp(real, other) == 0)
         return kernel->source;
     /* After a link to a folder, ".." is not where the tidy path says. */
     const char *tidy = gm_tidy_path(task, path);
@@ -75,8 +75,9 @@ const gm_source *gm_find_header(gm_task *task, const char *name, bool is_quoted,
                                 const gm_source *includer, void *data) {
     const gm_header_search *search = data;
     const gm_kernel *kernel = search->kernel;
-    bool is_from_disk = includer == kernel->source ? !kernel->is_source_in_memory
-                                                   : !given_as(task, kernel, includer->name);
+    bool is_from_disk = includer == kernel->source
+                            ? !kernel->is_source_in_memory || gm_is_plain_file(includer->name)
+                            : !given_as(task, kernel, includer->name);
     const gm_source *found = NULL;
     if (is_quoted || *name == '/')
         found = at_path(task, kernel, gm_path_beside(task, includer->name, name), is_from_disk);

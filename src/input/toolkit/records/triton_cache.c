@@ -2,21 +2,13 @@
 #include "src/input/toolkit/records/record.h"
 
 #include "model/base/text.h"
+#include "src/input/toolkit/records/folder.h"
 #include "src/input/toolkit/triton.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { DEEPEST_FOLDER = 16, MOST_ENTRIES = 1000000, LARGEST_METADATA = 1 << 20 };
-
-typedef struct walk {
-    gm_kernel_records *all;
-    GM_LIST(const char *) paths;
-    size_t entries;
-} walk;
+enum { LARGEST_METADATA = 1 << 20 };
 
 /* The reading of one file, whose failure makes a kernel unreadable and lets the others go on. */
 typedef struct attempt {
@@ -129,39 +121,9 @@ static void read_bare_cubin(gm_kernel_records *all, const char *path) {
         gm_add_kernel_record(all, &job.kernels.items[i]);
 }
 
-static void consider(walk *state, const char *path) {
+static bool is_wanted(const char *path, bool is_folder) {
     bool is_json = ends_with(path, ".json") && !gm_starts_with(gm_file_name(path), "__grp__");
-    if (is_json || ends_with(path, ".cubin"))
-        GM_PUSH(state->all->task, state->paths, gm_format(state->all->task, "%s", path));
-}
-
-static void close_folder(void *folder) {
-    closedir(folder);
-}
-
-/* Links to folders are not followed. */
-static void list_folder(walk *state, const char *path, int depth) {
-    gm_task scratch = gm_scratch(state->all->task);
-    DIR *folder = opendir(path);
-    if (!folder)
-        gm_fail(&scratch, GM_NOWHERE, "cannot read '%s': %s", path,
-                gm_system_error(&scratch, errno));
-    gm_defer(&scratch, close_folder, folder);
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
-        if (entry->d_name[0] == '.' && (!entry->d_name[1] || !strcmp(entry->d_name, "..")))
-            continue;
-        if (++state->entries > MOST_ENTRIES || depth > DEEPEST_FOLDER)
-            gm_fail(&scratch, GM_NOWHERE, "'%s' is past the limit of %d files or %d levels", path,
-                    MOST_ENTRIES, DEEPEST_FOLDER);
-        const char *inner =
-            gm_format(&scratch, "%s%s%s", path, ends_with(path, "/") ? "" : "/", entry->d_name);
-        struct stat status;
-        if (lstat(inner, &status) == 0 && S_ISDIR(status.st_mode))
-            list_folder(state, inner, depth + 1);
-        else
-            consider(state, inner);
-    }
-    gm_release(scratch.arena);
+    return is_folder || is_json || ends_with(path, ".cubin");
 }
 
 /* NAME.json comes just before NAME.cubin. */
@@ -172,28 +134,14 @@ static int by_stem(const void *left, const void *right) {
     return order ? order : a_stem != b_stem ? (a_stem < b_stem ? -1 : 1) : strcmp(b, a);
 }
 
-static void list_paths(walk *state, const char *path) {
-    const char *prefix = gm_format(state->all->task, "%s%s", path, ends_with(path, "/") ? "" : "/");
-    bool is_in_memory = false;
-    for (const gm_memory_file *file = state->all->files; file && file->path; file++) {
-        if (gm_starts_with(file->path, prefix)) {
-            is_in_memory = true;
-            consider(state, file->path);
-        }
-    }
-    if (!is_in_memory)
-        list_folder(state, path, 0);
-    if (state->paths.count)
-        qsort(state->paths.items, state->paths.count, sizeof(char *), by_stem);
-}
-
 void gm_find_in_folder(gm_kernel_records *all, const char *path) {
-    walk state = {all};
+    gm_words paths = gm_inputs_under(all, path, is_wanted);
     size_t before = all->kernels.count;
     const char *taken = "";
-    list_paths(&state, path);
-    for (size_t i = 0; i < state.paths.count; i++) {
-        const char *file = state.paths.items[i];
+    if (paths.count)
+        qsort(paths.items, paths.count, sizeof(char *), by_stem);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *file = paths.items[i];
         if (ends_with(file, ".json"))
             taken = read_json(all, file) ? gm_with_ending(all->task, file, ".cubin") : "";
         else if (strcmp(file, taken) != 0)
@@ -202,6 +150,6 @@ void gm_find_in_folder(gm_kernel_records *all, const char *path) {
     if (all->kernels.count == before)
         gm_fail_hint(all->task, GM_NOWHERE,
                      "Triton keeps them in TRITON_CACHE_DIR, or else ~/.triton/cache; for logs, "
-                     "name the files",
+                     "name the files; sources are compared with another folder of them",
                      "there is no Triton kernel or cubin under '%s'", path);
 }
