@@ -4,4 +4,6 @@ test_programs += {
   'inspect_profiles': files('inspected.c', 'test_profiles.c'),
   'inspect_layouts': files('inspected.c', 'test_layouts.c'),
   'diff': files('inspected.c', 'test_diff.c'),
+  'diff_projects': files('inspected.c', 'test_projects.c'),
+  'binaries': files('inspected.c', 'test_binaries.c'),
 }

@@ -274,7 +274,7 @@ END_TEST
 START_TEST(other_input_is_refused_with_a_way_on) {
     static const char *const cases[][2] = {{"tests/reference/kernels.cu", "gpumodel analyze"},
                                            {"meson.build", "-Xptxas -v"},
-                                           {gpumodel_path, "cuobjdump"},
+                                           {gpumodel_path, "a library that it loads"},
                                            {"model", "TRITON_CACHE_DIR"},
                                            {"-", "empty"}};
     run done = GPUMODEL("inspect", cases[_i][0]);

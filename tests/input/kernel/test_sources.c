@@ -1,6 +1,8 @@
 /* PTX, Triton's files, nvcc, and sketches written as CUDA. */
 #include "tests/support/kernels.h"
 
+#include <sys/stat.h>
+
 #define TRITON_MATMUL                                                                              \
     "analyze", "tests/reference/triton_matmul.ptx", "--grid=2x2", "--regs=117", "--arg=f16:65536", \
         "--arg=f16:65536", "--arg=f16:65536", "--arg=256", "--json"
@@ -90,12 +92,15 @@ START_TEST(kernels_are_chosen_by_any_name) {
     assert_contains(CHOOSE("scatter").err, "gather<...>");
 }
 
-START_TEST(template_needs_a_compiler) {
-    run done =
-        GPUMODEL("analyze", write_templates(), "--compiler=builtin", "--kernel=gather<int,1>");
-    ck_assert_int_eq(done.status, 3);
-    assert_contains(done.err, "nvcc");
-    done = GPUMODEL("analyze", write_templates(), "--compiler=builtin", "--kernel=clear");
+START_TEST(the_builtin_reader_takes_templates_but_not_overloads) {
+    const char *path = write_templates();
+    const json_t *result = answer_of(
+        GPUMODEL("analyze", path, "--compiler=builtin", "--kernel=gather<int,2>", "-DSCALE=1",
+                 "--grid=1", "--block=32", "--arg=i32:1024", "--arg=i32:32", "--arg=0", "--json"));
+    assert_within(gm_get_number(result, "global.load.sectors"), 16, 0);
+    assert_contains(GPUMODEL("analyze", path, "--compiler=builtin", "--kernel=gathre<int,2>").err,
+                    "did you mean 'gather'");
+    run done = GPUMODEL("analyze", path, "--compiler=builtin", "--kernel=clear");
     ck_assert_int_eq(done.status, 3);
 }
 
@@ -166,16 +171,59 @@ START_TEST(a_sketch_says_that_nvcc_did_not_read_it) {
                     "A sketch is read with no compiler");
 }
 
-START_TEST(a_missing_header_points_to_the_builtin_reader) {
-    require_tool("nvcc");
-    const char *path = write_file("k.cu", "#include <absent/extension.h>\n__global__ void k() {}");
-    assert_contains(GPUMODEL("analyze", path).err, "--compiler builtin");
+/* The text is in memory, under a name that is no file. */
+static bool finds_header(const char *name, const char *folder, const gm_memory_file *files) {
+    const char *text = gm_format(test_task(),
+                                 "#include \"%s\"\n"
+                                 "__global__ void k(int *a) { a[0] = FOUND; }",
+                                 name);
+    gm_kernel_options options = {.size = sizeof options,
+                                 .compiler = "builtin",
+                                 .include_folders = WORDS(folder),
+                                 .files = files};
+    gm_kernel *kernel;
+    gm_result *result;
+    ck_assert_int_eq(
+        gm_kernel_parse(temporary_path("unsaved.cu"), text, strlen(text), &options, &kernel, NULL),
+        GM_OK);
+    gm_status status =
+        gm_analyze(kernel, device_named("h100-sxm"),
+                   &LAUNCH(.grid = "1", .block = "1", .args = WORDS("i32:1")), NULL, &result, NULL);
+    gm_result_free(result);
+    gm_kernel_free(kernel);
+    return status == GM_OK;
+}
+
+START_TEST(text_in_memory_reaches_only_the_folders_that_were_named) {
+    static const char define[] = "#define FOUND 1\n";
+    const char *outside = write_file("outside.h", define), *folder = temporary_path("named");
+    ck_assert_int_eq(mkdir(folder, 0700), 0);
+    write_file("named/inside.h", define);
+    ck_assert(finds_header("inside.h", folder, NULL));
+    ck_assert(!finds_header("outside.h", folder, NULL));
+    ck_assert(!finds_header("../outside.h", folder, NULL));
+    ck_assert(!finds_header(outside, folder, NULL));
+    static const char outer[] = "#include \"../inner.h\"\n";
+    const gm_memory_file files[] = {
+        {"a/b/outer.h", outer, strlen(outer)}, {"./a/inner.h", define, strlen(define)}, {0}};
+    ck_assert(finds_header("a/b/outer.h", NULL, files));
+    ck_assert(finds_header("outer.h", "a/b", files));
+}
+
+START_TEST(an_output_never_replaces_a_header) {
+    const char *header = write_file("sizes.html", "#define FOUND 1\n");
+    const char *path = write_file("k.cu", "#include \"sizes.html\"\n__global__ void k() {}");
+    run done =
+        GPUMODEL("analyze", path, "--compiler=builtin", "--grid=1", "--block=1", "--html", header);
+    ck_assert_int_eq(done.status, 2);
+    assert_contains(done.err, "overwrite");
+    ck_assert_str_eq(read_file(header), "#define FOUND 1\n");
 }
 
 START_TEST(what_is_passed_over_is_mentioned) {
     const char *path = write_file("k.cu", "#include \"sizes.h\"\n__global__ void k() {}");
     assert_contains(GPUMODEL("analyze", path, "--compiler=builtin", "--grid=1", "--block=1").out,
-                    "\"sizes.h\" are not opened");
+                    "\"sizes.h\" was not found");
     assert_contains(GPUMODEL(TRITON_MATMUL, "--compiler-flag=--use_fast_math").out,
                     "already compiled");
 }
@@ -211,8 +259,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, triton_needs_only_a_grid_and_its_own_arguments);
     tcase_add_test(tests, ptx_binds_the_block_and_the_architecture);
     tcase_add_test(tests, triton_is_read_from_memory);
-    tcase_add_test(tests, template_needs_a_compiler);
-    tcase_add_test(tests, a_missing_header_points_to_the_builtin_reader);
+    tcase_add_test(tests, the_builtin_reader_takes_templates_but_not_overloads);
+    tcase_add_test(tests, text_in_memory_reaches_only_the_folders_that_were_named);
+    tcase_add_test(tests, an_output_never_replaces_a_header);
     tcase_add_test(tests, params_reach_templates_and_macros);
     tcase_add_test(tests, kernels_are_chosen_by_any_name);
     tcase_add_test(tests, sketch_and_its_cuda_agree);
