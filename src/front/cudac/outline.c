@@ -35,12 +35,18 @@ static bool is_attribute(const gm_c_token *token) {
     return gm_c_among(token->text, GM_C_ATTRIBUTE_WORDS " decltype noexcept throw __declspec");
 }
 
+/* Names are not known here. With a space on each side, a "<" inside a list is a comparison. */
+static bool opens_angles(const gm_c_token *at) {
+    return gm_c_is(at, "<") && at[-1].kind == GM_C_WORD &&
+           (!at->follows_space || !at[1].follows_space || gm_c_is(at - 1, "template"));
+}
+
 const gm_c_token *gm_c_argument_end(gm_task *task, const gm_c_token *at) {
     const gm_c_token *first = at;
     for (int depth = 0; at - first < MAX_ANGLE_TOKENS;) {
-        if (at->kind == GM_C_END || gm_c_among(at->text, "; ) ] }"))
+        if (at->kind == GM_C_END || gm_c_among(at->text, "; ) ] } __global__ __device__"))
             return NULL;
-        depth += gm_c_is(at, "<") && at[-1].kind == GM_C_WORD;
+        depth += opens_angles(at);
         depth -= gm_c_is(at, ">") + 2 * gm_c_is(at, ">>");
         if (depth < 0 || (!depth && gm_c_is(at, ",")))
             return at;

@@ -46,6 +46,8 @@ static const struct {
     {"enum class Mode { add, sub }; template <Mode M> " D
      "int f(int x) { return M == Mode::add ? x : -x; }",
      "", "f<Mode::sub>(lane) == -lane && f<Mode::add>(lane) == lane"},
+    {"template <int A, bool B = A < 8, int C = (A >> 1)> " D "int f() { return B + C; }", "",
+     "f<6>() + zero == 4 && f<8>() == 4 && f<1 << 4>() == 8"},
     /* Constant expressions. */
     {"constexpr int up(int n) { int p = 1; while (p < n) p *= 2; return p; }"
      "constexpr int lg(int n) { return n <= 1 ? 0 : 1 + lg(n / 2); }"
