@@ -72,6 +72,8 @@ static void write_text(gm_page *page, const json_t *result) {
         return;
     }
     write_comparisons(page, result);
+    gm_page_gap(page);
+    gm_write_origin(page, gm_get(result, "launch"));
     gm_write_card_notes(page, result);
 }
 

@@ -109,6 +109,8 @@ static void write_text(gm_page *page, const json_t *result) {
             write_run(&table, result, run);
         gm_table_end(&table);
     }
+    gm_page_gap(page);
+    gm_write_origin(page, gm_get(result, "runs[0].launch"));
     if (json_array_size(rejected))
         gm_page_heading(page, "Cannot run");
     GM_EACH_ITEM (run, rejected)

@@ -1,4 +1,5 @@
 test_programs += {'pictures': files('test_pictures.c', 'subjects.c'),
+                  'view_names': files('test_names.c', '../support/kernels.c'),
                   'verdicts': files('test_verdicts.c')}
 
 if find_program('chromium', required: false).found()

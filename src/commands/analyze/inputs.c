@@ -5,6 +5,7 @@
 #include "model/base/text.h"
 #include "model/ir/arithmetic/arithmetic.h"
 #include "src/input/kernel/kernel.h"
+#include "src/input/toolkit/compile_commands.h"
 
 #include <math.h>
 
@@ -93,10 +94,17 @@ void gm_put_inputs(gm_node root, const gm_bound_kernel *bound) {
                    &buffer->fill, buffer->fill.type);
 }
 
+static void put_flags(gm_node list, gm_words defines, gm_words flags) {
+    GM_EACH (const char *const, define, defines)
+        gm_put_text(list, NULL, gm_format(list.task, "-D%s", *define));
+    GM_EACH (const char *const, flag, flags)
+        gm_put_text(list, NULL, *flag);
+}
+
 void gm_put_compiler_flags(gm_node root, const gm_kernel *kernel) {
     gm_node list = gm_put_list(root, "compiler_flags");
-    GM_EACH (const char *const, define, kernel->defines)
-        gm_put_text(list, NULL, gm_format(root.task, "-D%s", *define));
-    GM_EACH (const char *const, flag, kernel->compiler_flags)
-        gm_put_text(list, NULL, *flag);
+    const gm_code_flags *recorded =
+        kernel->recorded ? &kernel->recorded->code : &(gm_code_flags){0};
+    put_flags(list, recorded->defines, recorded->flags);
+    put_flags(list, kernel->defines, kernel->compiler_flags);
 }

@@ -9,7 +9,7 @@ void gm_put_advice(gm_node root, const gm_analyzed_launch *analyzed);
 
 /* Writes `inputs`: the scalar arguments, the buffers, and the global and constant variables. */
 void gm_put_inputs(gm_node root, const gm_bound_kernel *bound);
-/* Writes `compiler_flags`: the caller's macros and flags. */
+/* Writes `compiler_flags`: the macros and flags of the recorded command, and the caller's. */
 void gm_put_compiler_flags(gm_node root, const gm_kernel *kernel);
 
 /* Writes into a `launch` where it came from. */

@@ -194,13 +194,41 @@ static gm_choice choose_instance(const gm_kernel_context *context, const char *n
     return (gm_choice){module, module->instance};
 }
 
+typedef struct defaulting {
+    gm_kernel_context context;
+    const char *name;
+    gm_choice choice;
+} defaulting;
+
+static void instantiate_defaults(gm_task *task, void *data) {
+    defaulting *job = data;
+    job->context.task = task;
+    job->choice = choose_instance(&job->context, gm_format(task, "%s<>", job->name));
+}
+
+/* nvcc made no instance of this template, but it may have a default for every parameter. The
+ * module is NULL where the name is no such template. */
+static gm_choice default_instance(const gm_kernel_context *context, const gm_module *module,
+                                  const char *name) {
+    defaulting job = {.context = *context, .name = name};
+    if (best_matches(context->task, module, name).kernels.count)
+        return job.choice;
+    gm_template_names templates = templates_of(context, module);
+    GM_EACH (const char *const, template, templates)
+        if (strcmp(*template, name) == 0 && gm_try(context->task, instantiate_defaults, &job, NULL))
+            break;
+    return job.choice;
+}
+
 static gm_choice choose(const gm_kernel_context *context) {
     gm_snippet name = meant_name(context);
     if (name.text && strchr(name.text, '<') && context->kernel->reader != GM_READER_PTX)
         return choose_instance(context, name.text);
     const gm_module *module = gm_open_module(context, NULL);
-    if (name.text)
-        return (gm_choice){module, kernel_named(context, module, name)};
+    if (name.text) {
+        gm_choice choice = default_instance(context, module, name.text);
+        return choice.module ? choice : (gm_choice){module, kernel_named(context, module, name)};
+    }
     if (module->symbols.count != 1)
         ask_among_all(context, module, name);
     return (gm_choice){module, 0};

@@ -85,6 +85,17 @@ static void note_idle_flags(const gm_kernel_context *context, const gm_module *m
         gm_add_assumption(context, "Without nvcc, these flags have no effect:%s.", idle.bytes);
 }
 
+static void note_missing_header(const gm_kernel_context *context, const gm_cudac_file *file) {
+    const char *header = gm_cudac_unread_header(file), *macros = gm_cudac_assumed_undefined(file);
+    if (header)
+        gm_add_assumption(context, "The header %.200s was not found; -I gives its folder.", header);
+    if (header && macros)
+        gm_add_assumption(
+            context,
+            "An #if took these for undefined, though a missing header may define them: %.200s.",
+            macros);
+}
+
 static void take_module(const gm_kernel_context *context, gm_choice choice) {
     gm_bound_kernel *bound = context->bound;
     const gm_module *module = choice.module;
@@ -105,9 +116,7 @@ static void take_module(const gm_kernel_context *context, gm_choice choice) {
     bound->cuda = source_with_macros(context->task, context->kernel->source, module->defines);
     gm_add_assumption(context,
                       "Read with no compiler, so the instructions are an estimate of nvcc's.");
-    if (gm_cudac_unread_header(module->cuda))
-        gm_add_assumption(context, "The header %.200s was not found; -I gives its folder.",
-                          gm_cudac_unread_header(module->cuda));
+    note_missing_header(context, module->cuda);
     note_idle_flags(context, module);
 }
 
