@@ -1,1 +1,9 @@
-library_sources += files('program.c')
+library_sources += files(
+  'call.c', 'declared.c', 'entry.c', 'expression.c', 'flow.c', 'library/device.c',
+  'library/intrinsics.c', 'library/library.c', 'library/prelude.c', 'library/torch.c', 'loop.c',
+  'mentions.c', 'object.c', 'open.c', 'operator.c', 'overload.c', 'program.c', 'reader.c',
+  'scope.c', 'statement.c', 'steps/export.c', 'steps/launch.c', 'steps/steps.c',
+  'syntax/declaration.c', 'syntax/expression.c', 'syntax/file.c', 'syntax/parser.c',
+  'syntax/record.c', 'syntax/statement.c', 'syntax/type.c', 'template.c', 'types.c', 'unread.c',
+  'values/arithmetic.c', 'values/contents.c', 'values/doubt.c', 'values/fills.c', 'values/forget.c',
+  'values/memory.c', 'values/slope.c', 'values/state.c', 'values/type.c', 'values/value.c')

@@ -1,0 +1,234 @@
+/* What declarations stand for. A global is made when it is first used, with the value that it has
+ * at the program's start. */
+#include "src/front/launches/reader.h"
+
+static bool has_auto(const h_type *type) {
+    while (type->element)
+        type = type->element;
+    return type->kind == H_IS_AUTO;
+}
+
+static bool has_nested_lists(const h_list *list) {
+    return list->values.count && list->values.items[0].type->kind == H_IS_LIST;
+}
+
+/* With `auto`, and the length that `[]` leaves out, taken from the initialiser. */
+static const h_type *completed(h_reader *in, const h_type *type, h_value value) {
+    const h_list *list = value.type && value.type->kind == H_IS_LIST ? value.list : NULL;
+    if (has_auto(type)) {
+        if (!value.type || (list && !list->values.count))
+            return &gm_h_opaque_type;
+        const h_type *deduced = gm_h_decayed(in, list ? list->values.items[0].type : value.type);
+        if (list && list->values.count > 1)
+            deduced = gm_h_array_of(in, deduced, gm_h_integer(GM_U64, list->values.count));
+        if (type->kind == H_IS_POINTER && deduced->kind == H_IS_OPAQUE)
+            deduced = gm_h_derived(in, H_IS_POINTER, deduced);
+        return gm_h_with_const(in, deduced, type->is_const);
+    }
+    if (type->kind == H_IS_ARRAY && type->doubt && list &&
+        (!gm_h_is_aggregate(type->element) || has_nested_lists(list) ||
+         (list->values.count && gm_h_same_type(list->values.items[0].type, type->element))))
+        return gm_h_array_of(in, type->element, gm_h_integer(GM_U64, list->values.count));
+    return type;
+}
+
+static h_value new_variable(h_reader *in, const h_declaration *declared, const h_type *type) {
+    h_object *object = gm_h_new_object(in, type);
+    if (!declared->token->is_library && !gm_starts_with(declared->name, "__")) {
+        object->name = declared->name;
+        object->token = declared->token;
+    }
+    object->is_variable = true;
+    object->call = in->call->id;
+    object->depth = in->call->depth;
+    object->bytes_doubt = gm_h_is_aggregate(type) ? gm_h_size_doubt(in, type) : NULL;
+    if (declared->flags & (H_ON_DEVICE | H_CONSTANT | H_MANAGED))
+        object->memory = GM_HOST_SYMBOL;
+    return gm_h_location(object, type);
+}
+
+static bool binds_directly(const h_type *type, const h_value *value) {
+    return value->category == H_LOCATION &&
+           (!type->is_const || type->kind == H_IS_AUTO || type->kind == H_IS_OPAQUE ||
+            gm_h_same_type(type, value->type)) &&
+           (!type->record || !value->type->record || type->record == value->type->record ||
+            !type->is_const);
+}
+
+static h_value bound_reference(h_reader *in, const h_type *type, h_value value) {
+    if (type->record && value.type->record && type->record != value.type->record)
+        return gm_h_target(
+            in, gm_h_convert(in, gm_h_address(in, value), gm_h_derived(in, H_IS_POINTER, type)));
+    if (value.type->kind == H_IS_OPAQUE && !has_auto(type) && !value.object)
+        value.type = type;
+    value.type = gm_h_with_const(in, value.type, type->is_const || value.type->is_const);
+    value.is_temporary = false;
+    return value;
+}
+
+h_value gm_h_make_variable(h_reader *in, const h_declaration *declared, const h_type *type,
+                           h_value value, bool is_parameter) {
+    if (type->kind == H_IS_REFERENCE) {
+        type = type->element;
+        if (value.type && binds_directly(type, &value))
+            return bound_reference(in, type, value);
+    }
+    if (is_parameter && type->kind == H_IS_ARRAY)
+        type = gm_h_decayed(in, type);
+    type = completed(in, type, value);
+    h_value location = new_variable(in, declared, type);
+    if (!is_parameter && (declared->flags & H_STATIC || !in->call->function))
+        gm_h_fill(in, location, gm_h_integer(GM_U8, 0), gm_h_integer(GM_U64, gm_h_size(type)));
+    if (location.object->name && type->kind == H_IS_NUMBER)
+        gm_h_offer(in, location.object, is_parameter);
+    if (value.type)
+        gm_h_initialise(in, location, value);
+    else
+        gm_h_initialise_by_default(in, location);
+    location.object->is_const = type->is_const || declared->flags & H_CONSTEXPR;
+    return location;
+}
+
+static h_value variable(h_reader *in, const h_declaration *declared) {
+    const h_type *type = gm_h_resolve(in, declared->type);
+    h_value value = declared->value ? gm_h_evaluate(in, declared->value) : (h_value){0};
+    gm_h_visit(in, declared->token);
+    return gm_h_make_variable(in, declared, type, value, false);
+}
+
+static bool is_written_anywhere(h_reader *in, const h_declaration *declared) {
+    gm_h_spend(in, (size_t)(in->file->text.end - in->file->text.first) / 64);
+    for (const h_token *at = in->file->text.first; at < in->file->text.end; at++)
+        if (at != declared->token && gm_h_is(at, declared->name) && gm_h_is_written(at))
+            return true;
+    return false;
+}
+
+/* Before a launcher is called, any other code may have run. */
+static bool is_set_elsewhere(h_reader *in, const h_declaration *declared, h_value location) {
+    if (declared->flags & H_EXTERN && !declared->value)
+        return true;
+    if (location.category != H_LOCATION || !location.object || location.object->is_const ||
+        !in->entry || gm_h_same(in->entry->name, "main") || declared->token->is_library)
+        return false;
+    return !declared->value || is_written_anywhere(in, declared);
+}
+
+/* Its initialiser is read on a path of its own, and what that makes is there on every path. */
+static h_value static_variable(h_reader *in, const h_declaration *declared) {
+    h_mark mark = gm_h_mark(in);
+    size_t first_id = in->objects.count, counter_count = in->counter_count;
+    bool is_peeking = in->is_peeking, is_hurried = in->is_hurried;
+    h_call *call = in->call, outside = {.depth = 1};
+    if (!(declared->flags & H_LOCAL)) {
+        in->state = (h_state){.is_live = true};
+        in->call = &outside;
+    }
+    in->is_peeking = in->is_hurried = false;
+    h_value location = variable(in, declared);
+    if (is_set_elsewhere(in, declared, location)) {
+        location.object->is_const = false;
+        gm_h_supply(in, location,
+                    gm_h_doubt(in, "the global %.80s, which other code sets", declared->name));
+    }
+    gm_h_make_initial(in, first_id);
+    in->call = call;
+    in->counter_count = counter_count;
+    in->is_peeking = is_peeking;
+    in->is_hurried = is_hurried;
+    gm_h_take_back(in, &mark);
+    return location;
+}
+
+static h_value enumerator(h_reader *in, const h_declaration *declared) {
+    h_value value = declared->value ? gm_h_value_of(in, declared->value) : gm_h_integer(GM_S32, 0);
+    value = gm_h_binary(in, "+", value, gm_h_integer(GM_S64, (uint64_t)declared->distance));
+    const h_type *type = gm_h_resolve(in, declared->type);
+    h_value converted = gm_h_convert(in, value, type);
+    return converted.bits == value.bits ? converted : value;
+}
+
+static const h_type *instance(h_reader *in, const h_declaration *declared, h_values given) {
+    const h_scope *scope = in->scope;
+    h_values arguments = {0};
+    if (!gm_h_bind_template(in, &declared->template_parameters, given, NULL, &arguments))
+        return &gm_h_opaque_type;
+    if (declared->kind == H_ALIAS)
+        return gm_h_resolve(in, declared->type);
+    const h_declaration *chosen = declared;
+    const h_scope *bound = in->scope;
+    const h_doubt *doubt = NULL;
+    gm_h_spell_arguments(in, arguments, &doubt);
+    for (const h_declaration *at = gm_h_named(in->file, declared->name); at; at = at->namesake) {
+        if (!at->specialised || at->kind != H_RECORD || at->owner != declared->owner ||
+            !gm_h_same(at->space, declared->space))
+            continue;
+        in->scope = scope;
+        if (!doubt && !gm_h_specialises(in, at, arguments))
+            continue;
+        if (doubt || chosen != declared)
+            return gm_h_opaque(in, declared->name, doubt ? doubt : gm_h_opaque_type.doubt);
+        chosen = at;
+        bound = in->scope;
+    }
+    in->scope = bound;
+    return gm_h_record_type(in, chosen, arguments);
+}
+
+static h_value meaning_in_scope(h_reader *in, const h_declaration *declared, h_values given) {
+    if (declared->kind == H_ENUM)
+        return gm_h_type_value(gm_h_enum_type(in, declared));
+    if (declared->kind == H_ENUMERATOR)
+        return enumerator(in, declared);
+    if (declared->kind != H_VARIABLE)
+        return gm_h_type_value(instance(in, declared, given));
+    if (declared->flags & H_TEMPLATE)
+        return gm_h_unknown(&gm_h_opaque_type, gm_h_doubt(in, "a variable template"));
+    return static_variable(in, declared);
+}
+
+static h_value *remembered(h_reader *in, gm_map *map, const h_declaration *declared, bool *is_new) {
+    uint64_t *slot = gm_map_at(in->task, map, declared->index);
+    *is_new = !*slot;
+    if (*is_new) {
+        GM_PUSH(in->task, in->remembered, GM_NEW(in->task, h_value, 1));
+        *slot = in->remembered.count;
+    }
+    return in->remembered.items[*slot - 1];
+}
+
+h_value gm_h_meaning(h_reader *in, const h_declaration *declared, const h_type *owner,
+                     const h_node *name) {
+    h_value meaning = {0}, *kept = &meaning;
+    bool is_new = true;
+    if (!(declared->flags & H_TEMPLATE) && declared->kind != H_RECORD)
+        kept = remembered(in, owner ? &owner->record->statics : &in->meanings, declared, &is_new);
+    if (!is_new)
+        return kept->type ? *kept : gm_h_unknown(&gm_h_opaque_type, gm_h_opaque_type.doubt);
+    h_values given = name ? gm_h_template_arguments(in, name) : (h_values){0};
+    const h_scope *scope = in->scope;
+    const h_token *site = in->site;
+    if (!(declared->flags & H_LOCAL))
+        in->scope =
+            owner ? owner->record->scope : gm_h_start_scope(in, NULL, (h_context){declared->space});
+    *kept = meaning_in_scope(in, declared, given);
+    in->scope = scope;
+    in->site = site;
+    return *kept;
+}
+
+void gm_h_declare(h_reader *in, const h_declaration *declared) {
+    if (!in->state.is_live)
+        return;
+    gm_h_visit(in, declared->token);
+    if (declared->kind != H_VARIABLE) {
+        gm_h_bind(in, declared->name, meaning_in_scope(in, declared, (h_values){0}));
+    } else if (declared->flags & H_EXTERN) {
+        return;
+    } else if (declared->flags & H_STATIC && !(declared->flags & H_CONSTEXPR) &&
+               declared->type->kind != H_CONST) {
+        gm_h_bind(in, declared->name, gm_h_meaning(in, declared, NULL, NULL));
+    } else {
+        gm_h_bind(in, declared->name, variable(in, declared));
+    }
+}

@@ -1,0 +1,204 @@
+/* Expressions, but for operators and calls. */
+#include "src/front/launches/reader.h"
+
+static h_value null_pointer(h_reader *in) {
+    return gm_h_zero(gm_h_derived(in, H_IS_POINTER, &gm_h_void_type));
+}
+
+static h_value literal(h_reader *in, gm_c_literal written) {
+    if (written.type == GM_VOID)
+        return null_pointer(in);
+    if (gm_types[written.type].is_float)
+        return (h_value){.type = gm_h_number_type(written.type), .real = written.real};
+    return gm_h_integer(written.type, written.integer);
+}
+
+static h_value string(h_reader *in) {
+    const h_type *letter = gm_h_with_const(in, gm_h_number_type(GM_S8), true);
+    if (!in->strings) {
+        in->strings = gm_h_new_object(in, NULL);
+        in->strings->is_const = true;
+        in->strings->bytes_doubt = gm_h_doubt(in, "the length of a string");
+    }
+    return gm_h_address(in, gm_h_location(in->strings, letter));
+}
+
+static bool ends_with(const char *text, const char *end) {
+    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+/* It is from a header that was not read. It may be a number that a setting can give. */
+static h_value undeclared(h_reader *in, const h_node *name) {
+    if (gm_h_same(name->text, "NULL"))
+        return null_pointer(in);
+    if (ends_with(name->text, "_SUCCESS") || ends_with(name->text, "Success"))
+        return gm_h_integer(GM_S32, 0);
+    if (name->a || name->has_arguments)
+        return gm_h_unknown(&gm_h_opaque_type,
+                            gm_h_doubt(in, "%.80s%.80s", gm_h_qualifier(in, name), name->text));
+    return gm_h_open_scalar(in, name->text, false, &gm_h_opaque_type,
+                            "a name that the file uses but does not declare");
+}
+
+static h_value name(h_reader *in, const h_node *node) {
+    h_value found, self = in->scope->context->self;
+    if (self.type && gm_h_same(node->text, "this"))
+        return gm_h_address(in, self);
+    if (!gm_h_find(in, node, &found))
+        return undeclared(in, node);
+    if (found.type->kind == H_IS_LIST && found.list && !found.list->syntax && in->pack_index &&
+        in->pack_index <= found.list->values.count)
+        return found.list->values.items[in->pack_index - 1];
+    return found;
+}
+
+static const h_list *pack_in(h_reader *in, h_span span) {
+    for (const h_token *at = span.first; at < span.end; at++) {
+        const h_scope *local = gm_h_find_local(in, in->scope, at->text);
+        gm_h_spend(in, 1);
+        if (local && local->value.type->kind == H_IS_LIST && local->value.list &&
+            !local->value.list->syntax)
+            return local->value.list;
+    }
+    return NULL;
+}
+
+h_values gm_h_evaluate_list(h_reader *in, h_nodes nodes) {
+    h_values values = {0};
+    size_t outer = in->pack_index;
+    GM_EACH (const h_node *const, node, nodes) {
+        const h_list *pack = (*node)->kind == H_EXPANSION ? pack_in(in, (*node)->span) : NULL;
+        for (size_t i = 0; i < (pack ? pack->values.count : 1); i++) {
+            in->pack_index = pack ? i + 1 : outer;
+            h_value value = gm_h_evaluate(in, pack ? (*node)->a : *node);
+            GM_PUSH(in->task, values, value);
+        }
+    }
+    in->pack_index = outer;
+    return values;
+}
+
+static h_value list(h_reader *in, const h_node *node) {
+    h_list items = {gm_h_evaluate_list(in, node->list), node};
+    return (h_value){.type = &gm_h_list_type, .list = gm_copy(in->task, &items, 1, sizeof items)};
+}
+
+h_value gm_h_member(h_reader *in, h_value object, const h_node *name) {
+    h_value found;
+    if (object.category == H_LOCATION && gm_h_find_member(in, object, name->text, name, &found))
+        return found;
+    /* A write to it must not touch the members that are known. */
+    h_value unread = gm_h_temporary(in, &gm_h_opaque_type);
+    const h_doubt *doubt = gm_h_doubt(in, "the member %.80s", name->text);
+    gm_h_change_contents(in, unread.object)->rest = doubt;
+    if (object.type->record && object.type->record->doubt && object.object &&
+        !object.type->record->declaration->token->is_library)
+        gm_h_escape(in, &object);
+    return unread;
+}
+
+static h_value member(h_reader *in, const h_node *node) {
+    h_value object = gm_h_evaluate(in, node->a);
+    if (gm_h_same(node->text, "->"))
+        object = gm_h_dereference(in, object, "operator->");
+    return gm_h_member(in, object, node->b);
+}
+
+static h_value size_of(h_reader *in, const h_node *operand) {
+    const h_type *type = gm_h_peek(in, operand).type;
+    type = type->kind == H_IS_REFERENCE ? type->element : type;
+    h_value size = gm_h_integer(GM_U64, gm_h_size(type));
+    size.doubt = operand->kind == H_STRING ? gm_h_doubt(in, "the length of a string")
+                                           : gm_h_size_doubt(in, type);
+    return size;
+}
+
+static h_value allocation(h_reader *in, const h_node *node) {
+    const h_type *type = gm_h_resolve(in, node->a), *size_type = gm_h_number_type(GM_U64);
+    h_value bytes = gm_h_integer(GM_U64, gm_h_size(type));
+    bytes.doubt = gm_h_size_doubt(in, type);
+    h_value count =
+        node->b ? gm_h_convert(in, gm_h_evaluate(in, node->b), size_type) : gm_h_integer(GM_U64, 1);
+    bytes = gm_h_binary(in, "*", bytes, count);
+    const h_type *whole = node->b ? gm_h_array_of(in, type, count) : type;
+    h_object *object = gm_h_new_object(in, type->record || !node->b ? whole : NULL);
+    object->bytes = bytes.bits;
+    object->bytes_doubt = bytes.doubt;
+    object->bytes_settings = bytes.settings;
+    if (node->c)
+        gm_h_initialise(in, gm_h_location(object, whole), gm_h_evaluate(in, node->c));
+    else
+        gm_h_initialise_by_default(in, gm_h_location(object, whole));
+    return gm_h_address(in, gm_h_location(object, type));
+}
+
+static h_value cast(h_reader *in, const h_node *node) {
+    const h_type *type = gm_h_resolve(in, node->a);
+    h_value value = gm_h_evaluate(in, node->b);
+    if (type->kind == H_IS_REFERENCE && value.category == H_LOCATION) {
+        value.type = type->element;
+        return value;
+    }
+    if (type->kind == H_IS_VOID)
+        return gm_h_void();
+    return gm_h_convert(in, value, type->kind == H_IS_ARRAY ? type : gm_h_decayed(in, type));
+}
+
+static h_value dispatch(h_reader *in, const h_node *node) {
+    if (node->kind >= H_BUILTIN && node->kind <= H_SIGNATURE)
+        return gm_h_type_value(gm_h_resolve(in, node));
+    switch (node->kind) {
+    case H_LITERAL: return literal(in, node->literal);
+    case H_STRING: return string(in);
+    case H_NAME: return name(in, node);
+    case H_PREFIX:
+    case H_POSTFIX:
+    case H_BINARY:
+    case H_ASSIGN:
+    case H_INDEX:
+    case H_CONDITIONAL: return gm_h_operate(in, node);
+    case H_CALL: return gm_h_evaluate_call(in, node);
+    case H_LAUNCH: return gm_h_evaluate_launch(in, node);
+    case H_MEMBER: return member(in, node);
+    case H_CAST:
+    case H_CONSTRUCT: return cast(in, node);
+    case H_BRACES:
+    case H_PARENTHESES: return list(in, node);
+    case H_DESIGNATED: return gm_h_evaluate(in, node->a);
+    case H_SIZEOF: return size_of(in, node->a);
+    case H_NEW: return allocation(in, node);
+    case H_LAMBDA: return gm_h_make_lambda(in, node);
+    case H_THROW: in->state.is_live = false; return gm_h_void();
+    default: return gm_h_skip(in, node);
+    }
+}
+
+h_value gm_h_evaluate(h_reader *in, const h_node *node) {
+    gm_h_spend(in, 1);
+    if (in->depth >= H_MAX_DEPTH - 20)
+        return gm_h_skip(in, node);
+    in->depth++;
+    h_value value = dispatch(in, node);
+    in->depth--;
+    return value;
+}
+
+h_value gm_h_value_of(h_reader *in, const h_node *node) {
+    return gm_h_load(in, gm_h_evaluate(in, node));
+}
+
+h_value gm_h_test(h_reader *in, const h_node *node) {
+    return gm_h_convert(in, gm_h_evaluate(in, node), gm_h_number_type(GM_PRED));
+}
+
+h_value gm_h_peek(h_reader *in, const h_node *node) {
+    h_mark mark = gm_h_mark(in);
+    bool was_peeking = in->is_peeking;
+    const h_doubt *cut_short = in->cut_short;
+    in->is_peeking = true;
+    h_value value = gm_h_evaluate(in, node);
+    in->is_peeking = was_peeking;
+    in->cut_short = cut_short;
+    gm_h_take_back(in, &mark);
+    return value;
+}

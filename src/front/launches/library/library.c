@@ -1,0 +1,168 @@
+/* Calls of functions that nothing declares. Those of well-known libraries take their arguments by
+ * value; any other may do anything with them. */
+#include "src/front/launches/reader.h"
+
+#include <math.h>
+
+static const char endings[] = "exit _exit _Exit quick_exit abort terminate AT_ERROR";
+
+/* These write nothing that the reader keeps track of. */
+static const char harmless[] =
+    "printf fprintf puts fputs putchar fputc fwrite fflush fopen fclose fseek ftell feof perror "
+    "free srand srand48 strlen strcmp strncmp strcasecmp strncasecmp memcmp getenv clock sleep "
+    "usleep isnan isinf to_string setw setprecision static_assert cudaFree cudaFreeHost "
+    "cudaFreeAsync cudaHostUnregister cudaMemPrefetchAsync cudaMemAdvise cudaStreamAttachMemAsync "
+    "cudaFuncSetAttribute cudaFuncSetCacheConfig";
+
+static const char c_functions[] =
+    "scanf fscanf sscanf sprintf snprintf fread fgets strcpy strncpy strcat strchr strstr memmove "
+    "realloc posix_memalign qsort time gettimeofday clock_gettime getopt drand48 random rand_r";
+
+static bool has_prefix(const char *name, const char *prefixes) {
+    for (const char *at = prefixes; *at; at += *at == ' ') {
+        size_t length = strcspn(at, " ");
+        if (strncmp(name, at, length) == 0 &&
+            (at[length - 1] == '_' || (name[length] >= 'A' && name[length] <= 'Z')))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+static h_value as_double(h_reader *in, h_value value) {
+    return gm_h_convert(in, value, gm_h_number_type(GM_F64));
+}
+
+static bool call_math(h_reader *in, const char *name, h_values arguments, h_value *result) {
+    static double (*const unary[])(double) = {ceil, floor, round, trunc, sqrt, cbrt, fabs, exp,
+                                              exp2, log,   log2,  log10, sin,  cos,  tan,  tanh};
+    static double (*const binary[])(double, double) = {pow, fmin, fmax, fmod};
+    const char *names = arguments.count == 1 ? "ceil floor round trunc sqrt cbrt fabs exp exp2 log "
+                                               "log2 log10 sin cos tan tanh"
+                                             : "pow fmin fmax fmod";
+    size_t length = strlen(name);
+    bool is_single = length && name[length - 1] == 'f';
+    int index = gm_word_index(names, name, length - is_single);
+    if (index < 0 || !arguments.count || arguments.count > 2)
+        return false;
+    h_value x = arguments.items[0], y = arguments.items[arguments.count - 1];
+    is_single |= x.type->scalar == GM_F32 && y.type->scalar == GM_F32;
+    const h_type *type = gm_h_number_type(is_single ? GM_F32 : GM_F64);
+    x = as_double(in, gm_h_convert(in, x, type));
+    y = as_double(in, gm_h_convert(in, y, type));
+    *result = gm_h_unknown(x.type, gm_h_either(in, x.doubt, y.doubt));
+    if (!result->doubt)
+        result->real = arguments.count == 1 ? unary[index](x.real) : binary[index](x.real, y.real);
+    result->settings = x.settings | y.settings;
+    *result = gm_h_convert(in, *result, type);
+    return true;
+}
+
+/* atoi() and its kin. */
+static bool parse_number(h_reader *in, const char *name, h_value *result) {
+    gm_type type = gm_c_among(name, "atoi stoi")                              ? GM_S32
+                   : gm_c_among(name, "atol atoll strtol strtoll stol stoll") ? GM_S64
+                   : gm_c_among(name, "strtoul strtoull stoul stoull")        ? GM_U64
+                   : gm_c_among(name, "atof strtod strtof stod stof")         ? GM_F64
+                                                                              : GM_VOID;
+    if (type)
+        *result = gm_h_unknown(gm_h_number_type(type), gm_h_doubt(in, "the result of %s()", name));
+    return type;
+}
+
+/* make_float4() and its kin. */
+static bool make_vector(h_reader *in, const char *name, h_values arguments, h_value *result) {
+    h_node type = {H_NAME, .is_rooted = true, .text = name + strlen("make_"),
+                   .span = in->file->library};
+    h_value found;
+    if (!gm_starts_with(name, "make_") || !gm_h_find(in, &type, &found) ||
+        found.category != H_TYPE || !found.type->record ||
+        found.type->record->fields.count != arguments.count)
+        return false;
+    *result = gm_h_call(in, found, arguments);
+    return true;
+}
+
+static bool call_standard(h_reader *in, const h_node *name, h_values arguments, h_value *result) {
+    const char *text = name->text;
+    if (gm_c_among(text, "forward move") && arguments.count == 1) {
+        *result = arguments.items[0];
+        result->is_temporary |= text[0] == 'm';
+    } else if (gm_h_same(text, "rand")) {
+        *result = gm_h_unknown(gm_h_number_type(GM_S32), gm_h_doubt(in, "the result of rand()"));
+        result->below = UINT32_C(1) << 31;
+        result->draw = ++in->draw_count;
+    } else {
+        return call_math(in, text, arguments, result) || parse_number(in, text, result) ||
+               make_vector(in, text, arguments, result);
+    }
+    return true;
+}
+
+static bool gives_work(const char *name) {
+    if (strstr(name, "Create") || strstr(name, "Destroy") || strstr(name, "Set") ||
+        strstr(name, "Get"))
+        return false;
+    return has_prefix(name, "cublas cudnn cufft curand cusparse cusolver nccl") ||
+           gm_starts_with(name, "cudaMemcpy") || gm_starts_with(name, "cudaMemset") ||
+           strstr(name, "Launch") || gm_h_same(name, "cudaMemPrefetchAsync");
+}
+
+static bool returns_status(const char *name) {
+    return has_prefix(name, "cuda cu cublas cudnn cufft curand cusparse cusolver nccl") &&
+           !strstr(name, "Query") && !strstr(name, "String") && !strstr(name, "Name") &&
+           !strstr(name, "ChannelDesc");
+}
+
+static h_manners manners_of(const char *qualifier, const char *name) {
+    if (gm_c_among(name, "getline tie ref exchange advance from_chars thread async bind"))
+        return H_MAY_DO_ANYTHING;
+    bool is_known = gm_c_among(name, c_functions) || gm_starts_with(qualifier, "std::") ||
+                    gm_starts_with(qualifier, "thrust::") || gm_starts_with(qualifier, "torch::") ||
+                    gm_starts_with(name, "make_cuda") || returns_status(name) ||
+                    has_prefix(name, "cuda gl glut nvtx MPI_ omp_");
+    if (strstr(name, "Callback") || strstr(name, "Func") || strstr(name, "Texture") ||
+        strstr(name, "Surface") || strstr(name, "Graph") || gm_starts_with(name, "make_"))
+        return is_known ? H_MAY_KEEP : H_MAY_DO_ANYTHING;
+    return is_known ? H_MAY_WRITE : H_MAY_DO_ANYTHING;
+}
+
+/* A macro that checks its arguments, from a header that was not read. */
+static bool is_check(const char *name) {
+    return strstr(name, "CHECK") || strstr(name, "ASSERT") || gm_h_same(name, "assert");
+}
+
+static void check(h_reader *in, const char *name, h_values arguments) {
+    if (!arguments.count || !gm_c_among(name, "assert TORCH_CHECK"))
+        return;
+    h_value holds = gm_h_convert(in, arguments.items[0], gm_h_number_type(GM_PRED));
+    if (!holds.doubt && !holds.bits) {
+        in->mattered |= holds.settings;
+        in->state.is_live = false;
+    }
+}
+
+h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) {
+    const char *text = name->text, *qualifier = gm_h_qualifier(in, name);
+    bool is_standard = !*qualifier || gm_h_same(qualifier, "std::");
+    h_value result;
+    if (gm_h_call_intrinsic(in, text, arguments, &result) ||
+        (is_standard && call_standard(in, name, arguments, &result)) ||
+        gm_h_call_torch(in, qualifier, text, arguments, &result))
+        return result;
+    const char *what = gm_format(in->task, "%.80s%.80s()", qualifier, text);
+    if (is_standard && gm_c_among(text, endings))
+        in->state.is_live = false;
+    if (gm_starts_with(text, "cudaStreamBeginCapture") || gm_h_same(text, "cudaStreamEndCapture"))
+        in->is_capturing = strstr(text, "Begin");
+    check(in, text, arguments);
+
+    bool is_harmless = is_standard && (is_check(text) || gm_c_among(text, harmless));
+    h_manners manners = manners_of(qualifier, text);
+    bool may_launch = manners == H_MAY_DO_ANYTHING || gm_starts_with(qualifier, "thrust::");
+    if (gives_work(text) || (may_launch && !is_harmless && gm_h_has_device_memory(in, arguments)))
+        gm_h_note_unread(in, what);
+    result = gm_h_call_unread(in, what, is_harmless ? (h_values){0} : arguments,
+                              is_harmless ? H_MAY_WRITE : manners);
+    return returns_status(text) && !*qualifier ? gm_h_integer(GM_S32, 0) : result;
+}

@@ -1,0 +1,241 @@
+/* Open scalars, and the user's settings.
+ *
+ * A number that is not known becomes an open scalar when it is read from a variable, whose name it
+ * takes: so `n` is asked for whether it is a launcher's parameter, comes from scanf(), or is the
+ * result of code that was not read. If there is a setting of that name, it is read instead. */
+#include "src/front/launches/reader.h"
+
+#include <math.h>
+
+enum { MAX_SUPPLIED = 16 }; /* elements of an array from outside that get buffers */
+
+/* `key` tells scalars of one name apart. */
+static h_scalar *scalar_of(h_reader *in, const char *key, const char *name, bool is_provisional) {
+    h_survey *survey = in->survey;
+    h_scalar *scalar = gm_names_find(&survey->scalars, key, strlen(key));
+    if (scalar)
+        return scalar;
+    scalar = GM_NEW(survey->task, h_scalar, 1);
+    *scalar = (h_scalar){gm_format(survey->task, "%s", name), is_provisional};
+    gm_names_set(survey->task, &survey->scalars, gm_format(survey->task, "%s", key), strlen(key),
+                 scalar);
+    return scalar;
+}
+
+/* The last of that name, or -1. */
+static int setting_named(const h_reader *in, const char *name) {
+    for (size_t i = in->setting_count; i > 0; i--)
+        if (gm_h_same(in->survey->options.settings.items[i - 1].name, name))
+            return (int)i - 1;
+    return -1;
+}
+
+h_value gm_h_setting_value(h_reader *in, size_t setting, const h_type *type) {
+    const gm_param *given = &in->survey->options.settings.items[setting];
+    h_value value = gm_h_integer(GM_S64, (uint64_t)given->value.integer);
+    if (given->value.is_float)
+        value = (h_value){.type = gm_h_number_type(GM_F64), .real = given->value.real};
+    else if (type->kind != H_IS_NUMBER && given->value.integer == (int32_t)given->value.integer)
+        value.type = gm_h_number_type(GM_S32);
+    h_value converted = type->kind == H_IS_NUMBER ? gm_h_convert_number(in, value, type) : value;
+    if (gm_h_is_integer(type) && (converted.doubt || gm_h_real(&converted) != gm_h_real(&value)))
+        gm_fail(in->task, in->survey->settings[setting].outcome.place,
+                "%.80s is of type %.80s, which cannot hold %.15g", given->name, type->name,
+                gm_h_real(&value));
+    converted.settings = UINT64_C(1) << setting;
+    return converted;
+}
+
+/* `settings` are those that the value already depends on, which cannot also give it. */
+static h_value opened(h_reader *in, h_cause cause, const h_type *type, uint64_t settings) {
+    int setting = setting_named(in, cause.scalar->name);
+    if (setting >= 0 && !(settings >> setting & 1)) {
+        gm_host_setting *outcome = &in->survey->settings[setting].outcome;
+        if (outcome->use == GM_HOST_UNUSED)
+            *outcome = (gm_host_setting){GM_HOST_FILLED, cause.place};
+        return gm_h_setting_value(in, (size_t)setting, type);
+    }
+    cause.is_float = type->kind == H_IS_NUMBER && !gm_h_is_integer(type);
+    if (setting >= 0) {
+        cause.scalar = NULL;
+        cause.is_final = true;
+    }
+    h_value value = gm_h_unknown(type, gm_h_doubt_of(in, cause));
+    value.settings = settings;
+    return value;
+}
+
+h_value gm_h_open_scalar(h_reader *in, const char *name, bool is_provisional, const h_type *type,
+                         const char *origin) {
+    h_cause cause = {origin, in->site->place, .scalar = scalar_of(in, name, name, is_provisional)};
+    h_value value = opened(in, cause, type, 0);
+    value.is_size = is_provisional && value.doubt;
+    return value;
+}
+
+/* Such as "grid_x" or "sizes_2". NULL where the object has no name. */
+static const char *part_name(h_reader *in, const h_object *object, uint64_t offset) {
+    const char *name = object->name;
+    for (const h_type *type = object->type; name && type && gm_h_is_aggregate(type);) {
+        if (type->kind == H_IS_ARRAY) {
+            uint64_t size = GM_MAX(gm_h_size(type->element), 1);
+            name = gm_format(in->task, "%s_%llu", name, (unsigned long long)(offset / size));
+            offset %= size;
+            type = type->element;
+            continue;
+        }
+        const h_field *holder = NULL;
+        GM_EACH (const h_field, field, type->record->fields)
+            holder = field->offset <= offset ? field : holder;
+        gm_h_spend(in, type->record->fields.count / 16);
+        if (!holder)
+            return NULL;
+        const char *member = holder->name + strspn(holder->name, "_");
+        if (*member && !gm_h_same(holder->name, "__data"))
+            name = gm_format(in->task, "%s_%s", name, member);
+        offset -= holder->offset;
+        type = holder->type;
+    }
+    return name;
+}
+
+/* The library's handles, such as streams, are not for the user to give. */
+static bool is_handle(const h_type *type) {
+    return type->enumeration && type->enumeration->token->is_library;
+}
+
+h_value gm_h_name_unknown(h_reader *in, h_value value, h_object *object, uint64_t offset) {
+    const h_cause *reason = value.doubt->reason;
+    if (reason->is_final || !object->name || !object->type || is_handle(value.type) ||
+        object->type->kind == H_IS_ARRAY || object->memory == GM_HOST_SYMBOL)
+        return value;
+    const char *name = part_name(in, object, offset);
+    if (!name)
+        return value;
+    h_scalar *scalar = object->type->kind == H_IS_NUMBER ? object->scalar : NULL;
+    if (!scalar) {
+        const char *key = gm_format(in->task, "%s %td", name, object->token - in->file->text.first);
+        scalar = object->scalar = scalar_of(in, key, name, false);
+    }
+    h_cause cause = {reason->text, object->token->place, .scalar = scalar, .call = object->call};
+    h_value named = opened(in, cause, value.type, value.settings);
+    named.below = named.doubt ? value.below : 0;
+    named.draw = value.draw;
+    return named;
+}
+
+static bool is_taken(const h_survey *survey, const char *name) {
+    for (size_t i = 0; i < survey->scalars.capacity; i++) {
+        const h_scalar *other = survey->scalars.entries[i].value;
+        if (other && other->is_size && gm_h_same(other->name, name))
+            return true;
+    }
+    return false;
+}
+
+static void name_size(h_reader *in, h_scalar *scalar, const char *name) {
+    if (!scalar->is_provisional || in->setting_count)
+        return;
+    gm_h_spend(in, in->survey->scalars.capacity / 16);
+    if (is_taken(in->survey, name))
+        return;
+    *scalar = (h_scalar){gm_format(in->survey->task, "%s", name), .is_size = true};
+    in->survey->has_renamed = true;
+}
+
+void gm_h_lend_name(h_reader *in, const h_value *value, h_object *holder, uint64_t offset) {
+    bool is_tensor = value->type->kind == H_IS_TENSOR && value->tensor;
+    h_object *buffer = is_tensor ? value->tensor->data : value->object;
+    bool wants_name = buffer && !buffer->is_variable && !buffer->buffer && !value->bits &&
+                      (!buffer->name || holder->depth < buffer->depth);
+    bool is_size = value->is_size && value->doubt && value->doubt->count == 1;
+    const char *name = wants_name || is_size || (is_tensor && !value->tensor->name)
+                           ? part_name(in, holder, offset)
+                           : NULL;
+    if (!name)
+        return;
+    if (wants_name) {
+        buffer->name = name;
+        buffer->depth = holder->depth;
+    }
+    if (is_tensor && !value->tensor->name)
+        value->tensor->name = name;
+    if (is_size && holder->type->kind == H_IS_NUMBER && !holder->is_parameter)
+        name_size(in, value->doubt->open[0]->scalar, name);
+}
+
+h_value gm_h_without_local_names(h_reader *in, h_value value, uint32_t call) {
+    for (size_t i = 0; value.doubt && i < value.doubt->count; i++) {
+        const h_cause *cause = value.doubt->open[i];
+        if (cause->call == call && !(value.doubt->reason && value.doubt->reason->is_final)) {
+            value.doubt = gm_h_doubt_of(in, (h_cause){cause->text, cause->place});
+            break;
+        }
+    }
+    return value;
+}
+
+void gm_h_offer(h_reader *in, h_object *variable, bool is_parameter) {
+    int index = setting_named(in, variable->name);
+    h_setting *setting = index < 0 ? NULL : &in->survey->settings[index];
+    variable->is_parameter = is_parameter;
+    if (!setting || !setting->may_replace || is_parameter != setting->takes_parameters)
+        return;
+    size_t at = 0;
+    while (at < setting->offered.count && setting->offered.items[at] != variable->token)
+        at++;
+    gm_h_spend(in, at / 16);
+    if (at == setting->offered.count)
+        GM_PUSH(in->survey->task, setting->offered, variable->token);
+    if (at != setting->passed_over)
+        return;
+    setting->outcome = (gm_host_setting){GM_HOST_REPLACED, variable->token->place};
+    variable->pin = (uint32_t)index + 1;
+    in->state.released &= ~(UINT64_C(1) << index);
+    gm_h_store(in, gm_h_location(variable, variable->type), gm_h_void());
+}
+
+static h_value unstated_buffer(h_reader *in, const h_type *pointer, const h_doubt *why) {
+    const h_type *element = pointer->element;
+    h_object *object = gm_h_new_object(in, element->record ? element : NULL);
+    object->memory = GM_HOST_DEVICE;
+    object->bytes_doubt = gm_h_final_doubt(in, "a size that the file does not state");
+    gm_h_change_contents(in, object)->rest = why;
+    return (h_value){.type = pointer, .object = object};
+}
+
+h_value gm_h_foreign_buffer(h_reader *in, const h_type *pointer, const h_doubt *why) {
+    h_value value = unstated_buffer(in, pointer, why);
+    value.object->is_foreign = true;
+    gm_h_escape(in, &value);
+    return value;
+}
+
+static void supply(h_reader *in, h_value location, const h_doubt *why, bool may_follow) {
+    const h_type *type = location.type;
+    gm_h_spend(in, 1);
+    if (type->kind == H_IS_TENSOR) {
+        gm_h_store(in, location, gm_h_new_tensor(in));
+    } else if (type->kind == H_IS_POINTER) {
+        h_value pointer = unstated_buffer(in, type, why);
+        gm_h_store(in, location, pointer);
+        if (may_follow && type->element->record)
+            supply(in, gm_h_target(in, pointer), why, false);
+    } else if (type->record) {
+        GM_EACH (const h_field, field, type->record->fields)
+            supply(in, gm_h_moved(location, field->offset, field->type), why, may_follow);
+    } else if (type->kind == H_IS_ARRAY && !type->doubt && type->count <= MAX_SUPPLIED) {
+        for (size_t i = 0; i < type->count; i++)
+            supply(in, gm_h_moved(location, i * gm_h_size(type->element), type->element), why,
+                   may_follow);
+    }
+}
+
+void gm_h_supply(h_reader *in, h_value location, const h_doubt *why) {
+    h_contents *contents = gm_h_change_contents(in, location.object);
+    contents->runs.count = 0;
+    contents->rest = why;
+    supply(in, location, why, true);
+    if (location.object->pin)
+        gm_h_store(in, location, gm_h_void());
+}

@@ -1,0 +1,157 @@
+/* Choosing among functions of one name. Each argument costs more the less its type is the
+ * parameter's, and the cheapest function wins. Where types that are not known leave a tie, none
+ * does. */
+#include "src/front/launches/reader.h"
+
+enum {
+    FOR_TEMPLATE = 1,
+    FOR_LIBRARY = 2,
+    FOR_CONST = 4,
+    FOR_PROMOTION = 16,
+    FOR_CONVERSION = 32,
+    FOR_CONSTRUCTOR = 256,
+    NEVER = 1 << 20
+};
+
+static bool is_vague(const h_type *type) {
+    return type->kind == H_IS_OPAQUE || type->kind == H_IS_AUTO;
+}
+
+static int pointer_cost(const h_type *to, const h_type *from) {
+    if (from->is_const && !to->is_const && !is_vague(to))
+        return FOR_CONSTRUCTOR;
+    if (gm_h_same_type(to, from))
+        return to->is_const != from->is_const ? FOR_CONST : 0;
+    if (is_vague(to) || is_vague(from))
+        return 0;
+    bool may_convert = to->kind == H_IS_VOID || from->kind == H_IS_VOID ||
+                       (to->record && from->record) || (to->element && from->element);
+    return may_convert ? FOR_CONVERSION : NEVER;
+}
+
+static int cost_of(h_reader *in, const h_type *to, const h_value *argument) {
+    const h_type *from = gm_h_decayed(in, argument->type);
+    to = gm_h_decayed(in, to);
+    if (is_vague(to) || is_vague(from) || gm_h_same_type(to, from))
+        return to->kind == H_IS_AUTO ? FOR_CONST : 0;
+    if (to->kind == H_IS_POINTER && from->kind == H_IS_POINTER)
+        return pointer_cost(to->element, from->element);
+    if (to->kind == H_IS_NUMBER && from->kind == H_IS_NUMBER) {
+        bool is_promotion = (to->scalar == GM_S32 && gm_h_is_integer(from) &&
+                             gm_h_size(from) <= 4 && from->scalar != GM_U32) ||
+                            (to->scalar == GM_F64 && from->scalar == GM_F32);
+        return is_promotion ? FOR_PROMOTION : FOR_CONVERSION;
+    }
+    if (to->record || from->record || from->kind == H_IS_LIST || to->kind == H_IS_TENSOR)
+        return FOR_CONSTRUCTOR;
+    bool may_convert = to->kind == H_IS_NUMBER
+                           ? to->scalar == GM_PRED
+                           : from->kind == H_IS_FUNCTION ||
+                                 (argument->category == H_VALUE && gm_h_is_zero(argument));
+    return may_convert ? FOR_CONVERSION : NEVER;
+}
+
+static bool takes(const h_declaration *function, size_t count) {
+    const h_declarations *parameters = &function->parameters;
+    for (size_t i = count; i < parameters->count; i++)
+        if (!parameters->items[i]->value && !(parameters->items[i]->flags & H_PACK))
+            return false;
+    return count <= parameters->count || function->flags & H_VARIADIC ||
+           (parameters->count && parameters->items[parameters->count - 1]->flags & H_PACK);
+}
+
+static const h_scope *home_of(h_reader *in, const h_callable *callable,
+                              const h_declaration *function) {
+    if (callable->closure)
+        return callable->closure;
+    if (!callable->record)
+        return gm_h_start_scope(in, NULL, (h_context){function->space});
+    const h_scope *scope = callable->record->record->scope;
+    h_context context = *scope->context;
+    if (!(function->flags & H_STATIC))
+        context.self = callable->self;
+    return gm_h_start_scope(in, scope, context);
+}
+
+static bool bind_arguments(h_reader *in, const h_callable *callable, h_choice *choice,
+                           h_values arguments) {
+    const h_declaration *function = choice->function;
+    const h_declarations *parameters = &function->template_parameters;
+    h_value *deduced = GM_NEW(in->task, h_value, parameters->count);
+    for (size_t i = 0; parameters->count && i < arguments.count && i < function->parameters.count;
+         i++) {
+        const h_node *pattern = function->parameters.items[i]->type;
+        const h_type *type = arguments.items[i].type;
+        if (pattern && pattern->kind != H_REFERENCE)
+            type = gm_h_decayed(in, type);
+        gm_h_deduce(in, parameters, pattern, gm_h_type_value(type), deduced);
+    }
+    return gm_h_bind_template(in, parameters, callable->template_arguments, deduced,
+                              &choice->template_arguments);
+}
+
+static int try_candidate(h_reader *in, const h_callable *callable, h_choice *choice,
+                         h_values arguments) {
+    const h_declaration *function = choice->function;
+    if (function->specialised || !takes(function, arguments.count))
+        return NEVER;
+    in->scope = home_of(in, callable, function);
+    if (!bind_arguments(in, callable, choice, arguments))
+        return NEVER;
+    choice->scope = in->scope;
+    int cost = (function->template_parameters.count ? FOR_TEMPLATE : 0) +
+               (function->token->is_library ? FOR_LIBRARY : 0);
+    for (size_t i = 0; callable->candidates.count > 1 && cost < NEVER && i < arguments.count &&
+                       i < function->parameters.count;
+         i++)
+        cost +=
+            cost_of(in, gm_h_resolve(in, function->parameters.items[i]->type), &arguments.items[i]);
+    return GM_MIN(cost, NEVER);
+}
+
+static void take_specialisation(h_reader *in, const h_callable *callable, h_choice *choice) {
+    GM_EACH (h_declaration *const, special, callable->candidates) {
+        if (!(*special)->specialised ||
+            (*special)->parameters.count != choice->function->parameters.count)
+            continue;
+        const h_doubt *doubt = NULL;
+        gm_h_spell_arguments(in, choice->template_arguments, &doubt);
+        in->scope = home_of(in, callable, *special);
+        choice->is_ambiguous |= doubt && !((*special)->flags & H_KERNEL);
+        if (!doubt && gm_h_specialises(in, *special, choice->template_arguments)) {
+            choice->function = *special;
+            choice->scope = in->scope;
+            return;
+        }
+    }
+}
+
+/* A const member function and its twin do the same, as far as a launch goes. */
+static bool are_twins(const h_declaration *a, const h_declaration *b) {
+    return a->owner && a->owner == b->owner && a->parameters.count == b->parameters.count &&
+           (!a->parameters.count || gm_h_same(a->name, "operator[]"));
+}
+
+h_choice gm_h_choose(h_reader *in, const h_callable *callable, h_values arguments) {
+    const h_scope *scope = in->scope;
+    h_choice best = {0};
+    int least = NEVER;
+    GM_EACH (h_declaration *const, candidate, callable->candidates) {
+        h_choice choice = {*candidate};
+        gm_h_spend(in, 1);
+        int cost = try_candidate(in, callable, &choice, arguments);
+        if (cost < least) {
+            best = choice;
+            least = cost;
+        } else if (cost == least && best.function && !are_twins(best.function, *candidate)) {
+            /* A prototype that is spelt otherwise than its definition is no rival. */
+            best.is_ambiguous |= !best.function->text.first == !(*candidate)->text.first;
+            if (!best.is_ambiguous && (*candidate)->text.first)
+                best = choice;
+        }
+    }
+    if (best.function && best.function->template_parameters.count)
+        take_specialisation(in, callable, &best);
+    in->scope = scope;
+    return best;
+}

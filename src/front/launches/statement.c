@@ -1,0 +1,212 @@
+/* Statements, but for loops. */
+#include "src/front/launches/reader.h"
+
+static bool is_jumped_back_to(h_reader *in, const h_node *label) {
+    const h_token *end = in->call->function->text.end;
+    gm_h_spend(in, (size_t)(end - label->span.end) / 16);
+    for (const h_token *at = label->span.end; at < end; at++)
+        if (gm_h_is(at, "goto") && gm_h_is(at + 1, label->text))
+            return true;
+    return false;
+}
+
+/* A label that is jumped back to starts a loop that is not read as one. */
+static void reach_label(h_reader *in, const h_node *label) {
+    GM_EACH (h_goto, pending, in->call->gotos) {
+        if (gm_h_same(pending->label, label->text) && pending->exit.count) {
+            /* A mark may still hold the old list. */
+            size_t at = (size_t)(pending - in->call->gotos.items), count = in->call->gotos.count;
+            in->call->gotos.items = gm_copy(in->task, pending - at, count, sizeof *pending);
+            in->call->gotos.capacity = count;
+            gm_h_spend(in, count);
+            gm_h_arrive(in, &in->call->gotos.items[at].exit);
+            reach_label(in, label);
+            return;
+        }
+    }
+    if (in->state.is_live && is_jumped_back_to(in, label)) {
+        gm_h_skip(in, &(h_node){.span = {label->span.first, in->call->function->text.end}});
+        in->cut_short = gm_h_doubt(in, "a loop that is made of goto");
+    }
+}
+
+static void go_to(h_reader *in, const h_node *node) {
+    enum { MAX_GOTOS = 200 };
+    h_goto pending = {node->text};
+    gm_h_spend(in, in->call->gotos.count < MAX_GOTOS ? 1 : SIZE_MAX);
+    gm_h_jump(in, &pending.exit);
+    GM_PUSH(in->task, in->call->gotos, pending);
+}
+
+static void block(h_reader *in, const h_node *node) {
+    const h_scope *outer = in->scope;
+    GM_EACH (const h_node *const, item, node->list) {
+        if (!in->state.is_live && !in->call->gotos.count)
+            break;
+        if ((*item)->kind == H_LABEL)
+            reach_label(in, *item);
+        else
+            gm_h_execute(in, *item);
+    }
+    in->scope = outer;
+}
+
+static void arm(h_reader *in, const h_node *node) {
+    const h_scope *outer = in->scope;
+    if (node)
+        gm_h_execute(in, node);
+    in->scope = outer;
+}
+
+static void branch(h_reader *in, const h_node *node) {
+    h_value test = gm_h_test(in, node->a);
+    if (!test.doubt) {
+        in->mattered |= in->counter_count ? 0 : test.settings;
+        arm(in, test.bits ? node->b : node->c);
+        return;
+    }
+    gm_h_visit(in, node->span.first);
+    h_fork fork = gm_h_fork(in, test.doubt);
+    arm(in, node->b);
+    gm_h_other_arm(in, &fork);
+    arm(in, node->c);
+    gm_h_end_fork(in, &fork);
+}
+
+/* Whether every label is one of the block's own statements, or is in a switch of its own. */
+static bool has_plain_cases(h_reader *in, const h_node *body) {
+    if (body->kind != H_BLOCK)
+        return false;
+    gm_h_spend(in, (size_t)(body->span.end - body->span.first) / 16);
+    GM_EACH (const h_node *const, item, body->list) {
+        for (const h_token *at = (*item)->span.first;
+             (*item)->kind != H_CASE && at < (*item)->span.end && !gm_h_is(at, "switch"); at++)
+            if (gm_h_is(at, "case") || gm_h_is(at, "default"))
+                return false;
+    }
+    return true;
+}
+
+/* Sets `may_enter` for each label that may be the one. Returns why that is not sure, or NULL. */
+static const h_doubt *find_cases(h_reader *in, h_value value, h_nodes items, bool *may_enter,
+                                 bool *may_miss) {
+    const h_doubt *doubt = NULL;
+    *may_miss = true;
+    for (size_t i = 0; i < items.count && *may_miss; i++) {
+        if (items.items[i]->kind != H_CASE || !items.items[i]->a)
+            continue;
+        h_value same = gm_h_binary(in, "==", value, gm_h_value_of(in, items.items[i]->a));
+        may_enter[i] = same.doubt || same.bits;
+        *may_miss = same.doubt || !same.bits;
+        doubt = gm_h_either(in, doubt, same.doubt);
+    }
+    for (size_t i = 0; i < items.count && *may_miss; i++) {
+        may_enter[i] |= items.items[i]->kind == H_CASE && !items.items[i]->a;
+        *may_miss = items.items[i]->kind != H_CASE || items.items[i]->a;
+    }
+    return doubt;
+}
+
+static void selection(h_reader *in, const h_node *node) {
+    if (!has_plain_cases(in, node->b)) {
+        gm_h_skip(in, node);
+        return;
+    }
+    h_value value = gm_h_value_of(in, node->a);
+    h_nodes items = node->b->list;
+    bool *may_enter = GM_NEW(in->task, bool, items.count), may_miss;
+    const h_doubt *doubt = find_cases(in, value, items, may_enter, &may_miss);
+    in->mattered |= value.settings;
+    gm_h_visit(in, node->span.first);
+
+    const h_scope *scope = in->scope;
+    h_exit broken = {0}, *outer = in->call->broken;
+    h_fork fork = gm_h_fork(in, doubt);
+    in->call->broken = &broken;
+    in->state.is_live = false;
+    for (size_t i = 0; i < items.count; i++) {
+        if (may_enter[i])
+            in->state = gm_h_join(in, gm_h_snapshot(in), fork.start, doubt, NULL);
+        if (items.items[i]->kind == H_LABEL)
+            reach_label(in, items.items[i]);
+        else
+            gm_h_execute(in, items.items[i]);
+    }
+    in->call->broken = outer;
+    in->scope = scope;
+    gm_h_arrive(in, &broken);
+    gm_h_other_arm(in, &fork);
+    in->state.is_live &= may_miss;
+    gm_h_end_fork(in, &fork);
+}
+
+static h_value returned_value(h_reader *in, const h_node *node) {
+    const h_type *type = in->call->result_type;
+    h_value value = gm_h_evaluate(in, node);
+    if (type->kind == H_IS_REFERENCE && value.category == H_LOCATION)
+        return value;
+    /* A local variable is moved out, not copied. */
+    value.is_temporary |=
+        node->kind == H_NAME && value.object && value.object->call == in->call->id;
+    const h_type *inner = type;
+    while (inner->element)
+        inner = inner->element;
+    if (inner->kind == H_IS_AUTO || inner->kind == H_IS_LIST)
+        type = value.type;
+    return type->kind == H_IS_VOID ? gm_h_void() : gm_h_convert(in, value, gm_h_decayed(in, type));
+}
+
+/* A return from the entry ends the program. */
+static void leave(h_reader *in, const h_node *node) {
+    h_call *call = in->call;
+    h_value value = node->a ? returned_value(in, node->a) : gm_h_void();
+    if (call->depth == 1)
+        in->state.is_live = false;
+    if (!in->state.is_live)
+        return;
+    if (call->returned.count) {
+        const h_doubt *why = gm_h_either(in, call->returned.guard, in->path.guard);
+        value = gm_h_join_values(in, &call->result, &value, why);
+    }
+    call->result = value;
+    gm_h_jump(in, &call->returned);
+}
+
+static void dispatch(h_reader *in, const h_node *node) {
+    h_exit *target = node->kind == H_BREAK ? in->call->broken : in->call->continued;
+    switch (node->kind) {
+    case H_BLOCK: block(in, node); break;
+    case H_DECLARATIONS:
+        GM_EACH (h_declaration *const, declared, node->declarations)
+            gm_h_declare(in, *declared);
+        break;
+    case H_IF: branch(in, node); break;
+    case H_LOOP: gm_h_execute_loop(in, node); break;
+    case H_SWITCH: selection(in, node); break;
+    case H_GOTO: go_to(in, node); break;
+    case H_RETURN: leave(in, node); break;
+    case H_BREAK:
+    case H_CONTINUE:
+        if (target)
+            gm_h_jump(in, target);
+        break;
+    case H_UNREAD: gm_h_skip_statement(in, node); break;
+    case H_CASE:
+    case H_LABEL: break;
+    default: gm_h_evaluate(in, node);
+    }
+}
+
+void gm_h_execute(h_reader *in, const h_node *node) {
+    if (!in->state.is_live)
+        return;
+    gm_h_spend(in, 1);
+    gm_h_visit(in, node->span.first);
+    if (in->depth >= H_MAX_DEPTH) {
+        gm_h_skip(in, node);
+        return;
+    }
+    in->depth++;
+    dispatch(in, node);
+    in->depth--;
+}

@@ -1,0 +1,251 @@
+/* Statements. Every loop becomes an H_LOOP, inside a block that holds its first statement. */
+#include "src/front/launches/syntax/parser.h"
+
+static const h_node *statement(h_parser *in);
+
+static void append(h_parser *in, h_node *block, const h_node *item) {
+    GM_PUSH(in->task, block->list, item);
+}
+
+/* Up to but not including its `;`, `:` or `)`. NULL where it is no declaration. */
+static const h_node *try_declaration(h_parser *in) {
+    const h_token *start = in->at;
+    if (gm_h_role(in, start->text) == H_VALUE_NAME && start[1].kind != GM_C_WORD)
+        return NULL;
+    size_t hidden_count = in->hidden.count;
+    h_node *node = gm_h_node(in, H_DECLARATIONS, start);
+    gm_h_parse_declaration(in, &node->declarations);
+    if (!gm_c_among(in->at->text, "; : )"))
+        gm_h_mismatch(in);
+    if (!gm_h_backtrack(in, start))
+        return gm_h_finish(in, node);
+    gm_h_leave_scope(in, hidden_count);
+    return NULL;
+}
+
+static h_node *made_name(h_parser *in, const char *text, const h_token *at) {
+    h_node *name = gm_h_node(in, H_NAME, at);
+    name->text = text;
+    return name;
+}
+
+static h_node *made(h_parser *in, h_syntax kind, const char *text, const h_node *a,
+                    const h_node *b) {
+    h_node *node = gm_h_node(in, kind, a->span.first);
+    node->text = text;
+    node->a = a;
+    node->b = b;
+    return node;
+}
+
+/* head: "(" (simple ";")? (expression | declaration) ")". Declarations go in `block`. */
+static const h_node *head(h_parser *in, h_node *block) {
+    gm_h_expect(in, "(");
+    for (;;) {
+        const h_token *start = in->at;
+        const h_node *test = try_declaration(in);
+        const h_declaration *last = test && test->declarations.count
+                                        ? test->declarations.items[test->declarations.count - 1]
+                                        : NULL;
+        if (test && !(last && last->value && last->value->kind != H_PARENTHESES)) {
+            in->at = start;
+            test = NULL;
+        }
+        if (test && gm_h_accept(in, ")")) {
+            append(in, block, test);
+            return made_name(in, last->name, start);
+        }
+        test = test ? test : gm_h_parse_expression(in);
+        if (!gm_h_accept(in, ";")) {
+            gm_h_expect(in, ")");
+            return test;
+        }
+        append(in, block, test);
+    }
+}
+
+static void selection(h_parser *in, h_node *block) {
+    h_node *node = gm_h_node(in, gm_h_is(in->at, "if") ? H_IF : H_SWITCH, in->at);
+    in->at++;
+    gm_h_accept(in, "constexpr");
+    node->a = head(in, block);
+    node->b = statement(in);
+    if (node->kind == H_IF && gm_h_accept(in, "else"))
+        node->c = statement(in);
+    append(in, block, gm_h_finish(in, node));
+}
+
+static const h_node *made_variable(h_parser *in, const char *name, const h_node *type,
+                                   const h_node *value) {
+    h_node *node = gm_h_node(in, H_DECLARATIONS, value->span.first);
+    h_declaration *variable = gm_h_declaration(in, H_VARIABLE);
+    variable->name = name;
+    variable->token = value->span.first;
+    variable->type = type;
+    variable->value = value;
+    GM_PUSH(in->task, node->declarations, variable);
+    return node;
+}
+
+/* `for (T x : r) s` is read as
+ * `auto &__r = r; for (long __i = 0; __i < __length(__r); ++__i) { T x = __r[__i]; s }`. */
+static void range_loop(h_parser *in, h_node *block, h_node *loop, const h_node *declaration) {
+    const h_token *at = loop->span.first;
+    const h_node *range = made_name(in, "__r", at), *index = made_name(in, "__i", at);
+    const h_node *reference = made(in, H_REFERENCE, "", gm_h_node(in, H_AUTO, at), NULL);
+    h_node *zero = gm_h_node(in, H_LITERAL, at), *body = gm_h_node(in, H_BLOCK, at);
+    h_node *length = made(in, H_CALL, "", made_name(in, "__length", at), NULL);
+    zero->literal.type = GM_S64;
+    length->span.end = at;
+    append(in, length, range);
+    append(in, block, made_variable(in, "__r", reference, gm_h_parse_assignment(in)));
+    append(in, block, made_variable(in, "__i", reference->a, zero));
+    gm_h_expect(in, ")");
+    declaration->declarations.items[0]->value = made(in, H_INDEX, "", range, index);
+    append(in, body, declaration);
+    append(in, body, statement(in));
+    loop->a = made(in, H_BINARY, "<", index, length);
+    loop->b = gm_h_finish(in, body);
+    loop->c = made(in, H_PREFIX, "++", index, NULL);
+}
+
+static void for_loop(h_parser *in, h_node *block, h_node *loop) {
+    gm_h_expect(in, "(");
+    const h_node *first = try_declaration(in);
+    if (first && first->declarations.count == 1 && gm_h_accept(in, ":")) {
+        range_loop(in, block, loop, first);
+        return;
+    }
+    if (first || !gm_h_is(in->at, ";"))
+        append(in, block, first ? first : gm_h_parse_expression(in));
+    gm_h_expect(in, ";");
+    if (!gm_h_is(in->at, ";"))
+        loop->a = gm_h_parse_expression(in);
+    gm_h_expect(in, ";");
+    if (!gm_h_is(in->at, ")"))
+        loop->c = gm_h_parse_expression(in);
+    gm_h_expect(in, ")");
+    loop->b = statement(in);
+}
+
+static void iteration(h_parser *in, h_node *block) {
+    h_node *loop = gm_h_node(in, H_LOOP, in->at);
+    loop->text = in->at++->text;
+    if (gm_h_same(loop->text, "for")) {
+        for_loop(in, block, loop);
+    } else {
+        if (gm_h_same(loop->text, "do")) {
+            loop->b = statement(in);
+            gm_h_expect(in, "while");
+        }
+        gm_h_expect(in, "(");
+        loop->a = gm_h_parse_expression(in);
+        gm_h_expect(in, ")");
+        if (loop->b)
+            gm_h_expect(in, ";");
+        else
+            loop->b = statement(in);
+    }
+    append(in, block, gm_h_finish(in, loop));
+}
+
+static const h_node *jump(h_parser *in) {
+    const h_token *first = in->at++;
+    h_node *node = gm_h_node(in, gm_h_is(first, "break") ? H_BREAK : H_CONTINUE, first);
+    if (gm_h_is(first, "goto")) {
+        node->kind = H_GOTO;
+        node->text = gm_h_take(in)->text;
+    } else if (gm_h_is(first, "return")) {
+        node->kind = H_RETURN;
+        node->a = gm_h_is(in->at, ";") ? NULL : gm_h_parse_expression(in);
+    }
+    gm_h_expect(in, ";");
+    return gm_h_finish(in, node);
+}
+
+static const h_node *label(h_parser *in) {
+    const h_token *first = in->at++;
+    h_node *node = gm_h_node(in, gm_h_is_identifier(first) ? H_LABEL : H_CASE, first);
+    node->text = first->text;
+    if (gm_h_is(first, "case"))
+        node->a = gm_h_parse_assignment(in);
+    gm_h_expect(in, ":");
+    return gm_h_finish(in, node);
+}
+
+/* Nothing is taken to throw, so the handlers are left out. */
+static const h_node *try_block(h_parser *in) {
+    const h_node *body = gm_h_parse_block(in);
+    while (gm_h_accept(in, "catch"))
+        in->at = in->at->after->after;
+    return body;
+}
+
+static const h_node *readable_statement(h_parser *in) {
+    const h_token *first = in->at;
+    if (gm_h_is(first, "{"))
+        return gm_h_parse_block(in);
+    if (gm_h_accept(in, ";"))
+        return gm_h_node(in, H_BLOCK, first);
+    if (gm_h_accept(in, "try"))
+        return try_block(in);
+    if (gm_c_among(first->text, "return break continue goto"))
+        return jump(in);
+    if (gm_c_among(first->text, "case default") ||
+        (gm_h_is(first + 1, ":") && gm_h_is_identifier(first)))
+        return label(in);
+    if (gm_c_among(first->text, "if switch for while do")) {
+        h_node *block = gm_h_node(in, H_BLOCK, first);
+        size_t hidden_count = in->hidden.count;
+        (gm_c_among(first->text, "if switch") ? selection : iteration)(in, block);
+        gm_h_leave_scope(in, hidden_count);
+        return block->list.count == 1 ? block->list.items[0] : gm_h_finish(in, block);
+    }
+    const h_node *node = try_declaration(in);
+    node = node ? node : gm_h_parse_expression(in);
+    /* A macro whose header was not found may need no semicolon. */
+    bool is_macro = node->kind == H_CALL && node->a->kind == H_NAME &&
+                    !gm_h_role(in, node->a->text) && !gm_h_is(in->at, "{") &&
+                    in->at->place.line > in->at[-1].place.line;
+    if (!gm_h_accept(in, ";") && !is_macro)
+        gm_h_mismatch(in);
+    return node;
+}
+
+static const h_token *end_of_statement(const h_token *at) {
+    for (; at->kind != GM_C_END && !gm_h_is(at, "}"); at = at->after) {
+        bool ends_block = gm_h_is(at, "{") && at->after->kind == GM_C_WORD;
+        if ((gm_h_is(at, ";") || ends_block) && !gm_h_is(at->after, "else"))
+            return at->after;
+    }
+    return at;
+}
+
+static const h_node *statement(h_parser *in) {
+    gm_h_skip_attributes(in);
+    const h_token *first = in->at;
+    const h_node *node = NULL;
+    if (gm_h_descend(in)) {
+        node = readable_statement(in);
+        in->depth--;
+    }
+    if (!gm_h_backtrack(in, first))
+        return node;
+    in->at = end_of_statement(first);
+    if (in->at == first)
+        gm_h_mismatch(in);
+    return gm_h_node(in, H_UNREAD, first);
+}
+
+const h_node *gm_h_parse_block(h_parser *in) {
+    h_node *block = gm_h_node(in, H_BLOCK, in->at);
+    size_t hidden_count = in->hidden.count;
+    h_ending ending = in->ending;
+    in->ending = H_ENDS_PLAINLY;
+    gm_h_expect(in, "{");
+    while (!in->has_failed && !gm_h_accept(in, "}"))
+        append(in, block, statement(in));
+    in->ending = ending;
+    gm_h_leave_scope(in, hidden_count);
+    return gm_h_finish(in, block);
+}
