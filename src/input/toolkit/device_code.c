@@ -106,6 +106,16 @@ static bool has_name(const gm_declaration *user, const char *name) {
     return false;
 }
 
+/* What seems the host's may be a device function's overload, under a macro that is missing. */
+static bool may_be_replaced(const gm_device_code *code, const gm_declaration *gone) {
+    if (!gone->has_body || !*gone->name)
+        return false;
+    const gm_code_part *part = gm_names_find(&code->last_named, gone->name, strlen(gone->name));
+    while (part && part->declaration.kind != GM_DECLARES_COMMON)
+        part = part->namesake;
+    return gone->kind != GM_DECLARES_HOST || part;
+}
+
 static void leave_out(gm_device_code *code, gm_code_part *broken, const char *error) {
     part_list pending = {0};
     GM_PUSH(code->task, pending, broken);
@@ -114,7 +124,7 @@ static void leave_out(gm_device_code *code, gm_code_part *broken, const char *er
         gm_code_part *part = pending.items[--pending.count];
         const gm_declaration *gone = &part->declaration;
         blank(part);
-        if (gone->kind == GM_DECLARES_HOST || !gone->has_body || !*gone->name)
+        if (!may_be_replaced(code, gone))
             continue;
         GM_EACH (gm_code_part, user, code->parts) {
             if (user->is_kept && !user->error && has_name(&user->declaration, gone->name)) {

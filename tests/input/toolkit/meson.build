@@ -4,4 +4,5 @@ test_programs += {
   'device_code': files('test_device_code.c', '../../support/kernels.c'),
   'compile_commands': files('test_compile_commands.c', '../../support/kernels.c'),
   'tools': files('test_tools.c', '../../support/kernels.c'),
+  'ptx_callers': files('test_callers.c', '../../front/ptx/kernels.c'),
 }

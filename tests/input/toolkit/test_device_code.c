@@ -51,9 +51,10 @@ START_TEST(host_code_is_blanked_and_lines_stay) {
 
 START_TEST(no_overload_takes_the_place_of_a_broken_one) {
     gm_device_code code =
-        code_of("const int n = argc;\n" DEVICE "int f(Unknown) { return 1; }\n" DEVICE
-                "int f(long) { return 2; }\n" DEVICE "int g() { return f(0); }\n" GLOBAL
-                "void caller() { g(); }\n" GLOBAL "void apart(int n) {}");
+        code_of("const int n = argc;\n"
+                "INLINE int f(int) { return 1; }\n" DEVICE "int f(long) { return 2; }\n" DEVICE
+                "int g() { return f(0); }\n" GLOBAL "void caller() { g(); }\n" GLOBAL
+                "void apart(int n) {}");
     ck_assert(gm_leave_out_errors(&code, "a.cu(1): error: first\na.cu(2): error: second\n"));
     ck_assert_str_eq(squeezed(code.text),
                      "#1\"a.cu\"\n\n\n\n\n\n__attribute__((global))voidapart(intn){}\n");
