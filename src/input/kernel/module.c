@@ -206,7 +206,7 @@ const gm_module *gm_module_holding(const gm_kernel_context *context, const gm_mo
     if (module->compiled && *kernel >= gm_ptx_kernel_count(module->ptx)) {
         size_t lost = *kernel - gm_ptx_kernel_count(module->ptx);
         gm_fail_to_compile(context->task, &(gm_compile_request){context->kernel->source},
-                           module->compiled->lost.items[lost].error, module->compiled->hint);
+                           module->compiled->lost.items[lost].error, module->compiled->absent);
     }
     return module;
 }

@@ -29,9 +29,9 @@ typedef struct gm_compiled {
     size_t instance;     /* the module's kernel that the request's `instance` names */
     const char *version; /* of nvcc: "13.0.88" */
     bool was_cached;
-    /* Where only the device code was compiled: a sentence that says why, the kernels that did not
-     * compile even so, and a hint or NULL for their errors. */
-    const char *note, *hint;
+    /* Where only the device code was compiled: a sentence that says why, the headers that were not
+     * found or NULL, and the kernels that did not compile even so. */
+    const char *note, *absent;
     GM_LIST(gm_lost_kernel) lost;
 } gm_compiled;
 

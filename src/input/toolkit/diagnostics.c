@@ -99,7 +99,7 @@ const char *gm_missing_header(gm_task *task, const char *output) {
 }
 
 _Noreturn static void fail_at(gm_task *task, const gm_compile_request *request, gm_diagnostic error,
-                              const char *hint) {
+                              const char *absent) {
     if (strcmp(gm_file_name(error.file), GM_INSTANCE_ALIAS) == 0)
         gm_fail_hint(task, (gm_place){request->source},
                      "write it as in C++, with its namespace and every template argument",
@@ -108,16 +108,19 @@ _Noreturn static void fail_at(gm_task *task, const gm_compile_request *request, 
     gm_place place = {.line = error.line, .column = error.column};
     if (error.line)
         place.source = gm_compiled_source(task, error.file, (void *)request);
-    if (gm_missing_header(task, error.whole))
-        hint = "name the header's folder with -I";
+    if (absent)
+        gm_fail_hint(task, place, "if the kernel needs a header, name its folder with -I",
+                     "nvcc: %.*s (it did not find %.300s)", MAX_QUOTED, error.message, absent);
+    const char *hint =
+        gm_missing_header(task, error.whole) ? "name the header's folder with -I" : NULL;
     gm_fail_hint(task, place, hint, "nvcc: %.*s", MAX_QUOTED, error.message);
 }
 
 void gm_fail_to_compile(gm_task *task, const gm_compile_request *request, const char *output,
-                        const char *hint) {
+                        const char *absent) {
     gm_diagnostics errors = gm_errors_in(task, output);
     if (errors.count)
-        fail_at(task, request, errors.items[0], hint);
+        fail_at(task, request, errors.items[0], absent);
     for (const char *at = output; *at; at += *at == '\n') {
         const char *line = gm_substring(task, at, strcspn(at, "\n"));
         if (gm_starts_with(line, "ptxas ") && strstr(line, ": ") && !strstr(line, " warning "))

@@ -25,8 +25,9 @@ const char *gm_missing_header(gm_task *task, const char *output);
 
 /* Fails with GM_UNAVAILABLE where `output` shows that a part of the toolkit is missing. */
 void gm_check_installation(gm_task *task, const char *output);
-/* Fails with the first error in `output`, at its place. `hint` may be NULL. */
+/* Fails with the first error in `output`, at its place. `absent` names the headers that it had to
+ * do without, or is NULL. */
 _Noreturn void gm_fail_to_compile(gm_task *task, const gm_compile_request *request,
-                                  const char *output, const char *hint);
+                                  const char *output, const char *absent);
 
 #endif

@@ -50,13 +50,8 @@ static const char *series_of(gm_task *task, gm_words names) {
     return gm_show_series(task, shown.items, shown.count, "and");
 }
 
-/* For an error that a missing header may explain, or NULL. */
-static const char *absence_hint(const salvage *job) {
-    if (!job->absent.count)
-        return NULL;
-    return gm_format(job->task, "nvcc did not find %s: if the kernel needs %s with -I",
-                     series_of(job->task, job->absent),
-                     job->absent.count > 1 ? "them, name their folders" : "it, name its folder");
+static const char *absent_names(const salvage *job) {
+    return job->absent.count ? series_of(job->task, job->absent) : NULL;
 }
 
 static gm_device_code preprocess(salvage *job) {
@@ -68,7 +63,7 @@ static gm_device_code preprocess(salvage *job) {
         gm_check_installation(job->task, output);
         const char *name = gm_missing_header(job->task, output);
         if (!name || job->absent.count == MOST_ABSENT || !write_stand_in(job, name))
-            gm_fail_to_compile(job->task, job->c->request, output, name ? NULL : absence_hint(job));
+            gm_fail_to_compile(job->task, job->c->request, output, name ? NULL : absent_names(job));
         GM_PUSH(job->task, job->absent, name);
     }
 }
@@ -108,7 +103,7 @@ static void check_kernels(const salvage *job, const gm_device_code *code) {
     if (!has_any)
         gm_fail_to_compile(job->task, job->c->request, job->first_output, NULL);
     if (error && !has_wanted)
-        gm_fail_to_compile(job->task, job->c->request, error, absence_hint(job));
+        gm_fail_to_compile(job->task, job->c->request, error, absent_names(job));
 }
 
 /* Whether the failure is one that leaving out code would only hide, or could not mend. */
@@ -132,11 +127,14 @@ static void compile_what_can_be(const salvage *job, gm_device_code *code) {
             continue;
         /* An error within a library's template is that of the code that instantiates it. */
         if (!is_mendable || strstr(output, "detected during"))
-            gm_fail_to_compile(job->task, job->c->request, output, absence_hint(job));
-        gm_fail_unavailable(job->task, (gm_place){job->c->request->source},
-                            job->absent.count ? absence_hint(job) : "try --compiler builtin",
-                            "nvcc cannot compile even the device code: %.400s",
-                            gm_errors_in(job->task, output).items[0].whole);
+            gm_fail_to_compile(job->task, job->c->request, output, absent_names(job));
+        gm_fail_unavailable(
+            job->task, (gm_place){job->c->request->source},
+            job->absent.count
+                ? gm_format(job->task, "name the folders of %s with -I", absent_names(job))
+                : "try --compiler builtin",
+            "nvcc cannot compile even the device code: %.400s",
+            gm_errors_in(job->task, output).items[0].whole);
     }
 }
 
@@ -156,7 +154,7 @@ static const char *reason_for(const salvage *job) {
         first.message);
 }
 
-/* A line each: "!note TEXT", "!hint TEXT", and "!lost NAME ERROR". */
+/* A line each: "!note TEXT", "!lack HEADERS", and "!lost NAME ERROR". */
 static const char *remarks_on(const salvage *job, const gm_device_code *code) {
     gm_text remarks = {job->task};
     gm_print(&remarks, "!note %s%s.\n", reason_for(job),
@@ -164,7 +162,7 @@ static const char *remarks_on(const salvage *job, const gm_device_code *code) {
                  ? gm_format(job->task, ", with %s included", series_of(job->task, job->added))
                  : "");
     if (job->absent.count)
-        gm_print(&remarks, "!hint %s\n", absence_hint(job));
+        gm_print(&remarks, "!lack %s\n", absent_names(job));
     GM_EACH (const gm_code_part, part, code->parts)
         if (part->declaration.kind == GM_DECLARES_KERNEL && part->error &&
             !part->declaration.is_template)
@@ -191,8 +189,8 @@ const char *gm_read_remarks(gm_task *task, const char *product, gm_compiled *com
         char *text = gm_substring(task, product + label, strcspn(product, "\n") - label);
         if (gm_starts_with(product, "!note ")) {
             compiled->note = text;
-        } else if (gm_starts_with(product, "!hint ")) {
-            compiled->hint = text;
+        } else if (gm_starts_with(product, "!lack ")) {
+            compiled->absent = text;
         } else {
             size_t length = strcspn(text, " ");
             GM_PUSH(task, compiled->lost,
