@@ -1,1 +1,4 @@
-test_programs += {}
+foreach name : ['binding', 'questions', 'table']
+  test_programs += {'source_' + name: files('test_' + name + '.c', 'sources.c',
+                                            '../../../support/kernels.c')}
+endforeach
