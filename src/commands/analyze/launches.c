@@ -1,10 +1,12 @@
 /* Each launch is analysed by itself, on as many threads as there are cores, so that one which
  * cannot be answered costs only its own row. Where there are too many, each kernel's largest
- * launches go first and the rest are only listed. */
+ * launches go first and the rest are only listed. A launch in doubt is always tried, to learn what
+ * it needs. */
 #include "src/commands/analyze/launches.h"
 
 #include "src/commands/analyze/sections.h"
 #include "src/host/workers.h"
+#include "src/input/kernel/from_source/completion.h"
 #include "src/input/kernel/from_source/questions.h"
 
 #include <math.h>
@@ -12,12 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ANALYSED = 48 };
+enum { MOST_ANALYSED = 48, MOST_IN_DOUBT = 256 };
 
 typedef struct row {
     const struct table *table;
     const gm_source_launch *launch;
-    size_t rank;       /* among its kernel's launches, the largest first */
+    size_t rank; /* among its kernel's launches, the largest first, from 1; 0 if it is in doubt */
     gm_result *result; /* or, where it was tried, */
     gm_error *error;
     uint64_t open;
@@ -134,13 +136,16 @@ static int by_time(const void *left, const void *right) {
 
 static void analyze_rows(gm_task *task, table *all) {
     gm_map launches_of_kernel = {0};
+    size_t in_doubt = 0;
     qsort(all->rows.items, all->rows.count, sizeof(row), by_size);
     GM_EACH (row, one, all->rows) {
         const char *name = one->launch->first->kernel ? one->launch->first->kernel : "";
-        one->rank = (*gm_map_at(task, &launches_of_kernel, gm_hash_bytes(name, strlen(name))))++;
+        if (gm_host_is_known(gm_doubt_of_launch(&all->context, one->launch->first)))
+            one->rank = ++*gm_map_at(task, &launches_of_kernel, gm_hash_bytes(name, strlen(name)));
+        in_doubt += !one->rank;
     }
     qsort(all->rows.items, all->rows.count, sizeof(row), by_rank);
-    size_t count = GM_MIN(all->rows.count, MOST_ANALYSED);
+    size_t count = GM_MIN(all->rows.count, GM_MIN(in_doubt, MOST_IN_DOUBT) + MOST_ANALYSED);
     for (size_t i = 0; i < count; i++)
         all->rows.items[i].error = GM_NEW(task, gm_error, 1);
     gm_defer(task, release_rows, all);

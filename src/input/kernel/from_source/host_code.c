@@ -4,7 +4,7 @@
 #include "src/input/kernel/build.h"
 #include "src/input/kernel/memo.h"
 
-enum { MOST_LINES_NAMED = 6 };
+enum { MOST_NAMED = 6 };
 
 bool gm_has_host_code(const gm_kernel *kernel) {
     return kernel->reader == GM_READER_BUILTIN || kernel->reader == GM_READER_NVCC;
@@ -74,24 +74,53 @@ const char *gm_doubt_phrase(const gm_kernel_context *context, gm_host_doubt doub
     return gm_show_series(task, names.items, names.count, "and");
 }
 
+static const char *short_series(gm_task *task, gm_words items) {
+    if (items.count > MOST_NAMED) {
+        items.items[MOST_NAMED - 1] = gm_format(task, "%zu more", items.count - MOST_NAMED + 1);
+        items.count = MOST_NAMED;
+    }
+    return gm_show_series(task, items.items, items.count, "and");
+}
+
+/* Those that are launched only by other functions. None where main() launches nothing. */
+static gm_words kernels_beyond_main(gm_task *task, const gm_host_program *host) {
+    gm_names seen = {0};
+    gm_words kernels = {0};
+    if (!host->launch_count || !gm_is_from_main(host->launches[0]))
+        return kernels;
+    for (size_t i = 0; i < host->launch_count; i++) {
+        const char *name = host->launches[i]->kernel;
+        if (!name || gm_names_find(&seen, name, strlen(name)))
+            continue;
+        gm_names_set(task, &seen, name, strlen(name), &seen);
+        if (!gm_is_from_main(host->launches[i]))
+            GM_PUSH(task, kernels, name);
+    }
+    return kernels;
+}
+
 gm_words gm_gaps_in_host_code(const gm_kernel_context *context) {
     gm_task *task = context->task;
     const gm_host_program *host = context->host;
     gm_words sentences = {0}, lines = {0};
-    for (size_t i = 0; host && i < host->entry_count; i++)
-        if (host->entries[i].cut_short.reason && !sentences.count)
+    if (!host)
+        return sentences;
+    for (size_t i = 0; i < host->entry_count && !sentences.count; i++)
+        if (host->entries[i].cut_short.reason)
             GM_PUSH(task, sentences,
                     gm_format(task, "The reading of %s ended early, at %s, so it may launch more.",
                               host->entries[i].name,
                               gm_doubt_phrase(context, host->entries[i].cut_short)));
-    for (size_t i = 0; host && i < GM_MIN(host->unreached_count, MOST_LINES_NAMED); i++)
+    for (size_t i = 0; i < host->unreached_count; i++)
         GM_PUSH(task, lines, gm_line_phrase(context, host->unreached[i]));
-    if (host && host->unreached_count > MOST_LINES_NAMED)
-        GM_PUSH(task, lines, gm_format(task, "%zu more", host->unreached_count - MOST_LINES_NAMED));
     if (lines.count)
         GM_PUSH(task, sentences,
                 gm_format(task, "No path was found to the launch%s on %s.",
-                          lines.count > 1 ? "es" : "",
-                          gm_show_series(task, lines.items, lines.count, "and")));
+                          lines.count > 1 ? "es" : "", short_series(task, lines)));
+    gm_words others = context->launch ? kernels_beyond_main(task, host) : (gm_words){0};
+    if (others.count)
+        GM_PUSH(task, sentences,
+                gm_format(task, "With these settings main() does not launch %s: see --kernel.",
+                          short_series(task, others)));
     return sentences;
 }

@@ -11,7 +11,11 @@ const gm_c_token *gm_host_tokens_of(const gm_kernel_context *context);
 /* A source that cannot be preprocessed has one entry, which is cut short. */
 const gm_host_program *gm_read_host_code(const gm_kernel_context *context);
 
-/* Sentences on the launches that the reader did not find. */
+static inline bool gm_is_from_main(const gm_host_launch *launch) {
+    return launch->entry && strcmp(launch->entry, "main") == 0;
+}
+
+/* Sentences on the launches that the reader did not find, or that main() does not make. */
 gm_words gm_gaps_in_host_code(const gm_kernel_context *context);
 
 /* "line 12", or "line 12 of util.h" where that is not the kernel's source. */

@@ -120,6 +120,15 @@ static gm_source_launches best_named(const gm_kernel_context *context, gm_source
     return named;
 }
 
+/* A launcher that main() never calls is no part of what the program does. */
+static gm_source_launches of_main_if_any(gm_task *task, gm_source_launches all) {
+    gm_source_launches reached = {0};
+    GM_EACH (const gm_source_launch, launch, all)
+        if (gm_is_from_main(launch->first))
+            GM_PUSH(task, reached, *launch);
+    return reached.count ? reached : all;
+}
+
 static gm_source_launches picked(const gm_kernel_context *context, gm_source_launches all,
                                  const char *asked) {
     gm_task *task = context->task;
@@ -160,7 +169,7 @@ gm_source_launches gm_find_launches(gm_kernel_context *context) {
     const char *asked = context->host ? gm_asked_kernel(context).text : NULL;
     if (context->options.pick)
         return picked(context, found, asked);
-    found = asked ? best_named(context, found, asked) : found;
+    found = of_main_if_any(context->task, asked ? best_named(context, found, asked) : found);
     check_one_kernel(context, found);
     return found;
 }

@@ -17,8 +17,9 @@ typedef GM_LIST(gm_source_launch) gm_source_launches;
 
 /* All that `context->host` makes. */
 gm_source_launches gm_all_launches(const gm_kernel_context *context);
-/* Those that --kernel and --pick select. None where the flags and the kernel file give a whole
- * launch; otherwise this reads `context->host`. It also checks the settings. */
+/* Those that --kernel and --pick select, and of them those of main() if it has any. None where the
+ * flags and the kernel file give a whole launch; otherwise this reads `context->host`. It also
+ * checks the settings. */
 gm_source_launches gm_find_launches(gm_kernel_context *context);
 
 /* sameness.c */

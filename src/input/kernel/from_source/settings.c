@@ -87,7 +87,7 @@ void gm_check_settings(const gm_kernel_context *context) {
             continue;
         if (setting.use == GM_HOST_UNUSED)
             refuse_unused(context, name);
-        gm_fail(context->task, name.start, "no launch or copy depends on '%s' (%s)", name.text,
-                gm_line_phrase(context, setting.place));
+        gm_add_assumption(context, "Setting '%s' (%s) changes no launch or copy.", name.text,
+                          gm_line_phrase(context, setting.place));
     }
 }

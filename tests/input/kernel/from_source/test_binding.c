@@ -37,7 +37,7 @@ static const struct lowered {
      "__global__ void zero(float *v) { v[threadIdx.x * stride] = 0; }\n"
      "int main() { float *v; cudaMalloc(&v, 1024); int s = 8; cudaMemcpyToSymbol(stride, &s, 4);\n"
      "cudaMemcpyToSymbol(unused, &s, 4); zero<<<1, 32>>>(v); }",
-     "--kernel zero --grid 1 --block 32 --symbol 'stride=i32:1:{8}' --arg v=f32:256"},
+     "--kernel zero --grid 1 --block 32 --symbol stride=i32:1:all=8 --arg v=f32:256"},
 };
 
 START_TEST(launch_is_that_of_its_flags) {

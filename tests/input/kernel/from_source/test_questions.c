@@ -29,7 +29,7 @@ END_TEST
 static const struct unknown {
     const char *text, *message, *flags;
 } unknowns[] = {
-    {COPY_KERNEL MAIN_WITH_BUFFERS "int blocks = choose();\ncopy<<<blocks * 2, 32>>>(b, a, n); }",
+    {COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<choose() * 2, 32>>>(b, a, n); }",
      "the grid is unknown, as it depends on", "builtin --grid BLOCKS"},
     {COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<1, 32>>>(b, a + shift(), 32); }",
      "the argument 'in' is unknown", "builtin --arg in=f32:COUNT"},

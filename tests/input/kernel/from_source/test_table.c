@@ -62,13 +62,24 @@ START_TEST(launch_that_cannot_run_is_a_failure) {
 }
 END_TEST
 
-START_TEST(hundreds_are_listed_but_only_the_largest_analysed) {
+START_TEST(main_comes_before_other_launchers) {
     const char *text =
-        ZERO_KERNEL "void run(float *v) { for (int i = 1; i <= 200; i++) zero<<<i, 32>>>(v); }";
+        COPY_KERNEL ZERO_KERNEL "void spare(float *v) { zero<<<2, 32>>>(v); }\n" MAIN_WITH_BUFFERS
+                                "copy<<<1, 32>>>(b, a, 32); }";
+    run done = ANALYZE(text, "--json");
+    assert_text(answer_of(done), "kernel", "copy");
+    assert_contains(done.out, "main() does not launch zero");
+    assert_number(answer_of(ANALYZE(text, "--json", "--kernel=zero")), "launch.grid[0]", 2);
+}
+END_TEST
+
+START_TEST(all_are_listed_but_only_the_largest_analysed) {
+    const char *text =
+        ZERO_KERNEL "void run(float *v) { for (int i = 1; i <= 60; i++) zero<<<i, 32>>>(v); }";
     const json_t *rows = gm_get(answer_of(ANALYZE(text, "--json")), "launches");
-    ck_assert_uint_eq(json_array_size(rows), 200);
+    ck_assert_uint_eq(json_array_size(rows), 60);
     GM_EACH_ITEM (row, rows)
-        ck_assert(gm_get_flag(row, "tried") == (gm_get_number(row, "launch.grid[0]") > 200 - 48));
+        ck_assert(gm_get_flag(row, "tried") == (gm_get_number(row, "launch.grid[0]") > 60 - 48));
 }
 END_TEST
 
@@ -100,6 +111,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, one_can_be_picked);
     tcase_add_test(tests, row_without_an_answer_says_why);
     tcase_add_test(tests, launch_that_cannot_run_is_a_failure);
-    tcase_add_test(tests, hundreds_are_listed_but_only_the_largest_analysed);
+    tcase_add_test(tests, main_comes_before_other_launchers);
+    tcase_add_test(tests, all_are_listed_but_only_the_largest_analysed);
     tcase_add_test(tests, kernels_are_listed_with_their_parameters);
 }
