@@ -76,7 +76,7 @@ static gm_c_value call_cuda(gm_c_reader *reader, gm_c_call call) {
     gm_c_value (*const families[])(gm_c_reader *, gm_c_call) = {
         gm_c_call_instruction, gm_c_call_collective, gm_c_call_memory, gm_c_call_library};
     gm_c_value result = {0};
-    call.name = gm_c_plain_name(reader, call.name);
+    call.name = gm_c_plain_name(call.name);
     for (size_t i = 0; i < GM_COUNT(families) && !result.type; i++)
         result = families[i](reader, call);
     return result;
@@ -150,18 +150,17 @@ static bool hides_cudas(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_cal
     const gm_c_scope *scope = reader->scope;
     while (scope && scope != home)
         scope = scope->outer;
-    return scope || strchr(gm_c_plain_name(reader, call.name), ':') || call.template_arguments;
+    return scope || strchr(gm_c_plain_name(call.name), ':') || call.template_arguments;
 }
 
 static gm_c_value dispatch(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_call call) {
     gm_c_entities functions = {0};
     gm_c_add_functions(reader, &functions, symbol);
-    if (functions.count && functions.items->scope->kind == GM_C_IN_CLASS) {
-        const gm_c_symbol *object = gm_c_find(reader, "this");
-        call.object = object ? gm_c_this(reader) : (gm_c_value){0};
-    } else if (!strchr(call.name, ':')) {
+    bool is_member = functions.count && functions.items->scope->kind == GM_C_IN_CLASS;
+    if (is_member && gm_c_find(reader, "this"))
+        call.object = gm_c_this(reader);
+    if (!is_member && !strchr(call.name, ':'))
         add_associated(reader, &functions, call);
-    }
     gm_c_choice best = gm_c_choose(reader, functions, call);
     if (best.function && (!best.cost || !may_be_cudas(call) || hides_cudas(reader, symbol, call)))
         return gm_c_call_chosen(reader, best, call);
@@ -213,7 +212,7 @@ static gm_c_value object_of(gm_c_reader *reader, const gm_c_node *node) {
 }
 
 gm_c_value gm_c_lower_call(gm_c_reader *reader, const gm_c_node *node) {
-    const char *plain = gm_c_plain_name(reader, node->name);
+    const char *plain = gm_c_plain_name(node->name);
     bool is_cudas = !node->a && !node->symbol;
     if (is_cudas && (strchr(plain, ':') || (*plain == '$' && !gm_c_is_in_library(reader))))
         GM_C_REFUSE(reader, "'%.80s'", node->name);

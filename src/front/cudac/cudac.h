@@ -1,4 +1,5 @@
-/* The reader of plain CUDA C: constant and index expressions, sketch bodies and .cu files. */
+/* The reader of CUDA C and simple C++: constant and index expressions, sketch bodies and .cu files.
+ */
 #ifndef GM_SRC_FRONT_CUDAC_CUDAC_H
 #define GM_SRC_FRONT_CUDAC_CUDAC_H
 

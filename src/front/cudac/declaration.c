@@ -254,7 +254,7 @@ static void using(gm_c_reader *reader) {
         gm_c_name name = gm_c_qualified_name(parser);
         if (name.symbol)
             gm_c_bind(reader, parser->at[-1].text, *name.symbol);
-        else if (strchr(gm_c_plain_name(reader, name.text), ':'))
+        else if (strchr(gm_c_plain_name(name.text), ':'))
             GM_C_REFUSE(reader, "'%.80s'", name.text);
     }
 }

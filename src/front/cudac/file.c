@@ -1,5 +1,7 @@
 #include "src/front/cudac/file.h"
 
+extern const unsigned char gm_header_traits[];
+
 const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
                                     const char *const *defines, size_t define_count,
                                     uint32_t architecture) {
@@ -12,14 +14,23 @@ const gm_c_token *gm_cudac_host_tokens(gm_task *task, const gm_source *source,
     return gm_c_preprocess_file(task, source, options).tokens;
 }
 
-/* Nearly every header brings these in, so every file has them. */
+/* Nearly every header brings these in, so any file that names std has them. */
 static void add_traits(gm_task *task, gm_cudac_file *file) {
-    for (const char *const *text = gm_c_traits; *text; text++) {
-        gm_c_tokens tokens = gm_c_lex(task, (gm_snippet){*text});
-        GM_EACH (gm_c_token, token, tokens)
-            token->is_builtin = true;
-        gm_c_outline_file(task, tokens.items, &file->global, &file->kernels);
-    }
+    const char *source = (const char *)gm_header_traits;
+    const gm_c_token *at = file->text.tokens;
+    while (at->kind != GM_C_END && !gm_c_is(at, "std"))
+        at++;
+    if (at->kind == GM_C_END)
+        return;
+    gm_source header = {.name = "<type_traits>", .text = source, .size = strlen(source)};
+    gm_snippet text = {.text = source, .start = {gm_copy(task, &header, 1, sizeof header), 1, 1}};
+    gm_c_tokens tokens = {0};
+    at = gm_c_preprocess(task, text, NULL, 0, (gm_params){0}).tokens;
+    do {
+        GM_PUSH(task, tokens, *at);
+        tokens.items[tokens.count - 1].is_builtin = true;
+    } while (at++->kind != GM_C_END);
+    gm_c_outline_file(task, tokens.items, &file->global, &file->kernels);
 }
 
 const gm_cudac_file *gm_cudac_read(gm_task *task, const gm_source *source,

@@ -12,7 +12,4 @@ struct gm_cudac_file {
     GM_LIST(const char *) kernel_names; /* with their namespaces */
 };
 
-/* traits.c: the few templates of C++'s own library that kernels use, as source. It ends in NULL. */
-extern const char *const gm_c_traits[];
-
 #endif

@@ -184,8 +184,7 @@ static void run_body(gm_c_reader *reader, gm_c_frame *frame, gm_c_call call) {
 gm_c_value gm_c_inline(gm_c_reader *reader, const gm_c_function *function, gm_c_call call) {
     if (ends_recursion(reader, function, call))
         return gm_c_zero(reader, function->declared.type);
-    bool is_builtin =
-        function->item->first->is_builtin && function->item->id && function->item->end;
+    bool is_builtin = function->item->first->is_builtin && function->item->has_body;
     if (is_builtin) {
         gm_c_function placed = placed_here(reader, *function);
         function = gm_copy(reader->task, &placed, 1, sizeof placed);

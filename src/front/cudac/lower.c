@@ -47,7 +47,7 @@ static gm_c_value named(gm_c_reader *reader, const gm_c_node *node) {
         return gm_c_value_of(reader, node->symbol, name);
     gm_c_value value = reader->index ? gm_c_index_name(reader, name) : (gm_c_value){0};
     if (!value.type)
-        value = gm_c_builtin_name(reader, gm_c_plain_name(reader, name));
+        value = gm_c_builtin_name(reader, gm_c_plain_name(name));
     if (!value.type)
         gm_c_fail_unknown(reader, "name", name);
     return value;

@@ -1,8 +1,7 @@
 /* Qualified names, which are looked up piece by piece as they are parsed. */
 #include "src/front/cudac/reader.h"
 
-const char *gm_c_plain_name(const gm_c_reader *reader, const char *name) {
-    (void)reader;
+const char *gm_c_plain_name(const char *name) {
     static const char *const prefixes[] = {"::", "cuda::std::", "std::"};
     for (size_t i = 0; i < GM_COUNT(prefixes); i++)
         if (gm_starts_with(name, prefixes[i]))
@@ -53,12 +52,14 @@ gm_c_symbol gm_c_template_argument(gm_c_reader *reader) {
 
 /* A ">>" closes two lists, and is taken by the second. */
 static void close_angles(gm_c_parser *parser) {
-    if (!gm_c_is(parser->at, ">>"))
+    if (!gm_c_is(parser->at, ">>")) {
         gm_c_expect(parser, ">");
-    else if (parser->half_closed == parser->at)
-        parser->half_closed = (gm_c_take(parser), NULL);
-    else
+    } else if (parser->half_closed == parser->at) {
+        parser->half_closed = NULL;
+        gm_c_take(parser);
+    } else {
         parser->half_closed = parser->at;
+    }
 }
 
 /* arguments: "<" (argument ("," argument)*)? ">" */
@@ -176,7 +177,7 @@ void gm_c_check_not_template(gm_c_parser *parser, gm_place place, gm_c_name name
         return;
     gm_place outer = reader->builder.place;
     reader->builder.place = place;
-    if (!gm_c_builtin_name(reader, gm_c_plain_name(reader, name.text)).type)
+    if (!gm_c_builtin_name(reader, gm_c_plain_name(name.text)).type)
         gm_c_fail_unknown(reader, "name", name.text);
     reader->builder.place = outer;
 }

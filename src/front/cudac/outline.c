@@ -2,12 +2,7 @@
  * declares. */
 #include "src/front/cudac/outline.h"
 
-enum {
-    MAX_NAMESPACE_DEPTH = 64,
-    MAX_NAMESPACE_BYTES = 1024,
-    MAX_ANGLE_TOKENS = 1024,
-    MAX_OPEN_ANGLES = 4096,
-};
+enum { MAX_NAMESPACE_DEPTH = 64, MAX_NAMESPACE_BYTES = 1024, MAX_OPEN_ANGLES = 4096 };
 
 typedef struct splitter {
     gm_task *task;
@@ -25,52 +20,13 @@ typedef struct scan {
     GM_LIST(const char *) names;
     const gm_c_token *word, *word_end; /* the last name, and what follows it and its arguments */
     bool is_tagged, is_enum, is_shared, is_in_initializer, is_after_colon, has_open_angle;
-    bool is_void; /* it declares nothing to be read, as `f() = default;` or `template class V<int>;`
-                   */
+    bool is_void; /* nothing to read, as in `f() = default;` or `template class V<int>;` */
 } scan;
 
 static void declarations(splitter *in);
 
 static bool is_attribute(const gm_c_token *token) {
     return gm_c_among(token->text, GM_C_ATTRIBUTE_WORDS " decltype noexcept throw __declspec");
-}
-
-/* Names are not known here. With a space on each side, a "<" inside a list is a comparison. */
-static bool opens_angles(const gm_c_token *at) {
-    return gm_c_is(at, "<") && at[-1].kind == GM_C_WORD &&
-           (!at->follows_space || !at[1].follows_space || gm_c_is(at - 1, "template"));
-}
-
-const gm_c_token *gm_c_argument_end(gm_task *task, const gm_c_token *at) {
-    const gm_c_token *first = at;
-    for (int depth = 0; at - first < MAX_ANGLE_TOKENS;) {
-        if (at->kind == GM_C_END || gm_c_among(at->text, "; ) ] } __global__ __device__"))
-            return NULL;
-        depth += opens_angles(at);
-        depth -= gm_c_is(at, ">") + 2 * gm_c_is(at, ">>");
-        if (depth < 0 || (!depth && gm_c_is(at, ",")))
-            return at;
-        at = gm_c_among(at->text, "( [ {") ? gm_c_after_brackets(task, at) : at + 1;
-    }
-    return NULL;
-}
-
-const gm_c_token *gm_c_after_angles(gm_task *task, const gm_c_token *open) {
-    const gm_c_token *at = open;
-    do
-        at = gm_c_argument_end(task, at + 1);
-    while (at && gm_c_is(at, ",") && at - open < MAX_ANGLE_TOKENS);
-    return at && !gm_c_is(at, ",") ? at + 1 : NULL;
-}
-
-const gm_c_token *gm_c_list_item_end(gm_task *task, const gm_c_token *at) {
-    for (bool has_open_angle = false; at->kind != GM_C_END && !gm_c_among(at->text, ", ; ) }");) {
-        bool opens = gm_c_is(at, "<") && !has_open_angle;
-        const gm_c_token *after = opens ? gm_c_after_angles(task, at) : NULL;
-        has_open_angle |= opens && !after;
-        at = after ? after : gm_c_among(at->text, "( [ {") ? gm_c_after_brackets(task, at) : at + 1;
-    }
-    return at;
 }
 
 /* The end of the template's arguments that come next, or NULL. A search in vain is costly, so they

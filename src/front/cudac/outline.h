@@ -47,6 +47,8 @@ void gm_c_outline_file(gm_task *task, const gm_c_token *tokens, gm_c_outline *gl
 /* `open` is the brace of the class `name`. */
 const gm_c_outline *gm_c_outline_class(gm_task *task, const gm_c_token *open, const char *name);
 
+/* angles.c */
+
 /* The "," or ">" or ">>" that ends a template's argument or parameter, or NULL. */
 const gm_c_token *gm_c_argument_end(gm_task *task, const gm_c_token *at);
 /* The token after the one that closes this "<", or NULL. */

@@ -110,7 +110,7 @@ void gm_c_resume(gm_c_reader *reader, const gm_c_bookmark *bookmark);
 
 gm_c_symbol gm_c_template_argument(gm_c_reader *reader);
 /* A name without the namespaces of the standard library. */
-const char *gm_c_plain_name(const gm_c_reader *reader, const char *name);
+const char *gm_c_plain_name(const char *name);
 /* `kind` is "name", "type" or "function". */
 _Noreturn void gm_c_fail_unknown(gm_c_reader *reader, const char *kind, const char *name);
 

@@ -153,7 +153,7 @@ static const gm_c_type *named_type(gm_c_parser *parser) {
     gm_c_reader *reader = parser->reader;
     const gm_c_type *type = name.symbol && name.symbol->is_type ? name.symbol->value.type : NULL;
     if (!name.symbol && !(reader && gm_c_is_index_name(reader, name.text)))
-        type = gm_c_builtin_type(parser->task, gm_c_plain_name(reader, name.text));
+        type = gm_c_builtin_type(parser->task, gm_c_plain_name(name.text));
     if (!type) {
         parser->at = start;
         parser->half_closed = half_closed;

@@ -199,6 +199,8 @@ static gm_c_entity definition_for(gm_c_reader *reader, const char *name, gm_c_en
 }
 
 static const gm_c_symbol *declared_by(gm_c_reader *reader, const char *name, gm_c_entity entity) {
+    if (!entity.item)
+        GM_C_REFUSE(reader, "the template '%.80s'", name);
     gm_c_bookmark bookmark = gm_c_visit(reader, entity.item->first, entity.scope);
     if (entity.item->is_alias)
         reader->substitution_failed = bookmark.substitution_failed;
