@@ -127,13 +127,23 @@ static gm_c_choice candidate(gm_c_reader *reader, gm_c_entity entity, gm_c_call 
     return choice;
 }
 
+/* Negative where `a` is the better. The user's function wins a tie with a builtin header's, since
+ * those headers declare more than a file may have included. */
+static int compare(gm_c_choice a, gm_c_choice b) {
+    if (a.cost != b.cost)
+        return a.cost < b.cost ? -1 : 1;
+    if (a.generality != b.generality)
+        return a.generality < b.generality ? -1 : 1;
+    return a.function->is_library - b.function->is_library;
+}
+
 static void consider(gm_c_choice *best, gm_c_choice other) {
     if (!other.function || other.cost >= IMPOSSIBLE)
         return;
-    if (!best->function || other.cost < best->cost ||
-        (other.cost == best->cost && other.generality < best->generality)) {
+    int order = best->function ? compare(other, *best) : -1;
+    if (order < 0) {
         *best = other;
-    } else if (other.cost == best->cost && other.generality == best->generality) {
+    } else if (order == 0) {
         bool is_redeclared = !(other.function->body && best->function->body) &&
                              gm_c_same_parameters(other.function, best->function);
         best->is_tied |= !is_redeclared;

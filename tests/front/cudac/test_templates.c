@@ -99,6 +99,8 @@ static const struct {
        "int at(F f, int x) { return f(x); }",
      "", "at(twice, lane) + at(&twice, 1) == 2 * lane + 2"},
     /* C++'s library. */
+    {"using namespace std; template <class T> " D "T clamp(T x, T, T) { return -x; }",
+     "int array = 2;", "clamp(lane, 0, 1) == -lane && max(lane, 40u) + array == 42"},
     {"", "std::array<int, 3> a = {1, 2, 3}; a[1] = lane; auto p = std::make_pair(a[1], 0.5);",
      "a.size() == 3 && a[2] == 3 && p.first == lane && std::max<int>(p.second, -1) == 0 && "
      "std::clamp(lane, 4, 4) == 4"},
