@@ -8,10 +8,12 @@
 
 enum {
     MOST_ROWS = 24,
-    MOST_REASONS = 8,
-    NAME_COLUMNS = 30,
+    MOST_REMARKS = 8,
+    NAME_COLUMNS = 34,
+    LIMITER_COLUMNS = 16,
+    FIGURE_COLUMNS = 42,
     LONGEST_VALUE = 48,
-    LONGEST_REASON = 300
+    LONGEST_REMARK = 300
 };
 
 static const char *place_phrase(gm_task *task, const json_t *place) {
@@ -77,55 +79,64 @@ static void write_launch_cells(gm_table *table, const json_t *row, const char *n
     gm_table_cell(table, "%s", gm_count_at(task, row, "launch.runs", "?"));
 }
 
+/* Long names leave no room for the limiters. */
 static void write_rows(gm_page *page, const json_t *rows) {
     size_t count = GM_MIN(json_array_size(rows), page->html ? 10 * MOST_ROWS : MOST_ROWS);
     const char **names = names_of_rows(page, rows, count);
-    gm_table table =
-        gm_table_start(page, "rrlrrrrl", "#|line|kernel|grid|block|runs|time|limited by");
+    bool has_room = true;
+    for (size_t i = 0; i < count && !page->html; i++)
+        has_room &=
+            gm_columns(names[i], SIZE_MAX) + LIMITER_COLUMNS + FIGURE_COLUMNS <= page->width;
+    gm_table table = gm_table_start(page, "rrlrrrrl",
+                                    has_room ? "#|line|kernel|grid|block|runs|time|limited by"
+                                             : "#|line|kernel|grid|block|runs|time|");
     for (size_t i = 0; i < count; i++) {
         const json_t *row = json_array_get(rows, i);
         const char *limiter = gm_get_text(row, "time.limited_by");
         write_launch_cells(&table, row, names[i]);
         gm_table_cell(&table, "%s", has_time(row) ? gm_predicted_time(page->task, row) : "-");
-        gm_table_cell(&table, "%s", limiter && has_time(row) ? limiter : "");
+        gm_table_cell(&table, "%s", has_room && limiter && has_time(row) ? limiter : "");
     }
     gm_table_end(&table);
     if (count < json_array_size(rows))
         gm_page_paragraph(page, "and %zu more, which --json lists", json_array_size(rows) - count);
 }
 
-/* The numbers of the rows that have this reason. */
-static const char *rows_with(gm_task *task, const json_t *rows, const json_t *like) {
+/* The numbers of the rows that have the same at `path`. */
+static const char *rows_like(gm_task *task, const json_t *rows, const json_t *like,
+                             const char *path) {
     enum { MOST_NUMBERS = 4 };
     GM_LIST(const char *) numbers = {0};
     size_t count = 0;
     GM_EACH_ITEM (row, rows)
-        if (gm_same_at(row, like, "reason") && count++ < MOST_NUMBERS)
+        if (gm_same_at(row, like, path) && count++ < MOST_NUMBERS)
             GM_PUSH(task, numbers, gm_format(task, "#%.0f", gm_get_number(row, "number")));
     if (count > MOST_NUMBERS)
         GM_PUSH(task, numbers, gm_format(task, "%zu more", count - MOST_NUMBERS));
     return gm_show_series(task, numbers.items, numbers.count, "and");
 }
 
-static void write_reasons(gm_page *page, const json_t *result) {
-    const json_t *rows = gm_get(result, "launches"), *shown[MOST_REASONS];
+/* Each different text at `path`, with the rows that have it. */
+static void write_remarks(gm_page *page, const json_t *rows, const char *heading,
+                          const char *path) {
+    const json_t *shown[MOST_REMARKS];
     size_t count = 0;
     GM_EACH_ITEM (row, rows) {
-        const char *reason = gm_get_text(row, "reason");
+        const char *remark = gm_get_text(row, path);
         for (size_t i = 0; i < count; i++)
-            reason = gm_same_at(row, shown[i], "reason") ? NULL : reason;
-        if (!reason || count == MOST_REASONS)
+            remark = gm_same_at(row, shown[i], path) ? NULL : remark;
+        if (!remark)
             continue;
+        if (count == MOST_REMARKS) {
+            gm_page_item(page, "- ", "and more, which --json lists");
+            return;
+        }
         if (!count)
-            gm_page_heading(page, "Without a time");
+            gm_page_heading(page, "%s", heading);
         shown[count++] = row;
-        gm_page_item(page, "- ", "%s: %s", rows_with(page->task, rows, row),
-                     gm_shorten(page, reason, LONGEST_REASON));
+        gm_page_item(page, "- ", "%s: %s", rows_like(page->task, rows, row, path),
+                     gm_shorten(page, remark, LONGEST_REMARK));
     }
-    if (!gm_get_text(result, "open_command"))
-        return;
-    gm_page_paragraph(page, "Fill in what is in capitals:");
-    gm_page_line(page, "  %s", gm_get_text(result, "open_command"));
 }
 
 void gm_write_launches(gm_page *page, const json_t *result) {
@@ -144,7 +155,12 @@ void gm_write_launches(gm_page *page, const json_t *result) {
                    gm_get_text(result, "device"));
     gm_page_gap(page);
     write_rows(page, rows);
-    write_reasons(page, result);
+    write_remarks(page, rows, "Whether these run depends on", "launch.condition.depends_on");
+    write_remarks(page, rows, "Without a time", "reason");
+    if (gm_get_text(result, "open_command")) {
+        gm_page_paragraph(page, "Fill in what is in capitals:");
+        gm_page_line(page, "  %s", gm_get_text(result, "open_command"));
+    }
     gm_page_gap(page);
     gm_page_paragraph(page, "Below is #%.0f%s. --pick N or --kernel NAME shows another.",
                       gm_get_number(result, "launch.number"),

@@ -1,13 +1,14 @@
-/* A template's name is shortened in steps, each of which loses more, until it fits: the scopes of
- * its arguments, the arguments that it shares with the other instances in the list, the arguments
- * of its arguments, and then its last arguments. Names that come out alike are numbered. */
+/* A name is shortened in steps, each of which loses more, until it fits: the scopes of its template
+ * arguments, the arguments that it shares with the other instances in the list, the arguments of
+ * its arguments, its last arguments, and then part of the name itself, but not the place where it
+ * parts from the others. Names that come out alike all the same are numbered. */
 #include "src/view/names.h"
 
 #include "src/result/result.h"
 
 #include <string.h>
 
-enum { SENTENCE_COLUMNS = 56, MOST_ARGUMENTS = 64 };
+enum { SENTENCE_COLUMNS = 56, MOST_ARGUMENTS = 64, SHORTEST_HEAD = 18 };
 
 static const char gap[] = "...";
 
@@ -86,25 +87,49 @@ static bool is_shared(const template_name *all, size_t count, size_t which, size
     return has_others;
 }
 
+/* How much of its head a name shares with the most similar one that differs. */
+static size_t shared_length(const template_name *all, size_t count, size_t which) {
+    const char *own = all[which].head;
+    size_t most = 0;
+    for (const template_name *other = all; other < all + count; other++) {
+        size_t length = 0;
+        while (own[length] && own[length] == other->head[length])
+            length++;
+        most = own[length] != other->head[length] ? GM_MAX(most, length) : most;
+    }
+    return most;
+}
+
+static const char *cut_head(gm_page *page, const char *head, size_t shared, size_t columns) {
+    size_t length = strlen(head), start = columns / 3, rest = columns - start - strlen(gap);
+    if (length <= columns || shared + strlen(gap) < columns || gm_columns(head, length) != length)
+        return gm_shorten(page, head, columns);
+    size_t from = GM_MIN(length - rest, shared - rest / 3);
+    return gm_format(page->task, "%.*s%s%s", (int)start, head, gap,
+                     gm_shorten(page, head + from, rest));
+}
+
 static const char *abbreviate(gm_page *page, const template_name *all, size_t count, size_t which,
                               size_t columns) {
     gm_task *task = page->task;
-    template_name name = all[which];
+    const char *head = all[which].head;
+    template_name name = {.head = "", .arguments = all[which].arguments};
     size_t last = name.arguments.count;
     const char **arguments = name.arguments.items =
         gm_copy(task, name.arguments.items, last, sizeof *arguments);
-    if (!fits(task, &name, columns))
+    size_t room = columns - GM_MIN(strlen(head), SHORTEST_HEAD);
+    if (!fits(task, &name, columns - GM_MIN(strlen(head), columns)))
         for (size_t i = 0; i < last; i++)
             arguments[i] = is_shared(all, count, which, i) ? gap : arguments[i];
-    for (size_t i = last; i-- && !fits(task, &name, columns);)
+    for (size_t i = last; i-- && !fits(task, &name, room);)
         if (strchr(arguments[i], '<'))
             arguments[i] =
                 gm_format(task, "%.*s<...>", (int)strcspn(arguments[i], "<"), arguments[i]);
-    for (size_t i = last; i-- && !fits(task, &name, columns);)
+    for (size_t i = last; i-- && !fits(task, &name, room);)
         arguments[i] = gap;
-    if (!fits(task, &name, columns))
-        name.head = without_scopes(task, name.head, strlen(name.head));
-    return gm_shorten(page, put_together(task, &name), columns);
+    name.head = cut_head(page, head, shared_length(all, count, which),
+                         columns - gm_columns(put_together(task, &name), SIZE_MAX));
+    return put_together(task, &name);
 }
 
 /* The rank of a name among the different ones that are shown as it is, from 1; 0 if it is alone. */
@@ -124,6 +149,7 @@ static size_t rank_among_alike(const char *const *names, const char *const *show
 const char **gm_abbreviate_names(gm_page *page, const char *const *names, size_t count,
                                  size_t columns) {
     gm_task *task = page->task;
+    columns = GM_MAX(columns, SHORTEST_HEAD + strlen("<...>"));
     template_name *parts = GM_NEW(task, template_name, count);
     const char **shown = GM_NEW(task, const char *, count);
     const char **numbered = GM_NEW(task, const char *, count);
@@ -135,7 +161,7 @@ const char **gm_abbreviate_names(gm_page *page, const char *const *names, size_t
                        : abbreviate(page, parts, count, i, columns);
     for (size_t i = 0; i < count; i++) {
         size_t rank = rank_among_alike(names, shown, count, i);
-        numbered[i] = rank ? gm_format(task, "%s #%zu", shown[i], rank) : shown[i];
+        numbered[i] = rank ? gm_format(task, "%s(%zu)", shown[i], rank) : shown[i];
     }
     return numbered;
 }

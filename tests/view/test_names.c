@@ -13,10 +13,13 @@ static const struct abbreviation {
     {{"attention<1024, 2048, 4096, 8192, true>"}, {"attention<1024, 2048, ...>"}},
     {{"attention<1024, 2048, 4096, 8192, true>", "attention<1024, 2048, 4096, 8192, false>"},
      {"attention<..., true>", "attention<..., false>"}},
-    {{"a_name_that_is_far_too_long_to_show_1", "a_name_that_is_far_too_long_to_show_2",
-      "a_name_that_is_far_too_long_to_show_1"},
-     {"a_name_that_is_far_too_long... #1", "a_name_that_is_far_too_long... #2",
-      "a_name_that_is_far_too_long... #1"}},
+    {{"softmax_autoregressive_backward_kernel<32>"}, {"softmax_autoregressive_...<32>"}},
+    {{"a_name_that_is_far_too_long_to_show_1", "a_name_that_is_far_too_long_to_show_2"},
+     {"a_name_tha...oo_long_to_show_1", "a_name_tha...oo_long_to_show_2"}},
+    {{"gemm<Shape<128, 128, 32>, Layout<64, 64>, 1>",
+      "gemm<Shape<128, 128, 64>, Layout<64, 32>, 1>",
+      "gemm<Shape<128, 128, 32>, Layout<64, 64>, 1>"},
+     {"gemm<Shape<...>, ...>(1)", "gemm<Shape<...>, ...>(2)", "gemm<Shape<...>, ...>(1)"}},
 };
 
 static const char *without_styles(const char *text) {
