@@ -1,7 +1,8 @@
-/* Each launch of a source is analysed by itself, so that one which cannot be answered costs the
- * comparison only that launch. */
+/* Each launch of a source is analysed by itself, on as many threads as there are cores, so that one
+ * which cannot be answered costs the comparison only that launch. */
 #include "src/commands/diff/prediction.h"
 
+#include "src/host/workers.h"
 #include "src/input/kernel/from_source/launches.h"
 #include "src/input/pipeline/file.h"
 #include "src/input/toolkit/names.h"
@@ -74,25 +75,62 @@ static const gm_kernel *load(gm_task *task, const gm_prediction *asked) {
     return kernel;
 }
 
-/* `found` is NULL where the flags or the kernel file give the launch. */
-static gm_standing analyze(gm_task *task, const gm_prediction *asked, const gm_kernel *kernel,
-                           const gm_source_launch *found) {
+typedef struct outcome {
+    const char *pick; /* or NULL, where the flags or the kernel file give the launch */
+    gm_result *result;
+    gm_error error;
+} outcome;
+
+typedef struct batch {
+    const gm_prediction *asked;
+    const gm_kernel *kernel;
+    GM_LIST(outcome) outcomes;
+} batch;
+
+static bool analyze(size_t index, void *data) {
+    const batch *job = data;
+    const gm_prediction *asked = job->asked;
+    outcome *one = &job->outcomes.items[index];
     gm_analyze_options settings = {.size = sizeof settings,
                                    .warm_cache = gm_text_is(asked->saved, "cache", "warm"),
                                    .exact = gm_get_flag(asked->saved, "exact"),
                                    .no_advice = 1};
     gm_launch_options launch = asked->options.launch;
-    if (found)
-        launch.pick = gm_format(task, "%u", found->number);
-    gm_result *result;
-    gm_error error;
-    gm_status status = gm_analyze(kernel, asked->device, &launch, &settings, &result, &error);
-    if (status == GM_NO_MEMORY)
-        gm_fail_no_memory(task);
-    if (status == GM_OK)
-        return gm_standings_of(task, asked->path, gm_keep_result(task, result)).items[0];
-    const char *name = found ? found->first->kernel : NULL;
-    return gm_failed_standing(task, name, &error);
+    launch.pick = one->pick;
+    return gm_analyze(job->kernel, asked->device, &launch, &settings, &one->result, &one->error) !=
+           GM_NO_MEMORY;
+}
+
+static void release_results(void *data) {
+    GM_EACH (const outcome, one, ((batch *)data)->outcomes)
+        gm_result_free(one->result);
+}
+
+/* Of the launches that were found, up to the limit; or else of the one that was given. */
+static const batch *analyze_all(const gm_kernel_context *context, const gm_prediction *asked,
+                                gm_source_launches found) {
+    gm_task *task = context->task;
+    batch *job = gm_copy(task, &(batch){.asked = asked, .kernel = context->kernel}, 1, sizeof *job);
+    for (size_t i = 0; i < GM_MIN(found.count, (size_t)MOST_LAUNCHES); i++)
+        GM_PUSH(task, job->outcomes,
+                (outcome){.pick = gm_format(task, "%u", found.items[i].number)});
+    if (!found.count)
+        GM_PUSH(task, job->outcomes, (outcome){.pick = NULL});
+    gm_defer(task, release_results, job);
+    gm_run_jobs(task, analyze, job, job->outcomes.count, &(gm_sweep_options){0});
+    GM_EACH (const outcome, one, job->outcomes)
+        if (!one->result && one->error.status == GM_NO_MEMORY)
+            gm_fail_no_memory(task);
+    return job;
+}
+
+static gm_standing standing_of(gm_task *task, const batch *done, size_t index, const char *name) {
+    if (index >= done->outcomes.count)
+        return gm_unanswered_standing(
+            name, gm_format(task, "only a file's first %d launches are analysed", MOST_LAUNCHES));
+    const outcome *one = &done->outcomes.items[index];
+    return one->result ? gm_standings_of(task, done->asked->path, one->result->root).items[0]
+                       : gm_failed_standing(task, name, &one->error);
 }
 
 static bool has_kernel(gm_task *task, gm_standings all, const char *name) {
@@ -119,20 +157,13 @@ static void add_unlaunched(const gm_kernel_context *context, const gm_error *err
     }
 }
 
-static gm_standings analyze_each(const gm_kernel_context *context, const gm_prediction *asked,
+static gm_standings standings_of(const gm_kernel_context *context, const batch *done,
                                  gm_source_launches found) {
     gm_task *task = context->task;
     gm_standings all = {0};
     GM_EACH (const gm_source_launch, launch, found) {
         const char *name = launch->first->kernel ? launch->first->kernel : "an unknown kernel";
-        gm_standing one =
-            all.count < MOST_LAUNCHES
-                ? analyze(task, asked, context->kernel, launch)
-                : gm_unanswered_standing(
-                      name, gm_format(task, "only a file's first %d launches are analysed",
-                                      MOST_LAUNCHES));
-        one.name = one.name ? one.name : name;
-        one.identity = one.identity ? one.identity : name;
+        gm_standing one = standing_of(task, done, all.count, name);
         if (launch->first->place.source == context->kernel->source)
             one.line = launch->first->place.line;
         GM_PUSH(task, all, one);
@@ -147,10 +178,11 @@ gm_standings gm_predict(gm_task *task, const gm_prediction *asked) {
     gm_kernel_context context = gm_begin_binding(
         task, load(task, asked), launch, gm_device_whole_gpu(task, asked->device, "an analysis"));
     gm_source_launches found = gm_find_launches(&context);
-    gm_standings all = analyze_each(&context, asked, found);
+    const batch *done = analyze_all(&context, asked, found);
+    gm_standings all = standings_of(&context, done, found);
     const gm_error *error = NULL;
     if (!all.count) {
-        gm_standing only = analyze(task, asked, context.kernel, NULL);
+        gm_standing only = standing_of(task, done, 0, NULL);
         error = only.error;
         if (!error)
             GM_PUSH(task, all, only);

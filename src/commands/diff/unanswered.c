@@ -36,15 +36,29 @@ gm_standing gm_failed_standing(gm_task *task, const char *name, const gm_error *
     return one;
 }
 
-/* `side` is the one that has no answer. */
-static void put_one(gm_node root, const gm_standing *one, const char *side, const char *reason) {
+/* `side` is the one that has no answer. A loop's launches are told once, and counted. Returns
+ * whether this is the first. */
+static bool put_one(gm_node root, gm_names *told, const gm_standing *one, const char *side,
+                    const char *reason) {
+    const char *key =
+        gm_format(root.task, "%s %u %s %s", gm_label_of(root.task, one), one->line, side, reason);
+    json_t *earlier = gm_names_find(told, key, strlen(key));
+    if (earlier) {
+        gm_put_count((gm_node){root.task, earlier}, "launches",
+                     gm_get_number(earlier, "launches") + 1);
+        return false;
+    }
     gm_node entry = gm_put_standing(root, "unanswered", one);
     gm_put_text(entry, "side", side);
     gm_put_text(entry, "reason", reason);
+    gm_put_count(entry, "launches", one->name && !one->is_unlaunched);
+    gm_names_set(root.task, told, key, strlen(key), entry.json);
+    return true;
 }
 
 void gm_put_unanswered(gm_node root, gm_standings before, gm_standings after, bool is_strict) {
     gm_task *task = root.task;
+    gm_names told = {0};
     bool *was_answered = GM_NEW(task, bool, after.count);
     GM_EACH (const gm_standing, one, before)
         if (!one->unanswered && one->partner)
@@ -56,11 +70,9 @@ void gm_put_unanswered(gm_node root, gm_standings before, gm_standings after, bo
             continue;
         const char *label = gm_label_of(task, one);
         bool is_lost = one->unanswered && was_answered[one - after.items];
-        put_one(root, one,
-                !one->unanswered         ? "old"
-                : old_reason && !is_lost ? "both"
-                                         : "new",
-                reason);
+        const char *side = old_reason && !is_lost ? "both" : "new";
+        if (!put_one(root, &told, one, one->unanswered ? side : "old", reason))
+            continue;
         if (is_lost)
             gm_put_problem(root, gm_format(task, "%s no longer has an answer", label));
         else if (is_strict)
