@@ -58,8 +58,10 @@ static const char *value_of(cursor *in, const char *names) {
         length = strcspn(names, " ");
         if (strncmp(word, names, length) != 0)
             continue;
-        if (!word[length])
-            return in->at + 1 < in->words.count ? in->words.items[++in->at] : "";
+        if (!word[length]) {
+            const char *next = in->at + 1 < in->words.count ? in->words.items[++in->at] : NULL;
+            return next ? next : "";
+        }
         if (word[length] == '=' || length == 2 || (word[length] == '/' && names[1] == 'i'))
             return word + length + (word[length] == '=');
     }
