@@ -104,9 +104,9 @@ _Noreturn static void fail_to_match(gm_c_reader *reader, gm_c_entities functions
 static gm_c_value call_member(gm_c_reader *reader, gm_c_call call) {
     const gm_c_class *class = gm_c_class_of(call.object.type);
     if (class && class->lambda && strcmp(call.name, "operator()") == 0) {
-        size_t least = 0, most = class->lambda->parameters.count;
-        while (least < most && !class->lambda->parameters.items[least].fallback)
-            least++;
+        size_t most = class->lambda->parameters.count, least = most;
+        while (least && class->lambda->parameters.items[least - 1].fallback)
+            least--;
         call.name = "the lambda";
         gm_c_expect_arguments(reader, call, least, most);
         return gm_c_inline(reader, class->lambda, call);

@@ -96,6 +96,7 @@ static const struct {
     {K("*ids = @TILE;"), "unknown name 'TILE'", GM_INVALID},
     {K("*ids = @CUDART_NO_SUCH;"), "does not know the name", GM_UNAVAILABLE},
     {K("auto @[x, y] = make_int2(1, 2);"), "a structured binding", GM_UNAVAILABLE},
+    {K("auto f = [](int a = 1, int b) { return b; }; @f(1);"), "takes 2 arguments", GM_INVALID},
     {"int @n = 4;" K("*ids = n;"), "host variable", GM_INVALID},
     {"int f() { return 1; }" K("*ids = @f();"), "the host's 'f'", GM_INVALID},
     {"__device__ int f(int *p) { return 1; }" K("*ids = @f(1.f);"), "takes (float)", GM_INVALID},
