@@ -1,6 +1,7 @@
 #include "src/input/kernel/build.h"
 
 #include "src/input/kernel/includes.h"
+#include "src/input/kernel/nearby.h"
 #include "src/input/kernel/params.h"
 #include "src/input/toolkit/compile_commands.h"
 #include "src/input/toolkit/flags.h"
@@ -65,8 +66,9 @@ static bool has_macro(gm_words defines, const char *define) {
 }
 
 /* What the user gives wins: a folder by coming first, a flag by coming last. */
-static gm_build with_recorded(gm_task *task, gm_build own, const gm_code_flags *recorded) {
-    gm_build all = {.includes = own.includes};
+static gm_build with_recorded(gm_task *task, gm_build own, const gm_compile_entry *entry) {
+    const gm_code_flags *recorded = &entry->code;
+    gm_build all = {.includes = own.includes, .notes = entry->notes};
     gm_words in_flags = gm_sort_flags(task, own.flags).defines;
     gm_add_words(task, &all.includes, recorded->includes);
     GM_EACH (const char *const, define, recorded->defines)
@@ -83,7 +85,14 @@ gm_build gm_build_of(gm_task *task, const gm_kernel_context *context) {
     gm_build own = {.includes = words_of(task, kernel, "includes", kernel->include_folders),
                     .defines = defines_of(task, context),
                     .flags = words_of(task, kernel, "flags", kernel->compiler_flags)};
-    return kernel->recorded ? with_recorded(task, own, &kernel->recorded->code) : own;
+    if (kernel->recorded)
+        return with_recorded(task, own, kernel->recorded);
+    gm_words named = gm_sort_flags(task, own.flags).includes;
+    gm_add_words(task, &named, own.includes);
+    const gm_nearby *nearby = gm_find_nearby(task, kernel, named);
+    own.last_includes = nearby->folders;
+    own.notes = nearby->notes;
+    return own;
 }
 
 gm_cudac_options gm_reading_of(gm_task *task, const gm_kernel_context *context,
@@ -92,6 +101,7 @@ gm_cudac_options gm_reading_of(gm_task *task, const gm_kernel_context *context,
     gm_sorted_flags flags = gm_sort_flags(task, build.flags);
     gm_add_words(task, &build.defines, flags.defines);
     gm_add_words(task, &build.includes, flags.includes);
+    gm_add_words(task, &build.includes, build.last_includes);
     gm_header_search search = {.kernel = context->kernel, .folders = build.includes};
     return (gm_cudac_options){.defines = build.defines.items,
                               .define_count = build.defines.count,

@@ -7,6 +7,8 @@
 
 typedef struct gm_build {
     gm_words includes, defines, flags; /* the flags may hold more of the first two */
+    gm_words last_includes;            /* found nearby, and searched after all others */
+    gm_words notes;                    /* on where these came from, as sentences */
 } gm_build;
 
 gm_build gm_build_of(gm_task *task, const gm_kernel_context *context);

@@ -141,8 +141,9 @@ static void check_ptx(gm_task *task, const gm_binary *binary, const gm_embedded 
     if (!runs_on(home->ptx, device) && home->cubin && runs_on(home->cubin, device))
         gm_fail_hint(task, GM_NOWHERE,
                      gm_format(task,
-                               "use --device %s, or 'gpumodel inspect' for its occupancy on sm_%u",
-                               gm_format(task, "sm_%u", home->ptx->target.architecture), device),
+                               "choose a --device that runs %s, or use 'gpumodel inspect' for its "
+                               "occupancy on sm_%u",
+                               name_of(task, home->ptx->target), device),
                      "'%s' holds %.300s for sm_%u only as a cubin; its PTX is for %s", binary->path,
                      name, device, name_of(task, home->ptx->target));
 }

@@ -3,7 +3,6 @@
 #include "src/input/kernel/build.h"
 #include "src/input/kernel/embedded.h"
 #include "src/input/kernel/memo.h"
-#include "src/input/toolkit/compile_commands.h"
 #include "src/input/toolkit/diagnostics.h"
 #include "src/input/toolkit/names.h"
 
@@ -92,10 +91,12 @@ static void compile(gm_task *task, void *data) {
     const compiling *work = data;
     const gm_kernel_context *context = work->job->context;
     gm_module *module = work->module;
+    gm_build build = gm_build_of(task, context);
     gm_compile_request request = {.source = context->kernel->source,
                                   .folder =
                                       gm_path_beside(task, context->kernel->source->name, "."),
-                                  .includes = gm_build_of(task, context).includes,
+                                  .includes = build.includes,
+                                  .last_includes = build.last_includes,
                                   .defines = module->defines,
                                   .flags = module->flags,
                                   .instance = work->job->instance,
@@ -149,8 +150,7 @@ static const void *make_module(gm_task *task, const void *data) {
     module->defines = build.defines;
     module->flags = build.flags;
     module->cubin = kernel->cubin;
-    if (kernel->recorded)
-        gm_add_words(task, &module->notes, kernel->recorded->notes);
+    gm_add_words(task, &module->notes, build.notes);
     if (kernel->reader == GM_READER_BUILTIN)
         parse_cuda(task, job, module);
     else if (kernel->reader == GM_READER_NVCC)

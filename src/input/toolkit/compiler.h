@@ -15,6 +15,7 @@ typedef struct gm_compile_request {
     gm_words flags;          /* for nvcc; an -arch among them overrides `architecture` */
     const char *instance;    /* a template to instantiate, such as "sgemm<128,8>", or NULL */
     uint32_t architecture;   /* the device's: 90 for sm_90 */
+    gm_words last_includes;  /* folders that come after the system's */
 } gm_compile_request;
 
 typedef struct gm_lost_kernel {

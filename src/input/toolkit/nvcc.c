@@ -58,6 +58,8 @@ static void write_options(gm_compilation *c) {
         search_folder(c, "-I", request->includes.items[i]);
     GM_EACH (const char *, folder, c->flags.includes)
         search_folder(c, "-I", *folder);
+    GM_EACH (const char *const, folder, request->last_includes)
+        search_folder(c, "-idirafter", *folder);
     for (size_t i = 0; i < request->defines.count; i++)
         write_option(c, "-D", request->defines.items[i]);
     GM_EACH (const char *, define, c->flags.defines)

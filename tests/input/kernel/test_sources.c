@@ -210,6 +210,32 @@ START_TEST(text_in_memory_reaches_only_the_folders_that_were_named) {
     ck_assert(finds_header("outer.h", "a/b", files));
 }
 
+static void write_in(const char *folder, const char *name, const char *text) {
+    mkdir(temporary_path(folder), 0700);
+    write_file(gm_format(test_task(), "%s/%s", folder, name), text);
+}
+
+static run analyze_lesson(void) {
+    return GPUMODEL("analyze", temporary_path("course/day2/k.cu"), "--compiler=builtin", "--grid=1",
+                    "--block=32", "--arg=i32:256", "--json");
+}
+
+START_TEST(a_header_is_found_nearby_only_where_there_is_no_doubt) {
+    write_in("course", ".git", "");
+    write_in("course/day2", "k.cu",
+             "#include \"step.h\"\n__global__ void k(int *a) { a[threadIdx.x * STEP] = 0; }");
+    write_in("course/day1", "step.h", "#define STEP 8");
+    write_in("include", "step.h", "#define STEP 8");
+    ck_assert_int_ne(analyze_lesson().status, 0);
+    write_in("course/utils", "step.h", "#include \"two.h\"\n#define STEP TWO");
+    write_in("course/include", "two.h", "#define TWO 2");
+    run done = analyze_lesson();
+    assert_within(gm_get_number(answer_of(done), "global.store.sectors"), 8, 0);
+    assert_contains(done.out, "course/utils; -I chooses another");
+    write_in("course/include", "step.h", "#define STEP 4");
+    ck_assert_int_ne(analyze_lesson().status, 0);
+}
+
 START_TEST(an_output_never_replaces_a_header) {
     const char *header = write_file("sizes.html", "#define FOUND 1\n");
     const char *path = write_file("k.cu", "#include \"sizes.html\"\n__global__ void k() {}");
@@ -261,6 +287,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, triton_is_read_from_memory);
     tcase_add_test(tests, the_builtin_reader_takes_templates_but_not_overloads);
     tcase_add_test(tests, text_in_memory_reaches_only_the_folders_that_were_named);
+    tcase_add_test(tests, a_header_is_found_nearby_only_where_there_is_no_doubt);
     tcase_add_test(tests, an_output_never_replaces_a_header);
     tcase_add_test(tests, params_reach_templates_and_macros);
     tcase_add_test(tests, kernels_are_chosen_by_any_name);

@@ -1,0 +1,142 @@
+/* The search climbs from the source's folder, and at each level tries the folder itself and the
+ * subfolders in which projects keep shared headers. Other subfolders are left alone, since they are
+ * often other versions of the same exercise. It ends at the first level that has the name, which
+ * counts only if it has just one; at the root of a repository; and below a home or a folder that
+ * anyone may write to. The text is scanned with no regard for #if, which can only add folders. */
+#include "src/input/kernel/nearby.h"
+
+#include "model/base/map.h"
+#include "src/input/kernel/memo.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { HIGHEST_LEVEL = 3, MOST_NAMES = 256 };
+
+typedef struct search {
+    gm_task *task;
+    const gm_kernel *kernel;
+    gm_words given;
+    gm_nearby found;
+    gm_names tried;
+    GM_LIST(const gm_source *) texts; /* to be scanned */
+} search;
+
+static const char *path_in(gm_task *task, const char *folder, const char *name) {
+    const char *path = gm_format(task, "%s/%s", folder, name);
+    return gm_is_plain_file(path) ? path : NULL;
+}
+
+static const char *in_any(gm_task *task, gm_words folders, const char *name) {
+    const char *path = NULL;
+    for (size_t i = 0; !path && i < folders.count; i++)
+        path = path_in(task, folders.items[i], name);
+    return path;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat x, y;
+    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}
+
+static bool is_beyond_project(const char *folder) {
+    struct stat status;
+    return stat(folder, &status) != 0 || (status.st_mode & S_IWOTH) || is_same_file(folder, "/") ||
+           is_same_file(folder, getenv("HOME"));
+}
+
+/* Where case does not matter to the file system, two of these are one folder. */
+static gm_words holders_at(gm_task *task, const char *level, const char *name) {
+    static const char *const subfolders[] = {"",         "/include", "/includes", "/inc",
+                                             "/headers", "/common",  "/Common",   "/utils",
+                                             "/util",    "/src"};
+    gm_words holders = {0};
+    for (size_t i = 0; i < GM_COUNT(subfolders); i++) {
+        const char *folder = gm_format(task, "%s%s", level, subfolders[i]);
+        const char *path = path_in(task, folder, name);
+        if (path && !gm_is_library_path(path) && !is_same_file(path, in_any(task, holders, name)))
+            GM_PUSH(task, holders, folder);
+    }
+    return holders;
+}
+
+static const char *folder_holding(const search *job, const char *name) {
+    gm_task *task = job->task;
+    const char *level = gm_path_beside(task, job->kernel->source->name, ".");
+    for (int i = 0; i <= HIGHEST_LEVEL && !is_beyond_project(level); i++) {
+        gm_words holders = holders_at(task, level, name);
+        if (holders.count || gm_path_exists(gm_format(task, "%s/.git", level)))
+            return holders.count == 1 ? holders.items[0] : NULL;
+        level = gm_format(task, "%s/..", level);
+    }
+    return NULL;
+}
+
+static const char *take_nearby(search *job, const char *name) {
+    gm_task *task = job->task;
+    const char *folder = folder_holding(job, name);
+    if (!folder)
+        return NULL;
+    const char *tidy = gm_tidy_path(task, folder);
+    folder = is_same_file(tidy, folder) ? tidy : folder;
+    GM_PUSH(task, job->found.folders, folder);
+    GM_PUSH(task, job->found.notes,
+            gm_format(task, "%s was taken from %s; -I chooses another.", name, folder));
+    return path_in(task, folder, name);
+}
+
+static void seek(search *job, const gm_source *includer, const char *name) {
+    gm_task *task = job->task;
+    if (*name == '/' || job->tried.count == MOST_NAMES ||
+        gm_names_find(&job->tried, name, strlen(name)) ||
+        gm_find_memory_file(job->kernel->files, name))
+        return;
+    gm_names_set(task, &job->tried, name, strlen(name), job);
+    const char *path = path_in(task, gm_path_beside(task, includer->name, "."), name);
+    path = path ? path : in_any(task, job->given, name);
+    path = path ? path : in_any(task, job->found.folders, name);
+    path = path ? path : take_nearby(job, name);
+    const gm_source *text = path ? gm_read_source_if_text(task, path) : NULL;
+    if (text)
+        GM_PUSH(task, job->texts, text);
+}
+
+static const char *after_word(const char *at, const char *word) {
+    at += strspn(at, " \t");
+    return gm_starts_with(at, word) ? at + strlen(word) : "";
+}
+
+static void scan(search *job, const gm_source *source) {
+    for (const char *at = source->text; *at; at += *at == '\n') {
+        const char *name = after_word(after_word(after_word(at, "#"), "include"), "\"");
+        size_t length = strcspn(name, "\"\n");
+        if (length && length < PATH_MAX && name[length] == '"')
+            seek(job, source, gm_substring(job->task, name, length));
+        at += strcspn(at, "\n");
+    }
+}
+
+static const void *find_all(gm_task *task, const void *data) {
+    gm_task scratch = gm_scratch(task);
+    search job = *(const search *)data;
+    job.task = &scratch;
+    const gm_kernel *kernel = job.kernel;
+    if (kernel->reader != GM_READER_PTX && gm_is_plain_file(kernel->source->name))
+        GM_PUSH(&scratch, job.texts, kernel->source);
+    for (size_t i = 0; i < job.texts.count; i++)
+        scan(&job, job.texts.items[i]);
+    gm_nearby *nearby = GM_NEW(task, gm_nearby, 1);
+    for (size_t i = 0; i < job.found.folders.count; i++) {
+        GM_PUSH(task, nearby->folders, gm_format(task, "%s", job.found.folders.items[i]));
+        GM_PUSH(task, nearby->notes, gm_format(task, "%s", job.found.notes.items[i]));
+    }
+    gm_release(scratch.arena);
+    return nearby;
+}
+
+const gm_nearby *gm_find_nearby(gm_task *task, const gm_kernel *kernel, gm_words folders) {
+    return gm_recall(task, kernel->memo, "nearby headers", find_all,
+                     &(search){.kernel = kernel, .given = folders});
+}
