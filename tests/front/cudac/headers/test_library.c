@@ -104,7 +104,7 @@ START_TEST(sites_are_on_the_users_lines) {
                                         "store_matrix_sync(ids + 256, c, 16, mem_row_major);");
     ck_assert_double_eq(figure(ran, "sites[0].line") + figure(ran, "sites[1].line"), 6 + 7);
     ck_assert_str_eq(gm_result_text(ran->result, "sites[0].file"), "k.cu");
-    ck_assert_double_eq(figure(ran, "global.load.sectors"), 16 * 16 * 4 / 32);
+    ck_assert_double_eq(figure(ran, "global.load.sectors"), 16 * 16 * 4 / 32.0);
 }
 
 START_TEST(the_users_macros_do_not_reach_the_headers) {
