@@ -2,7 +2,7 @@
  * and passed over, since a kernel seldom needs it. */
 #include "src/front/cudac/directives.h"
 
-enum { MAX_INCLUDE_DEPTH = 100, MAX_TOKENS_READ = 3000000 };
+enum { MAX_INCLUDE_DEPTH = 100, MAX_TOKENS_READ = 3000000, MAX_MISSING_BYTES = 120 };
 
 /* The name is written out, or else macros make it. */
 gm_c_header_name gm_c_expand_header_name(gm_c_preprocessor *in, const gm_c_token *first,
@@ -33,11 +33,26 @@ static void check_nesting(const gm_c_preprocessor *in, const gm_c_header *header
                  MAX_TOKENS_READ);
 }
 
+/* Any of them may be the one that matters, so the first few are named. */
+static void note_missing(gm_c_preprocessor *in, gm_c_header_name name) {
+    const char *written = gm_format(in->task, name.is_quoted ? "\"%s\"" : "<%s>", name.path);
+    const char *earlier = in->result.own_header;
+    if (!earlier)
+        in->result.own_header = written;
+    else if (strstr(earlier, written) || strlen(earlier) + strlen(written) > MAX_MISSING_BYTES)
+        return;
+    else if (strrchr(earlier, '\0')[-1] == ')')
+        in->result.own_header =
+            gm_format(in->task, "%.*s, %s)", (int)strlen(earlier) - 1, earlier, written);
+    else
+        in->result.own_header = gm_format(in->task, "%s (and %s)", earlier, written);
+}
+
 void gm_c_include(gm_c_preprocessor *in, const gm_c_token *operand, const gm_c_token *end) {
     gm_c_header_name name = gm_c_expand_header_name(in, operand, end);
     gm_c_header *header = gm_c_find_header(&in->headers, name);
-    if (!header && !gm_c_is_standard_header(name) && !in->result.own_header)
-        in->result.own_header = gm_format(in->task, name.is_quoted ? "\"%s\"" : "<%s>", name.path);
+    if (!header && !gm_c_is_standard_header(name))
+        note_missing(in, name);
     if (!header || header->is_read_once)
         return;
     in->tokens_read += header->tokens.count;

@@ -8,7 +8,7 @@
 typedef struct gm_c_preprocessed {
     const gm_c_token *tokens;  /* the last is GM_C_END */
     const gm_c_token *written; /* before preprocessing */
-    /* The first of the user's headers that was not found, with its quotes or brackets; or NULL. */
+    /* The user's headers that were not found, as in `"a.h" (and <b.h>, <c.h>)`; or NULL. */
     const char *own_header;
     /* The names, with ", " between them, that an #if then took for undefined; or NULL. */
     const char *assumed_undefined;

@@ -94,6 +94,8 @@ START_TEST(only_a_header_of_the_users_is_missed) {
     ck_assert_str_eq(ran->error.message, "unknown name 'STRIDE'");
     ran = run_source(gm_format(test_task(), "%s#include <tiles.h>\n%s", standard, KERNEL));
     assert_contains(ran->error.message, "<tiles.h>");
+    ran = run_source("#include <a.h>\n#include <b.h>\n#include <a.h>\n#include \"c.h\"\n" KERNEL);
+    assert_contains(ran->error.message, "<a.h> (and <b.h>, \"c.h\") was not found");
     ran = run_source("#include \"tiles.h\"\n#ifndef STRIDE\n#error no stride\n#endif\n" KERNEL);
     assert_contains(ran->error.hint, "\"tiles.h\" was not found, and may define STRIDE");
 }
