@@ -194,6 +194,8 @@ static h_value member_call(h_reader *in, const h_node *call) {
         return gm_h_load(in, object); /* a thrust::device_ptr */
     if (object.category == H_LOCATION && gm_h_find_member(in, object, name->text, name, &found))
         return gm_h_call(in, found, arguments);
+    if (object.type->kind == H_IS_OPAQUE && gm_h_same(name->text, "data_ptr"))
+        return gm_h_call_tensor(in, gm_h_new_tensor(in), name, arguments);
     const char *what = gm_format(in->task, "%.80s()", name->text);
     bool is_standard = object.type->name && gm_starts_with(object.type->name, "std::");
     if (object.category == H_LOCATION)

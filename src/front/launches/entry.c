@@ -120,6 +120,10 @@ static void read_again(plan *it) {
         survey->settings[i].outcome = (gm_host_setting){0};
     }
     it->has_ended = gm_h_with_reader(&it->reader, survey, &it->scratch, read_once, it);
+    if (!it->has_ended && !survey->is_weary) {
+        survey->is_weary = true;
+        read_again(it);
+    }
 }
 
 static void find_argc(plan *it) {
@@ -186,6 +190,7 @@ h_reading gm_h_read_entry(h_survey *survey, const h_declaration *entry,
                           const h_declaration *instance) {
     plan it = {survey, entry, instance, .open_count = survey->open.count};
     survey->scalars = (gm_names){0};
+    survey->is_weary = false;
     for (size_t i = 0; i < survey->options.settings.count; i++)
         survey->settings[i] = (h_setting){0};
     find_argc(&it);

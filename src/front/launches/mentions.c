@@ -1,26 +1,60 @@
 /* What code may touch, judged by its tokens alone. */
 #include "src/front/launches/reader.h"
 
-bool gm_h_each_mention(h_reader *in, h_span text, h_mention *report, void *data) {
-    GM_LIST(h_span) waiting = {0};
+typedef struct mention {
+    const h_token *token;
+    const h_declaration *named;
+} mention;
+
+/* The file's functions and variables that some text names. */
+typedef struct h_mentions {
+    GM_LIST(mention) list;
+    bool has_launch;
+} h_mentions;
+
+static h_mentions *scan(h_reader *in, gm_task *task, h_span text) {
+    h_mentions *found = GM_NEW(task, h_mentions, 1);
+    gm_h_spend(in, 1 + (size_t)(text.end - text.first) / 4);
+    for (const h_token *at = text.first; at < text.end; at++) {
+        found->has_launch |= gm_h_is_launch(at);
+        const h_declaration *named = at->kind == GM_C_WORD ? gm_h_named(in->file, at->text) : NULL;
+        for (; named; named = named->namesake) {
+            bool is_global =
+                named->kind == H_VARIABLE && (!named->owner || named->flags & H_STATIC);
+            gm_h_spend(in, 1);
+            if (!named->token->is_library && (is_global || named->text.first))
+                GM_PUSH(task, found->list, (mention){at, named});
+        }
+    }
+    return found;
+}
+
+static const h_mentions *mentions_of(h_reader *in, const h_declaration *function) {
+    h_mentions **kept = &in->survey->mentions[function->index];
+    if (!*kept)
+        *kept = scan(in, in->survey->task, function->text);
+    return *kept;
+}
+
+bool gm_h_each_mention(h_reader *in, const h_declaration *function, h_span text, h_mention *report,
+                       void *data) {
+    GM_LIST(const h_mentions *) waiting = {0};
     gm_map seen = {0};
-    bool has_launch = false;
-    GM_PUSH(in->task, waiting, text);
+    bool has_launch = false, is_on_device = function && gm_h_is_device_code(function);
+    const h_mentions *first = function ? mentions_of(in, function) : scan(in, in->task, text);
+    GM_PUSH(in->task, waiting, first);
     while (waiting.count) {
-        text = waiting.items[--waiting.count];
-        gm_h_spend(in, 1 + (size_t)(text.end - text.first) / 8);
-        for (const h_token *at = text.first; at < text.end; at++) {
-            has_launch |= gm_h_is_launch(at);
-            const h_declaration *named =
-                at->kind == GM_C_WORD ? gm_h_named(in->file, at->text) : NULL;
-            for (; named; named = named->namesake) {
-                gm_h_spend(in, 1);
-                if (named->token->is_library)
-                    continue;
-                if (report)
-                    report(in, at, named, data);
-                if (named->text.first && !(*gm_map_at(in->task, &seen, named->index))++)
-                    GM_PUSH(in->task, waiting, named->text);
+        const h_mentions *next = waiting.items[--waiting.count];
+        gm_h_spend(in, 1 + next->list.count / 2);
+        has_launch |= next->has_launch;
+        GM_EACH (const mention, each, next->list) {
+            const h_declaration *named = each->named;
+            if (named->kind == H_VARIABLE) {
+                report(in, each->token, named, data);
+            } else if ((is_on_device || !gm_h_is_device_code(named)) &&
+                       !(*gm_map_at(in->task, &seen, named->index))++) {
+                const h_mentions *inner = mentions_of(in, named);
+                GM_PUSH(in->task, waiting, inner);
             }
         }
     }

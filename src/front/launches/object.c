@@ -65,7 +65,9 @@ static h_value as_scalar(h_reader *in, h_value value, const h_type *type) {
         return value.type->kind == H_IS_FUNCTION ? value : gm_h_zero(type);
     const h_doubt *doubt = gm_h_either(
         in, value.doubt, gm_h_doubt(in, "a value of type %.80s", gm_h_spelling(in, type)));
-    gm_h_hand_over(in, value, doubt);
+    if (value.type->kind == H_IS_FUNCTION)
+        gm_h_hand_over(in, value, doubt);
+    gm_h_escape(in, &value);
     return gm_h_unknown(type, doubt);
 }
 
@@ -204,9 +206,7 @@ static void construct(h_reader *in, h_value location, h_values arguments) {
                         size_value(location.type));
     } else if (only && only->type->kind == H_IS_OPAQUE) {
         h_value value = gm_h_load(in, *only); /* it may be one of these, or a number */
-        gm_h_forget(
-            in, location, false,
-            gm_h_either(in, value.doubt, gm_h_doubt(in, "a value of a type that was not read")));
+        gm_h_forget(in, location, false, value.doubt);
     } else if (!gm_h_call_member(in, location, "()", arguments, &result)) {
         lose(in, location, arguments);
     }

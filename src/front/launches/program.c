@@ -178,6 +178,7 @@ const gm_host_program *gm_host_read(gm_task *task, const gm_c_token *tokens,
                              .settings = GM_NEW(task, h_setting, setting_count),
                              .effort_left = EFFORT, .bytes_left = BYTES},
                   .settings = GM_NEW(task, gm_host_setting, setting_count)};
+    all.survey.mentions = GM_NEW(task, struct h_mentions *, all.survey.file->declaration_count);
     h_reader reader;
     gm_task scratch = gm_scratch(task);
     gm_h_with_reader(&reader, &all.survey, &scratch, describe_kernels, &all);

@@ -21,7 +21,8 @@ void gm_h_spend(h_reader *in, size_t effort) {
 }
 
 bool gm_h_is_weary(const h_reader *in) {
-    return in->effort > effort_allowed(in) / 4 || in->task->arena->total > bytes_allowed(in) / 4;
+    return in->survey->is_weary || in->effort > effort_allowed(in) / 4 ||
+           in->task->arena->total > bytes_allowed(in) / 4;
 }
 
 void gm_h_visit(h_reader *in, const h_token *token) {

@@ -82,8 +82,10 @@ typedef struct h_survey {
     h_opens open;
     gm_names scalars;
     h_setting *settings;
+    struct h_mentions **mentions; /* by a function's index */
     size_t effort_left, bytes_left;
     bool has_renamed;
+    bool is_weary; /* a reading of this entry has been given up */
 } h_survey;
 
 /* One reading of one entry. */
@@ -300,9 +302,10 @@ bool gm_h_has_device_memory(h_reader *in, h_values arguments);
 
 typedef void h_mention(h_reader *in, const h_token *token, const h_declaration *named, void *data);
 
-/* Reports each name of the file's in `text`, and in the functions that are named there, and so on.
- * Returns whether any of that has a launch. `report` may be NULL. */
-bool gm_h_each_mention(h_reader *in, h_span text, h_mention *report, void *data);
+/* Reports each global that is named in `text`, and in the functions that are named there, and so
+ * on. `function` is the one whose body that is, or NULL. Returns whether any of it has a launch. */
+bool gm_h_each_mention(h_reader *in, const h_declaration *function, h_span text, h_mention *report,
+                       void *data);
 bool gm_h_is_launch(const h_token *token);
 bool gm_h_names_any(h_span text, const h_declarations *declarations);
 /* Whether the variable that `token` names is assigned there, or has its address taken. */

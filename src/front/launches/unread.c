@@ -4,7 +4,8 @@
 
 typedef struct forgetting {
     const h_doubt *why;
-    const h_scope *scope; /* for local names, or NULL */
+    const h_scope *scope;          /* for local names, or NULL */
+    const h_declaration *function; /* or NULL */
 } forgetting;
 
 static void forget_named(h_reader *in, h_value named, const h_token *token, const h_doubt *why) {
@@ -43,7 +44,7 @@ static bool forget_mentioned(h_reader *in, h_span text, forgetting it) {
     }
     if (it.scope && it.scope->context->self.type)
         gm_h_forget(in, it.scope->context->self, true, it.why);
-    return gm_h_each_mention(in, text, forget_global, &it);
+    return gm_h_each_mention(in, it.function, text, forget_global, &it);
 }
 
 bool gm_h_forget_variables(h_reader *in, const h_callable *callable, const h_doubt *why) {
@@ -51,8 +52,8 @@ bool gm_h_forget_variables(h_reader *in, const h_callable *callable, const h_dou
     GM_EACH (h_declaration *const, function, callable->candidates)
         if ((*function)->text.first && !(*function)->token->is_library &&
             !gm_h_is_device_code(*function))
-            may_launch |=
-                forget_mentioned(in, (*function)->text, (forgetting){why, callable->closure});
+            may_launch |= forget_mentioned(in, (*function)->text,
+                                           (forgetting){why, callable->closure, *function});
     return may_launch;
 }
 
@@ -111,7 +112,11 @@ static bool is_buffer(h_reader *in, h_value argument) {
     h_value value = argument.type->kind == H_IS_POINTER || gm_h_is_aggregate(argument.type)
                         ? gm_h_load(in, argument)
                         : (h_value){0};
-    return value.type && !gm_h_is_zero(&value) && (!value.object || value.object != in->strings);
+    if (!value.type || !value.object)
+        return value.type && value.doubt && value.type->kind == H_IS_POINTER &&
+               value.type->element->kind != H_IS_OPAQUE && !value.type->element->record;
+    return value.object != in->strings &&
+           !(value.object->type && value.object->type->kind == H_IS_NUMBER);
 }
 
 /* `types` are the parameters', where those are known. Returns whether a pointer that the call
@@ -170,9 +175,10 @@ h_value gm_h_skip_call(h_reader *in, const h_choice *choice, h_values arguments)
     in->scope = scope;
 
     bool may_alias = pass(in, arguments, types, H_MAY_DO_ANYTHING, why) || function->text.first;
-    bool may_launch = function->text.first
-                          ? forget_mentioned(in, function->text, (forgetting){why, choice->scope})
-                          : gm_h_has_device_memory(in, arguments);
+    bool may_launch =
+        function->text.first
+            ? forget_mentioned(in, function->text, (forgetting){why, choice->scope, function})
+            : gm_h_has_device_memory(in, arguments);
     if (choice->scope->context->self.type)
         gm_h_forget(in, choice->scope->context->self, true, why);
     if (may_launch)

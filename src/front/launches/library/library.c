@@ -121,8 +121,8 @@ static h_manners manners_of(const char *qualifier, const char *name) {
                     gm_starts_with(qualifier, "thrust::") || gm_starts_with(qualifier, "torch::") ||
                     gm_starts_with(name, "make_cuda") || returns_status(name) ||
                     has_prefix(name, "cuda gl glut nvtx MPI_ omp_");
-    if (strstr(name, "Callback") || strstr(name, "Func") || strstr(name, "Texture") ||
-        strstr(name, "Surface") || strstr(name, "Graph") || gm_starts_with(name, "make_"))
+    if (strstr(name, "Callback") || strstr(name, "HostFunc") || gm_starts_with(name, "glut") ||
+        gm_starts_with(name, "make_"))
         return is_known ? H_MAY_KEEP : H_MAY_DO_ANYTHING;
     return is_known ? H_MAY_WRITE : H_MAY_DO_ANYTHING;
 }

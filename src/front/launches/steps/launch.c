@@ -5,7 +5,8 @@ h_value gm_h_as_parameter(h_reader *in, const h_declaration *parameter, h_value 
     const h_type *type = gm_h_resolve(in, parameter->type);
     if (type->kind == H_IS_REFERENCE && value.category == H_LOCATION)
         return gm_h_address(in, value);
-    if (type->kind == H_IS_AUTO || (type->kind == H_IS_OPAQUE && value.type->kind != H_IS_LIST))
+    if (type->kind == H_IS_AUTO || (type->record && type->record == value.type->record) ||
+        (type->kind == H_IS_OPAQUE && value.type->kind != H_IS_LIST))
         return gm_h_load(in, value);
     return gm_h_convert(in, value, gm_h_decayed(in, type));
 }
@@ -13,7 +14,8 @@ h_value gm_h_as_parameter(h_reader *in, const h_declaration *parameter, h_value 
 static void extents(h_reader *in, h_value value, gm_host_count *counts) {
     h_node name = {H_NAME, .is_rooted = true, .text = "dim3", .span = in->file->library};
     const h_type *type = gm_h_resolve(in, &name), *extent = gm_h_number_type(GM_U32);
-    value = gm_h_convert(in, value, type);
+    if (value.type->record != type->record)
+        value = gm_h_convert(in, value, type);
     for (uint64_t i = 0; i < 3; i++)
         counts[i] = gm_h_export_count(in, gm_h_moved(value, i * gm_h_size(extent), extent));
 }
@@ -90,7 +92,7 @@ static void note_symbol(h_reader *in, const h_token *token, const h_declaration 
 static symbol_uses symbols_of(h_reader *in, const h_declaration *kernel) {
     symbol_uses uses = {0};
     if (kernel && kernel->text.first && in->file->symbols.count)
-        gm_h_each_mention(in, kernel->text, note_symbol, &uses);
+        gm_h_each_mention(in, kernel, kernel->text, note_symbol, &uses);
     else
         GM_EACH (h_declaration *const, declared, in->file->symbols)
             GM_PUSH(in->task, uses, (symbol_use){*declared, !((*declared)->flags & H_CONSTANT)});

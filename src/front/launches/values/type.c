@@ -142,6 +142,7 @@ const h_doubt *gm_h_size_doubt(h_reader *in, const h_type *type) {
     case H_IS_VOID:
     case H_IS_NUMBER:
     case H_IS_POINTER:
+    case H_IS_FUNCTION:
     case H_IS_REFERENCE: return NULL;
     case H_IS_ARRAY: return type->doubt ? type->doubt : gm_h_size_doubt(in, type->element);
     case H_IS_RECORD:
