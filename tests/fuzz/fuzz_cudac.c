@@ -25,7 +25,7 @@ static void read_kernel(gm_task *task, void *data) {
 }
 
 static void read_file(gm_task *task, const gm_source *source) {
-    kernel each = {gm_cudac_parse(task, source, NULL, 0, 90)};
+    kernel each = {gm_cudac_read(task, source, (gm_cudac_options){.architecture = 90})};
     for (; each.number < gm_cudac_kernel_count(each.file) && each.number < MOST_KERNELS;
          each.number++)
         attempt(read_kernel, &each);

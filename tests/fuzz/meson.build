@@ -1,4 +1,4 @@
-foreach name : ['cudac', 'ptx', 'kernel', 'inputs', 'inspect', 'pipeline']
+foreach name : ['cudac', 'launches', 'ptx', 'kernel', 'inputs', 'inspect', 'pipeline']
   target = files('fuzz.c', 'fuzz_@0@.c'.format(name))
   if get_option('fuzzers')
     executable('fuzz_' + name, target, 'engine.c', '../support/verify.c',

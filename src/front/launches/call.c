@@ -88,8 +88,12 @@ h_value gm_h_invoke(h_reader *in, const h_choice *choice, h_values arguments) {
     h_path path = in->path;
     const h_token *site = in->site;
     size_t jumps = in->jumps, pack_index = in->pack_index;
-    h_call call = {function, in->call, ++in->call_count, in->call->depth + 1,
-                   .outer = gm_h_either(in, path.guard, path.outer)};
+    h_call call = {function,
+                   in->call,
+                   ++in->call_count,
+                   in->call->depth + 1,
+                   .outer = gm_h_either(in, path.guard, path.outer),
+                   .template_arguments = choice->template_arguments};
     in->is_called[function->index] = true;
     in->path = (h_path){NULL, call.outer, path.test, path.is_unsure || path.guard};
     in->scope = choice->scope;
@@ -111,7 +115,7 @@ static const h_callable *overrider(h_reader *in, const h_callable *callable) {
     const h_declaration *function = callable->candidates.items[0];
     const h_object *object = callable->self.object;
     h_value found;
-    if (!(function->flags & H_VIRTUAL) || !callable->self.type)
+    if (!(function->flags & H_VIRTUAL) || !callable->self.type || callable->is_qualified)
         return callable;
     if (!object || !object->type || !object->type->record || object->is_foreign ||
         callable->self.doubt || callable->self.bits ||

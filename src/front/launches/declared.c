@@ -104,12 +104,29 @@ static bool is_written_anywhere(h_reader *in, const h_declaration *declared) {
     return false;
 }
 
+static bool depends_on_call(h_reader *in, const h_declaration *declared) {
+    if (!(declared->flags & H_LOCAL) || !declared->value)
+        return false;
+    for (const h_token *at = declared->value->span.first; at < declared->value->span.end; at++) {
+        const h_scope *local = gm_h_find_local(in, in->scope, at->text);
+        gm_h_spend(in, 1);
+        if (local && local->value.object && !local->value.object->is_const)
+            return true;
+    }
+    return false;
+}
+
 /* Before a launcher is called, any other code may have run. */
 static bool is_set_elsewhere(h_reader *in, const h_declaration *declared, h_value location) {
-    if (declared->flags & H_EXTERN && !declared->value)
+    if (location.category != H_LOCATION || !location.object)
+        return false;
+    /* This call may not be the one that initialises a local. */
+    bool may_be_later = in->path.guard || in->path.outer || in->path.is_unsure;
+    if ((declared->flags & H_EXTERN && !declared->value) ||
+        (may_be_later && depends_on_call(in, declared)))
         return true;
-    if (location.category != H_LOCATION || !location.object || location.object->is_const ||
-        !in->entry || gm_h_same(in->entry->name, "main") || declared->token->is_library)
+    if (location.object->is_const || !in->entry || gm_h_same(in->entry->name, "main") ||
+        declared->token->is_library)
         return false;
     return !declared->value || is_written_anywhere(in, declared);
 }
@@ -117,7 +134,7 @@ static bool is_set_elsewhere(h_reader *in, const h_declaration *declared, h_valu
 /* Its initialiser is read on a path of its own, and what that makes is there on every path. */
 static h_value static_variable(h_reader *in, const h_declaration *declared) {
     h_mark mark = gm_h_mark(in);
-    size_t first_id = in->objects.count, counter_count = in->counter_count;
+    size_t first_id = in->objects.count;
     bool is_peeking = in->is_peeking, is_hurried = in->is_hurried;
     h_call *call = in->call, outside = {.depth = 1};
     if (!(declared->flags & H_LOCAL)) {
@@ -133,7 +150,7 @@ static h_value static_variable(h_reader *in, const h_declaration *declared) {
     }
     gm_h_make_initial(in, first_id);
     in->call = call;
-    in->counter_count = counter_count;
+
     in->is_peeking = is_peeking;
     in->is_hurried = is_hurried;
     gm_h_take_back(in, &mark);
@@ -187,8 +204,15 @@ static h_value meaning_in_scope(h_reader *in, const h_declaration *declared, h_v
     return static_variable(in, declared);
 }
 
+/* Each instance of a function template has its own static variables. */
 static h_value *remembered(h_reader *in, gm_map *map, const h_declaration *declared, bool *is_new) {
-    uint64_t *slot = gm_map_at(in->task, map, declared->index);
+    uint64_t key = declared->index;
+    if (declared->flags & H_LOCAL && in->call->template_arguments.count) {
+        const h_doubt *doubt = NULL;
+        const char *arguments = gm_h_spell_arguments(in, in->call->template_arguments, &doubt);
+        key ^= gm_hash_bytes(arguments, strlen(arguments));
+    }
+    uint64_t *slot = gm_map_at(in->task, map, key);
     *is_new = !*slot;
     if (*is_new) {
         GM_PUSH(in->task, in->remembered, GM_NEW(in->task, h_value, 1));
@@ -226,7 +250,7 @@ void gm_h_declare(h_reader *in, const h_declaration *declared) {
     } else if (declared->flags & H_EXTERN) {
         return;
     } else if (declared->flags & H_STATIC && !(declared->flags & H_CONSTEXPR) &&
-               declared->type->kind != H_CONST) {
+               (declared->type->kind != H_CONST || depends_on_call(in, declared))) {
         gm_h_bind(in, declared->name, gm_h_meaning(in, declared, NULL, NULL));
     } else {
         gm_h_bind(in, declared->name, variable(in, declared));

@@ -235,6 +235,14 @@ static const h_token *use_on_device(h_reader *in, const char *name) {
         if (at < text.end && !(at[-1].kind == GM_C_WORD && gm_h_is(at + 1, "=")))
             return at;
     }
+    GM_EACH (h_declaration *const, symbol, in->file->symbols) {
+        for (const h_token *at = (*symbol)->token; at->kind != GM_C_END && !gm_h_is(at, ";");
+             at++) {
+            gm_h_spend(in, 1);
+            if (gm_h_is(at, name))
+                return at;
+        }
+    }
     return NULL;
 }
 

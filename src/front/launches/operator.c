@@ -36,8 +36,8 @@ h_value gm_h_dereference(h_reader *in, h_value pointer, const char *operator_nam
 h_value gm_h_index(h_reader *in, h_value base, h_value index) {
     if (base.type->record)
         return overloaded(in, "[]", (h_value[]){base, index}, 2);
-    if (base.type->kind == H_IS_TENSOR && base.category == H_VALUE && base.bits)
-        return gm_h_tensor_size(in, base, gm_h_load(in, index));
+    if (base.type->kind == H_IS_TENSOR && gm_h_load(in, base).bits)
+        return gm_h_tensor_size(in, gm_h_load(in, base), gm_h_load(in, index));
     h_value element = gm_h_binary(in, "+", gm_h_load(in, base), gm_h_load(in, index));
     if (base.type->kind == H_IS_TENSOR)
         gm_h_forget(in, gm_h_load(in, base), true, gm_h_doubt(in, "an element of a tensor"));

@@ -85,7 +85,7 @@ static void read_instance(gm_task *task, census *all, const h_declaration *decla
     note_settings(all);
     if (!reading.launch_count && !reading.cut_short.reason && !gm_h_same(declared->name, "main"))
         return;
-    gm_h_list_launches(task, reading.steps, &all->launches);
+    gm_h_list_launches(task, reading.steps, reading.cut_short, &all->launches);
     GM_PUSH(task, all->entries,
             (gm_host_entry){declared->name, declared->token->place, reading.steps.items,
                             reading.steps.count, reading.cut_short});

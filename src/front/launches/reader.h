@@ -30,6 +30,7 @@ typedef struct h_callable {
     const h_type *record;
     h_value self;
     const h_scope *closure;
+    bool is_qualified; /* so the call is not virtual */
 } h_callable;
 
 /* The paths that have jumped to one place. */
@@ -49,6 +50,7 @@ typedef struct h_call {
     struct h_call *caller;
     uint32_t id, depth;
     const h_doubt *outer; /* what it depends on whether it is made */
+    h_values template_arguments;
     const h_type *result_type;
     h_value result;
     h_exit returned, *broken, *continued;
@@ -393,7 +395,8 @@ void gm_h_add_condition(const h_repeat *repeat, gm_host_doubt condition);
 typedef GM_LIST(const gm_host_launch *) h_launches;
 
 /* Lists each launch of an entry once, and counts how often it runs. */
-void gm_h_list_launches(gm_task *task, h_steps steps, h_launches *launches);
+void gm_h_list_launches(gm_task *task, h_steps steps, gm_host_doubt cut_short,
+                        h_launches *launches);
 
 /* entry.c */
 

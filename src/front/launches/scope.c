@@ -21,6 +21,7 @@ const h_scope *gm_h_find_local(h_reader *in, const h_scope *scope, const char *n
 }
 
 static h_value function_value(h_reader *in, h_callable callable, const h_node *name) {
+    callable.is_qualified = name && name->a;
     if (name)
         callable.template_arguments = gm_h_template_arguments(in, name);
     return (h_value){.type = &gm_h_function_type,

@@ -1,1 +1,5 @@
-test_programs += {}
+test_programs += {
+  'launches': files('test_launches.c', 'describe.c'),
+  'launches_unknown': files('test_unknown.c', 'describe.c'),
+  'launches_steps': files('test_steps.c', 'describe.c'),
+}

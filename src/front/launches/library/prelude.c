@@ -146,7 +146,8 @@ static const char runtime_streams[] =
     "struct cudaLaunchConfig_t { dim3 gridDim, blockDim; size_t dynamicSmemBytes;"
     "  cudaStream_t stream; void *attrs; unsigned numAttrs; };"
     "int cudaLaunchKernelEx(cudaLaunchConfig_t *c, auto f, auto &...arguments) {"
-    "  f<<<c->gridDim, c->blockDim, c->dynamicSmemBytes, c->stream>>>(arguments...); return 0; }";
+    "  dim3 grid = c->gridDim; if (c->numAttrs) grid = c->attrs->clusterDim;"
+    "  f<<<grid, c->blockDim, c->dynamicSmemBytes, c->stream>>>(arguments...); return 0; }";
 
 /* Such as float4, and make_float4(). */
 static void write_vectors(gm_text *text) {

@@ -171,7 +171,8 @@ static void list_steps(const listing *list, gm_host_step *steps, size_t count,
     }
 }
 
-void gm_h_list_launches(gm_task *task, h_steps steps, h_launches *launches) {
+void gm_h_list_launches(gm_task *task, h_steps steps, gm_host_doubt cut_short,
+                        h_launches *launches) {
     list_steps(&(listing){task, launches, launches->count}, steps.items, steps.count,
-               (gm_host_count){1});
+               (gm_host_count){1, cut_short});
 }

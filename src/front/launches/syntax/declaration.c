@@ -69,7 +69,7 @@ void gm_h_parse_function_tail(h_parser *in, h_declaration *function) {
         } else if (gm_c_among(in->at->text, "noexcept throw") && gm_h_is(in->at + 1, "(")) {
             in->at = in->at[1].after;
         } else if (gm_c_among(in->at->text, "const volatile noexcept override final mutable &")) {
-            in->at++;
+            function->flags |= gm_c_among(in->at++->text, "override final") ? H_VIRTUAL : 0;
         } else {
             break;
         }
