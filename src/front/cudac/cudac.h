@@ -84,9 +84,6 @@ const struct gm_c_token *gm_cudac_host_tokens(gm_task *task, const gm_source *so
                                               gm_cudac_options options);
 const gm_cudac_file *gm_cudac_read(gm_task *task, const gm_source *source,
                                    gm_cudac_options options);
-const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
-                                    const char *const *defines, size_t define_count,
-                                    uint32_t architecture);
 /* The first that is included in quotes, with them; or NULL. */
 const char *gm_cudac_unread_header(const gm_cudac_file *file);
 /* The names that an #if took for undefined after that header was missed, such as "A, B"; or NULL.

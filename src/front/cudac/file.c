@@ -2,12 +2,6 @@
 
 extern const unsigned char gm_header_traits[];
 
-const gm_cudac_file *gm_cudac_parse(gm_task *task, const gm_source *source,
-                                    const char *const *defines, size_t define_count,
-                                    uint32_t architecture) {
-    return gm_cudac_read(task, source, (gm_cudac_options){defines, define_count, architecture});
-}
-
 const gm_c_token *gm_cudac_host_tokens(gm_task *task, const gm_source *source,
                                        gm_cudac_options options) {
     options.architecture = 0;
