@@ -32,6 +32,14 @@ gm_analyzed_launch gm_analyze_bound_kernel(gm_task *task, const gm_bound_kernel 
                         : gm_analyze_launch(task, bound->program, &bound->launch, gpu, settings)};
 }
 
+gm_analyzed_launch gm_analyze_chosen_launch(gm_kernel_context context, const gm_device *device,
+                                            gm_analysis_settings settings) {
+    gm_analyzed_launch analyzed =
+        gm_analyze_bound_kernel(context.task, gm_finish_binding(context), device, settings);
+    analyzed.kernel = context.kernel;
+    return analyzed;
+}
+
 gm_analyzed_launch gm_analyze_kernel(gm_task *task, const gm_kernel *kernel,
                                      const gm_device *device, const gm_launch_options *launch,
                                      gm_analysis_settings settings) {

@@ -5,7 +5,7 @@
 #include "model/analysis/analysis.h"
 #include "src/commands/occupancy/section.h"
 #include "src/input/device/device.h"
-#include "src/input/kernel/bound_kernel.h"
+#include "src/input/kernel/kernel.h"
 #include "src/result/result.h"
 
 #include <gpumodel/analysis.h>
@@ -20,6 +20,9 @@ typedef struct gm_analyzed_launch {
 
 gm_analyzed_launch gm_analyze_bound_kernel(gm_task *task, const gm_bound_kernel *bound,
                                            const gm_device *device, gm_analysis_settings settings);
+/* Finishes the binding first. */
+gm_analyzed_launch gm_analyze_chosen_launch(gm_kernel_context context, const gm_device *device,
+                                            gm_analysis_settings settings);
 /* Binds the kernel first. `launch` is the caller's own struct, or NULL. */
 gm_analyzed_launch gm_analyze_kernel(gm_task *task, const gm_kernel *kernel,
                                      const gm_device *device, const gm_launch_options *launch,

@@ -10,7 +10,6 @@
 #include "src/input/kernel/from_source/questions.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,60 +32,35 @@ typedef struct table {
 } table;
 
 typedef struct attempt {
+    row *row;
     gm_kernel_context context;
-    const gm_device *device;
-    gm_analysis_settings settings;
-    gm_analyzed_launch analyzed;
+    gm_node root;
 } attempt;
 
-static void bind_and_analyze(gm_task *task, void *data) {
+static void summarize(gm_task *task, void *data) {
     attempt *job = data;
-    job->context.task = task;
-    job->analyzed =
-        gm_analyze_bound_kernel(task, gm_finish_binding(job->context), job->device, job->settings);
-    job->analyzed.kernel = job->context.kernel;
-}
-
-gm_analyzed_launch gm_analyze_found_launch(gm_kernel_context context, const gm_device *device,
-                                           gm_analysis_settings settings) {
-    attempt job = {.context = context, .device = device, .settings = settings};
-    gm_error error;
-    if (gm_try(context.task, bind_and_analyze, &job, &error))
-        return job.analyzed;
-    const gm_launch_origin *origin = &context.bound->origin;
-    size_t used = strlen(error.hint);
-    if (origin->launch)
-        snprintf(error.hint + used, sizeof error.hint - used,
-                 "%sthe launch is that of %s, and flags replace any part of it%s%s",
-                 used ? "\n" : "", gm_line_phrase(&context, origin->launch->first->place),
-                 origin->flags ? ":\n" : "", origin->flags ? origin->flags : "");
-    gm_fail_with(context.task, &error);
-}
-
-static void analyze_row(gm_task *task, void *data) {
-    attempt *job = data;
-    job->context.task = task;
-    job->analyzed = gm_analyze_found_launch(job->context, job->device, job->settings);
+    const table *all = job->row->table;
+    gm_kernel_context context = job->context;
+    context.task = task;
+    gm_analyzed_launch analyzed =
+        gm_analyze_chosen_launch(context, all->device, gm_settings_of(&all->options));
+    gm_put_summary(job->root, &analyzed);
+    gm_put_assumptions(job->root, &analyzed);
+    if (all->options.strict)
+        gm_fail_if_incomplete(job->root, &analyzed);
 }
 
 static void answer_row(gm_task *task, gm_node root, void *data) {
     row *one = data;
-    const table *all = one->table;
-    attempt job = {.context = gm_begin_binding(task, all->context.kernel, &all->context.options,
-                                               all->context.gpu),
-                   .device = all->device,
-                   .settings = gm_settings_of(&all->options)};
-    job.context.host = all->context.host;
-    job.context.launch = one->launch;
+    attempt job = {.row = one,
+                   .context = gm_begin_again(task, &one->table->context, one->launch),
+                   .root = root};
     gm_error error;
-    if (!gm_try(task, analyze_row, &job, &error)) {
-        one->open = job.context.bound->origin.open;
-        gm_fail_with(task, &error);
-    }
-    gm_put_summary(root, &job.analyzed);
-    gm_put_assumptions(root, &job.analyzed);
-    if (all->options.strict)
-        gm_fail_if_incomplete(root, &job.analyzed);
+    if (gm_try(task, summarize, &job, &error))
+        return;
+    one->open = job.context.bound->origin.open;
+    gm_name_launch_in_error(&job.context, &error);
+    gm_fail_with(task, &error);
 }
 
 static bool run_row(size_t index, void *data) {

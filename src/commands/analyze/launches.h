@@ -5,11 +5,6 @@
 #include "src/commands/analyze/analyzed_launch.h"
 #include "src/input/kernel/from_source/launches.h"
 
-/* Binds `context.launch`, which may be NULL, and analyses it. Where the kernel faults under the
- * host code's launch, the error says which launch that was. */
-gm_analyzed_launch gm_analyze_found_launch(gm_kernel_context context, const gm_device *device,
-                                           gm_analysis_settings settings);
-
 /* Writes `launches`, `open` and `open_command`, and returns the launch that takes longest. Fails
  * where none can be answered. */
 const gm_source_launch *gm_put_launches(gm_node root, const gm_kernel_context *context,

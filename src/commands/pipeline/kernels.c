@@ -1,7 +1,7 @@
 /* The steps that launch real kernels. Each different launch is analysed once from a cold L2, and
  * once from a warm one where a step finds it so. */
-#include "src/commands/analyze/launches.h"
 #include "src/commands/pipeline/pipeline.h"
+#include "src/input/kernel/from_source/questions.h"
 #include "src/input/kernel/params.h"
 
 #include <string.h>
@@ -138,6 +138,19 @@ void gm_add_pipeline_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_plan
     take_cost(plan, planned);
 }
 
+typedef struct launching {
+    const gm_pipeline_plan *plan;
+    gm_kernel_context context;
+    gm_analyzed_launch analyzed;
+} launching;
+
+static void analyze_launch(gm_task *task, void *data) {
+    launching *job = data;
+    job->context.task = task;
+    job->analyzed =
+        gm_analyze_chosen_launch(job->context, job->plan->device, settings_for(job->plan));
+}
+
 static gm_pipeline_kernel *launched_kernel(gm_pipeline_plan *plan, const gm_kernel_context *host,
                                            const gm_host_launch *launch,
                                            const gm_pipeline_step *step) {
@@ -146,14 +159,11 @@ static gm_pipeline_kernel *launched_kernel(gm_pipeline_plan *plan, const gm_kern
         if (earlier == launch || gm_is_same_launch(earlier, launch))
             return *known;
     }
-    gm_kernel_context context =
-        gm_begin_binding(plan->task, host->kernel, &host->options, host->gpu);
-    context.host = host->host;
-    context.command = host->command;
-    context.launch =
-        gm_copy(plan->task, &(gm_source_launch){.first = launch}, 1, sizeof *context.launch);
-    return add_kernel(plan, gm_analyze_found_launch(context, plan->device, settings_for(plan)),
-                      step);
+    gm_source_launch *chosen = GM_NEW(plan->task, gm_source_launch, 1);
+    chosen->first = launch;
+    launching job = {.plan = plan, .context = gm_begin_again(plan->task, host, chosen)};
+    gm_work_on_launch(&job.context, analyze_launch, &job);
+    return add_kernel(plan, job.analyzed, step);
 }
 
 void gm_add_launched_kernel(gm_pipeline_plan *plan, const gm_kernel_context *context,

@@ -82,6 +82,15 @@ gm_kernel_context gm_begin_binding(gm_task *task, const gm_kernel *kernel,
     return context;
 }
 
+gm_kernel_context gm_begin_again(gm_task *task, const gm_kernel_context *first,
+                                 const gm_source_launch *launch) {
+    gm_kernel_context context = gm_begin_binding(task, first->kernel, &first->options, first->gpu);
+    context.host = first->host;
+    context.launch = launch;
+    context.command = first->command;
+    return context;
+}
+
 static const char *origin_of(const gm_kernel_context *context) {
     if (context->launch)
         return "source";

@@ -44,6 +44,9 @@ typedef struct gm_kernel_context {
 gm_kernel_context gm_begin_binding(gm_task *task, const gm_kernel *kernel,
                                    const gm_launch_options *options, const gm_gpu *gpu);
 gm_bound_kernel *gm_finish_binding(gm_kernel_context context);
+/* Begins another binding with the same options, for one of the launches of `first->host`. */
+gm_kernel_context gm_begin_again(gm_task *task, const gm_kernel_context *first,
+                                 const struct gm_source_launch *launch);
 
 /* The entry of `files`, which may be NULL, for `path`; or NULL. */
 const gm_memory_file *gm_find_memory_file(const gm_memory_file *files, const char *path);

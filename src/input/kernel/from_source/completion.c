@@ -249,10 +249,29 @@ static const char *as_flags(const gm_lowering *job, const gm_launch_options *who
     return job->files.count ? NULL : flags.bytes + 1;
 }
 
+/* A part that is replaced does not carry along those that the file computes from it. */
+static void note_stale_parts(const gm_kernel_context *context) {
+    const gm_host_launch *launch = context->launch->first;
+    const gm_bound_kernel *bound = context->bound;
+    const char *asked = gm_asked_kernel(context).text;
+    bool is_other_block = false;
+    for (int axis = 0; axis < 3 && gm_gives_part(context, GM_PART_BLOCK); axis++)
+        is_other_block |= launch->block[axis].value != bound->launch.block[axis];
+    if (is_other_block && !gm_gives_part(context, GM_PART_GRID))
+        gm_add_assumption(context, "The grid is the file's, and does not follow the block that was "
+                                   "given. Give --grid too, or --set the variable behind both.");
+    if (asked && strchr(asked, '<') && launch->kernel && gm_host_is_known(launch->instance_doubt) &&
+        gm_match_name(context->task, bound->name, launch->instance) == GM_NAME_DIFFERS &&
+        gm_match_name(context->task, asked, launch->instance) == GM_NAME_DIFFERS)
+        gm_add_assumption(context, "The launch is that of %.200s, and may not suit this instance.",
+                          launch->instance);
+}
+
 static void describe_origin(const gm_lowering *job, const gm_launch_options *whole) {
     const gm_kernel_context *context = job->context;
     const gm_source_launch *launch = context->launch;
     gm_launch_origin *origin = &context->bound->origin;
+    note_stale_parts(context);
     origin->launch = launch;
     origin->flags = as_flags(job, whole);
     origin->arguments = job->args;

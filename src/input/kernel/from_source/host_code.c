@@ -11,8 +11,9 @@ bool gm_has_host_code(const gm_kernel *kernel) {
 }
 
 static const void *preprocess(gm_task *task, const void *data) {
-    const gm_kernel_context *context = data;
-    return gm_cudac_host_tokens(task, context->kernel->source, gm_reading_of(task, context, 0));
+    gm_kernel_context context = *(const gm_kernel_context *)data;
+    context.task = task;
+    return gm_cudac_host_tokens(task, context.kernel->source, gm_reading_of(task, &context, 0));
 }
 
 const gm_c_token *gm_host_tokens_of(const gm_kernel_context *context) {

@@ -2,6 +2,7 @@
 
 #include "src/input/kernel/prompt.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool gm_is_settled(gm_task *task, gm_wants *wants, gm_unknown_part part) {
@@ -70,6 +71,28 @@ void gm_ask_for_wants(const gm_kernel_context *context, gm_place place, const ch
                             : gm_doubt_phrase(context, (gm_host_doubt){.open = wants->open}),
                         subject);
     gm_fail_hint(task, place, hint_for(context, wants), "%s:%s", problem, gm_as_lines(task, lines));
+}
+
+void gm_name_launch_in_error(const gm_kernel_context *context, gm_error *error) {
+    const gm_launch_origin *origin = &context->bound->origin;
+    size_t used = strlen(error->hint), room = sizeof error->hint - used;
+    if (!origin->launch)
+        return;
+    bool has_flags = origin->flags && strlen(origin->flags) < room / 2 &&
+                     strcmp(context->command, "analyze") == 0;
+    snprintf(error->hint + used, room, "%sthe launch is that of %s%s%s", used ? "\n" : "",
+             gm_line_phrase(context, origin->launch->first->place),
+             has_flags ? ", and flags replace any part of it:\n" : "",
+             has_flags ? origin->flags : "");
+}
+
+void gm_work_on_launch(const gm_kernel_context *context, gm_work *work, void *data) {
+    gm_kernel_context outer = *context; /* the work may give it a task of its own */
+    gm_error error;
+    if (gm_try(outer.task, work, data, &error))
+        return;
+    gm_name_launch_in_error(&outer, &error);
+    gm_fail_with(outer.task, &error);
 }
 
 gm_words gm_kernels_of(gm_task *task, gm_source_launches launches) {

@@ -66,6 +66,7 @@ START_TEST(flags_replace_any_part) {
     assert_number(result, "launch.block[0]", 64);
     assert_text(result, "launch.overridden[0]", "block");
     assert_text(result, "launch.overridden[1]", "n");
+    assert_contains(gm_get_text(result, "assumptions[0]"), "The grid is the file's");
     assert_number(result, "sites[1].requests", 4); /* 100 threads lie in 4 warps */
     result = answer_of(ANALYZE(simple, "--json", "--arg=in=b", "--buffer=b=f32:8192"));
     assert_contains(gm_get_text(result, "launch.flags"),
