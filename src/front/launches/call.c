@@ -201,7 +201,7 @@ static h_value member_call(h_reader *in, const h_node *call) {
     if (object.type->kind == H_IS_OPAQUE && gm_h_same(name->text, "data_ptr"))
         return gm_h_call_tensor(in, gm_h_new_tensor(in), name, arguments);
     const char *what = gm_format(in->task, "%.80s()", name->text);
-    bool is_standard = object.type->name && gm_starts_with(object.type->name, "std::");
+    bool is_standard = gm_h_is_standard(object.type);
     if (object.category == H_LOCATION)
         gm_h_forget(in, object, false, gm_h_doubt(in, "what %s does", what));
     h_value result =

@@ -9,11 +9,14 @@ static bool has_auto(const h_type *type) {
 }
 
 static bool has_nested_lists(const h_list *list) {
-    return list->values.count && list->values.items[0].type->kind == H_IS_LIST;
+    GM_EACH (const h_value, item, list->values)
+        if (item->type->kind != H_IS_LIST)
+            return false;
+    return true;
 }
 
 /* With `auto`, and the length that `[]` leaves out, taken from the initialiser. */
-static const h_type *completed(h_reader *in, const h_type *type, h_value value) {
+static const h_type *completed(h_reader *in, const h_type *type, h_value value, bool is_unsized) {
     const h_list *list = value.type && value.type->kind == H_IS_LIST ? value.list : NULL;
     if (has_auto(type)) {
         if (!value.type || (list && !list->values.count))
@@ -25,7 +28,10 @@ static const h_type *completed(h_reader *in, const h_type *type, h_value value) 
             deduced = gm_h_derived(in, H_IS_POINTER, deduced);
         return gm_h_with_const(in, deduced, type->is_const);
     }
-    if (type->kind == H_IS_ARRAY && type->doubt && list &&
+    if (type->kind == H_IS_ARRAY && is_unsized && value.type && value.type->kind == H_IS_ARRAY &&
+        !value.type->doubt)
+        return gm_h_array_of(in, type->element, gm_h_integer(GM_U64, value.type->count));
+    if (type->kind == H_IS_ARRAY && is_unsized && list &&
         (!gm_h_is_aggregate(type->element) || has_nested_lists(list) ||
          (list->values.count && gm_h_same_type(list->values.items[0].type, type->element))))
         return gm_h_array_of(in, type->element, gm_h_integer(GM_U64, list->values.count));
@@ -75,7 +81,8 @@ h_value gm_h_make_variable(h_reader *in, const h_declaration *declared, const h_
     }
     if (is_parameter && type->kind == H_IS_ARRAY)
         type = gm_h_decayed(in, type);
-    type = completed(in, type, value);
+    type = completed(in, type, value,
+                     declared->type && declared->type->kind == H_ARRAY && !declared->type->b);
     h_value location = new_variable(in, declared, type);
     if (!is_parameter && (declared->flags & H_STATIC || !in->call->function))
         gm_h_fill(in, location, gm_h_integer(GM_U8, 0), gm_h_integer(GM_U64, gm_h_size(type)));
@@ -99,7 +106,8 @@ static h_value variable(h_reader *in, const h_declaration *declared) {
 static bool is_written_anywhere(h_reader *in, const h_declaration *declared) {
     gm_h_spend(in, (size_t)(in->file->text.end - in->file->text.first) / 64);
     for (const h_token *at = in->file->text.first; at < in->file->text.end; at++)
-        if (at != declared->token && gm_h_is(at, declared->name) && gm_h_is_written(at))
+        if (at != declared->token && gm_h_is(at, declared->name) &&
+            (gm_h_is_written(at) || strstr(at[-2].text, "Symbol")))
             return true;
     return false;
 }

@@ -29,7 +29,7 @@ static h_value supplied(h_reader *in, const h_declaration *declared, const h_typ
         type = type->element;
     type = type->kind == H_IS_AUTO ? &gm_h_opaque_type : gm_h_decayed(in, type);
     h_value location = gm_h_location(gm_h_new_object(in, type), type);
-    location.object->name = declared->name;
+    location.object->name = declared->kind == H_RECORD ? "" : declared->name;
     location.object->token = declared->token;
     location.object->is_variable = location.is_temporary = true;
     gm_h_supply(in, location, why);

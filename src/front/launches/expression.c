@@ -13,16 +13,6 @@ static h_value literal(h_reader *in, gm_c_literal written) {
     return gm_h_integer(written.type, written.integer);
 }
 
-static h_value string(h_reader *in) {
-    const h_type *letter = gm_h_with_const(in, gm_h_number_type(GM_S8), true);
-    if (!in->strings) {
-        in->strings = gm_h_new_object(in, NULL);
-        in->strings->is_const = true;
-        in->strings->bytes_doubt = gm_h_doubt(in, "the length of a string");
-    }
-    return gm_h_address(in, gm_h_location(in->strings, letter));
-}
-
 static bool ends_with(const char *text, const char *end) {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
@@ -107,9 +97,12 @@ static h_value member(h_reader *in, const h_node *node) {
 static h_value size_of(h_reader *in, const h_node *operand) {
     const h_type *type = gm_h_peek(in, operand).type;
     type = type->kind == H_IS_REFERENCE ? type->element : type;
+    if (type->kind == H_IS_OPAQUE && type->doubt && !strpbrk(type->name, "?:<"))
+        return gm_h_open_scalar(in, gm_format(in->task, "sizeof_%s", type->name), false,
+                                gm_h_number_type(GM_U64),
+                                gm_format(in->task, "sizeof(%s)", type->name));
     h_value size = gm_h_integer(GM_U64, gm_h_size(type));
-    size.doubt = operand->kind == H_STRING ? gm_h_doubt(in, "the length of a string")
-                                           : gm_h_size_doubt(in, type);
+    size.doubt = gm_h_size_doubt(in, type);
     return size;
 }
 
@@ -149,7 +142,7 @@ static h_value dispatch(h_reader *in, const h_node *node) {
         return gm_h_type_value(gm_h_resolve(in, node));
     switch (node->kind) {
     case H_LITERAL: return literal(in, node->literal);
-    case H_STRING: return string(in);
+    case H_STRING: return gm_h_string(in, node);
     case H_NAME: return name(in, node);
     case H_PREFIX:
     case H_POSTFIX:

@@ -11,10 +11,10 @@
 enum {
     SHORT_LOOP = 1024, /* iterations that are read one by one, if they give the GPU no work */
     SHORT_INNER_LOOP = 16,
-    FUEL = 40000,        /* the effort that such a loop may take for that */
-    FEW_REPEATS = 64,    /* iterations that give the GPU work, and are read one by one */
-    MOST_REPEATS = 2048, /* the same, where reading them at once would lose something */
-    MOST_DIFFERENT = 64  /* among those */
+    FUEL = 40000,         /* the effort that such a loop may take for that */
+    FEW_REPEATS = 64,     /* iterations that give the GPU work, and are read one by one */
+    MOST_REPEATS = 2048,  /* the same, where reading them at once would lose something */
+    MOST_DIFFERENT = 1024 /* among those */
 };
 
 typedef struct loop {

@@ -47,6 +47,8 @@ static h_value as_pointer(h_reader *in, h_value value, const h_type *type) {
         value.type = type;
         return value;
     }
+    if (value.type->kind == H_IS_OPAQUE && value.is_exact && value.doubt && value.doubt->count)
+        return gm_h_undeclared_buffer(in, type, value.doubt);
     if (value.type->kind == H_IS_OPAQUE && value.is_temporary && type->kind == H_IS_POINTER)
         return gm_h_foreign_buffer(in, type, value.doubt);
     if (gm_h_is_zero(&value))
@@ -133,7 +135,7 @@ static bool elides_braces(const h_type *type, const h_value *item) {
         item->type->kind == H_IS_OPAQUE)
         return false;
     if (type->kind == H_IS_ARRAY)
-        return item->type->kind != H_IS_POINTER || type->element->kind != H_IS_NUMBER;
+        return item->type->kind != H_IS_ARRAY || type->element->kind != H_IS_NUMBER;
     return !has_constructor(type) && item->type->record != type->record;
 }
 
@@ -160,7 +162,7 @@ static void fill_parts(h_reader *in, h_value whole, const h_list *list, size_t *
 static void lose(h_reader *in, h_value location, h_values arguments) {
     const char *what =
         gm_format(in->task, "the constructor of %.80s", gm_h_spelling(in, location.type));
-    bool is_standard = location.type->name && gm_starts_with(location.type->name, "std::");
+    bool is_standard = gm_h_is_standard(location.type);
     bool is_library =
         location.type->record && location.type->record->declaration->token->is_library;
     h_value result = gm_h_call_unread(in, what, arguments,
@@ -247,8 +249,10 @@ static void initialise(h_reader *in, h_value location, h_value value) {
         construct(in, location, one_value(in, value));
     } else if (type->kind != H_IS_ARRAY) {
         gm_h_store(in, location, gm_h_convert(in, value, type));
-    } else if (value.category == H_LOCATION && gm_h_same_type(type, value.type)) {
-        gm_h_copy_bytes(in, location, value, size_value(type));
+    } else if (value.type->kind == H_IS_ARRAY && !value.type->doubt && !type->doubt) {
+        clear(in, location); /* after a string that is shorter */
+        gm_h_copy_bytes(in, location, value,
+                        size_value(value.type->count < type->count ? value.type : type));
     } else {
         gm_h_forget(in, location, false, gm_h_doubt(in, "the letters of a string"));
     }
@@ -261,15 +265,15 @@ void gm_h_initialise(h_reader *in, h_value location, h_value value) {
     in->depth--;
 }
 
-static bool needs_initialising(h_reader *in, const h_type *type) {
+bool gm_h_has_constructors(h_reader *in, const h_type *type) {
     gm_h_spend(in, 1);
     if (type->kind == H_IS_ARRAY)
-        return needs_initialising(in, type->element);
+        return gm_h_has_constructors(in, type->element);
     if (!type->record || has_constructor(type))
         return type->record;
     GM_EACH (const h_field, field, type->record->fields)
         if ((field->declaration && field->declaration->value) ||
-            needs_initialising(in, field->type))
+            gm_h_has_constructors(in, field->type))
             return true;
     return false;
 }
@@ -277,7 +281,7 @@ static bool needs_initialising(h_reader *in, const h_type *type) {
 void gm_h_initialise_by_default(h_reader *in, h_value location) {
     h_value result;
     const h_type *type = location.type;
-    if (!needs_initialising(in, type))
+    if (!gm_h_has_constructors(in, type))
         return;
     if (type->record) {
         if (!has_member(type, "()") ||

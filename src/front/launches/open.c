@@ -69,7 +69,7 @@ h_value gm_h_open_scalar(h_reader *in, const char *name, bool is_provisional, co
                          const char *origin) {
     h_cause cause = {origin, in->site->place, .scalar = scalar_of(in, name, name, is_provisional)};
     h_value value = opened(in, cause, type, 0);
-    value.is_size = is_provisional && value.doubt;
+    value.is_exact = value.doubt;
     return value;
 }
 
@@ -92,11 +92,11 @@ static const char *part_name(h_reader *in, const h_object *object, uint64_t offs
             return NULL;
         const char *member = holder->name + strspn(holder->name, "_");
         if (*member && !gm_h_same(holder->name, "__data"))
-            name = gm_format(in->task, "%s_%s", name, member);
+            name = gm_format(in->task, "%s%s%s", name, *name ? "_" : "", member);
         offset -= holder->offset;
         type = holder->type;
     }
-    return name;
+    return name && *name ? name : NULL;
 }
 
 /* The library's handles, such as streams, are not for the user to give. */
@@ -106,6 +106,12 @@ static bool is_handle(const h_type *type) {
 
 h_value gm_h_name_unknown(h_reader *in, h_value value, h_object *object, uint64_t offset) {
     const h_cause *reason = value.doubt->reason;
+    if (value.doubt == object->supplied && !object->type && object->name &&
+        gm_h_is_integer(value.type) && offset / gm_h_size(value.type) < MAX_SUPPLIED) {
+        int index = (int)(offset / gm_h_size(value.type));
+        return gm_h_open_scalar(in, gm_format(in->task, "%s_%d", object->name, index), true,
+                                value.type, gm_format(in->task, "%s[%d]", object->name, index));
+    }
     if (reason->is_final || !object->name || !object->type || is_handle(value.type) ||
         object->type->kind == H_IS_ARRAY || object->memory == GM_HOST_SYMBOL)
         return value;
@@ -148,7 +154,7 @@ void gm_h_lend_name(h_reader *in, const h_value *value, h_object *holder, uint64
     h_object *buffer = is_tensor ? value->tensor->data : value->object;
     bool wants_name = buffer && !buffer->is_variable && !buffer->buffer && !value->bits &&
                       (!buffer->name || holder->depth < buffer->depth);
-    bool is_size = value->is_size && value->doubt && value->doubt->count == 1;
+    bool is_size = value->is_exact && value->doubt && value->doubt->count == 1;
     const char *name = wants_name || is_size || (is_tensor && !value->tensor->name)
                            ? part_name(in, holder, offset)
                            : NULL;
@@ -200,7 +206,7 @@ static h_value unstated_buffer(h_reader *in, const h_type *pointer, const h_doub
     h_object *object = gm_h_new_object(in, element->record ? element : NULL);
     object->memory = GM_HOST_DEVICE;
     object->bytes_doubt = gm_h_final_doubt(in, "a size that the file does not state");
-    gm_h_change_contents(in, object)->rest = why;
+    gm_h_change_contents(in, object)->rest = object->supplied = why;
     return (h_value){.type = pointer, .object = object};
 }
 
@@ -211,6 +217,17 @@ h_value gm_h_foreign_buffer(h_reader *in, const h_type *pointer, const h_doubt *
     return value;
 }
 
+h_value gm_h_undeclared_buffer(h_reader *in, const h_type *pointer, const h_doubt *name) {
+    const char *text = name->open[0]->scalar->name;
+    h_object *object = gm_names_find(&in->undeclared, text, strlen(text));
+    if (!object) {
+        object = gm_h_foreign_buffer(in, pointer, gm_h_doubt(in, "what %.80s holds", text)).object;
+        object->name = text;
+        gm_names_set(in->task, &in->undeclared, text, strlen(text), object);
+    }
+    return (h_value){.type = pointer, .object = object};
+}
+
 static void supply(h_reader *in, h_value location, const h_doubt *why, bool may_follow) {
     const h_type *type = location.type;
     gm_h_spend(in, 1);
@@ -219,8 +236,9 @@ static void supply(h_reader *in, h_value location, const h_doubt *why, bool may_
     } else if (type->kind == H_IS_POINTER) {
         h_value pointer = unstated_buffer(in, type, why);
         gm_h_store(in, location, pointer);
-        if (may_follow && type->element->record)
-            supply(in, gm_h_target(in, pointer), why, false);
+        size_t count = type->element->record ? 1 : type->element->kind == H_IS_POINTER ? 4 : 0;
+        for (size_t i = 0; may_follow && i < count; i++)
+            supply(in, gm_h_index(in, pointer, gm_h_integer(GM_U64, i)), why, false);
     } else if (type->record) {
         GM_EACH (const h_field, field, type->record->fields)
             supply(in, gm_h_moved(location, field->offset, field->type), why, may_follow);

@@ -110,9 +110,10 @@ struct h_reader {
     GM_LIST(h_object *) objects, escaped;
     GM_LIST(const h_callable *) escaped_functions;
     GM_LIST(h_value *) remembered;
-    gm_map meanings;   /* from a declaration's index to 1 more than its place among those */
-    h_object *strings; /* stands for every string literal */
-    gm_names records;  /* instances of templates */
+    gm_map meanings;     /* from a declaration's index to 1 more than its place among those */
+    gm_map strings;      /* from a literal to its object's id */
+    gm_names undeclared; /* buffers */
+    gm_names records;    /* instances of templates */
     uint32_t epoch, visit, call_count, draw_count, stream_count, event_count;
 
     uint32_t loop_depth;
@@ -245,6 +246,10 @@ h_value gm_h_peek(h_reader *in, const h_node *node);
 h_values gm_h_evaluate_list(h_reader *in, h_nodes nodes);
 h_value gm_h_member(h_reader *in, h_value object, const h_node *name);
 
+/* string.c */
+
+h_value gm_h_string(h_reader *in, const h_node *literal);
+
 /* operator.c */
 
 h_value gm_h_operate(h_reader *in, const h_node *node);
@@ -256,6 +261,8 @@ h_value gm_h_index(h_reader *in, h_value base, h_value index);
 h_value gm_h_convert(h_reader *in, h_value value, const h_type *type);
 h_value gm_h_temporary(h_reader *in, const h_type *type);
 void gm_h_initialise(h_reader *in, h_value location, h_value value);
+/* Whether it or any part of it has one, or has a member with an initialiser. */
+bool gm_h_has_constructors(h_reader *in, const h_type *type);
 void gm_h_initialise_by_default(h_reader *in, h_value location);
 /* `constructor` may be NULL. */
 void gm_h_initialise_members(h_reader *in, h_value self, const h_declaration *constructor);
@@ -330,6 +337,8 @@ void gm_h_offer(h_reader *in, h_object *variable, bool is_parameter);
 h_value gm_h_setting_value(h_reader *in, size_t setting, const h_type *type);
 /* What comes from outside: a parameter of a launcher, or a global that other code sets. */
 void gm_h_supply(h_reader *in, h_value location, const h_doubt *why);
+/* The buffer that a name stands for, where nothing declares it. `name` has it as an open scalar. */
+h_value gm_h_undeclared_buffer(h_reader *in, const h_type *pointer, const h_doubt *name);
 /* A buffer of unstated size, which code that was not read has supplied. */
 h_value gm_h_foreign_buffer(h_reader *in, const h_type *pointer, const h_doubt *why);
 
@@ -337,6 +346,8 @@ h_value gm_h_foreign_buffer(h_reader *in, const h_type *pointer, const h_doubt *
 
 /* Declarations of the CUDA runtime and of the standard library, as C++. */
 const gm_c_token *gm_h_prelude(gm_task *task);
+/* Whether it is the standard library's, whose members take their arguments by value. */
+bool gm_h_is_standard(const h_type *type);
 /* For a name that nothing declares. */
 h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments);
 /* These return false where the name is not one of theirs. */

@@ -65,7 +65,9 @@ static h_value fitted(h_reader *in, const h_declaration *parameter, h_value valu
     if (is_type != (parameter->kind == H_ALIAS) && value.type->kind != H_IS_OPAQUE)
         return (h_value){0};
     if (parameter->kind == H_ALIAS)
-        return is_type ? value : gm_h_type_value(gm_h_opaque(in, "?", value.doubt));
+        return is_type ? value
+                       : gm_h_type_value(gm_h_opaque(in, *parameter->name ? parameter->name : "?",
+                                                     value.doubt));
     if (is_type)
         value = gm_h_unknown(value.type, gm_h_doubt(in, "%.80s", value.type->name));
     const h_type *type = gm_h_resolve(in, parameter->type);

@@ -115,7 +115,7 @@ static bool is_buffer(h_reader *in, h_value argument) {
     if (!value.type || !value.object)
         return value.type && value.doubt && value.type->kind == H_IS_POINTER &&
                value.type->element->kind != H_IS_OPAQUE && !value.type->element->record;
-    return value.object != in->strings &&
+    return !value.object->is_const &&
            !(value.object->type && value.object->type->kind == H_IS_NUMBER);
 }
 

@@ -20,6 +20,14 @@ static const host_case language[] = {
      "}; union C { int i; char c[5]; };" MAIN(
          "k<<<sizeof(A), sizeof(B), sizeof(C)>>>(sizeof(float4[3]));"),
      "k<<<24,32,8>>>(48)"},
+    {MAIN("char s[] = \"ab\\n\" \"c\"; k<<<sizeof s, strlen(s + 1)>>>(strcmp(s, \"b\") < 0);"),
+     "k<<<5,3>>>(1)"},
+    {MAIN("std::vector<std::tuple<int, int>> all = {{1, 2}, {3, 4}}; "
+          "for (auto [g, b] : all) k<<<g, b>>>(std::get<1>(all[0]));"),
+     "k<<<1,2>>>(2); k<<<3,4>>>(2)"},
+    {MAIN("int n = 3; float a[2 * n] = {1}; int b[][2] = {{1, 2}, {3, 4}}; "
+          "k<<<sizeof a, sizeof b>>>(b[1][0]);"),
+     "k<<<24,16>>>(3)"},
     /* Functions. */
     {"int up(int n, int b = 128) { return (n + b - 1) / b; } int up(double) { return "
      "99; } void twice(int &a, int *b) { a *= 2; *b += a; }" MAIN(

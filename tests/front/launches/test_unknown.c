@@ -30,6 +30,13 @@ static const host_case scalars[] = {
     {"__constant__ int c; __global__ void s(int *a) { *a = c; } void go(int n) { "
      "cudaMemcpyToSymbol(c, &n, 4); s<<<1, 1>>>(0); }",
      "s<<<1,1>>>(null) @c$n"},
+    {"void go(const int *shape) { int rows = shape[0]; k<<<rows, shape[1]>>>(0); }",
+     "k<<<$rows,$shape_1>>>(0)"},
+    {"template <class T> void go() { k<<<1, 1, 32 * sizeof(T)>>>(0); }", "k<<<1,1,$sizeof_T>>>(0)"},
+    {"struct S { int n; void go() { k<<<n, 1>>>(0); } };", "k<<<$n,1>>>(0)"},
+    /* A pasted fragment. */
+    {"int b; b = 64; dim3 g((n + b - 1) / b); for (int i = 0; i < 2; i++) p<<<g, b>>>(d_in);",
+     "p<<<2,64>>>(d_in) x2", "n=100"},
     /* Tensors. */
     {"void go(torch::Tensor x) { TORCH_CHECK(x.size(1) > 0); int w = x.size(1); auto y"
      " = torch::zeros({w, 2}); p<<<y.numel(), x.sizes()[0]>>>(y.data_ptr<float>()); }",
@@ -85,7 +92,7 @@ static const host_case unknown[] = {
      "p<<<1,1>>>(n:4=each 01000000); k<<<?,1>>>(0)"},
     /* So may a statement that is not read. */
     {MAIN("int a = 1, b = 2; EACH(x) { a = b + 1; } k<<<a, b>>>(0);"), "k<<<$a,2>>>(0)"},
-    {"const int n = 1;" MAIN("auto [n, m] = sizes(); k<<<n, 1>>>(0);"), "k<<<?x?x?,1>>>(0)"},
+    {"const int n = 1;" MAIN("LOCAL int n = 2; k<<<n, 1>>>(0);"), "k<<<?x?x?,1>>>(0)"},
     {"void go() { EACH(x) { return; } k<<<1, 1>>>(0); }" MAIN("go();"), "k<<<1,1>>>(0) if ?"},
     {MAIN("int n = 1; again: k<<<n, 1>>>(0); if (++n < 4) goto again;"), "k<<<$n,1>>>(0) x?"},
     /* Paths that cannot be told apart keep only what they agree on. */

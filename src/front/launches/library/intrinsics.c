@@ -109,13 +109,16 @@ static h_value transfer(h_reader *in, const h_value *arguments) {
     return copy(in, arguments);
 }
 
-/* (to, from, count). Containers inside them are not copied, so their elements are left unknown. */
+/* (to, from, count). Those with constructors are left unknown. */
 static h_value copy_elements(h_reader *in, const h_value *arguments) {
     h_value ends[] = {as_pointer(in, arguments[0]), as_pointer(in, arguments[1])};
     h_value bytes = bytes_of(in, ends[0], arguments[2]);
     if (ends[0].object && ends[1].object)
         add_copy(in, ends, bytes, gm_h_integer(GM_U64, BY_ADDRESS), success(), false);
-    if (gm_h_same_type(ends[0].type->element, ends[1].type->element) && !bytes.doubt)
+    /* Only a list in braces, which goes away, can give up what its elements own. */
+    bool is_list = ends[1].object && ends[1].object->type && !ends[1].object->is_variable;
+    if (gm_h_same_type(ends[0].type->element, ends[1].type->element) && !bytes.doubt &&
+        (is_list || !gm_h_has_constructors(in, ends[0].type->element)))
         gm_h_copy_bytes(in, ends[0], ends[1], bytes);
     return success();
 }
@@ -167,6 +170,21 @@ static h_value length(h_reader *in, const h_value *arguments) {
     return gm_h_unknown(gm_h_number_type(GM_U64), gm_h_doubt(in, "the length of a range"));
 }
 
+/* (record or array, index) */
+static h_value part(h_reader *in, const h_value *arguments) {
+    h_value whole = arguments[0], index = as_size(in, arguments[1]);
+    const h_record *record = whole.type->record;
+    if (record && record->fields.count == 1 && record->declaration->token->is_library)
+        return gm_h_index(in, whole, index); /* a std::array */
+    if (record && !index.doubt && index.bits < record->fields.count &&
+        record->fields.items[index.bits].declaration)
+        return gm_h_member(in, whole,
+                           &(h_node){H_NAME, .text = record->fields.items[index.bits].name});
+    if (whole.type->kind == H_IS_ARRAY)
+        return gm_h_index(in, whole, index);
+    return gm_h_member(in, whole, &(h_node){H_NAME, .text = "of a tuple"});
+}
+
 /* What the array of pointers points to, each read as its parameter's type. */
 static h_values pointed_arguments(h_reader *in, const h_callable *kernel, h_value pointers) {
     const h_declaration *function = kernel->candidates.items[0];
@@ -209,6 +227,7 @@ bool gm_h_call_intrinsic(h_reader *in, const char *name, h_values arguments, h_v
         h_value (*call)(h_reader *, const h_value *);
     } intrinsics[] = {{"__allocate", 2, allocate},
                       {"__pin", 1, pin},
+                      {"__part", 2, part},
                       {"__fill", 3, fill},
                       {"__copy", 3, copy},
                       {"__clear_elements", 2, clear_elements},

@@ -9,14 +9,23 @@ static const char endings[] = "exit _exit _Exit quick_exit abort terminate AT_ER
 /* These write nothing that the reader keeps track of. */
 static const char harmless[] =
     "printf fprintf puts fputs putchar fputc fwrite fflush fopen fclose fseek ftell feof perror "
-    "free srand srand48 strlen strcmp strncmp strcasecmp strncasecmp memcmp getenv clock sleep "
+    "free srand srand48 strncmp strcasecmp strncasecmp memcmp getenv clock sleep "
     "usleep isnan isinf to_string setw setprecision static_assert cudaFree cudaFreeHost "
     "cudaFreeAsync cudaHostUnregister cudaMemPrefetchAsync cudaMemAdvise cudaStreamAttachMemAsync "
     "cudaFuncSetAttribute cudaFuncSetCacheConfig";
 
 static const char c_functions[] =
     "scanf fscanf sscanf sprintf snprintf fread fgets strcpy strncpy strcat strchr strstr memmove "
-    "realloc posix_memalign qsort time gettimeofday clock_gettime getopt drand48 random rand_r";
+    "sort accumulate transform shuffle reverse realloc posix_memalign qsort time gettimeofday "
+    "clock_gettime getopt drand48 random rand_r";
+
+bool gm_h_is_standard(const h_type *type) {
+    static const char usual[] = "string mt19937 mt19937_64 default_random_engine random_device "
+                                "uniform_int_distribution uniform_real_distribution "
+                                "normal_distribution map set queue list";
+    return type->name && (gm_starts_with(type->name, "std::") ||
+                          gm_word_index(usual, type->name, strcspn(type->name, "<")) >= 0);
+}
 
 static bool has_prefix(const char *name, const char *prefixes) {
     for (const char *at = prefixes; *at; at += *at == ' ') {

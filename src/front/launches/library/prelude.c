@@ -21,7 +21,7 @@ static const char types[] =
     "  CHAR_BIT = 8, UCHAR_MAX = 255, SHRT_MAX = 32767, USHRT_MAX = 65535, EXIT_FAILURE = 1;"
     "constexpr unsigned UINT_MAX = 4294967295;"
     "constexpr float FLT_MAX = 0x1.fffffep127f, FLT_MIN = 0x1p-126f, FLT_EPSILON = 0x1p-23f;"
-    "constexpr double M_PI = 3.14159265358979323846;";
+    "constexpr double M_PI = 3.14159265358979323846; constexpr float INFINITY = 1e300;";
 
 static const char c_library[] =
     "void *malloc(size_t n) { return __allocate(n, 3); }"
@@ -31,6 +31,8 @@ static const char c_library[] =
     "void *memcpy(void *to, const void *from, size_t n) { __copy(to, from, n); return to; }"
     "auto min(auto a, auto b) { return b < a ? b : a; }"
     "auto max(auto a, auto b) { return a < b ? b : a; }"
+    "size_t strlen(const char *p) { size_t n = 0; while (p[n]) n++; return n; }"
+    "int strcmp(const char *a, const char *b) { while (*a && *a == *b) a++, b++; return *a - *b; }"
     "auto abs(auto a) { return a < 0 ? -a : a; }"
     "void swap(auto &a, auto &b) { auto c = std::move(a); a = std::move(b); b = std::move(c); }"
     "auto begin(auto &c) { return &c[0]; } auto end(auto &c) { return &c[0] + __length(c); }"
@@ -39,7 +41,7 @@ static const char c_library[] =
 
 #define SEQUENCE(name, memory)                                                                     \
     "template <class T, class A = void> struct " name " {"                                         \
-    "  typedef T value_type; T *__data; size_t __size; __unknown_layout __rest;"                   \
+    "  typedef T value_type; T *__data; size_t __size, __capacity;"                                \
     "  void __make(size_t n) { __data = (T *)__allocate(n * sizeof(T), " memory "); __size = n; }" \
     "  void __from_array(auto p, size_t n) { __make(n); __copy_elements(__data, p, n); }"          \
     "  " name "() { __make(0); }"                                                                  \
@@ -75,6 +77,16 @@ static const char standard_containers[] = "namespace std {" SEQUENCE(
          "  operator T() { return V; } };"
          "template <class A, class B> struct is_same { static constexpr bool value = false; };"
          "template <class A> struct is_same<A, A> { static constexpr bool value = true; };"
+         "template <class T> struct numeric_limits {};"
+         "template <> struct numeric_limits<int> { static int max() { return INT_MAX; } };"
+         "template <> struct numeric_limits<float> { static float max() { return FLT_MAX; }"
+         "  static float lowest() { return -FLT_MAX; } static float infinity() { return INFINITY; "
+         "} };"
+         "template <class A, class B = char, class C = char, class D = char> struct tuple {"
+         "  A a; B b; C c; D d; tuple(A p = 0, B q = 0, C r = 0, D s = 0) : a(p), b(q), c(r), d(s) "
+         "{} };"
+         "template <int I> auto &get(auto &whole) { return __part(whole, I); }"
+         "auto clamp(auto x, auto least, auto most) { return min(max(x, least), most); }"
          "size_t size(auto &c) { return __length(c); }"
          "void fill(auto p, auto last, auto x) { for (long i = 0; i < last - p; i++) p[i] = x; }"
          "void fill_n(auto p, long n, auto x) { for (long i = 0; i < n; i++) p[i] = x; }"
@@ -124,6 +136,7 @@ static const char runtime_memory[] =
 
 static const char runtime_streams[] =
     "enum cudaStream_t : unsigned long {}; enum cudaEvent_t : unsigned long {};"
+    "enum cudaTextureObject_t : unsigned long {}; enum cudaSurfaceObject_t : unsigned long {};"
     "enum { cudaStreamDefault, cudaStreamNonBlocking };"
     "int cudaStreamCreate(cudaStream_t *s) { *s = __stream() * 2; return 0; }"
     "int cudaStreamCreateWithFlags(cudaStream_t *s, int f) { *s = __stream() * 2 + f; return 0; }"

@@ -139,7 +139,7 @@ typedef struct listing {
 } listing;
 
 /* Only so many of the latest are compared, which bounds the time. */
-enum { COMPARED = 512 };
+enum { COMPARED = 2048 };
 
 static gm_host_launch *listed(const listing *list, gm_host_launch *launch) {
     size_t count = list->launches->count;

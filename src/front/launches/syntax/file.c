@@ -180,9 +180,40 @@ static const h_token *end_of_declaration(const h_token *at, const h_token *end) 
     return end;
 }
 
+static bool is_plain_variable(const h_declaration *declared) {
+    return declared->kind == H_VARIABLE && declared->type->kind != H_CONST && !declared->flags;
+}
+
+/* Among a fragment's statements, a declaration of plain variables is one too. */
+static bool try_loose_statement(h_parser *in) {
+    const h_token *start = in->at;
+    size_t hidden_count = in->hidden.count;
+    in->in_function = true;
+    const h_node *node = gm_h_parse_statement(in);
+    in->in_function = false;
+    bool is_statement = node->kind != H_UNREAD;
+    if (node->kind == H_DECLARATIONS) {
+        is_statement = node->declarations.count;
+        GM_EACH (h_declaration *const, declared, node->declarations) {
+            (*declared)->flags &= ~(uint32_t)H_LOCAL;
+            is_statement &= is_plain_variable(*declared);
+        }
+    }
+    if (is_statement && !in->has_failed) {
+        GM_PUSH(in->task, in->loose->list, node);
+        return true;
+    }
+    gm_h_mismatch(in);
+    gm_h_backtrack(in, start);
+    gm_h_leave_scope(in, hidden_count);
+    return false;
+}
+
 void gm_h_parse_declarations(h_parser *in, const h_token *end) {
     while (in->at < end) {
         const h_token *start = in->at;
+        if (in->loose && !in->depth && try_loose_statement(in))
+            continue;
         if (gm_h_descend(in)) {
             outer_declaration(in);
             in->depth--;
@@ -195,12 +226,37 @@ void gm_h_parse_declarations(h_parser *in, const h_token *end) {
     }
 }
 
+static bool has_loose_statements(h_span text) {
+    for (const h_token *at = text.first; at < text.end; at = at->after)
+        if (gm_h_opens_launch(at) || gm_h_is(at, "for"))
+            return true;
+    return false;
+}
+
+/* They become the body of a function. */
+static void add_loose_statements(h_parser *in) {
+    h_nodes statements = in->loose->list;
+    if (!statements.count)
+        return;
+    h_declaration *function = gm_h_declaration(in, H_FUNCTION);
+    function->name = "the file";
+    function->token = statements.items[0]->span.first;
+    function->text = (h_span){function->token, statements.items[statements.count - 1]->span.end};
+    in->loose->span = function->text;
+    function->body = in->loose;
+    GM_PUSH(in->task, in->file->functions, function);
+}
+
 static h_span parse_text(h_parser *in, const gm_c_token *tokens, bool is_library) {
     h_span text = gm_h_tokens(in->task, tokens, is_library);
     in->at = text.first;
     in->end = text.end;
     in->effort_left = LEAST_EFFORT + EFFORT_PER_TOKEN * (size_t)(text.end - text.first);
+    if (has_loose_statements(text))
+        in->loose = gm_h_node(in, H_BLOCK, text.first);
     gm_h_parse_declarations(in, text.end);
+    if (in->loose)
+        add_loose_statements(in);
     return text;
 }
 

@@ -28,6 +28,7 @@ typedef struct h_parser {
     const char *space;
     h_declaration *record; /* whose members are being read */
     bool in_function;
+    h_node *loose; /* gets the statements outside functions, where a pasted fragment has any */
     h_declarations *defined; /* gets the structs and enums that a statement defines */
 } h_parser;
 
@@ -74,6 +75,7 @@ h_node *gm_h_parse_list(h_parser *in);
 
 /* statement.c */
 
+const h_node *gm_h_parse_statement(h_parser *in);
 const h_node *gm_h_parse_block(h_parser *in);
 
 /* record.c */

@@ -1,26 +1,8 @@
 /* Statements. Every loop becomes an H_LOOP, inside a block that holds its first statement. */
 #include "src/front/launches/syntax/parser.h"
 
-static const h_node *statement(h_parser *in);
-
 static void append(h_parser *in, h_node *block, const h_node *item) {
     GM_PUSH(in->task, block->list, item);
-}
-
-/* Up to but not including its `;`, `:` or `)`. NULL where it is no declaration. */
-static const h_node *try_declaration(h_parser *in) {
-    const h_token *start = in->at;
-    if (gm_h_role(in, start->text) == H_VALUE_NAME && start[1].kind != GM_C_WORD)
-        return NULL;
-    size_t hidden_count = in->hidden.count;
-    h_node *node = gm_h_node(in, H_DECLARATIONS, start);
-    gm_h_parse_declaration(in, &node->declarations);
-    if (!gm_c_among(in->at->text, "; : )"))
-        gm_h_mismatch(in);
-    if (!gm_h_backtrack(in, start))
-        return gm_h_finish(in, node);
-    gm_h_leave_scope(in, hidden_count);
-    return NULL;
 }
 
 static h_node *made_name(h_parser *in, const char *text, const h_token *at) {
@@ -36,6 +18,63 @@ static h_node *made(h_parser *in, h_syntax kind, const char *text, const h_node 
     node->a = a;
     node->b = b;
     return node;
+}
+
+static const h_node *made_variable(h_parser *in, const char *name, const h_node *type,
+                                   const h_node *value) {
+    h_node *node = gm_h_node(in, H_DECLARATIONS, value->span.first);
+    h_declaration *variable = gm_h_declaration(in, H_VARIABLE);
+    variable->name = name;
+    variable->token = value->span.first;
+    variable->type = type;
+    variable->value = value;
+    GM_PUSH(in->task, node->declarations, variable);
+    return node;
+}
+
+/* `auto [a, b] = e` is read as `auto __s = e, &a = __part(__s, 0), &b = __part(__s, 1)`. */
+static bool try_bindings(h_parser *in, h_node *node) {
+    const h_token *at = in->at + gm_h_is(in->at, "const");
+    bool is_reference = gm_c_among(at[1].text, "& &&");
+    if (!gm_h_is(at, "auto") || !gm_h_is(at + 1 + is_reference, "["))
+        return false;
+    in->at = at + 1 + is_reference;
+    const h_node *whole = made_name(in, "__s", at);
+    const h_node *reference = made(in, H_REFERENCE, "", gm_h_node(in, H_AUTO, at), NULL);
+    node->declarations =
+        made_variable(in, "__s", is_reference ? reference : reference->a, whole)->declarations;
+    while (gm_h_accept(in, "[") || gm_h_accept(in, ",")) {
+        h_node *part = made(in, H_CALL, "", made_name(in, "__part", in->at), NULL);
+        h_node *index = gm_h_node(in, H_LITERAL, in->at);
+        index->literal = (gm_c_literal){GM_S32, node->declarations.count - 1};
+        append(in, part, whole);
+        append(in, part, index);
+        const char *name = gm_h_take(in)->text;
+        h_declaration *bound = made_variable(in, name, reference, part)->declarations.items[0];
+        GM_PUSH(in->task, node->declarations, bound);
+        gm_h_set_role(in, name, H_VALUE_NAME);
+    }
+    gm_h_expect(in, "]");
+    if (gm_h_accept(in, "="))
+        node->declarations.items[0]->value = gm_h_parse_assignment(in);
+    return true;
+}
+
+/* Up to but not including its `;`, `:` or `)`. NULL where it is no declaration. */
+static const h_node *try_declaration(h_parser *in) {
+    const h_token *start = in->at;
+    if (gm_h_role(in, start->text) == H_VALUE_NAME && start[1].kind != GM_C_WORD)
+        return NULL;
+    size_t hidden_count = in->hidden.count;
+    h_node *node = gm_h_node(in, H_DECLARATIONS, start);
+    if (!try_bindings(in, node))
+        gm_h_parse_declaration(in, &node->declarations);
+    if (!gm_c_among(in->at->text, "; : )"))
+        gm_h_mismatch(in);
+    if (!gm_h_backtrack(in, start))
+        return gm_h_finish(in, node);
+    gm_h_leave_scope(in, hidden_count);
+    return NULL;
 }
 
 /* head: "(" (simple ";")? (expression | declaration) ")". Declarations go in `block`. */
@@ -69,22 +108,10 @@ static void selection(h_parser *in, h_node *block) {
     in->at++;
     gm_h_accept(in, "constexpr");
     node->a = head(in, block);
-    node->b = statement(in);
+    node->b = gm_h_parse_statement(in);
     if (node->kind == H_IF && gm_h_accept(in, "else"))
-        node->c = statement(in);
+        node->c = gm_h_parse_statement(in);
     append(in, block, gm_h_finish(in, node));
-}
-
-static const h_node *made_variable(h_parser *in, const char *name, const h_node *type,
-                                   const h_node *value) {
-    h_node *node = gm_h_node(in, H_DECLARATIONS, value->span.first);
-    h_declaration *variable = gm_h_declaration(in, H_VARIABLE);
-    variable->name = name;
-    variable->token = value->span.first;
-    variable->type = type;
-    variable->value = value;
-    GM_PUSH(in->task, node->declarations, variable);
-    return node;
 }
 
 /* `for (T x : r) s` is read as
@@ -103,7 +130,7 @@ static void range_loop(h_parser *in, h_node *block, h_node *loop, const h_node *
     gm_h_expect(in, ")");
     declaration->declarations.items[0]->value = made(in, H_INDEX, "", range, index);
     append(in, body, declaration);
-    append(in, body, statement(in));
+    append(in, body, gm_h_parse_statement(in));
     loop->a = made(in, H_BINARY, "<", index, length);
     loop->b = gm_h_finish(in, body);
     loop->c = made(in, H_PREFIX, "++", index, NULL);
@@ -112,7 +139,7 @@ static void range_loop(h_parser *in, h_node *block, h_node *loop, const h_node *
 static void for_loop(h_parser *in, h_node *block, h_node *loop) {
     gm_h_expect(in, "(");
     const h_node *first = try_declaration(in);
-    if (first && first->declarations.count == 1 && gm_h_accept(in, ":")) {
+    if (first && first->declarations.count && gm_h_accept(in, ":")) {
         range_loop(in, block, loop, first);
         return;
     }
@@ -125,7 +152,7 @@ static void for_loop(h_parser *in, h_node *block, h_node *loop) {
     if (!gm_h_is(in->at, ")"))
         loop->c = gm_h_parse_expression(in);
     gm_h_expect(in, ")");
-    loop->b = statement(in);
+    loop->b = gm_h_parse_statement(in);
 }
 
 static void iteration(h_parser *in, h_node *block) {
@@ -135,7 +162,7 @@ static void iteration(h_parser *in, h_node *block) {
         for_loop(in, block, loop);
     } else {
         if (gm_h_same(loop->text, "do")) {
-            loop->b = statement(in);
+            loop->b = gm_h_parse_statement(in);
             gm_h_expect(in, "while");
         }
         gm_h_expect(in, "(");
@@ -144,7 +171,7 @@ static void iteration(h_parser *in, h_node *block) {
         if (loop->b)
             gm_h_expect(in, ";");
         else
-            loop->b = statement(in);
+            loop->b = gm_h_parse_statement(in);
     }
     append(in, block, gm_h_finish(in, loop));
 }
@@ -221,7 +248,7 @@ static const h_token *end_of_statement(const h_token *at) {
     return at;
 }
 
-static const h_node *statement(h_parser *in) {
+const h_node *gm_h_parse_statement(h_parser *in) {
     gm_h_skip_attributes(in);
     const h_token *first = in->at;
     const h_node *node = NULL;
@@ -244,7 +271,7 @@ const h_node *gm_h_parse_block(h_parser *in) {
     in->ending = H_ENDS_PLAINLY;
     gm_h_expect(in, "{");
     while (!in->has_failed && !gm_h_accept(in, "}"))
-        append(in, block, statement(in));
+        append(in, block, gm_h_parse_statement(in));
     in->ending = ending;
     gm_h_leave_scope(in, hidden_count);
     return gm_h_finish(in, block);

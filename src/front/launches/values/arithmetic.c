@@ -42,7 +42,7 @@ h_value gm_h_convert_number(h_reader *in, h_value value, const h_type *type) {
             gm_h_escape(in, &value);
         result.doubt = value.doubt ? value.doubt : gm_h_doubt(in, "an address");
     } else if (value.doubt) {
-        result.is_size = value.is_size;
+        result.is_exact = value.is_exact;
         result.slope = slope_within(value.slope, to);
         result.below = value.below && fits(value.below - 1, to) ? value.below : 0;
         result.draw = value.draw;

@@ -91,7 +91,7 @@ h_truth gm_h_truth(const h_value *value) {
 static bool is_untouched(const h_value *a, const h_value *b) {
     return a->doubt && a->doubt == b->doubt && a->type->kind == b->type->kind &&
            a->object == b->object && a->slope == b->slope && a->below == b->below &&
-           a->draw == b->draw && a->is_size == b->is_size;
+           a->draw == b->draw && a->is_exact == b->is_exact;
 }
 
 h_value gm_h_join_values(h_reader *in, const h_value *a, const h_value *b, const h_doubt *why) {

@@ -70,7 +70,7 @@ typedef struct h_value {
     const h_type *type;
     h_category category;
     bool is_temporary;
-    bool is_size;    /* exactly the size of a tensor that its doubt names */
+    bool is_exact;   /* it is the very scalar that its doubt names */
     uint32_t below;  /* if not 0, it is a random whole number below this */
     uint32_t draw;   /* which call of rand() that came from */
     uint32_t extent; /* if not 0, a pointer reaches only these bytes of its object */
@@ -252,10 +252,11 @@ struct h_object {
     const h_doubt *bytes_doubt;
     gm_host_memory memory;
     bool is_variable, is_parameter, is_const;
-    bool is_escaped;     /* code that was not read, or a pointer in doubt, may reach it */
-    bool is_foreign;     /* code that was not read supplied it */
-    h_contents *initial; /* where no state has it */
-    h_scalar *scalar;    /* that a number is, where it is open */
+    const h_doubt *supplied; /* why the contents that a launcher was given are not known */
+    bool is_escaped;         /* code that was not read, or a pointer in doubt, may reach it */
+    bool is_foreign;         /* code that was not read supplied it */
+    h_contents *initial;     /* where no state has it */
+    h_scalar *scalar;        /* that a number is, where it is open */
     gm_host_buffer *buffer;
 };
 
