@@ -108,6 +108,8 @@ bool gm_may_alias(const gm_graph *graph, const gm_inst *a, const gm_inst *b) {
                (uint64_t)a->offset - (uint64_t)b->offset < gm_access_bytes(b);
     if (!a->variable || !b->variable || a->variable == b->variable)
         return true;
+    if (a->flags & b->flags & GM_OPAQUE && a->space == GM_SPACE_GLOBAL)
+        return true;
     return regions_may_alias(&graph->layout.regions[a->variable],
                              &graph->layout.regions[b->variable]);
 }

@@ -145,7 +145,8 @@ typedef enum gm_flag {
     GM_SHARED_A = 1 << 18,  /* wgmma: so is A */
     GM_SPARSE = 1 << 19,    /* MMA: `shape` has the logical k */
     GM_FREE = 1 << 20,      /* only spells out part of another instruction, and costs nothing */
-    GM_SPILL = 1 << 21      /* an access that stands for a spill */
+    GM_SPILL = 1 << 21,     /* an access that stands for a spill */
+    GM_OPAQUE = 1 << 22     /* an access that nvcc sees as inline PTX, which __restrict__ misses */
 } gm_flag;
 
 typedef enum gm_permute {

@@ -212,6 +212,14 @@ static const char *filled_in(const assembly *in, const char *at) {
     return gm_text_string(&text);
 }
 
+void gm_c_make_opaque(gm_c_reader *reader, size_t mark) {
+    for (; mark < gm_c_mark(reader); mark++) {
+        gm_inst *inst = &reader->builder.program->insts.items[mark];
+        if (inst->op == GM_OP_LOAD || inst->op == GM_OP_STORE)
+            inst->flags |= GM_OPAQUE;
+    }
+}
+
 static void lower_text(const assembly *in, const char *text) {
     gm_c_reader *reader = in->reader;
     size_t mark = gm_c_mark(reader);
@@ -224,6 +232,8 @@ static void lower_text(const assembly *in, const char *text) {
                              in->bindings.count, &error))
         GM_C_FAIL(reader, *error.hint ? error.hint : NULL, "in this asm: %s", error.message);
     gm_c_paste(reader, gm_c_cut(reader, mark));
+    if (!in->is_builtin)
+        gm_c_make_opaque(reader, mark);
     reader->write_count++;
 }
 

@@ -1,5 +1,5 @@
 /* CUDA's functions on memory: atomics, and loads and stores with a cache hint. */
-#include "src/front/cudac/reader.h"
+#include "src/front/cudac/statement.h"
 
 static const struct atomic {
     const char *name;
@@ -76,14 +76,17 @@ static gm_c_value hinted_load(gm_c_reader *reader, gm_c_call call) {
     uint32_t flags = gm_c_among(call.name, "__ldcg __ldcv") ? GM_BYPASS_L1 : 0;
     target.origin.is_read_only = strcmp(call.name, "__ldg") == 0;
     gm_value *parts = gm_c_new_parts(reader, target.type);
-    gm_c_load(reader, target, flags, parts);
+    gm_c_load(reader, target, target.origin.is_read_only ? flags : flags | GM_OPAQUE, parts);
     return gm_c_from_parts(gm_c_unqualified(reader->task, target.type), parts);
 }
 
 static gm_c_value hinted_store(gm_c_reader *reader, gm_c_call call) {
     gm_c_expect_arguments(reader, call, 2, 2);
     gm_c_value target = target_of(reader, call);
-    gm_c_write(reader, target, gm_c_convert(reader, call.arguments[1], target.type));
+    gm_c_value value = gm_c_convert(reader, call.arguments[1], target.type);
+    size_t mark = gm_c_mark(reader);
+    gm_c_write(reader, target, value);
+    gm_c_make_opaque(reader, mark);
     return gm_c_temporary(GM_VOID, GM_NO_VALUE);
 }
 

@@ -30,5 +30,7 @@ void gm_c_unrolled(gm_c_reader *reader);
 
 /* After the keyword. */
 void gm_c_assembly(gm_c_reader *reader);
+/* Marks the loads and stores from `mark` on as inline PTX. */
+void gm_c_make_opaque(gm_c_reader *reader, size_t mark);
 
 #endif

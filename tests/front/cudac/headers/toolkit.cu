@@ -23,6 +23,13 @@ __global__ void streamed(const float *in, float *out, int n) {
                  : "l"(out + 2 * i), "f"(v.x + v.y * v.z + v.w), "r"(i), "r"(n / 2));
 }
 
+// The hints hide the pointers from __restrict__, so no load passes a store.
+__global__ void hinted(const float *__restrict__ in, float *__restrict__ out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int k = 0; k < 8; k++)
+        __stcs(out + k * n + i, 2 * __ldcs(in + k * n + i));
+}
+
 #define COPY_16(to, from)                                                                          \
     asm volatile("cp.async.cg.shared.global [%0], [%1], %2;\n" ::"r"(to), "l"(from), "n"(16))
 
