@@ -243,7 +243,9 @@ h_value gm_h_meaning(h_reader *in, const h_declaration *declared, const h_type *
     if (!(declared->flags & H_LOCAL))
         in->scope =
             owner ? owner->record->scope : gm_h_start_scope(in, NULL, (h_context){declared->space});
+    in->depth += 4; /* for the room that this takes on the stack */
     *kept = meaning_in_scope(in, declared, given);
+    in->depth -= 4;
     in->scope = scope;
     in->site = site;
     return *kept;

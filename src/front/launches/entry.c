@@ -230,7 +230,7 @@ static const h_token *use_on_device(h_reader *in, const char *name) {
             continue;
         gm_h_spend(in, (size_t)(text.end - text.first) / 64);
         const h_token *at = text.first;
-        while (at < text.end && (!gm_h_is(at, name) || gm_c_among(at[-1].text, ". ->")))
+        while (at < text.end && (!gm_h_is(at, name) || gm_h_among(at[-1].text, ". ->")))
             at++;
         if (at < text.end && !(at[-1].kind == GM_C_WORD && gm_h_is(at + 1, "=")))
             return at;

@@ -87,18 +87,18 @@ static void read_bounds(h_reader *in, const h_node *node, h_value *limit, int64_
 
 static bool has_effects(const h_node *node) {
     for (const h_token *at = node->span.first; at < node->span.end; at++)
-        if (gm_c_among(at->text, "++ -- = += -= *= /= <<= >>="))
+        if (gm_h_among(at->text, "++ -- = += -= *= /= <<= >>="))
             return true;
     return false;
 }
 
 static bool has_counter(const h_node *node) {
     if (!node || !node->a || !node->c || node->a->kind != H_BINARY ||
-        !gm_c_among(node->a->text, "< <= > >= !=") || node->a->a->kind != H_NAME)
+        !gm_h_among(node->a->text, "< <= > >= !=") || node->a->a->kind != H_NAME)
         return false;
     const h_node *step = node->c;
-    bool is_step = step->kind == H_ASSIGN ? gm_c_among(step->text, "+ -") && !has_effects(step->b)
-                                          : gm_c_among(step->text, "++ --");
+    bool is_step = step->kind == H_ASSIGN ? gm_h_among(step->text, "+ -") && !has_effects(step->b)
+                                          : gm_h_among(step->text, "++ --");
     return is_step && step->a->kind == H_NAME && gm_h_same(step->a->text, node->a->a->text) &&
            !has_effects(node->a->b);
 }

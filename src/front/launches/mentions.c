@@ -64,7 +64,7 @@ bool gm_h_each_mention(h_reader *in, const h_declaration *function, h_span text,
 bool gm_h_is_launch(const h_token *token) {
     return gm_h_opens_launch(token) ||
            (token->text[0] == 'c' &&
-            gm_c_among(token->text,
+            gm_h_among(token->text,
                        "cudaLaunchKernel cudaLaunchCooperativeKernel cudaLaunchKernelEx"));
 }
 
@@ -91,16 +91,16 @@ static bool ends_operand(const h_token *token) {
 
 bool gm_h_is_written(const h_token *token) {
     const h_token *before = token - 1, *after = after_operand(token);
-    while (gm_h_is(before, "(") && gm_c_among(before[-1].text, "( &"))
+    while (gm_h_is(before, "(") && gm_h_among(before[-1].text, "( &"))
         before--;
-    return gm_c_among(after->text, "= += -= *= /= %= &= |= ^= <<= >>= ++ --") ||
-           gm_c_among(before->text, "++ --") || before[-1].is_joined ||
+    return gm_h_among(after->text, "= += -= *= /= %= &= |= ^= <<= >>= ++ --") ||
+           gm_h_among(before->text, "++ --") || before[-1].is_joined ||
            (gm_h_is(before, "&") && !ends_operand(before - 1));
 }
 
 bool gm_h_is_only_read(const h_token *token) {
     static const char operators[] = "+ - * / % < > <= >= == != << && || ? | ^";
     return !gm_h_is_written(token) &&
-           (gm_c_among(token[1].text, operators) || gm_h_is(token + 1, "]") ||
-            (gm_c_among(token[-1].text, operators) && !gm_h_is(token - 1, "?")));
+           (gm_h_among(token[1].text, operators) || gm_h_is(token + 1, "]") ||
+            (gm_h_among(token[-1].text, operators) && !gm_h_is(token - 1, "?")));
 }

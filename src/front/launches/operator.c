@@ -160,7 +160,7 @@ h_value gm_h_operate(h_reader *in, const h_node *node) {
     if (node->kind == H_CONDITIONAL)
         return conditional(in, node);
     if (node->kind == H_PREFIX || node->kind == H_POSTFIX)
-        return gm_c_among(node->text, "++ --") ? stepped(in, node) : prefixed(in, node);
+        return gm_h_among(node->text, "++ --") ? stepped(in, node) : prefixed(in, node);
     if (node->kind == H_ASSIGN) {
         h_value value = gm_h_evaluate(in, node->b), target = gm_h_evaluate(in, node->a);
         if (*node->text)

@@ -96,7 +96,7 @@ const char *gm_h_qualifier(h_reader *in, const h_node *name) {
     if (!name->a)
         return "";
     const char *last = name->a->text;
-    if (!name->a->a && gm_c_among(last, "at c10"))
+    if (!name->a->a && gm_h_among(last, "at c10"))
         last = "torch";
     return gm_format(in->task, "%s%s::", gm_h_qualifier(in, name->a), last);
 }

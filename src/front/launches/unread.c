@@ -204,8 +204,8 @@ bool gm_h_has_device_memory(h_reader *in, h_values arguments) {
 
 /* The statement may declare this name anew. */
 static bool may_declare(const h_token *at) {
-    return at->kind == GM_C_WORD && gm_c_among(at[1].text, "= ; , ( { [ ]") &&
-           (at[-1].kind == GM_C_WORD || gm_c_among(at[-1].text, "* & > , ["));
+    return at->kind == GM_C_WORD && gm_h_among(at[1].text, "= ; , ( { [ ]") &&
+           (at[-1].kind == GM_C_WORD || gm_h_among(at[-1].text, "* & > , ["));
 }
 
 static void may_jump(h_reader *in, const char *word, const h_doubt *why) {
@@ -237,7 +237,7 @@ h_value gm_h_skip(h_reader *in, const h_node *node) {
     bool has_call = false;
     for (const h_token *at = node->span.first; at < node->span.end; at++) {
         has_call |= gm_h_is(at, "(");
-        if (gm_c_among(at->text, "return break continue goto"))
+        if (gm_h_among(at->text, "return break continue goto"))
             may_jump(in, at->text, result.doubt);
         if (gm_h_is(at, "goto"))
             in->cut_short = result.doubt;

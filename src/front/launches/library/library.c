@@ -69,10 +69,10 @@ static bool call_math(h_reader *in, const char *name, h_values arguments, h_valu
 
 /* atoi() and its kin. */
 static bool parse_number(h_reader *in, const char *name, h_value *result) {
-    gm_type type = gm_c_among(name, "atoi stoi")                              ? GM_S32
-                   : gm_c_among(name, "atol atoll strtol strtoll stol stoll") ? GM_S64
-                   : gm_c_among(name, "strtoul strtoull stoul stoull")        ? GM_U64
-                   : gm_c_among(name, "atof strtod strtof stod stof")         ? GM_F64
+    gm_type type = gm_h_among(name, "atoi stoi")                              ? GM_S32
+                   : gm_h_among(name, "atol atoll strtol strtoll stol stoll") ? GM_S64
+                   : gm_h_among(name, "strtoul strtoull stoul stoull")        ? GM_U64
+                   : gm_h_among(name, "atof strtod strtof stod stof")         ? GM_F64
                                                                               : GM_VOID;
     if (type)
         *result = gm_h_unknown(gm_h_number_type(type), gm_h_doubt(in, "the result of %s()", name));
@@ -94,7 +94,7 @@ static bool make_vector(h_reader *in, const char *name, h_values arguments, h_va
 
 static bool call_standard(h_reader *in, const h_node *name, h_values arguments, h_value *result) {
     const char *text = name->text;
-    if (gm_c_among(text, "forward move") && arguments.count == 1) {
+    if (gm_h_among(text, "forward move") && arguments.count == 1) {
         *result = arguments.items[0];
         result->is_temporary |= text[0] == 'm';
     } else if (gm_h_same(text, "rand")) {
@@ -124,9 +124,9 @@ static bool returns_status(const char *name) {
 }
 
 static h_manners manners_of(const char *qualifier, const char *name) {
-    if (gm_c_among(name, "getline tie ref exchange advance from_chars thread async bind"))
+    if (gm_h_among(name, "getline tie ref exchange advance from_chars thread async bind"))
         return H_MAY_DO_ANYTHING;
-    bool is_known = gm_c_among(name, c_functions) || gm_starts_with(qualifier, "std::") ||
+    bool is_known = gm_h_among(name, c_functions) || gm_starts_with(qualifier, "std::") ||
                     gm_starts_with(qualifier, "thrust::") || gm_starts_with(qualifier, "torch::") ||
                     gm_starts_with(name, "make_cuda") || returns_status(name) ||
                     has_prefix(name, "cuda gl glut nvtx MPI_ omp_");
@@ -142,7 +142,7 @@ static bool is_check(const char *name) {
 }
 
 static void check(h_reader *in, const char *name, h_values arguments) {
-    if (!arguments.count || !gm_c_among(name, "assert TORCH_CHECK"))
+    if (!arguments.count || !gm_h_among(name, "assert TORCH_CHECK"))
         return;
     h_value holds = gm_h_convert(in, arguments.items[0], gm_h_number_type(GM_PRED));
     if (!holds.doubt && !holds.bits) {
@@ -160,13 +160,13 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
         gm_h_call_torch(in, qualifier, text, arguments, &result))
         return result;
     const char *what = gm_format(in->task, "%.80s%.80s()", qualifier, text);
-    if (is_standard && gm_c_among(text, endings))
+    if (is_standard && gm_h_among(text, endings))
         in->state.is_live = false;
     if (gm_starts_with(text, "cudaStreamBeginCapture") || gm_h_same(text, "cudaStreamEndCapture"))
         in->is_capturing = strstr(text, "Begin");
     check(in, text, arguments);
 
-    bool is_harmless = is_standard && (is_check(text) || gm_c_among(text, harmless));
+    bool is_harmless = is_standard && (is_check(text) || gm_h_among(text, harmless));
     h_manners manners = manners_of(qualifier, text);
     bool may_launch = manners == H_MAY_DO_ANYTHING || gm_starts_with(qualifier, "thrust::");
     if (gives_work(text) || (may_launch && !is_harmless && gm_h_has_device_memory(in, arguments)))

@@ -85,11 +85,11 @@ static h_value data_of(h_reader *in, h_value tensor, const h_node *name) {
 
 static h_value other_tensor(h_reader *in, h_value tensor, const char *name, h_values arguments) {
     h_value made = gm_h_new_tensor(in);
-    if (gm_c_among(name, "view reshape flatten squeeze unsqueeze"))
+    if (gm_h_among(name, "view reshape flatten squeeze unsqueeze"))
         made.tensor->data = tensor.tensor->data;
-    if (gm_c_among(name, "view reshape new_empty new_zeros") && arguments.count)
+    if (gm_h_among(name, "view reshape new_empty new_zeros") && arguments.count)
         made = shaped(in, made, arguments.items[0]);
-    else if (gm_c_among(name, "clone to cuda toType"))
+    else if (gm_h_among(name, "clone to cuda toType"))
         made.tensor->shaped_like = shape_of(tensor);
     return gm_h_same(name, "new_zeros") ? zeroed(in, made) : made;
 }
@@ -97,22 +97,22 @@ static h_value other_tensor(h_reader *in, h_value tensor, const char *name, h_va
 h_value gm_h_call_tensor(h_reader *in, h_value tensor, const h_node *name, h_values arguments) {
     const char *text = name->text;
     const h_tensor *shape = shape_of(tensor);
-    if (gm_c_among(text, "data_ptr data const_data_ptr mutable_data_ptr"))
+    if (gm_h_among(text, "data_ptr data const_data_ptr mutable_data_ptr"))
         return data_of(in, tensor, name);
     if (gm_h_same(text, "size") && arguments.count == 1)
         return gm_h_tensor_size(in, tensor, arguments.items[0]);
-    if (gm_c_among(text, "dim ndimension size"))
+    if (gm_h_among(text, "dim ndimension size"))
         return shape->has_rank ? gm_h_integer(GM_S64, shape->sizes.count)
                                : open_size(in, shape, "dim", "dim()");
     if (gm_h_same(text, "numel"))
         return element_count(in, shape);
-    if (gm_c_among(text, "sizes contiguous detach")) {
+    if (gm_h_among(text, "sizes contiguous detach")) {
         tensor.bits = text[0] == 's';
         return tensor;
     }
     if (gm_h_same(text, "zero_"))
         return zeroed(in, tensor);
-    if (gm_c_among(text, "view reshape flatten squeeze unsqueeze new_empty new_zeros clone to cuda "
+    if (gm_h_among(text, "view reshape flatten squeeze unsqueeze new_empty new_zeros clone to cuda "
                          "toType"))
         return other_tensor(in, tensor, text, arguments);
     const h_doubt *doubt = gm_h_doubt(in, "a tensor's %.80s()", text);
@@ -122,7 +122,7 @@ h_value gm_h_call_tensor(h_reader *in, h_value tensor, const h_node *name, h_val
                          gm_format(in->task, "stride(%d)", (int)dimension.bits));
     if (text[strlen(text) - 1] == '_') { /* it works in place, and may change the sizes */
         gm_h_forget(in, tensor, false, doubt);
-        if (!gm_c_among(text, "fill_ copy_ add_ sub_ mul_ div_ normal_ uniform_"))
+        if (!gm_h_among(text, "fill_ copy_ add_ sub_ mul_ div_ normal_ uniform_"))
             *tensor.tensor = (h_tensor){tensor.tensor->data};
         return tensor;
     }
@@ -153,7 +153,7 @@ bool gm_h_call_torch(h_reader *in, const char *qualifier, const char *name, h_va
         return true;
     }
     if (!gm_h_same(qualifier, "torch::") ||
-        !gm_c_among(name, "empty zeros ones full rand randn empty_like zeros_like ones_like "
+        !gm_h_among(name, "empty zeros ones full rand randn empty_like zeros_like ones_like "
                           "full_like rand_like randn_like"))
         return false;
     *result = shaped(in, gm_h_new_tensor(in), arguments.items[0]);

@@ -195,7 +195,7 @@ gm_host_value gm_h_export_value(h_reader *in, h_value value, const char *name) {
     in->mattered |= value.settings;
     /* Which number such a handle is makes no difference to a kernel. */
     if (value.type->enumeration &&
-        gm_c_among(value.type->name, "cudaTextureObject_t cudaSurfaceObject_t"))
+        gm_h_among(value.type->name, "cudaTextureObject_t cudaSurfaceObject_t"))
         value = gm_h_integer(GM_U64, 1);
     if (value.type->kind == H_IS_NUMBER) {
         exported.kind = GM_HOST_NUMBER;

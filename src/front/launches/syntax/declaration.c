@@ -66,10 +66,10 @@ void gm_h_parse_function_tail(h_parser *in, h_declaration *function) {
         gm_h_skip_attributes(in);
         if (gm_h_accept(in, "->")) {
             function->type = gm_h_parse_type(in);
-        } else if (gm_c_among(in->at->text, "noexcept throw") && gm_h_is(in->at + 1, "(")) {
+        } else if (gm_h_among(in->at->text, "noexcept throw") && gm_h_is(in->at + 1, "(")) {
             in->at = in->at[1].after;
-        } else if (gm_c_among(in->at->text, "const volatile noexcept override final mutable &")) {
-            function->flags |= gm_c_among(in->at++->text, "override final") ? H_VIRTUAL : 0;
+        } else if (gm_h_among(in->at->text, "const volatile noexcept override final mutable &")) {
+            function->flags |= gm_h_among(in->at++->text, "override final") ? H_VIRTUAL : 0;
         } else {
             break;
         }
@@ -82,7 +82,7 @@ void gm_h_parse_function_tail(h_parser *in, h_declaration *function) {
 
 static h_declaration *template_parameter(h_parser *in) {
     bool is_type =
-        gm_c_among(in->at->text, "typename class") && !gm_c_among(in->at[2].text, ":: <");
+        gm_h_among(in->at->text, "typename class") && !gm_h_among(in->at[2].text, ":: <");
     if (!is_type)
         return parameter(in, H_ENDS_AT_ANGLE);
     in->at++;
@@ -151,7 +151,7 @@ static bool try_function(h_parser *in, h_declaration *declared) {
     bool names_type = gm_h_starts_type(open + 1) || gm_h_is(open + 1, ")") ||
                       gm_h_role(in, open[1].text) == H_TYPE_NAME;
     if (!gm_h_is(open, "(") || (in->in_function && !names_type) ||
-        (gm_h_role(in, open[1].text) == H_VALUE_NAME && gm_c_among(open->after->text, "; ,") &&
+        (gm_h_role(in, open[1].text) == H_VALUE_NAME && gm_h_among(open->after->text, "; ,") &&
          !in->record))
         return false;
     size_t hidden_count = in->hidden.count;
@@ -181,11 +181,11 @@ static void initialiser(h_parser *in, h_declaration *variable) {
     const h_token *start = in->at;
     if (gm_h_accept(in, "="))
         variable->value = gm_h_parse_until(in, H_ENDS_PLAINLY);
-    else if (gm_c_among(start->text, "( {"))
+    else if (gm_h_among(start->text, "( {"))
         variable->value = gm_h_parse_list(in);
     if (!variable->value || !gm_h_backtrack(in, start))
         return;
-    while (in->at != in->end && !gm_c_among(in->at->text, "; } )"))
+    while (in->at != in->end && !gm_h_among(in->at->text, "; } )"))
         in->at = in->at->after;
     variable->value = gm_h_node(in, H_UNREAD, start);
     for (const h_token *at = start; at < in->at; at = at->after)

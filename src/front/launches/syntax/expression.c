@@ -69,7 +69,7 @@ static const h_node *lambda(h_parser *in) {
     size_t hidden_count = in->hidden.count;
     function->name = "a lambda";
     in->at = in->at->after;
-    for (; gm_c_among(in->at->text, "__device__ __host__"); in->at++)
+    for (; gm_h_among(in->at->text, "__device__ __host__"); in->at++)
         function->flags |= gm_h_is(in->at, "__host__") ? H_ON_HOST : H_ON_DEVICE;
     if (gm_h_is(in->at, "("))
         gm_h_parse_parameters(in, function);
@@ -123,7 +123,7 @@ static const h_node *primary(h_parser *in) {
         if (in->at != first)
             return gm_h_node(in, H_STRING, first);
     }
-    if (gm_c_among(first->text, "true false nullptr")) {
+    if (gm_h_among(first->text, "true false nullptr")) {
         h_node *node = gm_h_node(in, H_LITERAL, in->at++);
         node->literal = (gm_c_literal){gm_h_is(first, "nullptr") ? GM_VOID : GM_PRED,
                                        .integer = gm_h_is(first, "true")};
@@ -133,7 +133,7 @@ static const h_node *primary(h_parser *in) {
         return parenthesised(in);
     if (gm_h_is(first, "["))
         return lambda(in);
-    if (gm_c_among(first->text, "static_cast reinterpret_cast const_cast dynamic_cast"))
+    if (gm_h_among(first->text, "static_cast reinterpret_cast const_cast dynamic_cast"))
         return named_cast(in);
     return name_or_construction(in);
 }
@@ -209,7 +209,7 @@ static const h_node *allocation(h_parser *in) {
         node->b = node->a->b;
         node->a = node->a->a;
     }
-    if (gm_c_among(in->at->text, "( {"))
+    if (gm_h_among(in->at->text, "( {"))
         node->c = gm_h_parse_list(in);
     return gm_h_finish(in, node);
 }
@@ -223,7 +223,7 @@ static const h_node *prefixed(h_parser *in) {
         return postfix(in, joined(in, H_CONSTRUCT, "", type, gm_h_parse_list(in)));
     if (type)
         return joined(in, H_CAST, "", type, unary(in));
-    if (!gm_c_among(first->text, "+ - ! ~ * & ++ -- sizeof delete throw"))
+    if (!gm_h_among(first->text, "+ - ! ~ * & ++ -- sizeof delete throw"))
         return postfix(in, primary(in));
     h_node *node = gm_h_node(in, H_PREFIX, in->at++);
     node->text = first->text;
@@ -232,7 +232,7 @@ static const h_node *prefixed(h_parser *in) {
         node->a = try_parenthesised_type(in);
     } else if (gm_h_is(first, "throw")) {
         node->kind = H_THROW;
-        while (in->at != in->end && !gm_c_among(in->at->text, "; ) } :"))
+        while (in->at != in->end && !gm_h_among(in->at->text, "; ) } :"))
             in->at = in->at->after;
         return gm_h_finish(in, node);
     } else if (gm_h_is(first, "delete") && gm_h_is(in->at, "[")) {
@@ -262,7 +262,7 @@ static int precedence(const h_parser *in) {
         (in->ending == H_ENDS_AT_CHEVRONS && closes_launch(at)))
         return 0;
     for (size_t i = 0; i < GM_COUNT(levels); i++)
-        if (gm_c_among(at->is_joined ? "<<" : at->text, levels[i]))
+        if (gm_h_among(at->is_joined ? "<<" : at->text, levels[i]))
             return (int)i + 1;
     return 0;
 }
@@ -287,7 +287,7 @@ static const h_node *assignment(h_parser *in) {
         node->c = gm_h_parse_assignment(in);
         return gm_h_finish(in, node);
     }
-    if (!gm_c_among(in->at->text, "= += -= *= /= %= &= |= ^= <<= >>="))
+    if (!gm_h_among(in->at->text, "= += -= *= /= %= &= |= ^= <<= >>="))
         return left;
     const char *text = in->at++->text;
     text = gm_substring(in->task, text, strlen(text) - 1);

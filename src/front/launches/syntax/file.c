@@ -149,7 +149,7 @@ static void namespace_definition(h_parser *in) {
 static void outer_declaration(h_parser *in) {
     if (gm_h_accept(in, ";"))
         return;
-    if (gm_c_among(in->at->text, "public private protected") && gm_h_is(in->at + 1, ":")) {
+    if (gm_h_among(in->at->text, "public private protected") && gm_h_is(in->at + 1, ":")) {
         in->at += 2;
         return;
     }
@@ -172,10 +172,12 @@ static void outer_declaration(h_parser *in) {
 
 /* It ends at a semicolon or a body. A call is a macro whose header was not found. */
 static const h_token *end_of_declaration(const h_token *at, const h_token *end) {
+    if (gm_h_is(at, "}"))
+        return at + 1;
     if (at->kind == GM_C_WORD && gm_h_is(at + 1, "("))
         return at[1].after;
     for (; at < end; at = at->after)
-        if (gm_c_among(at->text, "; {"))
+        if (gm_h_among(at->text, "; {"))
             return at->after;
     return end;
 }

@@ -3,6 +3,15 @@
 
 enum { MAX_DEPTH = 120 };
 
+bool gm_h_among(const char *word, const char *words) {
+    for (const char *at = *word ? strstr(words, word) : NULL; at; at = strstr(at + 1, word)) {
+        char after = at[strlen(word)];
+        if ((at == words || at[-1] == ' ') && (!after || after == ' '))
+            return true;
+    }
+    return false;
+}
+
 static void pair_brackets(gm_task *task, h_token *first, h_token *end) {
     GM_LIST(h_token *) open = {0};
     for (h_token *at = first; at < end; at++) {
@@ -134,7 +143,7 @@ void gm_h_leave_scope(h_parser *in, size_t hidden_count) {
 
 bool gm_h_is_identifier(const h_token *token) {
     return token->kind == GM_C_WORD && !gm_h_starts_type(token) &&
-           !gm_c_among(token->text, "return new delete sizeof throw if else for while do switch "
+           !gm_h_among(token->text, "return new delete sizeof throw if else for while do switch "
                                     "case default break continue goto try catch using namespace "
                                     "template operator true false nullptr asm static_cast "
                                     "reinterpret_cast const_cast dynamic_cast");

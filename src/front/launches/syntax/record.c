@@ -27,7 +27,7 @@ static void enumerators(h_parser *in, h_declaration *owner) {
 
 static void bases(h_parser *in, h_declaration *record) {
     do {
-        for (; gm_c_among(in->at->text, "public private protected virtual"); in->at++)
+        for (; gm_h_among(in->at->text, "public private protected virtual"); in->at++)
             record->flags |= gm_h_is(in->at, "virtual") ? H_ODD_LAYOUT : 0;
         const h_node *base = gm_h_parse_name(in, true);
         GM_PUSH(in->task, record->initialisers, base);
@@ -53,7 +53,7 @@ static void members(h_parser *in, h_declaration *record) {
 }
 
 static void alignment(h_parser *in, h_declaration *record) {
-    if (gm_c_among(in->at->text, "alignas __align__")) {
+    if (gm_h_among(in->at->text, "alignas __align__")) {
         in->at++;
         const h_node *list = gm_h_parse_list(in);
         record->value = list->list.count ? list->list.items[0] : NULL;
@@ -71,7 +71,7 @@ const h_node *gm_h_parse_tagged(h_parser *in) {
     alignment(in, declared);
     const h_node *name = gm_h_is_identifier(in->at) ? gm_h_parse_name(in, true) : NULL;
     gm_h_accept(in, "final");
-    if (name && !gm_c_among(in->at->text, "{ :"))
+    if (name && !gm_h_among(in->at->text, "{ :"))
         return name;
     declared->name = name ? name->text : "";
     declared->specialised = name && name->has_arguments ? name : NULL;

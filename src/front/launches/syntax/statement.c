@@ -35,7 +35,7 @@ static const h_node *made_variable(h_parser *in, const char *name, const h_node 
 /* `auto [a, b] = e` is read as `auto __s = e, &a = __part(__s, 0), &b = __part(__s, 1)`. */
 static bool try_bindings(h_parser *in, h_node *node) {
     const h_token *at = in->at + gm_h_is(in->at, "const");
-    bool is_reference = gm_c_among(at[1].text, "& &&");
+    bool is_reference = gm_h_among(at[1].text, "& &&");
     if (!gm_h_is(at, "auto") || !gm_h_is(at + 1 + is_reference, "["))
         return false;
     in->at = at + 1 + is_reference;
@@ -69,7 +69,7 @@ static const h_node *try_declaration(h_parser *in) {
     h_node *node = gm_h_node(in, H_DECLARATIONS, start);
     if (!try_bindings(in, node))
         gm_h_parse_declaration(in, &node->declarations);
-    if (!gm_c_among(in->at->text, "; : )"))
+    if (!gm_h_among(in->at->text, "; : )"))
         gm_h_mismatch(in);
     if (!gm_h_backtrack(in, start))
         return gm_h_finish(in, node);
@@ -216,15 +216,15 @@ static const h_node *readable_statement(h_parser *in) {
         return gm_h_node(in, H_BLOCK, first);
     if (gm_h_accept(in, "try"))
         return try_block(in);
-    if (gm_c_among(first->text, "return break continue goto"))
+    if (gm_h_among(first->text, "return break continue goto"))
         return jump(in);
-    if (gm_c_among(first->text, "case default") ||
+    if (gm_h_among(first->text, "case default") ||
         (gm_h_is(first + 1, ":") && gm_h_is_identifier(first)))
         return label(in);
-    if (gm_c_among(first->text, "if switch for while do")) {
+    if (gm_h_among(first->text, "if switch for while do")) {
         h_node *block = gm_h_node(in, H_BLOCK, first);
         size_t hidden_count = in->hidden.count;
-        (gm_c_among(first->text, "if switch") ? selection : iteration)(in, block);
+        (gm_h_among(first->text, "if switch") ? selection : iteration)(in, block);
         gm_h_leave_scope(in, hidden_count);
         return block->list.count == 1 ? block->list.items[0] : gm_h_finish(in, block);
     }

@@ -30,6 +30,9 @@ static inline bool gm_h_is(const h_token *token, const char *text) {
     return gm_h_same(token->text, text);
 }
 
+/* Like gm_c_among(), but faster on long lists. */
+bool gm_h_among(const char *word, const char *words);
+
 static inline bool gm_h_opens_launch(const h_token *token) {
     return gm_h_is(token, "<<") && gm_h_is(token + 1, "<") && !gm_h_is(token - 1, "operator");
 }

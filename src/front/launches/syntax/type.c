@@ -9,8 +9,8 @@ static const char ignored_words[] =
 
 bool gm_h_starts_type(const h_token *token) {
     return token->kind == GM_C_WORD &&
-           (gm_c_among(token->text, builtin_words) ||
-            gm_c_among(token->text,
+           (gm_h_among(token->text, builtin_words) ||
+            gm_h_among(token->text,
                        "const volatile struct class union enum typename auto decltype"));
 }
 
@@ -19,7 +19,7 @@ uint32_t gm_h_skip_attributes(h_parser *in) {
         if (gm_h_is(in->at, "[") && gm_h_is(in->at + 1, "[")) {
             in->at = in->at->after;
         } else if (gm_h_is(in->at + 1, "(") &&
-                   gm_c_among(in->at->text, "__attribute__ __declspec alignas __align__ "
+                   gm_h_among(in->at->text, "__attribute__ __declspec alignas __align__ "
                                             "__launch_bounds__ __cluster_dims__ __maxnreg__")) {
             in->at = in->at[1].after;
             flags = H_ODD_LAYOUT;
@@ -33,7 +33,7 @@ static const h_node *template_argument(h_parser *in) {
     const h_token *start = in->at;
     if (gm_h_role(in, start->text) != H_VALUE_NAME) {
         const h_node *type = gm_h_parse_type(in);
-        if (!gm_c_among(in->at->text, ", > ...") || type->kind == H_SIGNATURE)
+        if (!gm_h_among(in->at->text, ", > ...") || type->kind == H_SIGNATURE)
             gm_h_mismatch(in);
         if (!gm_h_backtrack(in, start))
             return type;
@@ -58,16 +58,16 @@ static void template_arguments(h_parser *in, h_node *name) {
 /* After a name that was never declared, `<` opens arguments only if that reads well. */
 static void try_template_arguments(h_parser *in, h_node *name, bool is_type) {
     h_role role = gm_h_role(in, name->text);
-    bool is_member = name->a || gm_c_among(name->span.first[-1].text, ". -> template");
+    bool is_member = name->a || gm_h_among(name->span.first[-1].text, ". -> template");
     if (!gm_h_is(in->at, "<") || (role == H_VALUE_NAME && !is_member))
         return;
     const h_token *start = in->at;
     template_arguments(in, name);
     if (!is_type && role != H_TEMPLATE_NAME) {
-        if (!gm_c_among(in->at->text, "( :: { << ) , ;"))
+        if (!gm_h_among(in->at->text, "( :: { << ) , ;"))
             gm_h_mismatch(in);
         GM_EACH (const h_node *, argument, name->list)
-            if ((*argument)->kind == H_BINARY && gm_c_among((*argument)->text, "&& ||"))
+            if ((*argument)->kind == H_BINARY && gm_h_among((*argument)->text, "&& ||"))
                 gm_h_mismatch(in);
     }
     if (gm_h_backtrack(in, start)) {
@@ -80,7 +80,7 @@ static void try_template_arguments(h_parser *in, h_node *name, bool is_type) {
 static const char *operator_name(h_parser *in) {
     gm_text name = {in->task};
     gm_print(&name, "operator");
-    bool is_conversion = in->at->kind == GM_C_WORD && !gm_c_among(in->at->text, "new delete");
+    bool is_conversion = in->at->kind == GM_C_WORD && !gm_h_among(in->at->text, "new delete");
     for (int i = 0; i == 0 || (i < 8 && !gm_h_is(in->at, "(")); i++) {
         const h_token *token = gm_h_take(in);
         if (!is_conversion)
@@ -121,10 +121,11 @@ static const h_node *wrap(h_parser *in, h_syntax kind, const h_node *inner) {
 }
 
 static uint32_t flag_of(const h_token *token) {
-    int at = gm_word_index("static extern constexpr typedef virtual __global__ __device__ __host__ "
-                           "__constant__ __managed__ friend",
-                           token->text, strlen(token->text));
-    return at < 0 ? 0 : 1U << at;
+    static const char in_order[] = "static extern constexpr typedef virtual __global__ __device__ "
+                                   "__host__ __constant__ __managed__ friend";
+    if (!gm_h_among(token->text, in_order))
+        return 0;
+    return 1U << gm_word_index(in_order, token->text, strlen(token->text));
 }
 
 typedef struct builtin {
@@ -139,7 +140,7 @@ static void add_builtin_word(builtin *type, const char *word) {
     type->is_short |= gm_h_same(word, "short");
     type->is_signed |= gm_h_same(word, "signed");
     type->is_unsigned |= gm_h_same(word, "unsigned");
-    if (gm_c_among(word, "void bool char float double"))
+    if (gm_h_among(word, "void bool char float double"))
         type->base = word;
 }
 
@@ -162,8 +163,8 @@ static bool is_stray_macro(const h_parser *in) {
     if (in->in_function || gm_h_role(in, at->text) || at[1].kind != GM_C_WORD ||
         strpbrk(at->text, "abcdefghijklmnopqrstuvwxyz"))
         return false;
-    return flag_of(at + 1) || gm_c_among(at[1].text, builtin_words) ||
-           gm_c_among(at[-1].text, builtin_words);
+    return flag_of(at + 1) || gm_h_among(at[1].text, builtin_words) ||
+           gm_h_among(at[-1].text, builtin_words);
 }
 
 /* NULL where the name is that of a constructor, and so belongs to the declarator. */
@@ -171,7 +172,7 @@ static const h_node *named_type(h_parser *in) {
     const h_token *start = in->at;
     const h_node *name = gm_h_parse_name(in, true);
     bool is_declared = !in->in_function && gm_h_is(in->at, "(") &&
-                       !gm_c_among(in->at[1].text, "* &") && !gm_c_among(start[-1].text, "< , (");
+                       !gm_h_among(in->at[1].text, "* &") && !gm_h_among(start[-1].text, "< , (");
     if (!is_declared || in->has_failed)
         return name;
     in->at = start;
@@ -180,7 +181,7 @@ static const h_node *named_type(h_parser *in) {
 
 static const h_node *other_type(h_parser *in) {
     const h_token *start = in->at;
-    if (gm_c_among(start->text, "struct class union enum"))
+    if (gm_h_among(start->text, "struct class union enum"))
         return gm_h_parse_tagged(in);
     if (gm_h_accept(in, "auto"))
         return gm_h_node(in, H_AUTO, start);
@@ -202,11 +203,11 @@ const h_node *gm_h_parse_specifiers(h_parser *in, uint32_t *flags) {
         const h_token *at = in->at;
         if (at->kind != GM_C_WORD && !gm_h_is(at, "::"))
             break;
-        if (flag_of(at) || gm_c_among(at->text, ignored_words) || is_stray_macro(in)) {
+        if (flag_of(at) || gm_h_among(at->text, ignored_words) || is_stray_macro(in)) {
             *flags |= flag_of(in->at++);
         } else if (gm_h_accept(in, "const")) {
             is_const = true;
-        } else if (!type && gm_c_among(at->text, builtin_words)) {
+        } else if (!type && gm_h_among(at->text, builtin_words)) {
             add_builtin_word(&words, in->at++->text);
         } else {
             const h_node *other = type || words.is_seen ? NULL : other_type(in);
@@ -231,7 +232,7 @@ static const h_node *pointers(h_parser *in, const h_node *type) {
             type = wrap(in, H_REFERENCE, type);
         else if (gm_h_accept(in, "const"))
             type = wrap(in, H_CONST, type);
-        else if (gm_c_among(in->at->text, ignored_words))
+        else if (gm_h_among(in->at->text, ignored_words))
             in->at++;
         else
             return type;
@@ -274,15 +275,15 @@ static const h_node *nested_declarator(h_parser *in, const h_node *type, h_decla
 
 const h_node *gm_h_parse_declarator(h_parser *in, const h_node *base, h_declaration *declared) {
     declared->type = pointers(in, base);
-    if (gm_h_is(in->at, "(") && gm_c_among(in->at[1].text, "* &") &&
-        gm_c_among(in->at->after->text, "( ["))
+    if (gm_h_is(in->at, "(") && gm_h_among(in->at[1].text, "* &") &&
+        gm_h_among(in->at->after->text, "( ["))
         return nested_declarator(in, declared->type, declared);
     if (gm_h_accept(in, "..."))
         declared->flags |= H_PACK;
     declared->flags |= gm_h_skip_attributes(in);
     declared->token = in->at;
     const h_node *name = NULL;
-    if (gm_h_is_identifier(in->at) || gm_c_among(in->at->text, "operator ~")) {
+    if (gm_h_is_identifier(in->at) || gm_h_among(in->at->text, "operator ~")) {
         name = gm_h_parse_name(in, true);
         declared->name = name->text;
         if (!name->has_arguments && !in->has_failed)
