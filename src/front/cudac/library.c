@@ -159,8 +159,8 @@ static const char *unit_of_copy(const gm_c_value *pointers, size_t count, uint64
 static gm_c_value fill_bytes(gm_c_reader *reader, gm_c_call call) {
     gm_c_expect_arguments(reader, call, 3, 3);
     bool copies = strcmp(call.name, "memcpy") == 0;
-    gm_c_value arguments[3] = {0};
-    for (size_t i = 0; i < call.count; i++)
+    gm_c_value arguments[3];
+    for (size_t i = 0; i < GM_COUNT(arguments); i++)
         arguments[i] = gm_c_read(reader, call.arguments[i]);
     call.arguments = arguments;
     const uint64_t *size = gm_c_known(reader, arguments[2].bits);
