@@ -183,8 +183,10 @@ const gm_source_launch *gm_put_launches(gm_node root, const gm_kernel_context *c
     gm_task *task = root.task;
     table *all = GM_NEW(task, table, 1);
     *all = (table){.context = *context, .device = device, .options = *options};
-    GM_EACH (const gm_source_launch, launch, launches)
-        GM_PUSH(task, all->rows, (row){.table = all, .launch = launch});
+    all->rows.items = GM_NEW(task, row, launches.count);
+    all->rows.count = launches.count;
+    for (size_t i = 0; i < launches.count; i++)
+        all->rows.items[i] = (row){.table = all, .launch = &launches.items[i]};
     analyze_rows(task, all);
     gm_wants wants = {0};
     GM_EACH (const row, one, all->rows)

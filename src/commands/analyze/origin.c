@@ -14,7 +14,8 @@ static void put_source_launch(gm_node launch, const gm_source_launch *found) {
     gm_put_text(launch, "from", "source");
     gm_put_count(launch, "number", found->number);
     gm_put_line(launch, found->first->place);
-    gm_put_text(launch, "function", found->first->function);
+    gm_put_text(launch, "function",
+                gm_names_function(found->first->function) ? found->first->function : NULL);
     gm_put_count(launch, "runs",
                  gm_host_is_known(found->runs.doubt) ? (double)found->runs.value : NAN);
     gm_node repeats = gm_put_list(launch, "also_at");

@@ -116,12 +116,6 @@ static void put_kernel_assumptions(gm_node root, const gm_pipeline_plan *plan) {
         gm_assume(root,
                   "Kernels share memory only where they are one file with the same params, so what "
                   "one leaves in L2 does not help another. Say so with cache: warm.");
-    GM_EACH (gm_pipeline_kernel *const, kernel, plan->kernels)
-        if (plan->entry && (*kernel)->cold.bound->reader == GM_READER_BUILTIN) {
-            gm_assume(root,
-                      "Read with no compiler, so the instructions are an estimate of nvcc's.");
-            break;
-        }
 }
 
 static void put_assumptions(gm_node root, const gm_pipeline_plan *plan) {
@@ -136,11 +130,9 @@ static void put_assumptions(gm_node root, const gm_pipeline_plan *plan) {
               "'gpumodel calibrate' measures yours%s.",
               is_measured ? "those of the machine where the device was calibrated" : "assumed",
               plan->has_launch_cost ? "" : ", and --launch-cost sets a framework's");
-    if (plan->entry)
-        gm_assume(root,
-                  "The steps are those of %s(). The host's own work, its allocations and starting "
-                  "CUDA are not counted. Memory is pageable unless the file pins it.",
-                  plan->entry);
+    GM_EACH (const char *const, note, plan->notes)
+        if (!gm_list_has(root.json, "assumptions", *note))
+            gm_assume(root, "%s", *note);
     if (has[GM_FORM_WORK] && plan->entry)
         gm_assume(root, "A memset runs at the best rate of DRAM.");
     else if (has[GM_FORM_WORK])

@@ -229,10 +229,18 @@ gm_pipeline_step *gm_read_host_steps(gm_pipeline_plan *plan) {
     if (plan->options.entry)
         job.context.command =
             gm_format(task, "pipeline --entry %s", gm_shell_word(task, plan->options.entry));
+    const char *subject =
+        gm_format(task, "%s%s", entry->name, gm_names_function(entry->name) ? "()" : "");
     if (wants.open)
-        gm_ask_for_wants(&job.context, entry->place,
-                         gm_format(task, "the steps of %s()", entry->name), &wants);
+        gm_ask_for_wants(&job.context, entry->place, gm_format(task, "the steps of %s", subject),
+                         &wants);
     plan->entry = entry->name;
+    GM_PUSH(task, plan->notes,
+            gm_format(task,
+                      "The steps are those of %s. The host's own work, its allocations and "
+                      "starting CUDA are not counted. Memory is pageable unless the file pins it.",
+                      subject));
+    gm_add_words(task, &plan->notes, job.context.bound->assumptions);
     gm_pipeline_step *root = GM_NEW(task, gm_pipeline_step, 1);
     *root = (gm_pipeline_step){
         .kind = GM_STEP_GROUP, .name = entry->name, .place = entry->place, .repeat = 1};
@@ -243,7 +251,7 @@ gm_pipeline_step *gm_read_host_steps(gm_pipeline_plan *plan) {
     if (!plan->stream_labels.count)
         gm_fail_hint(task, plan->omissions.count ? plan->omissions.items[0].place : entry->place,
                      "write the steps in a pipeline file: see docs/pipelines.md",
-                     "%s() has no work for the GPU that can be timed%s%s", entry->name,
+                     "%s has no work for the GPU that can be timed%s%s", subject,
                      plan->omissions.count ? ", only " : "",
                      plan->omissions.count ? plan->omissions.items[0].what : "");
     return root;

@@ -163,6 +163,7 @@ static gm_pipeline_kernel *launched_kernel(gm_pipeline_plan *plan, const gm_kern
     chosen->first = launch;
     launching job = {.plan = plan, .context = gm_begin_again(plan->task, host, chosen)};
     gm_work_on_launch(&job.context, analyze_launch, &job);
+    gm_add_words(plan->task, &plan->notes, job.analyzed.bound->assumptions);
     return add_kernel(plan, job.analyzed, step);
 }
 

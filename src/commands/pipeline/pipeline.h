@@ -53,6 +53,7 @@ typedef struct gm_pipeline_plan {
     gm_map steps_by_memory;                          /* of host code: the first to use it, from 1 */
     GM_LIST(uint32_t) stream_labels;
     gm_map streams;                 /* from a label to its number, from 1 */
+    gm_words notes;                 /* on how the host code and its kernels were read */
     GM_LIST(gm_omission) omissions; /* of host code that is not among the steps */
     GM_LIST(const char *) failures; /* with any, there is no schedule */
     gm_operations operations;

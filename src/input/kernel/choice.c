@@ -164,8 +164,8 @@ static size_t kernel_named(const gm_kernel_context *context, const gm_module *mo
     if (best.kernels.count == 1)
         return best.kernels.items[0];
     gm_words tied = {0};
-    GM_EACH (const size_t, kernel, best.kernels)
-        GM_PUSH(task, tied, module->symbols.items[*kernel]);
+    for (size_t i = 0; i < best.kernels.count; i++)
+        GM_PUSH(task, tied, module->symbols.items[best.kernels.items[i]]);
     if (module->cuda && strcmp(tied.items[0], tied.items[1]) == 0)
         need_compiler(task, name.start, "an overloaded kernel");
     gm_ask_for_kernel(context, name.start,

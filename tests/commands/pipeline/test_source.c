@@ -62,6 +62,7 @@ START_TEST(only_the_same_memory_is_warm) {
     assert_figure(result, "steps[0].warm_runs", 999);
     assert_figure(result, "steps[1].line", 4);
     assert_figure(result, "steps[1].warm_runs", 0);
+    assert_contains(gm_get_text(result, "assumptions[2]"), "Read with no compiler");
 }
 END_TEST
 

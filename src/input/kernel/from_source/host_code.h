@@ -11,6 +11,11 @@ const gm_c_token *gm_host_tokens_of(const gm_kernel_context *context);
 /* A source that cannot be preprocessed has one entry, which is cut short. */
 const gm_host_program *gm_read_host_code(const gm_kernel_context *context);
 
+/* Statements outside any function have words such as "the file" in place of a function's name. */
+static inline bool gm_names_function(const char *name) {
+    return name && !strchr(name, ' ');
+}
+
 static inline bool gm_is_from_main(const gm_host_launch *launch) {
     return launch->entry && strcmp(launch->entry, "main") == 0;
 }

@@ -1,5 +1,6 @@
 #include "src/input/kernel/from_source/questions.h"
 
+#include "src/input/kernel/build.h"
 #include "src/input/kernel/prompt.h"
 
 #include <stdio.h>
@@ -47,6 +48,28 @@ static const char *hint_for(const gm_kernel_context *context, const gm_wants *wa
     return hint.bytes;
 }
 
+typedef struct header_search {
+    gm_kernel_context context;
+    const char *missing;
+} header_search;
+
+static void find_missing_header(gm_task *task, void *data) {
+    header_search *job = data;
+    job->context.task = task;
+    job->missing = gm_cudac_unread_header(
+        gm_cudac_read(task, job->context.kernel->source, gm_reading_of(task, &job->context, 0)));
+}
+
+/* What such a header declares may write anything that it is given. */
+static const char *missing_header_note(const gm_kernel_context *context) {
+    header_search job = {.context = *context};
+    if (!gm_try(context->task, find_missing_header, &job, NULL) || !job.missing)
+        return "";
+    return gm_format(context->task,
+                     "\nThe header %.200s was not found, and may settle more; -I gives its folder.",
+                     job.missing);
+}
+
 void gm_ask_for_wants(const gm_kernel_context *context, gm_place place, const char *subject,
                       const gm_wants *wants) {
     gm_task *task = context->task;
@@ -70,7 +93,8 @@ void gm_ask_for_wants(const gm_kernel_context *context, gm_place place, const ch
                             ? gm_format(task, "%zu scalars", lines.count)
                             : gm_doubt_phrase(context, (gm_host_doubt){.open = wants->open}),
                         subject);
-    gm_fail_hint(task, place, hint_for(context, wants), "%s:%s", problem, gm_as_lines(task, lines));
+    gm_fail_hint(task, place, hint_for(context, wants), "%s:%s%s", problem,
+                 gm_as_lines(task, lines), missing_header_note(context));
 }
 
 void gm_name_launch_in_error(const gm_kernel_context *context, gm_error *error) {

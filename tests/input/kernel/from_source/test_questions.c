@@ -36,6 +36,11 @@ static const struct unknown {
     {"__constant__ int stride;\n__global__ void zero(float *v) { v[threadIdx.x * stride] = 0; }\n"
      "void run(float *v, int *s) { cudaMemcpyToSymbol(stride, s, 4); zero<<<1, 32>>>(v); }",
      "the variable 'stride' is unknown", "builtin --symbol stride=VALUE"},
+    {COPY_KERNEL "copy<<<(n + 255) / 256, 256>>>(d_out, d_in, n);", "the file leaves n open",
+     "builtin --set n=NUMBER"},
+    {"#include \"absent.h\"\n" COPY_KERNEL MAIN_WITH_BUFFERS
+     "prepare(n); copy<<<1, 32>>>(b, a, n); }",
+     "The header \"absent.h\" was not found", "builtin --set n=NUMBER"},
     {COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<n / 8192, 32>>>(b, a, n); }",
      "the grid of this launch comes to 0", NULL},
     {COPY_KERNEL MAIN_WITH_BUFFERS "if (n < 5) copy<<<1, 32>>>(b, a, n); }",

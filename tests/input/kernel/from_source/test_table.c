@@ -75,11 +75,11 @@ END_TEST
 
 START_TEST(all_are_listed_but_only_the_largest_analysed) {
     const char *text =
-        ZERO_KERNEL "void run(float *v) { for (int i = 1; i <= 60; i++) zero<<<i, 32>>>(v); }";
+        ZERO_KERNEL "void run(float *v) { for (int i = 1; i <= 300; i++) zero<<<i, 32>>>(v); }";
     const json_t *rows = gm_get(answer_of(ANALYZE(text, "--json")), "launches");
-    ck_assert_uint_eq(json_array_size(rows), 60);
+    ck_assert_uint_eq(json_array_size(rows), 300);
     GM_EACH_ITEM (row, rows)
-        ck_assert(gm_get_flag(row, "tried") == (gm_get_number(row, "launch.grid[0]") > 60 - 48));
+        ck_assert(gm_get_flag(row, "tried") == (gm_get_number(row, "launch.grid[0]") > 300 - 48));
 }
 END_TEST
 
