@@ -4,6 +4,6 @@ library_sources += files(
   'module.c', 'npy.c', 'number.c',
   'obstacle.c', 'params.c', 'prompt.c', 'resources.c', 'signature.c',
   'sketch.c', 'sketch_cuda.c', 'source.c', 'unused.c', 'value.c', 'words.c')
-library_sources += files('build.c', 'embedded.c', 'includes.c', 'nearby.c')
+library_sources += files('build.c', 'embedded.c', 'entry.c', 'includes.c', 'nearby.c')
 
 subdir('from_source')

@@ -1,5 +1,7 @@
+/* Chooses who reads a source, and keeps what they make of it. */
 #include "src/input/kernel/module.h"
 
+#include "src/front/launches/launches.h"
 #include "src/input/kernel/build.h"
 #include "src/input/kernel/embedded.h"
 #include "src/input/kernel/memo.h"
@@ -25,12 +27,14 @@ static const gm_ptx_module *parse_ptx(gm_task *task, const gm_kernel *kernel,
     return gm_ptx_parse(task, ptx, find_source, gm_copy(task, &kernel, 1, sizeof kernel));
 }
 
+enum { MOST_WISHES = 256 };
+
 typedef struct opening {
     const gm_kernel_context *context;
     const char *key, *instance;
     const gm_module *module;
     size_t kernel;
-    uint32_t register_cap;
+    gm_words wishes;
 } opening;
 
 static const void *parse_file(gm_task *task, const void *data) {
@@ -100,6 +104,7 @@ static void compile(gm_task *task, void *data) {
                                   .defines = module->defines,
                                   .flags = module->flags,
                                   .instance = work->job->instance,
+                                  .wishes = work->job->wishes,
                                   .architecture = gm_architecture_of(context->gpu)};
     gm_compiled compiled = gm_compile_cuda(task, &request);
     module->compiled = gm_copy(task, &compiled, 1, sizeof compiled);
@@ -138,19 +143,82 @@ static void list_kernels(gm_task *task, gm_module *module) {
         GM_PUSH(task, module->symbols, module->compiled->lost.items[i].name);
 }
 
+static gm_module *new_module(gm_task *task, const opening *job) {
+    gm_build build = gm_build_of(task, job->context);
+    gm_module *module = GM_NEW(task, gm_module, 1);
+    module->key = gm_format(task, "%s", job->key);
+    module->defines = build.defines;
+    module->flags = build.flags;
+    module->cubin = job->context->kernel->cubin;
+    gm_add_words(task, &module->notes, build.notes);
+    return module;
+}
+
+/* Without PTX where it fails, since each instance then gets a compile and an error of its own. */
+static const void *make_wishes(gm_task *task, const void *data) {
+    opening job = *(const opening *)data;
+    gm_kernel_context context = *job.context;
+    context.task = task;
+    job.context = &context;
+    gm_module *module = new_module(task, &job);
+    if (gm_try(task, compile, &(compiling){.job = &job, .module = module}, NULL))
+        list_kernels(task, module);
+    return module;
+}
+
+static gm_words launched_instances(gm_task *task, const gm_host_program *host) {
+    gm_words instances = {0};
+    gm_names known = {0};
+    for (size_t i = 0; i < host->launch_count && instances.count < MOST_WISHES; i++) {
+        const char *instance = host->launches[i]->instance;
+        if (!instance || !strchr(instance, '<') || strchr(instance, '?'))
+            continue;
+        instance = gm_display_name(task, instance);
+        if (!gm_names_find(&known, instance, strlen(instance)))
+            GM_PUSH(task, instances, instance);
+        gm_names_set(task, &known, instance, strlen(instance), &known);
+    }
+    return instances;
+}
+
+/* Host code that is left out instantiates nothing, so all that it launches is asked for in one
+ * compile. Returns that module with the job's instance chosen, or NULL where it has none. */
+static gm_module *among_launched(gm_task *task, const opening *job) {
+    const gm_kernel_context *context = job->context;
+    if (!job->instance || !context->launch || context->kernel->reader != GM_READER_NVCC)
+        return NULL;
+    const gm_compiled *plain = gm_open_module(context, NULL)->compiled;
+    if (!plain || !plain->note)
+        return NULL;
+    gm_words wishes = launched_instances(task, context->host);
+    gm_text key = {task};
+    gm_print(&key, "instances sm_%u%s", gm_architecture_of(context->gpu), gm_macros_key(context));
+    size_t wish = wishes.count;
+    for (size_t i = 0; i < wishes.count; i++) {
+        gm_print(&key, "\n%s", wishes.items[i]);
+        wish = strcmp(wishes.items[i], job->instance) == 0 ? i : wish;
+    }
+    if (wish == wishes.count)
+        return NULL;
+    const gm_module *all = gm_recall(task, context->kernel->memo, key.bytes, make_wishes,
+                                     &(opening){context, key.bytes, .wishes = wishes});
+    if (!all->ptx)
+        return NULL;
+    gm_module *chosen = gm_copy(task, all, 1, sizeof *all);
+    chosen->instance = gm_wished_kernel(task, all->ptx, wish);
+    return chosen->instance < gm_ptx_kernel_count(all->ptx) ? chosen : NULL;
+}
+
 static const void *make_module(gm_task *task, const void *data) {
     opening own = *(const opening *)data, *job = &own;
     gm_kernel_context context = *job->context;
     context.task = task;
     job->context = &context;
     const gm_kernel *kernel = context.kernel;
-    gm_build build = gm_build_of(task, &context);
-    gm_module *module = GM_NEW(task, gm_module, 1);
-    module->key = gm_format(task, "%s", job->key);
-    module->defines = build.defines;
-    module->flags = build.flags;
-    module->cubin = kernel->cubin;
-    gm_add_words(task, &module->notes, build.notes);
+    gm_module *module = among_launched(task, job);
+    if (module)
+        return module;
+    module = new_module(task, job);
     if (kernel->reader == GM_READER_BUILTIN)
         parse_cuda(task, job, module);
     else if (kernel->reader == GM_READER_NVCC)
@@ -209,95 +277,4 @@ const gm_module *gm_module_holding(const gm_kernel_context *context, const gm_mo
                            module->compiled->lost.items[lost].error, module->compiled->absent);
     }
     return module;
-}
-
-/* The kernel may lie in a header, and PTX has only the source that its line table names. */
-static gm_place definition_place(const gm_module *module, size_t kernel,
-                                 const gm_program *program) {
-    if (module->ptx) {
-        gm_place place = gm_ptx_kernel_place(module->ptx, kernel);
-        return place.source == gm_ptx_module_source(module->ptx) ? GM_NOWHERE : place;
-    }
-    GM_EACH (const gm_variable, variable, program->variables)
-        if (variable->space == GM_SPACE_PARAM)
-            return variable->place;
-    return GM_NOWHERE;
-}
-
-typedef struct lowering {
-    const gm_module *module;
-    size_t kernel;
-    const gm_program *program;
-} lowering;
-
-static void lower(gm_task *task, void *data) {
-    lowering *job = data;
-    const gm_module *module = job->module;
-    if (module->ptx)
-        job->program = gm_ptx_kernel(task, module->ptx, job->kernel);
-    else if (module->template_arguments && job->kernel == module->instance)
-        job->program =
-            gm_cudac_instance(task, module->cuda, job->kernel, module->template_arguments);
-    else
-        job->program = gm_cudac_kernel(task, module->cuda, job->kernel);
-}
-
-static const gm_program *program_of(gm_task *task, const gm_module *module, size_t kernel) {
-    lowering job = {.module = module, .kernel = kernel};
-    gm_error error;
-    if (gm_try(task, lower, &job, &error))
-        return job.program;
-    bool needs_nvcc = module->nvcc_failure && error.status == GM_UNAVAILABLE;
-    gm_fail_with(task, needs_nvcc ? module->nvcc_failure : &error);
-}
-
-static const void *make_entry(gm_task *task, const void *data) {
-    const opening *job = data;
-    const gm_module *module = job->module;
-    const char *symbol = module->symbols.items[job->kernel];
-    gm_entry *entry = GM_NEW(task, gm_entry, 1);
-    entry->program = program_of(task, module, job->kernel);
-    bool is_template = module->cuda && gm_cudac_is_template(module->cuda, job->kernel);
-    entry->name = is_template ? entry->program->name : gm_display_name(task, symbol);
-    entry->parameters = gm_read_signature(task, entry->program,
-                                          definition_place(module, job->kernel, entry->program),
-                                          gm_plain_name(task, symbol));
-    return entry;
-}
-
-const gm_entry *gm_open_entry(const gm_kernel_context *context, const gm_module *module,
-                              size_t kernel) {
-    const char *key = gm_format(context->task, "entry %zu of %s", kernel, module->key);
-    return gm_recall(context->task, context->kernel->memo, key, make_entry,
-                     &(opening){context, .module = module, .kernel = kernel});
-}
-
-static const void *assemble(gm_task *task, const void *data) {
-    const opening *job = data;
-    const gm_module *module = job->module;
-    gm_words flags = {0};
-    GM_EACH (const char *const, flag, module->flags)
-        GM_PUSH(task, flags, *flag);
-    gm_sorted_flags sorted = gm_sort_flags(task, flags);
-    uint32_t cap = job->register_cap;
-    if (!cap && !gm_register_cap(task, &sorted))
-        cap = module->register_cap;
-    if (cap)
-        GM_PUSH(task, flags, gm_format(task, "-maxrregcount=%u", cap));
-    gm_assemble_request request = {.module = module->ptx,
-                                   .kernel = job->kernel,
-                                   .architecture = gm_architecture_of(job->context->gpu),
-                                   .flags = flags};
-    gm_assembled assembled = gm_assemble(task, &request);
-    return gm_copy(task, &assembled, 1, sizeof assembled);
-}
-
-const gm_assembled *gm_assemble_entry(const gm_kernel_context *context, const gm_module *module,
-                                      size_t kernel, uint32_t register_cap) {
-    const char *key =
-        gm_format(context->task, "ptxas sm_%u within %u entry %zu of %s",
-                  gm_architecture_of(context->gpu), register_cap, kernel, module->key);
-    return gm_recall(
-        context->task, context->kernel->memo, key, assemble,
-        &(opening){context, .module = module, .kernel = kernel, .register_cap = register_cap});
 }

@@ -16,6 +16,7 @@ typedef struct gm_compile_request {
     const char *instance;    /* a template to instantiate, such as "sgemm<128,8>", or NULL */
     uint32_t architecture;   /* the device's: 90 for sm_90 */
     gm_words last_includes;  /* folders that come after the system's */
+    gm_words wishes;         /* more instances, each of which is made only if it compiles */
 } gm_compile_request;
 
 typedef struct gm_lost_kernel {
@@ -39,6 +40,9 @@ typedef struct gm_compiled {
 /* Fails with the compiler's first error where that is the kernels' own, and with GM_UNAVAILABLE
  * where there is no nvcc, or it cannot get as far as them. */
 gm_compiled gm_compile_cuda(gm_task *task, const gm_compile_request *request);
+
+/* The module's kernel for one of the request's `wishes`, or the count of kernels. */
+size_t gm_wished_kernel(gm_task *task, const gm_ptx_module *module, size_t wish);
 
 typedef struct gm_assemble_request {
     const gm_ptx_module *module;

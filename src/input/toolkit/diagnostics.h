@@ -4,9 +4,10 @@
 
 #include "src/input/toolkit/compiler.h"
 
-/* What nvcc is told that the request's source, and the line that instantiates it, are called. */
+/* What nvcc is told that the request's source, and the lines that instantiate it, are called. */
 #define GM_SOURCE_ALIAS "gpumodel-source.cu"
 #define GM_INSTANCE_ALIAS "gpumodel-instance.cu"
+#define GM_WISHES_ALIAS "gpumodel-wishes.cu"
 
 /* The file that nvcc names, with its text where that can be read. `data` is the request. */
 gm_ptx_source_finder gm_compiled_source;

@@ -12,14 +12,25 @@
 
 #define INSTANCE_VARIABLE "gpumodel_instance"
 
+static bool is_kernel_name(const char *text) {
+    return !strpbrk(text, "\n\r;{}#\"\\") && !strstr(text, "//") && !strstr(text, "/*");
+}
+
 /* Taking its address is what makes the compiler instantiate a template. */
 static void write_source(gm_compilation *c) {
     const char *instance = c->request->instance;
+    gm_words wishes = c->request->wishes;
     gm_print(&c->source, "#line 1 \"" GM_SOURCE_ALIAS "\"\n");
     gm_write(&c->source, c->request->source->text, c->request->source->size);
+    if (wishes.count)
+        gm_print(&c->source, "\n\n#line 1 \"" GM_WISHES_ALIAS "\"\n");
+    for (size_t i = 0; i < wishes.count; i++)
+        if (is_kernel_name(wishes.items[i]))
+            gm_print(&c->source, "__device__ void *" INSTANCE_VARIABLE "%zu = (void *)%s;\n", i,
+                     wishes.items[i]);
     if (!instance)
         return;
-    if (strpbrk(instance, "\n\r;{}#\"\\") || strstr(instance, "//") || strstr(instance, "/*"))
+    if (!is_kernel_name(instance))
         gm_fail_hint(c->task, GM_NOWHERE, "write it as in C++: 'sgemm<128, 8>'",
                      "'%.200s' is not the name of a kernel", instance);
     gm_print(&c->source,
@@ -181,7 +192,8 @@ static void read_headers(gm_compilation *c, const char *output) {
         for (at += strspn(at, "\n "); *at && *at != '\n' && !gm_starts_with(at, " \\\n"); at++)
             gm_write(&path, at, !(at[0] == '\\' && at[1] == ' '));
         if (!path.length || strstr(path.bytes, GM_SOURCE_ALIAS) ||
-            strstr(path.bytes, GM_INSTANCE_ALIAS) || strstr(path.bytes, c->folder))
+            strstr(path.bytes, GM_INSTANCE_ALIAS) || strstr(path.bytes, GM_WISHES_ALIAS) ||
+            strstr(path.bytes, c->folder))
             continue;
         if (gm_path_exists(path.bytes))
             gm_add_header(headers, path.bytes);
@@ -244,6 +256,10 @@ static size_t find_instance(gm_task *task, const gm_compile_request *request,
         gm_fail_hint(task, (gm_place){request->source}, "a kernel is a __global__ function",
                      "'%.200s' is not a kernel", request->instance);
     return kernel;
+}
+
+size_t gm_wished_kernel(gm_task *task, const gm_ptx_module *module, size_t wish) {
+    return gm_ptx_kernel_in_variable(module, gm_format(task, INSTANCE_VARIABLE "%zu", wish));
 }
 
 gm_compiled gm_compile_cuda(gm_task *task, const gm_compile_request *request) {

@@ -176,6 +176,8 @@ const char *gm_salvage(gm_compilation *c, const char *output) {
     if (is_final(c->task, output))
         gm_fail_to_compile(c->task, c->request, output, NULL);
     gm_device_code code = find_device_code(&job);
+    if (job.absent.count) /* their build may give this, as PyTorch's does; it changes no code */
+        GM_PUSH(c->task, c->flags.nvcc, "--expt-relaxed-constexpr");
     compile_what_can_be(&job, &code);
     gm_list_headers(c);
     GM_EACH (const char *const, name, job.absent)

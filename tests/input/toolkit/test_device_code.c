@@ -79,6 +79,12 @@ static const char extension[] =
     "    *p = 1;\n"
     "}\n"
     "void spread(torch::Tensor x) { spread<<<1, 32>>>(x.data_ptr<uint32_t>()); }\n"
+    "template <class T, int N> __global__ void wide(int *p) { p[threadIdx.x * N] = sizeof(T); }\n"
+    "void launch(int *p) {\n"
+    "    struct local {};\n"
+    "    wide<int, 4><<<1, 32>>>(p);\n"
+    "    wide<local, 1><<<1, 32>>>(p);\n"
+    "}\n"
     "PYBIND11_MODULE(name, m) { m.def(\"spread\", &spread); }\n";
 
 START_TEST(an_extension_keeps_the_code_and_the_errors_of_nvcc) {
@@ -98,6 +104,8 @@ START_TEST(an_extension_keeps_the_code_and_the_errors_of_nvcc) {
     done = ANALYZE("mistaken");
     ck_assert_int_eq(done.status, 2);
     assert_contains(done.err, "extension.cu:6: error: nvcc: expression must be a modifiable");
+    result = answer_of(GPUMODEL("analyze", path, "--kernel=wide<int, 4>", "--json"));
+    assert_within(gm_get_number(result, "global.store.sectors"), 16, 0);
 }
 
 void add_tests(TCase *tests) {
