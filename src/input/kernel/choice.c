@@ -136,13 +136,36 @@ static matches best_matches(gm_task *task, const gm_module *module, const char *
     return best;
 }
 
+/* The built-in reader and the host code's both list overloads in the order of the file. */
+static matches launched_in_order(const gm_kernel_context *context, matches all) {
+    const gm_host_launch *launch = context->launch->first;
+    size_t count = 0, position = SIZE_MAX;
+    for (size_t i = 0; i < context->host->kernel_count; i++) {
+        const gm_host_kernel *kernel = &context->host->kernels[i];
+        if (strcmp(kernel->name, launch->kernel) != 0)
+            continue;
+        if (kernel->place.source == launch->kernel_place.source &&
+            kernel->place.line == launch->kernel_place.line &&
+            kernel->place.column == launch->kernel_place.column)
+            position = count;
+        count++;
+    }
+    if (count == all.kernels.count && position < count) {
+        all.kernels.items += position;
+        all.kernels.count = 1;
+    }
+    return all;
+}
+
 /* The host code's launch says near which line its overload is defined. */
 static matches launched_among(const gm_kernel_context *context, const gm_module *module,
                               matches all) {
     enum { NEAR_LINES = 3 };
     gm_place wanted = context->launch ? context->launch->first->kernel_place : GM_NOWHERE;
-    if (!wanted.line || !module->ptx || all.kernels.count < 2)
+    if (!wanted.line || !context->launch->first->kernel || all.kernels.count < 2)
         return all;
+    if (!module->ptx)
+        return launched_in_order(context, all);
     matches nearest = {.quality = all.quality};
     long least = NEAR_LINES;
     GM_EACH (const size_t, kernel, all.kernels) {

@@ -260,6 +260,9 @@ static void note_stale_parts(const gm_kernel_context *context) {
     if (is_other_block && !gm_gives_part(context, GM_PART_GRID))
         gm_add_assumption(context, "The grid is the file's, and does not follow the block that was "
                                    "given. Give --grid too, or --set the variable behind both.");
+    if (!launch->kernel)
+        gm_add_assumption(
+            context, "The launch goes through a pointer, which is taken to be to this kernel.");
     if (asked && strchr(asked, '<') && launch->kernel && gm_host_is_known(launch->instance_doubt) &&
         gm_match_name(context->task, bound->name, launch->instance) == GM_NAME_DIFFERS &&
         gm_match_name(context->task, asked, launch->instance) == GM_NAME_DIFFERS)

@@ -41,6 +41,16 @@ static bool stands_for_macro(const gm_c_token *token, const char *name) {
            memcmp(token->begin, name, length) == 0 && !gm_c_is(token, name);
 }
 
+static bool names_argument(const gm_host_program *host, const char *name) {
+    for (size_t i = 0; i < host->launch_count; i++)
+        for (size_t k = 0; k < host->launches[i]->argument_count; k++) {
+            const char *own = host->launches[i]->arguments[k].name;
+            if (own && strcmp(own, name) == 0)
+                return true;
+        }
+    return false;
+}
+
 /* Offers the open scalars, and the variables that the source gives a value. */
 static const char *hint_from_host(const gm_kernel_context *context, const char *name) {
     gm_task *task = context->task;
@@ -62,6 +72,9 @@ static const char *hint_from_host(const gm_kernel_context *context, const char *
         host->open_count ? gm_format(task, "the file leaves open %s",
                                      gm_doubt_phrase(context, (gm_host_doubt){.open = UINT64_MAX}))
                          : NULL;
+    if (names_argument(host, name))
+        return gm_format(task, "it is a kernel's parameter: give it with --arg %s=VALUE%s%s", name,
+                         open ? "; " : "", open ? open : "");
     return gm_suggestion_hint(task, &suggestion, open);
 }
 

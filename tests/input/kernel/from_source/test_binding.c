@@ -125,6 +125,16 @@ START_TEST(condition_is_named) {
 }
 END_TEST
 
+START_TEST(launch_tells_overloads_apart) {
+    const char *text = "__global__ void set(double *v);\n"
+                       "__global__ void set(float *v) { v[threadIdx.x] = 1; }\n"
+                       "__global__ void set(double *v) { v[threadIdx.x] = 1; }\n"
+                       "void run(float *v, double *w) { set<<<1, 32>>>(w); set<<<1, 32>>>(v); }";
+    assert_number(answer_of(ANALYZE(text, "--json", "--pick=1")), "sites[0].bytes_per_lane", 8);
+    assert_number(answer_of(ANALYZE(text, "--json", "--pick=2")), "sites[0].bytes_per_lane", 4);
+}
+END_TEST
+
 START_TEST(nvcc_takes_the_same_launch) {
     require_tool("nvcc");
     const char *path = write_file(
@@ -152,5 +162,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, kernel_file_comes_before_the_source);
     tcase_add_test(tests, default_argument_needs_no_launch);
     tcase_add_test(tests, condition_is_named);
+    tcase_add_test(tests, launch_tells_overloads_apart);
     tcase_add_test(tests, nvcc_takes_the_same_launch);
 }

@@ -59,6 +59,8 @@ START_TEST(setting_of_nothing_is_refused) {
     const json_t *error = error_of(ANALYZE(launcher, "--json", "--set=cuont=5"));
     assert_text(error, "message", "nothing uses 'cuont'");
     assert_text(error, "hint", "did you mean 'count'?");
+    error = error_of(ANALYZE(launcher, "--json", "--set=n=5"));
+    assert_contains(gm_get_text(error, "hint"), "--arg n=VALUE; the file leaves open count");
     error = error_of(ANALYZE("#define N 64\n" COPY_KERNEL MAIN_WITH_BUFFERS
                              "copy<<<1, N>>>(b, a, n); }",
                              "--json", "--set=N=32"));
