@@ -49,7 +49,8 @@ typedef struct contest {
 
 typedef struct delay {
     double cycles;
-    gm_doubt doubt; /* of those cycles */
+    gm_doubt doubt;     /* of those cycles */
+    bool is_only_doubt; /* it adds no cycles, and the doubt is of the whole time */
 } delay;
 
 static double visits(const contest *pass, const gm_block *block) {
@@ -285,7 +286,7 @@ static delay time_wait(const contest *pass, const gm_waiting *wait) {
     const gm_step *walker = pass->launch->plan->loops[wait->loop->index].walker;
     if (walker && walker->inst->op == GM_OP_ATOMIC && visits(pass, wait->loop->header) > 0 &&
         walker->inst->space != GM_SPACE_SHARED && !wait->loop->has_inner_loop)
-        return (delay){.doubt = PROBES};
+        return (delay){.doubt = PROBES, .is_only_doubt = true};
     if (!wait->poll)
         return (delay){0};
     if (pass->launch->sample->total.sites[wait->poll->site].requests <= 0)
@@ -359,8 +360,8 @@ gm_doubt gm_add_contention(gm_task *task, gm_task *scratch, gm_analysis *analysi
     }
     if (!worst)
         return doubt_of_units(&pass);
-    if (longest.doubt.reason == PROBES.reason)
-        return PROBES;
+    if (longest.is_only_doubt)
+        return longest.doubt;
     time->seconds += longest.cycles / time->clock;
     double share = longest.cycles / time->clock / time->seconds;
     blame_poll(analysis, worst->inst, share);

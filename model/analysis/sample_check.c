@@ -89,35 +89,49 @@ static void adopt_census(gm_task *task, checker *pass, bool recounts) {
     }
 }
 
+/* A search for heavy work may cost far more than a check of the counts. */
+static double census_budget(const checker *pass, const gm_suspects *heavy, double unlike) {
+    if (heavy->in_blocks || heavy->in_iterations)
+        return searching_budget(pass->launch);
+    return unlike > OUTSTANDING ? LARGEST_BUDGET : SETTLING_CENSUS; /* the sample has seen it */
+}
+
+/* Takes the fullest census that the budget allows: with every iteration of all suspect loops, or
+ * else of the heavy ones. `unlike` is the sample's heaviest block over its mean. */
+static bool take_best_census(gm_task *task, checker *pass, const gm_suspects *suspects,
+                             double unlike, double least_budget) {
+    const gm_suspects *heavy = &suspects[GM_HEAVY_WORK], *light = &suspects[GM_LIGHT_WORK];
+    double budget = census_budget(pass, heavy, unlike) * (heavy->unseen ? FOR_UNSEEN_LOOP : 1);
+    budget = fmax(budget, least_budget);
+    if (light->in_iterations) {
+        double blocks = light->differ_by_block ? (double)gm_grid_blocks(pass->launch) : 1;
+        if (take_census(task, pass, light, budget, blocks))
+            return true;
+        size_t bytes = pass->plan->graph->loops.count * sizeof(bool);
+        if (!light->differ_by_block && memcmp(light->loops, heavy->loops, bytes) == 0)
+            return false; /* the other census would be the same */
+    }
+    /* Where iterations are missed, one block with all of its own says more than the sample. */
+    if (heavy->in_iterations)
+        return take_census(task, pass, heavy, budget, 1);
+    bool is_unsettled = light->in_blocks || pass->sample->error > UNSETTLED || unlike > UNLIKE;
+    return is_unsettled && take_census(task, pass, heavy, budget, 2 * pass->sample->blocks_run);
+}
+
 void gm_check_sample(gm_task *task, gm_executor *executor, gm_sample *sample, bool exact) {
     const gm_plan *plan = sample->mean.plan;
     checker *pass = &(checker){
         .executor = executor, .plan = plan, .launch = plan->graph->launch, .sample = sample};
-    double blocks = (double)gm_grid_blocks(pass->launch),
-           instructions = instructions_of(pass, sample->total.blocks);
+    double instructions = instructions_of(pass, sample->total.blocks);
     sample->error = instructions > 0 ? sqrt(sample->variance) / instructions : 0;
     gm_suspects suspects[GM_STAKES];
-    gm_find_suspects(task, pass->plan, &sample->mean.tally, pass->sample->prices, sample->is_uneven,
-                     suspects);
-    const gm_suspects *heavy = &suspects[GM_HEAVY_WORK], *light = &suspects[GM_LIGHT_WORK];
-    double unlike = sample->heaviest_instructions * blocks / instructions;
-    bool searches = heavy->in_blocks || heavy->in_iterations || unlike > OUTSTANDING,
-         settles = light->in_blocks || sample->error > UNSETTLED || unlike > UNLIKE;
-    double budget = searches ? searching_budget(pass->launch) : SETTLING_CENSUS;
-    if (searches && !heavy->in_blocks && !heavy->in_iterations) /* the sample has seen it */
-        budget = LARGEST_BUDGET;
-    budget *= heavy->unseen ? FOR_UNSEEN_LOOP : 1;
-    if (exact) /* it has paid for more already */
-        budget = fmax(budget, 4 * (double)gm_executor_notes(pass->executor)->work);
-    /* Where iterations are missed, one block with all of its own says more than the sample. */
-    double least = heavy->in_iterations ? 1 : 2 * sample->blocks_run;
-    bool is_taken = light->in_iterations &&
-                    take_census(task, pass, light, budget, light->differ_by_block ? blocks : 1);
-    bool is_tried =
-        light->in_iterations && !light->differ_by_block &&
-        !memcmp(light->loops, heavy->loops, pass->plan->graph->loops.count * sizeof(bool));
-    if (!is_taken && !is_tried && (searches || settles))
-        is_taken = take_census(task, pass, heavy, budget, least);
+    gm_find_suspects(task, plan, &sample->mean.tally, sample->prices, sample->is_uneven, suspects);
+    const gm_suspects *heavy = &suspects[GM_HEAVY_WORK];
+    double unlike =
+        sample->heaviest_instructions * (double)gm_grid_blocks(pass->launch) / instructions;
+    /* An exact run has paid for more already. */
+    double least_budget = exact ? 4 * (double)gm_executor_notes(executor)->work : 0;
+    bool is_taken = take_best_census(task, pass, suspects, unlike, least_budget);
     sample->may_miss_work =
         !exact && (heavy->in_blocks ? !sample->census.is_whole : heavy->in_iterations && !is_taken);
     if (is_taken)

@@ -6,6 +6,7 @@
  * a trip count is suspect where its grade is worse than that, and enough work is at stake. */
 #include "model/analysis/suspects.h"
 #include "model/analysis/thresholds.h"
+#include "model/ir/thresholds.h"
 
 #include <math.h>
 
@@ -158,7 +159,7 @@ static double magnitude_of(const gm_graph *graph, gm_value value, int depth) {
 
 /* The most that one side of a loop's test starts from or is compared with. */
 static double reach_of(const gm_graph *graph, const gm_loop *loop, gm_value value) {
-    for (int length = 0; length < LONGEST_CHAIN; length++) {
+    for (int length = 0; length < GM_MAX_INDUCTION_CHAIN; length++) {
         const gm_definition *made = gm_def(graph, value);
         if (gm_is_invariant(graph, loop, value))
             return magnitude_of(graph, value, 0);

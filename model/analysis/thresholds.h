@@ -48,8 +48,7 @@
     0.25              /* of a warp's work that a light region could add; a heavy one, all of it */
 #define SHORT_LOOP 32 /* iterations that cannot spike, such as unrolling leaves over */
 #define ANY_TRIPS 1e6 /* stands for a trip count of which nothing is known */
-#define LONGEST_CHAIN 64 /* of additions that is followed to a loop's bound */
-#define DEEPEST 4        /* and of other arithmetic, to an argument */
+#define DEEPEST 4     /* arithmetic that is followed from a loop's bound to an argument */
 
 /* Traffic and time. The timing budgets are in simulated warp instructions. */
 #define FOOTPRINT_BUDGET 24000    /* for the blocks whose addresses are compared */

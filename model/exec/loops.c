@@ -7,9 +7,9 @@
  * between the windows are run too, but silently: they count for nothing and leave no trace. */
 #include "model/exec/state.h"
 #include "model/exec/thresholds.h"
+#include "model/ir/arithmetic/arithmetic.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A pipelined loop stops fetching a few iterations before its end. */
 static uint32_t last_iterations(const gm_loop_plan *plan) {
@@ -40,23 +40,6 @@ void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *lo
     state->idle = 0;
 }
 
-static double real_of(uint64_t bits, gm_type type) {
-    float narrow;
-    double wide;
-    memcpy(&narrow, &(uint32_t){(uint32_t)bits}, sizeof narrow);
-    memcpy(&wide, &bits, sizeof wide);
-    return type == GM_F32 ? narrow : wide;
-}
-
-static uint64_t bits_of(double real, gm_type type) {
-    uint32_t narrow;
-    uint64_t wide;
-    memcpy(&narrow, &(float){(float)real}, sizeof narrow);
-    memcpy(&wide, &real, sizeof wide);
-    return type == GM_F32 ? narrow : wide;
-}
-
-/* Of the additions that move a float counter. */
 static gm_type counter_type(const gm_executor *executor, const gm_loop *loop) {
     const gm_inst *phi = executor->plan->loops[loop->index].float_counter;
     return gm_def(executor->graph, gm_next_value(loop, phi))->inst->type;
@@ -70,13 +53,14 @@ static uint64_t float_iterations(const gm_executor *executor, const gm_warp *war
     const gm_inst *compare = plan->test.compare, *phi = plan->float_counter;
     gm_type type = counter_type(executor, loop);
     int side = gm_is_invariant(executor->graph, loop, compare->sources[0]);
-    double now =
-               real_of(gm_lane(gm_register(executor, warp, gm_next_value(loop, phi)), lane), type),
-           step = now - real_of(gm_lane(gm_register(executor, warp, phi->results[0]), lane), type),
-           gap = real_of(gm_lane(gm_register(executor, warp, compare->sources[!side]), lane),
-                         compare->from) -
-                 real_of(gm_lane(gm_register(executor, warp, compare->sources[side]), lane),
-                         compare->from);
+    double now = gm_float_value(
+               gm_lane(gm_register(executor, warp, gm_next_value(loop, phi)), lane), type),
+           step = now -
+                  gm_float_value(gm_lane(gm_register(executor, warp, phi->results[0]), lane), type),
+           gap = gm_float_value(gm_lane(gm_register(executor, warp, compare->sources[!side]), lane),
+                                compare->from) -
+                 gm_float_value(gm_lane(gm_register(executor, warp, compare->sources[side]), lane),
+                                compare->from);
     if (!isfinite(now) || step == 0 || !(gap / step >= 0))
         return 0;
     double power = now == 0 ? 0 : exp2(floor(log2(fabs(now))));
@@ -143,8 +127,9 @@ static void advance(gm_executor *executor, gm_warp *warp, const gm_loop *loop, c
     GM_EACH_LANE (lane, later.is_uniform ? 1 : mask) {
         uint64_t from = gm_lane(now, lane), to = gm_lane(next, lane);
         if (is_float) {
-            double step = real_of(to, type) - real_of(from, type);
-            later.lane[lane] = bits_of(real_of(to, type) + (double)skipped * step, type);
+            double step = gm_float_value(to, type) - gm_float_value(from, type);
+            later.lane[lane] = gm_float_bits(gm_float_value(to, type) + (double)skipped * step,
+                                             type, GM_ROUND_NEAREST);
         } else {
             later.lane[lane] = (to + skipped * (to - from)) & gm_type_mask(type);
         }

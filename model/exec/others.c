@@ -196,7 +196,7 @@ static void rank_blocks(gm_executor *executor) {
     uint64_t blocks = gm_grid_blocks(executor->graph->launch);
     gm_executor *scout =
         gm_new_scout(executor, NULL, GM_NEW(executor->task, bool, executor->graph->loops.count));
-    if (blocks > MOST_RANKED_BLOCKS || !reads_picked_counter(scout->plan))
+    if (!reads_picked_counter(scout->plan))
         return;
     uint32_t *ranks = GM_NEW(executor->task, uint32_t, blocks);
     others->counters = GM_NEW(executor->task, uint64_t, blocks);
@@ -214,7 +214,8 @@ static void rank_blocks(gm_executor *executor) {
 
 void gm_study_others(gm_executor *executor) {
     executor->others = GM_NEW(executor->task, gm_others, 1);
-    if (reads_picked_counter(executor->plan))
+    if (gm_grid_blocks(executor->graph->launch) <= MOST_RANKED_BLOCKS &&
+        reads_picked_counter(executor->plan))
         rank_blocks(executor);
     if (waits_for_blocks(executor->plan))
         learn_published_words(executor);

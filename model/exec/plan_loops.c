@@ -5,6 +5,7 @@
  * Any other loop has to be followed. */
 #include "model/exec/plan.h"
 #include "model/exec/thresholds.h"
+#include "model/ir/thresholds.h"
 
 uint32_t gm_loop_bit(const gm_loop *loop) {
     uint32_t bit = 1;
@@ -71,21 +72,15 @@ static void find_wait(const gm_plan *plan, const gm_loop *loop, gm_loop_plan *ou
 
 /* The header's PHI to which a float adds only what is invariant, or NULL. */
 static const gm_inst *float_origin(const gm_graph *graph, const gm_loop *loop, gm_value value) {
-    for (int length = 0; length < LONGEST_CHAIN && !gm_is_invariant(graph, loop, value); length++) {
+    for (int length = 0; length < GM_MAX_INDUCTION_CHAIN && !gm_is_invariant(graph, loop, value);
+         length++) {
         const gm_inst *inst = gm_def(graph, value)->inst;
         if (inst->op == GM_OP_PHI)
             return gm_def(graph, value)->block == loop->header ? inst : NULL;
         if (inst->guard || (inst->type != GM_F32 && inst->type != GM_F64))
             return NULL;
-        bool adds = inst->op == GM_OP_ADD;
         bool widens = inst->op == GM_OP_CVT && inst->from == GM_F32;
-        if (widens ||
-            ((adds || inst->op == GM_OP_SUB) && gm_is_invariant(graph, loop, inst->sources[1])))
-            value = inst->sources[0];
-        else if (adds && gm_is_invariant(graph, loop, inst->sources[0]))
-            value = inst->sources[1];
-        else
-            return NULL;
+        value = widens ? inst->sources[0] : gm_varying_addend(graph, loop, inst);
     }
     return NULL;
 }

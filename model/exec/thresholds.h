@@ -16,8 +16,7 @@
     (GM_MAX_WORK * 2.0) /* and of all; past either, only one runs before a window */
 #define EVEN_WORK 0.25  /* the coefficient of variation under which any windows will do */
 #define MOST_SCOUTED_ITERATIONS (1 << 21) /* bounds the memory for their work */
-#define LONGEST_CHAIN 256 /* of additions that is followed, as unrolling leaves them */
-#define SHORT_LOOP 32     /* iterations: the slow path of a sine is not worth following */
+#define SHORT_LOOP 32 /* iterations: the slow path of a sine is not worth following */
 
 /* Other loops. */
 #define IDLE_POLLS 2 /* a swap from a stale value fails once with no change to memory */

@@ -3,6 +3,13 @@
 #include "model/ir/effects.h"
 #include "model/ir/thresholds.h"
 
+gm_value gm_varying_addend(const gm_graph *graph, const gm_loop *loop, const gm_inst *inst) {
+    bool adds = inst->op == GM_OP_ADD;
+    if ((adds || inst->op == GM_OP_SUB) && gm_is_invariant(graph, loop, inst->sources[1]))
+        return inst->sources[0];
+    return adds && gm_is_invariant(graph, loop, inst->sources[0]) ? inst->sources[1] : GM_NO_VALUE;
+}
+
 bool gm_is_induction(const gm_graph *graph, const gm_loop *loop, const gm_inst *phi) {
     gm_value value = gm_next_value(loop, phi);
     for (int length = 0; length < GM_MAX_INDUCTION_CHAIN && value != phi->results[0]; length++) {
@@ -10,13 +17,7 @@ bool gm_is_induction(const gm_graph *graph, const gm_loop *loop, const gm_inst *
         if (!inst || inst->guard || !gm_is_integer(inst->type) ||
             gm_result_bits(inst) != gm_result_bits(phi))
             return false;
-        bool adds = inst->op == GM_OP_ADD;
-        if ((adds || inst->op == GM_OP_SUB) && gm_is_invariant(graph, loop, inst->sources[1]))
-            value = inst->sources[0];
-        else if (adds && gm_is_invariant(graph, loop, inst->sources[0]))
-            value = inst->sources[1];
-        else
-            return false;
+        value = gm_varying_addend(graph, loop, inst);
     }
     return value == phi->results[0];
 }

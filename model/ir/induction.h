@@ -4,6 +4,9 @@
 
 #include "model/ir/graph.h"
 
+/* The other operand, where `inst` adds or subtracts an invariant; or else GM_NO_VALUE. */
+gm_value gm_varying_addend(const gm_graph *graph, const gm_loop *loop, const gm_inst *inst);
+
 /* A PHI of the loop's header to which each iteration adds only what is invariant. */
 bool gm_is_induction(const gm_graph *graph, const gm_loop *loop, const gm_inst *phi);
 
