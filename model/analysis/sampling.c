@@ -275,9 +275,8 @@ static void sample_strata(gm_task *task, sampler *pass, double edge_spread) {
         run_whole_grid(pass);
         return;
     }
-    pass->period =
-        gm_find_period(task, pass->executor, pass->plan, ALIGNMENTS,
-                       (uint32_t)fmin(UNEVEN_BUDGET / sample->block_cost, LONGEST_PERIOD));
+    pass->period = gm_find_period(task, pass->executor, pass->plan, ALIGNMENTS,
+                                  (uint32_t)(UNEVEN_BUDGET / fmax(sample->block_cost, 1)));
     gm_grid_strata strata = gm_find_strata(task, pass->executor, pass->plan, pass->period,
                                            fmax(EVEN_BUDGET / sample->block_cost, LEAST_STRATA));
     for (uint32_t n = 0; n < strata.count[0] * strata.count[1] * strata.count[2]; n++) {

@@ -135,7 +135,7 @@ static void grade_values(finder *pass) {
 }
 
 /* About how large a value can be, with the launch's own arguments. */
-static double magnitude_of(const gm_graph *graph, gm_value value, int depth) {
+static double magnitude_of(const gm_graph *graph, gm_value value) {
     const gm_definition *made = gm_def(graph, value);
     const gm_inst *inst = made->inst;
     if (made->is_constant)
@@ -147,12 +147,6 @@ static double magnitude_of(const gm_graph *graph, gm_value value, int depth) {
             &graph->layout, graph->layout.regions[inst->variable].start + inst->offset,
             gm_type_bytes(inst->type));
         most = fabs((double)(int64_t)gm_extend(bits, inst->type));
-    } else if (inst && depth < DEEPEST &&
-               (inst->op == GM_OP_ADD || inst->op == GM_OP_SUB || inst->op == GM_OP_AND ||
-                inst->op == GM_OP_NEG || inst->op == GM_OP_CVT)) {
-        most = 0;
-        for (uint32_t i = 0; i < inst->source_count; i++)
-            most = fmax(most, magnitude_of(graph, inst->sources[i], depth + 1));
     }
     return fmin(most, (double)made->most);
 }
@@ -162,7 +156,7 @@ static double reach_of(const gm_graph *graph, const gm_loop *loop, gm_value valu
     for (int length = 0; length < GM_MAX_INDUCTION_CHAIN; length++) {
         const gm_definition *made = gm_def(graph, value);
         if (gm_is_invariant(graph, loop, value))
-            return magnitude_of(graph, value, 0);
+            return magnitude_of(graph, value);
         if (made->inst->op == GM_OP_PHI)
             value = gm_initial_value(loop, made->inst);
         else if (made->inst->op == GM_OP_ADD && gm_is_constant(graph, made->inst->sources[1]))
@@ -276,8 +270,8 @@ static void look_at_regions(gm_task *task, finder *pass, const double *prices) {
         bool is_rare = top->loop == block->loop && 2 * visits(pass, block) < visits(pass, top);
         for (gm_stake stake = 0; is_rare && stake < GM_STAKES; stake++) {
             bool is_heavy = stake == GM_HEAVY_WORK;
-            bool counts = stakes[i] >= (is_heavy ? HEAVY_REGION : LIGHT_REGION) * times &&
-                          stakes[i] >= (is_heavy ? 1 : LIGHT_SHARE) * warp_work;
+            bool counts = is_heavy ? stakes[i] >= fmax(HEAVY_REGION * times, warp_work)
+                                   : stakes[i] >= LIGHT_REGION * times;
             if (counts && suspect_branches_to(pass, block, stake) && is_heavy &&
                 visits(pass, block) <= 0)
                 note_unseen_loops(pass, block, stakes, times);

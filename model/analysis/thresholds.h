@@ -18,7 +18,6 @@
 #define LEAST_SAMPLES 4           /* two antithetic pairs */
 #define LEAST_STRATA 16           /* the edges of a grid of two dimensions, and one cut */
 #define ALIGNMENTS 8              /* of a block's floats within a sector */
-#define LONGEST_PERIOD 8192       /* of a remainder of the block's index that is sampled in full */
 #define UNSETTLED 0.01            /* the standard error from which a census checks the sample */
 #define UNLIKE 1.1                /* so does a block with this many times the mean work */
 #define OUTSTANDING 3.0           /* and one with this many may decide the time alone */
@@ -36,19 +35,15 @@
 #define TRIAL_BLOCKS 16               /* show what one costs */
 #define START_WORK 4                  /* steps that starting a warp is worth */
 #define MOST_COUNTED_BLOCKS (1 << 21) /* bounds its memory */
-#define MOST_SAMPLED (1 << 16)        /* the same where it is not whole */
-#define SAMPLED_SHARE 0.25            /* of the budget then, as it can prove less */
+#define SAMPLED_SHARE 0.25            /* of the budget where it is not whole, as it proves less */
 #define OVERRUN 3.0                   /* times the budget at which it is dropped */
 #define STRATUM_WIDTH 1.3 /* its heaviest block over its lightest: a ratio estimator mends that */
 
 /* Where rare work may hide. */
 #define HEAVY_REGION 256 /* instructions, above any slow path of a division */
 #define LIGHT_REGION 16  /* above what a compiler would predicate */
-#define LIGHT_SHARE                                                                                \
-    0.25              /* of a warp's work that a light region could add; a heavy one, all of it */
-#define SHORT_LOOP 32 /* iterations that cannot spike, such as unrolling leaves over */
-#define ANY_TRIPS 1e6 /* stands for a trip count of which nothing is known */
-#define DEEPEST 4     /* arithmetic that is followed from a loop's bound to an argument */
+#define SHORT_LOOP 32    /* iterations that cannot spike, such as unrolling leaves over */
+#define ANY_TRIPS 1e6    /* stands for a trip count of which nothing is known */
 
 /* Traffic and time. The timing budgets are in simulated warp instructions. */
 #define FOOTPRINT_BUDGET 24000    /* for the blocks whose addresses are compared */

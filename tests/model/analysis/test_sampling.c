@@ -130,7 +130,38 @@ START_TEST(an_insertion_sort_sees_what_it_has_sorted) {
 }
 END_TEST
 
+/* All blocks run the same instructions. The last one's 8 warps make 2,048 requests of 32 lines, and
+ * L1 looks up 4 lines in a cycle. */
+START_TEST(a_block_with_costlier_requests_sets_the_time) {
+    const char *path = write_file(
+        "k.cu", "__global__ void k(float *a) { int stride = blockIdx.x == 131 ? 33 : 1;\n"
+                "float s = 0; for (int k = 0; k < 2048; k++)\n"
+                "  s += a[threadIdx.x * stride + k % 2 * 8448 + k / 2 % 4];\n"
+                "a[blockIdx.x * 256 + threadIdx.x] = s; }");
+    const json_t *answer =
+        answer_of(GPUMODEL("analyze", path, "--compiler=builtin", "--grid=132", "--block=256",
+                           "--arg=f32:65536", "--no-advice", "--json"));
+    ck_assert_double_ge(gm_get_number(answer, "time.us"), 8 * 2048 * 32 / 4.0 / 1980);
+}
+END_TEST
+
+/* x goes stale where iterations are skipped, but it bounds only the short loop of a slow path. */
+START_TEST(the_slow_path_of_a_sine_does_not_widen_the_range) {
+    require_tool("nvcc");
+    const char *path = write_file(
+        "k.cu", "__global__ void k(float *a) { float x = threadIdx.x * 1e-6f, s = 0;\n"
+                "for (int k = 0; k < 100000; k++) { s += sinf(x); x = x * 0.999f + 0.01f; }\n"
+                "a[threadIdx.x] = s; }");
+    const json_t *answer = answer_of(GPUMODEL("analyze", path, "--grid=1056", "--block=256",
+                                              "--arg=f32:256", "--no-advice", "--json"));
+    ck_assert_double_lt(gm_get_number(answer, "time.high_us"),
+                        1.3 * gm_get_number(answer, "time.us"));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_block_with_costlier_requests_sets_the_time);
+    tcase_add_test(tests, the_slow_path_of_a_sine_does_not_widen_the_range);
     tcase_add_test(tests, an_insertion_sort_sees_what_it_has_sorted);
     tcase_add_loop_test(tests, one_long_row_counts_wherever_it_is, 0, 2);
     tcase_add_loop_test(tests, rare_iterations_count_in_full, 0, 2);
