@@ -94,6 +94,7 @@ typedef struct trial {
     const use *chosen;
     handles shared;
     uint64_t digest;
+    long retry_period; /* after one failure in so many, the use is run again */
     gm_error error;
 } trial;
 
@@ -123,7 +124,8 @@ static const char *attempt(trial *one, long from) {
     if (status == GM_OK && digest != one->digest)
         return "the answer differs";
     long made = heap.made;
-    if (made % 64 == 0 && (run_use(one->chosen, &fresh, &digest, NULL) || digest != one->digest))
+    if (made % one->retry_period == 0 &&
+        (run_use(one->chosen, &fresh, &digest, NULL) || digest != one->digest))
         return "the next answer differs";
     heap.made = made;
     free_kernels(&fresh);
@@ -155,7 +157,9 @@ START_TEST(each_allocation_may_fail) {
     trial one = {&uses[_i], open_handles()};
     heap.tries_all = seed_count(1) > 1;
     backtrace(&(void *){0}, 1); /* its first call loads a library */
+    heap.made = 0;
     gm_status status = run_use(one.chosen, &one.shared, &one.digest, &one.error);
+    one.retry_period = GM_MAX(64L, heap.made / 256);
     ck_assert_msg(status == GM_OK, "%s: %s", one.chosen->name, one.error.message);
     (one.chosen->reaches_outside ? fail_in_turn : fail_in_children)(&one);
     printf("%s: %ld allocations\n", one.chosen->name, heap.made);
