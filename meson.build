@@ -14,12 +14,6 @@ add_project_arguments(
   '-DGM_VERSION_TEXT="@0@"'.format(meson.project_version()),
   language: 'c')
 
-if get_option('fuzzers')
-  # Instrumented code is some hundred times slower, so an endless loop has to be given up sooner.
-  add_project_arguments('-fsanitize=fuzzer-no-link,float-cast-overflow', '-fno-sanitize-recover=all',
-                        '-DGM_MAX_WORK=100000', language: 'c')
-endif
-
 link_statically = get_option('static_dependencies')
 libm = cc.find_library('m', required: false)
 libdl = cc.find_library('dl', required: false)
@@ -54,8 +48,6 @@ endif
 
 tests = get_option('tests').disable_auto_if(meson.is_subproject())
 check = dependency('check', required: tests, static: link_statically)
-if get_option('fuzzers')
-  subdir('tests/fuzz')
-elif check.found()
+if check.found()
   subdir('tests')
 endif

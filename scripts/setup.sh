@@ -104,6 +104,15 @@ build() {
     )
 }
 
+# The tests and the fuzzers share one build under ASan and UBSan. libFuzzer gets coverage, but no
+# trace of comparisons, which would make the model a hundred times slower.
+build_sanitized() {
+    local flags=(-g1 '-fsanitize=fuzzer-no-link,float-cast-overflow' -fno-sanitize-recover=all
+        '-fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth')
+    CC=${FUZZ_CC:-clang} CXX=clang++ build sanitizers -Dtests=enabled -Dfuzzers=true -Dwerror=true \
+        -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=2 -Dc_args="${flags[*]}"
+}
+
 # count_tests NAME: prints how many tests passed, failed and were skipped in the last run in
 # build-NAME. Each of Check's cases is one, and so is a program that has none, or that dies before
 # counting them. Check knows no skipping: see tests/support/main.c.

@@ -147,7 +147,7 @@ static void send_scout(gm_executor *executor, const gm_block_run *run) {
         scout->iteration_work[i].by_iteration.count = 0;
     gm_run_block(scout,
                  &(gm_block_run){
-                     .block = run->block, .quota = 1, .phase = run->phase, .budget = GM_MAX_WORK});
+                     .block = run->block, .quota = 1, .phase = run->phase, .budget = gm_max_work});
     executor->has_scouted = true;
     for (size_t i = 0; i < loops && !executor->scouts_each_block; i++)
         executor->has_scouted &=

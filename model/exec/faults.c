@@ -175,5 +175,5 @@ void gm_report_long_loop(gm_executor *executor, const gm_warp *warp, const gm_lo
             : "analyse fewer iterations of it, and scale the time",
         "this loop %s: %s is still in it after %d million steps",
         is_endless ? "looks endless" : "is too long to follow",
-        thread_name(executor, warp, __builtin_ctz(warp->active)), GM_MAX_WORK / 1000000);
+        thread_name(executor, warp, __builtin_ctz(warp->active)), (int)(gm_max_work / 1000000));
 }

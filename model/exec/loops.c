@@ -263,9 +263,9 @@ static uint32_t affordable_quota(const gm_executor *executor, const gm_loop_stat
                                  uint64_t left) {
     double each = work_per_iteration(executor, state),
            wanted = (double)(state->quota ? GM_MIN(left, state->quota) : left);
-    if (wanted * each <= (executor->run.quota ? GM_MAX_WORK / 40.0 : GM_MAX_WORK / 2.0))
+    if (wanted * each <= (executor->run.quota ? gm_max_work / 40.0 : gm_max_work / 2.0))
         return state->quota;
-    return (uint32_t)fmin(fmax(GM_MAX_WORK / 200.0 / each, LEAST_LATER_QUOTA), wanted);
+    return (uint32_t)fmin(fmax(gm_max_work / 200.0 / each, LEAST_LATER_QUOTA), wanted);
 }
 
 static void plan_windows(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {

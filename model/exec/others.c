@@ -202,7 +202,7 @@ static void rank_blocks(gm_executor *executor) {
     others->counters = GM_NEW(executor->task, uint64_t, blocks);
     others->is_ranking = true;
     uint64_t block = 0;
-    for (; block < blocks && scout->notes.work < GM_MAX_WORK; block++) {
+    for (; block < blocks && scout->notes.work < gm_max_work; block++) {
         others->counter = 0;
         gm_run_block(scout, &(gm_block_run){.block = block, .quota = 1});
         others->counters[block] = others->counter;

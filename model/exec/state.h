@@ -8,10 +8,9 @@
 
 /* Steps that go lane by lane count as this many. */
 enum { GM_SLOW_STEP = 16 };
-/* Steps that one warp may take, or the warps of a block between them where they keep step. */
-#ifndef GM_MAX_WORK
-#define GM_MAX_WORK 20000000
-#endif
+/* Steps that one warp may take, or the warps of a block between them where they keep step. The
+ * library's is weak, and the fuzzers link a smaller one. */
+extern const uint32_t gm_max_work;
 
 typedef enum gm_loop_stage { GM_LOOP_OBSERVING, GM_LOOP_PLANNING, GM_LOOP_IN_WINDOW } gm_loop_stage;
 

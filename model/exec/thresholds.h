@@ -9,12 +9,10 @@
 #define TRACED_WINDOW_ASPECT 16 /* length over number: each window starts with cold caches */
 #define TRACED_CHOICES 16       /* windows that are chosen by their work, in a trace */
 #define SCOUTED_QUOTA 8         /* iterations that a scout runs of a loop where they differ */
-#define SILENT_WORK                                                                                \
-    (GM_MAX_WORK / 10.0) /* steps for the silent iterations of one stay in a loop                  \
-                          */
-#define ALL_SILENT_WORK                                                                            \
-    (GM_MAX_WORK * 2.0) /* and of all; past either, only one runs before a window */
-#define EVEN_WORK 0.25  /* the coefficient of variation under which any windows will do */
+#define SILENT_WORK (gm_max_work / 10.0)    /* steps for silent iterations in one stay in a loop, */
+#define ALL_SILENT_WORK (gm_max_work * 2.0) /* and in all; past either, one runs before a window   \
+                                             */
+#define EVEN_WORK 0.25 /* the coefficient of variation under which any windows will do */
 #define MOST_SCOUTED_ITERATIONS (1 << 21) /* bounds the memory for their work */
 #define SHORT_LOOP 32 /* iterations: the slow path of a sine is not worth following */
 
@@ -25,7 +23,7 @@
 #define LONGEST_WALK 64 /* over words that other blocks write, which are a guess */
 #define TAIL_START 512  /* iterations, by which most lanes of an escape-time loop have left */
 #define TAIL_WINDOW 32  /* that stand for a borrowed tail */
-#define TAIL_BUDGET (GM_MAX_WORK / 4) /* steps on following tails, before any is borrowed */
+#define TAIL_BUDGET (gm_max_work / 4) /* steps on following tails, before any is borrowed */
 #define MOST_LENDERS 256              /* whose lengths are kept */
 #define LOOK_EVERY 64                 /* iterations between tests for a cycle */
 

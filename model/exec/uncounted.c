@@ -163,7 +163,7 @@ void gm_give_up_loop(gm_executor *executor, gm_warp *warp) {
     executor->notes.abandoned_loop = branch;
     executor->loop_records[loop->index].is_too_long = true;
     executor->is_stale = true;
-    executor->work_limit += GM_MAX_WORK;
+    executor->work_limit += gm_max_work;
     for (gm_warp *each = executor->warps; each < executor->warps + executor->warp_count; each++) {
         each->loops[loop->index].last = state->iteration;
         each->loops[loop->index].exit = NULL;

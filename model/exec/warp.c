@@ -4,6 +4,8 @@
 #include "model/exec/state.h"
 #include "model/exec/thresholds.h"
 
+__attribute__((weak)) const uint32_t gm_max_work = 20000000;
+
 static void charge_iterations(gm_executor *scout, const gm_warp *warp, double price) {
     for (const gm_loop *loop = warp->block->loop; loop; loop = loop->parent) {
         uint64_t iteration = warp->loops[loop->index].iteration;
@@ -60,7 +62,7 @@ void gm_start_warp(gm_executor *executor, gm_warp *warp) {
     warp->live = threads >= GM_WARP_SIZE ? UINT32_MAX : (1U << threads) - 1;
     warp->waiting_count = warp->recorded = 0;
     warp->has_yielded = false;
-    executor->work_limit = executor->notes.work + GM_MAX_WORK;
+    executor->work_limit = executor->notes.work + gm_max_work;
     enter_block(executor, warp, executor->graph->blocks.items[0], warp->live);
 }
 

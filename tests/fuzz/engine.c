@@ -1,5 +1,6 @@
 /* What libFuzzer is given besides a target: no files or compilers to reach, and mutations of whole
  * words and lines, which leave far more inputs parsable than those of bytes do. */
+#include "model/exec/state.h"
 #include "tests/robustness/chance.h"
 
 #include <ctype.h>
@@ -8,6 +9,9 @@
 #include <string.h>
 
 enum { LONGEST_PIECE = 400 };
+
+/* Instrumented code is slow, so an endless loop has to be given up sooner. */
+const uint32_t gm_max_work = 100000;
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);

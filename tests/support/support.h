@@ -11,8 +11,10 @@
 #include <string.h>
 
 /* Sanitizers make the model four times slower, so long replays are not repeated under them. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__)
 #define IS_SANITIZED true
+#elif defined(__has_feature)
+#define IS_SANITIZED __has_feature(address_sanitizer)
 #else
 #define IS_SANITIZED false
 #endif
