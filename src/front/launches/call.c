@@ -62,7 +62,7 @@ static void run_body(h_reader *in, h_call *call, h_values arguments) {
     call->result_type = gm_h_resolve(in, function->type);
     if (self.type && gm_h_same(function->name, "()"))
         gm_h_initialise_members(in, self, function);
-    const h_scope *scope = in->scope;
+    const h_scope *scope = call->returned.scope = in->scope;
     gm_h_execute(in, function->body);
     in->scope = scope;
     settle_gotos(in, call);
@@ -110,12 +110,28 @@ h_value gm_h_invoke(h_reader *in, const h_choice *choice, h_values arguments) {
     return gm_h_without_local_names(in, call.result, call.id);
 }
 
-/* A virtual function is that of the object's own type, where that is known. */
+static bool is_virtual(h_reader *in, const h_record *record, const char *name) {
+    gm_h_spend(in, 1 + record->declaration->members.count / 16);
+    GM_EACH (h_declaration *const, member, record->declaration->members)
+        if ((*member)->flags & H_VIRTUAL && gm_h_same((*member)->name, name))
+            return true;
+    GM_EACH (const h_field, base, record->fields)
+        if (!base->declaration && base->type->record && is_virtual(in, base->type->record, name))
+            return true;
+    return false;
+}
+
+/* A virtual function is that of the object's own type. It is NULL where that is not known. */
 static const h_callable *overrider(h_reader *in, const h_callable *callable) {
     const h_declaration *function = callable->candidates.items[0];
     const h_object *object = callable->self.object;
     h_value found;
-    if (!(function->flags & H_VIRTUAL) || !callable->self.type || callable->is_qualified)
+    if (!callable->self.type || callable->is_qualified ||
+        !is_virtual(in, callable->record->record, function->name))
+        return callable;
+    /* In its constructor an object has the constructor's type. */
+    if (in->call->function && gm_h_same(in->call->function->name, "()") &&
+        in->scope->context->self.object == object)
         return callable;
     if (!object || !object->type || !object->type->record || object->is_foreign ||
         callable->self.doubt || callable->self.bits ||
@@ -214,12 +230,15 @@ h_value gm_h_evaluate_call(h_reader *in, const h_node *call) {
     if (call->a->kind == H_MEMBER)
         return member_call(in, call);
     h_value callee;
-    bool is_declared = call->a->kind != H_NAME || gm_h_find(in, call->a, &callee);
     if (call->a->kind != H_NAME)
         callee = gm_h_evaluate(in, call->a);
+    else if (!gm_h_find(in, call->a, &callee))
+        callee = (h_value){0};
     h_values arguments = gm_h_evaluate_list(in, call->list);
     gm_h_visit(in, call->span.first);
-    return is_declared ? gm_h_call(in, callee, arguments)
+    if (call->a->kind == H_NAME)
+        gm_h_find_associated(in, call->a, arguments, &callee);
+    return callee.type ? gm_h_call(in, callee, arguments)
                        : gm_h_call_library(in, call->a, arguments);
 }
 

@@ -139,14 +139,16 @@ static bool is_set_elsewhere(h_reader *in, const h_declaration *declared, h_valu
     return !declared->value || is_written_anywhere(in, declared);
 }
 
-/* Its initialiser is read on a path of its own, and what that makes is there on every path. */
+/* Unless its turn has come before main(), its initialiser is read on a path of its own. What that
+ * makes is there on every path. */
 static h_value static_variable(h_reader *in, const h_declaration *declared) {
     h_mark mark = gm_h_mark(in);
     size_t first_id = in->objects.count;
+    bool is_in_turn = in->is_starting && !in->call->depth;
     bool is_peeking = in->is_peeking, is_hurried = in->is_hurried;
     h_call *call = in->call, outside = {.depth = 1};
     if (!(declared->flags & H_LOCAL)) {
-        in->state = (h_state){.is_live = true};
+        in->state = is_in_turn ? in->state : (h_state){.is_live = true};
         in->call = &outside;
     }
     in->is_peeking = in->is_hurried = false;
@@ -161,7 +163,8 @@ static h_value static_variable(h_reader *in, const h_declaration *declared) {
 
     in->is_peeking = is_peeking;
     in->is_hurried = is_hurried;
-    gm_h_take_back(in, &mark);
+    if (!is_in_turn)
+        gm_h_take_back(in, &mark);
     return location;
 }
 
@@ -255,7 +258,13 @@ void gm_h_declare(h_reader *in, const h_declaration *declared) {
     if (!in->state.is_live)
         return;
     gm_h_visit(in, declared->token);
-    if (declared->kind != H_VARIABLE) {
+    h_value found;
+    if (declared->flags & H_USING) {
+        /* Functions are found as if their whole namespace were used. */
+        if (gm_h_find(in, declared->value, &found) && found.type->kind != H_IS_FUNCTION &&
+            !declared->value->has_arguments && found.category != H_TYPE)
+            gm_h_bind(in, declared->name, found);
+    } else if (declared->kind != H_VARIABLE) {
         gm_h_bind(in, declared->name, meaning_in_scope(in, declared, (h_values){0}));
     } else if (declared->flags & H_EXTERN) {
         return;
@@ -263,6 +272,8 @@ void gm_h_declare(h_reader *in, const h_declaration *declared) {
                (declared->type->kind != H_CONST || depends_on_call(in, declared))) {
         gm_h_bind(in, declared->name, gm_h_meaning(in, declared, NULL, NULL));
     } else {
-        gm_h_bind(in, declared->name, variable(in, declared));
+        h_scope scope = {declared->name, variable(in, declared), in->scope, in->scope->context,
+                         .owns = declared->type->kind != H_REFERENCE};
+        in->scope = gm_copy(in->task, &scope, 1, sizeof scope);
     }
 }

@@ -89,12 +89,28 @@ static void enter_record(h_reader *in, const h_declaration *entry) {
     in->scope = gm_h_start_scope(in, type->record->scope, context);
 }
 
+/* Those whose initialisers may have effects. The others wait until they are used. */
+static void initialise_globals(h_reader *in) {
+    in->is_starting = true;
+    GM_EACH (h_declaration *const, global, in->file->globals) {
+        const h_node *value = (*global)->value;
+        bool is_plain = value
+                            ? value->kind == H_LITERAL
+                            : (*global)->type->kind != H_NAME && (*global)->type->kind != H_DEFINED;
+        if (!is_plain && !((*global)->flags & (H_CONSTEXPR | H_EXTERN | H_ON_DEVICE | H_CONSTANT)))
+            gm_h_meaning(in, *global, NULL, NULL);
+    }
+    in->is_starting = false;
+}
+
 static void read_once(h_reader *in, void *data) {
     const plan *it = data;
     in->entry = it->entry;
     in->setting_count = it->setting_count;
     gm_h_visit(in, it->entry->token);
     in->scope = gm_h_start_scope(in, NULL, (h_context){it->entry->space});
+    if (is_main(it->entry))
+        initialise_globals(in);
     if (it->entry->owner)
         enter_record(in, it->entry);
     bind_template(in, it);

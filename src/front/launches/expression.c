@@ -5,12 +5,16 @@ static h_value null_pointer(h_reader *in) {
     return gm_h_zero(gm_h_derived(in, H_IS_POINTER, &gm_h_void_type));
 }
 
-static h_value literal(h_reader *in, gm_c_literal written) {
+static h_value literal(h_reader *in, const h_node *node) {
+    gm_c_literal written = node->literal;
     if (written.type == GM_VOID)
         return null_pointer(in);
     if (gm_types[written.type].is_float)
         return (h_value){.type = gm_h_number_type(written.type), .real = written.real};
-    return gm_h_integer(written.type, written.integer);
+    h_value value = gm_h_integer(written.type, written.integer);
+    if (strstr(node->text, "ll") || strstr(node->text, "LL"))
+        value.type = gm_h_builtin_type(written.type == GM_U64 ? "unsigned long long" : "long long");
+    return value;
 }
 
 static bool ends_with(const char *text, const char *end) {
@@ -129,19 +133,27 @@ static h_value cast(h_reader *in, const h_node *node) {
     const h_type *type = gm_h_resolve(in, node->a);
     h_value value = gm_h_evaluate(in, node->b);
     if (type->kind == H_IS_REFERENCE && value.category == H_LOCATION) {
-        value.type = type->element;
-        return value;
+        const h_type *pointer = gm_h_derived(in, H_IS_POINTER, type);
+        return gm_h_target(in, gm_h_convert(in, gm_h_address(in, value), pointer));
     }
     if (type->kind == H_IS_VOID)
         return gm_h_void();
     return gm_h_convert(in, value, type->kind == H_IS_ARRAY ? type : gm_h_decayed(in, type));
 }
 
+/* Like the end of the program, it puts no condition on what follows. */
+static h_value thrown(h_reader *in) {
+    if (in->thrown && !in->is_peeking)
+        *in->thrown = gm_h_join(in, *in->thrown, gm_h_snapshot(in), NULL, NULL);
+    in->state.is_live = false;
+    return gm_h_void();
+}
+
 static h_value dispatch(h_reader *in, const h_node *node) {
     if (node->kind >= H_BUILTIN && node->kind <= H_SIGNATURE)
         return gm_h_type_value(gm_h_resolve(in, node));
     switch (node->kind) {
-    case H_LITERAL: return literal(in, node->literal);
+    case H_LITERAL: return literal(in, node);
     case H_STRING: return gm_h_string(in, node);
     case H_NAME: return name(in, node);
     case H_PREFIX:
@@ -161,7 +173,7 @@ static h_value dispatch(h_reader *in, const h_node *node) {
     case H_SIZEOF: return size_of(in, node->a);
     case H_NEW: return allocation(in, node);
     case H_LAMBDA: return gm_h_make_lambda(in, node);
-    case H_THROW: in->state.is_live = false; return gm_h_void();
+    case H_THROW: return thrown(in);
     default: return gm_h_skip(in, node);
     }
 }

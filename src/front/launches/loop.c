@@ -51,7 +51,7 @@ static void body(h_reader *in, const loop *it, const h_doubt *doubt) {
     const h_scope *scope = in->scope;
     h_path path = in->path;
     size_t jumps = in->jumps;
-    h_exit continued = {0}, *outer = in->call->continued;
+    h_exit continued = {.scope = scope}, *outer = in->call->continued;
     in->call->continued = &continued;
     gm_h_execute(in, it->node->b);
     in->call->continued = outer;
@@ -366,6 +366,7 @@ static void run(h_reader *in, loop *it, const h_doubt *why) {
         in->settled_steps = in->steps.count;
     it->first_effort = in->effort;
     in->call->broken = &it->broken;
+    it->broken.scope = in->scope;
     if (it->node)
         iterate(in, it);
     else

@@ -41,8 +41,12 @@ static h_value as_pointer(h_reader *in, h_value value, const h_type *type) {
         return value;
     if (value.type->kind == H_IS_POINTER) {
         uint64_t offset = 0;
-        if (value.object && type->element && type->element->record)
-            find_base(in, value.type->element->record, type->element->record, &offset);
+        if (value.object && type->element->record)
+            if (!find_base(in, value.type->element->record, type->element->record, &offset) &&
+                value.type->element->record &&
+                find_base(in, type->element->record, value.type->element->record, &offset))
+                offset = -offset;
+        value.extent = type->element->record ? 0 : value.extent;
         value.bits += offset;
         value.type = type;
         return value;
@@ -109,7 +113,7 @@ static bool has_constructor(const h_type *type) {
 }
 
 static size_t part_count(const h_type *type) {
-    if (type->kind == H_IS_ARRAY)
+    if (!type->record)
         return type->doubt ? SIZE_MAX : type->count;
     return type->record->declaration->flags & H_UNION ? GM_MIN(type->record->fields.count, 1)
                                                       : type->record->fields.count;
@@ -117,7 +121,7 @@ static size_t part_count(const h_type *type) {
 
 static h_value part(h_value whole, size_t index) {
     const h_type *type = whole.type;
-    if (type->kind == H_IS_ARRAY)
+    if (!type->record)
         return gm_h_moved(whole, index * gm_h_size(type->element), type->element);
     return gm_h_moved(whole, type->record->fields.items[index].offset,
                       type->record->fields.items[index].type);
@@ -198,14 +202,61 @@ static bool has_copy_constructor(h_reader *in, h_value location, h_value source)
     return type && gm_h_same(type->text, chosen->owner->name);
 }
 
+/* Whether a copy of it is more than a copy of its bytes. */
+static bool copies_itself(h_reader *in, const h_type *type) {
+    while (type->kind == H_IS_ARRAY)
+        type = type->element;
+    gm_h_spend(in, 1);
+    if (!type->record)
+        return false;
+    GM_EACH (h_declaration *const, member, type->record->declaration->members)
+        if ((*member)->text.first && (*member)->parameters.count == 1 &&
+            (*member)->parameters.items[0]->type->kind == H_REFERENCE &&
+            gm_h_among((*member)->name, "() operator="))
+            return true;
+    GM_EACH (const h_field, field, type->record->fields)
+        if (copies_itself(in, field->type))
+            return true;
+    return false;
+}
+
+/* `copy` is what initialises or assigns one part. */
+static void copy_parts(h_reader *in, h_value to, h_value from,
+                       void (*copy)(h_reader *, h_value, h_value)) {
+    from.type = to.type;
+    if (from.is_temporary || !copies_itself(in, to.type)) {
+        gm_h_copy_bytes(in, to, from, size_value(to.type));
+    } else if (part_count(to.type) > MAX_CONSTRUCTED) {
+        gm_h_forget(in, to, false, gm_h_doubt(in, "an element of a long array"));
+    } else {
+        for (size_t i = 0; i < part_count(to.type); i++) {
+            if (part(to, i).type->record || part(to, i).type->kind == H_IS_ARRAY)
+                copy(in, part(to, i), part(from, i));
+            else
+                gm_h_copy_bytes(in, part(to, i), part(from, i), size_value(part(to, i).type));
+        }
+    }
+}
+
+static bool takes_lists(const h_type *type) {
+    GM_EACH (h_declaration *const, member, type->record->declaration->members) {
+        const h_node *first =
+            (*member)->parameters.count ? (*member)->parameters.items[0]->type : NULL;
+        while (first && first->kind != H_NAME)
+            first = first->a;
+        if (first && gm_h_same(first->text, "initializer_list") && gm_h_same((*member)->name, "()"))
+            return true;
+    }
+    return false;
+}
+
 static void construct(h_reader *in, h_value location, h_values arguments) {
     h_value result, *only = arguments.count == 1 ? arguments.items : NULL;
     uint64_t offset = 0;
     if (only && only->category == H_LOCATION &&
         find_base(in, only->type->record, location.type->record, &offset) &&
         (only->is_temporary || !has_copy_constructor(in, location, *only))) {
-        gm_h_copy_bytes(in, location, gm_h_moved(*only, offset, location.type),
-                        size_value(location.type));
+        copy_parts(in, location, gm_h_moved(*only, offset, location.type), gm_h_initialise);
     } else if (only && only->type->kind == H_IS_OPAQUE) {
         h_value value = gm_h_load(in, *only); /* it may be one of these, or a number */
         gm_h_forget(in, location, false, value.doubt);
@@ -217,7 +268,8 @@ static void construct(h_reader *in, h_value location, h_values arguments) {
 static void from_list(h_reader *in, h_value location, const h_list *list) {
     const h_type *type = location.type;
     size_t count = list->values.count, next = 0;
-    if (type->kind == H_IS_OPAQUE) {
+    if (type->kind == H_IS_OPAQUE ||
+        (type->record && list->syntax && list->syntax->kind == H_BRACES && takes_lists(type))) {
         lose(in, location, list->values);
     } else if (!gm_h_is_aggregate(type)) {
         gm_h_initialise(in, location, count ? list->values.items[0] : gm_h_integer(GM_S32, 0));
@@ -249,6 +301,8 @@ static void initialise(h_reader *in, h_value location, h_value value) {
         construct(in, location, one_value(in, value));
     } else if (type->kind != H_IS_ARRAY) {
         gm_h_store(in, location, gm_h_convert(in, value, type));
+    } else if (gm_h_same_type(type, value.type)) {
+        copy_parts(in, location, value, gm_h_initialise);
     } else if (value.type->kind == H_IS_ARRAY && !value.type->doubt && !type->doubt) {
         clear(in, location); /* after a string that is shorter */
         gm_h_copy_bytes(in, location, value,
@@ -341,6 +395,30 @@ void gm_h_assign(h_reader *in, h_value location, h_value value) {
         gm_h_store(in, location, gm_h_convert(in, value, gm_h_with_const(in, type, false)));
     } else if (!type->record || value.type->kind == H_IS_LIST || !has_member(type, "operator=") ||
                !gm_h_call_member(in, location, "operator=", one_value(in, value), &result)) {
-        gm_h_copy_bytes(in, location, gm_h_convert(in, value, type), size_value(type));
+        if (!gm_h_same_type(type, value.type))
+            value = gm_h_convert(in, value, type);
+        copy_parts(in, location, value, gm_h_assign);
     }
+}
+
+void gm_h_destroy(h_reader *in, h_value location) {
+    const h_record *record = location.type->record;
+    h_value result;
+    if (!record || record->declaration->token->is_library || !in->state.is_live)
+        return;
+    gm_h_spend(in, 1);
+    const char *name = gm_format(in->task, "~%s", record->declaration->name);
+    if (has_member(location.type, name))
+        gm_h_call_member(in, location, name, (h_values){0}, &result);
+    for (size_t i = part_count(location.type); i > 0; i--)
+        gm_h_destroy(in, part(location, i - 1));
+}
+
+void gm_h_unwind(h_reader *in, const h_scope *scope, const h_object *spared) {
+    size_t passed = 0;
+    for (const h_scope *at = in->scope; at && at != scope && in->state.is_live;
+         at = at->outer, passed++)
+        if (at->owns && at->value.category == H_LOCATION && at->value.object != spared)
+            gm_h_destroy(in, at->value);
+    gm_h_spend(in, passed / 16);
 }

@@ -15,7 +15,10 @@ static h_value overloaded(h_reader *in, const char *operation, const h_value *op
     h_node written = {H_NAME, .text = name, .span = {in->site, in->site}};
     h_values arguments = values_of(in, operands, count);
     bool is_stream = operands[0].type->kind == H_IS_OPAQUE;
-    if (!is_stream && gm_h_find(in, &written, &result) && result.type->kind == H_IS_FUNCTION)
+    if (!gm_h_find(in, &written, &result))
+        result = (h_value){0};
+    gm_h_find_associated(in, &written, arguments, &result);
+    if (!is_stream && result.type)
         return gm_h_call(in, result, arguments);
     if (gm_h_same(operation, "<<") && is_stream)
         return gm_h_unknown(&gm_h_opaque_type, gm_h_opaque_type.doubt);
@@ -78,7 +81,10 @@ static h_value stepped(h_reader *in, const h_node *node) {
 static h_value prefixed(h_reader *in, const h_node *node) {
     h_value operand = gm_h_evaluate(in, node->a);
     switch (node->text[0]) {
-    case 'd': return gm_h_void(); /* delete */
+    case 'd': /* delete */
+        if (operand.type->kind == H_IS_POINTER && gm_h_load(in, operand).object)
+            gm_h_destroy(in, gm_h_target(in, gm_h_load(in, operand)));
+        return gm_h_void();
     case '*':
         return operand.type->kind == H_IS_FUNCTION ? operand
                                                    : gm_h_dereference(in, operand, "operator*");
@@ -120,12 +126,18 @@ static h_value balanced(h_reader *in, h_value arm, const h_type *other) {
     return other->kind == H_IS_POINTER && gm_h_is_zero(&arm) ? gm_h_zero(other) : arm;
 }
 
-/* As in `(c ? a : b) = 1`, `&(c ? a : b)` and `int &r = c ? a : b`. */
+/* As in `(c ? a : b) = 1`, `f(c ? a : b)` and `int &r = c ? a : b`. */
 static bool may_be_written(const h_node *node) {
     const h_token *before = node->span.first - 1;
-    return (gm_h_is(before, "(") &&
-            (gm_h_is(before - 1, "&") || gm_h_is_written(node->span.end))) ||
-           (gm_h_is(before, "=") && gm_h_is(before - 2, "&"));
+    bool is_argument =
+        gm_h_is(before, ",") || (gm_h_is(before, "(") && before[-1].kind == GM_C_WORD);
+    bool is_target =
+        gm_h_is(before, "(") && (gm_h_is(before - 1, "&") || gm_h_is_written(node->span.end));
+    return is_argument || is_target || (gm_h_is(before, "=") && gm_h_is(before - 2, "&"));
+}
+
+static bool is_variable(const h_value *value) {
+    return value->category == H_LOCATION && !value->type->is_const && !value->is_temporary;
 }
 
 static h_value either_arm(h_reader *in, const h_node *node, const h_doubt *doubt) {
@@ -137,8 +149,11 @@ static h_value either_arm(h_reader *in, const h_node *node, const h_doubt *doubt
     gm_h_end_fork(in, &fork);
     if (!fork.first.is_live || !is_second_live)
         return is_second_live ? second_value : first_value;
-    if (first.category == H_LOCATION && second.category == H_LOCATION && may_be_written(node))
+    if (is_variable(&first) && is_variable(&second) && gm_h_same_type(first.type, second.type) &&
+        may_be_written(node)) {
+        doubt = gm_h_either(in, doubt, gm_h_either(in, first_value.doubt, second_value.doubt));
         return gm_h_join_values(in, &first, &second, doubt);
+    }
     first = balanced(in, first_value, second_value.type);
     second = balanced(in, second_value, first_value.type);
     return gm_h_join_values(in, &first, &second, doubt);

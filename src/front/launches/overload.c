@@ -101,6 +101,8 @@ static int try_candidate(h_reader *in, const h_callable *callable, h_choice *cho
     choice->scope = in->scope;
     int cost = (function->template_parameters.count ? FOR_TEMPLATE : 0) +
                (function->token->is_library ? FOR_LIBRARY : 0);
+    if (callable->self.type && callable->self.type->is_const == !(function->flags & H_KEEPS_OBJECT))
+        cost += FOR_CONST;
     for (size_t i = 0; callable->candidates.count > 1 && cost < NEVER && i < arguments.count &&
                        i < function->parameters.count;
          i++)
@@ -126,12 +128,6 @@ static void take_specialisation(h_reader *in, const h_callable *callable, h_choi
     }
 }
 
-/* A const member function and its twin do the same, as far as a launch goes. */
-static bool are_twins(const h_declaration *a, const h_declaration *b) {
-    return a->owner && a->owner == b->owner && a->parameters.count == b->parameters.count &&
-           (!a->parameters.count || gm_h_same(a->name, "operator[]"));
-}
-
 h_choice gm_h_choose(h_reader *in, const h_callable *callable, h_values arguments) {
     const h_scope *scope = in->scope;
     h_choice best = {0};
@@ -143,7 +139,7 @@ h_choice gm_h_choose(h_reader *in, const h_callable *callable, h_values argument
         if (cost < least) {
             best = choice;
             least = cost;
-        } else if (cost == least && best.function && !are_twins(best.function, *candidate)) {
+        } else if (cost == least && best.function) {
             /* A prototype that is spelt otherwise than its definition is no rival. */
             best.is_ambiguous |= !best.function->text.first == !(*candidate)->text.first;
             if (!best.is_ambiguous && (*candidate)->text.first)

@@ -21,6 +21,7 @@ struct h_scope {
     h_value value;
     const h_scope *outer;
     const h_context *context;
+    bool owns; /* the object ends with the name */
 };
 
 /* Overloads of one name, or a lambda. */
@@ -38,6 +39,7 @@ typedef struct h_exit {
     h_state state;
     const h_doubt *guard;
     size_t count;
+    const h_scope *scope; /* at the target */
 } h_exit;
 
 typedef struct h_goto {
@@ -100,7 +102,9 @@ struct h_reader {
 
     h_state state;
     h_path path;
-    size_t jumps; /* that have not arrived yet */
+    size_t jumps;     /* that have not arrived yet */
+    h_state *thrown;  /* the paths to the innermost handler, or NULL */
+    bool is_starting; /* the globals are being initialised, before main() */
     const h_scope *scope;
     h_call *call;
     const h_token *site; /* the user's token that is being read */
@@ -187,6 +191,9 @@ bool gm_h_find(h_reader *in, const h_node *name, h_value *found);
 /* `object` is a location or a type. `arguments` is the name as written, or NULL. */
 bool gm_h_find_member(h_reader *in, h_value object, const char *name, const h_node *arguments,
                       h_value *found);
+/* Adds the functions of that name from the namespaces of the arguments' types. `callee` has no type
+ * where none has been found so far. */
+void gm_h_find_associated(h_reader *in, const h_node *name, h_values arguments, h_value *callee);
 /* The namespaces before a name, as "a::b::". */
 const char *gm_h_qualifier(h_reader *in, const h_node *name);
 
@@ -267,6 +274,9 @@ void gm_h_initialise_by_default(h_reader *in, h_value location);
 /* `constructor` may be NULL. */
 void gm_h_initialise_members(h_reader *in, h_value self, const h_declaration *constructor);
 void gm_h_assign(h_reader *in, h_value location, h_value value);
+void gm_h_destroy(h_reader *in, h_value location);
+/* Destroys the variables that were declared since `scope`, but for `spared`, which may be NULL. */
+void gm_h_unwind(h_reader *in, const h_scope *scope, const h_object *spared);
 
 /* call.c */
 

@@ -165,6 +165,34 @@ static bool find_in_file(h_reader *in, const h_node *name, h_value *found) {
     return true;
 }
 
+static bool is_associated(const h_declaration *function, h_values arguments) {
+    GM_EACH (const h_value, argument, arguments) {
+        const h_type *type = argument->type->element ? argument->type->element : argument->type;
+        if (type->record && *function->space &&
+            gm_h_same(type->record->declaration->space, function->space))
+            return true;
+    }
+    return false;
+}
+
+void gm_h_find_associated(h_reader *in, const h_node *name, h_values arguments, h_value *callee) {
+    const h_callable *found = callee->type ? callee->callable : NULL;
+    if (name->a || (callee->type && (callee->type->kind != H_IS_FUNCTION || !found ||
+                                     found->record || found->closure)))
+        return;
+    h_callable all = {0};
+    for (h_declaration *at = gm_h_named(in->file, name->text); at; at = at->namesake) {
+        bool is_found = false;
+        for (size_t i = 0; found && i < found->candidates.count; i++)
+            is_found |= found->candidates.items[i] == at;
+        gm_h_spend(in, 1 + (found ? found->candidates.count / 16 : 0));
+        if (is_found || (at->kind == H_FUNCTION && !at->owner && is_associated(at, arguments)))
+            GM_PUSH(in->task, all.candidates, at);
+    }
+    if (all.candidates.count > (found ? found->candidates.count : 0))
+        *callee = function_value(in, all, name);
+}
+
 static bool find_in_records(h_reader *in, const h_node *name, h_value *found) {
     for (const h_context *at = in->scope->context; at && at->record; at = at->enclosing) {
         if (gm_h_same(at->record->record->declaration->name, name->text) && !name->has_arguments) {

@@ -48,6 +48,7 @@ static void block(h_reader *in, const h_node *node) {
         else
             gm_h_execute(in, *item);
     }
+    gm_h_unwind(in, outer, NULL);
     in->scope = outer;
 }
 
@@ -120,7 +121,7 @@ static void selection(h_reader *in, const h_node *node) {
     gm_h_visit(in, node->span.first);
 
     const h_scope *scope = in->scope;
-    h_exit broken = {0}, *outer = in->call->broken;
+    h_exit broken = {.scope = scope}, *outer = in->call->broken;
     h_fork fork = gm_h_fork(in, doubt);
     in->call->broken = &broken;
     in->state.is_live = false;
@@ -138,6 +139,20 @@ static void selection(h_reader *in, const h_node *node) {
     gm_h_other_arm(in, &fork);
     in->state.is_live &= may_miss;
     gm_h_end_fork(in, &fork);
+}
+
+static void attempt(h_reader *in, const h_node *node) {
+    h_state thrown = {0}, *outer = in->thrown;
+    in->thrown = &thrown;
+    gm_h_execute(in, node->a);
+    in->thrown = outer;
+    for (size_t i = 0; thrown.is_live && i < node->list.count; i++) {
+        h_fork fork = gm_h_fork(in, gm_h_doubt(in, "whether an exception is thrown"));
+        gm_h_other_arm(in, &fork);
+        in->state = thrown;
+        gm_h_execute(in, node->list.items[i]);
+        gm_h_end_fork(in, &fork);
+    }
 }
 
 static h_value returned_value(h_reader *in, const h_node *node) {
@@ -160,6 +175,8 @@ static h_value returned_value(h_reader *in, const h_node *node) {
 static void leave(h_reader *in, const h_node *node) {
     h_call *call = in->call;
     h_value value = node->a ? returned_value(in, node->a) : gm_h_void();
+    gm_h_unwind(in, call->returned.scope,
+                node->a && node->a->kind == H_NAME ? gm_h_peek(in, node->a).object : NULL);
     if (call->depth == 1)
         in->state.is_live = false;
     if (!in->state.is_live)
@@ -183,12 +200,15 @@ static void dispatch(h_reader *in, const h_node *node) {
     case H_IF: branch(in, node); break;
     case H_LOOP: gm_h_execute_loop(in, node); break;
     case H_SWITCH: selection(in, node); break;
+    case H_TRY: attempt(in, node); break;
     case H_GOTO: go_to(in, node); break;
     case H_RETURN: leave(in, node); break;
     case H_BREAK:
     case H_CONTINUE:
-        if (target)
+        if (target) {
+            gm_h_unwind(in, target->scope, NULL);
             gm_h_jump(in, target);
+        }
         break;
     case H_UNREAD: gm_h_skip_statement(in, node); break;
     case H_CASE:

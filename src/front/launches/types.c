@@ -101,11 +101,20 @@ static void add_field(h_reader *in, h_record *record, h_field field) {
     GM_PUSH(in->task, record->fields, field);
 }
 
+static bool has_padding_at_end(const h_record *record) {
+    const h_field *last =
+        record->fields.count ? &record->fields.items[record->fields.count - 1] : NULL;
+    return last && last->offset + gm_h_size(last->type) < record->size;
+}
+
 static void lay_out(h_reader *in, h_record *record) {
     const h_declaration *declared = record->declaration;
     bool is_odd = declared->flags & H_ODD_LAYOUT;
     GM_EACH (const h_node *const, base, declared->initialisers)
         add_field(in, record, (h_field){"", gm_h_resolve(in, *base)});
+    /* Members may go in the padding at the end of a base, or may not. */
+    GM_EACH (const h_field, base, record->fields)
+        is_odd |= base->type->record && has_padding_at_end(base->type->record);
     GM_EACH (h_declaration *const, at, declared->members) {
         const h_declaration *member = *at;
         is_odd |= member->flags & H_VIRTUAL;

@@ -53,6 +53,15 @@ static const host_case language[] = {
     {"struct A { virtual int n() { return 1; } }; struct B : A { int n() override { "
      "return A::n() + 1; } };" MAIN("B b; A *a = &b; k<<<a->n(), 1>>>(0);"),
      "k<<<2,1>>>(0)"},
+    {"int g; struct A { int *p; ~A() { *p += 2; } }; struct B { B() { g = 1; } } first;" MAIN(
+         "{ A a{&g}; } for (;;) { A b{&g}; break; } k<<<g, 1>>>(0);"),
+     "k<<<5,1>>>(0)"},
+    {"struct A { std::vector<int> v{1}; };" MAIN(
+         "A a, b = a; b.v[0] = 2; k<<<a.v[0], b.v[0]>>>(0);"),
+     "k<<<1,2>>>(0)"},
+    {"namespace a { struct S {}; int n = 3; int of(S) { return 1; } } int n = 4; "
+     "int of(int) { return 2; }" MAIN("using a::n; k<<<of(a::S{}), n>>>(0);"),
+     "k<<<1,3>>>(0)"},
     /* Templates. */
     {"typedef double real; template <class T, int N, bool B = (N > 4)> __global__ void"
      " t(T *, T) {}" MAIN("t<real, 2 << 2><<<1, 1>>>(nullptr, 3);"),

@@ -105,6 +105,11 @@ static const host_case unknown[] = {
      "k<<<1,1>>>(0) if ?; k<<<2,1>>>(0) if ?"},
     {MAIN("int a = 0, b = 0, c = 5; while (ask()) { b = a; a = 1; } k<<<b, c>>>(0);"),
      "k<<<$b,5>>>(0)"},
+    {MAIN("int n = 1; try { if (ask()) throw 1; k<<<n, 1>>>(0); } catch (int) { n = 2; } "
+          "k<<<n, 2>>>(0);"),
+     "k<<<1,1>>>(0); k<<<$n,2>>>(0)"},
+    {"void set(int &x) { x = 8; }" MAIN("int a = 1, b = 1; set(ask() ? a : b); k<<<a, b>>>(0);"),
+     "k<<<$a,$b>>>(0)"},
     /* What C++ leaves undefined has no value. */
     {MAIN("int n = 1 << 16, zero = 0, unset; k<<<n * n, n / zero>>>(unset);"),
      "k<<<?,?>>>($unset)"},

@@ -86,6 +86,8 @@ static const char standard_containers[] = "namespace std {" SEQUENCE(
          "  A a; B b; C c; D d; tuple(A p = 0, B q = 0, C r = 0, D s = 0) : a(p), b(q), c(r), d(s) "
          "{} };"
          "template <int I> auto &get(auto &whole) { return __part(whole, I); }"
+         "template <class T> T min(T a, T b) { return ::min(a, b); }"
+         "template <class T> T max(T a, T b) { return ::max(a, b); }"
          "auto clamp(auto x, auto least, auto most) { return min(max(x, least), most); }"
          "size_t size(auto &c) { return __length(c); }"
          "void fill(auto p, auto last, auto x) { for (long i = 0; i < last - p; i++) p[i] = x; }"

@@ -69,7 +69,7 @@ void gm_h_parse_function_tail(h_parser *in, h_declaration *function) {
         } else if (gm_h_among(in->at->text, "noexcept throw") && gm_h_is(in->at + 1, "(")) {
             in->at = in->at[1].after;
         } else if (gm_h_among(in->at->text, "const volatile noexcept override final mutable &")) {
-            function->flags |= gm_h_among(in->at++->text, "override final") ? H_VIRTUAL : 0;
+            function->flags |= gm_h_is(in->at++, "const") ? H_KEEPS_OBJECT : 0;
         } else {
             break;
         }
@@ -141,7 +141,15 @@ static void using_declaration(h_parser *in, const opening *common) {
         alias->type = gm_h_parse_type(in);
         gm_h_publish(in, alias, NULL);
     } else {
-        use_namespace(in, gm_h_parse_name(in, true)->a);
+        const h_node *name = gm_h_parse_name(in, true);
+        use_namespace(in, name->a);
+        if (!in->in_function)
+            return;
+        h_declaration *alias = gm_h_declaration(in, H_ALIAS);
+        alias->name = name->text;
+        alias->flags = H_USING;
+        alias->value = name;
+        GM_PUSH(in->task, *in->defined, alias);
     }
 }
 

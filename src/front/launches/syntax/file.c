@@ -13,7 +13,7 @@ static const char *type_word(const h_node *type, int *pointers) {
 static bool has_same_parameters(const h_declaration *a, const h_declaration *b) {
     if (a->parameters.count != b->parameters.count ||
         a->template_parameters.count != b->template_parameters.count || a->specialised ||
-        b->specialised)
+        b->specialised || (a->flags ^ b->flags) & H_KEEPS_OBJECT)
         return false;
     for (size_t i = 0; i < a->parameters.count; i++) {
         int ours = 0, theirs = 0;
@@ -92,6 +92,8 @@ static void add_to_file(h_parser *in, h_declaration *declared) {
         return;
     if (declared->owner)
         GM_PUSH(in->task, declared->owner->members, declared);
+    if (declared->kind == H_VARIABLE && !declared->owner && !declared->token->is_library)
+        GM_PUSH(in->task, file->globals, declared);
     if (declared->kind == H_VARIABLE && declared->flags & (H_ON_DEVICE | H_CONSTANT | H_MANAGED))
         GM_PUSH(in->task, file->symbols, declared);
     else if (declared->kind == H_VARIABLE && declared->flags & H_EXTERN)

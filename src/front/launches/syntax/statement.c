@@ -200,12 +200,15 @@ static const h_node *label(h_parser *in) {
     return gm_h_finish(in, node);
 }
 
-/* Nothing is taken to throw, so the handlers are left out. */
+/* What a handler catches is left undeclared. */
 static const h_node *try_block(h_parser *in) {
-    const h_node *body = gm_h_parse_block(in);
-    while (gm_h_accept(in, "catch"))
-        in->at = in->at->after->after;
-    return body;
+    h_node *node = gm_h_node(in, H_TRY, in->at - 1);
+    node->a = gm_h_parse_block(in);
+    while (gm_h_accept(in, "catch")) {
+        in->at = in->at->after;
+        append(in, node, gm_h_parse_block(in));
+    }
+    return gm_h_finish(in, node);
 }
 
 static const h_node *readable_statement(h_parser *in) {

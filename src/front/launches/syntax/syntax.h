@@ -78,6 +78,7 @@ typedef enum h_syntax {
     H_IF,           /* if (a) b else c */
     H_LOOP,         /* for (; a; c) b, or with the text "do" */
     H_SWITCH,       /* switch (a) b */
+    H_TRY,          /* try a, with a list of handlers */
     H_CASE,         /* case a:, or default: */
     H_LABEL,        /* text: */
     H_GOTO,         /* goto text */
@@ -134,7 +135,9 @@ enum {
     H_ODD_LAYOUT = 1 << 15, /* bit fields, attributes, or members that could not be read */
     H_TEMPLATE = 1 << 16,
     H_INSTANTIATION = 1 << 17,
-    H_LOCAL = 1 << 18
+    H_LOCAL = 1 << 18,
+    H_KEEPS_OBJECT = 1 << 19, /* a const member function */
+    H_USING = 1 << 20         /* an alias for the name that is its `value` */
 };
 
 struct h_declaration {
@@ -167,7 +170,7 @@ typedef struct h_file {
     gm_names used_namespaces; /* those of any using-directive or using-declaration */
     h_declarations functions; /* the user's, with a body */
     h_declarations symbols;   /* __device__ and __constant__ variables */
-    h_declarations externs, instantiations;
+    h_declarations globals, externs, instantiations;
     size_t declaration_count;
 } h_file;
 

@@ -63,9 +63,14 @@ static gm_type promoted(gm_type type) {
 
 const h_type *gm_h_common_type(const h_type *a, const h_type *b) {
     static const gm_type ranks[] = {GM_F64, GM_F32, GM_F16, GM_BF16, GM_U64, GM_S64, GM_U32};
-    for (size_t i = 0; i < GM_COUNT(ranks); i++)
-        if (a->scalar == ranks[i] || b->scalar == ranks[i])
-            return gm_h_number_type(ranks[i]);
+    for (size_t i = 0; i < GM_COUNT(ranks); i++) {
+        if (a->scalar != ranks[i] && b->scalar != ranks[i])
+            continue;
+        if (gm_types[ranks[i]].bits == 64 && ranks[i] != GM_F64 &&
+            (strstr(a->name, "long long") || strstr(b->name, "long long")))
+            return gm_h_builtin_type(ranks[i] == GM_U64 ? "unsigned long long" : "long long");
+        return gm_h_number_type(ranks[i]);
+    }
     return gm_h_number_type(GM_S32);
 }
 
@@ -174,8 +179,10 @@ static h_value on_numbers(h_reader *in, const char *operation, h_value a, h_valu
     b = is_shift ? b : gm_h_convert_number(in, b, type);
     if (a.doubt || b.doubt)
         return doubtful_result(in, operation, &a, &b);
-    return gm_h_is_integer(type) ? integer_result(in, operation, &a, b.bits)
-                                 : real_result(in, operation, &a, gm_h_real(&b));
+    h_value result = gm_h_is_integer(type) ? integer_result(in, operation, &a, b.bits)
+                                           : real_result(in, operation, &a, gm_h_real(&b));
+    result.type = is_comparison(operation) ? result.type : type;
+    return result;
 }
 
 static h_value element_size(h_reader *in, const h_value *pointer) {

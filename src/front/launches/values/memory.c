@@ -10,15 +10,15 @@ static h_value reinterpreted(const h_run *run, const h_type *type) {
     h_value value = run->value;
     const h_type *stored = value.type;
     bool is_single = gm_h_size(stored) == run->bytes;
-    if (gm_h_is_zero(&value) && type->kind != H_IS_OPAQUE && type->kind != H_IS_TENSOR) {
+    bool is_zero = gm_h_is_zero(&value) && type->kind != H_IS_OPAQUE && type->kind != H_IS_TENSOR;
+    if (is_zero || (is_single && stored->kind == type->kind && stored->scalar == type->scalar)) {
         value.type = type;
     } else if (gm_h_is_integer(stored) && gm_h_is_integer(type) && !value.doubt &&
                (is_single || gm_h_size(stored) == 1) && !run->counts) {
         uint64_t bits = is_single ? value.bits : (value.bits & 0xff) * (UINT64_MAX / 0xff);
         value.bits = (uint64_t)gm_extend(bits, type->scalar);
         value.type = type;
-    } else if (is_single && stored->kind == type->kind && stored->scalar == type->scalar) {
-        value.type = type;
+
     } else if (stored->kind != H_IS_FUNCTION || type->kind != H_IS_POINTER) {
         value.type = NULL;
     }

@@ -172,10 +172,10 @@ struct h_type {
     h_kind kind;
     bool is_const;
     gm_type scalar;
+    uint32_t depth;
     const char *name; /* as C++ spells it, but for its own const */
     const h_type *element;
     uint64_t count;
-    uint32_t depth;
     const h_doubt *doubt; /* of which type it is, or of an array's count */
     h_record *record;
     const h_declaration *enumeration;
