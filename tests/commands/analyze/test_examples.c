@@ -1,4 +1,4 @@
-/* The examples against figures worked out by hand, and the reference sketches against an H100. */
+/* The examples against figures worked out by hand, and against an H100 or H200. */
 #include "tests/support/kernels.h"
 
 #define MI 1048576.0
@@ -115,7 +115,27 @@ START_TEST(reference_sketch_matches_the_hardware) {
         ck_assert_msg(!isnan(gm_get_number(result, key)), "%s is missing", key);
 }
 
+enum { EXAMPLE_LAUNCHES = 12 };
+
+START_TEST(a_programs_launch_matches_the_hardware) {
+    static const char *const counters[] = {"global.load.sectors", "global.store.sectors"};
+    const json_t *rows = read_jsonl("tests/reference/examples.jsonl");
+    const json_t *row = json_array_get(rows, (size_t)_i), *measured = gm_get(row, "measured");
+    ck_assert_uint_eq(json_array_size(rows), EXAMPLE_LAUNCHES);
+    const json_t *result = answer_of(GPUMODEL(
+        "analyze", gm_get_text(row, "source"), "--compiler=builtin", "--device=h200-sxm", "--pick",
+        gm_format(test_task(), "%.0f", gm_get_number(row, "pick")), "--no-advice", "--json"));
+    ck_assert(json_equal(gm_get(result, "launch.grid"), gm_get(row, "grid")));
+    ck_assert(json_equal(gm_get(result, "launch.block"), gm_get(row, "block")));
+    for (size_t i = 0; i < GM_COUNT(counters); i++)
+        assert_within(gm_get_number(result, counters[i]),
+                      json_number_value(json_object_get(measured, counters[i])), 0.01);
+    assert_within(gm_get_number(result, "time.us"),
+                  json_number_value(json_object_get(measured, "time.us")), 0.3);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_programs_launch_matches_the_hardware, 0, EXAMPLE_LAUNCHES);
     tcase_add_loop_test(tests, example_has_its_derived_counts, 0, GM_COUNT(examples));
     tcase_add_test(tests, tiling_shows_in_the_requested_intensity);
     tcase_add_test(tests, branches_split_the_warps_that_they_should);
