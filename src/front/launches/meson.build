@@ -1,8 +1,9 @@
 library_sources += files(
-  'call.c', 'declared.c', 'entry.c', 'expression.c', 'flow.c', 'library/device.c',
+  'call.c', 'counter.c', 'declared.c', 'entry.c', 'expression.c', 'flow.c', 'library/device.c',
   'library/intrinsics.c', 'library/library.c', 'library/prelude.c', 'library/torch.c', 'loop.c',
-  'mentions.c', 'object.c', 'open.c', 'operator.c', 'overload.c', 'program.c', 'reader.c',
-  'scope.c', 'statement.c', 'string.c', 'steps/export.c', 'steps/launch.c', 'steps/steps.c',
+  'mentions.c', 'objects/convert.c', 'objects/copy.c', 'objects/destroy.c', 'objects/initialise.c',
+  'objects/parts.c', 'open.c', 'operator.c', 'overload.c', 'program.c', 'reader.c', 'scope.c',
+  'statement.c', 'steps/export.c', 'steps/launch.c', 'steps/steps.c', 'string.c',
   'syntax/declaration.c', 'syntax/expression.c', 'syntax/file.c', 'syntax/parser.c',
   'syntax/record.c', 'syntax/statement.c', 'syntax/type.c', 'template.c', 'types.c', 'unread.c',
   'values/arithmetic.c', 'values/contents.c', 'values/doubt.c', 'values/fills.c', 'values/forget.c',

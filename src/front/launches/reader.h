@@ -263,7 +263,7 @@ h_value gm_h_operate(h_reader *in, const h_node *node);
 h_value gm_h_dereference(h_reader *in, h_value pointer, const char *operator_name);
 h_value gm_h_index(h_reader *in, h_value base, h_value index);
 
-/* object.c */
+/* objects/ */
 
 h_value gm_h_convert(h_reader *in, h_value value, const h_type *type);
 h_value gm_h_temporary(h_reader *in, const h_type *type);
@@ -291,6 +291,18 @@ h_value gm_h_make_lambda(h_reader *in, const h_node *lambda);
 /* statement.c */
 
 void gm_h_execute(h_reader *in, const h_node *node);
+
+/* counter.c */
+
+/* A loop whose variable goes by a fixed step to a limit, as they are now. */
+typedef struct h_counting {
+    h_value variable, first, limit;
+    int64_t step;
+    uint64_t trips; /* 0 where the loop is not counted */
+} h_counting;
+
+h_counting gm_h_count_loop(h_reader *in, const h_node *node);
+void gm_h_read_bounds(h_reader *in, const h_node *node, h_value *limit, int64_t *step);
 
 /* loop.c */
 

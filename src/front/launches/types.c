@@ -107,6 +107,10 @@ static bool has_padding_at_end(const h_record *record) {
     return last && last->offset + gm_h_size(last->type) < record->size;
 }
 
+static bool starts_with_empty_base(const h_record *record) {
+    return record && record->fields.count && is_empty_base(record->fields.items);
+}
+
 static void lay_out(h_reader *in, h_record *record) {
     const h_declaration *declared = record->declaration;
     bool is_odd = declared->flags & H_ODD_LAYOUT;
@@ -115,6 +119,7 @@ static void lay_out(h_reader *in, h_record *record) {
     /* Members may go in the padding at the end of a base, or may not. */
     GM_EACH (const h_field, base, record->fields)
         is_odd |= base->type->record && has_padding_at_end(base->type->record);
+    bool has_empty_base = starts_with_empty_base(record);
     GM_EACH (h_declaration *const, at, declared->members) {
         const h_declaration *member = *at;
         is_odd |= member->flags & H_VIRTUAL;
@@ -124,6 +129,10 @@ static void lay_out(h_reader *in, h_record *record) {
         add_field(in, record,
                   (h_field){member->name, gm_h_resolve(in, member->type), .declaration = member});
     }
+    /* Two empty bases of one type cannot share an address. */
+    GM_EACH (const h_field, field, record->fields)
+        is_odd |= has_empty_base && field->declaration && !field->offset &&
+                  starts_with_empty_base(field->type->record);
     if (declared->value) {
         h_value align = gm_h_value_of(in, declared->value);
         bool is_read = !align.doubt && gm_h_is_integer(align.type) && align.bits <= 4096;

@@ -34,6 +34,15 @@ static h_value pin(h_reader *in, const h_value *arguments) {
     return success();
 }
 
+/* Pointers to a container's old memory may in truth lead to its new memory. */
+static h_value abandon(h_reader *in, const h_value *arguments) {
+    h_object *object = as_pointer(in, arguments[0]).object;
+    if (object)
+        *gm_h_change_contents(in, object) =
+            (h_contents){in->epoch, .rest = gm_h_doubt(in, "an element of a container")};
+    return success();
+}
+
 /* (to, element, bytes) */
 static h_value fill(h_reader *in, const h_value *arguments) {
     h_value element = gm_h_load(in, arguments[1]), to = as_pointer(in, arguments[0]);
@@ -227,6 +236,7 @@ bool gm_h_call_intrinsic(h_reader *in, const char *name, h_values arguments, h_v
         h_value (*call)(h_reader *, const h_value *);
     } intrinsics[] = {{"__allocate", 2, allocate},
                       {"__pin", 1, pin},
+                      {"__abandon", 1, abandon},
                       {"__part", 2, part},
                       {"__fill", 3, fill},
                       {"__copy", 3, copy},

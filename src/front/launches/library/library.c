@@ -164,6 +164,8 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
         in->state.is_live = false;
     if (gm_starts_with(text, "cudaStreamBeginCapture") || gm_h_same(text, "cudaStreamEndCapture"))
         in->is_capturing = strstr(text, "Begin");
+    if (gm_h_among(text, "omp_get_thread_num omp_set_num_threads"))
+        in->cut_short = gm_h_doubt(in, "the threads of OpenMP");
     check(in, text, arguments);
 
     bool is_harmless = is_standard && (is_check(text) || gm_h_among(text, harmless));

@@ -39,6 +39,7 @@ static const char c_library[] =
     "__half __float2half(float x) { return x; } __half __float2half_rn(float x) { return x; }"
     "__nv_bfloat16 __float2bfloat16(float x) { return x; }";
 
+/* `memory` is a gm_host_memory, as in every call of __allocate(). */
 #define SEQUENCE(name, memory)                                                                     \
     "template <class T, class A = void> struct " name " {"                                         \
     "  typedef T value_type; T *__data; size_t __size, __capacity;"                                \
@@ -52,7 +53,7 @@ static const char c_library[] =
     "  void operator=(auto &other) { __from_array(other.data(), other.size()); }"                  \
     "  void assign(size_t n, T value) { __make(n); __fill(__data, value, n * sizeof(T)); }"        \
     "  void __grow(size_t n) { T *p = __data; size_t old = min(n, __size); __make(n);"             \
-    "    __copy(__data, p, old * sizeof(T)); }"                                                    \
+    "    __copy(__data, p, old * sizeof(T)); __abandon(p); }"                                      \
     "  void resize(size_t n) { size_t old = min(n, __size); __grow(n);"                            \
     "    __clear_elements(__data + old, n - old); }"                                               \
     "  void resize(size_t n, T value) { size_t old = min(n, __size); __grow(n);"                   \
@@ -65,46 +66,50 @@ static const char c_library[] =
     "  T &at(size_t i) { return __data[i]; } T &front() { return __data[0]; }"                     \
     "  T &back() { return __data[__size - 1]; } };"
 
-static const char standard_containers[] = "namespace std {" SEQUENCE(
-    "vector",
-    "3") "template <class T, size_t N> struct array { T __data[N];"
-         "  size_t size() { return N; } T *data() { return __data; } T *begin() { return __data; }"
-         "  T *end() { return __data + N; } T &operator[](size_t i) { return __data[i]; } };"
-         "template <class A, class B> struct pair { A first; B second; };"
-         "template <class A, class B> pair<A, B> make_pair(A a, B b) { return {a, b}; }"
-         "template <class T> using function = __function;"
-         "template <class T, T V> struct integral_constant { static constexpr T value = V;"
-         "  operator T() { return V; } };"
-         "template <class A, class B> struct is_same { static constexpr bool value = false; };"
-         "template <class A> struct is_same<A, A> { static constexpr bool value = true; };"
-         "template <class T> struct numeric_limits {};"
-         "template <> struct numeric_limits<int> { static int max() { return INT_MAX; } };"
-         "template <> struct numeric_limits<float> { static float max() { return FLT_MAX; }"
-         "  static float lowest() { return -FLT_MAX; } static float infinity() { return INFINITY; "
-         "} };"
-         "template <class A, class B = char, class C = char, class D = char> struct tuple {"
-         "  A a; B b; C c; D d; tuple(A p = 0, B q = 0, C r = 0, D s = 0) : a(p), b(q), c(r), d(s) "
-         "{} };"
-         "template <int I> auto &get(auto &whole) { return __part(whole, I); }"
-         "template <class T> T min(T a, T b) { return ::min(a, b); }"
-         "template <class T> T max(T a, T b) { return ::max(a, b); }"
-         "auto clamp(auto x, auto least, auto most) { return min(max(x, least), most); }"
-         "size_t size(auto &c) { return __length(c); }"
-         "void fill(auto p, auto last, auto x) { for (long i = 0; i < last - p; i++) p[i] = x; }"
-         "void fill_n(auto p, long n, auto x) { for (long i = 0; i < n; i++) p[i] = x; }"
-         "void iota(auto p, auto last, long x) { for (long i = 0; i < last - p; i++) p[i] = x + i; "
-         "}"
-         "void generate(auto p, auto last, auto f) { for (long i = 0; i < last - p; i++) p[i] = "
-         "f(); }"
-         "}";
+static const char vector[] = "namespace std {" SEQUENCE("vector", "3") "}";
+static const char host_vector[] = "namespace thrust {" SEQUENCE("host_vector", "3") "}";
+static const char device_vector[] = "namespace thrust {" SEQUENCE("device_vector", "0") "}";
 
-static const char thrust_host[] = "namespace thrust {" SEQUENCE("host_vector", "3") "}";
-static const char thrust_device[] = "namespace thrust {" SEQUENCE(
-    "device_vector", "0") "template <class T> using device_ptr = T *;"
-                          "auto raw_pointer_cast(auto p) { return p; } auto "
-                          "device_pointer_cast(auto p) { return p; } }"
-                          "namespace torch { typedef __tensor Tensor; typedef __half Half;"
-                          "  typedef __nv_bfloat16 BFloat16; }";
+static const char standard_library[] =
+    "namespace std {"
+    "template <class T, size_t N> struct array { T __data[N];"
+    "  size_t size() { return N; } T *data() { return __data; } T *begin() { return __data; }"
+    "  T *end() { return __data + N; } T &operator[](size_t i) { return __data[i]; } };"
+    "template <class A, class B> struct pair { A first; B second; };"
+    "template <class A, class B> pair<A, B> make_pair(A a, B b) { return {a, b}; }"
+    "template <class T> using function = __function;"
+    "template <class T, T V> struct integral_constant { static constexpr T value = V;"
+    "  operator T() { return V; } };"
+    "template <class A, class B> struct is_same { static constexpr bool value = false; };"
+    "template <class A> struct is_same<A, A> { static constexpr bool value = true; };"
+    "template <class T> struct numeric_limits {};"
+    "template <> struct numeric_limits<int> { static int max() { return INT_MAX; } };"
+    "template <> struct numeric_limits<float> { static float max() { return FLT_MAX; }"
+    "  static float lowest() { return -FLT_MAX; } static float infinity() { return INFINITY; "
+    "} };"
+    "template <class A, class B = char, class C = char, class D = char> struct tuple {"
+    "  A a; B b; C c; D d; tuple(A p = 0, B q = 0, C r = 0, D s = 0) : a(p), b(q), c(r), d(s) "
+    "{} };"
+    "template <int I> auto &get(auto &whole) { return __part(whole, I); }"
+    "template <class T> T min(T a, T b) { return ::min(a, b); }"
+    "template <class T> T max(T a, T b) { return ::max(a, b); }"
+    "auto clamp(auto x, auto least, auto most) { return min(max(x, least), most); }"
+    "size_t size(auto &c) { return __length(c); }"
+    "void fill(auto p, auto last, auto x) { for (long i = 0; i < last - p; i++) p[i] = x; }"
+    "void fill_n(auto p, long n, auto x) { for (long i = 0; i < n; i++) p[i] = x; }"
+    "void iota(auto p, auto last, long x) { for (long i = 0; i < last - p; i++) p[i] = x + i; "
+    "}"
+    "void generate(auto p, auto last, auto f) { for (long i = 0; i < last - p; i++) p[i] = "
+    "f(); }"
+    "}";
+
+static const char thrust_and_torch[] =
+    "namespace thrust {"
+    "template <class T> using device_ptr = T *;"
+    "auto raw_pointer_cast(auto p) { return p; } auto "
+    "device_pointer_cast(auto p) { return p; } }"
+    "namespace torch { typedef __tensor Tensor; typedef __half Half;"
+    "  typedef __nv_bfloat16 BFloat16; }";
 
 static const char runtime_memory[] =
     "enum cudaError_t { cudaSuccess }; typedef cudaError_t cudaError;"
@@ -117,7 +122,7 @@ static const char runtime_memory[] =
     "int cudaHostAlloc(void **p, size_t n, ...) { return cudaMallocHost(p, n); }"
     "int cudaHostRegister(void *p, ...) { __pin(p); return 0; }"
     "int cudaHostGetDevicePointer(void **p, void *host, ...) { *p = host; return 0; }"
-    /* The driver's texture alignment, which is the same on every GPU with a device file. */
+    /* The driver pads each row to its texture alignment. */
     "int cudaMallocPitch(void **p, size_t *pitch, size_t width, size_t height) {"
     "  *pitch = (width + 511) / 512 * 512; return cudaMalloc(p, *pitch * height); }"
     "int cudaMemset(void *p, int byte, size_t n) { return __set(p, byte, n, 0, false); }"
@@ -190,9 +195,10 @@ static void write_vectors(gm_text *text) {
 
 const gm_c_token *gm_h_prelude(gm_task *task) {
     static const gm_source source = {"the CUDA runtime"};
-    static const char *const parts[] = {types,         c_library,     standard_containers,
-                                        thrust_host,   thrust_device, runtime_streams,
-                                        runtime_memory};
+    static const char *const parts[] = {
+        types,         c_library,        vector,           host_vector,
+        device_vector, standard_library, thrust_and_torch, runtime_streams,
+        runtime_memory};
     gm_text text = {task};
     write_vectors(&text);
     for (size_t i = 0; i < GM_COUNT(parts); i++)

@@ -1,107 +1,8 @@
-/* Conversion, initialisation and assignment. */
-#include "src/front/launches/reader.h"
-
-enum { MAX_CONSTRUCTED = 64 }; /* elements of an array whose constructors are read */
-
-static h_value size_value(const h_type *type) {
-    return gm_h_integer(GM_U64, gm_h_size(type));
-}
-
-static h_values one_value(h_reader *in, h_value value) {
-    return (h_values){gm_copy(in->task, &value, 1, sizeof value), 1, 1};
-}
+/* Initialisation: by lists, by constructors and by default. */
+#include "src/front/launches/objects/parts.h"
 
 static void clear(h_reader *in, h_value location) {
-    gm_h_fill(in, location, gm_h_integer(GM_U8, 0), size_value(location.type));
-}
-
-h_value gm_h_temporary(h_reader *in, const h_type *type) {
-    h_value location = gm_h_location(gm_h_new_object(in, type), type);
-    location.is_temporary = true;
-    return location;
-}
-
-/* Returns false where `base` is not among the bases of `record`. */
-static bool find_base(h_reader *in, const h_record *record, const h_record *base,
-                      uint64_t *offset) {
-    gm_h_spend(in, 1);
-    if (!record || record == base)
-        return record;
-    GM_EACH (const h_field, field, record->fields) {
-        if (!field->declaration && find_base(in, field->type->record, base, offset)) {
-            *offset += field->offset;
-            return true;
-        }
-    }
-    return false;
-}
-
-static h_value as_pointer(h_reader *in, h_value value, const h_type *type) {
-    if (value.type->kind == H_IS_FUNCTION)
-        return value;
-    if (value.type->kind == H_IS_POINTER) {
-        uint64_t offset = 0;
-        if (value.object && type->element->record)
-            if (!find_base(in, value.type->element->record, type->element->record, &offset) &&
-                value.type->element->record &&
-                find_base(in, type->element->record, value.type->element->record, &offset))
-                offset = -offset;
-        value.extent = type->element->record ? 0 : value.extent;
-        value.bits += offset;
-        value.type = type;
-        return value;
-    }
-    if (value.type->kind == H_IS_OPAQUE && value.is_exact && value.doubt && value.doubt->count)
-        return gm_h_undeclared_buffer(in, type, value.doubt);
-    if (value.type->kind == H_IS_OPAQUE && value.is_temporary && type->kind == H_IS_POINTER)
-        return gm_h_foreign_buffer(in, type, value.doubt);
-    if (gm_h_is_zero(&value))
-        return gm_h_zero(type);
-    return gm_h_unknown(type, value.doubt ? value.doubt : gm_h_doubt(in, "an address"));
-}
-
-static h_value as_scalar(h_reader *in, h_value value, const h_type *type) {
-    if (type->kind == H_IS_TENSOR)
-        return value.type->kind == H_IS_TENSOR && value.tensor ? value : gm_h_new_tensor(in);
-    if (type->kind == H_IS_NUMBER)
-        return gm_h_convert_number(in, value, type);
-    if (type->kind == H_IS_POINTER)
-        return as_pointer(in, value, type);
-    if (type->kind == H_IS_FUNCTION && (value.type->kind == H_IS_FUNCTION || gm_h_is_zero(&value)))
-        return value.type->kind == H_IS_FUNCTION ? value : gm_h_zero(type);
-    const h_doubt *doubt = gm_h_either(
-        in, value.doubt, gm_h_doubt(in, "a value of type %.80s", gm_h_spelling(in, type)));
-    if (value.type->kind == H_IS_FUNCTION)
-        gm_h_hand_over(in, value, doubt);
-    gm_h_escape(in, &value);
-    return gm_h_unknown(type, doubt);
-}
-
-h_value gm_h_convert(h_reader *in, h_value value, const h_type *type) {
-    if (type->record && value.type->record == type->record && value.is_temporary)
-        return value;
-    if (gm_h_is_aggregate(type) || (value.type->kind == H_IS_LIST && value.list)) {
-        h_value location = gm_h_temporary(in, type);
-        gm_h_initialise(in, location, value);
-        return gm_h_is_aggregate(type) ? location : gm_h_load(in, location);
-    }
-    h_value converted;
-    if (value.type->record && value.category == H_LOCATION) {
-        if (gm_h_call_member(in, value, "operator", (h_values){0}, &converted) &&
-            !converted.type->record)
-            return as_scalar(in, gm_h_load(in, converted), type);
-        converted = gm_h_unknown(&gm_h_opaque_type, gm_h_doubt(in, "a conversion"));
-        gm_h_hand_over(in, value, converted.doubt);
-        return as_scalar(in, converted, type);
-    }
-    return as_scalar(in, gm_h_load(in, value), type);
-}
-
-static bool has_member(const h_type *type, const char *name) {
-    GM_EACH (h_declaration *const, member, type->record->declaration->members)
-        if (gm_h_same((*member)->name, name) && (*member)->text.first)
-            return true;
-    return false;
+    gm_h_fill(in, location, gm_h_integer(GM_U8, 0), gm_h_size_value(location.type));
 }
 
 static bool has_constructor(const h_type *type) {
@@ -110,21 +11,6 @@ static bool has_constructor(const h_type *type) {
             ((*member)->text.first || (*member)->parameters.count))
             return true;
     return false;
-}
-
-static size_t part_count(const h_type *type) {
-    if (!type->record)
-        return type->doubt ? SIZE_MAX : type->count;
-    return type->record->declaration->flags & H_UNION ? GM_MIN(type->record->fields.count, 1)
-                                                      : type->record->fields.count;
-}
-
-static h_value part(h_value whole, size_t index) {
-    const h_type *type = whole.type;
-    if (!type->record)
-        return gm_h_moved(whole, index * gm_h_size(type->element), type->element);
-    return gm_h_moved(whole, type->record->fields.items[index].offset,
-                      type->record->fields.items[index].type);
 }
 
 static const char *designator(const h_list *list, size_t index) {
@@ -148,10 +34,10 @@ static void fill_parts(h_reader *in, h_value whole, const h_list *list, size_t *
         const char *name = whole.type->record ? designator(list, *next) : NULL;
         h_value target, item = list->values.items[*next];
         gm_h_spend(in, 1);
-        if (!name && i >= part_count(whole.type))
+        if (!name && i >= gm_h_part_count(whole.type))
             return;
         if (!name)
-            target = part(whole, i);
+            target = gm_h_part(whole, i);
         else if (!gm_h_find_member(in, whole, name, NULL, &target) || target.category != H_LOCATION)
             target = gm_h_temporary(in, &gm_h_opaque_type);
         if (!name && elides_braces(target.type, &item)) {
@@ -178,13 +64,13 @@ static void lose(h_reader *in, h_value location, h_values arguments) {
 static bool take_as_array(h_reader *in, h_value location, const h_list *list) {
     h_value element, result;
     if (!list->syntax || list->syntax->kind != H_BRACES || !list->values.count ||
-        !has_member(location.type, "__from_array") ||
+        !gm_h_has_member(location.type, "__from_array") ||
         !gm_h_find_member(in, location, "value_type", NULL, &element))
         return false;
     h_value count = gm_h_integer(GM_U64, list->values.count);
     h_value array = gm_h_convert(in, (h_value){.type = &gm_h_list_type, .list = list},
                                  gm_h_array_of(in, element.type, count));
-    h_values arguments = one_value(in, array);
+    h_values arguments = gm_h_one_value(in, array);
     GM_PUSH(in->task, arguments, count);
     return gm_h_call_member(in, location, "__from_array", arguments, &result);
 }
@@ -193,49 +79,14 @@ static bool has_copy_constructor(h_reader *in, h_value location, h_value source)
     h_value found;
     if (!gm_h_find_member(in, location, "()", NULL, &found) || !found.callable)
         return false;
-    const h_declaration *chosen = gm_h_choose(in, found.callable, one_value(in, source)).function;
+    const h_declaration *chosen =
+        gm_h_choose(in, found.callable, gm_h_one_value(in, source)).function;
     const h_node *type = chosen && chosen->text.first && chosen->parameters.count
                              ? chosen->parameters.items[0]->type
                              : NULL;
     while (type && type->kind != H_NAME)
         type = type->kind == H_POINTER ? NULL : type->a;
     return type && gm_h_same(type->text, chosen->owner->name);
-}
-
-/* Whether a copy of it is more than a copy of its bytes. */
-static bool copies_itself(h_reader *in, const h_type *type) {
-    while (type->kind == H_IS_ARRAY)
-        type = type->element;
-    gm_h_spend(in, 1);
-    if (!type->record)
-        return false;
-    GM_EACH (h_declaration *const, member, type->record->declaration->members)
-        if ((*member)->text.first && (*member)->parameters.count == 1 &&
-            (*member)->parameters.items[0]->type->kind == H_REFERENCE &&
-            gm_h_among((*member)->name, "() operator="))
-            return true;
-    GM_EACH (const h_field, field, type->record->fields)
-        if (copies_itself(in, field->type))
-            return true;
-    return false;
-}
-
-/* `copy` is what initialises or assigns one part. */
-static void copy_parts(h_reader *in, h_value to, h_value from,
-                       void (*copy)(h_reader *, h_value, h_value)) {
-    from.type = to.type;
-    if (from.is_temporary || !copies_itself(in, to.type)) {
-        gm_h_copy_bytes(in, to, from, size_value(to.type));
-    } else if (part_count(to.type) > MAX_CONSTRUCTED) {
-        gm_h_forget(in, to, false, gm_h_doubt(in, "an element of a long array"));
-    } else {
-        for (size_t i = 0; i < part_count(to.type); i++) {
-            if (part(to, i).type->record || part(to, i).type->kind == H_IS_ARRAY)
-                copy(in, part(to, i), part(from, i));
-            else
-                gm_h_copy_bytes(in, part(to, i), part(from, i), size_value(part(to, i).type));
-        }
-    }
 }
 
 static bool takes_lists(const h_type *type) {
@@ -254,9 +105,9 @@ static void construct(h_reader *in, h_value location, h_values arguments) {
     h_value result, *only = arguments.count == 1 ? arguments.items : NULL;
     uint64_t offset = 0;
     if (only && only->category == H_LOCATION &&
-        find_base(in, only->type->record, location.type->record, &offset) &&
+        gm_h_find_base(in, only->type->record, location.type->record, &offset) &&
         (only->is_temporary || !has_copy_constructor(in, location, *only))) {
-        copy_parts(in, location, gm_h_moved(*only, offset, location.type), gm_h_initialise);
+        gm_h_copy_parts(in, location, gm_h_moved(*only, offset, location.type), gm_h_initialise);
     } else if (only && only->type->kind == H_IS_OPAQUE) {
         h_value value = gm_h_load(in, *only); /* it may be one of these, or a number */
         gm_h_forget(in, location, false, value.doubt);
@@ -298,15 +149,15 @@ static void initialise(h_reader *in, h_value location, h_value value) {
     } else if (value.type->kind == H_IS_LIST && value.list) {
         from_list(in, location, value.list);
     } else if (type->record) {
-        construct(in, location, one_value(in, value));
+        construct(in, location, gm_h_one_value(in, value));
     } else if (type->kind != H_IS_ARRAY) {
         gm_h_store(in, location, gm_h_convert(in, value, type));
     } else if (gm_h_same_type(type, value.type)) {
-        copy_parts(in, location, value, gm_h_initialise);
+        gm_h_copy_parts(in, location, value, gm_h_initialise);
     } else if (value.type->kind == H_IS_ARRAY && !value.type->doubt && !type->doubt) {
         clear(in, location); /* after a string that is shorter */
         gm_h_copy_bytes(in, location, value,
-                        size_value(value.type->count < type->count ? value.type : type));
+                        gm_h_size_value(value.type->count < type->count ? value.type : type));
     } else {
         gm_h_forget(in, location, false, gm_h_doubt(in, "the letters of a string"));
     }
@@ -338,14 +189,14 @@ void gm_h_initialise_by_default(h_reader *in, h_value location) {
     if (!gm_h_has_constructors(in, type))
         return;
     if (type->record) {
-        if (!has_member(type, "()") ||
+        if (!gm_h_has_member(type, "()") ||
             !gm_h_call_member(in, location, "()", (h_values){0}, &result))
             gm_h_initialise_members(in, location, NULL);
-    } else if (part_count(type) > MAX_CONSTRUCTED) {
+    } else if (gm_h_part_count(type) > MAX_CONSTRUCTED) {
         gm_h_forget(in, location, false, gm_h_doubt(in, "an element of a long array"));
     } else {
         for (size_t i = 0; i < type->count; i++)
-            gm_h_initialise_by_default(in, part(location, i));
+            gm_h_initialise_by_default(in, gm_h_part(location, i));
     }
 }
 
@@ -384,41 +235,4 @@ void gm_h_initialise_members(h_reader *in, h_value self, const h_declaration *co
             gm_h_initialise_by_default(in, location);
         in->scope = scope;
     }
-}
-
-void gm_h_assign(h_reader *in, h_value location, h_value value) {
-    const h_type *type = location.type;
-    h_value result;
-    if (location.category != H_LOCATION) {
-        gm_h_hand_over(in, value, gm_h_doubt(in, "an assignment that was not read"));
-    } else if (!gm_h_is_aggregate(type)) {
-        gm_h_store(in, location, gm_h_convert(in, value, gm_h_with_const(in, type, false)));
-    } else if (!type->record || value.type->kind == H_IS_LIST || !has_member(type, "operator=") ||
-               !gm_h_call_member(in, location, "operator=", one_value(in, value), &result)) {
-        if (!gm_h_same_type(type, value.type))
-            value = gm_h_convert(in, value, type);
-        copy_parts(in, location, value, gm_h_assign);
-    }
-}
-
-void gm_h_destroy(h_reader *in, h_value location) {
-    const h_record *record = location.type->record;
-    h_value result;
-    if (!record || record->declaration->token->is_library || !in->state.is_live)
-        return;
-    gm_h_spend(in, 1);
-    const char *name = gm_format(in->task, "~%s", record->declaration->name);
-    if (has_member(location.type, name))
-        gm_h_call_member(in, location, name, (h_values){0}, &result);
-    for (size_t i = part_count(location.type); i > 0; i--)
-        gm_h_destroy(in, part(location, i - 1));
-}
-
-void gm_h_unwind(h_reader *in, const h_scope *scope, const h_object *spared) {
-    size_t passed = 0;
-    for (const h_scope *at = in->scope; at && at != scope && in->state.is_live;
-         at = at->outer, passed++)
-        if (at->owns && at->value.category == H_LOCATION && at->value.object != spared)
-            gm_h_destroy(in, at->value);
-    gm_h_spend(in, passed / 16);
 }
