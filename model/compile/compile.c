@@ -68,6 +68,7 @@ static void act_as_nvcc(gm_graph *graph) {
         tidy(graph);
     RUN(graph, gm_combine);
     RUN(graph, gm_bypass_slow_divisions);
+    RUN(graph, gm_contract_fmas);
 }
 
 static void act_as_ptxas(gm_graph *graph) {

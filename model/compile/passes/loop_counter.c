@@ -15,9 +15,9 @@ static gm_value addend(gm_graph *graph, const gm_loop *loop, gm_value sum, gm_va
     return GM_NO_VALUE;
 }
 
-static bool find_counter(gm_graph *graph, gm_counted_loop *found, gm_value tested) {
+static bool find_counter(gm_graph *graph, gm_counted_loop *found, gm_value tested, uint32_t bits) {
     GM_EACH_PHI (phi, found->loop->header) {
-        if (gm_result_bits(phi) != gm_types[found->compare.from].bits)
+        if (gm_result_bits(phi) != bits)
             continue;
         found->initial = gm_initial_value(found->loop, phi);
         found->step = addend(graph, found->loop, gm_next_value(found->loop, phi), phi->results[0]);
@@ -28,6 +28,24 @@ static bool find_counter(gm_graph *graph, gm_counted_loop *found, gm_value teste
             return true;
     }
     return false;
+}
+
+static gm_value widened(gm_graph *graph, gm_value constant) {
+    return gm_graph_constant(graph, gm_extend(gm_def(graph, constant)->bits, GM_S32));
+}
+
+/* An int that counts by 1 up to a size_t. As it cannot wrap, nvcc reasons about it in 64 bits. */
+static bool find_widened_counter(gm_graph *graph, gm_counted_loop *found, gm_value tested) {
+    const gm_inst *widening = gm_made_by(graph, tested, GM_OP_CVT);
+    if (!widening || widening->from != GM_S32 ||
+        !find_counter(graph, found, widening->sources[0], 32) || !found->cannot_wrap ||
+        found->step != gm_graph_constant(graph, 1) || !gm_is_constant(graph, found->initial) ||
+        !gm_is_constant(graph, found->offset))
+        return false;
+    found->initial = widened(graph, found->initial);
+    found->offset = widened(graph, found->offset);
+    found->is_widened = true;
+    return true;
 }
 
 static uint32_t mirrored(uint32_t comparison) {
@@ -59,8 +77,10 @@ bool gm_recognise_counter(gm_graph *graph, gm_counted_loop *found, bool as_ptxas
     found->compare = *test.compare;
     found->compare.mode = bound_first ? mirrored(test.repeats) : test.repeats;
     found->bound = test.compare->sources[!bound_first];
+    gm_value tested = test.compare->sources[bound_first];
     if (!gm_is_invariant(graph, found->loop, found->bound) ||
-        !find_counter(graph, found, test.compare->sources[bound_first]))
+        !(find_counter(graph, found, tested, gm_types[found->compare.from].bits) ||
+          (!as_ptxas && find_widened_counter(graph, found, tested))))
         return false;
     uint32_t direction = found->compare.mode & ~(uint32_t)GM_EQUAL;
     if (!gm_is_constant(graph, found->step))

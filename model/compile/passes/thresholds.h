@@ -49,6 +49,7 @@ enum {
     GM_ADDRESS_BASES = 24,        /* earlier addresses that a later one may be reached from */
     GM_MAX_ARMS = 8,              /* that meet in one join, or lie one inside another */
     GM_EXPRESSION_DEPTH = 6,      /* for walks that may take time exponential in it */
+    GM_RESIDUE_DEPTH = 8,         /* for one that must pass the stages of an unrolled loop */
     GM_ADDRESS_DEPTH = 12,        /* for one that remembers its results */
     GM_EXPANSION_STEPS = 192,     /* instructions behind one polynomial */
     GM_MAX_TRIPS = 1024,          /* that are simulated to find a trip count */

@@ -19,6 +19,8 @@ typedef struct gm_counted_loop {
     gm_inst compare;
     gm_value initial, step, offset, bound;
     bool counts_down, cannot_wrap;
+    bool has_remainder_first;
+    bool is_widened; /* an int, which is compared in 64 bits */
 } gm_counted_loop;
 
 /* Fills in the counter of `found->loop`, if it has one that the compiler can reason about. */

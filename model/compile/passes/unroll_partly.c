@@ -1,4 +1,5 @@
-/* A counted loop gets a main loop of several iterations at a time, and keeps the remainder. */
+/* A counted loop gets a main loop of several iterations at a time, and keeps the remainder,
+ * before or after it. */
 #include "model/compile/passes/passes.h"
 #include "model/compile/passes/unroll.h"
 
@@ -33,7 +34,8 @@ static gm_value choose(const writer *out, gm_value condition, gm_value a, gm_val
                 (gm_inst){GM_OP_SELECT, out->type, .flags = GM_FREE, GM_SOURCES(a, b, condition)});
 }
 
-/* A step that is not positive gives one trip, which leaves everything to the original loop. */
+/* A loop whose step is not positive is given as many trips as leave its end to its own test: one,
+ * where the original loop comes last, and otherwise one round of the main loop. */
 static gm_value count_trips(const writer *out, const gm_counted_loop *counted) {
     gm_graph *graph = out->graph;
     gm_value zero = gm_graph_constant(graph, 0), one = gm_graph_constant(graph, 1);
@@ -51,7 +53,8 @@ static gm_value count_trips(const writer *out, const gm_counted_loop *counted) {
     gm_inst compare = counted->compare;
     compare.sources = (gm_value[]){first, counted->bound};
     gm_value trips = compute(out, GM_OP_ADD, later, gm_graph_constant(graph, 2));
-    return choose(out, advances, choose(out, emit(out, compare), trips, one), one);
+    gm_value stuck = counted->has_remainder_first ? gm_graph_constant(graph, counted->factor) : one;
+    return choose(out, emit(out, compare), choose(out, advances, trips, stuck), one);
 }
 
 static void branch_unless_zero(const writer *out, gm_value number, gm_block *taken,
@@ -132,6 +135,66 @@ static void finish_in_stages(writer *out, const gm_counted_loop *counted, gm_val
                        exit_of(loop));
 }
 
+/* ptxas unrolls nvcc's main loop again, unless a pragma set its size, its step is a variable or it
+ * has a counter of 64 bits. */
+static bool is_final(const gm_graph *graph, const gm_counted_loop *counted) {
+    return counted->loop->header->unroll || !gm_is_constant(graph, counted->step) ||
+           (gm_types[counted->compare.from].bits == 64 && !counted->is_widened);
+}
+
+/* nvcc puts the remainder last only where the loop carries an integer that starts as a constant. */
+static bool has_remainder_first(const gm_graph *graph, const gm_loop *loop) {
+    GM_EACH_PHI (phi, loop->header) {
+        const gm_inst *next = gm_def(graph, gm_next_value(loop, phi))->inst;
+        if (gm_is_constant(graph, gm_initial_value(loop, phi)) && next && gm_is_integer(next->type))
+            return false;
+    }
+    return true;
+}
+
+/* Counts `left` down at the end of the writer's block, and goes back to `header` until it is 0. */
+static void count_down(const writer *out, gm_value left, gm_block *header, gm_block *after) {
+    gm_append(out->graph, out->block,
+              (gm_inst){GM_OP_SUB, out->type, .flags = out->flags, GM_RESULTS(left),
+                        GM_SOURCES(left, gm_graph_constant(out->graph, 1)), .place = out->place});
+    branch_unless_zero(out, left, header, after);
+}
+
+/* In a register of its own, even where it is a constant. */
+static gm_value new_count(const writer *out, gm_op op, gm_value trips, uint32_t factor) {
+    return gm_append_value(out->graph, out->block,
+                           (gm_inst){op, out->type, .flags = out->flags,
+                                     GM_SOURCES(trips, gm_graph_constant(out->graph, factor)),
+                                     .place = out->place});
+}
+
+/* The main loop then ends by the loop's own test. Lanes with different remainders leave the first
+ * loop at different places, so that their accesses no longer line up. */
+static void unroll_after_remainder(gm_graph *graph, const gm_counted_loop *counted) {
+    const gm_loop *loop = counted->loop;
+    gm_iteration first = repeat(graph, loop, 1, false),
+                 body = repeat(graph, loop, counted->factor, true);
+    writer out = before_loop(graph, counted);
+    gm_value trips = count_trips(&out, counted);
+    gm_value left = new_count(&out, GM_OP_REM, trips, counted->factor);
+    /* A count that only ends on equality may have wrapped round to 0. */
+    gm_value rounds =
+        choose(&out, is_nonzero(&out, trips), new_count(&out, GM_OP_DIV, trips, counted->factor),
+               gm_graph_constant(graph, 1));
+    gm_block *between = gm_new_block(graph, loop->header->rank);
+    gm_unlink(out.block, loop->header);
+    branch_unless_zero(&out, left, first.header, between);
+    out.block = first.latch;
+    count_down(&out, left, first.header, between);
+    out.block = between;
+    branch_unless_zero(&out, rounds, body.header, exit_of(loop));
+    int back = loop->latch->next[0] != loop->header;
+    gm_link(graph, body.latch, !back, exit_of(loop));
+    gm_link(graph, body.latch, back, body.header);
+    body.header->unroll = is_final(graph, counted);
+    first.header->unroll = 1;
+}
+
 /* ptxas tests the loop's own counter against a nearer bound, so its counting is free. */
 static void unroll(gm_graph *graph, const gm_counted_loop *counted, bool as_ptxas) {
     const gm_loop *loop = counted->loop;
@@ -140,26 +203,21 @@ static void unroll(gm_graph *graph, const gm_counted_loop *counted, bool as_ptxa
     writer out = before_loop(graph, counted);
     out.flags = as_ptxas ? GM_FREE : 0;
     gm_value trips = count_trips(&out, counted), factor = gm_graph_constant(graph, counted->factor);
-    gm_value rounds = gm_append_value(graph, out.block,
-                                      (gm_inst){GM_OP_DIV, out.type, .flags = out.flags,
-                                                GM_SOURCES(trips, factor), .place = out.place});
+    gm_value rounds = new_count(&out, GM_OP_DIV, trips, counted->factor);
     bool has_stages = as_ptxas && !rest->unroll;
     gm_block *after = gm_new_block(graph, rest->rank);
     gm_unlink(out.block, rest);
     branch_unless_zero(&out, rounds, body.header, has_stages ? after : rest);
 
     out.block = body.latch;
-    gm_append(graph, out.block,
-              (gm_inst){GM_OP_SUB, out.type, .flags = out.flags, GM_RESULTS(rounds),
-                        GM_SOURCES(rounds, gm_graph_constant(graph, 1)), .place = out.place});
-    branch_unless_zero(&out, rounds, body.header, after);
+    count_down(&out, rounds, body.header, after);
 
     out.block = after;
     if (has_stages)
         finish_in_stages(&out, counted, trips);
     else
         branch_unless_zero(&out, compute(&out, GM_OP_REM, trips, factor), rest, exit_of(loop));
-    body.header->unroll = as_ptxas || rest->unroll || !gm_is_constant(graph, counted->step);
+    body.header->unroll = as_ptxas || is_final(graph, counted);
     rest->unroll = 1;
 }
 
@@ -171,6 +229,7 @@ static void choose_factor(gm_graph *graph, gm_counted_loop *counted, bool as_ptx
     }
     counted->factor =
         (as_ptxas ? gm_ptxas_factor : gm_nvcc_factor)(graph, counted->loop, counted->trips);
+    counted->has_remainder_first = !as_ptxas && has_remainder_first(graph, counted->loop);
 }
 
 bool gm_unroll_partly(gm_graph *graph, bool as_ptxas) {
@@ -192,6 +251,8 @@ bool gm_unroll_partly(gm_graph *graph, bool as_ptxas) {
         if (counted->trips >= counted->factor &&
             (as_ptxas || counted->trips % counted->factor == 0))
             unroll_exactly(graph, counted, as_ptxas);
+        else if (counted->has_remainder_first)
+            unroll_after_remainder(graph, counted);
         else
             unroll(graph, counted, as_ptxas);
     gm_enter_ssa(graph);

@@ -87,12 +87,46 @@ static bool is_worth_merging(const gm_inst *whole, uint32_t found) {
                         gm_access_bytes(whole) == GM_WIDEST_ACCESS && missing == 4 && bytes == 4);
 }
 
+/* Whether a loop's PHI keeps its value modulo `width`. */
+static bool steps_by_multiples(const gm_graph *graph, const gm_block *block, const gm_inst *phi,
+                               uint32_t width) {
+    const gm_inst *step = gm_is_header(block) && block->previous.count == 2
+                              ? gm_made_by(graph, gm_next_value(block->loop, phi), GM_OP_ADD)
+                              : NULL;
+    return step && step->sources[0] == phi->results[0] &&
+           gm_def(graph, step->sources[1])->zeros >= __builtin_ctz(width);
+}
+
+/* A value modulo a power of two, or -1. A counter that starts at 1 has no trailing zeros, and yet
+ * its low bits are known once its loop is unrolled. */
+static int64_t residue(const gm_graph *graph, gm_value value, uint32_t width, int depth) {
+    const gm_definition *def = gm_def(graph, value);
+    const gm_inst *inst = def->inst;
+    if (def->is_constant || def->zeros >= __builtin_ctz(width))
+        return def->is_constant ? (int64_t)(def->bits & (width - 1)) : 0;
+    if (!inst || inst->guard || depth == GM_RESIDUE_DEPTH)
+        return -1;
+    if (inst->op == GM_OP_PHI && steps_by_multiples(graph, def->block, inst, width))
+        return residue(graph, gm_initial_value(def->block->loop, inst), width, depth + 1);
+    if (inst->op == GM_OP_PHI && inst->source_count == 2) {
+        int64_t either = residue(graph, inst->sources[0], width, depth + 1);
+        return either == residue(graph, inst->sources[1], width, depth + 1) ? either : -1;
+    }
+    if ((inst->op != GM_OP_ADD && inst->op != GM_OP_MUL) || !gm_is_integer(inst->type))
+        return -1;
+    int64_t second = residue(graph, inst->sources[1], width, depth + 1);
+    uint32_t known = inst->op == GM_OP_MUL && second > 0 ? width >> __builtin_ctzll(second) : width;
+    int64_t first = second < 0 ? -1 : residue(graph, inst->sources[0], known, depth + 1);
+    return first < 0 ? -1 : (inst->op == GM_OP_ADD ? first + second : first * second) & (width - 1);
+}
+
 /* The access's address modulo `width`, or -1 where that is not known. */
 static int64_t misalignment(vectoriser *pass, const gm_inst *access, uint32_t width) {
     if (access->bytes >= width)
         return access->mode % width;
-    if (gm_def(pass->graph, access->sources[0])->zeros >= __builtin_ctz(width))
-        return access->offset & (width - 1);
+    int64_t base = residue(pass->graph, access->sources[0], width, 0);
+    if (base >= 0)
+        return (base + access->offset) & (width - 1);
     const uint64_t *known = gm_map_find(&pass->widest, access->sources[0]);
     const gm_inst *widest = known ? pass->originals[*known - 1] : NULL;
     return widest && gm_access_bytes(widest) >= width

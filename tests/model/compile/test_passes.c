@@ -38,6 +38,17 @@ static const struct accesses {
     {"volatile float *p = out; p[t] = 0; p[t] = 1;", 0, 2},
     {"struct P { float x, y, z; } *p = (P *)a, q = p[t]; q.x += q.z; p[t] = q;", 2, 1},
     {"float x = a[t]; a[t ^ 1] = 0; a[t] = x;", 1, 2},
+    /* Half of the lanes have 16 trips and half 15. In the SASS those are 16, or 8 + 4 + 3, where
+     * the counter is an int; 4 rounds, or 3 rounds + 3, where it is a size_t; and single trips
+     * where it may wrap. */
+    {"float x = 0; for (int k = 0; k < (size_t)ids[15 + t % 2]; k++) x += a[k]; out[t] = x;",
+     1 + 31, 1},
+    {"float x = 0; size_t m = ids[15 + t % 2]; for (size_t k = 0; k < m; k++) x += a[k]; out[t] = "
+     "x;",
+     1 + 19, 1},
+    {"float x = 0; size_t m = ids[15 + t % 2]; for (unsigned k = 0; k < m; k++) x += a[k]; out[t] "
+     "= x;",
+     1 + 16, 1},
     /* A sum that is kept in memory */
     {"for (int k = 0; k < w; k++) out[t] += a[k];", 41, 1},
     {"for (int j = 0; j < 100; j++) for (int k = 0; k < 200; k++) out[t] += j * k;", 1, 1},
@@ -110,6 +121,21 @@ START_TEST(a_load_waits_for_the_branch_before_its_use) {
                      "global.load.sectors") == 4);
 }
 
+/* Each k has a sector of its own. The remainders take 3 + 2 + 1, and leave lanes at 0 or at 4. Then
+ * 32 trips take two each, and the last 8 of some lanes and 4 of the others take one. */
+START_TEST(a_remainder_goes_first_where_no_count_starts_at_a_constant) {
+    const outcome *ran =
+        run_warp("float x = 0; for (int k = t & 3; k < w; k++) x += a[8 * k]; out[t] = x;");
+    ck_assert_double_eq(figure(ran, "global.load.sectors"), 6 + 64 + 12);
+}
+
+/* Elements 1 to 16 are four vectors, of two wavefronts each, and one word. */
+START_TEST(shared_loads_merge_in_a_loop_from_1) {
+    const outcome *ran =
+        run_warp("int x = 0; for (int k = 1; k < w - 23; k++) x ^= s[0][k]; ids[t] = x;");
+    ck_assert_double_eq(figure(ran, "shared.wavefronts"), 4 * 2 + 1);
+}
+
 START_TEST(a_barrier_keeps_shared_accesses) {
     const char *body = "s[0][t] = 1; %s s[0][t] = s[0][t] + t;";
     ck_assert(figure(run_warp(gm_format(test_task(), body, "")), "shared.wavefronts") == 1);
@@ -143,9 +169,9 @@ static const struct growth {
     {"int x = ids[t]; ids[t] = x / w; ids[t + 32] = %s;", "x", "x % w", 1},
     /* Full unrolling leaves an FMA per trip. */
     {"float x = a[t]; for (int k = 0; k < %s; k++) x = x * x + 1; out[t] = x;", "32", "128", 96},
-    /* Beyond that, 64 trips share a count, a test and a branch. */
+    /* Beyond that, nvcc puts 64 trips together and ptxas 256, which share a count, a test and a branch. */
     {"float x = a[t]; for (int k = 0; k < %s; k++) x = x * x + 1; out[t] = x;", "1024", "2048",
-     16 * (64 + 3)},
+     4 * (256 + 3)},
     {"float x = a[t];\n#pragma unroll 1\nfor (int k = 0; k < %s; k++) x = x * x + 1; out[t] = x;",
      "8", "16", 8 * (1 + 3)},
     {"float x = a[t];\n#pragma unroll 8\nfor (int k = 0; k < %s; k++) x = x * x + 1; out[t] = x;",
@@ -184,6 +210,10 @@ static const struct meaning {
      "sum == 3 * lane * (lane - 1) / 2 + lane"},
     {"int odd = 0; for (int k = lane; k >= 0; k--) if (k & 1) odd += ids[1];",
      "odd == (lane + 1) / 2"},
+    {"int sum = zero; for (int k = lane; k < 2 * lane; k += zero + 1) sum += ids[k];",
+     "sum == lane * (3 * lane - 1) / 2"},
+    {"int sum = zero, k = lane; do sum += ids[1]; while ((k += zero) < 0);", "sum == 1"},
+    {"int sum = 0; for (int k = -3; k < (long)lane; k++) sum += ids[1];", "sum == lane + 3"},
     {"int x = lane - 16, y = zero + 5;", "x / y * 5 + x % y == x && (x % 4 == 0) == !(lane & 3)"},
     {"unsigned x = lane + 0x80000000;", "(x << 1 | x >> 31) == 2 * lane + 1"},
     {"int x = 1, none = n - 64; for (int k = 0; k < lane; k++) if (k > 40) x = lane / none;",
@@ -244,6 +274,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_array_in_registers_keeps_its_values);
     tcase_add_loop_test(tests, an_array_in_registers_is_still_checked, 0, GM_COUNT(wrong_accesses));
     tcase_add_test(tests, a_load_waits_for_the_branch_before_its_use);
+    tcase_add_test(tests, a_remainder_goes_first_where_no_count_starts_at_a_constant);
+    tcase_add_test(tests, shared_loads_merge_in_a_loop_from_1);
     tcase_add_test(tests, a_barrier_keeps_shared_accesses);
     tcase_add_test(tests, adjacent_shared_loads_merge);
     tcase_add_loop_test(tests, instructions_grow_as_derived, 0, GM_COUNT(growths));
