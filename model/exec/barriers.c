@@ -62,14 +62,16 @@ bool gm_reach_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step,
 }
 
 /* Warps that swap a word of shared memory each read it before any of them swaps, so they fail as
- * often as on a GPU. In global memory the other blocks matter more: see contention.c. */
+ * often as on a GPU. In global memory the other blocks matter more: see contention.c. Warps that
+ * take their work from a shared counter do so in turn, so that each gets its part. */
 bool gm_may_poll(const gm_executor *executor, gm_warp *warp, const gm_step *step) {
     const gm_loop *loop = warp->block->loop;
     const gm_loop_plan *plan = loop ? &executor->plan->loops[loop->index] : NULL;
-    if (!plan || plan->poll != step || !executor->plan->warps_interact)
+    if (!plan || (plan->poll != step && plan->taker != step) || !executor->plan->warps_interact)
         return true;
-    bool yields = plan->wait == GM_WAIT_RETRY ? step->inst->space == GM_SPACE_SHARED
-                                              : warp->loops[loop->index].iteration > 0;
+    bool yields = plan->wait == GM_WAIT_RETRY
+                      ? step->inst->space == GM_SPACE_SHARED
+                      : warp->loops[loop->index].iteration > 0 || plan->taker == step;
     warp->has_yielded = yields && !warp->has_yielded;
     return !warp->has_yielded;
 }

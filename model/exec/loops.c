@@ -35,7 +35,9 @@ void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *lo
     state->weight = state->outer_weight = warp->weight;
     state->diverges = false;
     state->tail = NULL;
-    state->last = UINT64_MAX;
+    bool runs_once = executor->loop_records[loop->index].is_too_long &&
+                     executor->plan->loops[loop->index].test.compare;
+    state->last = runs_once ? 0 : UINT64_MAX;
     state->changes_seen = executor->changes;
     state->idle = 0;
 }

@@ -58,6 +58,7 @@ typedef struct gm_loop_plan {
     gm_wait_kind wait;
     const gm_step *poll;   /* of a flag, a lock or a retry */
     const gm_step *walker; /* the access of a walk */
+    const gm_step *taker;  /* the atomic by which a block's warps share out its iterations */
 } gm_loop_plan;
 
 typedef struct gm_plan {

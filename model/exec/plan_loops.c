@@ -51,6 +51,9 @@ static void find_wait(const gm_plan *plan, const gm_loop *loop, gm_loop_plan *ou
             if (!step->computes || !gm_is_coherent(inst))
                 continue;
             takes_work |= counts_up(plan->graph, inst);
+            if (counts_up(plan->graph, inst) && inst->space == GM_SPACE_SHARED &&
+                block->loop == loop)
+                out->taker = step;
             if (!inst->result_count || !plan->values[inst->results[0]].is_needed)
                 continue;
             gm_wait_kind wait = block->loop == loop ? wait_of(plan, loop, inst) : GM_WAIT_WALK;

@@ -69,7 +69,10 @@ static const gm_tail *find_lender(const gm_executor *executor, const gm_warp *wa
 static void start_tail(gm_executor *executor, gm_warp *warp, const gm_loop *loop) {
     gm_loop_state *state = &warp->loops[loop->index];
     gm_loop_record *record = &executor->loop_records[loop->index];
-    bool borrows = record->is_too_long || (executor->run.quota && record->tail_work > TAIL_BUDGET);
+    /* Where the warps share a counter, those that skipped would leave their work to be done again.
+     */
+    bool may_skip = executor->run.quota && !executor->plan->loops[loop->index].taker;
+    bool borrows = record->is_too_long || (may_skip && record->tail_work > TAIL_BUDGET);
     const gm_tail *lender = borrows ? find_lender(executor, warp, record) : NULL;
     if (!lender) {
         state->tail = GM_NEW(executor->task, gm_tail, 1);
@@ -148,6 +151,29 @@ static const gm_inst *way_out(const gm_graph *graph, const gm_loop *loop) {
     return found;
 }
 
+/* Every warp leaves it after the iteration `last`, from 0. */
+static void abandon(gm_executor *executor, const gm_loop *loop, uint64_t last) {
+    executor->notes.abandoned_loop = way_out(executor->graph, loop);
+    executor->loop_records[loop->index].is_too_long = true;
+    for (gm_warp *each = executor->warps; each < executor->warps + executor->warp_count; each++) {
+        each->loops[loop->index].last = last;
+        each->loops[loop->index].exit = NULL;
+    }
+}
+
+/* Sampling shortens each loop of a deep nest, but their product may still be too long. Those around
+ * the busiest then run once. Returns whether there were any. */
+static bool abandon_outer_loops(gm_executor *executor, const gm_loop *loop) {
+    bool any = false;
+    for (const gm_loop *outer = loop->parent; outer; outer = outer->parent)
+        if (executor->plan->loops[outer->index].test.compare &&
+            !executor->loop_records[outer->index].is_too_long) {
+            abandon(executor, outer, 0);
+            any = true;
+        }
+    return any;
+}
+
 void gm_give_up_loop(gm_executor *executor, gm_warp *warp) {
     if (executor->plan->is_control_slice) {
         executor->is_broken_off = true;
@@ -156,16 +182,13 @@ void gm_give_up_loop(gm_executor *executor, gm_warp *warp) {
     const gm_loop *loop = busiest_loop(warp);
     if (!loop)
         gm_report_long_loop(executor, warp, NULL, false);
-    gm_loop_state *state = &warp->loops[loop->index];
-    const gm_inst *branch = way_out(executor->graph, loop);
-    if (!branch || state->diverges || !state->tail || executor->notes.abandoned_loop)
-        gm_report_long_loop(executor, warp, loop, !branch || state->diverges);
-    executor->notes.abandoned_loop = branch;
-    executor->loop_records[loop->index].is_too_long = true;
+    const gm_loop_state *state = &warp->loops[loop->index];
+    if (!way_out(executor->graph, loop) || state->diverges)
+        gm_report_long_loop(executor, warp, loop, true);
+    if (state->tail && !executor->notes.abandoned_loop)
+        abandon(executor, loop, state->iteration);
+    else if (state->tail || !abandon_outer_loops(executor, loop))
+        gm_report_long_loop(executor, warp, loop, false);
     executor->is_stale = true;
     executor->work_limit += gm_max_work;
-    for (gm_warp *each = executor->warps; each < executor->warps + executor->warp_count; each++) {
-        each->loops[loop->index].last = state->iteration;
-        each->loops[loop->index].exit = NULL;
-    }
 }

@@ -42,6 +42,31 @@ START_TEST(a_loop_that_is_too_long_to_follow_gives_a_floor) {
 }
 END_TEST
 
+/* The lanes leave the fourth loop one at a time, which no sampling shortens. */
+START_TEST(a_nest_that_is_too_long_to_follow_gives_a_floor) {
+    const json_t *answer = answer_of(analyze_body(
+        "int m = x[0] + 1000; for (int a = 0; a < m; a++) for (int b = 0; b < m; b++)"
+        "for (int c = 0; c < m; c++) for (int t = i; t < m; t++) for (int u = 0; u < m; u++)"
+        "for (int k = 0; k < m; k++) v += x[a + b + c + t + u + k];",
+        NULL));
+    ck_assert(json_is_true(gm_get(answer, "time.lower_bound")));
+    assert_contains(gm_get_text(answer, "time.left_out[0].what"), "too long to follow");
+}
+END_TEST
+
+/* Each block's 8 warps share 16,000 requests of 4 sectors, however many of them skip ahead. */
+START_TEST(warps_that_share_a_counter_do_its_work_once) {
+    const char *sketch = write_file(
+        "k.yaml",
+        "format: 1\nkernel: k\ngrid: 4096\nblock: 256\n"
+        "arrays:\n  y: {type: float, shape: 256}\n  next: {type: int, shape: 1, space: shared}\n"
+        "body: |\n  next[0] = 0; __syncthreads();\n"
+        "  while (atomicAdd(&next[0], 1) < 32 * 16000) ((volatile float *)y)[threadIdx.x] = 1;\n");
+    const json_t *answer = answer_of(GPUMODEL("analyze", sketch, "--no-advice", "--json"));
+    assert_within(gm_get_number(answer, "global.store.sectors"), 4096.0 * 16000 * 4, 0.001);
+}
+END_TEST
+
 static const char *const endless_loops[] = {
     "while (true) ((volatile float *)y)[i] = v;",
     "for (unsigned k = i * 2; k != 7777; k += 2) v += x[i];",
@@ -59,6 +84,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_long_finite_loop_is_counted, 0, 2 * GM_COUNT(finite_loops));
     tcase_add_loop_test(tests, a_loop_that_is_too_long_to_follow_gives_a_floor, 0, 2);
+    tcase_add_test(tests, a_nest_that_is_too_long_to_follow_gives_a_floor);
+    tcase_add_test(tests, warps_that_share_a_counter_do_its_work_once);
     tcase_add_loop_test(tests, a_loop_that_cannot_end_is_called_endless, 0,
                         GM_COUNT(endless_loops));
 }
