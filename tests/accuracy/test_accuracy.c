@@ -22,13 +22,7 @@ static const struct bound {
     {"applications", "h200-sxm", {6.7, 9, 20, 60}, 195, .false_spills = 1},
     {"spills", "h100-sxm", {27, 37, 72, 200}, 50, .spilling = 45, .range_ratio = 4.5},
     {"uneven", "h200-sxm", {12, 17, 32, 75}, 20, .range_ratio = 1.8},
-    {"talking",
-     "h200-sxm",
-     {18, 28, 50, 320},
-     76,
-     .floors = 21,
-     .range_ratio = 2.8,
-     .false_spills = 2},
+    {"talking", "h200-sxm", {18, 28, 50, 320}, 76, .floors = 21, .range_ratio = 2.8},
 };
 
 static void assert_no_worse(const char *what, spread found, spread most) {
