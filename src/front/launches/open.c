@@ -166,7 +166,7 @@ void gm_h_lend_name(h_reader *in, const h_value *value, h_object *holder, uint64
     }
     if (is_tensor && !value->tensor->name)
         value->tensor->name = name;
-    if (is_size && holder->type->kind == H_IS_NUMBER && !holder->is_parameter)
+    if (is_size && holder->type && holder->type->kind == H_IS_NUMBER && !holder->is_parameter)
         name_size(in, value->doubt->open[0]->scalar, name);
 }
 

@@ -102,14 +102,13 @@ struct h_reader {
 
     h_state state;
     h_path path;
-    size_t jumps;     /* that have not arrived yet */
-    h_state *thrown;  /* the paths to the innermost handler, or NULL */
-    bool is_starting; /* the globals are being initialised, before main() */
+    size_t jumps;    /* that have not arrived yet */
+    h_state *thrown; /* the paths to the innermost handler, or NULL */
+
     const h_scope *scope;
     h_call *call;
     const h_token *site; /* the user's token that is being read */
     size_t pack_index;   /* 1 more than that of the pack being expanded, or 0 */
-    bool is_peeking;     /* only the type is wanted */
 
     GM_LIST(h_object *) objects, escaped;
     GM_LIST(const h_callable *) escaped_functions;
@@ -122,13 +121,13 @@ struct h_reader {
 
     uint32_t loop_depth;
     size_t counter_count;
-    bool is_hurried; /* inner loops are read all at once too */
+
     GM_LIST(h_write) writes;
 
     h_steps steps;
     size_t settled_steps; /* those before the outermost loop */
     size_t launch_count;
-    bool is_capturing;
+
     const h_doubt *cut_short;
     uint64_t mattered; /* the settings that a step or a branch depends on */
     h_scalar *exported[GM_HOST_MAX_OPEN];
@@ -138,6 +137,11 @@ struct h_reader {
     size_t effort, recursions;
     uint32_t depth;
     bool has_given_up;
+
+    bool is_starting;  /* the globals are being initialised, before main() */
+    bool is_peeking;   /* only the type is wanted */
+    bool is_hurried;   /* inner loops are read all at once too */
+    bool is_capturing; /* launches go into a graph */
 };
 
 enum { H_MAX_DEPTH = 250 };

@@ -34,6 +34,8 @@ static const host_case scalars[] = {
      "k<<<$rows,$shape_1>>>(0)"},
     {"template <class T> void go() { k<<<1, 1, 32 * sizeof(T)>>>(0); }", "k<<<1,1,$sizeof_T>>>(0)"},
     {"struct S { int n; void go() { k<<<n, 1>>>(0); } };", "k<<<$n,1>>>(0)"},
+    {"void go(const int *shape, int *out) { out[0] = shape[0]; k<<<out[0], 1>>>(0); }",
+     "k<<<$shape_0,1>>>(0)"},
     /* A pasted fragment. */
     {"int b; b = 64; dim3 g((n + b - 1) / b); for (int i = 0; i < 2; i++) p<<<g, b>>>(d_in);",
      "p<<<2,64>>>(d_in) x2", "n=100"},
