@@ -24,10 +24,12 @@ demangler = (host_machine.system() == 'darwin' ? cc.find_library('c++')
 system_libraries = [libm, libdl, threads, iconv, demangler]
 # The shared library always takes the shared ones, since a system's archives are seldom PIC.
 shared_dependencies = [dependency('yaml-0.1'), dependency('jansson', version: '>=2.11'),
-                       dependency('libutf8proc')]
+                       dependency('libutf8proc'), dependency('libzstd'), dependency('liblz4')]
 libyaml = dependency('yaml-0.1', static: link_statically)
 jansson = dependency('jansson', static: link_statically)
 utf8proc = dependency('libutf8proc', static: link_statically)
+codecs = [dependency('libzstd', static: link_statically),
+          dependency('liblz4', static: link_statically)]
 
 public_include = include_directories('include')
 private_include = include_directories('include', '.')

@@ -38,6 +38,8 @@ need_for_building() {
     need libyaml-dev libyaml pkg-config --exists yaml-0.1
     need libjansson-dev jansson pkg-config --exists jansson
     need libutf8proc-dev utf8proc pkg-config --exists libutf8proc
+    need libzstd-dev zstd pkg-config --exists libzstd
+    need liblz4-dev lz4 pkg-config --exists liblz4
     [ "$(uname)" = Darwin ] || need libiberty-dev libiberty has_header libiberty/demangle.h
 }
 

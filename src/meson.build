@@ -31,7 +31,7 @@ shared_gpumodel = shared_library('gpumodel',
 gpumodel_dep = declare_dependency(link_with: shared_gpumodel, include_directories: public_include)
 gpumodel_static_dep = declare_dependency(
   link_with: static_gpumodel, include_directories: public_include,
-  dependencies: [system_libraries, libyaml, jansson, utf8proc])
+  dependencies: [system_libraries, libyaml, jansson, utf8proc, codecs])
 meson.override_dependency(
   'gpumodel', get_option('default_library') == 'static' ? gpumodel_static_dep : gpumodel_dep)
 

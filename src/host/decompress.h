@@ -6,8 +6,7 @@
 
 typedef enum gm_codec { GM_ZSTANDARD, GM_LZ4_BLOCK } gm_codec;
 
-/* Returns whether `packed` is sound and fills `out` exactly. Both are under 2 GiB. Fails with
- * GM_UNAVAILABLE where the codec's library is not installed. */
-bool gm_decompress(gm_task *task, gm_codec codec, gm_bytes packed, uint8_t *out, size_t size);
+/* Returns whether `packed` is sound and fills `out` exactly. Both are under 2 GiB. */
+bool gm_decompress(gm_codec codec, gm_bytes packed, uint8_t *out, size_t size);
 
 #endif

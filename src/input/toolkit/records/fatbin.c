@@ -189,8 +189,8 @@ gm_bytes gm_unpack_image(gm_task *task, const gm_binary *binary, const gm_image 
     uint8_t *bytes = GM_NEW(task, uint8_t, size + 1);
     if (!(image->flags & (IS_LZ4 | IS_ZSTANDARD)))
         memcpy(bytes, image->stored.bytes, size);
-    else if (!gm_decompress(task, image->flags & IS_LZ4 ? GM_LZ4_BLOCK : GM_ZSTANDARD,
-                            image->stored, bytes, size))
+    else if (!gm_decompress(image->flags & IS_LZ4 ? GM_LZ4_BLOCK : GM_ZSTANDARD, image->stored,
+                            bytes, size))
         fail_as_damaged(task, binary);
     return (gm_bytes){bytes, image->is_ptx ? strlen((const char *)bytes) : size};
 }
