@@ -5,10 +5,8 @@
  * needs of them. */
 #include "src/input/kernel/includes.h"
 
+#include "src/host/real_path.h"
 #include "src/input/kernel/memo.h"
-
-#include <limits.h>
-#include <stdlib.h>
 
 enum { LARGEST_HEADER = 16 << 20 };
 
@@ -46,18 +44,14 @@ static const gm_source *in_memory(gm_task *task, const gm_kernel *kernel, const 
 }
 
 static const gm_source *on_disk(gm_task *task, const gm_kernel *kernel, const char *path) {
-    char real[PATH_MAX], other[PATH_MAX];
-    if (gm_is_folder(path) || !realpath(path, real))
+    if (gm_is_folder(path) || !gm_path_exists(path))
         return NULL;
     if (!gm_is_plain_file(path))
         gm_fail(task, GM_NOWHERE, "the header '%s' is not a plain file", path);
-    if (realpath(kernel->source->name, other) && strcmp(real, other) == 0)
+    if (gm_is_same_file(path, kernel->source->name))
         return kernel->source;
-    /* After a link to a folder, ".." is not where the tidy path says. */
-    const char *tidy = gm_tidy_path(task, path);
-    bool is_same = realpath(tidy, other) && strcmp(real, other) == 0 && strcmp(tidy, "-") != 0;
-    return gm_recall(task, kernel->memo, gm_format(task, "header %s", real), read_header,
-                     &(header){.path = is_same ? tidy : path});
+    return gm_recall(task, kernel->memo, gm_format(task, "header %s", gm_whole_path(task, path)),
+                     read_header, &(header){.path = gm_plainest_path(task, path)});
 }
 
 static const gm_source *at_path(gm_task *task, const gm_kernel *kernel, const char *path,
@@ -66,9 +60,11 @@ static const gm_source *at_path(gm_task *task, const gm_kernel *kernel, const ch
     return found || !may_use_disk ? found : on_disk(task, kernel, path);
 }
 
+/* A project may have a cuda/include of its own, so the toolkit's is told by what it holds. */
 static bool is_library_folder(gm_task *task, const char *folder) {
-    return gm_path_exists(gm_format(task, "%s/cuda_runtime.h", folder)) ||
-           gm_is_library_path(gm_format(task, "%s/", folder));
+    const char *path = gm_format(task, "%s/", folder);
+    return gm_path_exists(gm_format(task, "%scuda_runtime.h", path)) ||
+           (gm_is_library_path(path) && !strstr(path, "/cuda/include/"));
 }
 
 const gm_source *gm_find_header(gm_task *task, const char *name, bool is_quoted,

@@ -2,10 +2,15 @@
  * subfolders in which projects keep shared headers. Other subfolders are left alone, since they are
  * often other versions of the same exercise. It ends at the first level that has the name, which
  * counts only if it has just one; at the root of a repository; and below a home or a folder that
- * anyone may write to. The text is scanned with no regard for #if, which can only add folders. */
+ * anyone may write to. The text is scanned with no regard for #if, which can only add folders.
+ *
+ * A compiler is given folders, not files, so the folder of one header could supply another that was
+ * ambiguous, or nearer elsewhere. Then no folder is taken at all. */
 #include "src/input/kernel/nearby.h"
 
 #include "model/base/map.h"
+#include "src/front/cudac/headers/search.h"
+#include "src/host/real_path.h"
 #include "src/input/kernel/memo.h"
 
 #include <limits.h>
@@ -14,11 +19,15 @@
 
 enum { HIGHEST_LEVEL = 3, MOST_NAMES = 256 };
 
+typedef struct sought {
+    const char *name, *folder; /* the second is NULL unless just one has it */
+} sought;
+
 typedef struct search {
     gm_task *task;
     const gm_kernel *kernel;
     gm_words given;
-    gm_nearby found;
+    GM_LIST(sought) missing;
     gm_names tried;
     GM_LIST(const gm_source *) texts; /* to be scanned */
 } search;
@@ -35,16 +44,10 @@ static const char *in_any(gm_task *task, gm_words folders, const char *name) {
     return path;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat x, y;
-    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
-           x.st_ino == y.st_ino;
-}
-
 static bool is_beyond_project(const char *folder) {
     struct stat status;
-    return stat(folder, &status) != 0 || (status.st_mode & S_IWOTH) || is_same_file(folder, "/") ||
-           is_same_file(folder, getenv("HOME"));
+    return stat(folder, &status) != 0 || (status.st_mode & S_IWOTH) ||
+           gm_is_same_file(folder, "/") || gm_is_same_file(folder, getenv("HOME"));
 }
 
 /* Where case does not matter to the file system, two of these are one folder. */
@@ -56,7 +59,8 @@ static gm_words holders_at(gm_task *task, const char *level, const char *name) {
     for (size_t i = 0; i < GM_COUNT(subfolders); i++) {
         const char *folder = gm_format(task, "%s%s", level, subfolders[i]);
         const char *path = path_in(task, folder, name);
-        if (path && !gm_is_library_path(path) && !is_same_file(path, in_any(task, holders, name)))
+        if (path && !gm_is_library_path(path) &&
+            !gm_is_same_file(path, in_any(task, holders, name)))
             GM_PUSH(task, holders, folder);
     }
     return holders;
@@ -74,17 +78,13 @@ static const char *folder_holding(const search *job, const char *name) {
     return NULL;
 }
 
+/* One of the toolkit's or the system's is not missing, whoever else has a file of its name. */
 static const char *take_nearby(search *job, const char *name) {
-    gm_task *task = job->task;
-    const char *folder = folder_holding(job, name);
-    if (!folder)
+    if (!strchr(name, '/') && gm_c_is_standard_header((gm_c_header_name){.path = name}))
         return NULL;
-    const char *tidy = gm_tidy_path(task, folder);
-    folder = is_same_file(tidy, folder) ? tidy : folder;
-    GM_PUSH(task, job->found.folders, folder);
-    GM_PUSH(task, job->found.notes,
-            gm_format(task, "%s was taken from %s; -I chooses another.", name, folder));
-    return path_in(task, folder, name);
+    const char *folder = folder_holding(job, name);
+    GM_PUSH(job->task, job->missing, (sought){.name = name, .folder = folder});
+    return folder ? path_in(job->task, folder, name) : NULL;
 }
 
 static void seek(search *job, const gm_source *includer, const char *name) {
@@ -96,7 +96,6 @@ static void seek(search *job, const gm_source *includer, const char *name) {
     gm_names_set(task, &job->tried, name, strlen(name), job);
     const char *path = path_in(task, gm_path_beside(task, includer->name, "."), name);
     path = path ? path : in_any(task, job->given, name);
-    path = path ? path : in_any(task, job->found.folders, name);
     path = path ? path : take_nearby(job, name);
     const gm_source *text = path ? gm_read_source_if_text(task, path) : NULL;
     if (text)
@@ -118,6 +117,37 @@ static void scan(search *job, const gm_source *source) {
     }
 }
 
+/* A header that the folders would supply from where it was not chosen, or NULL. */
+static const char *find_doubt(const search *job, gm_words folders) {
+    GM_EACH (const sought, one, job->missing) {
+        const char *supplied = in_any(job->task, folders, one->name);
+        const char *chosen = one->folder ? path_in(job->task, one->folder, one->name) : NULL;
+        if (supplied && !gm_is_same_file(supplied, chosen))
+            return one->name;
+    }
+    return NULL;
+}
+
+static gm_nearby outcome_of(gm_task *task, const search *job) {
+    gm_nearby nearby = {0};
+    GM_EACH (const sought, one, job->missing) {
+        if (!one->folder)
+            continue;
+        const char *folder = gm_format(task, "%s", gm_plainest_path(job->task, one->folder));
+        GM_PUSH(task, nearby.folders, folder);
+        GM_PUSH(task, nearby.notes,
+                gm_format(task, "%s was taken from %s; -I chooses another.", one->name, folder));
+    }
+    const char *doubt = find_doubt(job, nearby.folders);
+    if (doubt) {
+        nearby = (gm_nearby){0};
+        GM_PUSH(task, nearby.notes,
+                gm_format(task, "Several folders nearby have a %s, so none is used; -I chooses.",
+                          doubt));
+    }
+    return nearby;
+}
+
 static const void *find_all(gm_task *task, const void *data) {
     gm_task scratch = gm_scratch(task);
     search job = *(const search *)data;
@@ -128,10 +158,7 @@ static const void *find_all(gm_task *task, const void *data) {
     for (size_t i = 0; i < job.texts.count; i++)
         scan(&job, job.texts.items[i]);
     gm_nearby *nearby = GM_NEW(task, gm_nearby, 1);
-    for (size_t i = 0; i < job.found.folders.count; i++) {
-        GM_PUSH(task, nearby->folders, gm_format(task, "%s", job.found.folders.items[i]));
-        GM_PUSH(task, nearby->notes, gm_format(task, "%s", job.found.notes.items[i]));
-    }
+    *nearby = outcome_of(task, &job);
     gm_release(scratch.arena);
     return nearby;
 }

@@ -3,10 +3,9 @@
 #include "src/input/toolkit/compile_commands.h"
 
 #include "src/host/file.h"
+#include "src/host/real_path.h"
 
 #include <jansson.h>
-#include <limits.h>
-#include <stdlib.h>
 
 typedef struct command {
     const json_t *json;
@@ -17,14 +16,6 @@ typedef GM_LIST(command) command_list;
 
 static void release_json(void *json) {
     json_decref(json);
-}
-
-static const char *whole_path(gm_task *task, const char *path) {
-    char real[PATH_MAX];
-    if (realpath(path, real))
-        return gm_format(task, "%s", real);
-    bool is_relative = *path != '/' && realpath(".", real);
-    return gm_tidy_path(task, is_relative ? gm_format(task, "%s/%s", real, path) : path);
 }
 
 static const json_t *parse(gm_task *task, const gm_source *database) {
@@ -54,7 +45,7 @@ static command_list commands_in(gm_task *task, const gm_source *database) {
         folder = gm_path_beside(task, database->name, *folder ? folder : ".");
         file = *file == '/' ? file : gm_format(task, "%s/%s", folder, file);
         GM_PUSH(task, all,
-                (command){.json = entry, .folder = folder, .file = whole_path(task, file)});
+                (command){.json = entry, .folder = folder, .file = gm_whole_path(task, file)});
     }
     return all;
 }
@@ -96,7 +87,7 @@ static const command *nearest_source(gm_task *task, command_list all, const char
 
 static const command *command_for(gm_task *task, const gm_source *database, command_list all,
                                   const char *path) {
-    const char *whole = whole_path(task, path), *hint = NULL;
+    const char *whole = gm_whole_path(task, path), *hint = NULL;
     GM_EACH (const command, one, all) {
         if (strcmp(one->file, whole) == 0)
             return one;
@@ -149,7 +140,7 @@ const gm_compile_entry *gm_read_compile_entry(gm_task *task, const gm_source *da
     const command *taken = command_for(task, database, all, path);
     gm_compile_entry *entry = GM_NEW(task, gm_compile_entry, 1);
     entry->code = flags_of(task, database, taken);
-    if (strcmp(taken->file, whole_path(task, path)) != 0)
+    if (strcmp(taken->file, gm_whole_path(task, path)) != 0)
         GM_PUSH(task, entry->notes,
                 gm_format(task, "A header has no command in %s, so that of %s is taken.",
                           database->name, gm_file_name(taken->file)));

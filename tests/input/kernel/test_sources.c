@@ -236,6 +236,25 @@ START_TEST(a_header_is_found_nearby_only_where_there_is_no_doubt) {
     ck_assert_int_ne(analyze_lesson().status, 0);
 }
 
+START_TEST(the_folder_of_one_header_does_not_settle_another) {
+    write_in("course", ".git", "");
+    write_in("course/day2", "k.cu",
+             "#include \"only.h\"\n#include \"step.h\"\n#include \"math.h\"\n"
+             "__global__ void k(int *a) { a[threadIdx.x * STEP] = 0; }");
+    write_in("course/utils", "only.h", "");
+    write_in("course/utils", "step.h", "#define STEP 2");
+    write_in("course/src", "math.h", "#error not the one of C");
+    assert_contains(analyze_lesson().out, "step.h was taken from");
+    write_in("course/include", "step.h", "#define STEP 4");
+    ck_assert_int_ne(analyze_lesson().status, 0);
+}
+
+START_TEST(a_project_may_have_a_folder_named_as_the_toolkits) {
+    write_in("cuda", "notes", "");
+    write_in("cuda/include", "own.h", "#define FOUND 1\n");
+    ck_assert(finds_header("own.h", temporary_path("cuda/include"), NULL));
+}
+
 START_TEST(an_output_never_replaces_a_header) {
     const char *header = write_file("sizes.html", "#define FOUND 1\n");
     const char *path = write_file("k.cu", "#include \"sizes.html\"\n__global__ void k() {}");
@@ -288,6 +307,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_builtin_reader_takes_templates_but_not_overloads);
     tcase_add_test(tests, text_in_memory_reaches_only_the_folders_that_were_named);
     tcase_add_test(tests, a_header_is_found_nearby_only_where_there_is_no_doubt);
+    tcase_add_test(tests, the_folder_of_one_header_does_not_settle_another);
+    tcase_add_test(tests, a_project_may_have_a_folder_named_as_the_toolkits);
     tcase_add_test(tests, an_output_never_replaces_a_header);
     tcase_add_test(tests, params_reach_templates_and_macros);
     tcase_add_test(tests, kernels_are_chosen_by_any_name);
