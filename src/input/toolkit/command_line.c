@@ -14,6 +14,7 @@ typedef struct reader {
     gm_code_flags code;
     gm_words system_includes;
     size_t option_files;
+    bool is_for_nvcc; /* or else for Clang */
 } reader;
 
 /* The words of a command, and the one at hand. */
@@ -114,7 +115,7 @@ static void define(reader *job, const char *list) {
         is_quoted ^= *at == '"';
         depth +=
             (*at == '(' || *at == '{' || *at == '<') - (*at == ')' || *at == '}' || *at == '>');
-        if (*at && (*at != ',' || depth > 0 || is_quoted)) {
+        if (*at && (*at != ',' || depth > 0 || is_quoted || !job->is_for_nvcc)) {
             at += at[0] == '\\' && at[1] == ',';
             gm_write(&macro, at, 1);
             continue;
@@ -164,7 +165,9 @@ static bool read_preprocessor_flag(reader *job, cursor *in) {
     return true;
 }
 
-static const char *as_nvcc_spells(gm_task *task, cursor *in) {
+/* nvcc hands Clang's -f flags on to the host's compiler, so they leave its device code alone. */
+static const char *as_nvcc_spells(const reader *job, cursor *in) {
+    gm_task *task = job->task;
     static const char *const spellings[][2] = {{"-ffast-math", "-use_fast_math"},
                                                {"-ffp-contract=off", "-fmad=false"},
                                                {"-fgpu-flush-denormals-to-zero", "-ftz=true"},
@@ -176,7 +179,7 @@ static const char *as_nvcc_spells(gm_task *task, cursor *in) {
                                                {"--cuda-noopt-device-debug", "-G"}};
     const char *value, *word = in->words.items[in->at];
     for (size_t i = 0; i < GM_COUNT(spellings); i++)
-        if (strcmp(word, spellings[i][0]) == 0)
+        if (strcmp(word, spellings[i][0]) == 0 && !(job->is_for_nvcc && word[1] == 'f'))
             return spellings[i][1];
     if ((value = value_of(in, "-std --std")))
         return gm_format(task, "-std=c%s", value + strcspn(value, "+"));
@@ -218,7 +221,7 @@ static void read_code_flag(reader *job, cursor *in) {
     gm_task *task = job->task;
     const char *header = value_of(in, "-include --pre-include"), *word = in->words.items[in->at];
     const char *flag =
-        header ? gm_format(task, "-include=%s", path_of(job, header)) : as_nvcc_spells(task, in);
+        header ? gm_format(task, "-include=%s", path_of(job, header)) : as_nvcc_spells(job, in);
     if (header && !gm_path_exists(path_of(job, header))) /* so it is in one of the folders */
         flag = gm_format(task, "-include=%s", header);
     if (flag == word && skip_idle_flag(in))
@@ -256,9 +259,18 @@ static void read_words(reader *job, gm_words words) {
     }
 }
 
+/* It may come after a launcher, such as ccache. */
+static bool runs_nvcc(gm_words words) {
+    for (size_t i = 0; i < words.count && *words.items[i] != '-'; i++)
+        if (strstr(gm_file_name(words.items[i]), "nvcc"))
+            return true;
+    return false;
+}
+
 gm_code_flags gm_code_flags_of(gm_task *task, gm_words words, const char *folder,
                                const gm_source *origin) {
-    reader job = {.task = task, .folder = folder, .origin = origin};
+    reader job = {
+        .task = task, .folder = folder, .origin = origin, .is_for_nvcc = runs_nvcc(words)};
     read_words(&job, words);
     gm_add_words(task, &job.code.includes, job.system_includes);
     return job.code;

@@ -26,6 +26,8 @@ static const struct {
     {"clang++ --cuda-gpu-arch=sm_80 --cuda-path=/c -std=gnu++20 -ffast-math -Xcuda-ptxas -O1 "
      "-isystem /s -iquote q -Wall -fno-rtti -Xclang -load -Xclang p.so -x cuda",
      "/build/q|/s", "", "-std=c++20|-use_fast_math|-Xptxas -O1", ""},
+    {"nvcc -forward-unknown-to-host-compiler -ffast-math -ffp-contract=off", "", "", "", ""},
+    {"clang++ -DSHAPE=1,2", "", "SHAPE=1,2", "", ""},
     {"nvcc -ccbin ./cc -Xcompiler -wrapper,./w --keep -Xptxas -o,x -run '-std=c++$(id)' -ftz=true",
      "", "", "-ftz=true", "--keep|-Xptxas -o,x|-run|-std=c++$(id)"}};
 
