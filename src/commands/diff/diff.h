@@ -14,6 +14,7 @@ typedef struct gm_standing {
     const char *left_out;   /* what makes `time_us` a floor, or NULL */
     const char *problem;    /* why it cannot launch, or NULL */
     const char *file;       /* within a project's folder, or NULL */
+    const char *defined_in; /* the source or header that holds its kernel, or NULL */
     uint32_t line;          /* of its launch in the source, or 0 */
     bool is_among_launches; /* so it pairs only with one of its own kernel */
     /* Why it has no figures, or NULL; with the error, if there was one. Where that holds for a

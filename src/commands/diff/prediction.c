@@ -151,10 +151,21 @@ static void add_unlaunched(const gm_kernel_context *context, const gm_error *err
             continue;
         gm_standing one = gm_unanswered_standing(name, "no launch of it was found");
         one.line = place.line;
+        one.defined_in = place.source->name;
         one.is_unlaunched = true;
         one.error = error;
         GM_PUSH(task, *all, one);
     }
+}
+
+static const char *file_defining(const gm_kernel_context *context, const char *name) {
+    const char *plain = gm_plain_name(context->task, name);
+    for (size_t i = 0; i < context->host->kernel_count; i++) {
+        const gm_host_kernel *kernel = &context->host->kernels[i];
+        if (kernel->place.source && !strcmp(gm_plain_name(context->task, kernel->name), plain))
+            return kernel->place.source->name;
+    }
+    return NULL;
 }
 
 static gm_standings standings_of(const gm_kernel_context *context, const batch *done,
@@ -164,6 +175,7 @@ static gm_standings standings_of(const gm_kernel_context *context, const batch *
     GM_EACH (const gm_source_launch, launch, found) {
         const char *name = launch->first->kernel ? launch->first->kernel : "an unknown kernel";
         gm_standing one = standing_of(task, done, all.count, name);
+        one.defined_in = file_defining(context, name);
         if (launch->first->place.source == context->kernel->source)
             one.line = launch->first->place.line;
         GM_PUSH(task, all, one);
@@ -184,6 +196,8 @@ gm_standings gm_predict(gm_task *task, const gm_prediction *asked) {
     if (!all.count) {
         gm_standing only = standing_of(task, done, 0, NULL);
         error = only.error;
+        if (context.host && only.name)
+            only.defined_in = file_defining(&context, only.name);
         if (!error)
             GM_PUSH(task, all, only);
     }

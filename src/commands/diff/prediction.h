@@ -35,6 +35,8 @@ gm_standings gm_predict(gm_task *task, const gm_prediction *asked);
 
 /* The sources and kernel files under a folder, sorted. */
 gm_words gm_project_files(gm_kernel_records *inputs, const char *folder);
+/* Without `anywhere`, those in hidden folders and in a build system's own do not count. */
+bool gm_has_cubins(gm_kernel_records *inputs, const char *folder, bool anywhere);
 /* Predicts those of both folders. */
 void gm_predict_projects(gm_kernel_records *inputs, const char *const folders[2],
                          const gm_device *device, const gm_diff_options *options,

@@ -1,14 +1,16 @@
 /* Two folders that hold two versions of a project. Every source and kernel file is predicted, and
  * one that cannot be is only set aside. The flags are for the project as a whole: a relative path
- * is taken within each folder where it is there, and a --set goes to the files that use it. */
+ * is taken within each folder where it is there, as is one that leads into either folder, and a
+ * --set goes to the files that use it. */
 #include "src/commands/diff/prediction.h"
 
+#include "src/host/real_path.h"
 #include "src/input/toolkit/names.h"
 #include "src/input/toolkit/records/folder.h"
 
 typedef struct project {
     gm_kernel_records *inputs;
-    const char *folder;
+    const char *folder, *other_folder;
     const gm_device *device;
     gm_prediction_options options;
     bool *is_used; /* for each --set */
@@ -38,6 +40,19 @@ static bool is_wanted(const char *path, bool is_folder) {
                                              "site-packages",
                                              name, strlen(name)) < 0;
     return *name != '.' && (ends_in(path, ".cu") || ends_in(path, ".cuh") || is_yaml(path));
+}
+
+static bool leads_to_any_cubin(const char *path, bool is_folder) {
+    return is_folder || ends_in(path, ".cubin");
+}
+
+static bool leads_to_own_cubin(const char *path, bool is_folder) {
+    return is_folder ? is_wanted(path, true) : ends_in(path, ".cubin");
+}
+
+bool gm_has_cubins(gm_kernel_records *inputs, const char *folder, bool anywhere) {
+    return gm_inputs_under(inputs, folder, anywhere ? leads_to_any_cubin : leads_to_own_cubin)
+        .count;
 }
 
 static const gm_source *text_of(gm_kernel_records *inputs, const char *path) {
@@ -78,12 +93,29 @@ gm_words gm_project_files(gm_kernel_records *inputs, const char *folder) {
     return kept;
 }
 
-static const char *within(const project *one, const char *path) {
+/* One folder may be inside the other, as a worktree often is. */
+static const char *below_other(const project *one, const char *path) {
+    gm_task *task = one->inputs->task;
+    const char *other = gm_path_below(task, one->other_folder, path);
+    const char *own = gm_path_below(task, one->folder, path);
+    return other && (!own || strlen(other) < strlen(own)) ? other : NULL;
+}
+
+static const char *if_inside(const project *one, const char *path) {
     if (!path || *path == '/')
-        return path;
+        return NULL;
     const char *inner = gm_format(one->inputs->task, "%s/%s", one->folder, path);
     return gm_input_exists(one->inputs, inner) || gm_input_is_folder(one->inputs, inner) ? inner
-                                                                                         : path;
+                                                                                         : NULL;
+}
+
+/* A side that read the other's headers would hide a change in them. */
+static const char *within(const project *one, const char *path) {
+    if (!path)
+        return NULL;
+    const char *inner = if_inside(one, path);
+    inner = inner ? inner : if_inside(one, below_other(one, path));
+    return inner ? inner : path;
 }
 
 static size_t count_of(const char *const *list) {
@@ -155,18 +187,23 @@ static gm_standings standings_in(const project *one, const char *path) {
     return job.standings;
 }
 
-/* A kernel that one file only defines is answered where another launches it. */
+static const char *definition_of(gm_task *task, const gm_standing *one) {
+    return gm_format(task, "%s %s", gm_plain_name(task, one->name),
+                     gm_whole_path(task, one->defined_in));
+}
+
+/* A kernel that one file only defines is answered where another includes and launches it. */
 static gm_standings without_covered(gm_task *task, gm_standings all) {
     gm_names launched = {0};
     gm_standings kept = {0};
     GM_EACH (gm_standing, one, all) {
-        const char *name = one->name ? gm_plain_name(task, one->name) : NULL;
-        if (name && !one->is_unlaunched)
-            gm_names_set(task, &launched, name, strlen(name), one);
+        const char *key = one->defined_in ? definition_of(task, one) : NULL;
+        if (key && !one->is_unlaunched)
+            gm_names_set(task, &launched, key, strlen(key), one);
     }
     GM_EACH (const gm_standing, one, all) {
-        const char *name = one->is_unlaunched ? gm_plain_name(task, one->name) : NULL;
-        if (!name || !gm_names_find(&launched, name, strlen(name)))
+        const char *key = one->is_unlaunched ? definition_of(task, one) : NULL;
+        if (!key || !gm_names_find(&launched, key, strlen(key)))
             GM_PUSH(task, kept, *one);
     }
     return kept;
@@ -178,6 +215,8 @@ static gm_standings predict_project(project one) {
     gm_words paths = gm_project_files(one.inputs, one.folder);
     move_paths_within(&one);
     GM_EACH (const char *const, path, paths) {
+        if (below_other(&one, gm_path_beside(task, *path, ".")))
+            continue;
         const char *file = *path + strlen(one.folder);
         gm_standings found = standings_in(&one, *path);
         GM_EACH (gm_standing, standing, found) {
@@ -199,6 +238,7 @@ void gm_predict_projects(gm_kernel_records *inputs, const char *const folders[2]
     one.is_used = GM_NEW(task, bool, count_of(settings));
     for (int i = 0; i < 2; i++) {
         one.folder = folders[i];
+        one.other_folder = folders[!i];
         sides[i] = predict_project(one);
     }
     for (size_t i = 0; i < count_of(settings); i++)

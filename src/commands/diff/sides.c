@@ -4,7 +4,6 @@
 #include "model/base/text.h"
 #include "src/input/device/builtin.h"
 #include "src/input/toolkit/records/fatbin.h"
-#include "src/input/toolkit/records/folder.h"
 
 #include <math.h>
 #include <string.h>
@@ -224,22 +223,31 @@ static void refuse_idle_flags(gm_task *task, unsigned before, unsigned after,
     }
 }
 
-static bool leads_to_cubin(const char *path, bool is_folder) {
-    return is_folder || !strcmp(gm_file_ending(path), ".cubin");
+static bool asks_for_sources(gm_task *task, const gm_diff_options *options) {
+    gm_prediction_options known = gm_prediction_options_of(task, options);
+    return known.kernel.compiler || known.kernel.compile_commands ||
+           first_of(known.kernel.include_folders) || first_of(known.kernel.defines) ||
+           first_of(known.kernel.compiler_flags) || first_of(known.launch.params);
 }
 
-/* Sources come before the cubins that a build left among them, unless a flag is for those. */
-static bool are_projects(gm_inspection *state, const char *const paths[2],
-                         const gm_diff_options *options) {
-    gm_kernel_records *inputs = &state->records;
+/* Where both folders hold cubins among their sources, those are compared unless a flag is for the
+ * sources. */
+static bool are_projects(gm_kernel_records *notes, gm_kernel_records *inputs,
+                         const char *const paths[2], const gm_diff_options *options) {
     gm_inspect_options report;
     gm_read_options(inputs->task, &report, sizeof report, options->inspect);
-    bool has_flag =
-        report.block || report.dynamic_smem || report.launches || report.arch || report.kernel;
     if (!gm_input_is_folder(inputs, paths[0]) || !gm_input_is_folder(inputs, paths[1]) ||
-        (has_flag && gm_inputs_under(inputs, paths[1], leads_to_cubin).count))
+        (!gm_project_files(inputs, paths[0]).count && !gm_project_files(inputs, paths[1]).count))
         return false;
-    return gm_project_files(inputs, paths[0]).count || gm_project_files(inputs, paths[1]).count;
+    bool asks_for_cubins =
+        report.block || report.dynamic_smem || report.launches || report.arch || report.kernel;
+    if (!gm_has_cubins(inputs, paths[0], asks_for_cubins) ||
+        !gm_has_cubins(inputs, paths[1], asks_for_cubins) ||
+        (!asks_for_cubins && asks_for_sources(inputs->task, options)))
+        return true;
+    gm_note(notes, "The folders' cubins are compared, and not their sources; --compiler nvcc or "
+                   "builtin compares those.");
+    return false;
 }
 
 static void note_readers(gm_kernel_records *notes, gm_standings all) {
@@ -278,7 +286,7 @@ static void load_files(gm_kernel_records *notes, side sides[2], const gm_diff_op
 void gm_load_sides(gm_kernel_records *notes, const char *const paths[2], const gm_device *device,
                    const gm_diff_options *options, gm_diff_side loaded[2]) {
     gm_inspection start = gm_start_inspection(notes->task, device, options->inspect);
-    if (are_projects(&start, paths, options)) {
+    if (are_projects(notes, &start.records, paths, options)) {
         gm_standings all[2];
         refuse_idle_flags(notes->task, FOR_PROJECTS, FOR_PROJECTS, options);
         gm_predict_projects(&start.records, paths, start.device, options, all);

@@ -1,6 +1,8 @@
 /* `diff` of two folders, and of two sources with several launches. */
 #include "tests/commands/inspect/inspected.h"
 
+#include "src/host/file.h"
+
 #include <sys/stat.h>
 
 static const char kernels[] =
@@ -132,7 +134,61 @@ START_TEST(two_sources_or_a_saved_table_compare_every_launch) {
     assert_figure(done.json, "regressed", 1);
 }
 
+START_TEST(a_folder_of_one_side_stands_for_that_of_each) {
+    write_side("old", 1, both_launches);
+    write_side("new", 8, both_launches);
+    assert_figure(GPUMODEL("diff", temporary_path("old"), temporary_path("new"),
+                           "--compiler=builtin", "-I", temporary_path("new/include"), "--json")
+                      .json,
+                  "regressed", 1);
+}
+
+START_TEST(a_side_inside_the_other_is_no_part_of_it) {
+    write_in("new", "one.yaml", sketch);
+    write_in("new/base", "one.yaml", sketch);
+    run done = GPUMODEL("diff", temporary_path("new/base"), temporary_path("new"), "--json");
+    assert_figure(done.json, "compared", 1);
+    ck_assert_uint_eq(gm_get_count(done.json, "added"), 0);
+}
+
+START_TEST(a_launch_covers_only_the_kernel_that_it_includes) {
+    static const char kernel[] = "__global__ void k() {}\n";
+    for (int i = 0; i < 2; i++) {
+        write_in(i ? "new" : "old", "include/used.cuh", kernel);
+        write_in(i ? "new" : "old", "namesake.cu", kernel);
+        write_in(i ? "new" : "old", "app.cu", "#include <used.cuh>\nint main() { k<<<1, 1>>>(); }");
+    }
+    run done = DIFF("--json");
+    ck_assert_uint_eq(gm_get_count(done.json, "unanswered"), 1);
+    assert_text(done, "unanswered[0].file", "namesake.cu");
+}
+
+static void write_cubins(const char *old_path, const char *new_path) {
+    gm_bytes cubin = gm_read_bytes(test_task(), DATA "source-sm_80.cubin", GM_NOWHERE, 1 << 20);
+    gm_write_file(test_task(), temporary_path(old_path), cubin.bytes, cubin.size, true);
+    gm_write_file(test_task(), temporary_path(new_path), cubin.bytes, cubin.size, true);
+}
+
+START_TEST(cubins_come_before_sources_unless_a_flag_is_for_those) {
+    write_in("old", "one.yaml", sketch);
+    write_in("new", "one.yaml", sketch);
+    write_in("old/CMakeFiles", "log", "");
+    write_in("new/CMakeFiles", "log", "");
+    write_cubins("old/CMakeFiles/id.cubin", "new/CMakeFiles/id.cubin");
+    const char *before = temporary_path("old"), *after = temporary_path("new");
+    assert_figure(GPUMODEL("diff", before, after, "--json").json, "timed", 1);
+    write_cubins("old/k.cubin", "new/k.cubin");
+    run done = GPUMODEL("diff", before, after, "--json");
+    assert_figure(done.json, "timed", 0);
+    ck_assert(has_assumption(done.json, "not their sources"));
+    assert_figure(GPUMODEL("diff", before, after, "--compiler=builtin", "--json").json, "timed", 1);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_folder_of_one_side_stands_for_that_of_each);
+    tcase_add_test(tests, a_side_inside_the_other_is_no_part_of_it);
+    tcase_add_test(tests, a_launch_covers_only_the_kernel_that_it_includes);
+    tcase_add_test(tests, cubins_come_before_sources_unless_a_flag_is_for_those);
     tcase_add_test(tests, each_side_has_its_own_headers);
     tcase_add_test(tests, launches_pair_by_kernel_whatever_their_order);
     tcase_add_test(tests, files_pair_by_their_paths);
