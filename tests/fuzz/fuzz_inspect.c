@@ -1,9 +1,24 @@
-/* The output of tools, saved results, lists of launches, and diff. The parts of an input are a
- * file, a second file, and a list of launches. Where there is a second, it is compared with the
- * first, and is also the cubin beside it in a Triton cache. */
+/* The output of tools, binaries, saved results, lists of launches, and diff. The parts of an input
+ * are a file, a second file, and a list of launches. Where there is a second, it is compared with
+ * the first, and is also the cubin beside it in a Triton cache. */
+#include "src/input/toolkit/records/fatbin.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <gpumodel/analysis.h>
 #include <gpumodel/inspect.h>
+
+/* inspect reads only the cubins of a binary, and this its PTX. */
+static void list_kernels(gm_bytes binary) {
+    gm_kernel *kernel;
+    gm_result *result;
+    gm_error error;
+    if (gm_kernel_parse("binary", binary.bytes, binary.size, NULL, &kernel, &error) != GM_OK) {
+        check_error(&error);
+        return;
+    }
+    check_answer(gm_list_kernels(kernel, small_device(), NULL, &result, &error), &result, &error);
+    gm_kernel_free(kernel);
+}
 
 void fuzz(gm_task *task, gm_bytes input) {
     gm_bytes first = next_part(task, &input), second = next_part(task, &input);
@@ -18,6 +33,8 @@ void fuzz(gm_task *task, gm_bytes input) {
     gm_result *result;
     gm_error error;
     check_answer(gm_inspect(paths, device, &options, &result, &error), &result, &error);
+    if (gm_is_binary(first))
+        list_kernels(first);
     gm_kernel_options kernel = {sizeof kernel, "builtin"};
     gm_diff_options diff = {sizeof diff, .inspect = &options, .kernel = &kernel};
     if (second.size)

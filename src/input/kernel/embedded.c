@@ -148,6 +148,25 @@ static void check_ptx(gm_task *task, const gm_binary *binary, const gm_embedded 
                      name, device, name_of(task, home->ptx->target));
 }
 
+static void note_choice(gm_task *task, const gm_binary *binary, const gm_embedded *home,
+                        uint32_t device, gm_module *part) {
+    const char *target = name_of(task, home->ptx->target);
+    GM_PUSH(task, part->notes,
+            gm_format(task, "This is the PTX for %s that %s holds.", target, binary->path));
+    bool runs_cubin = home->cubin && runs_on(home->cubin, device);
+    if (runs_cubin && home->cubin->target.architecture != home->ptx->target.architecture)
+        GM_PUSH(task, part->notes,
+                gm_format(task,
+                          "The GPU would run its cubin for %s, which may be other code where the "
+                          "source tests __CUDA_ARCH__.",
+                          name_of(task, home->cubin->target)));
+    if (home->copies > 1)
+        GM_PUSH(task, part->notes,
+                gm_format(task,
+                          "%zu of its modules hold a kernel of this name; the first is taken.",
+                          home->copies));
+}
+
 const gm_source *gm_open_embedded(const gm_kernel_context *context, const gm_module *list,
                                   size_t kernel, gm_module *part) {
     gm_task *task = context->task;
@@ -156,14 +175,7 @@ const gm_source *gm_open_embedded(const gm_kernel_context *context, const gm_mod
     const char *symbol = list->symbols.items[kernel];
     uint32_t device = gm_architecture_of(context->gpu);
     check_ptx(task, binary, home, symbol, device);
-    const char *target = name_of(task, home->ptx->target);
-    GM_PUSH(task, part->notes,
-            gm_format(task, "This is the PTX for %s that %s holds.", target, binary->path));
-    if (home->copies > 1)
-        GM_PUSH(task, part->notes,
-                gm_format(task,
-                          "%zu of its modules hold a kernel of this name; the first is taken.",
-                          home->copies));
+    note_choice(task, binary, home, device, part);
     if (home->cubin && runs_on(home->cubin, device))
         part->cubin = gm_cubin_of(task, gm_format(task, "The cubin in %s", binary->path),
                                   built_kernel(task, binary, home->cubin, symbol));

@@ -38,6 +38,22 @@ START_TEST(the_device_gets_its_own_code_and_registers) {
     ck_assert_str_eq(gm_get_text(done.json, "resources.registers_from"), "cubin");
 }
 
+START_TEST(a_cubin_of_another_target_than_the_ptx_is_mentioned) {
+    ck_assert(has_assumption(analyze(DATA "older-ptx.fatbin", "strided", "h100-sxm").json,
+                             "would run its cubin for sm_90"));
+    ck_assert(
+        !has_assumption(analyze(DATA "zstd.fatbin", "strided", "h100-sxm").json, "would run"));
+}
+
+START_TEST(a_size_that_is_out_of_all_proportion_is_refused) {
+    const size_t at_unpacked_size = 16 + 56;
+    gm_bytes whole = bytes_of("zstd.fatbin");
+    uint8_t *changed = gm_copy(test_task(), whole.bytes, whole.size, 1);
+    changed[at_unpacked_size + 4] = 1;
+    gm_write_file(test_task(), temporary_path("large"), changed, whole.size, true);
+    assert_contains(GPUMODEL("inspect", temporary_path("large")).err, "times its size unpacked");
+}
+
 START_TEST(every_module_is_searched) {
     const char *path = write_both("zstd.fatbin", "lz4.fatbin");
     assert_contains(GPUMODEL("analyze", path).err, "strided\n  crowded");
@@ -112,6 +128,8 @@ START_TEST(a_cut_file_is_refused_and_a_changed_one_does_no_harm) {
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_device_gets_its_own_code_and_registers, 0, GM_COUNT(choices));
+    tcase_add_test(tests, a_cubin_of_another_target_than_the_ptx_is_mentioned);
+    tcase_add_test(tests, a_size_that_is_out_of_all_proportion_is_refused);
     tcase_add_test(tests, every_module_is_searched);
     tcase_add_test(tests, a_kernel_that_is_there_twice_counts_once);
     tcase_add_test(tests, ptx_is_assembled_within_the_cap_of_its_build);
