@@ -1,4 +1,5 @@
 /* What is said when a name is unknown, or when code needs a compiler. */
+#include "src/front/cudac/headers/pytorch.h"
 #include "src/front/cudac/reader.h"
 
 #define SOURCE_HINT "put the kernel in a .cu file and analyse that, which compiles it with nvcc"
@@ -10,8 +11,9 @@ void gm_c_refuse(const gm_c_parser *parser, gm_place place, const char *what) {
     const gm_c_reader *reader = parser->reader;
     if (!reader || reader->index)
         gm_fail(parser->task, place, "%s cannot be used here", what);
+    const char *hint = gm_pytorch_hint(what);
     if (reader->file)
-        gm_fail_unavailable(parser->task, place, COMPILER_HINT,
+        gm_fail_unavailable(parser->task, place, hint ? hint : COMPILER_HINT,
                             "%s needs a compiler: the builtin reader takes only simple C++", what);
     gm_fail_hint(parser->task, place, SOURCE_HINT, "%s is beyond the plain CUDA C of a sketch",
                  what);

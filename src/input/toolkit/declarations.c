@@ -129,6 +129,21 @@ static gm_declaration read_declaration(gm_task *task, const gm_word_token *first
         .is_template = gm_token_is(first, "template")};
 }
 
+/* An unknown macro just before a kernel may give its launch bounds. So it stays a part of the
+ * kernel, which nvcc then refuses. */
+static gm_declaration read_statement(gm_task *task, const gm_word_token *first) {
+    const gm_word_token *end = after_statement(first);
+    bool is_macro =
+        first->is_name && gm_token_is(first + 1, "(") && end == after_brackets(first + 1);
+    gm_declaration next = {0};
+    if (is_macro && end->text && !starts_statement(end) && !gm_token_is(end, "template"))
+        next = read_declaration(task, end);
+    if (!next.first || next.kind != GM_DECLARES_KERNEL)
+        return (gm_declaration){.first = first, .end = end, .name = ""};
+    next.first = first;
+    return next;
+}
+
 /* After `namespace a::b {` or `extern "C" {`, or NULL where neither starts here. */
 static const gm_word_token *inside_scope(const gm_word_token *at) {
     at += gm_token_is(at, "inline");
@@ -154,11 +169,8 @@ gm_declarations gm_split_declarations(gm_task *task, const gm_word_token *tokens
             open_scopes--;
             at++;
         } else {
-            gm_declaration one = {.first = at, .name = ""};
-            if (starts_statement(at))
-                one.end = after_statement(at);
-            else
-                one = read_declaration(task, at);
+            gm_declaration one =
+                starts_statement(at) ? read_statement(task, at) : read_declaration(task, at);
             GM_PUSH(task, all, one);
             at = one.end;
         }

@@ -1,6 +1,7 @@
 #include "src/input/toolkit/diagnostics.h"
 
 #include "model/base/text.h"
+#include "src/front/cudac/headers/pytorch.h"
 #include "src/host/file.h"
 
 #include <stdlib.h>
@@ -98,6 +99,13 @@ const char *gm_missing_header(gm_task *task, const char *output) {
     return NULL;
 }
 
+/* Of a namespace that it does not know, nvcc says: name followed by "::" must be... */
+static const char *hint_for_absent(const char *absent, gm_diagnostic error) {
+    bool is_unknown = strstr(error.message, "\"::\"");
+    const char *hint = is_unknown ? gm_pytorch_hint(absent) : NULL;
+    return hint ? hint : "if the kernel needs a header, name its folder with -I";
+}
+
 _Noreturn static void fail_at(gm_task *task, const gm_compile_request *request, gm_diagnostic error,
                               const char *absent) {
     if (strcmp(gm_file_name(error.file), GM_INSTANCE_ALIAS) == 0)
@@ -109,7 +117,7 @@ _Noreturn static void fail_at(gm_task *task, const gm_compile_request *request, 
     if (error.line)
         place.source = gm_compiled_source(task, error.file, (void *)request);
     if (absent)
-        gm_fail_hint(task, place, "if the kernel needs a header, name its folder with -I",
+        gm_fail_hint(task, place, hint_for_absent(absent, error),
                      "nvcc: %.*s (it did not find %.300s)", MAX_QUOTED, error.message, absent);
     const char *hint =
         gm_missing_header(task, error.whole) ? "name the header's folder with -I" : NULL;

@@ -17,6 +17,7 @@ static const char *const files[] = {
     GLOBAL "void k(int n) {}\n@int threads = 256;@\n@k<<<1, threads>>>(n);@",
     "@for (int i = 0; i < 2; i++) {\n k<<<1, 1>>>();\n}@\n@else x();@\n@}@\n" GLOBAL "void k() {}",
     "@BIND(k)@\n@MODULE(name, m) {\n m.def(\"}\");\n}@\n" GLOBAL "void k() {}",
+    "@BIND(f);@\nBOUNDS(256, 2)\n" GLOBAL "void k() {}",
     "@%%cuda@\nconst int N = 4;\n@```@\n" GLOBAL "void k() {}",
     "namespace a::b { extern \"C\" { " GLOBAL "void k() {} @Tensor k(Tensor x) { return x; }@ } }",
     "template <class T = int, int N = (1 > 2)> " GLOBAL "void k(T *p = 0) {}\n"
@@ -71,7 +72,7 @@ START_TEST(only_undeclared_names_bring_in_a_header) {
 }
 
 static const char extension[] =
-    "#include <absent/extension.h>\n"
+    "#include <torch/absent.h>\n"
     "__global__ void spread(uint32_t *p) {\n"
     "    p[threadIdx.x * 2] = 1;\n"
     "}\n"
@@ -85,6 +86,7 @@ static const char extension[] =
     "    wide<int, 4><<<1, 32>>>(p);\n"
     "    wide<local, 1><<<1, 32>>>(p);\n"
     "}\n"
+    "__global__ void halves(at::Half *p) {}\n"
     "PYBIND11_MODULE(name, m) { m.def(\"spread\", &spread); }\n";
 
 START_TEST(an_extension_keeps_the_code_and_the_errors_of_nvcc) {
@@ -98,12 +100,18 @@ START_TEST(an_extension_keeps_the_code_and_the_errors_of_nvcc) {
     const json_t *result = answer_of(done);
     ck_assert_str_eq(gm_get_text(result, "reader"), "nvcc");
     ck_assert_str_eq(gm_get_text(result, "compiled"), "device_code");
-    assert_contains(done.out, "nvcc did not find absent/extension.h");
+    assert_contains(done.out, "nvcc did not find torch/absent.h");
     assert_within(gm_get_number(result, "sites[0].line"), 3, 0);
     assert_within(gm_get_number(result, "global.store.sectors"), 8, 0);
     done = ANALYZE("mistaken");
     ck_assert_int_eq(done.status, 2);
     assert_contains(done.err, "extension.cu:6: error: nvcc: expression must be a modifiable");
+    ck_assert(!strstr(done.err, "PyTorch"));
+    assert_contains(ANALYZE("halves").err, "-I for each of torch/include");
+    assert_contains(
+        GPUMODEL("analyze", path, "--kernel=halves", "--compiler=builtin", "--grid=1", "--block=1")
+            .err,
+        "-I for each of torch/include");
     result = answer_of(GPUMODEL("analyze", path, "--kernel=wide<int, 4>", "--json"));
     assert_within(gm_get_number(result, "global.store.sectors"), 16, 0);
 }

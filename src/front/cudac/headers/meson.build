@@ -1,4 +1,4 @@
-library_sources += files('builtin.c', 'search.c', 'standard.c')
+library_sources += files('builtin.c', 'pytorch.c', 'search.c', 'standard.c')
 
 foreach name : ['async_copy', 'cooperative_groups', 'curand', 'fp8', 'group_algorithms',
                 'runtime_types', 'simd', 'wmma']
