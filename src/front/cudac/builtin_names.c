@@ -11,6 +11,7 @@ static const struct {
     const char *names;
     gm_type type;
     int64_t value;
+    bool is_long;
 } integers[] = {
     {"true", GM_PRED, 1},
     {"false", GM_PRED, 0},
@@ -25,9 +26,12 @@ static const struct {
     {"INT_MIN INT32_MIN", GM_S32, INT32_MIN},
     {"INT_MAX INT32_MAX RAND_MAX", GM_S32, INT32_MAX},
     {"UINT_MAX UINT32_MAX", GM_U32, UINT32_MAX},
-    {"LONG_MIN LLONG_MIN INT64_MIN", GM_S64, INT64_MIN},
-    {"LONG_MAX LLONG_MAX INT64_MAX", GM_S64, INT64_MAX},
-    {"ULONG_MAX ULLONG_MAX UINT64_MAX SIZE_MAX", GM_U64, -1},
+    {"LONG_MIN INT64_MIN", GM_S64, INT64_MIN, .is_long = true},
+    {"LLONG_MIN", GM_S64, INT64_MIN},
+    {"LONG_MAX INT64_MAX", GM_S64, INT64_MAX, .is_long = true},
+    {"LLONG_MAX", GM_S64, INT64_MAX},
+    {"ULONG_MAX UINT64_MAX SIZE_MAX", GM_U64, -1, .is_long = true},
+    {"ULLONG_MAX", GM_U64, -1},
 };
 
 static const struct {
@@ -104,9 +108,13 @@ static gm_c_value index_vector(gm_c_reader *reader, const char *name) {
 }
 
 static gm_c_value constant(gm_c_reader *reader, const char *name) {
-    for (size_t i = 0; i < GM_COUNT(integers); i++)
-        if (gm_c_among(name, integers[i].names))
-            return gm_c_integer(reader, integers[i].type, integers[i].value);
+    for (size_t i = 0; i < GM_COUNT(integers); i++) {
+        if (!gm_c_among(name, integers[i].names))
+            continue;
+        gm_c_value value = gm_c_integer(reader, integers[i].type, integers[i].value);
+        value.type = integers[i].is_long ? gm_c_twin(integers[i].type) : value.type;
+        return value;
+    }
     for (size_t i = 0; i < GM_COUNT(reals); i++)
         if (gm_c_among(name, reals[i].names))
             return gm_c_real(reader, reals[i].type, reals[i].value);

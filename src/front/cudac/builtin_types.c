@@ -7,19 +7,21 @@ static const struct named_scalar {
     gm_type scalar;
     const char *names;
     const char *vector; /* the stem of its vector types */
+    bool is_twin;
 } scalars[] = {
     {GM_F32, "float cufftReal", "float"},
     {GM_F64, "double cufftDoubleReal", "double"},
     {GM_S32, "int int32_t", "int"},
     {GM_U32, "uint uint32_t u_int32_t", "uint"},
-    {GM_S8, "char int8_t", "char"},
+    {GM_S8, "char"},
+    {GM_S8, "int8_t", "char", .is_twin = true},
     {GM_U8, "uchar uint8_t u_int8_t", "uchar"},
     {GM_S16, "short int16_t", "short"},
     {GM_U16, "ushort uint16_t u_int16_t", "ushort"},
-    {GM_S64, "long int64_t ptrdiff_t ssize_t intptr_t intmax_t clock_t", "long"},
-    {GM_U64, "ulong size_t uint64_t uintptr_t uintmax_t u_int64_t", "ulong"},
+    {GM_S64, "long int64_t ptrdiff_t ssize_t intptr_t intmax_t clock_t", "long", .is_twin = true},
+    {GM_U64, "ulong size_t uint64_t uintptr_t uintmax_t u_int64_t", "ulong", .is_twin = true},
     {GM_S64, "", "longlong"},
-    {GM_U64, "", "ulonglong"},
+    {GM_U64, "cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject", "ulonglong"},
     {GM_PRED, "bool"},
     {GM_F16, "half __half __nv_half nv_half"},
     {GM_F16X2, "half2 __half2 __nv_half2 nv_half2"},
@@ -27,29 +29,31 @@ static const struct named_scalar {
     {GM_BF16X2, "__nv_bfloat162 nv_bfloat162"},
 };
 
-static const gm_c_type *vector(gm_task *task, const char *name, gm_type scalar, uint32_t count) {
+static const gm_c_type *vector(gm_task *task, const char *name, const gm_c_type *part,
+                               uint32_t count) {
     static const char *const fields[] = {"x", "y", "z", "w"};
     const gm_c_type *type = gm_c_new_record(task, name);
     type->record->is_builtin = true;
     for (uint32_t i = 0; i < count; i++)
-        gm_c_add_field(task, type->record, (gm_c_field){fields[i], gm_c_scalar(scalar)}, 1);
-    gm_c_complete_record(type->record, count == 3 ? 1 : GM_MIN(count * gm_type_bytes(scalar), 16));
+        gm_c_add_field(task, type->record, (gm_c_field){fields[i], part}, 1);
+    gm_c_complete_record(type->record, count == 3 ? 1 : GM_MIN(count * gm_c_align(part), 16));
     return type;
 }
 
 const gm_c_type *gm_c_builtin_type(gm_task *task, const char *name) {
     if (strcmp(name, "dim3") == 0)
-        return vector(task, "dim3", GM_U32, 3);
+        return vector(task, "dim3", gm_c_scalar(GM_U32), 3);
     if (gm_c_among(name, "cuComplex cuFloatComplex cufftComplex"))
-        return vector(task, "float2", GM_F32, 2);
+        return vector(task, "float2", gm_c_scalar(GM_F32), 2);
     if (gm_c_among(name, "cuDoubleComplex cufftDoubleComplex"))
-        return vector(task, "double2", GM_F64, 2);
+        return vector(task, "double2", gm_c_scalar(GM_F64), 2);
     for (const struct named_scalar *row = scalars; row < scalars + GM_COUNT(scalars); row++) {
+        const gm_c_type *type = row->is_twin ? gm_c_twin(row->scalar) : gm_c_scalar(row->scalar);
         if (gm_c_among(name, row->names))
-            return gm_c_scalar(row->scalar);
+            return type;
         size_t stem = row->vector ? strlen(row->vector) : 0;
         if (stem && strncmp(name, row->vector, stem) == 0 && gm_c_among(name + stem, "1 2 3 4"))
-            return vector(task, name, row->scalar, (uint32_t)(name[stem] - '0'));
+            return vector(task, name, type, (uint32_t)(name[stem] - '0'));
     }
     return NULL;
 }
@@ -119,6 +123,8 @@ gm_element_type gm_cudac_element_type(gm_task *task, gm_snippet name) {
                      "unknown type '%.80s'", name.text);
     }
     gm_type scalar = gm_c_sole_scalar(type);
+    if (type->variety)
+        type = gm_c_scalar(scalar);
     return (gm_element_type){gm_c_type_text(task, type), scalar,
                              (uint32_t)gm_c_bytes(type) / gm_type_bytes(scalar), gm_c_align(type)};
 }

@@ -16,6 +16,14 @@ const char *gm_c_argument_types(gm_c_reader *reader, gm_c_call call) {
     return gm_text_string(&types);
 }
 
+static void add_from_namespace(gm_c_reader *reader, gm_c_entities *functions, gm_c_scope *scope,
+                               const char *name) {
+    while (scope && scope->kind != GM_C_IN_NAMESPACE)
+        scope = scope->outer;
+    if (scope)
+        gm_c_add_functions(reader, functions, gm_c_find_in(reader, scope, name));
+}
+
 /* A call also sees the friends of its arguments' classes, and the functions of their namespaces. */
 static void add_associated(gm_c_reader *reader, gm_c_entities *functions, gm_c_call call) {
     for (size_t i = 0; i < call.count; i++) {
@@ -23,8 +31,9 @@ static void add_associated(gm_c_reader *reader, gm_c_entities *functions, gm_c_c
         while (type->target)
             type = type->target;
         if (type->record && !type->record->class && reader->file)
-            gm_c_add_functions(reader, functions,
-                               gm_c_find_in(reader, reader->outermost, call.name));
+            add_from_namespace(reader, functions, reader->outermost, call.name);
+        if (gm_c_is_enum(type))
+            add_from_namespace(reader, functions, type->variety->home, call.name);
         for (; type && gm_c_class_of(type); type = gm_c_class_of(type)->base) {
             gm_c_symbol friends = {0};
             gm_c_entities members = gm_c_member_functions(reader, type, call.name, false);
@@ -32,11 +41,7 @@ static void add_associated(gm_c_reader *reader, gm_c_entities *functions, gm_c_c
                 if (each->item->is_friend && each->item->has_body)
                     GM_PUSH(reader->task, friends.functions, *each);
             gm_c_add_functions(reader, functions, &friends);
-            gm_c_scope *scope = gm_c_class_of(type)->scope;
-            while (scope && scope->kind != GM_C_IN_NAMESPACE)
-                scope = scope->outer;
-            if (scope)
-                gm_c_add_functions(reader, functions, gm_c_find_in(reader, scope, call.name));
+            add_from_namespace(reader, functions, gm_c_class_of(type)->scope, call.name);
         }
     }
 }
@@ -52,7 +57,9 @@ static gm_c_entities only(gm_c_reader *reader, gm_c_entities functions, bool mem
 
 gm_c_value gm_c_call_operator(gm_c_reader *reader, const char *sign, const gm_c_value *operands,
                               size_t count) {
-    if (!operands[0].type->record && !operands[count - 1].type->record)
+    const gm_c_type *left = operands[0].type, *right = operands[count - 1].type;
+    bool has_record = left->record || right->record;
+    if (!has_record && !gm_c_is_enum(left) && !gm_c_is_enum(right))
         return (gm_c_value){0};
     gm_c_call call = {gm_format(reader->task, "operator%s", sign), operands, count,
                       .is_operator = true};
@@ -64,12 +71,26 @@ gm_c_value gm_c_call_operator(gm_c_reader *reader, const char *sign, const gm_c_
                            &(gm_c_symbol){.functions = only(reader, visible->functions, false)});
     add_associated(reader, &functions, call);
     gm_c_choice best = gm_c_choose(reader, functions, call);
-    if (best.function)
+    if (best.function && (has_record || !gm_c_needs_class_conversion(best)))
         return gm_c_call_chosen(reader, best, call);
-    if (reader->file && reader->file->text.own_header && !gm_c_among(sign, "= & ->") &&
-        !gm_c_class_of(operands[0].type) && !gm_c_class_of(operands[count - 1].type))
+    if (has_record && reader->file && reader->file->text.own_header &&
+        !gm_c_among(sign, "= & ->") && !gm_c_class_of(left) && !gm_c_class_of(right))
         gm_c_fail_unknown(reader, "function", call.name);
     return (gm_c_value){0};
+}
+
+/* The functions that have an overload for each integer type give long for long. */
+static const gm_c_type *overloaded_result(gm_c_call call, const gm_c_type *result) {
+    bool is_overloaded = gm_c_among(call.name, "min max abs labs") ||
+                         gm_starts_with(call.name, "__shfl") || gm_starts_with(call.name, "__ld");
+    for (size_t i = 0; is_overloaded && i < call.count; i++) {
+        const gm_c_type *given = call.arguments[i].type;
+        given = given->target ? given->target : given;
+        if (given->scalar == result->scalar &&
+            given->variety == gm_c_twin(given->scalar)->variety && given->variety)
+            return gm_c_twin(given->scalar);
+    }
+    return result;
 }
 
 static gm_c_value call_cuda(gm_c_reader *reader, gm_c_call call) {
@@ -79,6 +100,8 @@ static gm_c_value call_cuda(gm_c_reader *reader, gm_c_call call) {
     call.name = gm_c_plain_name(call.name);
     for (size_t i = 0; i < GM_COUNT(families) && !result.type; i++)
         result = families[i](reader, call);
+    if (result.type)
+        result.type = overloaded_result(call, result.type);
     return result;
 }
 
@@ -153,10 +176,24 @@ static bool hides_cudas(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_cal
     return scope || strchr(gm_c_plain_name(call.name), ':') || call.template_arguments;
 }
 
+/* A name finds a namespace's functions wherever they stand, but a call sees only those above it. */
+static gm_c_entities declared_above(gm_c_reader *reader, gm_c_entities functions,
+                                    const gm_c_token *use) {
+    if (use->is_builtin || reader->scope->kind != GM_C_IN_BLOCK)
+        return functions;
+    gm_c_entities above = {0};
+    GM_EACH (const gm_c_entity, each, functions)
+        if ((uintptr_t)each->item->first < (uintptr_t)use && gm_c_runs_on_device(*each))
+            GM_PUSH(reader->task, above, *each);
+    return above.count ? above : functions;
+}
+
 static gm_c_value dispatch(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_call call) {
     gm_c_entities functions = {0};
     gm_c_add_functions(reader, &functions, symbol);
     bool is_member = functions.count && functions.items->scope->kind == GM_C_IN_CLASS;
+    if (!is_member)
+        functions = declared_above(reader, functions, call.node->token);
     if (is_member && gm_c_find(reader, "this"))
         call.object = gm_c_this(reader);
     if (!is_member && !strchr(call.name, ':'))

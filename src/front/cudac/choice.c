@@ -153,8 +153,8 @@ gm_c_value gm_c_lower_logical(gm_c_reader *reader, const gm_c_node *node) {
 static gm_c_value common_form(gm_c_value a, gm_c_value b) {
     gm_c_value form = {a.type};
     if (a.type->kind == GM_C_ARITHMETIC && b.type->kind == GM_C_ARITHMETIC) {
-        if (a.type->scalar != b.type->scalar)
-            form.type = gm_c_scalar(gm_c_common_type(a.type->scalar, b.type->scalar));
+        if (!gm_c_identical_types(a.type, b.type))
+            form.type = gm_c_arithmetic_type(a.type, b.type);
     } else if (b.type->kind == GM_C_POINTER &&
                (a.type->kind != GM_C_POINTER || a.type->target->kind == GM_C_VOID)) {
         form.type = b.type;

@@ -20,6 +20,17 @@ gm_type gm_c_common_type(gm_type a, gm_type b) {
     return left->is_signed ? b : a;
 }
 
+static bool is_long_long(const gm_c_type *type) {
+    if (gm_c_is_enum(type))
+        return type->variety->underlying && is_long_long(type->variety->underlying);
+    return !type->variety && gm_c_bytes(type) == 8;
+}
+
+const gm_c_type *gm_c_arithmetic_type(const gm_c_type *a, const gm_c_type *b) {
+    gm_type scalar = gm_c_common_type(a->scalar, b->scalar);
+    return is_long_long(a) || is_long_long(b) ? gm_c_scalar(scalar) : gm_c_twin(scalar);
+}
+
 gm_value gm_c_convert_bits(gm_c_reader *reader, gm_value bits, gm_type from, gm_type to) {
     const gm_type_info *source = &gm_types[from], *target = &gm_types[to];
     if (from == to || (!source->is_float && !target->is_float && source->bits == target->bits))
@@ -122,6 +133,7 @@ gm_c_value gm_c_cast(gm_c_reader *reader, gm_c_value value, const gm_c_type *typ
             value = gm_c_as_base(reader, value, type->target);
         if (!gm_c_same_type(value.type, type->target))
             value = gm_c_in_memory(reader, value);
+        value.constants = NULL;
         value.type = type->target;
         value.variable = 0;
         return value;

@@ -89,13 +89,16 @@ const char *gm_cudac_unread_header(const gm_cudac_file *file);
 /* The names that an #if took for undefined after that header was missed, such as "A, B"; or NULL.
  */
 const char *gm_cudac_assumed_undefined(const gm_cudac_file *file);
+/* The source with the user's headers in place of their #include lines, for a compiler that is given
+ * one text. One that was not found is left out. */
+const char *gm_cudac_whole_text(const gm_cudac_file *file);
 size_t gm_cudac_kernel_count(const gm_cudac_file *file);
 const char *gm_cudac_kernel_name(const gm_cudac_file *file, size_t kernel);
 bool gm_cudac_is_template(const gm_cudac_file *file, size_t kernel);
 /* Fails as unavailable where this kernel needs a compiler. A template gets its defaults. */
 gm_program *gm_cudac_kernel(gm_task *task, const gm_cudac_file *file, size_t kernel);
-/* An instance of a template. `arguments` is such as "<128, float>", and may use the file's types
- * and constants, but not its macros. It may end in the types of a launch's arguments, such as
+/* An instance of a template. `arguments` is such as "<128, float>", and may use the file's types,
+ * constants and macros. It may end in the types of a launch's arguments, such as
  * "(float *, int)", from which the rest are deduced. The program's name has every argument's value.
  */
 gm_program *gm_cudac_instance(gm_task *task, const gm_cudac_file *file, size_t kernel,

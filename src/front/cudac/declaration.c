@@ -32,7 +32,8 @@ static gm_c_value referent(gm_c_reader *reader, const gm_c_type *reference, gm_c
     bool is_const = gm_c_innermost(type)->qualifiers & GM_C_CONST;
     if (!is_const && value.node && value.node->kind == GM_C_CONDITIONAL)
         GM_C_REFUSE(reader, "a reference to the result of ?:");
-    if (gm_c_base_distance(value.type, type) >= 0) {
+    if (gm_c_base_distance(value.type, type) >= 0 &&
+        (!is_const || value.type->variety == type->variety)) {
         value = gm_c_as_base(reader, value, type);
     } else {
         if (!is_const && !reference->is_rvalue)
@@ -62,6 +63,25 @@ static void require_size(gm_c_reader *reader, gm_c_declared declared) {
                   "the size of '%.80s' is not known", declared.name->text);
 }
 
+static bool is_constant(const gm_c_reader *reader, gm_c_value temporary) {
+    for (uint64_t i = 0, count = gm_c_scalar_count(temporary.type); i < count; i++)
+        if (!gm_c_known(reader, gm_c_parts(&temporary)[i]))
+            return false;
+    return true;
+}
+
+/* The numbers in a constexpr array, whose elements are constants; NULL for any other variable. */
+static const gm_value *constants_of(const gm_c_reader *reader, gm_c_declared declared,
+                                    gm_c_value initial) {
+    const gm_c_type *element = gm_c_innermost(declared.type);
+    bool holds_numbers = declared.type->kind == GM_C_ARRAY && element->kind == GM_C_ARITHMETIC &&
+                         !gm_types[element->scalar].half;
+    return holds_numbers && declared.keywords & GM_C_CONSTEXPR && initial.type &&
+                   is_constant(reader, initial)
+               ? initial.parts
+               : NULL;
+}
+
 static gm_c_value local_value(gm_c_reader *reader, gm_c_declared declared, gm_c_value initial) {
     const gm_c_type *type = declared.type;
     if (type->kind == GM_C_REFERENCE)
@@ -87,20 +107,15 @@ static gm_c_value local_value(gm_c_reader *reader, gm_c_declared declared, gm_c_
                        : gm_c_lower_braces(reader, &(gm_c_node){GM_C_BRACES}, type));
     if (!initial.type)
         gm_c_set_defaults(reader, variable);
+    variable.constants = constants_of(reader, declared, initial);
     return variable;
 }
 
 void gm_c_declare_local(gm_c_reader *reader, gm_c_declared declared, gm_c_value initial) {
     declared.type = gm_c_deduce(reader, declared.type, initial.type);
     gm_c_bind(reader, declared.name->text,
-              (gm_c_symbol){local_value(reader, declared, initial), .is_automatic = true});
-}
-
-static bool is_constant(const gm_c_reader *reader, gm_c_value temporary) {
-    for (uint64_t i = 0, count = gm_c_scalar_count(temporary.type); i < count; i++)
-        if (!gm_c_known(reader, gm_c_parts(&temporary)[i]))
-            return false;
-    return true;
+              (gm_c_symbol){local_value(reader, declared, initial), .is_automatic = true,
+                            .is_reference = declared.type->kind == GM_C_REFERENCE});
 }
 
 static gm_fill fill_of(gm_c_reader *reader, gm_c_value initial) {
@@ -167,7 +182,8 @@ static gm_c_value static_value(gm_c_reader *reader, gm_c_declared declared, gm_c
     if (!*number)
         *number = gm_c_new_variable(reader, type, variable).variable;
     return (gm_c_value){type, GM_C_MEMORY, .origin = {variable.space},
-                        .variable = (uint32_t)*number};
+                        .variable = (uint32_t)*number,
+                        .constants = constants_of(reader, declared, initial)};
 }
 
 /* initial-value: ("=" initializer | construction)? */

@@ -3,6 +3,7 @@
 #include "src/front/cudac/directives.h"
 
 enum { MAX_INCLUDE_DEPTH = 100, MAX_TOKENS_READ = 3000000, MAX_MISSING_BYTES = 120 };
+enum { MAX_WHOLE_BYTES = 64 << 20 };
 
 /* The name is written out, or else macros make it. */
 gm_c_header_name gm_c_expand_header_name(gm_c_preprocessor *in, const gm_c_token *first,
@@ -18,7 +19,8 @@ gm_c_header_name gm_c_expand_header_name(gm_c_preprocessor *in, const gm_c_token
 
 static void check_nesting(const gm_c_preprocessor *in, const gm_c_header *header,
                           gm_c_header_name name) {
-    if (in->file->depth < MAX_INCLUDE_DEPTH && in->tokens_read <= MAX_TOKENS_READ)
+    if (in->file->depth < MAX_INCLUDE_DEPTH && in->tokens_read <= MAX_TOKENS_READ &&
+        in->whole.length <= MAX_WHOLE_BYTES)
         return;
     for (const gm_c_open_file *file = in->file; file; file = file->includer)
         if (strcmp(file->header->source->text, header->source->text) == 0)
@@ -29,8 +31,8 @@ static void check_nesting(const gm_c_preprocessor *in, const gm_c_header *header
         gm_fail(in->task, name.place, "headers are nested more than %d deep here",
                 MAX_INCLUDE_DEPTH);
     gm_fail_hint(in->task, name.place, "start each with #pragma once",
-                 "the headers are included so often that they come to over %d tokens",
-                 MAX_TOKENS_READ);
+                 "the headers are included so often that they come to over %d tokens or %d MiB",
+                 MAX_TOKENS_READ, MAX_WHOLE_BYTES >> 20);
 }
 
 /* Any of them may be the one that matters, so the first few are named. */
@@ -48,15 +50,39 @@ static void note_missing(gm_c_preprocessor *in, gm_c_header_name name) {
         in->result.own_header = gm_format(in->task, "%s (and %s)", earlier, written);
 }
 
-void gm_c_include(gm_c_preprocessor *in, const gm_c_token *operand, const gm_c_token *end) {
-    gm_c_header_name name = gm_c_expand_header_name(in, operand, end);
+/* Only the device's pass over a file makes the whole text. */
+static bool makes_whole_text(const gm_c_preprocessor *in) {
+    return in->headers.options.architecture;
+}
+
+void gm_c_copy_text(gm_c_preprocessor *in, const char *end) {
+    const char *first = in->file->uncopied;
+    if (makes_whole_text(in) && first)
+        gm_write(&in->whole, first, end ? (size_t)(end - first) : strlen(first));
+}
+
+static void mark_line(gm_c_preprocessor *in, const gm_source *source, uint32_t line) {
+    if (makes_whole_text(in))
+        gm_print(&in->whole, "\n#line %u \"%.*s\"\n", line, (int)strcspn(source->name, "\"\\\r\n"),
+                 source->name);
+}
+
+void gm_c_include(gm_c_preprocessor *in, const gm_c_token *operand, const gm_c_token *hash,
+                  const gm_c_token *last) {
+    gm_c_header_name name = gm_c_expand_header_name(in, operand, operand + (last - hash - 1));
     gm_c_header *header = gm_c_find_header(&in->headers, name);
-    if (!header && !gm_c_is_standard_header(name))
+    if (!header && gm_c_is_standard_header(name))
+        return;
+    gm_c_copy_text(in, hash->begin);
+    in->file->uncopied = last->end;
+    if (!header)
         note_missing(in, name);
     if (!header || header->is_read_once)
         return;
     in->tokens_read += header->tokens.count;
     check_nesting(in, header, name);
     gm_c_flush(in);
+    mark_line(in, header->source, 1);
     gm_c_preprocess_lines(in, header);
+    mark_line(in, in->file->header->source, last->place.line);
 }

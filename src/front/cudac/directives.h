@@ -15,7 +15,8 @@ typedef struct gm_c_open_file {
     gm_c_header *header;
     size_t outer_conditions;
     uint32_t depth;
-    const struct gm_c_open_file *includer;
+    const char *uncopied; /* the rest of its text, which the whole text still lacks */
+    struct gm_c_open_file *includer;
 } gm_c_open_file;
 
 typedef struct gm_c_preprocessor {
@@ -23,9 +24,10 @@ typedef struct gm_c_preprocessor {
     gm_params params;
     gm_c_macros macros;
     gm_c_headers headers;
-    const gm_c_open_file *file;
+    gm_c_open_file *file;
     size_t tokens_read;
-    gm_names assumed_undefined;
+    gm_names assumed_undefined, saved_macros;
+    gm_text whole;
     GM_LIST(gm_c_open_condition) conditions;
     gm_c_tokens waiting; /* the text since the macros last changed, not yet expanded */
     gm_c_tokens out;
@@ -55,6 +57,17 @@ _Noreturn void gm_c_error_directive(const gm_c_preprocessor *in, const gm_c_toke
 
 gm_c_header_name gm_c_expand_header_name(gm_c_preprocessor *in, const gm_c_token *first,
                                          const gm_c_token *end);
-void gm_c_include(gm_c_preprocessor *in, const gm_c_token *operand, const gm_c_token *end);
+/* `hash` and `last` are the ends of the directive in the file's own tokens. */
+void gm_c_include(gm_c_preprocessor *in, const gm_c_token *operand, const gm_c_token *hash,
+                  const gm_c_token *last);
+/* Adds the open file to the whole text, up to `end` or else to its own end. */
+void gm_c_copy_text(gm_c_preprocessor *in, const char *end);
+
+/* directive_pragma.c */
+
+/* `line` follows the word pragma. */
+void gm_c_pragma(gm_c_preprocessor *in, const gm_c_token *line);
+/* `out`, and then all that has been expanded, with _Pragma read and each token's packing set. */
+const gm_c_token *gm_c_apply_pragmas(gm_c_preprocessor *in, gm_c_tokens out);
 
 #endif

@@ -61,6 +61,9 @@ gm_c_value gm_c_lower_subscript(gm_c_reader *reader, const gm_c_node *node) {
     gm_c_value pointer = gm_c_read(reader, base), index = integer_index(reader, node->b);
     gm_c_value element = gm_c_dereference(reader, gm_c_advance(reader, pointer, index, 1));
     element.subscripts = is_array ? base.subscripts : NULL;
+    const uint64_t *known = base.constants ? gm_c_known(reader, index.bits) : NULL;
+    if (known && (uint64_t)gm_extend(*known, index.type->scalar) < base.type->length)
+        element.constants = base.constants + *known * gm_c_scalar_count(element.type);
     if (is_array && base.variable && base.type->length) {
         element.variable = base.variable;
         element.subscripts = with_subscript(reader, base, index);

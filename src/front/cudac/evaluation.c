@@ -89,6 +89,8 @@ gm_c_value gm_c_constant_value(gm_c_reader *reader, const gm_c_node *node, const
     gm_c_checkpoint start = gm_c_checkpoint_here(reader);
     gm_c_value value =
         gm_c_evaluated(reader, start, gm_c_operand(reader, gm_c_lower(reader, node)));
+    if (value.constants)
+        value = gm_c_read(reader, value);
     bool is_plain = value.storage == GM_C_TEMPORARY &&
                     (gm_c_is_integer(value.type) ||
                      (value.type->kind == GM_C_POINTER && value.bits == gm_c_bits(reader, 0)));

@@ -1,30 +1,9 @@
 #include "src/front/cudac/file.h"
 
-extern const unsigned char gm_header_traits[];
-
 const gm_c_token *gm_cudac_host_tokens(gm_task *task, const gm_source *source,
                                        gm_cudac_options options) {
     options.architecture = 0;
     return gm_c_preprocess_file(task, source, options).tokens;
-}
-
-/* Nearly every header brings these in, so any file that names std has them. */
-static void add_traits(gm_task *task, gm_cudac_file *file) {
-    const char *source = (const char *)gm_header_traits;
-    const gm_c_token *at = file->text.tokens;
-    while (at->kind != GM_C_END && !gm_c_is(at, "std"))
-        at++;
-    if (at->kind == GM_C_END)
-        return;
-    gm_source header = {.name = "<type_traits>", .text = source, .size = strlen(source)};
-    gm_snippet text = {.text = source, .start = {gm_copy(task, &header, 1, sizeof header), 1, 1}};
-    gm_c_tokens tokens = {0};
-    at = gm_c_preprocess(task, text, NULL, 0, (gm_params){0}).tokens;
-    do {
-        GM_PUSH(task, tokens, *at);
-        tokens.items[tokens.count - 1].is_builtin = true;
-    } while (at++->kind != GM_C_END);
-    gm_c_outline_file(task, tokens.items, &file->global, &file->kernels);
 }
 
 const gm_cudac_file *gm_cudac_read(gm_task *task, const gm_source *source,
@@ -32,7 +11,6 @@ const gm_cudac_file *gm_cudac_read(gm_task *task, const gm_source *source,
     gm_cudac_file *file = GM_NEW(task, gm_cudac_file, 1);
     file->text = gm_c_preprocess_file(task, source, options);
     file->global.path = "";
-    add_traits(task, file);
     gm_c_outline_file(task, file->text.tokens, &file->global, &file->kernels);
     GM_EACH (const gm_c_item *const, each, file->kernels) {
         const gm_c_item *item = *each;
@@ -49,6 +27,10 @@ const char *gm_cudac_unread_header(const gm_cudac_file *file) {
 
 const char *gm_cudac_assumed_undefined(const gm_cudac_file *file) {
     return file->text.assumed_undefined;
+}
+
+const char *gm_cudac_whole_text(const gm_cudac_file *file) {
+    return file->text.whole_text;
 }
 
 size_t gm_cudac_kernel_count(const gm_cudac_file *file) {

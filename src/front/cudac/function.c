@@ -88,7 +88,7 @@ static gm_c_value bind_object(gm_c_reader *reader, const gm_c_function *function
 static void body(gm_c_reader *reader, const gm_c_function *function) {
     gm_c_parser *parser = &reader->parser;
     for (parser->at = function->body + 1; !gm_c_is(parser->at, "}");) {
-        if (gm_c_is(parser->at, "return")) {
+        if (gm_c_is(parser->at, "return") && !reader->labels.awaited_count) {
             reader->builder.place = gm_c_take(parser)->place;
             gm_c_return(reader, true);
             return;
@@ -202,10 +202,14 @@ gm_c_value gm_c_inline(gm_c_reader *reader, const gm_c_function *function, gm_c_
         frame.call = place;
     }
     gm_c_jumps jumps = reader->jumps;
+    gm_c_labels labels = reader->labels;
     uint64_t write_count = reader->write_count;
     gm_c_bookmark bookmark = gm_c_visit(reader, function->body, function->scope);
     reader->jumps = (gm_c_jumps){0};
+    reader->labels = (gm_c_labels){0};
     run_body(reader, &frame, call);
+    gm_c_check_labels(reader);
+    reader->labels = labels;
     reader->frame = caller;
     reader->jumps = jumps;
     gm_c_resume(reader, &bookmark);

@@ -74,6 +74,7 @@ typedef struct gm_c_choice {
 } gm_c_choice;
 
 gm_c_choice gm_c_choose(gm_c_reader *reader, gm_c_entities functions, gm_c_call call);
+bool gm_c_needs_class_conversion(gm_c_choice choice);
 /* The conversion function of `object` that leads to `type` best, or any where that is NULL. */
 gm_c_choice gm_c_choose_conversion(gm_c_reader *reader, gm_c_value object, const gm_c_type *type,
                                    bool is_implicit);

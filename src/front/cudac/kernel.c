@@ -50,9 +50,11 @@ static void drop_unused_shared(gm_c_reader *reader) {
 static gm_c_arguments instance_arguments(gm_c_reader *reader, gm_c_entity kernel,
                                          const char *text) {
     gm_c_parser *parser = &reader->parser;
-    gm_c_tokens tokens = gm_c_lex(reader->task, (gm_snippet){text});
-    GM_EACH (gm_c_token, token, tokens)
+    gm_c_tokens written = gm_c_lex(reader->task, (gm_snippet){text}), tokens = {0};
+    GM_EACH (gm_c_token, token, written)
         token->place = kernel.item->place;
+    gm_c_macros macros = {.task = reader->task, .names = reader->file->text.macros};
+    gm_c_expand(&macros, written.items, written.count, &tokens);
     gm_c_bookmark bookmark = gm_c_visit(reader, tokens.items, kernel.scope);
     gm_c_arguments given =
         gm_c_is(parser->at, "<") ? *gm_c_template_arguments(parser) : (gm_c_arguments){0};

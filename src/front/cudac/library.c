@@ -26,6 +26,17 @@ static const struct {
     {"__tanf", OF_FLOAT("__fdividef(__sinf(x), __cosf(x))")},
     {"__powf", "float f(float x, float y) { return $exp2(y * __log2f(x)); }"},
     {"__sincosf", "void f(float x, float *s, float *c) { *s = __sinf(x); *c = __cosf(x); }"},
+    {"nanf", "float f(const char *tag) { return NAN; }"},
+    {"nan", "double f(const char *tag) { return NAN; }"},
+    /* Giles's two polynomials, for the middle and for the tails. */
+    {"erfinvf",
+     "float f(float x) { float w = -__logf(fmaf(-x, x, 1));"
+     "if (w < 5) return x * $polynomial(w - 2.5f, 1.50140941f, 0.246640727f, -0.00417768164f,"
+     "    -0.00125372503f, 0.00021858087f, -4.39150654e-6f, -3.5233877e-6f, 3.43273939e-7f,"
+     "    2.81022636e-8f);"
+     "return x * (w == INFINITY ? w : $polynomial($fast_sqrt(w) - 3, 2.83297682f, 1.00167406f,"
+     "    0.00943887047f, -0.0076224613f, 0.00573950773f, -0.00367342844f, 0.00134934322f,"
+     "    0.000100950558f, -0.000200214257f)); }"},
     {"__double2hiint", "int f(double x) { return __double_as_longlong(x) >> 32; }"},
     {"__double2loint", "int f(double x) { return __double_as_longlong(x); }"},
     {"__hiloint2double",
@@ -183,8 +194,9 @@ static gm_c_value make_vector(gm_c_reader *reader, gm_c_call call) {
                                 : NULL;
     if (!type || !type->record)
         return (gm_c_value){0};
-    /* A missing header may have overloads. */
-    if (call.count != type->record->fields.count && reader->file && reader->file->text.own_header)
+    /* The file may have overloads, and so may a missing header. */
+    if (call.count != type->record->fields.count && reader->file &&
+        (reader->file->text.own_header || gm_c_find(reader, call.name)))
         return (gm_c_value){0};
     gm_c_expect_arguments(reader, call, type->record->fields.count, type->record->fields.count);
     gm_value *parts = gm_c_new_parts(reader, type);

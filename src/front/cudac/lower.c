@@ -3,8 +3,12 @@
 
 static gm_c_value literal(gm_c_reader *reader, const gm_c_token *token) {
     gm_c_literal value = gm_c_read_literal(reader->task, token);
-    if (!gm_types[value.type].is_float)
-        return gm_c_integer(reader, value.type, (int64_t)value.integer);
+    if (!gm_types[value.type].is_float) {
+        gm_c_value integer = gm_c_integer(reader, value.type, (int64_t)value.integer);
+        if (token->kind == GM_C_NUMBER && !strstr(token->text, "ll") && !strstr(token->text, "LL"))
+            integer.type = gm_c_twin(value.type);
+        return integer;
+    }
     if (reader->index && value.type == GM_F64 && !strchr(token->text, '.')) {
         gm_number number = gm_cudac_constant(reader->task, (gm_snippet){token->text, token->place},
                                              (gm_params){0}, false);
@@ -173,12 +177,26 @@ static gm_c_value comma(gm_c_reader *reader, const gm_c_node *node) {
     return gm_c_lower(reader, node->b);
 }
 
-const gm_c_type *gm_c_type_of(gm_c_reader *reader, const gm_c_node *node) {
+static gm_c_value unevaluated(gm_c_reader *reader, const gm_c_node *node) {
     size_t mark = gm_c_mark(reader);
     reader->row = node;
-    const gm_c_type *type = gm_c_lower(reader, node).type;
+    gm_c_value value = gm_c_lower(reader, node);
     gm_c_cut(reader, mark);
-    return type;
+    return value;
+}
+
+const gm_c_type *gm_c_type_of(gm_c_reader *reader, const gm_c_node *node) {
+    return unevaluated(reader, node).type;
+}
+
+const gm_c_type *gm_c_declared_type_of(gm_c_reader *reader, const gm_c_node *node) {
+    gm_c_value value = unevaluated(reader, node);
+    bool is_bracketed =
+        gm_c_is(node->first, "(") && gm_c_after_brackets(reader->task, node->first) > node->last;
+    bool is_name = !is_bracketed && (node->kind == GM_C_NAME || node->kind == GM_C_MEMBER);
+    bool is_reference = is_name ? node->symbol && node->symbol->is_reference
+                                : value.storage != GM_C_TEMPORARY && !value.is_expiring;
+    return is_reference ? gm_c_derive(reader->task, GM_C_REFERENCE, value.type, 0) : value.type;
 }
 
 static gm_c_value size(gm_c_reader *reader, const gm_c_node *node) {
@@ -188,8 +206,8 @@ static gm_c_value size(gm_c_reader *reader, const gm_c_node *node) {
     uint64_t bytes = gm_c_bytes(type);
     if (!bytes)
         GM_C_FAIL(reader, NULL, "the size of %s is not known", gm_c_type_text(reader->task, type));
-    return gm_c_integer(reader, GM_U64,
-                        (int64_t)(gm_c_is(node->token, "sizeof") ? bytes : gm_c_align(type)));
+    bytes = gm_c_is(node->token, "sizeof") ? bytes : gm_c_align(type);
+    return (gm_c_value){gm_c_twin(GM_U64), .bits = gm_c_bits(reader, bytes)};
 }
 
 static gm_c_value by_kind(gm_c_reader *reader, const gm_c_node *node) {

@@ -7,7 +7,7 @@
 enum { MAX_DEPTH = 200, MAX_PARAMETERS = 256, MAX_TOKENS = 1000000, MAX_MADE_TOKEN = 4096 };
 
 typedef struct macro {
-    bool has_parameters, is_variadic, has_options, is_expanding;
+    bool has_parameters, is_variadic, has_options;
     GM_LIST(const char *) parameters;
     const gm_c_token *body;
 } macro;
@@ -28,6 +28,11 @@ typedef struct argument {
     gm_c_tokens written, expanded;
     bool is_expanded;
 } argument;
+
+/* This is kept apart from the macro, which threads may share. */
+static uint64_t *is_expanding(gm_c_macros *macros, const macro *which) {
+    return gm_map_at(macros->task, &macros->expanding, (uintptr_t)which);
+}
 
 /* parameters: "(" (word ("," word)*)? ","? "..."? ")" */
 static const gm_c_token *parameters(gm_task *task, macro *defined, const gm_c_token *at) {
@@ -65,7 +70,7 @@ static const gm_c_token *peek(input *in) {
     for (; in->top->at == in->top->end; in->top = in->top->under) {
         if (!in->top->under)
             return NULL;
-        in->top->from->is_expanding = false;
+        *is_expanding(in->macros, in->top->from) = false;
         in->macros->depth--;
     }
     return in->top->at;
@@ -81,7 +86,7 @@ static macro *macro_named(const gm_c_macros *macros, const gm_c_token *token) {
 static gm_c_token take(input *in) {
     gm_c_token token = *in->top->at++;
     const macro *named = macro_named(in->macros, &token);
-    token.is_spent |= named && named->is_expanding;
+    token.is_spent |= named && *is_expanding(in->macros, named);
     return token;
 }
 
@@ -242,7 +247,7 @@ static bool begin_expansion(input *in, gm_c_token use) {
     gm_c_tokens body = substitute(in->macros, called, list, &use);
     if (body.count) {
         deepen(in->macros, &use);
-        called->is_expanding = true;
+        *is_expanding(in->macros, called) = true;
         layer top = {body.items, body.items + body.count, called, in->top};
         in->top = gm_copy(in->macros->task, &top, 1, sizeof top);
     }

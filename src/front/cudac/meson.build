@@ -2,14 +2,12 @@ library_sources += files(
   'address.c', 'angles.c', 'assembly.c', 'atomic.c', 'builtin_names.c', 'builtin_types.c', 'call.c',
   'choice.c', 'class.c', 'collective.c', 'condition.c', 'constant.c', 'construction.c', 'convert.c',
   'declaration.c', 'declarator.c', 'deduction.c', 'directive_if.c', 'directive_include.c',
+  'directive_pragma.c', 'goto.c',
   'element.c', 'emit.c', 'evaluation.c', 'expression.c', 'file.c', 'function.c', 'index.c',
   'initializer.c', 'instruction.c', 'kernel.c', 'lambda.c', 'lexer.c', 'library.c', 'literal.c',
   'loop.c', 'lower.c', 'macro.c', 'math.c', 'memory.c', 'name.c', 'object.c', 'operator.c',
   'outline.c', 'overload.c', 'parser.c', 'preprocessor.c', 'program.c', 'respell.c', 'scope.c',
   'signature.c', 'specifiers.c', 'statement.c', 'string.c', 'tag.c', 'template.c', 'type.c',
   'unknown.c')
-
-library_sources += custom_target(input: 'traits.cuh', output: 'traits_text.c', capture: true,
-  command: [find_program('../../../cuda/embed.sh'), 'gm_header_traits', '@INPUT@'])
 
 subdir('headers')

@@ -90,6 +90,8 @@ gm_c_value gm_c_read(gm_c_reader *reader, gm_c_value value) {
     if (value.type->kind == GM_C_VOID)
         GM_C_FAIL(reader, NULL, "this has type void, so it has no value");
     const gm_c_type *type = gm_c_unqualified(reader->task, value.type);
+    if (value.constants)
+        return gm_c_from_parts(type, value.constants);
     if (value.storage == GM_C_REGISTERS)
         return read_registers(reader, value, type);
     if (value.storage == GM_C_TEMPORARY) {

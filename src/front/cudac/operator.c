@@ -81,7 +81,8 @@ static gm_c_value arithmetic(gm_c_reader *reader, const struct binary_operator *
                              gm_c_value b) {
     gm_op op = row->op;
     bool is_shift = op == GM_OP_SHL || op == GM_OP_SHR;
-    gm_type type = gm_c_common_type(a.type->scalar, (is_shift ? a : b).type->scalar);
+    const gm_c_type *result = gm_c_arithmetic_type(a.type, (is_shift ? a : b).type);
+    gm_type type = result->scalar;
     bool is_float = gm_types[type].is_float;
     if ((gm_c_among(row->sign, "% & | ^ << >>") && (is_float || !gm_c_is_integer(b.type))) ||
         (op == GM_OP_COMPARE && gm_types[type].half))
@@ -97,7 +98,7 @@ static gm_c_value arithmetic(gm_c_reader *reader, const struct binary_operator *
         return gm_c_temporary(type, GM_C_OP(reader, RCP, type, y));
     gm_inst inst = {op, type, .flags = arithmetic_flags(op, type), GM_SOURCES(x, y)};
     trap_on_overflow(reader, &inst, row->sign);
-    return gm_c_temporary(type, gm_c_compute(reader, inst));
+    return (gm_c_value){result, .bits = gm_c_compute(reader, inst)};
 }
 
 static uint64_t element_bytes(gm_c_reader *reader, gm_c_value pointer) {
@@ -131,8 +132,8 @@ static gm_c_value on_two_pointers(gm_c_reader *reader, const struct binary_opera
     if (row->op == GM_OP_COMPARE)
         return result;
     gm_value bytes = gm_c_as(reader, result, GM_S64);
-    return gm_c_temporary(
-        GM_S64, GM_C_OP(reader, DIV, GM_S64, bytes, gm_c_bits(reader, element_bytes(reader, a))));
+    gm_value size = gm_c_bits(reader, element_bytes(reader, a));
+    return (gm_c_value){gm_c_twin(GM_S64), .bits = GM_C_OP(reader, DIV, GM_S64, bytes, size)};
 }
 
 static gm_c_value on_pointers(gm_c_reader *reader, const struct binary_operator *row, gm_c_value a,
@@ -180,5 +181,5 @@ gm_c_value gm_c_unary(gm_c_reader *reader, const char *sign, gm_c_value a) {
             reader,
             (gm_inst){GM_OP_NEG, type, GM_SOURCES(bits),
                       .flags = gm_types[type].is_float ? 0 : arithmetic_flags(GM_OP_SUB, type)});
-    return gm_c_temporary(type, bits);
+    return (gm_c_value){gm_c_arithmetic_type(a.type, a.type), .bits = bits};
 }

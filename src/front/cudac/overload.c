@@ -19,24 +19,39 @@ static uint64_t cost_of_pointing(const gm_c_type *to, const gm_c_type *from) {
         return to->kind == GM_C_VOID || from->kind == GM_C_VOID ? CONVERTED + PROMOTED : IMPOSSIBLE;
     }
     unsigned wanted = gm_c_innermost(to)->qualifiers, given = gm_c_innermost(from)->qualifiers;
-    if (given & ~wanted & (GM_C_CONST | GM_C_VOLATILE))
+    if (given & ~wanted & (GM_C_CONST | GM_C_VOLATILE) || !gm_c_same_variety(to, from))
         return BY_A_CLASS; /* wrong, but a clearer error may follow */
     return wanted & ~given & (GM_C_CONST | GM_C_VOLATILE) ? ADDS_CONST : EXACT;
+}
+
+static bool is_half(const gm_c_type *type) {
+    return type->scalar == GM_F16 || type->scalar == GM_BF16;
+}
+
+/* Between two arithmetic types that differ. A half is a class to a compiler. */
+static uint64_t cost_of_arithmetic(const gm_c_type *to, const gm_c_type *from) {
+    const gm_c_variety *enumeration = gm_c_is_enum(from) ? from->variety : NULL;
+    if (gm_types[to->scalar].half || gm_types[from->scalar].half || gm_c_is_enum(to) ||
+        (enumeration && enumeration->is_scoped))
+        return IMPOSSIBLE;
+    if (is_half(to) || is_half(from))
+        return BY_A_CLASS;
+    if (enumeration && enumeration->underlying && gm_c_identical_types(to, enumeration->underlying))
+        return PROMOTED - 1;
+    const gm_c_type *promoted =
+        from->scalar == GM_F32 ? gm_c_scalar(GM_F64) : gm_c_arithmetic_type(from, from);
+    return gm_c_identical_types(to, promoted) ? PROMOTED : CONVERTED;
 }
 
 static uint64_t cost_of_standard_conversion(const gm_c_type *to, const gm_c_type *from) {
     if (to->kind == GM_C_POINTER && from->target)
         return cost_of_pointing(to->target, from->target);
+    if (to->kind == GM_C_ARITHMETIC && from->kind == GM_C_ARITHMETIC)
+        return gm_c_identical_types(to, from) ? EXACT : cost_of_arithmetic(to, from);
     if (gm_c_same_type(to, from))
         return EXACT;
     if (gm_c_base_distance(from, to) > 0)
         return cost_of_pointing(to, from);
-    if (to->kind == GM_C_ARITHMETIC && from->kind == GM_C_ARITHMETIC) {
-        if (gm_types[to->scalar].half || gm_types[from->scalar].half)
-            return IMPOSSIBLE;
-        gm_type promoted = from->scalar == GM_F32 ? GM_F64 : gm_c_promoted(from->scalar);
-        return to->scalar == promoted ? PROMOTED : CONVERTED;
-    }
     bool converts = to->kind == GM_C_AUTO || (to->scalar == GM_PRED && from->target) ||
                     gm_c_are_index_vectors(to, from);
     if (to->kind == GM_C_POINTER && gm_c_is_integer(from))
@@ -63,7 +78,8 @@ static uint64_t cost_of_passing(gm_c_reader *reader, const gm_c_type *to, gm_c_v
             cost += BY_A_CLASS;
         if (is_rvalue && gm_c_is_lvalue(value))
             cost += ADDS_CONST + 1;
-        if (gm_c_base_distance(from, to) >= 0 || !takes_temporaries)
+        if ((gm_c_base_distance(from, to) >= 0 && from->variety == to->variety) ||
+            !takes_temporaries)
             return cost;
     }
     uint64_t cost = cost_of_standard_conversion(to, from);
@@ -156,6 +172,10 @@ gm_c_choice gm_c_choose(gm_c_reader *reader, gm_c_entities functions, gm_c_call 
     GM_EACH (const gm_c_entity, each, functions)
         consider(&best, candidate(reader, *each, as_seen_by(*each, call)));
     return best;
+}
+
+bool gm_c_needs_class_conversion(gm_c_choice choice) {
+    return choice.cost >= BY_A_CLASS;
 }
 
 gm_c_choice gm_c_choose_conversion(gm_c_reader *reader, gm_c_value object, const gm_c_type *type,

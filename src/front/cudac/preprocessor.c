@@ -7,22 +7,8 @@ void gm_c_flush(gm_c_preprocessor *in) {
     in->waiting.count = 0;
 }
 
-/* `line` follows the word pragma. What it stands for is placed at `use`. */
-static void pragma(gm_c_preprocessor *in, const gm_c_token *line, const gm_c_token *use,
-                   gm_c_tokens *out) {
-    in->result.packs_structs |= gm_c_is(line, "pack");
-    if (!gm_c_among(line->text, "unroll nounroll"))
-        return;
-    GM_PUSH(in->task, *out, gm_c_made_token(use, GM_C_UNROLL, "#pragma unroll"));
-    GM_PUSH(in->task, *out, gm_c_made_token(use, GM_C_PUNCTUATOR, "("));
-    if (gm_c_is(line, "nounroll"))
-        GM_PUSH(in->task, *out, gm_c_made_token(use, GM_C_NUMBER, "1"));
-    for (const gm_c_token *at = line + 1; at->kind != GM_C_END; at++)
-        GM_PUSH(in->task, *out, gm_c_made_token(use == line ? at : use, at->kind, at->text));
-    GM_PUSH(in->task, *out, gm_c_made_token(use, GM_C_PUNCTUATOR, ")"));
-}
-
-static void directive(gm_c_preprocessor *in, const gm_c_token *line, const gm_c_token *last) {
+static void directive(gm_c_preprocessor *in, const gm_c_token *line, const gm_c_token *hash,
+                      const gm_c_token *last) {
     const gm_c_token *operand = line + 1;
     if (gm_c_among(line->text, "define undef"))
         gm_c_flush(in);
@@ -32,13 +18,9 @@ static void directive(gm_c_preprocessor *in, const gm_c_token *line, const gm_c_
         if (gm_c_is_defined(in, operand))
             gm_names_set(in->task, &in->macros.names, operand->text, strlen(operand->text), NULL);
     } else if (gm_c_is(line, "pragma")) {
-        in->file->header->is_read_once |= gm_c_is(operand, "once");
-        pragma(in, operand, operand, &in->waiting);
+        gm_c_pragma(in, operand);
     } else if (gm_c_is(line, "include")) {
-        const gm_c_token *end = operand;
-        while (end->kind != GM_C_END)
-            end++;
-        gm_c_include(in, operand, end);
+        gm_c_include(in, operand, hash, last);
     } else if (gm_c_is(line, "error")) {
         gm_c_error_directive(in, line, last);
     } else if (line->kind == GM_C_WORD &&
@@ -58,7 +40,7 @@ static const gm_c_token *directive_line(gm_c_preprocessor *in, const gm_c_token 
     if (gm_c_among(line->text, "if ifdef ifndef elif elifdef elifndef else endif"))
         gm_c_conditional_directive(in, line, hash + count + 1);
     else if (gm_c_is_live(in))
-        directive(in, line, hash + count);
+        directive(in, line, hash, hash + count);
     return hash + count + 1;
 }
 
@@ -70,31 +52,12 @@ static void predefine(gm_c_preprocessor *in, const char *definition) {
     gm_c_define(&in->macros, gm_c_lex(in->task, (gm_snippet){line, {&source}}).items);
 }
 
-/* pragma-operator: "_Pragma" "(" string ")". The result starts with `out`. */
-static const gm_c_token *with_pragma_operators(gm_c_preprocessor *in, gm_c_tokens out) {
-    GM_EACH (const gm_c_token, at, in->out) {
-        if (!gm_c_is(at, "_Pragma") || !gm_c_is(at + 1, "(") || at[2].kind != GM_C_STRING ||
-            !gm_c_is(at + 3, ")")) {
-            GM_PUSH(in->task, out, *at);
-            continue;
-        }
-        gm_snippet text = {gm_substring(in->task, at[2].text + 1, strlen(at[2].text) - 2),
-                           at->place};
-        gm_c_count_tokens(&in->macros, at, 8 + strlen(text.text));
-        pragma(in, gm_c_lex(in->task, text).items, at, &in->waiting);
-        if (in->waiting.count)
-            gm_c_expand(&in->macros, in->waiting.items, in->waiting.count, &out);
-        in->waiting.count = 0;
-        at += 3;
-    }
-    return out.items;
-}
-
 void gm_c_preprocess_lines(gm_c_preprocessor *in, gm_c_header *header) {
     gm_c_open_file file = {.header = header,
                            .outer_conditions = in->conditions.count,
                            .depth = in->file ? in->file->depth + 1 : 0,
-                           .includer = in->file};
+                           .includer = in->file,
+                           .uncopied = header->source ? header->source->text : NULL};
     in->file = &file;
     for (const gm_c_token *at = header->tokens.items; at->kind != GM_C_END;) {
         if (at->starts_line && gm_c_is(at, "#")) {
@@ -109,6 +72,7 @@ void gm_c_preprocess_lines(gm_c_preprocessor *in, gm_c_header *header) {
         gm_fail(in->task, in->conditions.items[in->conditions.count - 1].place,
                 "this #if has no #endif");
     gm_c_flush(in);
+    gm_c_copy_text(in, NULL);
     in->file = file.includer;
 }
 
@@ -120,9 +84,10 @@ static gm_c_preprocessed read_all(gm_c_preprocessor *in, gm_c_header *file,
     GM_PUSH(in->task, in->out, file->tokens.items[file->tokens.count - 1]);
     in->result.written = file->tokens.items;
     uint32_t architecture = in->result.architecture = in->headers.options.architecture;
-    in->result.tokens = with_pragma_operators(
-        in,
-        architecture ? gm_c_builtin_headers(in->task, &in->out, architecture) : (gm_c_tokens){0});
+    in->result.tokens =
+        gm_c_apply_pragmas(in, architecture ? gm_c_builtin_headers(in->task, &in->out, architecture)
+                                            : (gm_c_tokens){0});
+    in->result.whole_text = in->whole.bytes;
     in->result.macros = in->macros.names;
     return in->result;
 }
@@ -150,7 +115,8 @@ gm_c_preprocessed gm_c_preprocess_file(gm_task *task, const gm_source *source,
                                              "__unix__",
                                              "__x86_64__",
                                              "__LP64__"};
-    gm_c_preprocessor in = {.task = task, .macros = {task}, .headers = {task, options}};
+    gm_c_preprocessor in = {
+        .task = task, .macros = {task}, .headers = {task, options}, .whole = {task}};
     for (size_t i = 0; i < GM_COUNT(predefined); i++)
         predefine(&in, predefined[i]);
     if (options.architecture)

@@ -12,8 +12,8 @@ typedef struct gm_c_preprocessed {
     const char *own_header;
     /* The names, with ", " between them, that an #if then took for undefined; or NULL. */
     const char *assumed_undefined;
-    bool packs_structs;    /* there is a #pragma pack */
-    uint32_t architecture; /* as it was given */
+    const char *whole_text; /* see gm_cudac_whole_text() */
+    uint32_t architecture;  /* as it was given */
     gm_names macros;
 } gm_c_preprocessed;
 
@@ -32,7 +32,8 @@ const char *gm_c_spelling(const gm_c_token *token);
 
 typedef struct gm_c_macros {
     gm_task *task;
-    gm_names names; /* an undefined macro's value is NULL */
+    gm_names names;   /* an undefined macro's value is NULL */
+    gm_map expanding; /* by the macros' addresses */
     uint32_t depth;
     size_t token_count; /* that expansions have made */
     uint32_t counter;   /* the next value of __COUNTER__ */

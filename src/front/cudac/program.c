@@ -1,4 +1,5 @@
 /* The attempts at a whole program, and a sketch's body. */
+#include "src/front/cudac/headers/search.h"
 #include "src/front/cudac/reader.h"
 
 /* Each attempt may show only one more pointer to change its space. */
@@ -12,6 +13,32 @@ typedef struct sketch {
     gm_c_respelling respelling;
 } sketch;
 
+typedef struct lowering_job {
+    gm_c_reader *reader;
+    gm_c_lowering *lower;
+    void *data;
+} lowering_job;
+
+static void lower_once(gm_task *task, void *data) {
+    const lowering_job *job = data;
+    gm_c_reader *reader = job->reader;
+    reader->task = reader->parser.task = reader->builder.task = task;
+    job->lower(reader, job->data);
+    gm_c_check_labels(reader);
+}
+
+/* The user cannot open a builtin header, so a failure in one is placed where it was used. */
+static void try_lowering(gm_task *task, lowering_job job) {
+    gm_error error;
+    if (gm_try(task, lower_once, &job, &error))
+        return;
+    if (!gm_c_is_builtin_header(error.file))
+        gm_fail_with(task, &error);
+    job.reader->parser.task = task;
+    gm_c_refuse(&job.reader->parser, job.reader->library_use,
+                gm_format(task, "this use of %s", error.file));
+}
+
 gm_program *gm_c_lower_program(gm_task *task, const char *name, gm_c_lowering *lower, void *data) {
     gm_c_lessons lessons = {0};
     for (int attempt = 0;; attempt++) {
@@ -21,7 +48,7 @@ gm_program *gm_c_lower_program(gm_task *task, const char *name, gm_c_lowering *l
         lessons.is_all_generic = attempt >= MAX_HOPEFUL_ATTEMPTS;
         gm_c_open_scope(&reader);
         reader.outermost = reader.scope;
-        lower(&reader, data);
+        try_lowering(task, (lowering_job){.reader = &reader, .lower = lower, .data = data});
         if (!lessons.is_new)
             return reader.builder.program;
     }
@@ -44,8 +71,6 @@ static void lower_sketch(gm_c_reader *reader, void *data) {
     sketch *in = data;
     reader->respelling = &in->respelling;
     reader->parser.at = in->body.tokens;
-    if (in->body.packs_structs)
-        gm_c_refuse(&reader->parser, in->body.tokens->place, "#pragma pack");
     for (size_t i = 0; i < in->params.count; i++) {
         gm_c_value value = gm_c_from_number(reader, in->params.items[i].value);
         value.type = gm_c_qualify(reader->task, value.type, GM_C_CONST);

@@ -26,6 +26,13 @@ typedef struct gm_c_jumps {
     struct gm_c_switch *cases;
 } gm_c_jumps;
 
+/* The labels of one function. */
+typedef struct gm_c_labels {
+    gm_names by_name;
+    GM_LIST(struct gm_c_named_label *) all;
+    size_t awaited_count; /* that a goto has named, and that have not come yet */
+} gm_c_labels;
+
 /* What one attempt at lowering has learnt of the variables, by their serial numbers. */
 enum { GM_C_NEEDS_MEMORY = 1, GM_C_NEEDS_GENERIC = 2 };
 typedef struct gm_c_lessons {
@@ -50,6 +57,8 @@ struct gm_c_reader {
     gm_c_scope *scope, *outermost;
     gm_c_frame *frame; /* NULL in the kernel itself */
     gm_c_jumps jumps;
+    gm_c_labels labels;
+    gm_place library_use;           /* where the user's code last led into a builtin header */
     struct gm_ptx_inline *assembly; /* NULL until the first asm */
     gm_c_lessons *lessons;
     uint64_t local_count, write_count;
@@ -113,6 +122,8 @@ void gm_c_lower_unused(gm_c_reader *reader, const gm_c_node *node);
 gm_c_value gm_c_lower_pointee(gm_c_reader *reader, const gm_c_node *node);
 gm_c_value gm_c_value_of(gm_c_reader *reader, const gm_c_symbol *symbol, const char *name);
 const gm_c_type *gm_c_type_of(gm_c_reader *reader, const gm_c_node *node);
+/* What decltype gives, which may be a reference. */
+const gm_c_type *gm_c_declared_type_of(gm_c_reader *reader, const gm_c_node *node);
 
 /* evaluation.c */
 
@@ -188,6 +199,15 @@ void gm_c_declare_local(gm_c_reader *reader, gm_c_declared declared, gm_c_value 
 const gm_c_type *gm_c_deduce(gm_c_reader *reader, const gm_c_type *declared,
                              const gm_c_type *given);
 void gm_c_statement(gm_c_reader *reader);
+
+/* goto.c */
+
+/* After the keyword. */
+void gm_c_goto(gm_c_reader *reader);
+/* From the label's name. */
+void gm_c_labelled_statement(gm_c_reader *reader);
+/* At the end of a function. */
+void gm_c_check_labels(gm_c_reader *reader);
 
 /* call.c, and what it asks in turn. A value with no type means "not mine". */
 

@@ -1,5 +1,6 @@
 /* Looks names up as C++ does: from the inside out, through base classes and using directives. A
  * namespace or a class has an outline, whose declarations are parsed when they are first named. */
+#include "src/front/cudac/headers/search.h"
 #include "src/front/cudac/reader.h"
 
 gm_c_scope *gm_c_new_scope(gm_c_reader *reader, gm_c_scope_kind kind, gm_c_scope *outer) {
@@ -58,6 +59,9 @@ gm_c_bookmark gm_c_visit(gm_c_reader *reader, const gm_c_token *at, gm_c_scope *
                               .place = reader->builder.place,
                               .is_in_angles = parser->is_in_angles,
                               .substitution_failed = reader->substitution_failed};
+    if (at->is_builtin && bookmark.place.source &&
+        !gm_c_is_builtin_header(bookmark.place.source->name))
+        reader->library_use = bookmark.place;
     parser->depth += GM_C_CALL_NESTING - 1;
     gm_c_enter(parser, reader->builder.place);
     parser->at = at;

@@ -18,7 +18,8 @@ typedef GM_LIST(gm_c_entity) gm_c_entities;
 typedef struct gm_c_symbol {
     gm_c_value value; /* of a type's name, only `type`; of a field, its class in `type` */
     bool is_type;
-    bool is_automatic;   /* a thread's own variable, which a lambda may capture */
+    bool is_automatic; /* a thread's own variable, which a lambda may capture */
+    bool is_reference;
     const char *field;   /* the name of a member that every object has */
     gm_c_scope *members; /* of a namespace or an enum */
     gm_c_entities functions;

@@ -140,7 +140,9 @@ static const gm_c_type *type_of_words(gm_c_parser *parser, type_words words, gm_
     static const gm_type integers[][2] = {
         {GM_S8, GM_U8}, {GM_S16, GM_U16}, {GM_S32, GM_U32}, {GM_S64, GM_U64}};
     size_t size = *base == 'c' ? 0 : words.shorts ? 1 : words.longs ? 3 : 2;
-    return gm_c_scalar(integers[size][words.is_unsigned]);
+    gm_type scalar = integers[size][words.is_unsigned];
+    bool is_twin = *base == 'c' ? words.signs : words.longs == 1;
+    return is_twin ? gm_c_twin(scalar) : gm_c_scalar(scalar);
 }
 
 /* Takes the next name where it is a type's. */
@@ -169,7 +171,7 @@ static const gm_c_type *type_of_expression(gm_c_parser *parser) {
     gm_c_expect(parser, "(");
     if (gm_c_is(parser->at, "auto"))
         gm_c_refuse(parser, word->place, "decltype(auto)");
-    const gm_c_type *type = gm_c_type_of(parser->reader, gm_c_expression(parser));
+    const gm_c_type *type = gm_c_declared_type_of(parser->reader, gm_c_expression(parser));
     gm_c_expect(parser, ")");
     return type;
 }

@@ -135,8 +135,6 @@ void gm_c_simple_statement(gm_c_reader *reader) {
         return;
     }
     const gm_c_token *first = reader->parser.at;
-    if (first->kind == GM_C_WORD && gm_c_is(first + 1, ":"))
-        GM_C_REFUSE(reader, "a label");
     const gm_c_node *node = gm_c_is(first, ";") ? NULL : gm_c_expression(&reader->parser);
     if (node)
         gm_c_lower_unused(reader, node);
@@ -234,7 +232,8 @@ void gm_c_statement(gm_c_reader *reader) {
                  {"break continue", jump},
                  {"return", early_return},
                  {"asm __asm __asm__", gm_c_assembly},
-                 {"goto try template", refused},
+                 {"goto", gm_c_goto},
+                 {"try template", refused},
                  {"else }", stray},
                  {"__global__", whole_kernel}};
     gm_c_parser *parser = &reader->parser;
@@ -252,6 +251,8 @@ void gm_c_statement(gm_c_reader *reader) {
         gm_c_unrolled(reader);
     else if (gm_c_among(first->text, "for while do"))
         gm_c_loop(reader, 0);
+    else if (first->kind == GM_C_WORD && gm_c_is(first + 1, ":"))
+        gm_c_labelled_statement(reader);
     else
         gm_c_simple_statement(reader);
     gm_c_leave(parser);

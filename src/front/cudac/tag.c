@@ -30,12 +30,12 @@ static const gm_c_type *known_tag(gm_c_reader *reader, const gm_c_token *name, b
 static void define(gm_c_reader *reader, const gm_c_type *type, const gm_c_token *word,
                    gm_c_declared head) {
     gm_c_parser *parser = &reader->parser;
-    if (reader->file && reader->file->text.packs_structs && !word->is_builtin)
-        gm_c_refuse(parser, word->place, "a struct in a file with #pragma pack");
     type->record->is_defined = true;
     type->record->is_union = gm_c_is(word, "union");
     gm_c_accept(parser, "final");
     gm_c_class_body(reader, type, head.name ? head.name->text : word->text);
+    if (word->packing && word->packing < type->record->align)
+        gm_c_refuse(parser, word->place, "a struct that #pragma pack changes");
     gm_c_attributes(parser, &head);
     gm_c_complete_record(type->record, head.align);
 }
@@ -78,50 +78,79 @@ void gm_c_define_instance(gm_c_reader *reader, const gm_c_type *type) {
     define(reader, type, word, head);
 }
 
-/* enumerators: "{" (word ("=" constant)? ","?)* "}" */
-static void enumerators(gm_c_parser *parser, gm_c_scope *members, const gm_c_type *type,
-                        bool is_scoped) {
+typedef struct enumerator {
+    const gm_c_token *name;
+    int64_t value;
+} enumerator;
+
+typedef GM_LIST(enumerator) enumerator_list;
+
+/* enumerators: "{" (word ("=" constant)? ","?)* "}"
+ * Inside the braces each is a plain integer. Without `fixed`, `*scalar` grows to hold them all. */
+static enumerator_list enumerators(gm_c_parser *parser, const gm_c_type *fixed, gm_type *scalar) {
     gm_c_reader *reader = parser->reader;
+    enumerator_list list = {0};
+    int64_t least = 0, most = 0;
     gm_c_expect(parser, "{");
-    reader->scope = members;
     for (uint64_t next = 0; !gm_c_is(parser->at, "}"); next++) {
         const gm_c_token *name = gm_c_expect_word(parser);
         if (gm_c_accept(parser, "="))
             next = (uint64_t)gm_c_lower_constant(reader, gm_c_conditional(parser), "an enumerator");
-        gm_type scalar = type->scalar;
-        if (scalar == GM_S32 && gm_extend(next, GM_S32) != (int64_t)next)
-            scalar = next <= UINT32_MAX ? GM_U32 : GM_S64;
-        gm_c_symbol symbol = {gm_c_integer(reader, scalar, (int64_t)next)};
+        least = GM_MIN(least, (int64_t)next);
+        most = GM_MAX(most, (int64_t)next);
+        if (!fixed && (least < INT32_MIN || most > INT32_MAX))
+            *scalar = least < 0 ? GM_S64 : most <= UINT32_MAX ? GM_U32 : GM_U64;
         reader->builder.place = name->place;
-        gm_c_bind(reader, name->text, symbol);
-        if (!is_scoped)
-            gm_c_bind_in(reader, members->outer, name->text, symbol);
+        gm_c_bind(reader, name->text, (gm_c_symbol){gm_c_integer(reader, *scalar, (int64_t)next)});
+        GM_PUSH(reader->task, list, (enumerator){name, (int64_t)next});
         if (!gm_c_accept(parser, ","))
             break;
     }
-    reader->scope = members->outer;
     gm_c_expect(parser, "}");
+    return list;
+}
+
+static const gm_c_type *define_enum(gm_c_parser *parser, const gm_c_token *name,
+                                    gm_c_variety variety) {
+    gm_c_reader *reader = parser->reader;
+    gm_c_type *type = GM_NEW(reader->task, gm_c_type, 1);
+    *type = (gm_c_type){.kind = GM_C_ARITHMETIC,
+                        .scalar = variety.underlying ? variety.underlying->scalar : GM_S32,
+                        .variety = gm_copy(reader->task, &variety, 1, sizeof variety)};
+    gm_c_symbol tag = {.value = {type},
+                       .is_type = true,
+                       .members = gm_c_new_scope(reader, GM_C_IN_BLOCK, reader->scope)};
+    bind_type(reader, name, tag, true);
+    reader->scope = tag.members;
+    enumerator_list list = enumerators(parser, variety.underlying, &type->scalar);
+    reader->scope = variety.home;
+    tag.members->symbols = (gm_names){0};
+    GM_EACH (const enumerator, each, list) {
+        gm_c_symbol symbol = {{type, .bits = gm_c_integer(reader, type->scalar, each->value).bits}};
+        reader->builder.place = each->name->place;
+        gm_c_bind_in(reader, tag.members, each->name->text, symbol);
+        if (!variety.is_scoped)
+            gm_c_bind(reader, each->name->text, symbol);
+    }
+    return type;
 }
 
 /* enumeration: "enum" ("class" | "struct")? word? (":" simple-type)? enumerators? */
 static const gm_c_type *enumeration(gm_c_parser *parser) {
     const gm_c_token *word = gm_c_take(parser);
-    bool is_scoped = gm_c_accept(parser, "class") || gm_c_accept(parser, "struct");
+    gm_c_variety variety = {.home = parser->reader->scope};
+    variety.is_scoped = gm_c_accept(parser, "class") || gm_c_accept(parser, "struct");
     const gm_c_token *name = parser->at->kind == GM_C_WORD ? gm_c_take(parser) : NULL;
+    variety.name = (name ? name : word)->text;
     const gm_c_type *type = gm_c_scalar(GM_S32);
     if (gm_c_accept(parser, ":"))
-        type = gm_c_simple_type(parser);
+        type = variety.underlying = gm_c_simple_type(parser);
     if (!gm_c_is_integer(type))
         gm_fail(parser->task, word->place, "an enum's type must be an integer");
-    if (!gm_c_is(parser->at, "{")) {
-        const gm_c_type *known = known_tag(parser->reader, name, false);
-        return known ? known : type;
-    }
-    gm_c_scope *members = gm_c_new_scope(parser->reader, GM_C_IN_BLOCK, parser->reader->scope);
-    bind_type(parser->reader, name, (gm_c_symbol){{type}, .is_type = true, .members = members},
-              true);
-    enumerators(parser, members, type, is_scoped);
-    return type;
+    if (gm_c_is(parser->at, "{"))
+        return define_enum(parser, name, variety);
+    const gm_c_type *known = known_tag(parser->reader, name, false);
+    return known ? known : type;
 }
 
 const gm_c_type *gm_c_tagged_type(gm_c_parser *parser) {

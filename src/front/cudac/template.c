@@ -92,7 +92,9 @@ static void write_type_key(gm_text *text, const gm_c_type *type) {
     for (; type; type = type->target) {
         gm_print(text, "%d.%d.%u.%d.%llu ", type->kind, type->scalar, type->qualifiers,
                  type->is_rvalue, (unsigned long long)type->length);
-        if (type->record && type->record->is_builtin)
+        if (type->variety)
+            gm_print(text, "%p", (const void *)type->variety);
+        else if (type->record && type->record->is_builtin)
             gm_print(text, "%s", type->record->name);
         else if (type->record)
             gm_print(text, "%p", (void *)type->record);

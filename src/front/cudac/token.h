@@ -23,6 +23,7 @@ typedef struct gm_c_token {
     bool starts_line, follows_space;
     bool is_spent;   /* a macro's name that was met inside that macro, and never expands */
     bool is_builtin; /* from one of the reader's own headers */
+    uint8_t packing; /* the alignment that #pragma pack allows here, or 0 */
     const char *text;
     /* What the user wrote for it: itself, or the whole use of the macro whose body it is from. */
     gm_place place;

@@ -11,6 +11,17 @@ const gm_c_type *gm_c_scalar(gm_type scalar) {
     return &scalars[scalar];
 }
 
+const gm_c_type *gm_c_twin(gm_type scalar) {
+    static const gm_c_variety names[] = {{"signed char"}, {"long"}, {"unsigned long"}};
+    static const gm_c_type twins[] = {{GM_C_ARITHMETIC, GM_S8, .variety = &names[0]},
+                                      {GM_C_ARITHMETIC, GM_S64, .variety = &names[1]},
+                                      {GM_C_ARITHMETIC, GM_U64, .variety = &names[2]}};
+    for (size_t i = 0; i < GM_COUNT(twins); i++)
+        if (twins[i].scalar == scalar)
+            return &twins[i];
+    return gm_c_scalar(scalar);
+}
+
 static const gm_c_type *keep(gm_task *task, gm_c_type type) {
     return gm_copy(task, &type, 1, sizeof type);
 }
@@ -124,8 +135,12 @@ bool gm_c_same_type(const gm_c_type *a, const gm_c_type *b) {
     return !a->target || gm_c_same_type(a->target, b->target);
 }
 
+bool gm_c_same_variety(const gm_c_type *a, const gm_c_type *b) {
+    return a->target ? gm_c_same_variety(a->target, b->target) : a->variety == b->variety;
+}
+
 bool gm_c_identical_types(const gm_c_type *a, const gm_c_type *b) {
-    if (!gm_c_same_type(a, b) || a->is_rvalue != b->is_rvalue)
+    if (!gm_c_same_type(a, b) || !gm_c_same_variety(a, b) || a->is_rvalue != b->is_rvalue)
         return false;
     for (; a->target; a = a->target, b = b->target)
         if ((a->target->qualifiers ^ b->target->qualifiers) & (GM_C_CONST | GM_C_VOLATILE))
@@ -157,5 +172,7 @@ const char *gm_c_type_text(gm_task *task, const gm_c_type *type) {
                          type->kind == GM_C_POINTER ? '*' : '&');
     if (type->kind == GM_C_AUTO)
         return "auto";
+    if (type->variety)
+        return type->variety->name;
     return type->record ? type->record->name : scalars[type->scalar];
 }

@@ -18,6 +18,15 @@ typedef enum gm_c_type_kind {
 
 enum { GM_C_CONST = 1, GM_C_VOLATILE = 2, GM_C_RESTRICT = 4 };
 
+/* What tells integer types of one size and sign apart. A type without one is char, long long, or
+ * the only one of its size. */
+typedef struct gm_c_variety {
+    const char *name;
+    struct gm_c_scope *home; /* where an enum is declared; NULL for any other */
+    bool is_scoped;
+    const struct gm_c_type *underlying; /* of an enum, where it is written */
+} gm_c_variety;
+
 typedef struct gm_c_type {
     gm_c_type_kind kind;
     gm_type scalar;                 /* what a register holds; GM_VOID for arrays and records */
@@ -27,6 +36,7 @@ typedef struct gm_c_type {
     uint64_t length;                /* of an array; 0 where it is not given */
     struct gm_c_record *record;
     bool is_rvalue; /* of a reference */
+    const gm_c_variety *variety;
 } gm_c_type;
 
 typedef struct gm_c_field {
@@ -51,6 +61,9 @@ typedef struct gm_c_record {
 
 /* GM_VOID gives void, and GM_PRED bool. */
 const gm_c_type *gm_c_scalar(gm_type scalar);
+/* signed char, long or unsigned long where the scalar has that size and sign; else gm_c_scalar().
+ */
+const gm_c_type *gm_c_twin(gm_type scalar);
 /* A type that CUDA's or C's headers name with one word (size_t, half, float4), or NULL. */
 const gm_c_type *gm_c_builtin_type(gm_task *task, const char *name);
 void gm_c_suggest_type(gm_task *task, gm_suggestion *suggestion);
@@ -76,13 +89,19 @@ uint64_t gm_c_scalar_count(const gm_c_type *type);
 /* The type of every number in it as memory holds them, or GM_VOID where they differ. */
 gm_type gm_c_sole_scalar(const gm_c_type *type);
 bool gm_c_fits_registers(const gm_c_type *type);
-/* Qualifiers do not count. */
+/* Qualifiers and varieties do not count. */
 bool gm_c_same_type(const gm_c_type *a, const gm_c_type *b);
+/* Of two types that gm_c_same_type() holds for. */
+bool gm_c_same_variety(const gm_c_type *a, const gm_c_type *b);
 /* Only the outermost qualifiers do not count. */
 bool gm_c_identical_types(const gm_c_type *a, const gm_c_type *b);
 /* Whether each is dim3 or uint3, which convert to each other. */
 bool gm_c_are_index_vectors(const gm_c_type *a, const gm_c_type *b);
 const char *gm_c_type_text(gm_task *task, const gm_c_type *type);
+
+static inline bool gm_c_is_enum(const gm_c_type *type) {
+    return type->variety && type->variety->home;
+}
 
 static inline bool gm_c_is_integer(const gm_c_type *type) {
     return type->kind == GM_C_ARITHMETIC && !gm_types[type->scalar].is_float;

@@ -47,8 +47,9 @@ typedef struct gm_c_value {
     int64_t offset;
     uint32_t align; /* of the address, where that is of a struct around this; else 0 */
     const gm_c_subscript *subscripts;
-    const gm_c_node *node; /* as written */
-    bool is_expiring;      /* an object that was just constructed, and that nothing names */
+    const gm_value *constants; /* the scalars of a constant array, or of a known part of one */
+    const gm_c_node *node;     /* as written */
+    bool is_expiring;          /* an object that was just constructed, and that nothing names */
 } gm_c_value;
 
 /* A constant with a name is kept as a temporary, but keeps its const. */
@@ -117,6 +118,8 @@ gm_c_value gm_c_generic(gm_c_reader *reader, gm_c_value pointer);
 gm_type gm_c_promoted(gm_type type);
 /* C's usual arithmetic conversions. */
 gm_type gm_c_common_type(gm_type a, gm_type b);
+/* The same, where that may be long. */
+const gm_c_type *gm_c_arithmetic_type(const gm_c_type *a, const gm_c_type *b);
 gm_value gm_c_pack_halves(gm_c_reader *reader, gm_value low, gm_value high);
 gm_value gm_c_unpack_half(gm_c_reader *reader, gm_value pair, bool is_high);
 

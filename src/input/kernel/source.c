@@ -58,16 +58,16 @@ static void check_dynamic_smem(const gm_kernel_context *context) {
 }
 
 /* NVRTC is handed one text, so the macros go on top of it. */
-static const char *source_with_macros(gm_task *task, const gm_source *source, gm_words defines) {
+static const char *source_with_macros(gm_task *task, const char *source, gm_words defines) {
     if (!defines.count)
-        return source->text;
+        return source;
     gm_text text = {task};
     GM_EACH (const char *const, define, defines) {
         int length = (int)strcspn(*define, "=");
         gm_print(&text, "#define %.*s %s\n", length, *define,
                  (*define)[length] ? *define + length + 1 : "1");
     }
-    gm_print(&text, "#line 1\n%s", source->text);
+    gm_print(&text, "#line 1\n%s", source);
     return text.bytes;
 }
 
@@ -113,7 +113,8 @@ static void take_module(const gm_kernel_context *context, gm_choice choice) {
         return;
     }
     bound->reader = GM_READER_BUILTIN;
-    bound->cuda = source_with_macros(context->task, context->kernel->source, module->defines);
+    bound->cuda =
+        source_with_macros(context->task, gm_cudac_whole_text(module->cuda), module->defines);
     gm_add_assumption(context,
                       "Read with no compiler, so the instructions are an estimate of nvcc's.");
     note_missing_header(context, module->cuda);
@@ -131,6 +132,9 @@ void gm_resolve_source(gm_kernel_context *context) {
     const gm_entry *entry = gm_open_entry(context, choice.module, choice.kernel);
     bound->name = entry->name;
     bound->program = entry->program;
+    /* NVRTC deduces nothing, so it needs the arguments that a launch or the defaults gave. */
+    if (bound->cuda && (!strchr(bound->entry, '<') || strstr(bound->entry, ">(")))
+        bound->entry = entry->program->name;
     if (!bound->launch.block[0] && entry->program->required_block[0])
         for (int axis = 0; axis < 3; axis++)
             bound->launch.block[axis] = GM_MAX(entry->program->required_block[axis], 1U);

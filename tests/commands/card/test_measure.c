@@ -78,7 +78,26 @@ START_TEST(the_emitted_source_is_the_same_kernel) {
     ck_assert_double_eq(gm_get_number(done.json, "shared.wavefronts"), 1024.0 * 1024 / 32 * 33);
 }
 
+START_TEST(the_emitted_source_has_its_headers_and_the_whole_instance) {
+    write_file("stride.h", "#pragma once\n#define STRIDE 2 // no newline follows");
+    const char *file = write_file(
+        "strided.cu",
+        "#include \"stride.h\" /* a\ncomment */\n#include \"stride.h\"\n"
+        "template <int N = STRIDE> __global__ void k(int *p) { p[threadIdx.x * N] = 0; }");
+    run done = GPUMODEL("measure", file, "--emit", "--json", "--compiler=builtin", "--grid=1",
+                        "--block=32", "--arg=i32:1024");
+    assert_status(done, 0);
+    ck_assert_str_eq(gm_get_text(done.json, "entry"), "k<2>");
+    write_file("stride.h", "#error the header is still needed\n");
+    done = GPUMODEL("analyze", write_file("whole.cu", gm_get_text(done.json, "source")), "--json",
+                    "--compiler=builtin", "--kernel=k<STRIDE + 1>", "--grid=1", "--block=32",
+                    "--arg=i32:1024");
+    assert_status(done, 0);
+    ck_assert_double_eq(gm_get_number(done.json, "global.store.sectors"), 32 * 3 * 4 / 32.0);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_emitted_source_has_its_headers_and_the_whole_instance);
     tcase_add_loop_test(tests, recorded_sketches_agree_with_nsight_compute, 0, REFERENCE_SKETCHES);
     tcase_add_test(tests, the_model_stands_beside_the_hardware);
     tcase_add_test(tests, time_and_occupancy_need_no_counters_and_no_model);

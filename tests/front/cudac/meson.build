@@ -6,6 +6,7 @@ test_programs += {
   'cudac_meaning': files('test_meaning.c', 'run.c'),
   'cudac_sketch': files('test_sketch.c', 'run.c'),
   'cudac_templates': files('test_templates.c', 'run.c'),
+  'cudac_types': files('test_types.c', 'run.c'),
   'cudac_file': files('test_file.c', 'run.c'),
   'cudac_agreement': files('test_agreement.c', 'run.c'),
 }

@@ -78,7 +78,7 @@ static const struct {
     {"out[n * 65536 @* 512] = 0;", "overflows an int", ""},
     {"out[8 @/ threadIdx.x] = 0;", "division by zero", ""},
     /* Beyond plain CUDA C. */
-    {"@goto end;", "'goto'", "nvcc"},
+    {"@try {} catch (...) {}", "'try'", "nvcc"},
     {"auto f = [k @= 1](int x) { return x; };", "a lambda with", "nvcc"},
     {"@wmma::fragment<wmma::accumulator, 16, 16, 16, float> f;", "'wmma::fragment'", "nvcc"},
     {"auto g = @cg::this_thread_block();", "'cg::this_thread_block'", "nvcc"},

@@ -47,7 +47,7 @@ static const struct mistake {
     {3, "params: {n: 1024, 2x: 1}", 19, "'2x' cannot be a name", "as in C"},
     {3, "params: {n: 1024, big: 1.0e60}", 24, "too large for a float", ""},
     {11, "  out[0, i] = 0;", 8, "means a[j]", "a[i][j]"},
-    {11, "  out[i] = erfinvf(in[i]);", 12, "'erfinvf'", "nvcc"},
+    {11, "  out[i] = tgammaf(in[i]);", 12, "'tgammaf'", "nvcc"},
     {7, "  n: {type: float, shape: n}", 3, "both a param and an array", "rename"},
     {7, "  in: float", 7, "needs a type and a shape", "in: {type: float, shape: n}"},
     {7, "  in: {type: flaot, shape: n}", 14, "unknown type 'flaot'", "did you mean 'float'?"},

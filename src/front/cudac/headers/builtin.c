@@ -6,12 +6,12 @@
 
 extern const unsigned char gm_header_async_copy[], gm_header_cooperative_groups[],
     gm_header_curand[], gm_header_fp8[], gm_header_group_algorithms[], gm_header_runtime_types[],
-    gm_header_simd[], gm_header_wmma[];
+    gm_header_simd[], gm_header_texture[], gm_header_traits[], gm_header_wmma[];
 
 static const struct builtin_header {
     const char *name;
     const unsigned char *text;
-    const char *prefixes[6]; /* of the names that call for it */
+    const char *prefixes[11]; /* of the names that call for it */
 } builtin_headers[] = {
     {"<cooperative_groups.h>", gm_header_cooperative_groups, {"cooperative_groups"}},
     {"<cooperative_groups/reduce.h>", gm_header_group_algorithms, {"cooperative_groups"}},
@@ -21,6 +21,11 @@ static const struct builtin_header {
     {"<device_functions.h>", gm_header_simd, {"__va", "__vcmp", "__vm", "__vneg", "__vs"}},
     {"<driver_types.h>", gm_header_runtime_types, {"cudaExtent", "cudaPos", "cudaPitchedPtr"}},
     {"<mma.h>", gm_header_wmma, {"nvcuda"}},
+    {"<texture_indirect_functions.h>",
+     gm_header_texture,
+     {"tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D", "surfCubemap",
+      "cudaBoundaryMode", "cudaSurfaceBoundaryMode"}},
+    {"<type_traits>", gm_header_traits, {"std", "cooperative_groups"}},
 };
 
 static bool is_needed(const struct builtin_header *header, const gm_c_tokens *tokens) {
@@ -28,6 +33,13 @@ static bool is_needed(const struct builtin_header *header, const gm_c_tokens *to
         GM_EACH (const gm_c_token, token, *tokens)
             if (token->text[0] == **prefix && gm_starts_with(token->text, *prefix))
                 return true;
+    return false;
+}
+
+bool gm_c_is_builtin_header(const char *name) {
+    for (size_t i = 0; *name == '<' && i < GM_COUNT(builtin_headers); i++)
+        if (strcmp(name, builtin_headers[i].name) == 0)
+            return true;
     return false;
 }
 

@@ -34,6 +34,7 @@ gm_c_header *gm_c_find_header(gm_c_headers *headers, gm_c_header_name name);
 
 /* builtin.c */
 
+bool gm_c_is_builtin_header(const char *name);
 /* The tokens of the reader's own headers that `source` needs, with no GM_C_END. */
 gm_c_tokens gm_c_builtin_headers(gm_task *task, const gm_c_tokens *source, uint32_t architecture);
 

@@ -1,5 +1,6 @@
 test_programs += {
   'cudac_includes': files('test_includes.c', '../run.c'),
   'cudac_statements': files('test_statements.c', '../run.c'),
+  'cudac_textures': files('test_textures.c', '../run.c'),
   'cudac_library': files('test_library.c', '../run.c'),
 }

@@ -100,6 +100,17 @@ START_TEST(only_a_header_of_the_users_is_missed) {
     assert_contains(ran->error.hint, "\"tiles.h\" was not found, and may define STRIDE");
 }
 
+START_TEST(an_if_that_a_missing_header_might_decide_is_named) {
+    const outcome *ran = run_source("#include \"tiles.h\"\n#if WIDE\n#define STRIDE 2\n#else\n"
+                                    "#define STRIDE 1\n#endif\n" KERNEL);
+    ck_assert_double_eq(figure(ran, "global.store.sectors"), 4);
+    gm_text all = {test_task()};
+    for (size_t i = 0; i < gm_result_count(ran->result, "assumptions"); i++)
+        gm_print(&all, "%s",
+                 gm_result_text(ran->result, gm_format(test_task(), "assumptions.%zu", i)));
+    assert_contains(gm_text_string(&all), "a missing header may define them: WIDE.");
+}
+
 START_TEST(a_cycle_is_refused) {
     write_file("a.h", "#include \"b.h\"\n#include \"b.h\"\n");
     write_file("b.h", "\n#include \"a.h\"\n");
@@ -140,6 +151,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_header_without_a_guard_is_read_each_time);
     tcase_add_test(tests, a_mistake_in_a_header_names_it);
     tcase_add_test(tests, only_a_header_of_the_users_is_missed);
+    tcase_add_test(tests, an_if_that_a_missing_header_might_decide_is_named);
     tcase_add_test(tests, a_cycle_is_refused);
     tcase_add_test(tests, headers_that_double_at_each_level_are_refused);
     tcase_add_test(tests, an_oversized_header_is_refused_at_its_include);

@@ -47,6 +47,20 @@ static const struct {
     {"int x = 0, y = 9; if (int y = lane; y > 3) x = y;", "x == (lane > 3 ? lane : 0) && y == 9"},
     {"int n = lane, x = 0; while (int left = n--) x += left;", "x == lane * (lane + 1) / 2"},
     {"int x = 0; switch (int y = lane % 2) { case 1: x = y + 1; }", "x == lane % 2 * 2"},
+    {"int x = 0; for (int i = 0; i < 8; i++) for (int j = 0; j < 4; j++) {"
+     "if (4 * i + j == lane) goto done; x++; } x = -1; done:;",
+     "x == lane"},
+    {"int x = 0; again: x += 2; if (x <= lane) goto again;", "x == lane / 2 * 2 + 2"},
+    {"int x = 0; if (lane % 2) goto inside; while (x < 6) { x += 2; inside: x++; }",
+     "x == (lane % 2 ? 7 : 6)"},
+    {"auto f = [](int n) { if (n % 2) goto odd; return 1; odd: return 2; };",
+     "f(lane) + f(lane + 1) == 3 && f(lane) == 1 + lane % 2"},
+    {"", "isnan(nanf(\"\") + zero) && isnan(nan(\"\"))"},
+    {"float x = (lane - 16) / 16.0001f;",
+     "fabsf(erff(erfinvf(x)) - x) < 1e-5f && isinf(erfinvf(1))"},
+    {"\n#define N 1\n#pragma push_macro(\"N\")\n#undef N\n#define N 2\nint x = N;\n"
+     "#pragma pop_macro(\"N\")\n",
+     "x == 2 && N == 1"},
 };
 
 START_TEST(a_fact_holds) {
@@ -62,6 +76,8 @@ static const char *const mistakes[][2] = {
     {"asm(\"nanosleep.u32 %0;\" :: \"n\"(@ids[0]));", "kind n"},
     {"@asm(\"/* { */ } exit;\");", "braces"},
     {"if constexpr (@ids[0]) return;", "the condition of 'if constexpr'"},
+    {"goto @end;", "there is no label 'end'"},
+    {"end: @end: return;", "already a label 'end'"},
     {"@for (int x : ids) ids[x] = 0;", "a loop over a range of type int *"},
 };
 

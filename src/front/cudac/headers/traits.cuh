@@ -48,8 +48,10 @@ template <class T, size_t N> struct decay<T[N]> { using type = T *; };
     template <class T> struct name : bool_constant<(__VA_ARGS__)> {};                              \
     template <class T> constexpr bool name##_v = name<T>::value;
 TRAIT(is_floating_point, IS(float) || IS(double))
-TRAIT(is_signed, is_floating_point_v<T> || IS(char) || IS(short) || IS(int) || IS(long))
-TRAIT(is_unsigned, IS(bool) || IS(uint8_t) || IS(uint16_t) || IS(uint32_t) || IS(uint64_t))
+TRAIT(is_signed, is_floating_point_v<T> || IS(char) || IS(signed char) || IS(short) || IS(int) ||
+                     IS(long) || IS(long long))
+TRAIT(is_unsigned, IS(bool) || IS(uint8_t) || IS(uint16_t) || IS(uint32_t) || IS(uint64_t) ||
+                       IS(unsigned long long))
 TRAIT(is_arithmetic, is_signed_v<T> || is_unsigned_v<T>)
 TRAIT(is_integral, is_arithmetic_v<T> && !is_floating_point_v<T>)
 TRAIT(is_pointer, !is_same_v<remove_pointer_t<T>, T>)
@@ -62,6 +64,9 @@ template <class T> struct numeric_limits;
         static constexpr T lowest() { return least; }                                              \
         static constexpr T max() { return most; }                                                  \
     };
+INTEGER_LIMITS(char, CHAR_MIN, CHAR_MAX)
+INTEGER_LIMITS(long long, LLONG_MIN, LLONG_MAX)
+INTEGER_LIMITS(unsigned long long, 0, ULLONG_MAX)
 INTEGER_LIMITS(int8_t, INT8_MIN, INT8_MAX)
 INTEGER_LIMITS(int16_t, INT16_MIN, INT16_MAX)
 INTEGER_LIMITS(int32_t, INT32_MIN, INT32_MAX)
