@@ -28,9 +28,9 @@ static const struct {
     {"UINT_MAX UINT32_MAX", GM_U32, UINT32_MAX},
     {"LONG_MIN INT64_MIN", GM_S64, INT64_MIN, .is_long = true},
     {"LLONG_MIN", GM_S64, INT64_MIN},
-    {"LONG_MAX INT64_MAX", GM_S64, INT64_MAX, .is_long = true},
+    {"LONG_MAX INT64_MAX INTPTR_MAX", GM_S64, INT64_MAX, .is_long = true},
     {"LLONG_MAX", GM_S64, INT64_MAX},
-    {"ULONG_MAX UINT64_MAX SIZE_MAX", GM_U64, -1, .is_long = true},
+    {"ULONG_MAX UINT64_MAX SIZE_MAX UINTPTR_MAX", GM_U64, -1, .is_long = true},
     {"ULLONG_MAX", GM_U64, -1},
 };
 
@@ -74,6 +74,16 @@ static const struct {
     {"M_SQRT2", GM_F64, M_SQRT2},
     {"M_SQRT1_2", GM_F64, M_SQRT1_2},
 };
+
+bool gm_c_builtin_limit(const char *name, int64_t *value) {
+    for (size_t i = 0; i < GM_COUNT(integers) && strchr(name, '_'); i++) {
+        if (gm_c_among(name, integers[i].names)) {
+            *value = integers[i].type == GM_U64 ? INT64_MAX : GM_MAX(integers[i].value, -INT64_MAX);
+            return true;
+        }
+    }
+    return false;
+}
 
 gm_c_value gm_c_from_number(gm_c_reader *reader, gm_number number) {
     if (number.is_float)

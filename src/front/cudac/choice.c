@@ -105,6 +105,17 @@ static gm_c_test decide_chain(gm_c_reader *reader, const gm_c_node *node,
     return rest;
 }
 
+/* A class's own && or || would not skip an operand, and may mean anything. */
+static gm_value truth_of(gm_c_reader *reader, gm_c_value value) {
+    static const char *const names[] = {"operator&&", "operator||"};
+    for (size_t i = 0; gm_c_class_of(value.type) && i < GM_COUNT(names); i++)
+        if (gm_c_member_functions(reader, value.type, names[i], true).count ||
+            gm_c_find(reader, names[i]))
+            GM_C_REFUSE(reader, "a condition on %s, for which there may be an %s,",
+                        GM_C_TYPE_TEXT(reader, value), names[i]);
+    return gm_c_as(reader, value, GM_PRED);
+}
+
 /* Branches to outcomes[false] or outcomes[true] where that is known early; returns what is left. */
 static gm_c_test decide(gm_c_reader *reader, const gm_c_node *node, outcome *const outcomes[2]) {
     gm_place outer = reader->builder.place;
@@ -116,7 +127,7 @@ static gm_c_test decide(gm_c_reader *reader, const gm_c_node *node, outcome *con
     else if (node->kind == GM_C_TEXT) /* as in assert(ok && "why") */
         rest.predicate = gm_c_bits(reader, true);
     else
-        rest.predicate = gm_c_as(reader, gm_c_lower(reader, node), GM_PRED);
+        rest.predicate = truth_of(reader, gm_c_lower(reader, node));
     gm_c_leave(&reader->parser);
     reader->builder.place = outer;
     return rest;

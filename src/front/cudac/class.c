@@ -67,17 +67,29 @@ static uint64_t bytes_before_padding(const gm_c_record *record) {
     return last->offset + gm_c_bytes(last->type);
 }
 
+static bool names_template_parameter(const gm_c_scope *scope, const gm_c_token *first,
+                                     const gm_c_token *end) {
+    for (; scope; scope = scope->outer)
+        for (const gm_c_token *at = first; scope->kind == GM_C_IN_TEMPLATE && at < end; at++)
+            if (gm_names_find(&scope->symbols, at->text, strlen(at->text)))
+                return true;
+    return false;
+}
+
 /* base: ":" ("public" | "protected" | "private")? simple-type */
 static void base_class(gm_c_reader *reader, const gm_c_type *type) {
     gm_c_parser *parser = &reader->parser;
     gm_place place = parser->at->place;
     parser->at += gm_c_among(parser->at->text, "public protected private");
+    const gm_c_token *first = parser->at;
     const gm_c_type *base = gm_c_unqualified(reader->task, gm_c_simple_type(parser));
     if (gm_c_is(parser->at, ","))
         refuse_class(reader, place, type, "several bases");
     if (!base->record || !base->record->is_complete)
         refuse_class(reader, place, type, "a base that is not a complete class");
     gm_c_class_of(type)->base = base;
+    gm_c_class_of(type)->has_dependent_base =
+        names_template_parameter(reader->scope, first, parser->at);
     add_field(reader, type, (gm_c_field){"", base, .is_base = true}, 1);
 }
 

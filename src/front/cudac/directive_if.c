@@ -82,7 +82,14 @@ static bool holds(gm_c_preprocessor *in, const gm_c_token *line) {
     expanded = without_tests(in, expanded.items);
     GM_EACH (const gm_c_token, at, expanded) {
         gm_c_token token = *at;
-        if (at->kind == GM_C_WORD && !gm_c_is(at, "true")) {
+        int64_t limit;
+        if (at->kind == GM_C_WORD && gm_c_builtin_limit(at->text, &limit)) {
+            if (limit < 0)
+                GM_PUSH(in->task, numbers, gm_c_made_token(at, GM_C_PUNCTUATOR, "-"));
+            token = gm_c_made_token(
+                at, GM_C_NUMBER,
+                gm_format(in->task, "%lld", (long long)(limit < 0 ? -limit : limit)));
+        } else if (at->kind == GM_C_WORD && !gm_c_is(at, "true")) {
             refuse_param(in, at);
             assume_undefined(in, at);
             token = gm_c_made_token(at, GM_C_NUMBER, "0");

@@ -97,9 +97,11 @@ static void note_name(splitter *in, scan *found, const gm_c_token *word) {
     in->at = found->word_end = end ? end : in->at;
     bool is_declared = gm_c_among(in->at->text, "= , ; [ { : final") ||
                        (gm_c_is(in->at, "__attribute__") && *word->text != '_');
-    if (!is_declared || (is_qualified && !gm_c_is(item->first, "using")))
+    bool is_owned = is_qualified && !gm_c_is(item->first, "using");
+    if (!is_declared || (is_owned && !(item->head && end)))
         return;
-    GM_PUSH(in->task, found->names, word->text);
+    GM_PUSH(in->task, found->names,
+            is_owned ? gm_format(in->task, "%s::%s", item->owner->text, word->text) : word->text);
     item->pattern = end ? word + 1 : NULL;
     item->is_class = found->is_tagged && !found->is_enum;
 }

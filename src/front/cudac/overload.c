@@ -52,8 +52,9 @@ static uint64_t cost_of_standard_conversion(const gm_c_type *to, const gm_c_type
         return EXACT;
     if (gm_c_base_distance(from, to) > 0)
         return cost_of_pointing(to, from);
-    bool converts = to->kind == GM_C_AUTO || (to->scalar == GM_PRED && from->target) ||
-                    gm_c_are_index_vectors(to, from);
+    if (to->scalar == GM_PRED && from->target)
+        return CONVERTED + 2 * PROMOTED; /* worse than to any other pointer */
+    bool converts = to->kind == GM_C_AUTO || gm_c_are_index_vectors(to, from);
     if (to->kind == GM_C_POINTER && gm_c_is_integer(from))
         return CONVERTED + PROMOTED;
     return converts ? CONVERTED : IMPOSSIBLE;

@@ -23,6 +23,12 @@ gm_c_preprocessed gm_c_preprocess_file(gm_task *task, const gm_source *source,
 gm_c_preprocessed gm_c_preprocess(gm_task *task, gm_snippet text, const char *const *defines,
                                   size_t define_count, gm_params params);
 
+/* builtin_names.c */
+
+/* Whether it is one such as INT_MAX. An #if has no room for more than 63 bits, so `value` is cut.
+ */
+bool gm_c_builtin_limit(const char *name, int64_t *value);
+
 /* lexer.c */
 
 /* Its text, but for an operator that was written as a word, such as `and`: then that word. */

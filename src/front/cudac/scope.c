@@ -106,6 +106,27 @@ void gm_c_add_functions(gm_c_reader *reader, gm_c_entities *functions, const gm_
     }
 }
 
+gm_c_items gm_c_declared_outside(gm_c_reader *reader, const gm_c_scope *home, const char *name) {
+    gm_c_items all = {0};
+    for (const gm_c_scope *scope = home->outer; scope; scope = scope->outer) {
+        const gm_c_items *items =
+            scope->outline ? gm_names_find(&scope->outline->declarers, name, strlen(name)) : NULL;
+        for (size_t i = 0; items && i < items->count; i++)
+            GM_PUSH(reader->task, all, items->items[i]);
+    }
+    return all;
+}
+
+/* Those such as `template <> struct Owner::name<int> {};`. */
+static void add_outer_specialisations(gm_c_reader *reader, gm_c_scope *scope, const char *name,
+                                      gm_c_entities *templates) {
+    gm_c_items items = gm_c_declared_outside(
+        reader, scope, gm_format(reader->task, "%s::%s", scope->outline->name, name));
+    GM_EACH (const gm_c_item *const, each, items)
+        if (!(*each)->is_function)
+            GM_PUSH(reader->task, *templates, (gm_c_entity){*each, scope});
+}
+
 /* A class's fields are not read here: it reads them itself, in their order. */
 static const gm_c_symbol *read_declarers(gm_c_reader *reader, gm_c_scope *scope, const char *name,
                                          const gm_c_items *items) {
@@ -120,6 +141,8 @@ static const gm_c_symbol *read_declarers(gm_c_reader *reader, gm_c_scope *scope,
         else if (scope->kind != GM_C_IN_CLASS || entity.item->is_static || entity.item->is_alias)
             gm_c_read_item(reader, entity);
     }
+    if (symbol.templates.count && scope->outline->name)
+        add_outer_specialisations(reader, scope, name, &symbol.templates);
     const gm_c_symbol *read = gm_names_find(&scope->symbols, name, strlen(name));
     if ((read && !read->functions.count) || (!symbol.functions.count && !symbol.templates.count))
         return read;
@@ -128,7 +151,8 @@ static const gm_c_symbol *read_declarers(gm_c_reader *reader, gm_c_scope *scope,
 }
 
 /* What the scope itself declares, or a base of its class. */
-static const gm_c_symbol *find_own(gm_c_reader *reader, gm_c_scope *scope, const char *name) {
+static const gm_c_symbol *find_own(gm_c_reader *reader, gm_c_scope *scope, const char *name,
+                                   bool is_qualified) {
     size_t length = strlen(name);
     const gm_c_symbol *symbol = gm_names_find(&scope->symbols, name, length);
     if (symbol || !scope->outline)
@@ -140,10 +164,10 @@ static const gm_c_symbol *find_own(gm_c_reader *reader, gm_c_scope *scope, const
     const gm_c_items *items = gm_names_find(&scope->outline->declarers, name, length);
     symbol = items ? read_declarers(reader, scope, name, items) : NULL;
     const gm_c_type *base = scope->type ? gm_c_class_of(scope->type)->base : NULL;
-    if (symbol || !base)
+    if (symbol || !base || (!is_qualified && gm_c_class_of(scope->type)->has_dependent_base))
         return symbol;
     if (gm_c_class_of(base))
-        return find_own(reader, gm_c_class_of(base)->scope, name);
+        return find_own(reader, gm_c_class_of(base)->scope, name, true);
     if (gm_c_find_field(base->record, name))
         return keep(reader, scope, name, (gm_c_symbol){{base}, .field = name});
     return NULL;
@@ -177,7 +201,7 @@ static const gm_c_symbol *merged(gm_c_reader *reader, const gm_c_symbol *a, cons
 }
 
 const gm_c_symbol *gm_c_find_in(gm_c_reader *reader, gm_c_scope *scope, const char *name) {
-    const gm_c_symbol *symbol = find_own(reader, scope, name);
+    const gm_c_symbol *symbol = find_own(reader, scope, name, true);
     if (symbol || scope->is_being_searched)
         return symbol;
     read_directives(reader, scope);
@@ -213,7 +237,7 @@ const gm_c_symbol *gm_c_find(gm_c_reader *reader, const char *name) {
     gm_c_spend(&reader->parser, reader->builder.place,
                reader->parser.depth * (strlen(name) + 16) / 256);
     for (gm_c_scope *scope = reader->scope; scope; scope = scope->outer) {
-        const gm_c_symbol *symbol = find_own(reader, scope, name);
+        const gm_c_symbol *symbol = find_own(reader, scope, name, false);
         if (scope->kind == GM_C_IN_NAMESPACE && (!symbol || symbol->functions.count))
             symbol = merged(reader, symbol, find_used(reader, scope, name));
         /* A friend is found only through a call's arguments. */

@@ -57,6 +57,7 @@ typedef struct gm_c_class {
     const gm_c_type *base;
     const char *template_name; /* of an instance, with its arguments */
     gm_c_arguments arguments;
+    bool has_dependent_base; /* on a template's parameter, so a plain name does not look there */
     bool has_constructors;
     bool sets_defaults; /* an object that is declared with no value needs work */
     bool copies_itself; /* by a constructor or an assignment of its own */
@@ -90,6 +91,8 @@ const gm_c_symbol *gm_c_find(gm_c_reader *reader, const char *name);
 const gm_c_symbol *gm_c_find_at(gm_c_reader *reader, const char *name, gm_place place);
 /* As after `scope::`. */
 const gm_c_symbol *gm_c_find_in(gm_c_reader *reader, gm_c_scope *scope, const char *name);
+/* The declarations of `name` in the namespaces and classes around `home`. */
+gm_c_items gm_c_declared_outside(gm_c_reader *reader, const gm_c_scope *home, const char *name);
 /* Adds those of a symbol's functions that are new. `symbol` may be NULL. */
 void gm_c_add_functions(gm_c_reader *reader, gm_c_entities *functions, const gm_c_symbol *symbol);
 /* Parses a declaration of a namespace or a class, unless that has been done. */

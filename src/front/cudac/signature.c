@@ -235,8 +235,9 @@ static gm_c_items other_declarations(gm_c_reader *reader, const gm_c_function *f
         return all;
     if (!function->item->is_friend)
         name = gm_format(reader->task, "%s::%s", home->outline->name, name);
-    for (const gm_c_scope *scope = home->outer; scope; scope = scope->outer)
-        add_declarers(reader->task, &all, scope, name);
+    gm_c_items outside = gm_c_declared_outside(reader, home, name);
+    GM_EACH (const gm_c_item *const, each, outside)
+        GM_PUSH(reader->task, all, *each);
     return all;
 }
 

@@ -191,6 +191,18 @@ static void case_label(gm_c_reader *reader) {
     gm_c_label(reader, added.label);
 }
 
+/* case-statement: case+ statement? */
+static void case_statement(gm_c_reader *reader) {
+    gm_c_parser *parser = &reader->parser;
+    case_label(reader);
+    while (gm_c_among(parser->at->text, "case default")) {
+        reader->builder.place = gm_c_take(parser)->place;
+        case_label(reader);
+    }
+    if (!gm_c_is(parser->at, "}"))
+        gm_c_statement(reader);
+}
+
 /* jump: ("break" | "continue") ";" */
 static void jump(gm_c_reader *reader) {
     const gm_c_token *word = reader->parser.at - 1;
@@ -228,7 +240,7 @@ void gm_c_statement(gm_c_reader *reader) {
     } forms[] = {{"{", block},
                  {"if", if_statement},
                  {"switch", switch_statement},
-                 {"case default", case_label},
+                 {"case default", case_statement},
                  {"break continue", jump},
                  {"return", early_return},
                  {"asm __asm __asm__", gm_c_assembly},

@@ -72,6 +72,8 @@ void gm_c_define_instance(gm_c_reader *reader, const gm_c_type *type) {
     gm_c_parser *parser = &reader->parser;
     const gm_c_token *word = gm_c_take(parser);
     gm_c_declared head = class_head(parser);
+    while (gm_c_accept(parser, "::"))
+        head.name = gm_c_expect_word(parser);
     const gm_c_token *end =
         gm_c_is(parser->at, "<") ? gm_c_after_angles(parser->task, parser->at) : NULL;
     parser->at = end ? end : parser->at;

@@ -132,9 +132,6 @@ void gm_resolve_source(gm_kernel_context *context) {
     const gm_entry *entry = gm_open_entry(context, choice.module, choice.kernel);
     bound->name = entry->name;
     bound->program = entry->program;
-    /* NVRTC deduces nothing, so it needs the arguments that a launch or the defaults gave. */
-    if (bound->cuda && (!strchr(bound->entry, '<') || strstr(bound->entry, ">(")))
-        bound->entry = entry->program->name;
     if (!bound->launch.block[0] && entry->program->required_block[0])
         for (int axis = 0; axis < 3; axis++)
             bound->launch.block[axis] = GM_MAX(entry->program->required_block[axis], 1U);
@@ -143,6 +140,9 @@ void gm_resolve_source(gm_kernel_context *context) {
     gm_resolve_arguments(context, entry->parameters);
     check_dynamic_smem(context);
     take_module(context, choice);
+    /* NVRTC deduces nothing, so it needs the arguments that a launch or the defaults gave. */
+    if (bound->cuda && (!strchr(bound->entry, '<') || strstr(bound->entry, ">(")))
+        bound->entry = entry->program->name;
     gm_resolve_resources(context, choice);
     if (context->launch && !context->options.kernel && !context->options.pick)
         gm_add_words(context->task, &bound->assumptions, gm_gaps_in_host_code(context));

@@ -40,6 +40,17 @@ static const struct {
      "g() == 1 && f(0) == 2"},
     {"__device__ float2 make_float2(float x) { return make_float2(x, x); }", "",
      "make_float2(lane).y == lane"},
+    {"namespace a::b { template <class T> struct S { static const int n = 0; }; }"
+     "template <> struct a::b::S<char> { static const int n = 1; };"
+     "namespace a { template <class T> struct b::S<T *> { static const int n = 2; }; }",
+     "", "a::b::S<int>::n == 0 && a::b::S<char>::n == 1 && a::b::S<int *>::n == 2"},
+    {WHICH("void *", 1) WHICH("bool", 2), "", "f(ids) == 1"},
+    {"const int n = 2; template <class T> struct B { int n = 1; };"
+     "template <class T> struct D : B<T> { __device__ int f() { return 10 * n + this->n; } };"
+     "struct E : B<int> { __device__ int f() { return n; } };",
+     "", "D<int>().f() == 21 && E().f() == 1"},
+    {"#if INT_MAX > 32767 && INT_MIN < -32768 && SIZE_MAX > UINT32_MAX\ntypedef int I;\n#endif", "",
+     "sizeof(I) == 4"},
     {"constexpr int sizes[2][2] = {{1, 2}, {3, 4}};",
      "constexpr char own[] = {5, 6}; int a[sizes[1][0]], b[own[1] * sizes[0][1]];",
      "sizeof a == 12 && sizeof b == 48 && own[lane % 2] == 5 + lane % 2 && (&own[0])[1] == 6"},
@@ -60,6 +71,10 @@ static const char *const refusals[][2] = {
      "#pragma pack"},
     {"#pragma pack(push, name, 1)\n@struct S { short n; }; __global__ void k(int *ids) { S s; }",
      "#pragma pack"},
+    {"struct B { __device__ operator bool() { return 1; } __device__ int operator&&(B) { return 0; "
+     "} };"
+     "__global__ void k(int *ids) { B b; *ids = @b && b; }",
+     "operator&&"},
     {"using namespace nvcuda::wmma;\n"
      "__global__ void k(int *ids) { @fragment<accumulator, 16, 16, 16, short> f; }",
      "this use of <mma.h>"},

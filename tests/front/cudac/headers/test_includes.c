@@ -107,7 +107,7 @@ START_TEST(an_if_that_a_missing_header_might_decide_is_named) {
     gm_text all = {test_task()};
     for (size_t i = 0; i < gm_result_count(ran->result, "assumptions"); i++)
         gm_print(&all, "%s",
-                 gm_result_text(ran->result, gm_format(test_task(), "assumptions.%zu", i)));
+                 gm_result_text(ran->result, gm_format(test_task(), "assumptions[%zu]", i)));
     assert_contains(gm_text_string(&all), "a missing header may define them: WIDE.");
 }
 

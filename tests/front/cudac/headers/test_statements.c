@@ -50,6 +50,7 @@ static const struct {
     {"int x = 0; for (int i = 0; i < 8; i++) for (int j = 0; j < 4; j++) {"
      "if (4 * i + j == lane) goto done; x++; } x = -1; done:;",
      "x == lane"},
+    {"int x = 0; switch (lane) case 1: case 2: x = 1;", "x == (lane == 1 || lane == 2)"},
     {"int x = 0; again: x += 2; if (x <= lane) goto again;", "x == lane / 2 * 2 + 2"},
     {"int x = 0; if (lane % 2) goto inside; while (x < 6) { x += 2; inside: x++; }",
      "x == (lane % 2 ? 7 : 6)"},

@@ -23,7 +23,7 @@ START_TEST(a_use_is_named_and_the_rest_is_counted) {
         "%s; ids[i] = x; }",
         uses[_i][0]));
     ck_assert_double_eq(figure(ran, "global.store.sectors"), 4);
-    assert_contains(gm_result_text(ran->result, "unmodelled.0.instruction"), uses[_i][1]);
+    assert_contains(gm_result_text(ran->result, "unmodelled[0].instruction"), uses[_i][1]);
 }
 
 void add_tests(TCase *tests) {
