@@ -179,13 +179,17 @@ static void apply_settings(plan *it) {
     h_setting *settings = it->survey->settings;
     gm_host_setting *found = GM_NEW(it->survey->task, gm_host_setting, it->setting_count);
     uint64_t mattered = 0;
+    size_t effort = it->survey->effort_left;
     bool is_changed = true;
     for (int readings = 0; is_changed && readings < MAX_READINGS; readings++) {
         read_again(it);
+        /* The entries after this one need their share of the effort. */
+        bool is_last =
+            readings + 1 == MAX_READINGS || !it->has_ended || it->survey->effort_left < effort / 2;
         bool has_gained = it->reader.mattered & ~mattered;
         mattered |= it->reader.mattered;
         is_changed = false;
-        for (size_t i = 0; i < it->setting_count && readings + 1 < MAX_READINGS; i++) {
+        for (size_t i = 0; i < it->setting_count && !is_last; i++) {
             if (settings[i].outcome.use && !found[i].use)
                 found[i] = settings[i].outcome;
             if (mattered >> i & 1)
@@ -222,6 +226,8 @@ h_reading gm_h_read_entry(h_survey *survey, const h_declaration *entry,
     if (!it.has_ended) {
         reading.cut_short = (gm_host_doubt){0, "more code than can be read", in->site->place};
         reading.steps.count = in->loop_depth ? in->settled_steps : in->steps.count;
+        /* The launches of what it called may be lost, so those become entries of their own. */
+        memset(in->is_called, 0, survey->file->declaration_count * sizeof *in->is_called);
     } else if (in->cut_short) {
         const h_cause *cause = in->cut_short->reason;
         reading.cut_short = (gm_host_doubt){0, cause->text, cause->place};

@@ -81,13 +81,13 @@ h_value gm_h_member(h_reader *in, h_value object, const h_node *name) {
     h_value found;
     if (object.category == H_LOCATION && gm_h_find_member(in, object, name->text, name, &found))
         return found;
-    /* A write to it must not touch the members that are known. */
-    h_value unread = gm_h_temporary(in, &gm_h_opaque_type);
-    const h_doubt *doubt = gm_h_doubt(in, "the member %.80s", name->text);
-    gm_h_change_contents(in, unread.object)->rest = doubt;
-    if (object.type->record && object.type->record->doubt && object.object &&
-        !object.type->record->declaration->token->is_library)
-        gm_h_escape(in, &object);
+    /* It is somewhere in the object. What the prelude leaves out touches none of what it has. */
+    h_value unread = {.type = &gm_h_opaque_type,
+                      .category = H_LOCATION,
+                      .object = object.category == H_LOCATION ? object.object : NULL,
+                      .doubt = gm_h_doubt(in, "the member %.80s", name->text)};
+    if (object.type->record && object.type->record->declaration->token->is_library)
+        unread.object = gm_h_new_object(in, &gm_h_opaque_type);
     return unread;
 }
 

@@ -115,6 +115,8 @@ static size_t nearness(const h_reader *in, const h_declaration *declared, const 
                        const char *qualifier) {
     const char *space = declared->space, *here = name->is_rooted ? "" : in->scope->context->space;
     bool is_library = declared->token->is_library;
+    if (name->is_tagged && (declared->kind == H_VARIABLE || declared->kind == H_FUNCTION))
+        return HIDDEN;
     if (declared->owner || (!is_library && name->span.first->is_library))
         return HIDDEN;
     if (is_library && !*space && gm_h_same(qualifier, "std::"))
@@ -228,11 +230,13 @@ static bool find(h_reader *in, const h_node *name, h_value *found) {
     }
     if (!name->a && !name->is_rooted) {
         const h_scope *local = gm_h_find_local(in, in->scope, name->text);
+        while (local && name->is_tagged && local->value.category != H_TYPE)
+            local = gm_h_find_local(in, local->outer, name->text);
         if (local) {
             *found = local->value;
             return true;
         }
-        if (find_in_records(in, name, found))
+        if (find_in_records(in, name, found) && (!name->is_tagged || found->category == H_TYPE))
             return true;
     }
     if (find_in_file(in, name, found))

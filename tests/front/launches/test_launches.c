@@ -126,6 +126,9 @@ static const host_case memory[] = {
     {MAIN("thrust::device_vector<float> v(6); p<<<v.size(), "
           "1>>>(thrust::raw_pointer_cast(v.data()));"),
      "p<<<6,1>>>(v:24=zero)"},
+    {"struct d { long t; bool b; }; struct d *d;" MAIN(
+         "cudaMalloc(&d, sizeof(*d)); p < < < 1, 1 > > > (&d->b);"),
+     "p<<<1,1>>>(d:16+8)"},
     /* Contents. A kernel may write what is not const. */
     {MAIN("int *a; cudaMalloc(&a, 8); cudaMemset(a, 0, 8); in<<<1, 1>>>(a); p<<<1, 1>>>(a);"
           " in<<<1, 1>>>(a);"),

@@ -92,6 +92,9 @@ static const host_case unknown[] = {
      "p<<<1,1>>>(a); p<<<2,1>>>(b); p<<<3,1>>>(?)"},
     {MAIN("int *n; cudaMallocManaged(&n, 4); *n = 1; p<<<1, 1>>>(n); k<<<*n, 1>>>(0);"),
      "p<<<1,1>>>(n:4=each 01000000); k<<<?,1>>>(0)"},
+    {MAIN("Unread *u; cudaMallocManaged(&u, 8); memset(u, 0, 8); u->x = 1; "
+          "in<<<1, 1>>>(u); in<<<2, 1>>>(&u->x);"),
+     "in<<<1,1>>>(u:8); in<<<2,1>>>(?)"},
     /* So may a statement that is not read. */
     {MAIN("int a = 1, b = 2; EACH(x) { a = b + 1; } k<<<a, b>>>(0);"), "k<<<$a,2>>>(0)"},
     {"const int n = 1;" MAIN("LOCAL int n = 2; k<<<n, 1>>>(0);"), "k<<<?x?x?,1>>>(0)"},

@@ -45,6 +45,11 @@ h_span gm_h_tokens(gm_task *task, const gm_c_token *tokens, bool is_library) {
                 depth = depth + gm_c_is(at + 1, "(") - gm_c_is(at + 1, ")");
             continue;
         }
+        /* Blanks may stand between the chevrons of a launch. */
+        if (gm_c_is(at, "<") && gm_c_is(at + 1, "<") && gm_c_is(at + 2, "<")) {
+            token.text = "<<";
+            at++;
+        }
         if (gm_c_is(at, ">>")) {
             token.text = ">";
             *out = token;

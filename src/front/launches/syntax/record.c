@@ -69,10 +69,12 @@ const h_node *gm_h_parse_tagged(h_parser *in) {
     if (gm_h_accept(in, "class") || gm_h_accept(in, "struct"))
         declared->flags |= H_SCOPED;
     alignment(in, declared);
-    const h_node *name = gm_h_is_identifier(in->at) ? gm_h_parse_name(in, true) : NULL;
+    h_node *name = gm_h_is_identifier(in->at) ? gm_h_parse_name(in, true) : NULL;
     gm_h_accept(in, "final");
-    if (name && !gm_h_among(in->at->text, "{ :"))
+    if (name && !gm_h_among(in->at->text, "{ :")) {
+        name->is_tagged = true;
         return name;
+    }
     declared->name = name ? name->text : "";
     declared->specialised = name && name->has_arguments ? name : NULL;
     if (gm_h_accept(in, ":")) {

@@ -95,6 +95,7 @@ typedef GM_LIST(h_declaration *) h_declarations;
 struct h_node {
     h_syntax kind;
     bool has_arguments; /* a name has <...> */
+    bool is_tagged;     /* a name follows struct, class, union or enum */
     bool is_rooted;     /* a name starts with :: */
     const char *text;
     h_span span;
