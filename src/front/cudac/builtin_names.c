@@ -11,7 +11,6 @@ static const struct {
     const char *names;
     gm_type type;
     int64_t value;
-    bool is_long;
 } integers[] = {
     {"true", GM_PRED, 1},
     {"false", GM_PRED, 0},
@@ -26,12 +25,9 @@ static const struct {
     {"INT_MIN INT32_MIN", GM_S32, INT32_MIN},
     {"INT_MAX INT32_MAX RAND_MAX", GM_S32, INT32_MAX},
     {"UINT_MAX UINT32_MAX", GM_U32, UINT32_MAX},
-    {"LONG_MIN INT64_MIN", GM_S64, INT64_MIN, .is_long = true},
-    {"LLONG_MIN", GM_S64, INT64_MIN},
-    {"LONG_MAX INT64_MAX INTPTR_MAX", GM_S64, INT64_MAX, .is_long = true},
-    {"LLONG_MAX", GM_S64, INT64_MAX},
-    {"ULONG_MAX UINT64_MAX SIZE_MAX UINTPTR_MAX", GM_U64, -1, .is_long = true},
-    {"ULLONG_MAX", GM_U64, -1},
+    {"LONG_MIN LLONG_MIN INT64_MIN", GM_S64, INT64_MIN},
+    {"LONG_MAX LLONG_MAX INT64_MAX INTPTR_MAX", GM_S64, INT64_MAX},
+    {"ULONG_MAX ULLONG_MAX UINT64_MAX SIZE_MAX UINTPTR_MAX", GM_U64, -1},
 };
 
 static const struct {
@@ -122,7 +118,7 @@ static gm_c_value constant(gm_c_reader *reader, const char *name) {
         if (!gm_c_among(name, integers[i].names))
             continue;
         gm_c_value value = gm_c_integer(reader, integers[i].type, integers[i].value);
-        value.type = integers[i].is_long ? gm_c_twin(integers[i].type) : value.type;
+        value.type = strstr(name, "LLONG") ? value.type : gm_c_twin(integers[i].type);
         return value;
     }
     for (size_t i = 0; i < GM_COUNT(reals); i++)

@@ -4,29 +4,29 @@
 #include "src/front/cudac/type.h"
 
 static const struct named_scalar {
-    gm_type scalar;
     const char *names;
     const char *vector; /* the stem of its vector types */
+    gm_type scalar;
     bool is_twin;
 } scalars[] = {
-    {GM_F32, "float cufftReal", "float"},
-    {GM_F64, "double cufftDoubleReal", "double"},
-    {GM_S32, "int int32_t", "int"},
-    {GM_U32, "uint uint32_t u_int32_t", "uint"},
-    {GM_S8, "char"},
-    {GM_S8, "int8_t", "char", .is_twin = true},
-    {GM_U8, "uchar uint8_t u_int8_t", "uchar"},
-    {GM_S16, "short int16_t", "short"},
-    {GM_U16, "ushort uint16_t u_int16_t", "ushort"},
-    {GM_S64, "long int64_t ptrdiff_t ssize_t intptr_t intmax_t clock_t", "long", .is_twin = true},
-    {GM_U64, "ulong size_t uint64_t uintptr_t uintmax_t u_int64_t", "ulong", .is_twin = true},
-    {GM_S64, "", "longlong"},
-    {GM_U64, "cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject", "ulonglong"},
-    {GM_PRED, "bool"},
-    {GM_F16, "half __half __nv_half nv_half"},
-    {GM_F16X2, "half2 __half2 __nv_half2 nv_half2"},
-    {GM_BF16, "__nv_bfloat16 nv_bfloat16"},
-    {GM_BF16X2, "__nv_bfloat162 nv_bfloat162"},
+    {"float cufftReal", "float", GM_F32},
+    {"double cufftDoubleReal", "double", GM_F64},
+    {"int int32_t", "int", GM_S32},
+    {"uint uint32_t u_int32_t", "uint", GM_U32},
+    {"char", NULL, GM_S8},
+    {"int8_t", "char", GM_S8, .is_twin = true},
+    {"uchar uint8_t u_int8_t", "uchar", GM_U8},
+    {"short int16_t", "short", GM_S16},
+    {"ushort uint16_t u_int16_t", "ushort", GM_U16},
+    {"long int64_t ptrdiff_t ssize_t intptr_t intmax_t clock_t", "long", GM_S64, .is_twin = true},
+    {"ulong size_t uint64_t uintptr_t uintmax_t u_int64_t", "ulong", GM_U64, .is_twin = true},
+    {"", "longlong", GM_S64},
+    {"cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject", "ulonglong", GM_U64},
+    {"bool", NULL, GM_PRED},
+    {"half __half __nv_half nv_half", NULL, GM_F16},
+    {"half2 __half2 __nv_half2 nv_half2", NULL, GM_F16X2},
+    {"__nv_bfloat16 nv_bfloat16", NULL, GM_BF16},
+    {"__nv_bfloat162 nv_bfloat162", NULL, GM_BF16X2},
 };
 
 static const gm_c_type *vector(gm_task *task, const char *name, const gm_c_type *part,
