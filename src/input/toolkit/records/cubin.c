@@ -187,3 +187,13 @@ gm_kernel_record_list gm_read_cubin(gm_task *task, const char *path, gm_bytes by
             kernel->unreadable = "the cubin gives no register count";
     return in.kernels;
 }
+
+gm_kernel_record_list gm_copy_cubin_kernels(gm_task *task, gm_kernel_record_list kernels) {
+    gm_kernel_record_list copies = {0};
+    GM_EACH (gm_kernel_record, kernel, kernels) {
+        GM_PUSH(task, copies, *kernel);
+        copies.items[copies.count - 1].symbol = gm_format(task, "%s", kernel->symbol);
+        copies.items[copies.count - 1].arch = gm_format(task, "%s", kernel->arch);
+    }
+    return copies;
+}

@@ -201,12 +201,8 @@ gm_kernel_record_list gm_kernels_in_image(gm_task *task, const gm_binary *binary
     gm_bytes bytes = gm_unpack_image(&scratch, binary, image);
     if (!gm_is_elf(bytes) || gm_is_binary(bytes))
         fail_as_damaged(task, binary);
-    gm_kernel_record_list found = gm_read_cubin(&scratch, binary->path, bytes), kept = {0};
-    GM_EACH (gm_kernel_record, kernel, found) {
-        kernel->symbol = gm_format(task, "%s", kernel->symbol);
-        kernel->arch = gm_format(task, "%s", kernel->arch);
-        GM_PUSH(task, kept, *kernel);
-    }
+    gm_kernel_record_list kept =
+        gm_copy_cubin_kernels(task, gm_read_cubin(&scratch, binary->path, bytes));
     gm_release(scratch.arena);
     return kept;
 }

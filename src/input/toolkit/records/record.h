@@ -95,6 +95,8 @@ typedef GM_LIST(gm_kernel_record) gm_kernel_record_list;
 bool gm_is_elf(gm_bytes bytes);
 /* Fails where it is not a cubin, or damaged. */
 gm_kernel_record_list gm_read_cubin(gm_task *task, const char *path, gm_bytes bytes);
+/* So that they outlive the bytes that they were read from. */
+gm_kernel_record_list gm_copy_cubin_kernels(gm_task *task, gm_kernel_record_list kernels);
 
 /* A result that gpumodel wrote with --json, or NULL where the text is not one. */
 const json_t *gm_read_saved_result(gm_task *task, const gm_source *text);

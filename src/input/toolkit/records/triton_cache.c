@@ -38,12 +38,7 @@ static void read_cubin(gm_task *task, void *data) {
     gm_bytes bytes = gm_input_bytes(&source, job->path, GM_MAX_INPUT_BYTES);
     if (!gm_is_elf(bytes))
         gm_fail(task, GM_NOWHERE, "'%s' is not a cubin", job->path);
-    gm_kernel_record_list kernels = gm_read_cubin(&scratch, job->path, bytes);
-    GM_EACH (gm_kernel_record, kernel, kernels) {
-        kernel->symbol = gm_format(task, "%s", kernel->symbol);
-        kernel->arch = gm_format(task, "%s", kernel->arch);
-        GM_PUSH(task, job->kernels, *kernel);
-    }
+    job->kernels = gm_copy_cubin_kernels(task, gm_read_cubin(&scratch, job->path, bytes));
     gm_release(scratch.arena);
 }
 
