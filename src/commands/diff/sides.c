@@ -261,6 +261,17 @@ static void note_readers(gm_kernel_records *notes, gm_standings all) {
     }
 }
 
+/* Neither side can show a change in a header that was not read. */
+static void note_missing_headers(gm_kernel_records *notes, gm_standings all) {
+    GM_EACH (const gm_standing, one, all) {
+        GM_EACH_ITEM (assumption, gm_get(one->json, "assumptions")) {
+            const char *text = json_string_value(assumption);
+            if (text && (strstr(text, "was not found; -I") || strstr(text, "nvcc did not find")))
+                gm_note(notes, "%s", text);
+        }
+    }
+}
+
 static void load_files(gm_kernel_records *notes, side sides[2], const gm_diff_options *options) {
     gm_task *task = notes->task;
     for (int i = 0; i < 2; i++) {
@@ -299,4 +310,6 @@ void gm_load_sides(gm_kernel_records *notes, const char *const paths[2], const g
             loaded[i] = (gm_diff_side){.result = sides[i].result, .standings = sides[i].standings};
     }
     note_readers(notes, loaded[1].standings);
+    for (int i = 0; i < 2; i++)
+        note_missing_headers(notes, loaded[i].standings);
 }

@@ -163,6 +163,13 @@ START_TEST(a_launch_covers_only_the_kernel_that_it_includes) {
     assert_text(done, "unanswered[0].file", "namesake.cu");
 }
 
+START_TEST(a_header_that_was_not_read_is_named) {
+    write_in("old", "app.cu",
+             "#include \"gone.h\"\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); }");
+    write_in("new", "app.cu", read_file(temporary_path("old/app.cu")));
+    ck_assert(has_assumption(DIFF("--json").json, "\"gone.h\" was not found"));
+}
+
 static void write_cubins(const char *old_path, const char *new_path) {
     gm_bytes cubin = gm_read_bytes(test_task(), DATA "source-sm_80.cubin", GM_NOWHERE, 1 << 20);
     gm_write_file(test_task(), temporary_path(old_path), cubin.bytes, cubin.size, true);
@@ -188,6 +195,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_folder_of_one_side_stands_for_that_of_each);
     tcase_add_test(tests, a_side_inside_the_other_is_no_part_of_it);
     tcase_add_test(tests, a_launch_covers_only_the_kernel_that_it_includes);
+    tcase_add_test(tests, a_header_that_was_not_read_is_named);
     tcase_add_test(tests, cubins_come_before_sources_unless_a_flag_is_for_those);
     tcase_add_test(tests, each_side_has_its_own_headers);
     tcase_add_test(tests, launches_pair_by_kernel_whatever_their_order);
