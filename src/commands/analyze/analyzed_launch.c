@@ -1,6 +1,7 @@
 #include "src/commands/analyze/analyzed_launch.h"
 
 #include "model/base/text.h"
+#include "src/commands/analyze/indices.h"
 #include "src/commands/analyze/metrics.h"
 #include "src/commands/analyze/sections.h"
 #include "src/commands/question.h"
@@ -35,7 +36,7 @@ gm_analyzed_launch gm_analyze_bound_kernel(gm_task *task, const gm_bound_kernel 
 gm_analyzed_launch gm_analyze_chosen_launch(gm_kernel_context context, const gm_device *device,
                                             gm_analysis_settings settings) {
     gm_analyzed_launch analyzed =
-        gm_analyze_bound_kernel(context.task, gm_finish_binding(context), device, settings);
+        gm_analyze_with_indices(context.task, gm_finish_binding(context), device, settings);
     analyzed.kernel = context.kernel;
     return analyzed;
 }
@@ -45,7 +46,7 @@ gm_analyzed_launch gm_analyze_kernel(gm_task *task, const gm_kernel *kernel,
                                      gm_analysis_settings settings) {
     const gm_gpu *gpu = gm_device_whole_gpu(task, device, "a kernel's analysis");
     gm_analyzed_launch analyzed =
-        gm_analyze_bound_kernel(task, gm_bind_kernel(task, kernel, launch, gpu), device, settings);
+        gm_analyze_with_indices(task, gm_bind_kernel(task, kernel, launch, gpu), device, settings);
     analyzed.kernel = kernel;
     return analyzed;
 }

@@ -1,3 +1,3 @@
 library_sources += files(
-  'advice.c', 'analyze.c', 'analyzed_launch.c', 'dump.c', 'inputs.c', 'limiter.c', 'kernels.c', 'launches.c', 'listing.c', 'origin.c',
-  'metrics.c', 'omissions.c', 'sites.c')
+  'advice.c', 'analyze.c', 'analyzed_launch.c', 'dump.c', 'indices.c', 'inputs.c', 'kernels.c',
+  'launches.c', 'limiter.c', 'listing.c', 'metrics.c', 'omissions.c', 'origin.c', 'sites.c')

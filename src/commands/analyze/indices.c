@@ -1,0 +1,117 @@
+/* Random integers span their type, so a gather or a histogram by them fails. The launch is then
+ * tried with integers below a power of two, from one that is past every stated size downwards, and
+ * the first that stays in range is taken. A try that fails ends at its first bad access, so it
+ * costs little. The error stands
+ *
+ * - where the address that fails is not computed from data;
+ * - where data decides how long a loop runs, as row offsets do: random ones would invent the work;
+ * - where the widest try succeeds, since then no stated size bounds the indices. */
+#include "src/commands/analyze/indices.h"
+
+#include "model/compile/compile.h"
+#include "model/exec/plan.h"
+
+typedef struct attempt {
+    gm_analyzed_launch analyzed;
+    gm_error error;
+} attempt;
+
+static void analyze(gm_task *task, void *data) {
+    gm_analyzed_launch *it = data;
+    *it = gm_analyze_bound_kernel(task, it->bound, it->device, it->settings);
+}
+
+/* What a failure has allocated is given back at once. */
+static bool succeeds(gm_task *task, attempt *job) {
+    gm_task scratch = gm_scratch(task);
+    if (gm_try(&scratch, analyze, &job->analyzed, &job->error))
+        return true;
+    gm_release(scratch.arena);
+    return false;
+}
+
+static bool is_left_random(const gm_fill *fill) {
+    return fill->kind == GM_FILL_RANDOM && !fill->is_given && gm_is_integer(fill->type);
+}
+
+static bool has_random_integers(const gm_launch *launch) {
+    GM_EACH (const gm_buffer, buffer, launch->buffers)
+        if (is_left_random(&buffer->fill))
+            return true;
+    return false;
+}
+
+static bool has_loop_by_data(const gm_plan *plan) {
+    GM_EACH_OF (gm_loop, loop, plan->graph->loops)
+        GM_EACH_LOOP_BLOCK (block, plan->graph, loop)
+            if (gm_may_leave(loop, block) && plan->loops[loop->index].wait == GM_WAIT_NONE &&
+                gm_site_taint(plan, gm_branch_of(block)) & GM_FROM_DATA)
+                return true;
+    return false;
+}
+
+static bool fails_by_index(const gm_plan *plan, const gm_error *error) {
+    GM_EACH_OF (gm_inst, site, plan->sites)
+        if (gm_is_access(site) && site->place.line == error->line &&
+            plan->values[site->sources[0]].taint & GM_FROM_DATA)
+            return true;
+    return false;
+}
+
+/* The least power of two that is out of range for every array of stated size. */
+static uint64_t widest_bound(const gm_layout *layout) {
+    uint64_t bound = 2;
+    for (uint32_t i = 1; i <= layout->region_count; i++)
+        while (bound / 2 < layout->regions[i].bytes)
+            bound *= 2;
+    return bound;
+}
+
+static void narrow_fill(gm_task *task, gm_fill *fill, uint64_t below) {
+    int bits = gm_types[fill->type].bits - gm_types[fill->type].is_signed;
+    fill->kind = GM_FILL_BELOW;
+    fill->below = GM_MIN(below, UINT64_C(1) << GM_MIN(bits, 63));
+    fill->text = gm_format(task, "below=%llu", (unsigned long long)fill->below);
+}
+
+static const gm_bound_kernel *narrowed(gm_task *task, const gm_bound_kernel *bound,
+                                       uint64_t below) {
+    gm_bound_kernel *copy = gm_copy(task, bound, 1, sizeof *bound);
+    copy->launch.buffers.items =
+        gm_copy(task, bound->launch.buffers.items, bound->launch.buffers.count, sizeof(gm_buffer));
+    copy->launch.buffers.capacity = bound->launch.buffers.count;
+    GM_EACH (gm_buffer, buffer, copy->launch.buffers)
+        if (is_left_random(&buffer->fill))
+            narrow_fill(task, &buffer->fill, below);
+    copy->origin.flags = NULL; /* they lack these fills */
+    copy->assumptions = (gm_words){0};
+    GM_PUSH(task, copy->assumptions,
+            gm_format(task,
+                      "The kernel indexes by integers that the file does not fix. They are taken "
+                      "to be random below %llu, the widest power of two that stays in range. "
+                      "Others may take another time: give their fill with --arg.",
+                      (unsigned long long)below));
+    gm_add_words(task, &copy->assumptions, bound->assumptions);
+    return copy;
+}
+
+gm_analyzed_launch gm_analyze_with_indices(gm_task *task, const gm_bound_kernel *bound,
+                                           const gm_device *device, gm_analysis_settings settings) {
+    if (!bound->origin.launch || !has_random_integers(&bound->launch))
+        return gm_analyze_bound_kernel(task, bound, device, settings);
+    attempt first = {.analyzed = {.device = device, .bound = bound, .settings = settings}};
+    if (succeeds(task, &first))
+        return first.analyzed;
+    const gm_plan *plan = gm_make_plan(task, gm_run_passes(task, bound->program, &bound->launch));
+    uint64_t widest = has_loop_by_data(plan) ? 0 : widest_bound(&plan->graph->layout);
+    attempt next = first;
+    for (uint64_t below = widest; below > 1 && fails_by_index(plan, &next.error); below /= 2) {
+        next.analyzed.bound = narrowed(task, bound, below);
+        if (!succeeds(task, &next))
+            continue;
+        if (below == widest)
+            gm_fail_with(task, &first.error);
+        return next.analyzed;
+    }
+    gm_fail_with(task, &next.error);
+}
