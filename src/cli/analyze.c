@@ -20,8 +20,10 @@ static void refuse_others(gm_cli *cli, const char *flag, const char *what,
 }
 
 static gm_result *list(gm_cli *cli) {
-    static const char *const others[] = {"--dump",   "--svg",  "--against",
-                                         "--kernel", "--pick", NULL};
+    static const char *const others[] = {"--dump",   "--svg",    "--against",      "--kernel",
+                                         "--pick",   "--grid",   "--block",        "--arg",
+                                         "--buffer", "--symbol", "--dynamic-smem", "--regs",
+                                         "--cache",  "--exact",  "--strict",       NULL};
     refuse_others(cli, "--list", "all kernels", others);
     gm_launch_options launch = gm_cli_launch(cli);
     const gm_device *device = gm_cli_device(cli);

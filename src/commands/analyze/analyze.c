@@ -12,34 +12,47 @@ typedef struct question {
 typedef struct answer {
     gm_kernel_context context;
     const gm_device *device;
-    gm_analyze_options options;
-    gm_node root;
+    gm_analysis_settings settings;
+    gm_analyzed_launch analyzed;
 } answer;
 
 static void analyze_launch(gm_task *task, void *data) {
     answer *job = data;
     job->context.task = task;
-    gm_analysis_settings settings = gm_settings_of(&job->options);
-    settings.keeps_code = !job->options.no_advice;
-    gm_analyzed_launch analyzed = gm_analyze_chosen_launch(job->context, job->device, settings);
-    gm_put_analysis(job->root, &analyzed);
-    gm_put_advice(job->root, &analyzed);
-    if (job->options.strict)
-        gm_fail_if_incomplete(job->root, &analyzed);
+    job->analyzed = gm_analyze_chosen_launch(job->context, job->device, job->settings);
+}
+
+/* Advice needs the code, which is too large to keep for each row of a table. */
+static void add_code(gm_task *task, gm_analyzed_launch *row) {
+    if (!row->analysis->ran || gm_is_floor(row->analysis))
+        return;
+    row->settings.keeps_code = true;
+    row->analysis = gm_analyze_bound_kernel(task, row->bound, row->device, row->settings).analysis;
 }
 
 static void analyze(gm_task *task, gm_node root, void *data) {
     const question *asked = data;
-    answer job = {.device = asked->device, .root = root};
-    gm_read_options(task, &job.options, sizeof job.options, asked->options);
+    gm_analyze_options options;
+    gm_read_options(task, &options, sizeof options, asked->options);
     const gm_gpu *gpu = gm_device_whole_gpu(task, asked->device, "a kernel's analysis");
-    job.context = gm_begin_binding(task, asked->kernel, asked->launch, gpu);
+    answer job = {.context = gm_begin_binding(task, asked->kernel, asked->launch, gpu),
+                  .device = asked->device,
+                  .settings = gm_settings_of(&options)};
     gm_source_launches found = gm_find_launches(&job.context);
-    if (found.count == 1)
-        job.context.launch = found.items;
-    else if (found.count)
-        job.context.launch = gm_put_launches(root, &job.context, found, job.device, &job.options);
-    gm_work_on_launch(&job.context, analyze_launch, &job);
+    if (found.count > 1) {
+        job.analyzed =
+            gm_put_launches(root, &job.context, found, job.device, job.settings, options.strict);
+        if (!options.no_advice)
+            add_code(task, &job.analyzed);
+    } else {
+        job.settings.keeps_code = !options.no_advice;
+        job.context.launch = found.count ? found.items : NULL;
+        gm_work_on_launch(&job.context, analyze_launch, &job);
+    }
+    gm_put_analysis(root, &job.analyzed);
+    gm_put_advice(root, &job.analyzed);
+    if (options.strict)
+        gm_fail_if_incomplete(root, &job.analyzed);
 }
 
 gm_status gm_analyze(const gm_kernel *kernel, const gm_device *device,

@@ -19,44 +19,38 @@ typedef struct row {
     const struct table *table;
     const gm_source_launch *launch;
     size_t rank; /* among its kernel's launches, the largest first, from 1; 0 if it is in doubt */
-    gm_result *result; /* or, where it was tried, */
+    gm_arena *arena; /* these two are NULL unless it is tried */
     gm_error *error;
+    gm_analyzed_launch analyzed; /* all zeros without an answer */
     uint64_t open;
 } row;
 
 typedef struct table {
     gm_kernel_context context;
     const gm_device *device;
-    gm_analyze_options options;
+    gm_analysis_settings settings;
+    bool is_strict;
     GM_LIST(row) rows;
 } table;
 
 typedef struct attempt {
     row *row;
     gm_kernel_context context;
-    gm_node root;
 } attempt;
 
-static void summarize(gm_task *task, void *data) {
+static void analyze_launch(gm_task *task, void *data) {
     attempt *job = data;
     const table *all = job->row->table;
     gm_kernel_context context = job->context;
     context.task = task;
-    gm_analyzed_launch analyzed =
-        gm_analyze_chosen_launch(context, all->device, gm_settings_of(&all->options));
-    gm_put_summary(job->root, &analyzed);
-    gm_put_assumptions(job->root, &analyzed);
-    if (all->options.strict)
-        gm_fail_if_incomplete(job->root, &analyzed);
+    job->row->analyzed = gm_analyze_chosen_launch(context, all->device, all->settings);
 }
 
-static void answer_row(gm_task *task, gm_node root, void *data) {
+static void analyze_row(gm_task *task, void *data) {
     row *one = data;
-    attempt job = {.row = one,
-                   .context = gm_begin_again(task, &one->table->context, one->launch),
-                   .root = root};
+    attempt job = {.row = one, .context = gm_begin_again(task, &one->table->context, one->launch)};
     gm_error error;
-    if (gm_try(task, summarize, &job, &error))
+    if (gm_try(task, analyze_launch, &job, &error))
         return;
     one->open = job.context.bound->origin.open;
     gm_name_launch_in_error(&job.context, &error);
@@ -65,12 +59,10 @@ static void answer_row(gm_task *task, gm_node root, void *data) {
 
 static bool run_row(size_t index, void *data) {
     row *one = &((table *)data)->rows.items[index];
-    return gm_answer("analyze", answer_row, one, &one->result, one->error) != GM_NO_MEMORY;
-}
-
-static void release_rows(void *data) {
-    GM_EACH (row, one, ((table *)data)->rows)
-        gm_result_free(one->result);
+    gm_status status = gm_run(one->arena, analyze_row, one, one->error);
+    if (status != GM_OK)
+        gm_release(one->arena);
+    return status != GM_NO_MEMORY;
 }
 
 static double threads_of(const row *one) {
@@ -97,10 +89,10 @@ static int by_rank(const void *left, const void *right) {
 
 /* After the times come the launches that do not fit, those that failed, and those not tried. */
 static double standing_of(const row *one) {
-    if (!one->result)
+    const gm_analysis *analysis = one->analyzed.analysis;
+    if (!analysis)
         return one->error ? -2 : -3;
-    double time = gm_result_number(one->result, "time.us");
-    return isnan(time) ? -1 : time;
+    return analysis->ran ? analysis->time.seconds : -1;
 }
 
 static int by_time(const void *left, const void *right) {
@@ -120,9 +112,10 @@ static void analyze_rows(gm_task *task, table *all) {
     }
     qsort(all->rows.items, all->rows.count, sizeof(row), by_rank);
     size_t count = GM_MIN(all->rows.count, GM_MIN(in_doubt, MOST_IN_DOUBT) + MOST_ANALYSED);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        all->rows.items[i].arena = gm_scratch(task).arena;
         all->rows.items[i].error = GM_NEW(task, gm_error, 1);
-    gm_defer(task, release_rows, all);
+    }
     gm_run_jobs(task, run_row, all, count, &(gm_sweep_options){0});
     GM_EACH (const row, one, all->rows)
         if (one->error && one->error->status == GM_NO_MEMORY)
@@ -150,11 +143,12 @@ static void put_row(gm_node root, const table *all, const row *one) {
     gm_node node = gm_add_object(root, "launches");
     gm_put_count(node, "number", one->launch->number);
     gm_put_flag(node, "tried", one->error != NULL);
-    if (one->result) {
-        json_object_del(one->result->root, "format");
-        json_object_del(one->result->root, "command");
-        if (json_object_update(node.json, one->result->root))
-            gm_fail_no_memory(root.task);
+    if (one->analyzed.analysis) {
+        gm_put_list(node, "failures");
+        gm_put_summary(node, &one->analyzed);
+        gm_put_assumptions(node, &one->analyzed);
+        if (all->is_strict)
+            gm_fail_if_incomplete(node, &one->analyzed);
         gm_put_text(node, "reason", gm_get_text(node.json, "occupancy.obstacle"));
     } else {
         gm_put_found_launch(node, one->launch);
@@ -163,7 +157,7 @@ static void put_row(gm_node root, const table *all, const row *one) {
     }
     gm_put_open_scalars(node, all->context.host, one->open);
     const char *failure = gm_get_text(node.json, "failures[0]");
-    if (!one->result && all->options.strict)
+    if (!one->analyzed.analysis && all->is_strict)
         failure = gm_get_text(node.json, "reason");
     if (failure && one != all->rows.items)
         gm_put_failure(root, gm_format(root.task, "launch %u: %s", one->launch->number, failure));
@@ -177,12 +171,13 @@ _Noreturn static void refuse_all(const table *all, const gm_wants *wants) {
                      gm_format(context->task, "%zu launches", all->rows.count), wants);
 }
 
-const gm_source_launch *gm_put_launches(gm_node root, const gm_kernel_context *context,
-                                        gm_source_launches launches, const gm_device *device,
-                                        const gm_analyze_options *options) {
+gm_analyzed_launch gm_put_launches(gm_node root, const gm_kernel_context *context,
+                                   gm_source_launches launches, const gm_device *device,
+                                   gm_analysis_settings settings, bool is_strict) {
     gm_task *task = root.task;
     table *all = GM_NEW(task, table, 1);
-    *all = (table){.context = *context, .device = device, .options = *options};
+    *all = (table){
+        .context = *context, .device = device, .settings = settings, .is_strict = is_strict};
     all->rows.items = GM_NEW(task, row, launches.count);
     all->rows.count = launches.count;
     for (size_t i = 0; i < launches.count; i++)
@@ -191,11 +186,11 @@ const gm_source_launch *gm_put_launches(gm_node root, const gm_kernel_context *c
     gm_wants wants = {0};
     GM_EACH (const row, one, all->rows)
         wants.open |= one->open;
-    if (!all->rows.items[0].result)
+    if (!all->rows.items[0].analyzed.analysis)
         refuse_all(all, &wants);
     GM_EACH (const row, one, all->rows)
         put_row(root, all, one);
     gm_put_open_scalars(root, context->host, wants.open);
     gm_put_text(root, "open_command", wants.open ? gm_command_to_fill_in(context, &wants) : NULL);
-    return all->rows.items[0].launch;
+    return all->rows.items[0].analyzed;
 }

@@ -7,9 +7,9 @@
 
 /* Writes `launches`, `open` and `open_command`, and returns the launch that takes longest. Fails
  * where none can be answered. */
-const gm_source_launch *gm_put_launches(gm_node root, const gm_kernel_context *context,
-                                        gm_source_launches launches, const gm_device *device,
-                                        const gm_analyze_options *options);
+gm_analyzed_launch gm_put_launches(gm_node root, const gm_kernel_context *context,
+                                   gm_source_launches launches, const gm_device *device,
+                                   gm_analysis_settings settings, bool is_strict);
 
 /* Writes `number`, `kernel` and `launch`, as far as the host code gives them. */
 void gm_put_found_launch(gm_node node, const gm_source_launch *found);

@@ -25,6 +25,24 @@ START_TEST(longest_comes_first) {
 }
 END_TEST
 
+START_TEST(longest_is_answered_as_if_it_were_picked) {
+    const char *text = "__global__ void spread(float *v) { v[(blockIdx.x * 256 + threadIdx.x) * 8] "
+                       "+= 1; }\n"
+                       "void run(float *v) { spread<<<2, 256>>>(v); spread<<<9000, 256>>>(v); }";
+    const json_t *table = answer_of(run_on("analyze", text, WORDS("--json")));
+    const json_t *alone = answer_of(run_on("analyze", text, WORDS("--json", "--pick=2")));
+    ck_assert_uint_gt(gm_get_count(alone, "advice"), 0);
+    ck_assert(gm_same_at(table, alone, "time") && gm_same_at(table, alone, "lines"));
+    ck_assert(gm_same_at(table, alone, "advice[0].time_us"));
+}
+END_TEST
+
+START_TEST(list_takes_no_part_of_a_launch) {
+    assert_contains(ANALYZE(several, "--list", "--grid=4").err, "takes no --grid");
+    assert_contains(ANALYZE(several, "--list", "--arg=n=4").err, "takes no --arg");
+}
+END_TEST
+
 START_TEST(one_can_be_picked) {
     assert_number(answer_of(ANALYZE(several, "--json", "--kernel=zero")), "launch.line", 4);
     assert_number(answer_of(ANALYZE(several, "--json", "--pick=3")), "launch.grid[0]", 4096);
@@ -108,6 +126,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, longest_comes_first);
+    tcase_add_test(tests, longest_is_answered_as_if_it_were_picked);
+    tcase_add_test(tests, list_takes_no_part_of_a_launch);
     tcase_add_test(tests, one_can_be_picked);
     tcase_add_test(tests, row_without_an_answer_says_why);
     tcase_add_test(tests, launch_that_cannot_run_is_a_failure);
