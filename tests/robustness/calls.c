@@ -35,6 +35,11 @@ static const char sketch_file[] = "format: 1\n"
                                   "  if (s[t][0] > 0.25f) a[t] = gain;\n";
 static const char source_file[] = "#define AT(i) a[i]\n"
                                   "__global__ void k(float *a) { AT(threadIdx.x) += 1.5f; }\n";
+/* Of its three launches, one needs narrower indices and one an open scalar. */
+static const char program_file[] =
+    "__global__ void k(int *a, int *b) { b[threadIdx.x] = b[a[threadIdx.x]]; }\n"
+    "void run(int n) { int *a; cudaMalloc(&a, 16); int *b = a + 1;\n"
+    "k<<<1, 1>>>(a, b); cudaMemset(a, 0, 16); k<<<1, 1>>>(a, a); k<<<n, 1>>>(a, b); }\n";
 
 static const char pipeline_file[] =
     "format: 1\npipeline: p\nsteps:\n"
@@ -116,6 +121,15 @@ USE(analyze_a_source) {
     return analyze(shared->source, shared, result, error);
 }
 
+USE(analyze_launches) {
+    gm_analyze_options options = {sizeof options, .no_advice = 1};
+    return gm_analyze(shared->program, shared->device, NULL, &options, result, error);
+}
+
+USE(list_kernels) {
+    return gm_list_kernels(shared->program, shared->device, NULL, result, error);
+}
+
 USE(analyze_ptx) {
     gm_launch_options launch = {sizeof launch, .grid = "2", .block = "32",
                                 .args = WORDS("u32:256:below=64", "40")};
@@ -148,6 +162,11 @@ USE(schedule_a_pipeline) {
     return status == GM_OK
                ? gm_schedule_pipeline(shared->pipeline, shared->device, NULL, result, error)
                : status;
+}
+
+USE(schedule_host_code) {
+    gm_pipeline_options options = {sizeof options, .params = WORDS("n=1")};
+    return gm_schedule_pipeline(shared->program_steps, shared->device, &options, result, error);
 }
 
 USE(load_a_pipeline) {
@@ -274,10 +293,13 @@ const use uses[] = {
     INSIDE(banks),
     INSIDE(analyze_a_sketch),
     INSIDE(analyze_a_source),
+    INSIDE(analyze_launches),
+    INSIDE(list_kernels),
     INSIDE(analyze_ptx),
     OUTSIDE(load_files),
     INSIDE(sweep),
     INSIDE(schedule_a_pipeline),
+    INSIDE(schedule_host_code),
     OUTSIDE(load_a_pipeline),
     INSIDE(emit_a_sketch),
     OUTSIDE(inspect_logs),
@@ -302,6 +324,12 @@ gm_status load_kernels(handles *all, gm_error *error) {
         status = gm_kernel_parse("k.cu", source_file, strlen(source_file), &builtin, &all->source,
                                  error);
     if (status == GM_OK)
+        status = gm_kernel_parse("p.cu", program_file, strlen(program_file), &builtin,
+                                 &all->program, error);
+    if (status == GM_OK)
+        status = gm_pipeline_parse("p.cu", program_file, strlen(program_file), &builtin,
+                                   &all->program_steps, error);
+    if (status == GM_OK)
         status = gm_pipeline_parse("p.yaml", pipeline_file, strlen(pipeline_file), &in_memory,
                                    &all->pipeline, error);
     return status == GM_OK ? gm_kernel_load("tests/fuzz/seeds/ptx/loop.ptx", NULL, &all->ptx, error)
@@ -311,7 +339,9 @@ gm_status load_kernels(handles *all, gm_error *error) {
 void free_kernels(handles *all) {
     gm_kernel_free(all->sketch);
     gm_kernel_free(all->source);
+    gm_kernel_free(all->program);
     gm_kernel_free(all->ptx);
+    gm_pipeline_free(all->program_steps);
     gm_pipeline_free(all->pipeline);
 }
 

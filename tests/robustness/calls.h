@@ -9,8 +9,8 @@
 /* What the uses share. */
 typedef struct handles {
     gm_device *device;
-    gm_kernel *sketch, *source, *ptx;
-    gm_pipeline *pipeline;
+    gm_kernel *sketch, *source, *program, *ptx;
+    gm_pipeline *pipeline, *program_steps;
     gm_result *result; /* of the sketch */
     const char *scratch_file, *recording_file;
     const char *recordings[2]; /* of validate and calibrate */

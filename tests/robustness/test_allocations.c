@@ -22,6 +22,7 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
 void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *memory, size_t size), __libc_free(void *memory);
+long __sysconf(int name);
 
 static struct {
     bool is_forking, is_child, tries_all;
@@ -87,6 +88,11 @@ void free(void *memory) {
     if (memory)
         explicit_bzero(memory, GM_MIN(malloc_usable_size(memory), (size_t)1024));
     __libc_free(memory);
+}
+
+/* A fork takes only one thread along, so a table of launches must see one core. */
+long sysconf(int name) {
+    return name == _SC_NPROCESSORS_ONLN ? 1 : __sysconf(name);
 }
 /* NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
 
