@@ -58,7 +58,7 @@ static void reduce_strength(gm_graph *graph, gm_inst *inst, uint64_t b) {
         rewrite(graph, inst, GM_OP_AND, b - 1);
 }
 
-/* (x + b) + c becomes x + (b + c), and so too for products. */
+/* (x + b) + c becomes x + (b + c), and so too for products and exclusive ors. */
 static void join_constants(gm_graph *graph, gm_inst *inst, uint64_t c) {
     const gm_inst *inner = gm_made_by(graph, inst->sources[0], inst->op);
     if (!inner || !gm_is_integer(inner->type) || gm_result_bits(inner) != gm_result_bits(inst) ||
@@ -71,7 +71,10 @@ static void join_constants(gm_graph *graph, gm_inst *inst, uint64_t c) {
     uint64_t b = gm_def(graph, inner->sources[1])->bits;
     inst->sources[0] = inner->sources[0];
     inst->flags &= inner->flags | ~(uint32_t)(is_small ? GM_FREE : GM_NO_WRAP | GM_FREE);
-    rewrite(graph, inst, inst->op, inst->op == GM_OP_ADD ? b + c : b * c);
+    rewrite(graph, inst, inst->op,
+            inst->op == GM_OP_ADD   ? b + c
+            : inst->op == GM_OP_MUL ? b * c
+                                    : b ^ c);
 }
 
 static gm_value fold_identity(gm_graph *graph, gm_inst *inst, uint64_t b) {
@@ -101,7 +104,7 @@ static uint64_t second_constant(const gm_graph *graph, const gm_inst *inst) {
 static gm_value fold_with_constant(gm_graph *graph, gm_inst *inst) {
     if (!(inst->flags & GM_SATURATE))
         reduce_strength(graph, inst, second_constant(graph, inst));
-    if (inst->op == GM_OP_ADD || inst->op == GM_OP_MUL)
+    if (inst->op == GM_OP_ADD || inst->op == GM_OP_MUL || inst->op == GM_OP_XOR)
         join_constants(graph, inst, second_constant(graph, inst));
     return fold_identity(graph, inst, second_constant(graph, inst));
 }
@@ -159,6 +162,32 @@ static gm_value fold_conversion(const gm_graph *graph, const gm_inst *inst) {
     return GM_NO_VALUE;
 }
 
+/* Each nibble of a selector picks a byte: 0 to 3 of the first source, 4 to 7 of the second. */
+static bool only_picks_bytes(const gm_graph *graph, const gm_inst *inst) {
+    return inst && inst->mode == GM_PRMT_DEFAULT && gm_is_constant(graph, inst->sources[2]) &&
+           !(gm_def(graph, inst->sources[2])->bits & 0x8888);
+}
+
+/* Where both halves of a pair are replaced in turn, what the pair held before is not read. */
+static void skip_overwritten_bytes(gm_graph *graph, gm_inst *outer) {
+    const gm_inst *inner = gm_made_by(graph, outer->sources[0], GM_OP_PRMT);
+    if (!only_picks_bytes(graph, outer) || !only_picks_bytes(graph, inner))
+        return;
+    uint64_t selector = 0;
+    for (int shift = 0; shift < 16; shift += 4) {
+        uint64_t byte = gm_def(graph, outer->sources[2])->bits >> shift & 7;
+        if (byte < 4) {
+            byte = gm_def(graph, inner->sources[2])->bits >> 4 * byte & 7;
+            if (byte < 4)
+                return;
+            byte -= 4;
+        }
+        selector |= byte << shift;
+    }
+    outer->sources[0] = inner->sources[1];
+    outer->sources[2] = gm_graph_constant(graph, selector);
+}
+
 /* A wgmma's sources are A, B, the accumulator, and whether to add that. If not, it is not read. */
 static void drop_unread_accumulator(gm_graph *graph, gm_inst *mma) {
     uint32_t first = mma->flags & GM_SHARED_A ? 2 : 5, end = first + mma->result_count;
@@ -183,6 +212,7 @@ gm_value gm_fold(gm_graph *graph, gm_inst *inst) {
     case GM_OP_SELECT: return fold_select(graph, inst);
     case GM_OP_COMPARE: return fold_compare(graph, inst);
     case GM_OP_CVT: return fold_conversion(graph, inst);
+    case GM_OP_PRMT: skip_overwritten_bytes(graph, inst); break;
     default: break;
     }
     if (inst->source_count != 2 || !gm_is_constant(graph, inst->sources[1]))

@@ -18,6 +18,7 @@ static const struct accesses {
     {"volatile float *p = a; out[t] = p[t] + p[t];", 2, 1},
     {"for (int k = 0; k < w; k++) out[k] = a[t];", 1, 40},
     {"for (int k = 0; k < w; k++) a[k] = a[t + 64] + 1;", 40, 40},
+    {"half2 *p = (half2 *)h, x = p[t]; x.x = a[t]; x.y = 1.0f; p[t] = x;", 1, 1},
     /* Merging needs the alignment of a type */
     {"out[t] = a[2 * t] + a[2 * t + 1];", 2, 1},
     {"out[t] = v[t].x + v[t].y + v[t].z;", 1, 1},
@@ -79,6 +80,11 @@ static const struct local_array {
     {"for (int k = 0; k < w; k++) r[(k + t) % m] += 1; out[t] = r[0] + r[1];", 5, false},
     {"for (int k = 0; k < w; k++) r[(k + t) % m] += 1; out[t] = r[0] + r[1];", 8, true},
     {"out[t] = r[t % m];", 128, true},
+    /* The side of a double buffer that is switched twice in each trip is a constant. */
+    {"int side = 0; for (int k = 0; k < w; k++) { r[side] += 1; side ^= 1; r[side] *= 2; side ^= "
+     "1; }"
+     "out[t] = r[0] + r[1];",
+     16, false},
 };
 
 START_TEST(small_local_arrays_stay_in_registers) {
@@ -169,7 +175,8 @@ static const struct growth {
     {"int x = ids[t]; ids[t] = x / w; ids[t + 32] = %s;", "x", "x % w", 1},
     /* Full unrolling leaves an FMA per trip. */
     {"float x = a[t]; for (int k = 0; k < %s; k++) x = x * x + 1; out[t] = x;", "32", "128", 96},
-    /* Beyond that, nvcc puts 64 trips together and ptxas 256, which share a count, a test and a branch. */
+    /* Beyond that, nvcc puts 64 trips together and ptxas 256, which share a count, a test and a
+       branch. */
     {"float x = a[t]; for (int k = 0; k < %s; k++) x = x * x + 1; out[t] = x;", "1024", "2048",
      4 * (256 + 3)},
     {"float x = a[t];\n#pragma unroll 1\nfor (int k = 0; k < %s; k++) x = x * x + 1; out[t] = x;",
@@ -214,6 +221,8 @@ static const struct meaning {
      "sum == lane * (3 * lane - 1) / 2"},
     {"int sum = zero, k = lane; do sum += ids[1]; while ((k += zero) < 0);", "sum == 1"},
     {"int sum = 0; for (int k = -3; k < (long)lane; k++) sum += ids[1];", "sum == lane + 3"},
+    {"half2 x = __floats2half2_rn(zero, 9); x.x = (float)lane; x.y = zero + 2.0f;",
+     "__low2float(x) == lane && __high2float(x) == 2"},
     {"int x = lane - 16, y = zero + 5;", "x / y * 5 + x % y == x && (x % 4 == 0) == !(lane & 3)"},
     {"unsigned x = lane + 0x80000000;", "(x << 1 | x >> 31) == 2 * lane + 1"},
     {"int x = 1, none = n - 64; for (int k = 0; k < lane; k++) if (k > 40) x = lane / none;",
