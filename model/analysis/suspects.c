@@ -270,8 +270,8 @@ static void look_at_regions(gm_task *task, finder *pass, const double *prices) {
         bool is_rare = top->loop == block->loop && 2 * visits(pass, block) < visits(pass, top);
         for (gm_stake stake = 0; is_rare && stake < GM_STAKES; stake++) {
             bool is_heavy = stake == GM_HEAVY_WORK;
-            bool counts = is_heavy ? stakes[i] >= fmax(HEAVY_REGION * times, warp_work)
-                                   : stakes[i] >= LIGHT_REGION * times;
+            bool counts = stakes[i] >= (is_heavy ? HEAVY_REGION : LIGHT_REGION) * times &&
+                          stakes[i] >= (is_heavy ? 1 : LIGHT_SHARE) * warp_work;
             if (counts && suspect_branches_to(pass, block, stake) && is_heavy &&
                 visits(pass, block) <= 0)
                 note_unseen_loops(pass, block, stakes, times);

@@ -42,6 +42,7 @@
 /* Where rare work may hide. */
 #define HEAVY_REGION 256 /* instructions, above any slow path of a division */
 #define LIGHT_REGION 16  /* above what a compiler would predicate */
+#define LIGHT_SHARE 0.25 /* of a warp's work that a light region could add; a heavy one, all */
 #define SHORT_LOOP 32    /* iterations that cannot spike, such as unrolling leaves over */
 #define ANY_TRIPS 1e6    /* stands for a trip count of which nothing is known */
 
