@@ -71,10 +71,11 @@ static const struct {
     {"M_SQRT1_2", GM_F64, M_SQRT1_2},
 };
 
-bool gm_c_builtin_limit(const char *name, int64_t *value) {
+bool gm_c_builtin_limit(const char *name, uint64_t *bits, bool *is_unsigned) {
     for (size_t i = 0; i < GM_COUNT(integers) && strchr(name, '_'); i++) {
         if (gm_c_among(name, integers[i].names)) {
-            *value = integers[i].type == GM_U64 ? INT64_MAX : GM_MAX(integers[i].value, -INT64_MAX);
+            *bits = (uint64_t)integers[i].value;
+            *is_unsigned = integers[i].type == GM_U32 || integers[i].type == GM_U64;
             return true;
         }
     }

@@ -74,7 +74,7 @@ gm_c_value gm_c_call_operator(gm_c_reader *reader, const char *sign, const gm_c_
     if (best.function && (has_record || !gm_c_needs_class_conversion(best)))
         return gm_c_call_chosen(reader, best, call);
     if (has_record && reader->file && reader->file->text.own_header &&
-        !gm_c_among(sign, "= & ->") && !gm_c_class_of(left) && !gm_c_class_of(right))
+        !gm_c_among(sign, "= & -> ,") && !gm_c_class_of(left) && !gm_c_class_of(right))
         gm_c_fail_unknown(reader, "function", call.name);
     return (gm_c_value){0};
 }
@@ -163,6 +163,18 @@ static bool may_be_cudas(gm_c_call call) {
     return true;
 }
 
+/* Whether CUDA's min or max takes these as they are, and so comes before a template. */
+static bool fits_cudas_exactly(gm_c_call call) {
+    if (!gm_c_among(gm_c_plain_name(call.name), "min max") || call.count != 2)
+        return false;
+    const gm_c_type *a = call.arguments[0].type, *b = call.arguments[1].type;
+    if (gm_c_is_enum(a) || gm_c_is_enum(b) || gm_c_bytes(a) < 4 || gm_c_bytes(b) < 4)
+        return false;
+    if (gm_c_is_integer(a) || gm_c_is_integer(b))
+        return gm_c_is_integer(a) && gm_c_is_integer(b) && gm_c_bytes(a) == gm_c_bytes(b);
+    return !gm_types[a->scalar].half && !gm_types[b->scalar].half;
+}
+
 /* A name that is found in a class or in a namespace of its own hides CUDA's. */
 static bool hides_cudas(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_call call) {
     if (!symbol)
@@ -199,7 +211,8 @@ static gm_c_value dispatch(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_
     if (!is_member && !strchr(call.name, ':'))
         add_associated(reader, &functions, call);
     gm_c_choice best = gm_c_choose(reader, functions, call);
-    if (best.function && (!best.cost || !may_be_cudas(call) || hides_cudas(reader, symbol, call)))
+    bool is_unbeaten = !best.cost && !(best.generality && fits_cudas_exactly(call));
+    if (best.function && (is_unbeaten || !may_be_cudas(call) || hides_cudas(reader, symbol, call)))
         return gm_c_call_chosen(reader, best, call);
     gm_c_value result = call.template_arguments ? (gm_c_value){0} : call_cuda(reader, call);
     if (result.type)

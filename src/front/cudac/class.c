@@ -135,6 +135,31 @@ static void note_function(gm_c_reader *reader, const gm_c_type *type, const gm_c
                             takes_own_class(reader->task, item, item->outline->name);
 }
 
+/* Whether an object of the type starts with `base`, or with one of that class's bases. */
+static bool starts_with_base(gm_c_reader *reader, const gm_c_type *type, const gm_c_type *base) {
+    type = gm_c_innermost(type);
+    gm_c_spend(&reader->parser, reader->builder.place, 1);
+    if (!type->record)
+        return false;
+    GM_EACH (const gm_c_field, field, type->record->fields)
+        if (!field->offset && starts_with_base(reader, field->type, base))
+            return true;
+    return gm_c_base_distance(base, type) >= 0;
+}
+
+/* A field may go into the padding of its base, and two objects of one type never share an address.
+ */
+static void check_layout(gm_c_reader *reader, const gm_c_type *type, gm_place place) {
+    const gm_c_type *base = gm_c_class_of(type)->base;
+    if (!base || type->record->fields.count < 2)
+        return;
+    if (base->record->scalar_count && bytes_before_padding(base->record) < base->record->bytes)
+        refuse_class(reader, place, type, "a base that ends in padding");
+    if (!base->record->scalar_count &&
+        starts_with_base(reader, type->record->fields.items[1].type, base))
+        refuse_class(reader, place, type, "a first member of its empty base's type");
+}
+
 /* class-body: base? "{" declaration* "}" */
 void gm_c_class_body(gm_c_reader *reader, const gm_c_type *type, const char *name) {
     gm_c_parser *parser = &reader->parser;
@@ -158,11 +183,7 @@ void gm_c_class_body(gm_c_reader *reader, const gm_c_type *type, const char *nam
                  !gm_c_is(item->first, "static_assert"))
             gm_c_read_item(reader, (gm_c_entity){item, class->scope});
     }
-    /* Whether a field goes into the padding of its base depends on more than is known here. */
-    const gm_c_record *base = class->base ? class->base->record : NULL;
-    if (base && base->scalar_count && bytes_before_padding(base) < base->bytes &&
-        type->record->fields.count > 1)
-        refuse_class(reader, open->place, type, "a base that ends in padding");
+    check_layout(reader, type, open->place);
 }
 
 gm_c_entities gm_c_member_functions(gm_c_reader *reader, const gm_c_type *type, const char *name,

@@ -1,6 +1,5 @@
-/* Sizes, counts and #if conditions. Unlike a kernel's arithmetic, theirs never wraps. */
-#include "src/front/cudac/constant.h"
-
+/* Sizes and counts. Unlike a kernel's arithmetic, theirs never wraps. */
+#include "src/front/cudac/cudac.h"
 #include "src/front/cudac/parser.h"
 
 #include <math.h>
@@ -9,7 +8,6 @@ typedef struct evaluator {
     gm_c_parser parser;
     gm_params params;
     bool real;
-    bool is_source;   /* a #if, whose writer means C */
     bool is_skipping; /* in an operand that C does not evaluate, where only names can be wrong */
 } evaluator;
 
@@ -158,7 +156,7 @@ static gm_number operate(evaluator *in, const gm_c_node *node, gm_number a) {
         static const char *const true_for[] = {"< <= !=", "<= >= ==", "> >= !="};
         return whole(gm_c_among(sign, true_for[order(a, b) + 1]));
     }
-    if (*sign == '^' && !in->is_source && (in->real || looks_like_power(node)))
+    if (*sign == '^' && (in->real || looks_like_power(node)))
         fail_power(in, node, "'^' is C's exclusive or, not a power");
     if (strchr("/%", *sign) && b.real == 0)
         return fault(in, node, "divides by zero");
@@ -272,16 +270,6 @@ static gm_number evaluate(evaluator *in, const gm_c_node *node) {
     return in->real ? fraction(value.real) : value;
 }
 
-static gm_number evaluate_whole_text(evaluator *in) {
-    const gm_c_node *node = gm_c_conditional(&in->parser);
-    gm_c_expect_end(&in->parser);
-    return evaluate(in, node);
-}
-
-bool gm_c_condition_holds(gm_task *task, const gm_c_token *tokens) {
-    return evaluate_whole_text(&(evaluator){{task, tokens}, .is_source = true}).real != 0;
-}
-
 /* Alone, 010 is as likely a padded ten, as in YAML 1.2, as it is C's eight. */
 static void refuse_lone_octal(gm_task *task, const gm_c_token *token) {
     token += gm_c_is(token, "-") || gm_c_is(token, "+");
@@ -297,5 +285,8 @@ static void refuse_lone_octal(gm_task *task, const gm_c_token *token) {
 gm_number gm_cudac_constant(gm_task *task, gm_snippet expression, gm_params params, bool real) {
     const gm_c_token *tokens = gm_c_lex(task, expression).items;
     refuse_lone_octal(task, tokens);
-    return evaluate_whole_text(&(evaluator){{task, tokens}, params, real});
+    evaluator in = {{task, tokens}, params, real};
+    const gm_c_node *node = gm_c_conditional(&in.parser);
+    gm_c_expect_end(&in.parser);
+    return evaluate(&in, node);
 }

@@ -1,6 +1,5 @@
 /* #if and its kin. Once a header of the user's is missing, each name that a condition takes for
  * undefined is noted, since that header may have defined it. */
-#include "src/front/cudac/constant.h"
 #include "src/front/cudac/directives.h"
 
 enum { MAX_ASSUMED_BYTES = 200 };
@@ -82,14 +81,19 @@ static bool holds(gm_c_preprocessor *in, const gm_c_token *line) {
     expanded = without_tests(in, expanded.items);
     GM_EACH (const gm_c_token, at, expanded) {
         gm_c_token token = *at;
-        int64_t limit;
-        if (at->kind == GM_C_WORD && gm_c_builtin_limit(at->text, &limit)) {
-            if (limit < 0)
-                GM_PUSH(in->task, numbers, gm_c_made_token(at, GM_C_PUNCTUATOR, "-"));
-            token = gm_c_made_token(
-                at, GM_C_NUMBER,
-                gm_format(in->task, "%lld", (long long)(limit < 0 ? -limit : limit)));
-        } else if (at->kind == GM_C_WORD && !gm_c_is(at, "true")) {
+        uint64_t limit;
+        bool is_unsigned;
+        if (at->kind == GM_C_WORD && gm_c_builtin_limit(at->text, &limit, &is_unsigned)) {
+            bool is_negative = !is_unsigned && limit > INT64_MAX;
+            if (is_negative)
+                GM_PUSH(in->task, numbers, gm_c_made_token(at, GM_C_PUNCTUATOR, "~"));
+            token = gm_c_made_token(at, GM_C_NUMBER,
+                                    gm_format(in->task, "%llu%s",
+                                              (unsigned long long)(is_negative ? ~limit : limit),
+                                              is_unsigned ? "u" : ""));
+        } else if (gm_c_is(at, "true")) {
+            token = gm_c_made_token(at, GM_C_NUMBER, "1");
+        } else if (at->kind == GM_C_WORD) {
             refuse_param(in, at);
             assume_undefined(in, at);
             token = gm_c_made_token(at, GM_C_NUMBER, "0");

@@ -53,6 +53,11 @@ void gm_c_conditional_directive(gm_c_preprocessor *in, const gm_c_token *line,
 _Noreturn void gm_c_error_directive(const gm_c_preprocessor *in, const gm_c_token *line,
                                     const gm_c_token *last);
 
+/* directive_value.c */
+
+/* The condition of a #if, as numbers and operators that end in GM_C_END. */
+bool gm_c_condition_holds(gm_task *task, const gm_c_token *tokens);
+
 /* directive_include.c */
 
 gm_c_header_name gm_c_expand_header_name(gm_c_preprocessor *in, const gm_c_token *first,

@@ -171,10 +171,17 @@ static bool is_comma(const gm_c_node *node) {
 
 static gm_c_value comma(gm_c_reader *reader, const gm_c_node *node) {
     gm_c_chain chain = gm_c_left_chain(&reader->parser, node, is_comma);
-    gm_c_lower_unused(reader, chain.items[chain.count - 1]->a);
-    for (size_t i = chain.count - 1; i; i--)
-        gm_c_lower_unused(reader, chain.items[i]->b);
-    return gm_c_lower(reader, node->b);
+    reader->unused = chain.items[chain.count - 1]->a;
+    gm_c_value left = gm_c_lower(reader, reader->unused);
+    for (size_t i = chain.count; i--;) {
+        if (i)
+            reader->unused = chain.items[i]->b;
+        gm_c_value operands[] = {left, gm_c_lower(reader, chain.items[i]->b)};
+        if (gm_c_call_operator(reader, ",", operands, 2).type)
+            GM_C_REFUSE(reader, "an overloaded comma");
+        left = operands[1];
+    }
+    return left;
 }
 
 static gm_c_value unevaluated(gm_c_reader *reader, const gm_c_node *node) {

@@ -167,7 +167,22 @@ static void consider(gm_c_choice *best, gm_c_choice other) {
     }
 }
 
+/* Whether it is a cast to T &&, or a call of a function that returns one, as std::move does. */
+static bool is_moved(const gm_c_node *node) {
+    if (node->kind == GM_C_CAST)
+        return node->type->is_rvalue;
+    if (node->kind != GM_C_CALL || !node->symbol)
+        return false;
+    GM_EACH (const gm_c_entity, each, node->symbol->functions)
+        if (each->item->id > each->item->first && gm_c_is(each->item->id - 1, "&&"))
+            return true;
+    return false;
+}
+
 gm_c_choice gm_c_choose(gm_c_reader *reader, gm_c_entities functions, gm_c_call call) {
+    for (size_t i = 0; functions.count > 1 && i < call.count; i++)
+        if (call.arguments[i].node && is_moved(call.arguments[i].node))
+            GM_C_REFUSE(reader, "a choice among overloads for a T &&, such as std::move gives,");
     gm_c_choice best = {0};
     gm_c_spend(&reader->parser, reader->builder.place, functions.count);
     GM_EACH (const gm_c_entity, each, functions)

@@ -119,8 +119,10 @@ gm_c_preprocessed gm_c_preprocess_file(gm_task *task, const gm_source *source,
         .task = task, .macros = {task}, .headers = {task, options}, .whole = {task}};
     for (size_t i = 0; i < GM_COUNT(predefined); i++)
         predefine(&in, predefined[i]);
-    if (options.architecture)
+    if (options.architecture) {
         predefine(&in, gm_format(task, "__CUDA_ARCH__=%u0", options.architecture));
+        predefine(&in, gm_format(task, "__CUDA_ARCH_LIST__=%u0", options.architecture));
+    }
     return read_all(&in, gm_c_add_header(&in.headers, source), options.defines,
                     options.define_count);
 }

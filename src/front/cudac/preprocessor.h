@@ -25,9 +25,8 @@ gm_c_preprocessed gm_c_preprocess(gm_task *task, gm_snippet text, const char *co
 
 /* builtin_names.c */
 
-/* Whether it is one such as INT_MAX. An #if has no room for more than 63 bits, so `value` is cut.
- */
-bool gm_c_builtin_limit(const char *name, int64_t *value);
+/* Whether it is one such as INT_MAX. Gives its bits, and whether it is unsigned. */
+bool gm_c_builtin_limit(const char *name, uint64_t *bits, bool *is_unsigned);
 
 /* lexer.c */
 

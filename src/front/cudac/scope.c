@@ -233,18 +233,37 @@ static const gm_c_symbol *find_used(gm_c_reader *reader, gm_c_scope *namespace, 
     return symbol;
 }
 
+/* Whether a namespace of the user's first declares the name below the text that is being read. */
+static bool is_declared_below(const gm_c_reader *reader, const gm_c_scope *scope,
+                              const char *name) {
+    if (scope->kind != GM_C_IN_NAMESPACE || !scope->outer)
+        return false;
+    const gm_c_items *items = gm_names_find(&scope->outline->declarers, name, strlen(name));
+    if (!items || items->items[0]->first->is_builtin)
+        return false;
+    uintptr_t use = (uintptr_t)reader->parser.at;
+    return (uintptr_t)scope->outline->items.items[0]->first <= use &&
+           use < (uintptr_t)items->items[0]->first;
+}
+
+/* What is declared below its use hides nothing, but is taken where there is nothing else. */
 const gm_c_symbol *gm_c_find(gm_c_reader *reader, const char *name) {
     gm_c_spend(&reader->parser, reader->builder.place,
                reader->parser.depth * (strlen(name) + 16) / 256);
+    gm_c_scope *passed = NULL;
     for (gm_c_scope *scope = reader->scope; scope; scope = scope->outer) {
-        const gm_c_symbol *symbol = find_own(reader, scope, name, false);
+        const gm_c_symbol *symbol = NULL;
+        if (!is_declared_below(reader, scope, name))
+            symbol = find_own(reader, scope, name, false);
+        else if (!passed)
+            passed = scope;
         if (scope->kind == GM_C_IN_NAMESPACE && (!symbol || symbol->functions.count))
             symbol = merged(reader, symbol, find_used(reader, scope, name));
         /* A friend is found only through a call's arguments. */
         if (symbol && !(symbol->functions.count && symbol->functions.items->item->is_friend))
             return symbol;
     }
-    return NULL;
+    return passed ? find_own(reader, passed, name, false) : NULL;
 }
 
 const gm_c_symbol *gm_c_find_at(gm_c_reader *reader, const char *name, gm_place place) {

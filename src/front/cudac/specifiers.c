@@ -128,7 +128,7 @@ static const gm_c_type *type_of_words(gm_c_parser *parser, type_words words, gm_
     const char *base = words.base ? words.base->text : "int";
     unsigned sizes = words.longs + words.shorts;
     if (*base == 'd' && words.longs == 1 && sizes == 1 && !words.signs)
-        return gm_c_scalar(GM_F64);
+        gm_c_refuse(parser, place, "long double");
     if (words.signs > 1 || words.longs > 2 || (words.shorts && sizes > 1) ||
         (sizes && *base != 'i') || (words.signs && !gm_c_among(base, "int char")))
         gm_fail(parser->task, place, "these words do not make a type");

@@ -58,6 +58,25 @@ static const struct {
      "#pragma pack(pop)\n#pragma pack(pop)\nstruct S { char c; int n; };\n"
      "_Pragma(\"pack(4)\") struct T { char c; int n; };\n#pragma pack()\nstruct U { double d; };",
      "", "sizeof(Bytes) == 2 && sizeof(S) == 8 && sizeof(T) == 8 && alignof(U) == 8"},
+    {"#if 0xffffffffffffffff == SIZE_MAX && ~0UL == 18446744073709551615u && -1 > 0u && "
+     "-1 < 0xffffffff && 1ULL << 63 >> 63 == true && -8 >> 1 == -4 && -7 % 2 == -1 && "
+     "INT64_MIN + INT64_MAX == -1 && SIZE_MAX / 2 == INT64_MAX && (1 ? -1 : 1u / 0) > 0\n"
+     "const int n = 1;\n#endif",
+     "", "n == 1"},
+    {"#ifdef __CUDA_ARCH_LIST__\nconst int list[] = {__CUDA_ARCH_LIST__};\n#endif", "",
+     "list[0] == 900"},
+    {"const int N = 1; namespace n { const int M = N; __device__ int f() { return N; }"
+     "const int N = M + 1; __device__ int g() { return N; } }",
+     "", "n::g() == 2 && n::f() == 1 && n::M == 1"},
+    {"template <class T> __device__ T max(T, T) { return 7; }", "",
+     "max(1, 2) == 2 && max(1.f, 2.f) == 2 && max('a', 'b') == 7 && max<int>(1, 2) == 7"},
+    {WHICH("int &&", 1) "struct S { int n; };", "S a = {3}, b = std::move(a); b.n++;",
+     "f(std::move(a.n)) == 1 && (a, b).n == 4 && a.n == 3"},
+    {"struct E {}; struct F {}; struct S : E { F f; char c; };", "", "sizeof(S) == 2"},
+    {"using namespace cooperative_groups; __device__ int f(thread_group g) { return g.size(); }",
+     "",
+     "f(tiled_partition<8>(this_thread_block())) == 8 && "
+     "tiled_partition<64>(this_thread_block()).meta_group_size() == 1"},
 };
 
 START_TEST(a_fact_holds) {
@@ -78,6 +97,21 @@ static const char *const refusals[][2] = {
     {"using namespace nvcuda::wmma;\n"
      "__global__ void k(int *ids) { @fragment<accumulator, 16, 16, 16, short> f; }",
      "this use of <mma.h>"},
+    {"struct S { __device__ int operator,(int) { return 1; } };"
+     "__global__ void k(int *ids) { S s; *ids = (s@, 2); }",
+     "an overloaded comma"},
+    {WHICH("int &", 1) WHICH("int &&", 2) "__global__ void k(int *ids) { @f(std::move(*ids)); }",
+     "std::move"},
+    {WHICH("int &", 1)
+         WHICH("int &&", 2) "__global__ void k(int *ids) { @f(static_cast<int &&>(*ids)); }",
+     "T &&"},
+    {"struct E {}; struct S : E @{ E e; int n; }; __global__ void k(int *ids) { *ids = sizeof(S); "
+     "}",
+     "empty base"},
+    {"__global__ void k(int *ids) { *ids = std::is_same_v<double, @long double>; }", "long double"},
+    {"using namespace cooperative_groups; __device__ void f(const thread_group &g) { g.sync(); }"
+     "__global__ void k(int *ids) { @f(tiled_partition<64>(this_thread_block())); }",
+     "a tile of several warps"},
 };
 
 START_TEST(a_refusal_is_at_the_users_line) {

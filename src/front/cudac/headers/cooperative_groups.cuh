@@ -153,8 +153,27 @@ struct coalesced_group : thread_group {
     }
 };
 
+namespace details {
+/* Stands in for thread_group, whose mask cannot hold several warps. */
+template <unsigned Size> struct several_warps {
+    group_kind kind;
+    unsigned mask, rank_in_parent, count_in_parent;
+
+    __device__ several_warps(group_kind k, unsigned m, unsigned r, unsigned c)
+        : kind(k), mask(m), rank_in_parent(r), count_in_parent(c) {}
+    __device__ operator thread_group() const {
+        $at_most_a_warp(Size);
+        return thread_group(kind);
+    }
+};
+
+template <unsigned Size>
+using tile_base = std::conditional_t<(Size > 32), several_warps<Size>, thread_group>;
+} // namespace details
+
 /* One of several warps has its ranks here, but not what its warps do together. */
-template <unsigned Size, typename Parent = void> struct thread_block_tile : thread_group {
+template <unsigned Size, typename Parent = void>
+struct thread_block_tile : details::tile_base<Size> {
     static __device__ unsigned first_lane() { return Size >= 32 ? 0 : details::lane() & -Size; }
     static __device__ unsigned own_lanes() {
         return 0xffffffff >> (Size >= 32 ? 0 : 32 - Size) << first_lane();
@@ -165,18 +184,18 @@ template <unsigned Size, typename Parent = void> struct thread_block_tile : thre
     }
 
     __device__ thread_block_tile(unsigned r, unsigned c)
-        : thread_group(details::lanes_kind, own_lanes(), r, c) {}
+        : details::tile_base<Size>(details::lanes_kind, own_lanes(), r, c) {}
     template <typename Other>
     __device__ thread_block_tile(const thread_block_tile<Size, Other> &other)
-        : thread_group(details::lanes_kind, other.mask, other.rank_in_parent,
-                       other.count_in_parent) {}
+        : details::tile_base<Size>(details::lanes_kind, other.mask, other.rank_in_parent,
+                                   other.count_in_parent) {}
 
     static __device__ void sync() { __syncwarp(lanes()); }
     static __device__ unsigned thread_rank() { return details::block_rank() & (Size - 1); }
     static constexpr __device__ unsigned num_threads() { return Size; }
     static constexpr __device__ unsigned size() { return Size; }
-    __device__ unsigned meta_group_rank() const { return rank_in_parent; }
-    __device__ unsigned meta_group_size() const { return count_in_parent; }
+    __device__ unsigned meta_group_rank() const { return this->rank_in_parent; }
+    __device__ unsigned meta_group_size() const { return this->count_in_parent; }
 
     template <typename T> static __device__ T shfl(T value, int rank) {
         return __shfl_sync(lanes(), value, rank, Size);

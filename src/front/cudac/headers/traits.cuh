@@ -88,8 +88,8 @@ INTEGER_LIMITS(uint64_t, 0, UINT64_MAX)
 REAL_LIMITS(float, FLT)
 REAL_LIMITS(double, DBL)
 
-template <class T> T &move(T &x) { return x; }
-template <class T> T &forward(remove_reference_t<T> &x) { return x; }
+template <class T> T &&move(T &x) { return x; }
+template <class T> T &&forward(remove_reference_t<T> &x) { return x; }
 template <class T> void swap(T &a, T &b) {
     T kept = a;
     a = b;
