@@ -1,15 +1,17 @@
 /* Random integers span their type, so a gather or a histogram by them fails. The launch is then
- * tried with integers below a power of two, from one that is past every stated size downwards, and
- * the first that stays in range is taken. A try that fails ends at its first bad access, so it
- * costs little. The error stands
+ * tried with integers below a power of two, from the widest down, and the first that stays in range
+ * is taken. A try that fails ends at its first bad access, so it costs little. The error stands
  *
  * - where the address that fails is not computed from data;
  * - where data decides how long a loop runs, as row offsets do: random ones would invent the work;
- * - where the widest try succeeds, since then no stated size bounds the indices. */
+ * - where the kernel writes by index and no stated size bounds the indices: the time then hangs on
+ *   how often they collide. A gather from such an array is taken to find nothing twice. */
 #include "src/commands/analyze/indices.h"
 
 #include "model/compile/compile.h"
 #include "model/exec/plan.h"
+
+#define WIDEST_GATHER (UINT64_C(1) << 31)
 
 typedef struct attempt {
     gm_analyzed_launch analyzed;
@@ -50,16 +52,26 @@ static bool has_loop_by_data(const gm_plan *plan) {
     return false;
 }
 
+static bool is_indexed(const gm_plan *plan, const gm_inst *site) {
+    return gm_is_access(site) && plan->values[site->sources[0]].taint & GM_FROM_DATA;
+}
+
+static bool writes_by_index(const gm_plan *plan) {
+    GM_EACH_OF (gm_inst, site, plan->sites)
+        if (is_indexed(plan, site) && gm_writes_memory(site))
+            return true;
+    return false;
+}
+
 static bool fails_by_index(const gm_plan *plan, const gm_error *error) {
     GM_EACH_OF (gm_inst, site, plan->sites)
-        if (gm_is_access(site) && site->place.line == error->line &&
-            plan->values[site->sources[0]].taint & GM_FROM_DATA)
+        if (is_indexed(plan, site) && site->place.line == error->line)
             return true;
     return false;
 }
 
 /* The least power of two that is out of range for every array of stated size. */
-static uint64_t widest_bound(const gm_layout *layout) {
+static uint64_t past_stated_sizes(const gm_layout *layout) {
     uint64_t bound = 2;
     for (uint32_t i = 1; i <= layout->region_count; i++)
         while (bound / 2 < layout->regions[i].bytes)
@@ -80,9 +92,12 @@ static const gm_bound_kernel *narrowed(gm_task *task, const gm_bound_kernel *bou
     copy->launch.buffers.items =
         gm_copy(task, bound->launch.buffers.items, bound->launch.buffers.count, sizeof(gm_buffer));
     copy->launch.buffers.capacity = bound->launch.buffers.count;
+    uint64_t widest = 0;
     GM_EACH (gm_buffer, buffer, copy->launch.buffers)
-        if (is_left_random(&buffer->fill))
+        if (is_left_random(&buffer->fill)) {
             narrow_fill(task, &buffer->fill, below);
+            widest = GM_MAX(widest, buffer->fill.below);
+        }
     copy->origin.flags = NULL; /* they lack these fills */
     copy->assumptions = (gm_words){0};
     GM_PUSH(task, copy->assumptions,
@@ -90,7 +105,7 @@ static const gm_bound_kernel *narrowed(gm_task *task, const gm_bound_kernel *bou
                       "The kernel indexes by integers that the file does not fix. They are taken "
                       "to be random below %llu, the widest power of two that stays in range. "
                       "Others may take another time: give their fill with --arg.",
-                      (unsigned long long)below));
+                      (unsigned long long)widest));
     gm_add_words(task, &copy->assumptions, bound->assumptions);
     return copy;
 }
@@ -103,13 +118,16 @@ gm_analyzed_launch gm_analyze_with_indices(gm_task *task, const gm_bound_kernel 
     if (succeeds(task, &first))
         return first.analyzed;
     const gm_plan *plan = gm_make_plan(task, gm_run_passes(task, bound->program, &bound->launch));
-    uint64_t widest = has_loop_by_data(plan) ? 0 : widest_bound(&plan->graph->layout);
+    if (has_loop_by_data(plan))
+        gm_fail_with(task, &first.error);
+    bool needs_size = writes_by_index(plan);
+    uint64_t widest = needs_size ? past_stated_sizes(&plan->graph->layout) : WIDEST_GATHER;
     attempt next = first;
     for (uint64_t below = widest; below > 1 && fails_by_index(plan, &next.error); below /= 2) {
         next.analyzed.bound = narrowed(task, bound, below);
         if (!succeeds(task, &next))
             continue;
-        if (below == widest)
+        if (needs_size && below == widest)
             gm_fail_with(task, &first.error);
         return next.analyzed;
     }

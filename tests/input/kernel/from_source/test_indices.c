@@ -35,6 +35,15 @@ START_TEST(shared_bins_bound_them_too) {
 }
 END_TEST
 
+/* 256 * index must fit an int. */
+START_TEST(gather_needs_no_stated_size) {
+    const char *text = "__global__ void k(int *at, float *v, float *out) { int t = threadIdx.x;\n"
+                       "out[blockIdx.x * 256 + t] = v[at[blockIdx.x] * 256 + t]; }\n"
+                       "void run(int *at, float *v, float *out) { k<<<64, 256>>>(at, v, out); }";
+    assert_text(answer_of(ANALYZE(text, "--json")), "inputs[0].value", "below=8388608");
+}
+END_TEST
+
 START_TEST(error_of_the_file_stands) {
     assert_contains(ANALYZE(program_with("out[i + 1] = table[at[i]];"), NULL).err,
                     "at byte 16384 of 'out'");
@@ -60,6 +69,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, indices_are_the_widest_that_fit);
     tcase_add_test(tests, shared_bins_bound_them_too);
+    tcase_add_test(tests, gather_needs_no_stated_size);
     tcase_add_test(tests, error_of_the_file_stands);
     tcase_add_test(tests, fill_that_was_given_stands);
     tcase_add_test(tests, no_work_is_invented);
