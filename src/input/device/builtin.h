@@ -4,6 +4,8 @@
 
 #include "model/base/task.h"
 
+#define GM_DEFAULT_DEVICE "h100-sxm"
+
 typedef struct gm_builtin {
     const char *id;
     gm_source file;

@@ -218,7 +218,7 @@ const gm_device *gm_device_named(gm_task *task, const char *name, gm_place asked
     if (!name) {
         name = getenv(variable.name);
         asked_at = name && *name ? (gm_place){&variable} : asked_at;
-        name = name && *name ? name : "h100-sxm";
+        name = name && *name ? name : GM_DEFAULT_DEVICE;
         beside = NULL;
     }
     return finish(load_named(&state, name, asked_at, beside, NULL));

@@ -139,6 +139,8 @@ void gm_note_buffers(gm_lowering *job, const gm_host_value *value) {
     }
     gm_used_buffer first = {.buffer = value->buffer, .name = name_for(job, value->buffer->name)};
     first.is_written = gm_is_given(job->context, "buffers", first.name);
+    if (first.is_written)
+        GM_PUSH(job->task, job->context->bound->origin.overridden, first.name);
     first.needs_name = first.is_written || value->offset;
     GM_PUSH(job->task, job->used, first);
 }
@@ -226,7 +228,9 @@ void gm_lower_symbols(gm_lowering *job, const gm_host_launch *launch) {
         const gm_host_symbol *symbol = &launch->symbols[i];
         const gm_variable *variable =
             variable_for(job->context->bound->program, symbol->buffer->name);
-        if (variable && variable->bytes && !gm_is_given(job->context, "symbols", variable->name))
+        if (variable && gm_is_given(job->context, "symbols", variable->name))
+            GM_PUSH(job->task, job->context->bound->origin.overridden, variable->name);
+        else if (variable && variable->bytes)
             lower_symbol(job, symbol, variable);
     }
 }

@@ -1,5 +1,6 @@
 #include "src/input/kernel/from_source/questions.h"
 
+#include "src/input/device/builtin.h"
 #include "src/input/kernel/build.h"
 #include "src/input/kernel/prompt.h"
 
@@ -14,6 +15,14 @@ bool gm_is_settled(gm_task *task, gm_wants *wants, gm_unknown_part part) {
     return gm_host_is_known(part.doubt);
 }
 
+/* NULL for the default one. A device does not know the path of its file. */
+static const char *device_word(const gm_gpu *gpu) {
+    for (const gm_builtin *builtin = gm_builtin_gpus; builtin->id; builtin++)
+        if (strcmp(builtin->id, gpu->id) == 0)
+            return strcmp(gpu->id, GM_DEFAULT_DEVICE) == 0 ? NULL : gpu->id;
+    return "DEVICE_FILE";
+}
+
 const char *gm_command_to_fill_in(const gm_kernel_context *context, const gm_wants *wants) {
     gm_task *task = context->task;
     gm_kernel_context given = *context;
@@ -21,6 +30,7 @@ const char *gm_command_to_fill_in(const gm_kernel_context *context, const gm_wan
         if (strcmp(part->flag, "--kernel") == 0)
             given.options.kernel = NULL;
     gm_text line = gm_given_command(&given);
+    gm_add_flag(&line, "--device", device_word(context->gpu));
     for (size_t i = 0; i < context->host->open_count; i++)
         if (wants->open >> i & 1)
             gm_add_flag(&line, "--set", gm_format(task, "%s=NUMBER", context->host->open[i].name));

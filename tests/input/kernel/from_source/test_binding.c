@@ -153,7 +153,19 @@ START_TEST(nvcc_takes_the_same_launch) {
 }
 END_TEST
 
+START_TEST(replaced_memory_is_named) {
+    const char *text =
+        "__constant__ int step; __global__ void k(float *v) { v[step] = 1; }\n" MAIN_WITH_BUFFERS
+        "cudaMemcpyToSymbol(step, &n, 4); k<<<1, 1>>>(a); }";
+    const json_t *result =
+        answer_of(ANALYZE(text, "--json", "--buffer=a=f32:8", "--symbol=step=7"));
+    assert_text(result, "launch.overridden[0]", "a");
+    assert_text(result, "launch.overridden[1]", "step");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, replaced_memory_is_named);
     tcase_add_loop_test(tests, launch_is_that_of_its_flags, 0, GM_COUNT(lowered));
     tcase_add_test(tests, answer_shows_the_launch_and_its_line);
     tcase_add_test(tests, flags_replace_any_part);

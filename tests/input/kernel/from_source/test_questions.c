@@ -68,6 +68,13 @@ START_TEST(setting_of_nothing_is_refused) {
 }
 END_TEST
 
+START_TEST(command_to_fill_in_keeps_the_device) {
+    const char *text = COPY_KERNEL "void run(float *v, int n) { copy<<<n, 32>>>(v, v, 32); }";
+    const char *hint = gm_get_text(error_of(ANALYZE(text, "--json", "--device=t4")), "hint");
+    assert_text(answer_of(run_filled_in(hint)), "device", "t4");
+}
+END_TEST
+
 START_TEST(fault_names_the_launch) {
     const char *text = COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<n, 32>>>(b, a, 2 * n); }";
     const json_t *error = error_of(ANALYZE(text, "--json"));
@@ -82,5 +89,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, flags_make_a_scalar_needless);
     tcase_add_loop_test(tests, unknown_part_asks_for_its_flag, 0, GM_COUNT(unknowns));
     tcase_add_test(tests, setting_of_nothing_is_refused);
+    tcase_add_test(tests, command_to_fill_in_keeps_the_device);
     tcase_add_test(tests, fault_names_the_launch);
 }
