@@ -133,22 +133,36 @@ static gm_value position(gm_c_reader *reader, const piece *in, size_t leaf, size
     return gm_c_bits(reader, offset % bytes * 8);
 }
 
+/* As through nvcc, half of a word is free to take out or put in, and a byte is not.
+ */
+static uint32_t packing_flags(const gm_c_leaf *leaf) {
+    return gm_type_bytes(leaf->type) == 1 ? 0 : GM_FREE;
+}
+
+static gm_value spell(gm_c_reader *reader, gm_op op, uint32_t flags, gm_value a, gm_value b) {
+    return gm_c_compute(reader, (gm_inst){op, GM_U32, .flags = flags, GM_SOURCES(a, b)});
+}
+
+static gm_value resized(gm_c_reader *reader, gm_value bits, gm_type from, gm_type to) {
+    return gm_c_compute(reader, (gm_inst){GM_OP_CVT, to, from, .flags = GM_FREE, GM_SOURCES(bits)});
+}
+
 static gm_value unpacked(gm_c_reader *reader, const piece *in, size_t leaf,
                          const gm_value *elements) {
     size_t element;
     gm_value shift = position(reader, in, leaf, &element);
-    return gm_c_convert_bits(reader, GM_C_OP(reader, SHR, in->element, elements[element], shift),
-                             in->element, word_type(gm_type_bytes(in->leaves[leaf].type)));
+    return resized(reader,
+                   spell(reader, GM_OP_SHR, packing_flags(in->leaves), elements[element], shift),
+                   in->element, word_type(gm_type_bytes(in->leaves[leaf].type)));
 }
 
 static void pack(gm_c_reader *reader, const piece *in, size_t leaf, gm_value bits,
                  gm_value *elements) {
     size_t element;
     gm_value shift = position(reader, in, leaf, &element);
-    bits = gm_c_convert_bits(reader, bits, word_type(gm_type_bytes(in->leaves[leaf].type)),
-                             in->element);
-    elements[element] = GM_C_OP(reader, OR, in->element, elements[element],
-                                GM_C_OP(reader, SHL, in->element, bits, shift));
+    bits = resized(reader, bits, word_type(gm_type_bytes(in->leaves[leaf].type)), in->element);
+    elements[element] = spell(reader, GM_OP_OR, packing_flags(in->leaves), elements[element],
+                              spell(reader, GM_OP_SHL, GM_FREE, bits, shift));
 }
 
 static void aim(gm_inst *access, gm_c_value memory, const piece *at) {

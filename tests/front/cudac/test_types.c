@@ -118,7 +118,23 @@ START_TEST(a_refusal_is_at_the_users_line) {
     assert_refused(refusals[_i][0], refusals[_i][1]);
 }
 
+static double instructions_to_add(const char *element) {
+    const char *text =
+        gm_format(test_task(),
+                  "struct alignas(16) P { %s n[8]; };"
+                  "__global__ void k(int *ids) { P *p = (P *)ids + threadIdx.x, x = *p;"
+                  "for (int i = 0; i < 8; i++) x.n[i] = x.n[i] + x.n[7 - i]; *p = x; }",
+                  element);
+    return figure(run_file(text), "warp_instructions");
+}
+
+/* Eight floats need a second load and a second store. */
+START_TEST(halves_cost_nothing_to_pack) {
+    ck_assert_double_eq(instructions_to_add("half") + 2, instructions_to_add("float"));
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, halves_cost_nothing_to_pack);
     tcase_add_loop_test(tests, a_fact_holds, 0, GM_COUNT(facts));
     tcase_add_loop_test(tests, a_refusal_is_at_the_users_line, 0, GM_COUNT(refusals));
 }
