@@ -134,8 +134,26 @@ static gm_parameters read_members(gm_task *task, const gm_c_token *open) {
     return members;
 }
 
+/* A copy of a list in brackets, less its #if and #endif lines. NULL where it has alternatives. */
+static const gm_c_token *without_directives(gm_task *task, const gm_c_token *open) {
+    gm_c_tokens kept = {0};
+    uint32_t directive = 0;
+    for (const gm_c_token *at = open, *close = skip_to(open + 1, ")"); at <= close; at++) {
+        if (gm_c_is(at, "#") && gm_c_among(at[1].text, "else elif"))
+            return NULL;
+        directive = gm_c_is(at, "#") ? at->place.line : directive;
+        if (at->place.line != directive)
+            GM_PUSH(task, kept, *at);
+    }
+    GM_PUSH(task, kept, (gm_c_token){.kind = GM_C_END, .text = ""});
+    return kept.items;
+}
+
 static gm_parameters read_parameters(gm_task *task, gm_c_tokens tokens, const gm_c_token *open) {
     gm_parameters list = {0};
+    open = without_directives(task, open);
+    if (!open)
+        return list;
     for (const gm_c_token *first = open + 1, *end; !gm_c_is(first - 1, ")"); first = end + 1) {
         end = skip_to(first, ", )");
         if (end->kind == GM_C_END || end == first)

@@ -164,7 +164,15 @@ START_TEST(replaced_memory_is_named) {
 }
 END_TEST
 
+START_TEST(directive_is_no_parameter) {
+    const char *text = "__global__ void k(float *v\n#if 1\n, int last\n#endif\n) { v[last] = 1; }\n"
+                       "void run(float *v) { k<<<1, 1>>>(v, 5); }";
+    assert_text(answer_of(ANALYZE(text, "--json")), "launch.arguments[1]", "last=5");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, directive_is_no_parameter);
     tcase_add_test(tests, replaced_memory_is_named);
     tcase_add_loop_test(tests, launch_is_that_of_its_flags, 0, GM_COUNT(lowered));
     tcase_add_test(tests, answer_shows_the_launch_and_its_line);
