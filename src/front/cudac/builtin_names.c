@@ -26,8 +26,8 @@ static const struct {
     {"INT_MAX INT32_MAX RAND_MAX", GM_S32, INT32_MAX},
     {"UINT_MAX UINT32_MAX", GM_U32, UINT32_MAX},
     {"LONG_MIN LLONG_MIN INT64_MIN", GM_S64, INT64_MIN},
-    {"LONG_MAX LLONG_MAX INT64_MAX", GM_S64, INT64_MAX},
-    {"ULONG_MAX ULLONG_MAX UINT64_MAX SIZE_MAX", GM_U64, -1},
+    {"LONG_MAX LLONG_MAX INT64_MAX INTPTR_MAX", GM_S64, INT64_MAX},
+    {"ULONG_MAX ULLONG_MAX UINT64_MAX SIZE_MAX UINTPTR_MAX", GM_U64, -1},
 };
 
 static const struct {
@@ -71,6 +71,17 @@ static const struct {
     {"M_SQRT1_2", GM_F64, M_SQRT1_2},
 };
 
+bool gm_c_builtin_limit(const char *name, uint64_t *bits, bool *is_unsigned) {
+    for (size_t i = 0; i < GM_COUNT(integers) && strchr(name, '_'); i++) {
+        if (gm_c_among(name, integers[i].names)) {
+            *bits = (uint64_t)integers[i].value;
+            *is_unsigned = integers[i].type == GM_U32 || integers[i].type == GM_U64;
+            return true;
+        }
+    }
+    return false;
+}
+
 gm_c_value gm_c_from_number(gm_c_reader *reader, gm_number number) {
     if (number.is_float)
         return gm_c_real(reader, GM_F32, number.real);
@@ -104,9 +115,13 @@ static gm_c_value index_vector(gm_c_reader *reader, const char *name) {
 }
 
 static gm_c_value constant(gm_c_reader *reader, const char *name) {
-    for (size_t i = 0; i < GM_COUNT(integers); i++)
-        if (gm_c_among(name, integers[i].names))
-            return gm_c_integer(reader, integers[i].type, integers[i].value);
+    for (size_t i = 0; i < GM_COUNT(integers); i++) {
+        if (!gm_c_among(name, integers[i].names))
+            continue;
+        gm_c_value value = gm_c_integer(reader, integers[i].type, integers[i].value);
+        value.type = strstr(name, "LLONG") ? value.type : gm_c_twin(integers[i].type);
+        return value;
+    }
     for (size_t i = 0; i < GM_COUNT(reals); i++)
         if (gm_c_among(name, reals[i].names))
             return gm_c_real(reader, reals[i].type, reals[i].value);

@@ -12,8 +12,8 @@ typedef struct gm_c_preprocessed {
     const char *own_header;
     /* The names, with ", " between them, that an #if then took for undefined; or NULL. */
     const char *assumed_undefined;
-    bool packs_structs;    /* there is a #pragma pack */
-    uint32_t architecture; /* as it was given */
+    const char *whole_text; /* see gm_cudac_whole_text() */
+    uint32_t architecture;  /* as it was given */
     gm_names macros;
 } gm_c_preprocessed;
 
@@ -22,6 +22,11 @@ gm_c_preprocessed gm_c_preprocess_file(gm_task *task, const gm_source *source,
 /* With no headers. `params` are refused in an #if, which would take them for 0. */
 gm_c_preprocessed gm_c_preprocess(gm_task *task, gm_snippet text, const char *const *defines,
                                   size_t define_count, gm_params params);
+
+/* builtin_names.c */
+
+/* Whether it is one such as INT_MAX. Gives its bits, and whether it is unsigned. */
+bool gm_c_builtin_limit(const char *name, uint64_t *bits, bool *is_unsigned);
 
 /* lexer.c */
 
@@ -32,7 +37,8 @@ const char *gm_c_spelling(const gm_c_token *token);
 
 typedef struct gm_c_macros {
     gm_task *task;
-    gm_names names; /* an undefined macro's value is NULL */
+    gm_names names;   /* an undefined macro's value is NULL */
+    gm_map expanding; /* by the macros' addresses */
     uint32_t depth;
     size_t token_count; /* that expansions have made */
     uint32_t counter;   /* the next value of __COUNTER__ */

@@ -1,5 +1,6 @@
 /* Looks names up as C++ does: from the inside out, through base classes and using directives. A
  * namespace or a class has an outline, whose declarations are parsed when they are first named. */
+#include "src/front/cudac/headers/search.h"
 #include "src/front/cudac/reader.h"
 
 gm_c_scope *gm_c_new_scope(gm_c_reader *reader, gm_c_scope_kind kind, gm_c_scope *outer) {
@@ -58,6 +59,9 @@ gm_c_bookmark gm_c_visit(gm_c_reader *reader, const gm_c_token *at, gm_c_scope *
                               .place = reader->builder.place,
                               .is_in_angles = parser->is_in_angles,
                               .substitution_failed = reader->substitution_failed};
+    if (at->is_builtin && bookmark.place.source &&
+        !gm_c_is_builtin_header(bookmark.place.source->name))
+        reader->library_use = bookmark.place;
     parser->depth += GM_C_CALL_NESTING - 1;
     gm_c_enter(parser, reader->builder.place);
     parser->at = at;
@@ -102,6 +106,27 @@ void gm_c_add_functions(gm_c_reader *reader, gm_c_entities *functions, const gm_
     }
 }
 
+gm_c_items gm_c_declared_outside(gm_c_reader *reader, const gm_c_scope *home, const char *name) {
+    gm_c_items all = {0};
+    for (const gm_c_scope *scope = home->outer; scope; scope = scope->outer) {
+        const gm_c_items *items =
+            scope->outline ? gm_names_find(&scope->outline->declarers, name, strlen(name)) : NULL;
+        for (size_t i = 0; items && i < items->count; i++)
+            GM_PUSH(reader->task, all, items->items[i]);
+    }
+    return all;
+}
+
+/* Those such as `template <> struct Owner::name<int> {};`. */
+static void add_outer_specialisations(gm_c_reader *reader, gm_c_scope *scope, const char *name,
+                                      gm_c_entities *templates) {
+    gm_c_items items = gm_c_declared_outside(
+        reader, scope, gm_format(reader->task, "%s::%s", scope->outline->name, name));
+    GM_EACH (const gm_c_item *const, each, items)
+        if (!(*each)->is_function)
+            GM_PUSH(reader->task, *templates, (gm_c_entity){*each, scope});
+}
+
 /* A class's fields are not read here: it reads them itself, in their order. */
 static const gm_c_symbol *read_declarers(gm_c_reader *reader, gm_c_scope *scope, const char *name,
                                          const gm_c_items *items) {
@@ -116,6 +141,8 @@ static const gm_c_symbol *read_declarers(gm_c_reader *reader, gm_c_scope *scope,
         else if (scope->kind != GM_C_IN_CLASS || entity.item->is_static || entity.item->is_alias)
             gm_c_read_item(reader, entity);
     }
+    if (symbol.templates.count && scope->outline->name)
+        add_outer_specialisations(reader, scope, name, &symbol.templates);
     const gm_c_symbol *read = gm_names_find(&scope->symbols, name, strlen(name));
     if ((read && !read->functions.count) || (!symbol.functions.count && !symbol.templates.count))
         return read;
@@ -124,7 +151,8 @@ static const gm_c_symbol *read_declarers(gm_c_reader *reader, gm_c_scope *scope,
 }
 
 /* What the scope itself declares, or a base of its class. */
-static const gm_c_symbol *find_own(gm_c_reader *reader, gm_c_scope *scope, const char *name) {
+static const gm_c_symbol *find_own(gm_c_reader *reader, gm_c_scope *scope, const char *name,
+                                   bool is_qualified) {
     size_t length = strlen(name);
     const gm_c_symbol *symbol = gm_names_find(&scope->symbols, name, length);
     if (symbol || !scope->outline)
@@ -136,10 +164,10 @@ static const gm_c_symbol *find_own(gm_c_reader *reader, gm_c_scope *scope, const
     const gm_c_items *items = gm_names_find(&scope->outline->declarers, name, length);
     symbol = items ? read_declarers(reader, scope, name, items) : NULL;
     const gm_c_type *base = scope->type ? gm_c_class_of(scope->type)->base : NULL;
-    if (symbol || !base)
+    if (symbol || !base || (!is_qualified && gm_c_class_of(scope->type)->has_dependent_base))
         return symbol;
     if (gm_c_class_of(base))
-        return find_own(reader, gm_c_class_of(base)->scope, name);
+        return find_own(reader, gm_c_class_of(base)->scope, name, true);
     if (gm_c_find_field(base->record, name))
         return keep(reader, scope, name, (gm_c_symbol){{base}, .field = name});
     return NULL;
@@ -173,7 +201,7 @@ static const gm_c_symbol *merged(gm_c_reader *reader, const gm_c_symbol *a, cons
 }
 
 const gm_c_symbol *gm_c_find_in(gm_c_reader *reader, gm_c_scope *scope, const char *name) {
-    const gm_c_symbol *symbol = find_own(reader, scope, name);
+    const gm_c_symbol *symbol = find_own(reader, scope, name, true);
     if (symbol || scope->is_being_searched)
         return symbol;
     read_directives(reader, scope);
@@ -205,18 +233,37 @@ static const gm_c_symbol *find_used(gm_c_reader *reader, gm_c_scope *namespace, 
     return symbol;
 }
 
+/* Whether a namespace of the user's first declares the name below the text that is being read. */
+static bool is_declared_below(const gm_c_reader *reader, const gm_c_scope *scope,
+                              const char *name) {
+    if (scope->kind != GM_C_IN_NAMESPACE || !scope->outer)
+        return false;
+    const gm_c_items *items = gm_names_find(&scope->outline->declarers, name, strlen(name));
+    if (!items || items->items[0]->first->is_builtin)
+        return false;
+    uintptr_t use = (uintptr_t)reader->parser.at;
+    return (uintptr_t)scope->outline->items.items[0]->first <= use &&
+           use < (uintptr_t)items->items[0]->first;
+}
+
+/* What is declared below its use hides nothing, but is taken where there is nothing else. */
 const gm_c_symbol *gm_c_find(gm_c_reader *reader, const char *name) {
     gm_c_spend(&reader->parser, reader->builder.place,
                reader->parser.depth * (strlen(name) + 16) / 256);
+    gm_c_scope *passed = NULL;
     for (gm_c_scope *scope = reader->scope; scope; scope = scope->outer) {
-        const gm_c_symbol *symbol = find_own(reader, scope, name);
+        const gm_c_symbol *symbol = NULL;
+        if (!is_declared_below(reader, scope, name))
+            symbol = find_own(reader, scope, name, false);
+        else if (!passed)
+            passed = scope;
         if (scope->kind == GM_C_IN_NAMESPACE && (!symbol || symbol->functions.count))
             symbol = merged(reader, symbol, find_used(reader, scope, name));
         /* A friend is found only through a call's arguments. */
         if (symbol && !(symbol->functions.count && symbol->functions.items->item->is_friend))
             return symbol;
     }
-    return NULL;
+    return passed ? find_own(reader, passed, name, false) : NULL;
 }
 
 const gm_c_symbol *gm_c_find_at(gm_c_reader *reader, const char *name, gm_place place) {

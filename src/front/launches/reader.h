@@ -102,14 +102,13 @@ struct h_reader {
 
     h_state state;
     h_path path;
-    size_t jumps;     /* that have not arrived yet */
-    h_state *thrown;  /* the paths to the innermost handler, or NULL */
-    bool is_starting; /* the globals are being initialised, before main() */
+    size_t jumps;    /* that have not arrived yet */
+    h_state *thrown; /* the paths to the innermost handler, or NULL */
+
     const h_scope *scope;
     h_call *call;
     const h_token *site; /* the user's token that is being read */
     size_t pack_index;   /* 1 more than that of the pack being expanded, or 0 */
-    bool is_peeking;     /* only the type is wanted */
 
     GM_LIST(h_object *) objects, escaped;
     GM_LIST(const h_callable *) escaped_functions;
@@ -122,13 +121,13 @@ struct h_reader {
 
     uint32_t loop_depth;
     size_t counter_count;
-    bool is_hurried; /* inner loops are read all at once too */
+
     GM_LIST(h_write) writes;
 
     h_steps steps;
     size_t settled_steps; /* those before the outermost loop */
     size_t launch_count;
-    bool is_capturing;
+
     const h_doubt *cut_short;
     uint64_t mattered; /* the settings that a step or a branch depends on */
     h_scalar *exported[GM_HOST_MAX_OPEN];
@@ -138,6 +137,11 @@ struct h_reader {
     size_t effort, recursions;
     uint32_t depth;
     bool has_given_up;
+
+    bool is_starting;  /* the globals are being initialised, before main() */
+    bool is_peeking;   /* only the type is wanted */
+    bool is_hurried;   /* inner loops are read all at once too */
+    bool is_capturing; /* launches go into a graph */
 };
 
 enum { H_MAX_DEPTH = 250 };
@@ -263,7 +267,7 @@ h_value gm_h_operate(h_reader *in, const h_node *node);
 h_value gm_h_dereference(h_reader *in, h_value pointer, const char *operator_name);
 h_value gm_h_index(h_reader *in, h_value base, h_value index);
 
-/* object.c */
+/* objects/ */
 
 h_value gm_h_convert(h_reader *in, h_value value, const h_type *type);
 h_value gm_h_temporary(h_reader *in, const h_type *type);
@@ -291,6 +295,18 @@ h_value gm_h_make_lambda(h_reader *in, const h_node *lambda);
 /* statement.c */
 
 void gm_h_execute(h_reader *in, const h_node *node);
+
+/* counter.c */
+
+/* A loop whose variable goes by a fixed step to a limit, as they are now. */
+typedef struct h_counting {
+    h_value variable, first, limit;
+    int64_t step;
+    uint64_t trips; /* 0 where the loop is not counted */
+} h_counting;
+
+h_counting gm_h_count_loop(h_reader *in, const h_node *node);
+void gm_h_read_bounds(h_reader *in, const h_node *node, h_value *limit, int64_t *step);
 
 /* loop.c */
 

@@ -34,6 +34,8 @@ static const host_case scalars[] = {
      "k<<<$rows,$shape_1>>>(0)"},
     {"template <class T> void go() { k<<<1, 1, 32 * sizeof(T)>>>(0); }", "k<<<1,1,$sizeof_T>>>(0)"},
     {"struct S { int n; void go() { k<<<n, 1>>>(0); } };", "k<<<$n,1>>>(0)"},
+    {"void go(const int *shape, int *out) { out[0] = shape[0]; k<<<out[0], 1>>>(0); }",
+     "k<<<$shape_0,1>>>(0)"},
     /* A pasted fragment. */
     {"int b; b = 64; dim3 g((n + b - 1) / b); for (int i = 0; i < 2; i++) p<<<g, b>>>(d_in);",
      "p<<<2,64>>>(d_in) x2", "n=100"},
@@ -90,6 +92,9 @@ static const host_case unknown[] = {
      "p<<<1,1>>>(a); p<<<2,1>>>(b); p<<<3,1>>>(?)"},
     {MAIN("int *n; cudaMallocManaged(&n, 4); *n = 1; p<<<1, 1>>>(n); k<<<*n, 1>>>(0);"),
      "p<<<1,1>>>(n:4=each 01000000); k<<<?,1>>>(0)"},
+    {MAIN("Unread *u; cudaMallocManaged(&u, 8); memset(u, 0, 8); u->x = 1; "
+          "in<<<1, 1>>>(u); in<<<2, 1>>>(&u->x);"),
+     "in<<<1,1>>>(u:8); in<<<2,1>>>(?)"},
     /* So may a statement that is not read. */
     {MAIN("int a = 1, b = 2; EACH(x) { a = b + 1; } k<<<a, b>>>(0);"), "k<<<$a,2>>>(0)"},
     {"const int n = 1;" MAIN("LOCAL int n = 2; k<<<n, 1>>>(0);"), "k<<<?x?x?,1>>>(0)"},
