@@ -23,12 +23,20 @@ static void pack(gm_task *task, const gm_c_token *line, const gm_c_token *use, g
     GM_PUSH(task, *out, gm_c_made_token(use, GM_C_STRAY, gm_text_string(&text)));
 }
 
+/* An OpenMP region that every thread runs whole, unlike a loop or sections, which they share. */
+static bool is_parallel_region(const gm_c_token *line) {
+    return gm_c_is(line, "omp") && gm_c_is(line + 1, "parallel") &&
+           !gm_c_among(line[2].text, "for sections");
+}
+
 /* What `line` stands for is placed at `use`. */
 static void leave_tokens(gm_c_preprocessor *in, const gm_c_token *line, const gm_c_token *use) {
     if (gm_c_among(line->text, "unroll nounroll"))
         unroll(in->task, line, use, &in->waiting);
     else if (gm_c_is(line, "pack"))
         pack(in->task, line, use, &in->waiting);
+    else if (in->is_for_host && is_parallel_region(line))
+        GM_PUSH(in->task, in->waiting, gm_c_made_token(use, GM_C_STRAY, "#pragma omp parallel"));
 }
 
 typedef struct saved_macro {

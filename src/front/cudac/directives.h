@@ -22,6 +22,7 @@ typedef struct gm_c_open_file {
 typedef struct gm_c_preprocessor {
     gm_task *task;
     gm_params params;
+    bool is_for_host;
     gm_c_macros macros;
     gm_c_headers headers;
     gm_c_open_file *file;

@@ -115,8 +115,11 @@ gm_c_preprocessed gm_c_preprocess_file(gm_task *task, const gm_source *source,
                                              "__unix__",
                                              "__x86_64__",
                                              "__LP64__"};
-    gm_c_preprocessor in = {
-        .task = task, .macros = {task}, .headers = {task, options}, .whole = {task}};
+    gm_c_preprocessor in = {.task = task,
+                            .is_for_host = !options.architecture,
+                            .macros = {task},
+                            .headers = {task, options},
+                            .whole = {task}};
     for (size_t i = 0; i < GM_COUNT(predefined); i++)
         predefine(&in, predefined[i]);
     if (options.architecture) {

@@ -20,7 +20,8 @@ static void bind_parameters(h_reader *in, const h_declaration *function, h_value
         h_value value = i < arguments.count ? arguments.items[i]
                         : parameter->value  ? gm_h_evaluate(in, parameter->value)
                                             : (h_value){0};
-        gm_h_bind(in, parameter->name, gm_h_make_variable(in, parameter, type, value, true));
+        h_value variable = gm_h_make_variable(in, parameter, type, value, true);
+        gm_h_bind_object(in, parameter->name, variable, variable.object != value.object);
     }
 }
 
@@ -58,13 +59,15 @@ static void settle_gotos(h_reader *in, h_call *call) {
 static void run_body(h_reader *in, h_call *call, h_values arguments) {
     const h_declaration *function = call->function;
     h_value self = in->scope->context->self;
+    call->returned.scope = in->scope;
     bind_parameters(in, function, arguments);
     call->result_type = gm_h_resolve(in, function->type);
     if (self.type && gm_h_same(function->name, "()"))
         gm_h_initialise_members(in, self, function);
-    const h_scope *scope = call->returned.scope = in->scope;
+    const h_scope *scope = in->scope;
     gm_h_execute(in, function->body);
     in->scope = scope;
+    gm_h_unwind(in, call->returned.scope, NULL);
     settle_gotos(in, call);
     if (!call->returned.count || (in->state.is_live && call->result.type->kind != H_IS_VOID))
         call->result = call->result_type->kind == H_IS_VOID || !function->type
@@ -186,7 +189,7 @@ h_value gm_h_call(h_reader *in, h_value callee, h_values arguments) {
         gm_h_note_unread(in, name);
     return gm_h_call_unread(
         in, name, callable->self.type ? with_first(in, callable->self, arguments) : arguments,
-        is_library && !callable->self.type ? H_MAY_WRITE : H_MAY_DO_ANYTHING);
+        is_library && !callable->self.type ? H_MAY_WRITE : H_MAY_BIND);
 }
 
 bool gm_h_call_member(h_reader *in, h_value object, const char *name, h_values arguments,
@@ -217,9 +220,12 @@ static h_value member_call(h_reader *in, const h_node *call) {
     if (object.type->kind == H_IS_OPAQUE && gm_h_same(name->text, "data_ptr"))
         return gm_h_call_tensor(in, gm_h_new_tensor(in), name, arguments);
     const char *what = gm_format(in->task, "%.80s()", name->text);
-    bool is_standard = gm_h_is_standard(object.type);
+    bool is_standard = gm_h_is_standard(object.type) && !gm_h_same(name->text, "swap");
+    const h_doubt *why = gm_h_doubt(in, "what %s does", what);
     if (object.category == H_LOCATION)
-        gm_h_forget(in, object, false, gm_h_doubt(in, "what %s does", what));
+        gm_h_forget(in, object, false, why);
+    if (!is_standard)
+        gm_h_forget_callees(in, (h_span){name->span.first, name->span.first + 1}, why);
     h_value result =
         gm_h_call_unread(in, what, arguments, is_standard ? H_MAY_KEEP : H_MAY_DO_ANYTHING);
     result.is_temporary = false; /* it may point into the object */
@@ -240,37 +246,4 @@ h_value gm_h_evaluate_call(h_reader *in, const h_node *call) {
         gm_h_find_associated(in, call->a, arguments, &callee);
     return callee.type ? gm_h_call(in, callee, arguments)
                        : gm_h_call_library(in, call->a, arguments);
-}
-
-static bool is_copied(const h_node *lambda, const char *name) {
-    const h_token *open = lambda->span.first;
-    for (const h_token *at = open + 1; at < open->after; at++)
-        if (gm_h_is(at, name))
-            return !gm_h_is(at - 1, "&");
-    return gm_h_is(open + 1, "=");
-}
-
-/* The closure is the scope as it is, with copies of what is captured by value. */
-h_value gm_h_make_lambda(h_reader *in, const h_node *lambda) {
-    const h_scope *scope = in->scope;
-    for (const h_token *at = lambda->span.first; at < lambda->span.end; at++) {
-        const h_scope *local =
-            at->kind == GM_C_WORD ? gm_h_find_local(in, in->scope, at->text) : NULL;
-        gm_h_spend(in, 1);
-        if (at < lambda->span.first->after && at->kind == GM_C_WORD && gm_h_is(at + 1, "=")) {
-            gm_h_skip(in, &(h_node){.span = {at + 2, lambda->span.first->after}});
-            gm_h_bind(in, at->text, gm_h_unknown(&gm_h_opaque_type, gm_h_doubt(in, "a capture")));
-        } else if (local && local->value.category == H_LOCATION && is_copied(lambda, at->text) &&
-                   local == gm_h_find_local(in, scope, at->text)) {
-            h_value copy = gm_h_temporary(in, local->value.type);
-            gm_h_initialise(in, copy, local->value);
-            copy.is_temporary = false;
-            gm_h_bind(in, at->text, copy);
-        }
-    }
-    h_callable *callable = GM_NEW(in->task, h_callable, 1);
-    GM_PUSH(in->task, callable->candidates, lambda->declaration);
-    callable->closure = in->scope;
-    in->scope = scope;
-    return (h_value){.type = &gm_h_function_type, .callable = callable};
 }

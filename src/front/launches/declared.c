@@ -139,6 +139,14 @@ static bool is_set_elsewhere(h_reader *in, const h_declaration *declared, h_valu
     return !declared->value || is_written_anywhere(in, declared);
 }
 
+/* Those of the calls in an initialiser whose reading was taken back. */
+static void forget_effects(h_reader *in, h_span text) {
+    for (const h_token *at = text.first; at < text.end; at++)
+        if (at->kind == GM_C_WORD && gm_h_is(at + 1, "("))
+            gm_h_forget_callees(in, (h_span){at, at + 1},
+                                gm_h_doubt(in, "what %.80s() may write", at->text));
+}
+
 /* Unless its turn has come before main(), its initialiser is read on a path of its own. What that
  * makes is there on every path. */
 static h_value static_variable(h_reader *in, const h_declaration *declared) {
@@ -165,6 +173,8 @@ static h_value static_variable(h_reader *in, const h_declaration *declared) {
     in->is_hurried = is_hurried;
     if (!is_in_turn)
         gm_h_take_back(in, &mark);
+    if (declared->flags & H_LOCAL && declared->value)
+        forget_effects(in, declared->value->span);
     return location;
 }
 
@@ -232,20 +242,29 @@ static h_value *remembered(h_reader *in, gm_map *map, const h_declaration *decla
     return in->remembered.items[*slot - 1];
 }
 
+static const h_scope *home_of(h_reader *in, const h_declaration *declared, const h_type *owner) {
+    if (declared->flags & H_LOCAL)
+        return in->scope;
+    return owner ? owner->record->scope : gm_h_start_scope(in, NULL, (h_context){declared->space});
+}
+
 h_value gm_h_meaning(h_reader *in, const h_declaration *declared, const h_type *owner,
                      const h_node *name) {
     h_value meaning = {0}, *kept = &meaning;
     bool is_new = true;
+    const h_scope *scope = in->scope;
+    if (declared->kind == H_ENUMERATOR) { /* its type may need its value */
+        in->scope = home_of(in, declared, owner);
+        gm_h_resolve(in, declared->type);
+        in->scope = scope;
+    }
     if (!(declared->flags & H_TEMPLATE) && declared->kind != H_RECORD)
         kept = remembered(in, owner ? &owner->record->statics : &in->meanings, declared, &is_new);
     if (!is_new)
         return kept->type ? *kept : gm_h_unknown(&gm_h_opaque_type, gm_h_opaque_type.doubt);
     h_values given = name ? gm_h_template_arguments(in, name) : (h_values){0};
-    const h_scope *scope = in->scope;
     const h_token *site = in->site;
-    if (!(declared->flags & H_LOCAL))
-        in->scope =
-            owner ? owner->record->scope : gm_h_start_scope(in, NULL, (h_context){declared->space});
+    in->scope = home_of(in, declared, owner);
     in->depth += 4; /* for the room that this takes on the stack */
     *kept = meaning_in_scope(in, declared, given);
     in->depth -= 4;
@@ -270,10 +289,16 @@ void gm_h_declare(h_reader *in, const h_declaration *declared) {
         return;
     } else if (declared->flags & H_STATIC && !(declared->flags & H_CONSTEXPR) &&
                (declared->type->kind != H_CONST || depends_on_call(in, declared))) {
-        gm_h_bind(in, declared->name, gm_h_meaning(in, declared, NULL, NULL));
+        found = gm_h_meaning(in, declared, NULL, NULL);
+        if (in->call->function && in->is_skipped[in->call->function->index])
+            gm_h_forget(in, found, false, gm_h_doubt(in, "a call that was not read"));
+        gm_h_bind(in, declared->name, found);
     } else {
-        h_scope scope = {declared->name, variable(in, declared), in->scope, in->scope->context,
-                         .owns = declared->type->kind != H_REFERENCE};
-        in->scope = gm_copy(in->task, &scope, 1, sizeof scope);
+        h_value location = variable(in, declared);
+        bool extends = location.object && location.object->is_transient;
+        if (extends) /* a reference keeps a temporary alive */
+            location.object->is_transient = false;
+        gm_h_bind_object(in, declared->name, location,
+                         extends || declared->type->kind != H_REFERENCE);
     }
 }

@@ -72,7 +72,7 @@ static void bind_template(h_reader *in, const plan *it) {
         gm_h_visit(in, parameter->token);
         if (parameter->kind == H_VARIABLE && !parameter->value && !deduced[i].type)
             deduced[i] = gm_h_open_scalar(
-                in, parameter->name, false, gm_h_resolve(in, parameter->type),
+                in, parameter->name, gm_h_resolve(in, parameter->type),
                 gm_format(in->task, "a template parameter of %.80s()", it->entry->name));
     }
     gm_h_bind_template(in, parameters, given, deduced, &bound);

@@ -30,7 +30,7 @@ static h_value undeclared(h_reader *in, const h_node *name) {
     if (name->a || name->has_arguments)
         return gm_h_unknown(&gm_h_opaque_type,
                             gm_h_doubt(in, "%.80s%.80s", gm_h_qualifier(in, name), name->text));
-    return gm_h_open_scalar(in, name->text, false, &gm_h_opaque_type,
+    return gm_h_open_scalar(in, name->text, &gm_h_opaque_type,
                             "a name that the file uses but does not declare");
 }
 
@@ -102,7 +102,7 @@ static h_value size_of(h_reader *in, const h_node *operand) {
     const h_type *type = gm_h_peek(in, operand).type;
     type = type->kind == H_IS_REFERENCE ? type->element : type;
     if (type->kind == H_IS_OPAQUE && type->doubt && !strpbrk(type->name, "?:<"))
-        return gm_h_open_scalar(in, gm_format(in->task, "sizeof_%s", type->name), false,
+        return gm_h_open_scalar(in, gm_format(in->task, "sizeof_%s", type->name),
                                 gm_h_number_type(GM_U64),
                                 gm_format(in->task, "sizeof(%s)", type->name));
     h_value size = gm_h_integer(GM_U64, gm_h_size(type));
@@ -182,9 +182,11 @@ h_value gm_h_evaluate(h_reader *in, const h_node *node) {
     gm_h_spend(in, 1);
     if (in->depth >= H_MAX_DEPTH - 20)
         return gm_h_skip(in, node);
+    size_t first_id = in->objects.count;
     in->depth++;
     h_value value = dispatch(in, node);
     in->depth--;
+    gm_h_note_temporary(in, &value, first_id);
     return value;
 }
 

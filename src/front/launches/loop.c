@@ -89,14 +89,14 @@ static bool read_counted(h_reader *in, const loop *it, const h_counting *count) 
     const h_doubt *changing = change_in_loop(in, it, &cause);
     h_counter *counter = GM_NEW(in->task, h_counter, 1);
     h_slope *slope = GM_NEW(in->task, h_slope, 1);
-    *counter = (h_counter){count->trips, in->counter_count++, .is_active = true};
+    *counter = (h_counter){count->trips, in->counter_count++, .first_draw = in->draw_count + 1,
+                           .first_id = (uint32_t)in->objects.count, .is_active = true};
     slope->start = (int64_t)count->first.bits;
     slope->by[counter->level] = count->step;
     slope->counters[counter->level] = counter;
     h_value index = {.type = count->first.type, .doubt = changing, .slope = slope};
     gm_h_store(in, count->variable, index);
 
-    uint32_t first_draw = in->draw_count + 1;
     h_state head = gm_h_snapshot(in);
     bool is_counted;
     do {
@@ -117,7 +117,7 @@ static bool read_counted(h_reader *in, const loop *it, const h_counting *count) 
         h_value last = count->first;
         last.bits += count->trips * (uint64_t)count->step;
         last.settings |= count->limit.settings;
-        gm_h_finish_fills(in, mark.writes, counter, first_draw);
+        gm_h_finish_fills(in, mark.writes, counter);
         gm_h_store(in, count->variable, last);
     } else {
         gm_h_take_back(in, &mark);

@@ -12,6 +12,14 @@ typedef struct h_mentions {
     bool has_launch;
 } h_mentions;
 
+/* To name a record may be to make one, and to destroy it. */
+static void add_constructors(h_reader *in, gm_task *task, h_mentions *found, mention record) {
+    gm_h_spend(in, record.named->members.count / 4);
+    GM_EACH (h_declaration *const, member, record.named->members)
+        if ((*member)->text.first && strchr("(~", (*member)->name[0]))
+            GM_PUSH(task, found->list, (mention){record.token, *member});
+}
+
 static h_mentions *scan(h_reader *in, gm_task *task, h_span text) {
     h_mentions *found = GM_NEW(task, h_mentions, 1);
     gm_h_spend(in, 1 + (size_t)(text.end - text.first) / 4);
@@ -24,6 +32,8 @@ static h_mentions *scan(h_reader *in, gm_task *task, h_span text) {
             gm_h_spend(in, 1);
             if (!named->token->is_library && (is_global || named->text.first))
                 GM_PUSH(task, found->list, (mention){at, named});
+            if (!named->token->is_library && named->kind == H_RECORD)
+                add_constructors(in, task, found, (mention){at, named});
         }
     }
     return found;
@@ -43,6 +53,8 @@ bool gm_h_each_mention(h_reader *in, const h_declaration *function, h_span text,
     bool has_launch = false, is_on_device = function && gm_h_is_device_code(function);
     const h_mentions *first = function ? mentions_of(in, function) : scan(in, in->task, text);
     GM_PUSH(in->task, waiting, first);
+    if (function)
+        in->is_skipped[function->index] = true;
     while (waiting.count) {
         const h_mentions *next = waiting.items[--waiting.count];
         gm_h_spend(in, 1 + next->list.count / 2);
@@ -55,6 +67,7 @@ bool gm_h_each_mention(h_reader *in, const h_declaration *function, h_span text,
                        !(*gm_map_at(in->task, &seen, named->index))++) {
                 const h_mentions *inner = mentions_of(in, named);
                 GM_PUSH(in->task, waiting, inner);
+                in->is_skipped[named->index] |= !is_on_device;
             }
         }
     }

@@ -1,5 +1,5 @@
 library_sources += files(
-  'call.c', 'counter.c', 'declared.c', 'entry.c', 'expression.c', 'flow.c', 'library/device.c',
+  'call.c', 'counter.c', 'declared.c', 'entry.c', 'expression.c', 'flow.c', 'lambda.c', 'library/device.c',
   'library/intrinsics.c', 'library/library.c', 'library/prelude.c', 'library/torch.c', 'loop.c',
   'mentions.c', 'objects/convert.c', 'objects/copy.c', 'objects/destroy.c', 'objects/initialise.c',
   'objects/parts.c', 'open.c', 'operator.c', 'overload.c', 'program.c', 'reader.c', 'scope.c',

@@ -22,6 +22,10 @@ static h_scalar *scalar_of(h_reader *in, const char *key, const char *name, bool
     return scalar;
 }
 
+static const char *key_at(h_reader *in, const char *name, const h_token *token) {
+    return gm_format(in->task, "%s %td", name, token - in->file->text.first);
+}
+
 /* The last of that name, or -1. */
 static int setting_named(const h_reader *in, const char *name) {
     for (size_t i = in->setting_count; i > 0; i--)
@@ -65,12 +69,19 @@ static h_value opened(h_reader *in, h_cause cause, const h_type *type, uint64_t 
     return value;
 }
 
-h_value gm_h_open_scalar(h_reader *in, const char *name, bool is_provisional, const h_type *type,
-                         const char *origin) {
-    h_cause cause = {origin, in->site->place, .scalar = scalar_of(in, name, name, is_provisional)};
-    h_value value = opened(in, cause, type, 0);
+static h_value exactly(h_reader *in, h_scalar *scalar, const h_type *type, const char *origin) {
+    h_value value = opened(in, (h_cause){origin, in->site->place, .scalar = scalar}, type, 0);
     value.is_exact = value.doubt;
     return value;
+}
+
+h_value gm_h_open_scalar(h_reader *in, const char *name, const h_type *type, const char *origin) {
+    return exactly(in, scalar_of(in, name, name, false), type, origin);
+}
+
+h_value gm_h_open_part(h_reader *in, const h_object *whole, const char *name, const h_type *type,
+                       const char *origin) {
+    return exactly(in, scalar_of(in, key_at(in, name, whole->token), name, true), type, origin);
 }
 
 /* Such as "grid_x" or "sizes_2". NULL where the object has no name. */
@@ -99,20 +110,15 @@ static const char *part_name(h_reader *in, const h_object *object, uint64_t offs
     return name && *name ? name : NULL;
 }
 
-/* The library's handles, such as streams, are not for the user to give. */
-static bool is_handle(const h_type *type) {
-    return type->enumeration && type->enumeration->token->is_library;
-}
-
 h_value gm_h_name_unknown(h_reader *in, h_value value, h_object *object, uint64_t offset) {
     const h_cause *reason = value.doubt->reason;
     if (value.doubt == object->supplied && !object->type && object->name &&
         gm_h_is_integer(value.type) && offset / gm_h_size(value.type) < MAX_SUPPLIED) {
         int index = (int)(offset / gm_h_size(value.type));
-        return gm_h_open_scalar(in, gm_format(in->task, "%s_%d", object->name, index), true,
-                                value.type, gm_format(in->task, "%s[%d]", object->name, index));
+        return gm_h_open_part(in, object, gm_format(in->task, "%s_%d", object->name, index),
+                              value.type, gm_format(in->task, "%s[%d]", object->name, index));
     }
-    if (reason->is_final || !object->name || !object->type || is_handle(value.type) ||
+    if (reason->is_final || !object->name || !object->type || gm_h_is_handle(value.type) ||
         object->type->kind == H_IS_ARRAY || object->memory == GM_HOST_SYMBOL)
         return value;
     const char *name = part_name(in, object, offset);
@@ -120,7 +126,7 @@ h_value gm_h_name_unknown(h_reader *in, h_value value, h_object *object, uint64_
         return value;
     h_scalar *scalar = object->type->kind == H_IS_NUMBER ? object->scalar : NULL;
     if (!scalar) {
-        const char *key = gm_format(in->task, "%s %td", name, object->token - in->file->text.first);
+        const char *key = key_at(in, name, object->assigned ? object->assigned : object->token);
         scalar = object->scalar = scalar_of(in, key, name, false);
     }
     h_cause cause = {reason->text, object->token->place, .scalar = scalar, .call = object->call};

@@ -22,7 +22,7 @@ static h_value overloaded(h_reader *in, const char *operation, const h_value *op
         return gm_h_call(in, result, arguments);
     if (gm_h_same(operation, "<<") && is_stream)
         return gm_h_unknown(&gm_h_opaque_type, gm_h_opaque_type.doubt);
-    return gm_h_call_unread(in, name, arguments, H_MAY_DO_ANYTHING);
+    return gm_h_call_unread(in, name, arguments, H_MAY_BIND);
 }
 
 h_value gm_h_dereference(h_reader *in, h_value pointer, const char *operator_name) {
@@ -30,7 +30,7 @@ h_value gm_h_dereference(h_reader *in, h_value pointer, const char *operator_nam
     if (!pointer.type->record)
         return gm_h_target(in, gm_h_load(in, pointer));
     if (!gm_h_call_member(in, pointer, operator_name, (h_values){0}, &result))
-        result = gm_h_call_unread(in, operator_name, values_of(in, &pointer, 1), H_MAY_DO_ANYTHING);
+        result = gm_h_call_unread(in, operator_name, values_of(in, &pointer, 1), H_MAY_BIND);
     return result.category == H_LOCATION && operator_name[8] == '*'
                ? result
                : gm_h_target(in, gm_h_load(in, result));
@@ -72,7 +72,7 @@ static h_value updated(h_reader *in, const char *operation, h_value target, h_va
 static h_value stepped(h_reader *in, const h_node *node) {
     h_value target = gm_h_evaluate(in, node->a);
     if (target.type->record)
-        return gm_h_call_unread(in, "an operator", values_of(in, &target, 1), H_MAY_DO_ANYTHING);
+        return gm_h_call_unread(in, "an operator", values_of(in, &target, 1), H_MAY_BIND);
     h_value before = gm_h_load(in, target);
     gm_h_assign(in, target, gm_h_binary(in, node->text + 1, before, gm_h_integer(GM_S32, 1)));
     return node->kind == H_POSTFIX ? before : target;

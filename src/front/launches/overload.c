@@ -1,6 +1,6 @@
 /* Choosing among functions of one name. Each argument costs more the less its type is the
- * parameter's, and the cheapest function wins. Where types that are not known leave a tie, none
- * does. */
+ * parameter's, and the cheapest function wins. A type that is not known may fit exactly or
+ * barely, so the choice is made both ways. Where those differ, or there is a tie, none wins. */
 #include "src/front/launches/reader.h"
 
 enum {
@@ -17,25 +17,28 @@ static bool is_vague(const h_type *type) {
     return type->kind == H_IS_OPAQUE || type->kind == H_IS_AUTO;
 }
 
-static int pointer_cost(const h_type *to, const h_type *from) {
+/* `vague` is what a type that is not known costs. */
+static int pointer_cost(const h_type *to, const h_type *from, int vague) {
     if (from->is_const && !to->is_const && !is_vague(to))
         return FOR_CONSTRUCTOR;
     if (gm_h_same_type(to, from))
         return to->is_const != from->is_const ? FOR_CONST : 0;
     if (is_vague(to) || is_vague(from))
-        return 0;
+        return to->kind == H_IS_AUTO ? 0 : vague;
     bool may_convert = to->kind == H_IS_VOID || from->kind == H_IS_VOID ||
                        (to->record && from->record) || (to->element && from->element);
     return may_convert ? FOR_CONVERSION : NEVER;
 }
 
-static int cost_of(h_reader *in, const h_type *to, const h_value *argument) {
+static int cost_of(h_reader *in, const h_type *to, const h_value *argument, int vague) {
     const h_type *from = gm_h_decayed(in, argument->type);
     to = gm_h_decayed(in, to);
-    if (is_vague(to) || is_vague(from) || gm_h_same_type(to, from))
+    if (to->kind == H_IS_AUTO || gm_h_same_type(to, from))
         return to->kind == H_IS_AUTO ? FOR_CONST : 0;
+    if (is_vague(to) || is_vague(from))
+        return vague;
     if (to->kind == H_IS_POINTER && from->kind == H_IS_POINTER)
-        return pointer_cost(to->element, from->element);
+        return pointer_cost(to->element, from->element, vague);
     if (to->kind == H_IS_NUMBER && from->kind == H_IS_NUMBER) {
         bool is_promotion = (to->scalar == GM_S32 && gm_h_is_integer(from) &&
                              gm_h_size(from) <= 4 && from->scalar != GM_U32) ||
@@ -91,7 +94,7 @@ static bool bind_arguments(h_reader *in, const h_callable *callable, h_choice *c
 }
 
 static int try_candidate(h_reader *in, const h_callable *callable, h_choice *choice,
-                         h_values arguments) {
+                         h_values arguments, int vague) {
     const h_declaration *function = choice->function;
     if (function->specialised || !takes(function, arguments.count))
         return NEVER;
@@ -106,8 +109,8 @@ static int try_candidate(h_reader *in, const h_callable *callable, h_choice *cho
     for (size_t i = 0; callable->candidates.count > 1 && cost < NEVER && i < arguments.count &&
                        i < function->parameters.count;
          i++)
-        cost +=
-            cost_of(in, gm_h_resolve(in, function->parameters.items[i]->type), &arguments.items[i]);
+        cost += cost_of(in, gm_h_resolve(in, function->parameters.items[i]->type),
+                        &arguments.items[i], vague);
     return GM_MIN(cost, NEVER);
 }
 
@@ -128,14 +131,13 @@ static void take_specialisation(h_reader *in, const h_callable *callable, h_choi
     }
 }
 
-h_choice gm_h_choose(h_reader *in, const h_callable *callable, h_values arguments) {
-    const h_scope *scope = in->scope;
+static h_choice cheapest(h_reader *in, const h_callable *callable, h_values arguments, int vague) {
     h_choice best = {0};
     int least = NEVER;
     GM_EACH (h_declaration *const, candidate, callable->candidates) {
         h_choice choice = {*candidate};
         gm_h_spend(in, 1);
-        int cost = try_candidate(in, callable, &choice, arguments);
+        int cost = try_candidate(in, callable, &choice, arguments, vague);
         if (cost < least) {
             best = choice;
             least = cost;
@@ -146,6 +148,15 @@ h_choice gm_h_choose(h_reader *in, const h_callable *callable, h_values argument
                 best = choice;
         }
     }
+    return best;
+}
+
+h_choice gm_h_choose(h_reader *in, const h_callable *callable, h_values arguments) {
+    const h_scope *scope = in->scope;
+    h_choice best = cheapest(in, callable, arguments, 0);
+    if (best.function && !best.function->token->is_library && callable->candidates.count > 1)
+        best.is_ambiguous |=
+            cheapest(in, callable, arguments, FOR_CONSTRUCTOR).function != best.function;
     if (best.function && best.function->template_parameters.count)
         take_specialisation(in, callable, &best);
     in->scope = scope;

@@ -51,6 +51,7 @@ bool gm_h_with_reader(h_reader *in, h_survey *survey, gm_task *task,
                      .call = GM_NEW(task, h_call, 1),
                      .site = survey->file->text.first,
                      .epoch = 1,
+                     .is_skipped = GM_NEW(task, bool, survey->file->declaration_count),
                      .is_called = GM_NEW(task, bool, survey->file->declaration_count)};
     in->scope = gm_h_start_scope(in, NULL, (h_context){.space = ""});
     gm_error error;

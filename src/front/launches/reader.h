@@ -111,12 +111,13 @@ struct h_reader {
     size_t pack_index;   /* 1 more than that of the pack being expanded, or 0 */
 
     GM_LIST(h_object *) objects, escaped;
+    GM_LIST(h_object *) temporaries; /* with destructors */
     GM_LIST(const h_callable *) escaped_functions;
     GM_LIST(h_value *) remembered;
     gm_map meanings;     /* from a declaration's index to 1 more than its place among those */
     gm_map strings;      /* from a literal to its object's id */
     gm_names undeclared; /* buffers */
-    gm_names records;    /* instances of templates */
+    gm_names records;    /* and enums, by their declarations and template arguments */
     uint32_t epoch, visit, call_count, draw_count, stream_count, event_count;
 
     uint32_t loop_depth;
@@ -132,7 +133,8 @@ struct h_reader {
     uint64_t mattered; /* the settings that a step or a branch depends on */
     h_scalar *exported[GM_HOST_MAX_OPEN];
     size_t renamed;
-    bool *is_called; /* by a declaration's index */
+    bool *is_skipped; /* whether a function may have run unread, by its index */
+    bool *is_called;  /* by a declaration's index */
 
     size_t effort, recursions;
     uint32_t depth;
@@ -188,6 +190,8 @@ void gm_h_take_back(h_reader *in, const h_mark *mark);
 /* scope.c */
 
 void gm_h_bind(h_reader *in, const char *name, h_value value);
+/* With `owns`, the object is destroyed when the name ends. */
+void gm_h_bind_object(h_reader *in, const char *name, h_value value, bool owns);
 const h_scope *gm_h_start_scope(h_reader *in, const h_scope *outer, h_context context);
 const h_scope *gm_h_find_local(h_reader *in, const h_scope *scope, const char *name);
 /* Returns false where nothing that was read declares it. */
@@ -281,6 +285,10 @@ void gm_h_assign(h_reader *in, h_value location, h_value value);
 void gm_h_destroy(h_reader *in, h_value location);
 /* Destroys the variables that were declared since `scope`, but for `spared`, which may be NULL. */
 void gm_h_unwind(h_reader *in, const h_scope *scope, const h_object *spared);
+/* Notes an expression's value, if it is a temporary among the objects from `first_id` on. */
+void gm_h_note_temporary(h_reader *in, const h_value *value, size_t first_id);
+/* Ends those that were noted since there were `count`. */
+void gm_h_end_temporaries(h_reader *in, size_t count);
 
 /* call.c */
 
@@ -290,6 +298,9 @@ h_value gm_h_call(h_reader *in, h_value callee, h_values arguments);
 bool gm_h_call_member(h_reader *in, h_value object, const char *name, h_values arguments,
                       h_value *result);
 h_value gm_h_invoke(h_reader *in, const h_choice *choice, h_values arguments);
+
+/* lambda.c */
+
 h_value gm_h_make_lambda(h_reader *in, const h_node *lambda);
 
 /* statement.c */
@@ -316,8 +327,10 @@ void gm_h_call_repeatedly(h_reader *in, h_value callee, const h_doubt *why);
 
 /* unread.c */
 
+/* Each may do all that those after it may. */
 typedef enum h_manners {
-    H_MAY_DO_ANYTHING, /* it may take any argument by reference, and keep it */
+    H_MAY_DO_ANYTHING, /* it may write any global that is not static, and any buffer it has kept */
+    H_MAY_BIND,        /* it may take any argument by reference, and keep it */
     H_MAY_KEEP,        /* it takes its arguments by value, and may keep pointers */
     H_MAY_WRITE        /* it only writes through pointers, and only while it runs */
 } h_manners;
@@ -329,6 +342,8 @@ h_value gm_h_skip(h_reader *in, const h_node *node);
 void gm_h_skip_statement(h_reader *in, const h_node *node);
 /* Those that the functions may write. Returns whether they may launch a kernel. */
 bool gm_h_forget_variables(h_reader *in, const h_callable *callable, const h_doubt *why);
+/* What the file's functions that are named in the text may write, where they are not followed. */
+void gm_h_forget_callees(h_reader *in, h_span text, const h_doubt *why);
 /* Code that is not read gets a copy of the value, and may keep it. */
 void gm_h_hand_over(h_reader *in, h_value value, const h_doubt *why);
 bool gm_h_has_device_memory(h_reader *in, h_values arguments);
@@ -352,8 +367,10 @@ bool gm_h_is_only_read(const h_token *token);
 
 /* Gives a number that is read from a variable the variable's name, or the setting of that name. */
 h_value gm_h_name_unknown(h_reader *in, h_value value, h_object *object, uint64_t offset);
-h_value gm_h_open_scalar(h_reader *in, const char *name, bool is_provisional, const h_type *type,
-                         const char *origin);
+h_value gm_h_open_scalar(h_reader *in, const char *name, const h_type *type, const char *origin);
+/* An element of a buffer, or a size of a tensor. A variable that holds it may lend it its name. */
+h_value gm_h_open_part(h_reader *in, const h_object *whole, const char *name, const h_type *type,
+                       const char *origin);
 /* A buffer, a tensor or a tensor's size takes the name of the variable that holds it. */
 void gm_h_lend_name(h_reader *in, const h_value *value, h_object *holder, uint64_t offset);
 /* The names of a call's variables mean nothing to its caller. */
@@ -389,6 +406,7 @@ h_value gm_h_call_tensor(h_reader *in, h_value tensor, const h_node *name, h_val
 /* A value that has it, and 1 in its `bits`, is the list of its sizes. */
 typedef struct h_tensor {
     h_object *data;
+    const h_object *made; /* with it, and tells its sizes from those of the tensor that it views */
     const char *name;
     bool has_rank; /* then `sizes` has them all */
     h_values sizes;

@@ -2,9 +2,13 @@
  * file. Every using-directive is taken to hold for the whole file. */
 #include "src/front/launches/reader.h"
 
-void gm_h_bind(h_reader *in, const char *name, h_value value) {
-    h_scope scope = {name, value, in->scope, in->scope->context};
+void gm_h_bind_object(h_reader *in, const char *name, h_value value, bool owns) {
+    h_scope scope = {name, value, in->scope, in->scope->context, owns};
     in->scope = gm_copy(in->task, &scope, 1, sizeof scope);
+}
+
+void gm_h_bind(h_reader *in, const char *name, h_value value) {
+    gm_h_bind_object(in, name, value, false);
 }
 
 const h_scope *gm_h_start_scope(h_reader *in, const h_scope *outer, h_context context) {

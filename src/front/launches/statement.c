@@ -60,7 +60,9 @@ static void arm(h_reader *in, const h_node *node) {
 }
 
 static void branch(h_reader *in, const h_node *node) {
+    size_t temporaries = in->temporaries.count;
     h_value test = gm_h_test(in, node->a);
+    gm_h_end_temporaries(in, temporaries);
     if (!test.doubt) {
         in->mattered |= in->counter_count ? 0 : test.settings;
         arm(in, test.bits ? node->b : node->c);
@@ -171,13 +173,14 @@ static h_value returned_value(h_reader *in, const h_node *node) {
     return type->kind == H_IS_VOID ? gm_h_void() : gm_h_convert(in, value, gm_h_decayed(in, type));
 }
 
-/* A return from the entry ends the program. */
+/* A return from the entry ends the program, which is taken for an error's doing. But one with
+ * success, in a loop, is how that loop may end. */
 static void leave(h_reader *in, const h_node *node) {
     h_call *call = in->call;
     h_value value = node->a ? returned_value(in, node->a) : gm_h_void();
     gm_h_unwind(in, call->returned.scope,
                 node->a && node->a->kind == H_NAME ? gm_h_peek(in, node->a).object : NULL);
-    if (call->depth == 1)
+    if (call->depth == 1 && !(in->loop_depth && (!node->a || gm_h_is_zero(&value))))
         in->state.is_live = false;
     if (!in->state.is_live)
         return;
@@ -191,11 +194,13 @@ static void leave(h_reader *in, const h_node *node) {
 
 static void dispatch(h_reader *in, const h_node *node) {
     h_exit *target = node->kind == H_BREAK ? in->call->broken : in->call->continued;
+    size_t temporaries = in->temporaries.count;
     switch (node->kind) {
     case H_BLOCK: block(in, node); break;
     case H_DECLARATIONS:
         GM_EACH (h_declaration *const, declared, node->declarations)
             gm_h_declare(in, *declared);
+        gm_h_end_temporaries(in, temporaries);
         break;
     case H_IF: branch(in, node); break;
     case H_LOOP: gm_h_execute_loop(in, node); break;
@@ -213,7 +218,7 @@ static void dispatch(h_reader *in, const h_node *node) {
     case H_UNREAD: gm_h_skip_statement(in, node); break;
     case H_CASE:
     case H_LABEL: break;
-    default: gm_h_evaluate(in, node);
+    default: gm_h_evaluate(in, node); gm_h_end_temporaries(in, temporaries);
     }
 }
 

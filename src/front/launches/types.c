@@ -69,13 +69,46 @@ static const char *full_name(h_reader *in, const h_declaration *declared) {
                  : gm_format(in->task, "%s%s", declared->space, declared->name);
 }
 
+/* A local type may depend on the call that it is in. */
+static const char *key_of(h_reader *in, const h_declaration *declared, const char *name) {
+    return gm_format(in->task, "%zu %u %s", declared->index,
+                     declared->flags & H_LOCAL ? in->call->id : 0, name);
+}
+
+/* The first of int, unsigned and long that holds every enumerator. */
+static gm_type wide_enough(h_reader *in, const h_declaration *declared) {
+    int64_t least = 0, greatest = 0;
+    GM_EACH (h_declaration *const, item, declared->members) {
+        if (!(*item)->value || (*item)->distance)
+            continue;
+        h_value value = gm_h_load(in, gm_h_peek(in, (*item)->value));
+        if (value.doubt || !gm_h_is_integer(value.type))
+            continue;
+        if (value.type->scalar == GM_U64 && value.bits > INT64_MAX)
+            return GM_U64;
+        least = GM_MIN(least, (int64_t)value.bits);
+        greatest = GM_MAX(greatest, (int64_t)value.bits);
+    }
+    if (least >= INT32_MIN && greatest <= INT32_MAX)
+        return GM_S32;
+    return least >= 0 && greatest <= UINT32_MAX ? GM_U32 : GM_S64;
+}
+
 const h_type *gm_h_enum_type(h_reader *in, const h_declaration *declared) {
+    const char *name = full_name(in, declared), *key = key_of(in, declared, name);
+    h_type *type = gm_names_find(&in->records, key, strlen(key));
+    if (type)
+        return type;
     const h_type *base = declared->type ? gm_h_resolve(in, declared->type) : NULL;
     if (base && !gm_h_is_integer(base))
         return &gm_h_opaque_type;
-    h_type type = {H_IS_NUMBER, .scalar = base ? base->scalar : GM_S32,
-                   .name = full_name(in, declared), .enumeration = declared};
-    return gm_copy(in->task, &type, 1, sizeof type);
+    type = GM_NEW(in->task, h_type, 1);
+    *type = (h_type){H_IS_NUMBER, .scalar = base ? base->scalar : GM_S32, .name = name,
+                     .enumeration = declared};
+    gm_names_set(in->task, &in->records, key, strlen(key), type);
+    if (!base && !(declared->flags & H_SCOPED))
+        type->scalar = wide_enough(in, declared);
+    return type;
 }
 
 static bool is_empty_base(const h_field *field) {
@@ -133,6 +166,7 @@ static void lay_out(h_reader *in, h_record *record) {
     GM_EACH (const h_field, field, record->fields)
         is_odd |= has_empty_base && field->declaration && !field->offset &&
                   starts_with_empty_base(field->type->record);
+    is_odd |= declared->token->packing && declared->token->packing < record->align;
     if (declared->value) {
         h_value align = gm_h_value_of(in, declared->value);
         bool is_read = !align.doubt && gm_h_is_integer(align.type) && align.bits <= 4096;
@@ -152,9 +186,7 @@ const h_type *gm_h_record_type(h_reader *in, const h_declaration *declared, h_va
         name = gm_format(in->task, "%s%s", name, gm_h_spell_arguments(in, arguments, &doubt));
     if (strlen(name) > MAX_NAME)
         return &gm_h_opaque_type;
-    /* A local one may depend on the call that it is in. */
-    const char *key = gm_format(in->task, "%zu %u %s", declared->index,
-                                declared->flags & H_LOCAL ? in->call->id : 0, name);
+    const char *key = key_of(in, declared, name);
     h_type *type = gm_names_find(&in->records, key, strlen(key));
     if (type)
         return type;

@@ -57,7 +57,22 @@ bool gm_h_forget_variables(h_reader *in, const h_callable *callable, const h_dou
     return may_launch;
 }
 
-/* What any code at all may write: that which has escaped, and what other files can name. */
+void gm_h_forget_callees(h_reader *in, h_span text, const h_doubt *why) {
+    forget_mentioned(in, text, (forgetting){why});
+}
+
+/* What code in other files may write: all that has escaped, and the globals that it can name. */
+static void forget_linked(h_reader *in, const h_doubt *why) {
+    gm_h_forget_escaped(in, false, why);
+    GM_EACH (h_declaration *const, global, in->file->globals) {
+        gm_h_spend(in, 1);
+        if (!((*global)->flags & (H_STATIC | H_CONSTEXPR | H_ON_DEVICE | H_CONSTANT)) &&
+            (*global)->type->kind != H_CONST)
+            gm_h_forget(in, gm_h_meaning(in, *global, NULL, NULL), false, why);
+    }
+}
+
+/* What even a library may write: the variables that have escaped, and those declared extern. */
 static void forget_shared(h_reader *in, const h_doubt *why) {
     for (size_t i = 0; i < in->escaped_functions.count; i++)
         gm_h_forget_variables(in, in->escaped_functions.items[i], why);
@@ -130,7 +145,7 @@ static bool pass(h_reader *in, h_values arguments, const h_type **types, h_manne
         const h_type *type = types ? types[i] : NULL;
         bool is_by_reference = argument.category == H_LOCATION &&
                                (type ? type->kind == H_IS_REFERENCE && !type->element->is_const
-                                     : manners == H_MAY_DO_ANYTHING);
+                                     : manners <= H_MAY_BIND);
         h_value out = argument.category == H_VALUE && argument.type->kind == H_IS_POINTER
                           ? awaited_pointer(in, gm_h_target(in, argument))
                       : is_by_reference && type ? awaited_pointer(in, argument)
@@ -148,6 +163,8 @@ static bool pass(h_reader *in, h_values arguments, const h_type **types, h_manne
     }
     if (manners != H_MAY_WRITE)
         forget_shared(in, why);
+    if (manners == H_MAY_DO_ANYTHING)
+        forget_linked(in, why);
     GM_EACH (const h_value, out, awaited)
         if (!buffers)
             gm_h_store(in, *out, gm_h_foreign_buffer(in, out->type, why));
@@ -174,7 +191,8 @@ h_value gm_h_skip_call(h_reader *in, const h_choice *choice, h_values arguments)
     const h_type *type = gm_h_resolve(in, function->type);
     in->scope = scope;
 
-    bool may_alias = pass(in, arguments, types, H_MAY_DO_ANYTHING, why) || function->text.first;
+    h_manners manners = function->text.first ? H_MAY_BIND : H_MAY_DO_ANYTHING;
+    bool may_alias = pass(in, arguments, types, manners, why) || function->text.first;
     bool may_launch =
         function->text.first
             ? forget_mentioned(in, function->text, (forgetting){why, choice->scope, function})

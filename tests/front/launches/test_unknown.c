@@ -81,7 +81,7 @@ static const host_case unknown[] = {
     {"struct S { int *n; };" MAIN(
          "int n = 1; S s = {&n}; const S &r = s; other(r); k<<<n, 1>>>(0);"),
      "k<<<$n,1>>>(0)"},
-    {"int g = 1, h = 2; void set() { g = 5; }" MAIN("run_later(set); k<<<g, h>>>(0);"),
+    {"static int g = 1, h = 2; void set() { g = 5; }" MAIN("run_later(set); k<<<g, h>>>(0);"),
      "k<<<$g,2>>>(0)"},
     {MAIN("int n = 1, m = 2; each([&] { n++; k<<<m, 1>>>(0); }); k<<<n, 3>>>(0);"),
      "k<<<2,1>>>(0) if ?; k<<<$n,3>>>(0)"},

@@ -19,6 +19,10 @@ static const char c_functions[] =
     "sort accumulate transform shuffle reverse realloc posix_memalign qsort time gettimeofday "
     "clock_gettime getopt drand48 random rand_r";
 
+static const char take_references[] =
+    "getline tie ref exchange advance from_chars thread async bind swap erase erase_if inserter "
+    "back_inserter front_inserter invoke apply addressof forward_as_tuple make_unique make_shared";
+
 bool gm_h_is_standard(const h_type *type) {
     static const char usual[] = "string mt19937 mt19937_64 default_random_engine random_device "
                                 "uniform_int_distribution uniform_real_distribution "
@@ -67,8 +71,8 @@ static bool call_math(h_reader *in, const char *name, h_values arguments, h_valu
     return true;
 }
 
-/* atoi() and its kin. */
-static bool parse_number(h_reader *in, const char *name, h_value *result) {
+/* atoi() and its kin. Only the arguments after the text may be written. */
+static bool parse_number(h_reader *in, const char *name, h_values arguments, h_value *result) {
     gm_type type = gm_h_among(name, "atoi stoi")                              ? GM_S32
                    : gm_h_among(name, "atol atoll strtol strtoll stol stoll") ? GM_S64
                    : gm_h_among(name, "strtoul strtoull stoul stoull")        ? GM_U64
@@ -76,6 +80,8 @@ static bool parse_number(h_reader *in, const char *name, h_value *result) {
                                                                               : GM_VOID;
     if (type)
         *result = gm_h_unknown(gm_h_number_type(type), gm_h_doubt(in, "the result of %s()", name));
+    if (type && arguments.count > 1)
+        gm_h_forget(in, gm_h_load(in, arguments.items[1]), false, result->doubt);
     return type;
 }
 
@@ -102,7 +108,8 @@ static bool call_standard(h_reader *in, const h_node *name, h_values arguments, 
         result->below = UINT32_C(1) << 31;
         result->draw = ++in->draw_count;
     } else {
-        return call_math(in, text, arguments, result) || parse_number(in, text, result) ||
+        return call_math(in, text, arguments, result) ||
+               parse_number(in, text, arguments, result) ||
                make_vector(in, text, arguments, result);
     }
     return true;
@@ -117,23 +124,49 @@ static bool gives_work(const char *name) {
            strstr(name, "Launch") || gm_h_same(name, "cudaMemPrefetchAsync");
 }
 
+/* A program's own functions have such names too, as cudaDivUp(), so the next word is checked. */
+static bool is_runtime(const char *name) {
+    static const char families[] =
+        "Array Bind Choose Create Ctx Destroy Device Driver EGL Event External Free Func GL "
+        "GetChannel GetDevice GetDriver GetError GetFunc GetLast GetMip GetSurface GetSymbol "
+        "GetTexture Graph Host Import Init Ipc Launch Library Link Malloc Mem Module Occupancy "
+        "Peek Pointer Profiler Runtime SetDevice Signal Stream Surf Tex Thread Unbind UserObject "
+        "Wait";
+    if (!has_prefix(name, "cuda cu"))
+        return has_prefix(name, "cublas cudnn cufft curand cusparse cusolver nccl");
+    const char *rest = name + (name[2] == 'd' ? strlen("cuda") : strlen("cu"));
+    for (size_t length = strlen(rest); length; length--)
+        if (gm_word_index(families, rest, length) >= 0)
+            return true;
+    return false;
+}
+
 static bool returns_status(const char *name) {
-    return has_prefix(name, "cuda cu cublas cudnn cufft curand cusparse cusolver nccl") &&
-           !strstr(name, "Query") && !strstr(name, "String") && !strstr(name, "Name") &&
-           !strstr(name, "ChannelDesc");
+    return is_runtime(name) && !strstr(name, "Query") && !strstr(name, "String") &&
+           !strstr(name, "Name") && !strstr(name, "ChannelDesc") &&
+           !(has_prefix(name, "cudnn") && strstr(name, "Version"));
+}
+
+/* As in `CALL(cudaMalloc(...))`. */
+static bool checks_status(const h_node *name, h_values arguments) {
+    const h_token *open = name->span.end;
+    return gm_h_among(name->text, "checkCudaErrors getLastCudaError") ||
+           (arguments.count == 1 && gm_h_is(open, "(") && gm_h_is(open + 2, "(") &&
+            returns_status(open[1].text));
 }
 
 static h_manners manners_of(const char *qualifier, const char *name) {
-    if (gm_h_among(name, "getline tie ref exchange advance from_chars thread async bind"))
-        return H_MAY_DO_ANYTHING;
+    if (gm_h_among(name, take_references))
+        return H_MAY_BIND;
     bool is_known = gm_h_among(name, c_functions) || gm_starts_with(qualifier, "std::") ||
                     gm_starts_with(qualifier, "thrust::") || gm_starts_with(qualifier, "torch::") ||
-                    gm_starts_with(name, "make_cuda") || returns_status(name) ||
-                    has_prefix(name, "cuda gl glut nvtx MPI_ omp_");
-    if (strstr(name, "Callback") || strstr(name, "HostFunc") || gm_starts_with(name, "glut") ||
-        gm_starts_with(name, "make_"))
-        return is_known ? H_MAY_KEEP : H_MAY_DO_ANYTHING;
-    return is_known ? H_MAY_WRITE : H_MAY_DO_ANYTHING;
+                    gm_starts_with(name, "make_cuda") || is_runtime(name) ||
+                    has_prefix(name, "gl glut nvtx MPI_ omp_");
+    if (!is_known)
+        return H_MAY_DO_ANYTHING;
+    bool may_keep = strstr(name, "Callback") || strstr(name, "HostFunc") ||
+                    gm_starts_with(name, "glut") || gm_starts_with(name, "make_");
+    return may_keep ? H_MAY_KEEP : H_MAY_WRITE;
 }
 
 /* A macro that checks its arguments, from a header that was not read. */
@@ -164,16 +197,21 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
         in->state.is_live = false;
     if (gm_starts_with(text, "cudaStreamBeginCapture") || gm_h_same(text, "cudaStreamEndCapture"))
         in->is_capturing = strstr(text, "Begin");
-    if (gm_h_among(text, "omp_get_thread_num omp_set_num_threads"))
-        in->cut_short = gm_h_doubt(in, "the threads of OpenMP");
     check(in, text, arguments);
 
-    bool is_harmless = is_standard && (is_check(text) || gm_h_among(text, harmless));
+    bool is_harmless = is_standard && (is_check(text) || gm_h_among(text, harmless) ||
+                                       checks_status(name, arguments));
     h_manners manners = manners_of(qualifier, text);
-    bool may_launch = manners == H_MAY_DO_ANYTHING || gm_starts_with(qualifier, "thrust::");
-    if (gives_work(text) || (may_launch && !is_harmless && gm_h_has_device_memory(in, arguments)))
+    bool is_thrust = gm_starts_with(qualifier, "thrust::");
+    bool may_launch = !is_harmless && (manners <= H_MAY_BIND || is_thrust);
+    if (gives_work(text) || (may_launch && gm_h_has_device_memory(in, arguments)))
         gm_h_note_unread(in, what);
     result = gm_h_call_unread(in, what, is_harmless ? (h_values){0} : arguments,
                               is_harmless ? H_MAY_WRITE : manners);
+    /* A graph, an iterator or a table may hold pointers that the arguments do not show. */
+    if (!is_harmless && !in->is_peeking && (gives_work(text) || is_thrust))
+        gm_h_forget_escaped_buffers(in, result.doubt);
+    if (name->has_arguments && !in->is_peeking) /* it may construct one of those types */
+        gm_h_forget_callees(in, name->span, result.doubt);
     return returns_status(text) && !*qualifier ? gm_h_integer(GM_S32, 0) : result;
 }

@@ -47,11 +47,15 @@ static const char c_library[] =
     "  void __from_array(auto p, size_t n) { __make(n); __copy_elements(__data, p, n); }"          \
     "  " name "() { __make(0); }"                                                                  \
     "  " name "(size_t n) { __make(n); __clear_elements(__data, n); }"                             \
-    "  " name "(size_t n, T value) { assign(n, value); }"                                          \
+    "  " name "(size_t n, T value) { __make(n); __fill(__data, value, n * sizeof(T)); }"           \
     "  " name "(const T *first, const T *last) { __from_array(first, last - first); }"             \
     "  " name "(const " name " &other) { __from_array(other.data(), other.size()); }"              \
-    "  void operator=(auto &other) { __from_array(other.data(), other.size()); }"                  \
-    "  void assign(size_t n, T value) { __make(n); __fill(__data, value, n * sizeof(T)); }"        \
+    "  void __reuse(size_t n) { __abandon(__data);"                                                \
+    "    if (__size && n <= __size) __size = n; else __make(n); }"                                 \
+    "  void operator=(auto &other) { __reuse(other.size());"                                       \
+    "    __copy_elements(__data, other.data(), __size); }"                                         \
+    "  void assign(size_t n, T value) { __reuse(n); __fill(__data, value, n * sizeof(T)); }"       \
+    "  void swap(" name " &other) { ::swap(*this, other); }"                                       \
     "  void __grow(size_t n) { T *p = __data; size_t old = min(n, __size); __make(n);"             \
     "    __copy(__data, p, old * sizeof(T)); __abandon(p); }"                                      \
     "  void resize(size_t n) { size_t old = min(n, __size); __grow(n);"                            \

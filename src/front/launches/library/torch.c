@@ -2,6 +2,9 @@
  * made with sizes or like another tensor. */
 #include "src/front/launches/reader.h"
 
+static const char queries[] = "options dtype scalar_type type device get_device element_size "
+                              "itemsize nbytes defined stride strides item";
+
 static h_value tensor_value(h_reader *in, h_tensor tensor) {
     return (h_value){.type = &gm_h_tensor_type,
                      .tensor = gm_copy(in->task, &tensor, 1, sizeof tensor)};
@@ -11,7 +14,7 @@ h_value gm_h_new_tensor(h_reader *in) {
     h_object *data = gm_h_new_object(in, NULL);
     data->memory = GM_HOST_DEVICE;
     data->bytes_doubt = gm_h_final_doubt(in, "the size of a tensor");
-    return tensor_value(in, (h_tensor){data});
+    return tensor_value(in, (h_tensor){data, data});
 }
 
 static h_tensor *shape_of(h_value tensor) {
@@ -23,8 +26,8 @@ static h_value open_size(h_reader *in, const h_tensor *shape, const char *suffix
     const h_type *type = gm_h_number_type(GM_S64);
     if (!shape->name)
         return gm_h_unknown(type, gm_h_doubt(in, "the size of a tensor"));
-    return gm_h_open_scalar(in, gm_format(in->task, "%s_%s", shape->name, suffix), true, type,
-                            gm_format(in->task, "%s.%s", shape->name, call));
+    return gm_h_open_part(in, shape->made, gm_format(in->task, "%s_%s", shape->name, suffix), type,
+                          gm_format(in->task, "%s.%s", shape->name, call));
 }
 
 h_value gm_h_tensor_size(h_reader *in, h_value tensor, h_value dimension) {
@@ -87,6 +90,8 @@ static h_value other_tensor(h_reader *in, h_value tensor, const char *name, h_va
     h_value made = gm_h_new_tensor(in);
     if (gm_h_among(name, "view reshape flatten squeeze unsqueeze"))
         made.tensor->data = tensor.tensor->data;
+    if (gm_h_among(name, "to cuda toType")) /* it may be the tensor itself */
+        gm_h_forget(in, tensor, true, gm_h_doubt(in, "a tensor's %.80s()", name));
     if (gm_h_among(name, "view reshape new_empty new_zeros") && arguments.count)
         made = shaped(in, made, arguments.items[0]);
     else if (gm_h_among(name, "clone to cuda toType"))
@@ -123,9 +128,11 @@ h_value gm_h_call_tensor(h_reader *in, h_value tensor, const h_node *name, h_val
     if (text[strlen(text) - 1] == '_') { /* it works in place, and may change the sizes */
         gm_h_forget(in, tensor, false, doubt);
         if (!gm_h_among(text, "fill_ copy_ add_ sub_ mul_ div_ normal_ uniform_"))
-            *tensor.tensor = (h_tensor){tensor.tensor->data};
+            *tensor.tensor = (h_tensor){tensor.tensor->data, gm_h_new_object(in, NULL)};
         return tensor;
     }
+    if (!gm_starts_with(text, "is_") && !gm_h_among(text, queries))
+        gm_h_forget(in, tensor, true, doubt); /* it may give a view */
     return gm_h_unknown(&gm_h_opaque_type, doubt);
 }
 

@@ -18,8 +18,11 @@ static h_value as_pointer(h_reader *in, h_value value, const h_type *type) {
     }
     if (value.type->kind == H_IS_OPAQUE && value.is_exact && value.doubt && value.doubt->count)
         return gm_h_undeclared_buffer(in, type, value.doubt);
-    if (value.type->kind == H_IS_OPAQUE && value.is_temporary && type->kind == H_IS_POINTER)
-        return gm_h_foreign_buffer(in, type, value.doubt);
+    if (value.type->kind == H_IS_OPAQUE && value.is_temporary && type->kind == H_IS_POINTER) {
+        value = gm_h_foreign_buffer(in, type, value.doubt);
+        value.object->may_be_null = true;
+        return value;
+    }
     if (gm_h_is_zero(&value))
         return gm_h_zero(type);
     return gm_h_unknown(type, value.doubt ? value.doubt : gm_h_doubt(in, "an address"));

@@ -23,6 +23,8 @@ static bool copies_itself(h_reader *in, const h_type *type) {
 void gm_h_copy_parts(h_reader *in, h_value to, h_value from,
                      void (*copy)(h_reader *, h_value, h_value)) {
     from.type = to.type;
+    if (from.is_temporary && from.object && copy == gm_h_initialise)
+        from.object->is_transient = false; /* it was made in its new place */
     if (from.is_temporary || !copies_itself(in, to.type)) {
         gm_h_copy_bytes(in, to, from, gm_h_size_value(to.type));
     } else if (gm_h_part_count(to.type) > MAX_CONSTRUCTED) {
@@ -38,6 +40,12 @@ void gm_h_copy_parts(h_reader *in, h_value to, h_value from,
     }
 }
 
+/* A container of the library takes over the memory of one that goes away. */
+static bool is_library_move(const h_type *type, const h_value *value) {
+    return value->is_temporary && type->record == value->type->record &&
+           type->record->declaration->token->is_library;
+}
+
 void gm_h_assign(h_reader *in, h_value location, h_value value) {
     const h_type *type = location.type;
     h_value result;
@@ -46,7 +54,7 @@ void gm_h_assign(h_reader *in, h_value location, h_value value) {
     } else if (!gm_h_is_aggregate(type)) {
         gm_h_store(in, location, gm_h_convert(in, value, gm_h_with_const(in, type, false)));
     } else if (!type->record || value.type->kind == H_IS_LIST ||
-               !gm_h_has_member(type, "operator=") ||
+               !gm_h_has_member(type, "operator=") || is_library_move(type, &value) ||
                !gm_h_call_member(in, location, "operator=", gm_h_one_value(in, value), &result)) {
         if (!gm_h_same_type(type, value.type))
             value = gm_h_convert(in, value, type);

@@ -60,6 +60,17 @@ static h_values pass_arguments(h_reader *in, gm_host_launch *launch, const h_cho
     return passed;
 }
 
+/* Whether pointers may be stored in a value of this type. */
+static bool holds_pointers(h_reader *in, const h_type *type) {
+    gm_h_spend(in, 1);
+    if (type->record)
+        GM_EACH (const h_field, field, type->record->fields)
+            if (holds_pointers(in, field->type))
+                return true;
+    return type->kind == H_IS_ARRAY ? holds_pointers(in, type->element)
+                                    : type->kind == H_IS_POINTER;
+}
+
 /* A __device__ or __constant__ variable that a kernel names. */
 typedef struct symbol_use {
     const h_declaration *declared;
@@ -116,9 +127,25 @@ static void pass_symbols(h_reader *in, gm_host_launch *launch, const h_declarati
         }
         symbol.type = gm_h_with_const(in, symbol.type, !use->is_written);
         gm_h_forget(in, symbol, false, why);
+        if (holds_pointers(in, symbol.type))
+            gm_h_forget_escaped_buffers(in, why);
     }
     launch->symbols = symbols.items;
     launch->symbol_count = symbols.count;
+}
+
+/* What a kernel may write through an argument. Pointers in memory may have been lost track of. */
+static void forget_reached(h_reader *in, h_value value, const h_doubt *why) {
+    const h_type *type = value.type;
+    if (type->kind == H_IS_OPAQUE || type->kind == H_IS_FUNCTION ||
+        holds_pointers(in, type->kind == H_IS_POINTER ? type->element : type))
+        gm_h_forget_escaped_buffers(in, why);
+    if (type->kind == H_IS_FUNCTION && value.callable)
+        for (const h_scope *at = value.callable->closure; at; at = at->outer)
+            if (at->name && at->value.category == H_LOCATION && at->value.type->element)
+                gm_h_forget(in, gm_h_load(in, at->value), false, why);
+    /* A graph keeps its arguments. */
+    gm_h_forget(in, value, in->is_capturing, why);
 }
 
 static const char *function_name(const h_call *call) {
@@ -165,15 +192,8 @@ void gm_h_launch(h_reader *in, h_value kernel, h_values configuration, h_values 
 
     const h_doubt *why = gm_h_doubt(in, "what a kernel writes");
     pass_symbols(in, launch, choice.function, why);
-    GM_EACH (h_value, value, passed) {
-        if (value->type->kind == H_IS_OPAQUE || value->type->kind == H_IS_FUNCTION)
-            gm_h_forget_escaped_buffers(in, why);
-        if (value->type->kind == H_IS_FUNCTION && value->callable && value->callable->closure)
-            for (const h_scope *at = value->callable->closure; at; at = at->outer)
-                if (at->name && at->value.category == H_LOCATION && at->value.type->element)
-                    gm_h_forget(in, gm_h_load(in, at->value), false, why);
-        gm_h_forget(in, *value, false, why);
-    }
+    GM_EACH (const h_value, value, passed)
+        forget_reached(in, *value, why);
     step.what = launch->kernel;
     step.launch = launch;
     step.arguments = launch->arguments;

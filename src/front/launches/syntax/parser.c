@@ -37,7 +37,8 @@ h_span gm_h_tokens(gm_task *task, const gm_c_token *tokens, bool is_library) {
     for (size_t i = 0; i < count + 2 * MARGIN; i++)
         all[i] = (h_token){.text = "", .is_library = is_library, .after = all + i};
     for (const gm_c_token *at = tokens; at->kind != GM_C_END; at++) {
-        h_token token = {at->text, at->kind, .is_library = is_library, .place = at->place};
+        h_token token = {at->text, at->kind, .is_library = is_library, .packing = at->packing,
+                         .place = at->place};
         if (at->kind == GM_C_UNROLL) {
             while (at[1].kind != GM_C_END && !gm_c_is(at, "("))
                 at++;

@@ -176,6 +176,14 @@ static void iteration(h_parser *in, h_node *block) {
     append(in, block, gm_h_finish(in, loop));
 }
 
+/* It is read as `while (omp_get_num_threads()) s`, which runs `s` an unknown number of times. */
+static const h_node *parallel_region(h_parser *in) {
+    h_node *loop = gm_h_node(in, H_LOOP, in->at++);
+    loop->a = made(in, H_CALL, "", made_name(in, "omp_get_num_threads", loop->span.first), NULL);
+    loop->b = gm_h_parse_statement(in);
+    return gm_h_finish(in, loop);
+}
+
 static const h_node *jump(h_parser *in) {
     const h_token *first = in->at++;
     h_node *node = gm_h_node(in, gm_h_is(first, "break") ? H_BREAK : H_CONTINUE, first);
@@ -217,6 +225,8 @@ static const h_node *readable_statement(h_parser *in) {
         return gm_h_parse_block(in);
     if (gm_h_accept(in, ";"))
         return gm_h_node(in, H_BLOCK, first);
+    if (gm_h_is(first, "#pragma omp parallel"))
+        return parallel_region(in);
     if (gm_h_accept(in, "try"))
         return try_block(in);
     if (gm_h_among(first->text, "return break continue goto"))

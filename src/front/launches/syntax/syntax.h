@@ -13,6 +13,7 @@ typedef struct h_token {
     gm_c_token_kind kind;
     bool is_joined;              /* the first half of a `>>` */
     bool is_library;             /* from the prelude, not from the user's text */
+    uint8_t packing;             /* the alignment that #pragma pack allows here, or 0 */
     const struct h_token *after; /* the next token, or the one after the bracket that this opens */
     gm_place place;
 } h_token;

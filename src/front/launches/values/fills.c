@@ -22,14 +22,21 @@ static const h_slope *without(h_reader *in, const h_slope *slope, size_t level) 
     return NULL;
 }
 
+/* Whether each iteration may make a buffer, a tensor, a closure or a handle of its own. */
+static bool is_made_anew(const h_value *value, const h_counter *counter) {
+    return (value->object && value->object->id >= counter->first_id) || value->callable ||
+           gm_h_is_handle(value->type);
+}
+
 /* Makes the run's value that of all iterations. Returns false where no run can say that. */
-static bool extend_value(h_reader *in, h_run *run, size_t level, uint32_t first_draw) {
+static bool extend_value(h_reader *in, h_run *run, const h_counter *counter) {
+    size_t level = counter->level;
     h_value *value = &run->value;
     uint64_t elements = run->bytes / gm_h_size(value->type);
     if (value->type->kind != H_IS_NUMBER || !value->doubt)
-        return !run->counts && !value->doubt;
+        return !run->counts && !value->doubt && !is_made_anew(value, counter);
     if (value->below)
-        return value->draw >= first_draw;
+        return value->draw >= counter->first_draw;
     const h_slope *slope = gm_h_slope(in, value);
     if (!slope || slope->by[level] != (int64_t)elements || (elements > 1 && !run->counts))
         return false;
@@ -40,12 +47,12 @@ static bool extend_value(h_reader *in, h_run *run, size_t level, uint32_t first_
     return true;
 }
 
-static void extend(h_reader *in, h_write write, const h_counter *counter, uint32_t first_draw) {
+static void extend(h_reader *in, h_write write, const h_counter *counter) {
     h_run *run = &write.run;
     if (!write.offset || write.object->writes != 1 || write.offset->start < 0 ||
         write.offset->by[counter->level] != (int64_t)run->bytes ||
         counter->trips > H_ALL_BYTES / run->bytes || (uint64_t)write.offset->start >= H_ALL_BYTES ||
-        !extend_value(in, run, counter->level, first_draw)) {
+        !extend_value(in, run, counter)) {
         gm_h_note_write(in, write.object, NULL, *run);
         return;
     }
@@ -58,7 +65,7 @@ static void extend(h_reader *in, h_write write, const h_counter *counter, uint32
         gm_h_write_run(in, write.object, *run);
 }
 
-void gm_h_finish_fills(h_reader *in, size_t first, const h_counter *counter, uint32_t first_draw) {
+void gm_h_finish_fills(h_reader *in, size_t first, const h_counter *counter) {
     size_t count = in->writes.count - first;
     if (!count)
         return;
@@ -68,7 +75,7 @@ void gm_h_finish_fills(h_reader *in, size_t first, const h_counter *counter, uin
         writes[i].object->writes++;
     for (size_t i = 0; i < count; i++) {
         if (writes[i].object->writes)
-            extend(in, writes[i], counter, first_draw);
+            extend(in, writes[i], counter);
         writes[i].object->writes = 0;
     }
 }

@@ -63,7 +63,8 @@ void gm_h_forget_escaped(h_reader *in, bool variables_only, const h_doubt *why) 
     for (size_t i = 0; i < in->escaped.count; i++) {
         h_object *object = in->escaped.items[i];
         gm_h_spend(in, i % 4 == 0);
-        if ((object->is_variable || !variables_only) && gm_h_contents(in, object)->runs.count)
+        bool has_something = gm_h_contents(in, object)->runs.count || in->counter_count;
+        if ((object->is_variable || !variables_only) && has_something)
             gm_h_forget_range(in, object, 0, UINT64_MAX, why);
     }
 }

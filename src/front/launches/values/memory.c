@@ -10,7 +10,8 @@ static h_value reinterpreted(const h_run *run, const h_type *type) {
     h_value value = run->value;
     const h_type *stored = value.type;
     bool is_single = gm_h_size(stored) == run->bytes;
-    bool is_zero = gm_h_is_zero(&value) && type->kind != H_IS_OPAQUE && type->kind != H_IS_TENSOR;
+    bool is_zero = !run->counts && gm_h_is_zero(&value) && type->kind != H_IS_OPAQUE &&
+                   type->kind != H_IS_TENSOR;
     if (is_zero || (is_single && stored->kind == type->kind && stored->scalar == type->scalar)) {
         value.type = type;
     } else if (gm_h_is_integer(stored) && gm_h_is_integer(type) && !value.doubt &&
@@ -18,7 +19,6 @@ static h_value reinterpreted(const h_run *run, const h_type *type) {
         uint64_t bits = is_single ? value.bits : (value.bits & 0xff) * (UINT64_MAX / 0xff);
         value.bits = (uint64_t)gm_extend(bits, type->scalar);
         value.type = type;
-
     } else if (stored->kind != H_IS_FUNCTION || type->kind != H_IS_POINTER) {
         value.type = NULL;
     }
@@ -108,6 +108,11 @@ void gm_h_store(h_reader *in, h_value location, h_value value) {
     if (object && object->is_escaped)
         gm_h_escape(in, &value);
     if (is_placed(&location)) {
+        if (value.doubt && value.doubt->reason && value.type->kind == H_IS_NUMBER && object->type &&
+            object->type->kind == H_IS_NUMBER && object->assigned != in->site) {
+            object->assigned = in->site;
+            object->scalar = NULL;
+        }
         gm_h_lend_name(in, &value, object, location.bits);
         gm_h_write_run(in, object, run);
         return;

@@ -80,7 +80,7 @@ double gm_h_real(const h_value *number) {
 
 h_truth gm_h_truth(const h_value *value) {
     if (value->type->kind == H_IS_POINTER && value->object)
-        return H_TRUE;
+        return value->object->may_be_null ? H_UNDECIDED : H_TRUE;
     if (value->doubt)
         return H_UNDECIDED;
     if (value->type->kind == H_IS_NUMBER)

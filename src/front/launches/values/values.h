@@ -52,6 +52,7 @@ enum { H_MAX_COUNTERS = 4 };
 typedef struct h_counter {
     uint64_t trips;
     size_t level;
+    uint32_t first_draw, first_id; /* of the random numbers and the objects that the loop makes */
     bool is_active;
 } h_counter;
 
@@ -209,6 +210,11 @@ static inline bool gm_h_is_aggregate(const h_type *type) {
     return type->kind == H_IS_RECORD || type->kind == H_IS_ARRAY;
 }
 
+/* One of the library's, such as a stream, which is not for the user to give. */
+static inline bool gm_h_is_handle(const h_type *type) {
+    return type->enumeration && type->enumeration->token->is_library;
+}
+
 /* contents.c */
 
 #define H_ALL_BYTES (UINT64_C(1) << 60)
@@ -255,8 +261,11 @@ struct h_object {
     const h_doubt *supplied; /* why the contents that a launcher was given are not known */
     bool is_escaped;         /* code that was not read, or a pointer in doubt, may reach it */
     bool is_foreign;         /* code that was not read supplied it */
+    bool may_be_null;        /* and returned it, as a search does that may find nothing */
+    bool is_transient;       /* a temporary that no variable has taken over, and has yet to end */
     h_contents *initial;     /* where no state has it */
     h_scalar *scalar;        /* that a number is, where it is open */
+    const h_token *assigned; /* where a number last got a value that only a setting can give */
     gm_host_buffer *buffer;
 };
 
@@ -311,7 +320,7 @@ typedef struct h_write {
 } h_write;
 
 void gm_h_note_write(h_reader *in, h_object *object, const h_slope *offset, h_run run);
-/* Turns the writes from `first` on into runs. `first_draw` is the loop's first random number. */
-void gm_h_finish_fills(h_reader *in, size_t first, const h_counter *counter, uint32_t first_draw);
+/* Turns the writes from `first` on into runs. */
+void gm_h_finish_fills(h_reader *in, size_t first, const h_counter *counter);
 
 #endif
