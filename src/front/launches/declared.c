@@ -133,7 +133,7 @@ static bool is_set_elsewhere(h_reader *in, const h_declaration *declared, h_valu
     if ((declared->flags & H_EXTERN && !declared->value) ||
         (may_be_later && depends_on_call(in, declared)))
         return true;
-    if (location.object->is_const || !in->entry || gm_h_same(in->entry->name, "main") ||
+    if (location.object->is_const || !in->entry || gm_h_is_main(in->entry) ||
         declared->token->is_library)
         return false;
     return !declared->value || is_written_anywhere(in, declared);

@@ -19,10 +19,6 @@ typedef struct plan {
     bool has_ended;
 } plan;
 
-static bool is_main(const h_declaration *function) {
-    return gm_h_same(function->name, "main") && !function->owner && !*function->space;
-}
-
 static h_value supplied(h_reader *in, const h_declaration *declared, const h_type *type,
                         const h_doubt *why) {
     if (type->kind == H_IS_REFERENCE)
@@ -40,9 +36,9 @@ static h_value parameter_value(h_reader *in, const plan *it, size_t index) {
     const h_declaration *parameter = it->entry->parameters.items[index];
     const h_type *type = gm_h_resolve(in, parameter->type);
     gm_h_visit(in, parameter->token);
-    if (is_main(it->entry) && !index)
+    if (gm_h_is_main(it->entry) && !index)
         return gm_h_integer(GM_S32, it->argc);
-    if (is_main(it->entry)) {
+    if (gm_h_is_main(it->entry)) {
         h_value words = supplied(in, parameter, type, gm_h_doubt(in, "the command line"));
         h_object *list = gm_h_load(in, words).object;
         if (list)
@@ -109,7 +105,7 @@ static void read_once(h_reader *in, void *data) {
     in->setting_count = it->setting_count;
     gm_h_visit(in, it->entry->token);
     in->scope = gm_h_start_scope(in, NULL, (h_context){it->entry->space});
-    if (is_main(it->entry))
+    if (gm_h_is_main(it->entry))
         initialise_globals(in);
     if (it->entry->owner)
         enter_record(in, it->entry);
@@ -145,7 +141,7 @@ static void read_again(plan *it) {
 static void find_argc(plan *it) {
     it->argc = 1;
     read_again(it);
-    if (!is_main(it->entry) || !it->entry->parameters.count || !it->has_ended ||
+    if (!gm_h_is_main(it->entry) || !it->entry->parameters.count || !it->has_ended ||
         it->reader.launch_count)
         return;
     while (it->argc < MAX_ARGC && it->has_ended && !it->reader.launch_count) {
@@ -233,53 +229,4 @@ h_reading gm_h_read_entry(h_survey *survey, const h_declaration *entry,
         reading.cut_short = (gm_host_doubt){0, cause->text, cause->place};
     }
     return reading;
-}
-
-static bool has_parameter(const h_declaration *function, const char *name) {
-    GM_EACH (h_declaration *const, parameter, function->parameters)
-        if (gm_h_same((*parameter)->name, name))
-            return true;
-    GM_EACH (h_declaration *const, parameter, function->template_parameters)
-        if (gm_h_same((*parameter)->name, name))
-            return true;
-    return false;
-}
-
-static const h_token *use_on_device(h_reader *in, const char *name) {
-    GM_EACH (h_declaration *const, function, in->file->functions) {
-        h_span text = (*function)->text;
-        if (!((*function)->flags & (H_KERNEL | H_ON_DEVICE)) || has_parameter(*function, name))
-            continue;
-        gm_h_spend(in, (size_t)(text.end - text.first) / 64);
-        const h_token *at = text.first;
-        while (at < text.end && (!gm_h_is(at, name) || gm_h_among(at[-1].text, ". ->")))
-            at++;
-        if (at < text.end && !(at[-1].kind == GM_C_WORD && gm_h_is(at + 1, "=")))
-            return at;
-    }
-    GM_EACH (h_declaration *const, symbol, in->file->symbols) {
-        for (const h_token *at = (*symbol)->token; at->kind != GM_C_END && !gm_h_is(at, ";");
-             at++) {
-            gm_h_spend(in, 1);
-            if (gm_h_is(at, name))
-                return at;
-        }
-    }
-    return NULL;
-}
-
-void gm_h_refuse_shared_settings(h_reader *in) {
-    for (size_t i = 0; in->setting_count && i < in->objects.count; i++) {
-        const h_object *global = in->objects.items[i];
-        if (!global->initial || !global->is_variable || !global->name || global->call ||
-            !global->initial->runs.count)
-            continue;
-        uint64_t settings = global->initial->runs.items[0].value.settings & in->mattered;
-        const h_token *use = settings ? use_on_device(in, global->name) : NULL;
-        if (use)
-            gm_fail_hint(in->task, use->place, "change it in the file",
-                         "%.80s cannot be set, as device code uses %.80s too",
-                         in->survey->options.settings.items[__builtin_ctzll(settings)].name,
-                         global->name);
-    }
 }

@@ -105,23 +105,16 @@ static h_value size_of(h_reader *in, const h_node *operand) {
         return gm_h_open_scalar(in, gm_format(in->task, "sizeof_%s", type->name),
                                 gm_h_number_type(GM_U64),
                                 gm_format(in->task, "sizeof(%s)", type->name));
-    h_value size = gm_h_integer(GM_U64, gm_h_size(type));
-    size.doubt = gm_h_size_doubt(in, type);
-    return size;
+    return gm_h_size_of(in, type);
 }
 
 static h_value allocation(h_reader *in, const h_node *node) {
     const h_type *type = gm_h_resolve(in, node->a), *size_type = gm_h_number_type(GM_U64);
-    h_value bytes = gm_h_integer(GM_U64, gm_h_size(type));
-    bytes.doubt = gm_h_size_doubt(in, type);
     h_value count =
         node->b ? gm_h_convert(in, gm_h_evaluate(in, node->b), size_type) : gm_h_integer(GM_U64, 1);
-    bytes = gm_h_binary(in, "*", bytes, count);
+    h_value bytes = gm_h_binary(in, "*", gm_h_size_of(in, type), count);
     const h_type *whole = node->b ? gm_h_array_of(in, type, count) : type;
-    h_object *object = gm_h_new_object(in, type->record || !node->b ? whole : NULL);
-    object->bytes = bytes.bits;
-    object->bytes_doubt = bytes.doubt;
-    object->bytes_settings = bytes.settings;
+    h_object *object = gm_h_allocate(in, type->record || !node->b ? whole : NULL, bytes);
     if (node->c)
         gm_h_initialise(in, gm_h_location(object, whole), gm_h_evaluate(in, node->c));
     else

@@ -1,4 +1,6 @@
-/* Paths that part and meet. */
+/* Paths that part and meet. Each arm of a fork starts from a snapshot, under a guard that says what
+ * the choice depends on. The guard ends with the fork, unless a jump has left an arm: then what
+ * follows stays under it until that jump has arrived. */
 #include "src/front/launches/reader.h"
 
 static void start_arm(h_reader *in, h_fork *fork) {

@@ -1,4 +1,5 @@
-/* What code may touch, judged by its tokens alone. */
+/* What code may touch, judged by its tokens alone. A word stands for every function and global of
+ * that name, and the bodies of those functions are searched in turn, each once. */
 #include "src/front/launches/reader.h"
 
 typedef struct mention {

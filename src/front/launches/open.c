@@ -1,13 +1,9 @@
-/* Open scalars, and the user's settings.
+/* Open scalars.
  *
  * A number that is not known becomes an open scalar when it is read from a variable, whose name it
  * takes: so `n` is asked for whether it is a launcher's parameter, comes from scanf(), or is the
  * result of code that was not read. If there is a setting of that name, it is read instead. */
 #include "src/front/launches/reader.h"
-
-#include <math.h>
-
-enum { MAX_SUPPLIED = 16 }; /* elements of an array from outside that get buffers */
 
 /* `key` tells scalars of one name apart. */
 static h_scalar *scalar_of(h_reader *in, const char *key, const char *name, bool is_provisional) {
@@ -26,33 +22,9 @@ static const char *key_at(h_reader *in, const char *name, const h_token *token) 
     return gm_format(in->task, "%s %td", name, token - in->file->text.first);
 }
 
-/* The last of that name, or -1. */
-static int setting_named(const h_reader *in, const char *name) {
-    for (size_t i = in->setting_count; i > 0; i--)
-        if (gm_h_same(in->survey->options.settings.items[i - 1].name, name))
-            return (int)i - 1;
-    return -1;
-}
-
-h_value gm_h_setting_value(h_reader *in, size_t setting, const h_type *type) {
-    const gm_param *given = &in->survey->options.settings.items[setting];
-    h_value value = gm_h_integer(GM_S64, (uint64_t)given->value.integer);
-    if (given->value.is_float)
-        value = (h_value){.type = gm_h_number_type(GM_F64), .real = given->value.real};
-    else if (type->kind != H_IS_NUMBER && given->value.integer == (int32_t)given->value.integer)
-        value.type = gm_h_number_type(GM_S32);
-    h_value converted = type->kind == H_IS_NUMBER ? gm_h_convert_number(in, value, type) : value;
-    if (gm_h_is_integer(type) && (converted.doubt || gm_h_real(&converted) != gm_h_real(&value)))
-        gm_fail(in->task, in->survey->settings[setting].outcome.place,
-                "%.80s is of type %.80s, which cannot hold %.15g", given->name, type->name,
-                gm_h_real(&value));
-    converted.settings = UINT64_C(1) << setting;
-    return converted;
-}
-
 /* `settings` are those that the value already depends on, which cannot also give it. */
 static h_value opened(h_reader *in, h_cause cause, const h_type *type, uint64_t settings) {
-    int setting = setting_named(in, cause.scalar->name);
+    int setting = gm_h_setting_named(in, cause.scalar->name);
     if (setting >= 0 && !(settings >> setting & 1)) {
         gm_host_setting *outcome = &in->survey->settings[setting].outcome;
         if (outcome->use == GM_HOST_UNUSED)
@@ -113,7 +85,7 @@ static const char *part_name(h_reader *in, const h_object *object, uint64_t offs
 h_value gm_h_name_unknown(h_reader *in, h_value value, h_object *object, uint64_t offset) {
     const h_cause *reason = value.doubt->reason;
     if (value.doubt == object->supplied && !object->type && object->name &&
-        gm_h_is_integer(value.type) && offset / gm_h_size(value.type) < MAX_SUPPLIED) {
+        gm_h_is_integer(value.type) && offset / gm_h_size(value.type) < H_MAX_SUPPLIED) {
         int index = (int)(offset / gm_h_size(value.type));
         return gm_h_open_part(in, object, gm_format(in->task, "%s_%d", object->name, index),
                               value.type, gm_format(in->task, "%s[%d]", object->name, index));
@@ -185,81 +157,4 @@ h_value gm_h_without_local_names(h_reader *in, h_value value, uint32_t call) {
         }
     }
     return value;
-}
-
-void gm_h_offer(h_reader *in, h_object *variable, bool is_parameter) {
-    int index = setting_named(in, variable->name);
-    h_setting *setting = index < 0 ? NULL : &in->survey->settings[index];
-    variable->is_parameter = is_parameter;
-    if (!setting || !setting->may_replace || is_parameter != setting->takes_parameters)
-        return;
-    size_t at = 0;
-    while (at < setting->offered.count && setting->offered.items[at] != variable->token)
-        at++;
-    gm_h_spend(in, at / 16);
-    if (at == setting->offered.count)
-        GM_PUSH(in->survey->task, setting->offered, variable->token);
-    if (at != setting->passed_over)
-        return;
-    setting->outcome = (gm_host_setting){GM_HOST_REPLACED, variable->token->place};
-    variable->pin = (uint32_t)index + 1;
-    in->state.released &= ~(UINT64_C(1) << index);
-    gm_h_store(in, gm_h_location(variable, variable->type), gm_h_void());
-}
-
-static h_value unstated_buffer(h_reader *in, const h_type *pointer, const h_doubt *why) {
-    const h_type *element = pointer->element;
-    h_object *object = gm_h_new_object(in, element->record ? element : NULL);
-    object->memory = GM_HOST_DEVICE;
-    object->bytes_doubt = gm_h_final_doubt(in, "a size that the file does not state");
-    gm_h_change_contents(in, object)->rest = object->supplied = why;
-    return (h_value){.type = pointer, .object = object};
-}
-
-h_value gm_h_foreign_buffer(h_reader *in, const h_type *pointer, const h_doubt *why) {
-    h_value value = unstated_buffer(in, pointer, why);
-    value.object->is_foreign = true;
-    gm_h_escape(in, &value);
-    return value;
-}
-
-h_value gm_h_undeclared_buffer(h_reader *in, const h_type *pointer, const h_doubt *name) {
-    const char *text = name->open[0]->scalar->name;
-    h_object *object = gm_names_find(&in->undeclared, text, strlen(text));
-    if (!object) {
-        object = gm_h_foreign_buffer(in, pointer, gm_h_doubt(in, "what %.80s holds", text)).object;
-        object->name = text;
-        gm_names_set(in->task, &in->undeclared, text, strlen(text), object);
-    }
-    return (h_value){.type = pointer, .object = object};
-}
-
-static void supply(h_reader *in, h_value location, const h_doubt *why, bool may_follow) {
-    const h_type *type = location.type;
-    gm_h_spend(in, 1);
-    if (type->kind == H_IS_TENSOR) {
-        gm_h_store(in, location, gm_h_new_tensor(in));
-    } else if (type->kind == H_IS_POINTER) {
-        h_value pointer = unstated_buffer(in, type, why);
-        gm_h_store(in, location, pointer);
-        size_t count = type->element->record ? 1 : type->element->kind == H_IS_POINTER ? 4 : 0;
-        for (size_t i = 0; may_follow && i < count; i++)
-            supply(in, gm_h_index(in, pointer, gm_h_integer(GM_U64, i)), why, false);
-    } else if (type->record) {
-        GM_EACH (const h_field, field, type->record->fields)
-            supply(in, gm_h_moved(location, field->offset, field->type), why, may_follow);
-    } else if (type->kind == H_IS_ARRAY && !type->doubt && type->count <= MAX_SUPPLIED) {
-        for (size_t i = 0; i < type->count; i++)
-            supply(in, gm_h_moved(location, i * gm_h_size(type->element), type->element), why,
-                   may_follow);
-    }
-}
-
-void gm_h_supply(h_reader *in, h_value location, const h_doubt *why) {
-    h_contents *contents = gm_h_change_contents(in, location.object);
-    contents->runs.count = 0;
-    contents->rest = why;
-    supply(in, location, why, true);
-    if (location.object->pin)
-        gm_h_store(in, location, gm_h_void());
 }

@@ -83,7 +83,7 @@ static void read_instance(gm_task *task, census *all, const h_declaration *decla
         each->is_read |= reading.is_called[each->declared->index];
     all->survey.effort_left -= GM_MIN(all->survey.effort_left, 1 + all->functions.count / 8);
     note_settings(all);
-    if (!reading.launch_count && !reading.cut_short.reason && !gm_h_same(declared->name, "main"))
+    if (!reading.launch_count && !reading.cut_short.reason && !gm_h_is_main(declared))
         return;
     gm_h_list_launches(task, reading.steps, reading.cut_short, &all->launches);
     GM_PUSH(task, all->entries,
@@ -115,7 +115,7 @@ static bool is_root(const function *entry) {
 
 static void read_entries(gm_task *task, census *all) {
     GM_EACH (function, each, all->functions)
-        if (gm_h_same(each->declared->name, "main") && !each->declared->owner &&
+        if (gm_h_is_main(each->declared) &&
             !all->entries.count)
             read_function(task, all, each);
     for (int round = 1; round <= MAX_ROUNDS; round++) {

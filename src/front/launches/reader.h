@@ -155,6 +155,9 @@ void gm_h_spend(h_reader *in, size_t effort);
 /* Whether so much is spent that only the cheapest way will do. */
 bool gm_h_is_weary(const h_reader *in);
 void gm_h_visit(h_reader *in, const h_token *token);
+/* Runs `work` on a new reader, and returns false if that gave up. */
+bool gm_h_with_reader(h_reader *in, h_survey *survey, gm_task *task,
+                      void (*work)(h_reader *, void *), void *data);
 
 /* flow.c */
 
@@ -306,6 +309,12 @@ h_value gm_h_make_lambda(h_reader *in, const h_node *lambda);
 /* statement.c */
 
 void gm_h_execute(h_reader *in, const h_node *node);
+/* One of a block's own, so that a goto may arrive at it. */
+void gm_h_execute_item(h_reader *in, const h_node *item);
+
+/* switch.c */
+
+void gm_h_execute_switch(h_reader *in, const h_node *node);
 
 /* counter.c */
 
@@ -375,10 +384,22 @@ h_value gm_h_open_part(h_reader *in, const h_object *whole, const char *name, co
 void gm_h_lend_name(h_reader *in, const h_value *value, h_object *holder, uint64_t offset);
 /* The names of a call's variables mean nothing to its caller. */
 h_value gm_h_without_local_names(h_reader *in, h_value value, uint32_t call);
+
+/* settings.c */
+
+/* The last of that name, or -1. */
+int gm_h_setting_named(const h_reader *in, const char *name);
 /* Lets a setting replace this variable's value. */
 void gm_h_offer(h_reader *in, h_object *variable, bool is_parameter);
 h_value gm_h_setting_value(h_reader *in, size_t setting, const h_type *type);
-/* What comes from outside: a parameter of a launcher, or a global that other code sets. */
+/* Fails where a setting has changed a global that device code uses too. */
+void gm_h_refuse_shared_settings(h_reader *in);
+
+/* supplied.c */
+
+enum { H_MAX_SUPPLIED = 16 }; /* elements of an array that get buffers or names */
+
+/* A parameter of a launcher, or a global that other code sets. */
 void gm_h_supply(h_reader *in, h_value location, const h_doubt *why);
 /* The buffer that a name stands for, where nothing declares it. `name` has it as an open scalar. */
 h_value gm_h_undeclared_buffer(h_reader *in, const h_type *pointer, const h_doubt *name);
@@ -465,10 +486,5 @@ typedef struct h_reading {
 /* `instance` is an explicit instantiation of it, or NULL. */
 h_reading gm_h_read_entry(h_survey *survey, const h_declaration *entry,
                           const h_declaration *instance);
-/* Fails where a setting has changed a global that device code uses too. */
-void gm_h_refuse_shared_settings(h_reader *in);
-/* Runs `work` on a new reader, and returns false if that gave up. */
-bool gm_h_with_reader(h_reader *in, h_survey *survey, gm_task *task,
-                      void (*work)(h_reader *, void *), void *data);
 
 #endif

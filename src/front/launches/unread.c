@@ -1,5 +1,6 @@
 /* Code that is not read: a function without a body, or a statement that the parser could not take.
- * All that it may write is forgotten. */
+ * All that it may write is forgotten: what its arguments reach, the variables that its tokens name,
+ * and, as far as its manners allow, what has escaped and the globals that other files can name. */
 #include "src/front/launches/reader.h"
 
 typedef struct forgetting {

@@ -18,11 +18,7 @@ static h_value as_pointer(h_reader *in, h_value value) {
 
 /* (bytes, gm_host_memory) */
 static h_value allocate(h_reader *in, const h_value *arguments) {
-    h_value bytes = as_size(in, arguments[0]);
-    h_object *object = gm_h_new_object(in, NULL);
-    object->bytes = bytes.bits;
-    object->bytes_doubt = bytes.doubt;
-    object->bytes_settings = bytes.settings;
+    h_object *object = gm_h_allocate(in, NULL, as_size(in, arguments[0]));
     object->memory = (gm_host_memory)(as_size(in, arguments[1]).bits % GM_HOST_SYMBOL);
     return gm_h_address(in, gm_h_location(object, &gm_h_void_type));
 }
@@ -67,9 +63,7 @@ static h_value copy(h_reader *in, const h_value *arguments) {
 }
 
 static h_value bytes_of(h_reader *in, h_value pointer, h_value count) {
-    h_value size = gm_h_integer(GM_U64, gm_h_size(pointer.type->element));
-    size.doubt = gm_h_size_doubt(in, pointer.type->element);
-    return gm_h_binary(in, "*", as_size(in, count), size);
+    return gm_h_binary(in, "*", as_size(in, count), gm_h_size_of(in, pointer.type->element));
 }
 
 /* (to, count). Those with constructors are left unknown. */

@@ -3,15 +3,6 @@
 
 static const h_node *unary(h_parser *in);
 
-static h_node *joined(h_parser *in, h_syntax kind, const char *text, const h_node *a,
-                      const h_node *b) {
-    h_node *node = gm_h_node(in, kind, a->span.first);
-    node->text = text;
-    node->a = a;
-    node->b = b;
-    return node;
-}
-
 const h_node *gm_h_parse_until(h_parser *in, h_ending ending) {
     h_ending outer = in->ending;
     in->ending = ending;
@@ -30,7 +21,7 @@ static const h_node *list_item(h_parser *in) {
         return gm_h_finish(in, designated);
     }
     const h_node *item = gm_h_parse_until(in, H_ENDS_PLAINLY);
-    return gm_h_accept(in, "...") ? joined(in, H_EXPANSION, "", item, NULL) : item;
+    return gm_h_accept(in, "...") ? gm_h_operation(in, H_EXPANSION, "", item, NULL) : item;
 }
 
 h_node *gm_h_parse_list(h_parser *in) {
@@ -109,7 +100,7 @@ static const h_node *name_or_construction(h_parser *in) {
     }
     if (!is_type && (!gm_h_is(in->at, "{") || gm_h_role(in, name->text) == H_VALUE_NAME))
         return name;
-    return joined(in, H_CONSTRUCT, "", name, gm_h_parse_list(in));
+    return gm_h_operation(in, H_CONSTRUCT, "", name, gm_h_parse_list(in));
 }
 
 static const h_node *primary(h_parser *in) {
@@ -151,7 +142,7 @@ static const h_node *launch(h_parser *in, const h_node *kernel) {
     } while (gm_h_accept(in, ","));
     for (int i = 0; i < 3; i++)
         gm_h_expect(in, ">");
-    h_node *node = joined(in, H_LAUNCH, "", kernel, configuration);
+    h_node *node = gm_h_operation(in, H_LAUNCH, "", kernel, configuration);
     node->list = gm_h_parse_list(in)->list;
     return gm_h_finish(in, node);
 }
@@ -160,17 +151,17 @@ static const h_node *postfix(h_parser *in, const h_node *node) {
     for (;;) {
         const h_token *at = in->at;
         if (gm_h_is(at, "(")) {
-            h_node *call = joined(in, H_CALL, "", node, NULL);
+            h_node *call = gm_h_operation(in, H_CALL, "", node, NULL);
             call->list = gm_h_parse_list(in)->list;
             node = gm_h_finish(in, call);
         } else if (gm_h_accept(in, "[")) {
             const h_node *index = gm_h_parse_until(in, H_ENDS_PLAINLY);
             gm_h_expect(in, "]");
-            node = joined(in, H_INDEX, "", node, index);
+            node = gm_h_operation(in, H_INDEX, "", node, index);
         } else if (gm_h_accept(in, ".") || gm_h_accept(in, "->")) {
-            node = joined(in, H_MEMBER, at->text, node, gm_h_parse_name(in, false));
+            node = gm_h_operation(in, H_MEMBER, at->text, node, gm_h_parse_name(in, false));
         } else if (gm_h_accept(in, "++") || gm_h_accept(in, "--")) {
-            node = joined(in, H_POSTFIX, at->text, node, NULL);
+            node = gm_h_operation(in, H_POSTFIX, at->text, node, NULL);
         } else if (gm_h_opens_launch(at)) {
             node = launch(in, node);
         } else {
@@ -220,9 +211,9 @@ static const h_node *prefixed(h_parser *in) {
         return allocation(in);
     const h_node *type = try_parenthesised_type(in);
     if (type && gm_h_is(in->at, "{"))
-        return postfix(in, joined(in, H_CONSTRUCT, "", type, gm_h_parse_list(in)));
+        return postfix(in, gm_h_operation(in, H_CONSTRUCT, "", type, gm_h_parse_list(in)));
     if (type)
-        return joined(in, H_CAST, "", type, unary(in));
+        return gm_h_operation(in, H_CAST, "", type, unary(in));
     if (!gm_h_among(first->text, "+ - ! ~ * & ++ -- sizeof delete throw"))
         return postfix(in, primary(in));
     h_node *node = gm_h_node(in, H_PREFIX, in->at++);
@@ -272,7 +263,7 @@ static const h_node *binary(h_parser *in, int lowest) {
     for (int level = precedence(in); level >= lowest; level = precedence(in)) {
         const char *text = in->at->is_joined ? ">>" : in->at->text;
         in->at += 1 + in->at->is_joined;
-        left = joined(in, H_BINARY, text, left, binary(in, level + 1));
+        left = gm_h_operation(in, H_BINARY, text, left, binary(in, level + 1));
     }
     return left;
 }
@@ -282,7 +273,7 @@ static const h_node *assignment(h_parser *in) {
         return gm_h_parse_list(in);
     const h_node *left = binary(in, 1);
     if (gm_h_accept(in, "?")) {
-        h_node *node = joined(in, H_CONDITIONAL, "", left, gm_h_parse_expression(in));
+        h_node *node = gm_h_operation(in, H_CONDITIONAL, "", left, gm_h_parse_expression(in));
         gm_h_expect(in, ":");
         node->c = gm_h_parse_assignment(in);
         return gm_h_finish(in, node);
@@ -291,7 +282,7 @@ static const h_node *assignment(h_parser *in) {
         return left;
     const char *text = in->at++->text;
     text = gm_substring(in->task, text, strlen(text) - 1);
-    return joined(in, H_ASSIGN, text, left, gm_h_parse_assignment(in));
+    return gm_h_operation(in, H_ASSIGN, text, left, gm_h_parse_assignment(in));
 }
 
 const h_node *gm_h_parse_assignment(h_parser *in) {
@@ -305,6 +296,6 @@ const h_node *gm_h_parse_assignment(h_parser *in) {
 const h_node *gm_h_parse_expression(h_parser *in) {
     const h_node *left = gm_h_parse_assignment(in);
     while (gm_h_accept(in, ","))
-        left = joined(in, H_BINARY, ",", left, gm_h_parse_assignment(in));
+        left = gm_h_operation(in, H_BINARY, ",", left, gm_h_parse_assignment(in));
     return left;
 }

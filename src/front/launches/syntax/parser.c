@@ -111,6 +111,15 @@ h_node *gm_h_node(h_parser *in, h_syntax kind, const h_token *first) {
     return node;
 }
 
+h_node *gm_h_operation(h_parser *in, h_syntax kind, const char *text, const h_node *a,
+                      const h_node *b) {
+    h_node *node = gm_h_node(in, kind, a->span.first);
+    node->text = text;
+    node->a = a;
+    node->b = b;
+    return node;
+}
+
 h_node *gm_h_finish(const h_parser *in, h_node *node) {
     node->span.end = in->at;
     return node;

@@ -11,15 +11,6 @@ static h_node *made_name(h_parser *in, const char *text, const h_token *at) {
     return name;
 }
 
-static h_node *made(h_parser *in, h_syntax kind, const char *text, const h_node *a,
-                    const h_node *b) {
-    h_node *node = gm_h_node(in, kind, a->span.first);
-    node->text = text;
-    node->a = a;
-    node->b = b;
-    return node;
-}
-
 static const h_node *made_variable(h_parser *in, const char *name, const h_node *type,
                                    const h_node *value) {
     h_node *node = gm_h_node(in, H_DECLARATIONS, value->span.first);
@@ -40,11 +31,11 @@ static bool try_bindings(h_parser *in, h_node *node) {
         return false;
     in->at = at + 1 + is_reference;
     const h_node *whole = made_name(in, "__s", at);
-    const h_node *reference = made(in, H_REFERENCE, "", gm_h_node(in, H_AUTO, at), NULL);
+    const h_node *reference = gm_h_operation(in, H_REFERENCE, "", gm_h_node(in, H_AUTO, at), NULL);
     node->declarations =
         made_variable(in, "__s", is_reference ? reference : reference->a, whole)->declarations;
     while (gm_h_accept(in, "[") || gm_h_accept(in, ",")) {
-        h_node *part = made(in, H_CALL, "", made_name(in, "__part", in->at), NULL);
+        h_node *part = gm_h_operation(in, H_CALL, "", made_name(in, "__part", in->at), NULL);
         h_node *index = gm_h_node(in, H_LITERAL, in->at);
         index->literal = (gm_c_literal){GM_S32, node->declarations.count - 1};
         append(in, part, whole);
@@ -119,21 +110,21 @@ static void selection(h_parser *in, h_node *block) {
 static void range_loop(h_parser *in, h_node *block, h_node *loop, const h_node *declaration) {
     const h_token *at = loop->span.first;
     const h_node *range = made_name(in, "__r", at), *index = made_name(in, "__i", at);
-    const h_node *reference = made(in, H_REFERENCE, "", gm_h_node(in, H_AUTO, at), NULL);
+    const h_node *reference = gm_h_operation(in, H_REFERENCE, "", gm_h_node(in, H_AUTO, at), NULL);
     h_node *zero = gm_h_node(in, H_LITERAL, at), *body = gm_h_node(in, H_BLOCK, at);
-    h_node *length = made(in, H_CALL, "", made_name(in, "__length", at), NULL);
+    h_node *length = gm_h_operation(in, H_CALL, "", made_name(in, "__length", at), NULL);
     zero->literal.type = GM_S64;
     length->span.end = at;
     append(in, length, range);
     append(in, block, made_variable(in, "__r", reference, gm_h_parse_assignment(in)));
     append(in, block, made_variable(in, "__i", reference->a, zero));
     gm_h_expect(in, ")");
-    declaration->declarations.items[0]->value = made(in, H_INDEX, "", range, index);
+    declaration->declarations.items[0]->value = gm_h_operation(in, H_INDEX, "", range, index);
     append(in, body, declaration);
     append(in, body, gm_h_parse_statement(in));
-    loop->a = made(in, H_BINARY, "<", index, length);
+    loop->a = gm_h_operation(in, H_BINARY, "<", index, length);
     loop->b = gm_h_finish(in, body);
-    loop->c = made(in, H_PREFIX, "++", index, NULL);
+    loop->c = gm_h_operation(in, H_PREFIX, "++", index, NULL);
 }
 
 static void for_loop(h_parser *in, h_node *block, h_node *loop) {
@@ -179,7 +170,7 @@ static void iteration(h_parser *in, h_node *block) {
 /* It is read as `while (omp_get_num_threads()) s`, which runs `s` an unknown number of times. */
 static const h_node *parallel_region(h_parser *in) {
     h_node *loop = gm_h_node(in, H_LOOP, in->at++);
-    loop->a = made(in, H_CALL, "", made_name(in, "omp_get_num_threads", loop->span.first), NULL);
+    loop->a = gm_h_operation(in, H_CALL, "", made_name(in, "omp_get_num_threads", loop->span.first), NULL);
     loop->b = gm_h_parse_statement(in);
     return gm_h_finish(in, loop);
 }

@@ -182,6 +182,10 @@ static inline h_declaration *gm_h_named(const h_file *file, const char *name) {
     return gm_names_find(&file->names, name, strlen(name));
 }
 
+static inline bool gm_h_is_main(const h_declaration *function) {
+    return gm_h_same(function->name, "main") && !function->owner && !*function->space;
+}
+
 static inline bool gm_h_is_device_code(const h_declaration *function) {
     return function->flags & H_KERNEL ||
            (function->flags & (H_ON_DEVICE | H_ON_HOST | H_CONSTEXPR)) == H_ON_DEVICE;

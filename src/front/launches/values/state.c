@@ -27,6 +27,14 @@ h_object *gm_h_new_object(h_reader *in, const h_type *type) {
     return object;
 }
 
+h_object *gm_h_allocate(h_reader *in, const h_type *type, h_value bytes) {
+    h_object *object = gm_h_new_object(in, type);
+    object->bytes = bytes.bits;
+    object->bytes_doubt = bytes.doubt;
+    object->bytes_settings = bytes.settings;
+    return object;
+}
+
 const h_contents *gm_h_contents(const h_reader *in, const h_object *object) {
     static const h_contents nothing;
     const void *at = in->state.root;

@@ -153,3 +153,9 @@ const h_doubt *gm_h_size_doubt(h_reader *in, const h_type *type) {
     }
     return type->doubt ? type->doubt : gm_h_doubt(in, "the size of %.80s", type->name);
 }
+
+h_value gm_h_size_of(h_reader *in, const h_type *type) {
+    h_value size = gm_h_integer(GM_U64, gm_h_size(type));
+    size.doubt = gm_h_size_doubt(in, type);
+    return size;
+}

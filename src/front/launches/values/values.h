@@ -201,6 +201,8 @@ bool gm_h_same_type(const h_type *a, const h_type *b);
 uint64_t gm_h_size(const h_type *type);
 uint64_t gm_h_alignment(const h_type *type);
 const h_doubt *gm_h_size_doubt(h_reader *in, const h_type *type);
+/* The size with its doubt. */
+h_value gm_h_size_of(h_reader *in, const h_type *type);
 
 static inline bool gm_h_is_integer(const h_type *type) {
     return type->kind == H_IS_NUMBER && !gm_types[type->scalar].is_float;
@@ -277,6 +279,7 @@ typedef struct h_state {
 } h_state;
 
 h_object *gm_h_new_object(h_reader *in, const h_type *type);
+h_object *gm_h_allocate(h_reader *in, const h_type *type, h_value bytes);
 const h_contents *gm_h_contents(const h_reader *in, const h_object *object);
 h_contents *gm_h_change_contents(h_reader *in, h_object *object);
 /* The state as it is now, which later writes leave alone. */
