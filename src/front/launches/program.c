@@ -115,8 +115,7 @@ static bool is_root(const function *entry) {
 
 static void read_entries(gm_task *task, census *all) {
     GM_EACH (function, each, all->functions)
-        if (gm_h_is_main(each->declared) &&
-            !all->entries.count)
+        if (gm_h_is_main(each->declared) && !all->entries.count)
             read_function(task, all, each);
     for (int round = 1; round <= MAX_ROUNDS; round++) {
         find_wanted(task, all);

@@ -416,6 +416,7 @@ bool gm_h_is_standard(const h_type *type);
 h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments);
 /* These return false where the name is not one of theirs. */
 bool gm_h_call_intrinsic(h_reader *in, const char *name, h_values arguments, h_value *result);
+bool gm_h_call_standard(h_reader *in, const h_node *name, h_values arguments, h_value *result);
 bool gm_h_call_torch(h_reader *in, const char *qualifier, const char *name, h_values arguments,
                      h_value *result);
 void gm_h_declare_properties(gm_text *text);

@@ -58,6 +58,8 @@ static const host_case unread[] = {
     {"float *a;" MAIN("setup(); p<<<1, 1>>>(a);"), "p<<<1,1>>>(?)"},
     {"int g = 1;" MAIN(BUFFER "keep(a + 0); g = 2; CALL(cudaMemset(a, 0, 8)); in<<<g, 1>>>(a);"),
      "in<<<2,1>>>(a:8=zero)"}, /* a macro round a call only checks its status */
+    {"int g = 1;" MAIN("int n = 1; setenv(\"A\", \"b\", n); k<<<g, 4 * atan(n)>>>(n);"),
+     "k<<<1,3>>>(1)"},
     /* The file's own functions may run where the reader cannot follow. */
     {"static int g = 1, b = 1; struct S { S() { g = 2; } void set() { b = 2; } };" MAIN(
          "auto s = std::make_unique<S>(); k<<<g, b>>>(0); s->set(); k<<<1, b>>>(0);"),

@@ -2,8 +2,6 @@
  * value; any other may do anything with them. */
 #include "src/front/launches/reader.h"
 
-#include <math.h>
-
 static const char endings[] = "exit _exit _Exit quick_exit abort terminate AT_ERROR";
 
 /* These write nothing that the reader keeps track of. */
@@ -12,12 +10,16 @@ static const char harmless[] =
     "free srand srand48 strncmp strcasecmp strncasecmp memcmp getenv clock sleep "
     "usleep isnan isinf to_string setw setprecision static_assert cudaFree cudaFreeHost "
     "cudaFreeAsync cudaHostUnregister cudaMemPrefetchAsync cudaMemAdvise cudaStreamAttachMemAsync "
-    "cudaFuncSetAttribute cudaFuncSetCacheConfig";
+    "cudaFuncSetAttribute cudaFuncSetCacheConfig setenv putenv system setbuf setvbuf rewind "
+    "getchar fgetc getc putc ungetc ferror strerror srandom nanosleep getpid sysconf difftime "
+    "isfinite isdigit isalpha isspace tolower toupper labs llabs lround llround lrint ldexp "
+    "__half2float __bfloat162float";
 
 static const char c_functions[] =
     "scanf fscanf sscanf sprintf snprintf fread fgets strcpy strncpy strcat strchr strstr memmove "
     "sort accumulate transform shuffle reverse realloc posix_memalign qsort time gettimeofday "
-    "clock_gettime getopt drand48 random rand_r";
+    "clock_gettime getopt drand48 random rand_r getopt_long strtok strdup strrchr memchr bzero "
+    "frexp modf lrand48 localtime strftime getrusage stat fstat";
 
 static const char take_references[] =
     "getline tie ref exchange advance from_chars thread async bind swap erase erase_if inserter "
@@ -42,79 +44,6 @@ static bool has_prefix(const char *name, const char *prefixes) {
     return false;
 }
 
-static h_value as_double(h_reader *in, h_value value) {
-    return gm_h_convert(in, value, gm_h_number_type(GM_F64));
-}
-
-static bool call_math(h_reader *in, const char *name, h_values arguments, h_value *result) {
-    static double (*const unary[])(double) = {ceil, floor, round, trunc, sqrt, cbrt, fabs, exp,
-                                              exp2, log,   log2,  log10, sin,  cos,  tan,  tanh};
-    static double (*const binary[])(double, double) = {pow, fmin, fmax, fmod};
-    const char *names = arguments.count == 1 ? "ceil floor round trunc sqrt cbrt fabs exp exp2 log "
-                                               "log2 log10 sin cos tan tanh"
-                                             : "pow fmin fmax fmod";
-    size_t length = strlen(name);
-    bool is_single = length && name[length - 1] == 'f';
-    int index = gm_word_index(names, name, length - is_single);
-    if (index < 0 || !arguments.count || arguments.count > 2)
-        return false;
-    h_value x = arguments.items[0], y = arguments.items[arguments.count - 1];
-    is_single |= x.type->scalar == GM_F32 && y.type->scalar == GM_F32;
-    const h_type *type = gm_h_number_type(is_single ? GM_F32 : GM_F64);
-    x = as_double(in, gm_h_convert(in, x, type));
-    y = as_double(in, gm_h_convert(in, y, type));
-    *result = gm_h_unknown(x.type, gm_h_either(in, x.doubt, y.doubt));
-    if (!result->doubt)
-        result->real = arguments.count == 1 ? unary[index](x.real) : binary[index](x.real, y.real);
-    result->settings = x.settings | y.settings;
-    *result = gm_h_convert(in, *result, type);
-    return true;
-}
-
-/* atoi() and its kin. Only the arguments after the text may be written. */
-static bool parse_number(h_reader *in, const char *name, h_values arguments, h_value *result) {
-    gm_type type = gm_h_among(name, "atoi stoi")                              ? GM_S32
-                   : gm_h_among(name, "atol atoll strtol strtoll stol stoll") ? GM_S64
-                   : gm_h_among(name, "strtoul strtoull stoul stoull")        ? GM_U64
-                   : gm_h_among(name, "atof strtod strtof stod stof")         ? GM_F64
-                                                                              : GM_VOID;
-    if (type)
-        *result = gm_h_unknown(gm_h_number_type(type), gm_h_doubt(in, "the result of %s()", name));
-    if (type && arguments.count > 1)
-        gm_h_forget(in, gm_h_load(in, arguments.items[1]), false, result->doubt);
-    return type;
-}
-
-/* make_float4() and its kin. */
-static bool make_vector(h_reader *in, const char *name, h_values arguments, h_value *result) {
-    h_node type = {H_NAME, .is_rooted = true, .text = name + strlen("make_"),
-                   .span = in->file->library};
-    h_value found;
-    if (!gm_starts_with(name, "make_") || !gm_h_find(in, &type, &found) ||
-        found.category != H_TYPE || !found.type->record ||
-        found.type->record->fields.count != arguments.count)
-        return false;
-    *result = gm_h_call(in, found, arguments);
-    return true;
-}
-
-static bool call_standard(h_reader *in, const h_node *name, h_values arguments, h_value *result) {
-    const char *text = name->text;
-    if (gm_h_among(text, "forward move") && arguments.count == 1) {
-        *result = arguments.items[0];
-        result->is_temporary |= text[0] == 'm';
-    } else if (gm_h_same(text, "rand")) {
-        *result = gm_h_unknown(gm_h_number_type(GM_S32), gm_h_doubt(in, "the result of rand()"));
-        result->below = UINT32_C(1) << 31;
-        result->draw = ++in->draw_count;
-    } else {
-        return call_math(in, text, arguments, result) ||
-               parse_number(in, text, arguments, result) ||
-               make_vector(in, text, arguments, result);
-    }
-    return true;
-}
-
 static bool gives_work(const char *name) {
     if (strstr(name, "Create") || strstr(name, "Destroy") || strstr(name, "Set") ||
         strstr(name, "Get"))
@@ -127,18 +56,20 @@ static bool gives_work(const char *name) {
 /* A program's own functions have such names too, as cudaDivUp(), so the next word is checked. */
 static bool is_runtime(const char *name) {
     static const char families[] =
-        "Array Bind Choose Create Ctx Destroy Device Driver EGL Event External Free Func GL "
-        "GetChannel GetDevice GetDriver GetError GetFunc GetLast GetMip GetSurface GetSymbol "
-        "GetTexture Graph Host Import Init Ipc Launch Library Link Malloc Mem Module Occupancy "
-        "Peek Pointer Profiler Runtime SetDevice Signal Stream Surf Tex Thread Unbind UserObject "
-        "Wait";
+        "Array Bind Choose Create Ctx Destroy DeviceCan DeviceCompute DeviceDisable DeviceEnable "
+        "DeviceFlush DeviceGet DeviceGraph DevicePrimary DeviceReset DeviceSet DeviceTotal Driver "
+        "EGL Event External Free Func GL GetChannel GetDevice GetDriver GetError GetFunc GetLast "
+        "GetMip GetProc GetSurface GetSymbol GetTexture Graph Green Host Import InitDevice Ipc "
+        "Launch Library Link Malloc Mem Mipmapped Module Multicast Occupancy Peek Pointer Profiler "
+        "Runtime SetDevice Signal Stream Surf TensorMap Tex ThreadExit ThreadGet ThreadSet Unbind "
+        "UserObject Wait";
     if (!has_prefix(name, "cuda cu"))
         return has_prefix(name, "cublas cudnn cufft curand cusparse cusolver nccl");
     const char *rest = name + (name[2] == 'd' ? strlen("cuda") : strlen("cu"));
     for (size_t length = strlen(rest); length; length--)
         if (gm_word_index(families, rest, length) >= 0)
             return true;
-    return false;
+    return gm_h_same(name, "cuInit");
 }
 
 static bool returns_status(const char *name) {
@@ -189,7 +120,7 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
     bool is_standard = !*qualifier || gm_h_same(qualifier, "std::");
     h_value result;
     if (gm_h_call_intrinsic(in, text, arguments, &result) ||
-        (is_standard && call_standard(in, name, arguments, &result)) ||
+        (is_standard && gm_h_call_standard(in, name, arguments, &result)) ||
         gm_h_call_torch(in, qualifier, text, arguments, &result))
         return result;
     const char *what = gm_format(in->task, "%.80s%.80s()", qualifier, text);

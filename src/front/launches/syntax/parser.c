@@ -112,7 +112,7 @@ h_node *gm_h_node(h_parser *in, h_syntax kind, const h_token *first) {
 }
 
 h_node *gm_h_operation(h_parser *in, h_syntax kind, const char *text, const h_node *a,
-                      const h_node *b) {
+                       const h_node *b) {
     h_node *node = gm_h_node(in, kind, a->span.first);
     node->text = text;
     node->a = a;

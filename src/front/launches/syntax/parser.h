@@ -44,7 +44,8 @@ void gm_h_expect(h_parser *in, const char *text);
 /* Each rule that may recur starts so, and lowers `depth` again if it got true. */
 bool gm_h_descend(h_parser *in);
 h_node *gm_h_node(h_parser *in, h_syntax kind, const h_token *first);
-h_node *gm_h_operation(h_parser *in, h_syntax kind, const char *text, const h_node *a, const h_node *b);
+h_node *gm_h_operation(h_parser *in, h_syntax kind, const char *text, const h_node *a,
+                       const h_node *b);
 /* Ends its span here. */
 h_node *gm_h_finish(const h_parser *in, h_node *node);
 h_declaration *gm_h_declaration(h_parser *in, h_declared kind);

@@ -170,7 +170,8 @@ static void iteration(h_parser *in, h_node *block) {
 /* It is read as `while (omp_get_num_threads()) s`, which runs `s` an unknown number of times. */
 static const h_node *parallel_region(h_parser *in) {
     h_node *loop = gm_h_node(in, H_LOOP, in->at++);
-    loop->a = gm_h_operation(in, H_CALL, "", made_name(in, "omp_get_num_threads", loop->span.first), NULL);
+    loop->a = gm_h_operation(in, H_CALL, "", made_name(in, "omp_get_num_threads", loop->span.first),
+                             NULL);
     loop->b = gm_h_parse_statement(in);
     return gm_h_finish(in, loop);
 }
