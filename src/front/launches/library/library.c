@@ -2,8 +2,6 @@
  * value; any other may do anything with them. */
 #include "src/front/launches/reader.h"
 
-#include <math.h>
-
 static const char endings[] = "exit _exit _Exit quick_exit abort terminate AT_ERROR";
 
 /* These write nothing that the reader keeps track of. */
@@ -12,12 +10,20 @@ static const char harmless[] =
     "free srand srand48 strncmp strcasecmp strncasecmp memcmp getenv clock sleep "
     "usleep isnan isinf to_string setw setprecision static_assert cudaFree cudaFreeHost "
     "cudaFreeAsync cudaHostUnregister cudaMemPrefetchAsync cudaMemAdvise cudaStreamAttachMemAsync "
-    "cudaFuncSetAttribute cudaFuncSetCacheConfig";
+    "cudaFuncSetAttribute cudaFuncSetCacheConfig setenv putenv system setbuf setvbuf rewind "
+    "getchar fgetc getc putc ungetc ferror strerror srandom nanosleep getpid sysconf difftime "
+    "isfinite isdigit isalpha isspace tolower toupper labs llabs lround llround lrint ldexp "
+    "__half2float __bfloat162float";
 
 static const char c_functions[] =
     "scanf fscanf sscanf sprintf snprintf fread fgets strcpy strncpy strcat strchr strstr memmove "
     "sort accumulate transform shuffle reverse realloc posix_memalign qsort time gettimeofday "
-    "clock_gettime getopt drand48 random rand_r";
+    "clock_gettime getopt drand48 random rand_r getopt_long strtok strdup strrchr memchr bzero "
+    "frexp modf lrand48 localtime strftime getrusage stat fstat";
+
+static const char take_references[] =
+    "getline tie ref exchange advance from_chars thread async bind swap erase erase_if inserter "
+    "back_inserter front_inserter invoke apply addressof forward_as_tuple make_unique make_shared";
 
 bool gm_h_is_standard(const h_type *type) {
     static const char usual[] = "string mt19937 mt19937_64 default_random_engine random_device "
@@ -38,76 +44,6 @@ static bool has_prefix(const char *name, const char *prefixes) {
     return false;
 }
 
-static h_value as_double(h_reader *in, h_value value) {
-    return gm_h_convert(in, value, gm_h_number_type(GM_F64));
-}
-
-static bool call_math(h_reader *in, const char *name, h_values arguments, h_value *result) {
-    static double (*const unary[])(double) = {ceil, floor, round, trunc, sqrt, cbrt, fabs, exp,
-                                              exp2, log,   log2,  log10, sin,  cos,  tan,  tanh};
-    static double (*const binary[])(double, double) = {pow, fmin, fmax, fmod};
-    const char *names = arguments.count == 1 ? "ceil floor round trunc sqrt cbrt fabs exp exp2 log "
-                                               "log2 log10 sin cos tan tanh"
-                                             : "pow fmin fmax fmod";
-    size_t length = strlen(name);
-    bool is_single = length && name[length - 1] == 'f';
-    int index = gm_word_index(names, name, length - is_single);
-    if (index < 0 || !arguments.count || arguments.count > 2)
-        return false;
-    h_value x = arguments.items[0], y = arguments.items[arguments.count - 1];
-    is_single |= x.type->scalar == GM_F32 && y.type->scalar == GM_F32;
-    const h_type *type = gm_h_number_type(is_single ? GM_F32 : GM_F64);
-    x = as_double(in, gm_h_convert(in, x, type));
-    y = as_double(in, gm_h_convert(in, y, type));
-    *result = gm_h_unknown(x.type, gm_h_either(in, x.doubt, y.doubt));
-    if (!result->doubt)
-        result->real = arguments.count == 1 ? unary[index](x.real) : binary[index](x.real, y.real);
-    result->settings = x.settings | y.settings;
-    *result = gm_h_convert(in, *result, type);
-    return true;
-}
-
-/* atoi() and its kin. */
-static bool parse_number(h_reader *in, const char *name, h_value *result) {
-    gm_type type = gm_h_among(name, "atoi stoi")                              ? GM_S32
-                   : gm_h_among(name, "atol atoll strtol strtoll stol stoll") ? GM_S64
-                   : gm_h_among(name, "strtoul strtoull stoul stoull")        ? GM_U64
-                   : gm_h_among(name, "atof strtod strtof stod stof")         ? GM_F64
-                                                                              : GM_VOID;
-    if (type)
-        *result = gm_h_unknown(gm_h_number_type(type), gm_h_doubt(in, "the result of %s()", name));
-    return type;
-}
-
-/* make_float4() and its kin. */
-static bool make_vector(h_reader *in, const char *name, h_values arguments, h_value *result) {
-    h_node type = {H_NAME, .is_rooted = true, .text = name + strlen("make_"),
-                   .span = in->file->library};
-    h_value found;
-    if (!gm_starts_with(name, "make_") || !gm_h_find(in, &type, &found) ||
-        found.category != H_TYPE || !found.type->record ||
-        found.type->record->fields.count != arguments.count)
-        return false;
-    *result = gm_h_call(in, found, arguments);
-    return true;
-}
-
-static bool call_standard(h_reader *in, const h_node *name, h_values arguments, h_value *result) {
-    const char *text = name->text;
-    if (gm_h_among(text, "forward move") && arguments.count == 1) {
-        *result = arguments.items[0];
-        result->is_temporary |= text[0] == 'm';
-    } else if (gm_h_same(text, "rand")) {
-        *result = gm_h_unknown(gm_h_number_type(GM_S32), gm_h_doubt(in, "the result of rand()"));
-        result->below = UINT32_C(1) << 31;
-        result->draw = ++in->draw_count;
-    } else {
-        return call_math(in, text, arguments, result) || parse_number(in, text, result) ||
-               make_vector(in, text, arguments, result);
-    }
-    return true;
-}
-
 static bool gives_work(const char *name) {
     if (strstr(name, "Create") || strstr(name, "Destroy") || strstr(name, "Set") ||
         strstr(name, "Get"))
@@ -117,23 +53,51 @@ static bool gives_work(const char *name) {
            strstr(name, "Launch") || gm_h_same(name, "cudaMemPrefetchAsync");
 }
 
+/* A program's own functions have such names too, as cudaDivUp(), so the next word is checked. */
+static bool is_runtime(const char *name) {
+    static const char families[] =
+        "Array Bind Choose Create Ctx Destroy DeviceCan DeviceCompute DeviceDisable DeviceEnable "
+        "DeviceFlush DeviceGet DeviceGraph DevicePrimary DeviceReset DeviceSet DeviceTotal Driver "
+        "EGL Event External Free Func GL GetChannel GetDevice GetDriver GetError GetFunc GetLast "
+        "GetMip GetProc GetSurface GetSymbol GetTexture Graph Green Host Import InitDevice Ipc "
+        "Launch Library Link Malloc Mem Mipmapped Module Multicast Occupancy Peek Pointer Profiler "
+        "Runtime SetDevice Signal Stream Surf TensorMap Tex ThreadExit ThreadGet ThreadSet Unbind "
+        "UserObject Wait";
+    if (!has_prefix(name, "cuda cu"))
+        return has_prefix(name, "cublas cudnn cufft curand cusparse cusolver nccl");
+    const char *rest = name + (name[2] == 'd' ? strlen("cuda") : strlen("cu"));
+    for (size_t length = strlen(rest); length; length--)
+        if (gm_word_index(families, rest, length) >= 0)
+            return true;
+    return gm_h_same(name, "cuInit");
+}
+
 static bool returns_status(const char *name) {
-    return has_prefix(name, "cuda cu cublas cudnn cufft curand cusparse cusolver nccl") &&
-           !strstr(name, "Query") && !strstr(name, "String") && !strstr(name, "Name") &&
-           !strstr(name, "ChannelDesc");
+    return is_runtime(name) && !strstr(name, "Query") && !strstr(name, "String") &&
+           !strstr(name, "Name") && !strstr(name, "ChannelDesc") &&
+           !(has_prefix(name, "cudnn") && strstr(name, "Version"));
+}
+
+/* As in `CALL(cudaMalloc(...))`. */
+static bool checks_status(const h_node *name, h_values arguments) {
+    const h_token *open = name->span.end;
+    return gm_h_among(name->text, "checkCudaErrors getLastCudaError") ||
+           (arguments.count == 1 && gm_h_is(open, "(") && gm_h_is(open + 2, "(") &&
+            returns_status(open[1].text));
 }
 
 static h_manners manners_of(const char *qualifier, const char *name) {
-    if (gm_h_among(name, "getline tie ref exchange advance from_chars thread async bind"))
-        return H_MAY_DO_ANYTHING;
+    if (gm_h_among(name, take_references))
+        return H_MAY_BIND;
     bool is_known = gm_h_among(name, c_functions) || gm_starts_with(qualifier, "std::") ||
                     gm_starts_with(qualifier, "thrust::") || gm_starts_with(qualifier, "torch::") ||
-                    gm_starts_with(name, "make_cuda") || returns_status(name) ||
-                    has_prefix(name, "cuda gl glut nvtx MPI_ omp_");
-    if (strstr(name, "Callback") || strstr(name, "HostFunc") || gm_starts_with(name, "glut") ||
-        gm_starts_with(name, "make_"))
-        return is_known ? H_MAY_KEEP : H_MAY_DO_ANYTHING;
-    return is_known ? H_MAY_WRITE : H_MAY_DO_ANYTHING;
+                    gm_starts_with(name, "make_cuda") || is_runtime(name) ||
+                    has_prefix(name, "gl glut nvtx MPI_ omp_");
+    if (!is_known)
+        return H_MAY_DO_ANYTHING;
+    bool may_keep = strstr(name, "Callback") || strstr(name, "HostFunc") ||
+                    gm_starts_with(name, "glut") || gm_starts_with(name, "make_");
+    return may_keep ? H_MAY_KEEP : H_MAY_WRITE;
 }
 
 /* A macro that checks its arguments, from a header that was not read. */
@@ -156,7 +120,7 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
     bool is_standard = !*qualifier || gm_h_same(qualifier, "std::");
     h_value result;
     if (gm_h_call_intrinsic(in, text, arguments, &result) ||
-        (is_standard && call_standard(in, name, arguments, &result)) ||
+        (is_standard && gm_h_call_standard(in, name, arguments, &result)) ||
         gm_h_call_torch(in, qualifier, text, arguments, &result))
         return result;
     const char *what = gm_format(in->task, "%.80s%.80s()", qualifier, text);
@@ -164,16 +128,21 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
         in->state.is_live = false;
     if (gm_starts_with(text, "cudaStreamBeginCapture") || gm_h_same(text, "cudaStreamEndCapture"))
         in->is_capturing = strstr(text, "Begin");
-    if (gm_h_among(text, "omp_get_thread_num omp_set_num_threads"))
-        in->cut_short = gm_h_doubt(in, "the threads of OpenMP");
     check(in, text, arguments);
 
-    bool is_harmless = is_standard && (is_check(text) || gm_h_among(text, harmless));
+    bool is_harmless = is_standard && (is_check(text) || gm_h_among(text, harmless) ||
+                                       checks_status(name, arguments));
     h_manners manners = manners_of(qualifier, text);
-    bool may_launch = manners == H_MAY_DO_ANYTHING || gm_starts_with(qualifier, "thrust::");
-    if (gives_work(text) || (may_launch && !is_harmless && gm_h_has_device_memory(in, arguments)))
+    bool is_thrust = gm_starts_with(qualifier, "thrust::");
+    bool may_launch = !is_harmless && (manners <= H_MAY_BIND || is_thrust);
+    if (gives_work(text) || (may_launch && gm_h_has_device_memory(in, arguments)))
         gm_h_note_unread(in, what);
     result = gm_h_call_unread(in, what, is_harmless ? (h_values){0} : arguments,
                               is_harmless ? H_MAY_WRITE : manners);
+    /* A graph, an iterator or a table may hold pointers that the arguments do not show. */
+    if (!is_harmless && !in->is_peeking && (gives_work(text) || is_thrust))
+        gm_h_forget_escaped_buffers(in, result.doubt);
+    if (name->has_arguments && !in->is_peeking) /* it may construct one of those types */
+        gm_h_forget_callees(in, name->span, result.doubt);
     return returns_status(text) && !*qualifier ? gm_h_integer(GM_S32, 0) : result;
 }

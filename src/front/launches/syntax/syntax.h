@@ -13,6 +13,7 @@ typedef struct h_token {
     gm_c_token_kind kind;
     bool is_joined;              /* the first half of a `>>` */
     bool is_library;             /* from the prelude, not from the user's text */
+    uint8_t packing;             /* the alignment that #pragma pack allows here, or 0 */
     const struct h_token *after; /* the next token, or the one after the bracket that this opens */
     gm_place place;
 } h_token;
@@ -179,6 +180,10 @@ const h_file *gm_h_parse(gm_task *task, const gm_c_token *prelude, const gm_c_to
 
 static inline h_declaration *gm_h_named(const h_file *file, const char *name) {
     return gm_names_find(&file->names, name, strlen(name));
+}
+
+static inline bool gm_h_is_main(const h_declaration *function) {
+    return gm_h_same(function->name, "main") && !function->owner && !*function->space;
 }
 
 static inline bool gm_h_is_device_code(const h_declaration *function) {
