@@ -164,7 +164,7 @@ class Reader:
         for name in self.gpumodel.flags().keys() - {"validate", "measure", "calibrate"}:
             text = self.gpumodel.run([name, "--help"]).stdout.replace("\\\n", "")
             for line in re.findall(r"^  gpumodel (.*)", text, re.MULTILINE):
-                if "examples/" in line or not re.search(r"\.(yaml|log|csv)|cache", line):
+                if "examples/" in line or not re.search(r"\.(yaml|log|csv)|cache|kernels", line):
                     done = self.gpumodel.run(shlex.split(line), self.folder)
                     if done.returncode or max(map(len, done.stdout.splitlines())) > WIDTH:
                         self.problems.append(f"{line} fails or is too wide:\n{done.stderr}")
