@@ -45,6 +45,7 @@ static h_value new_variable(h_reader *in, const h_declaration *declared, const h
         object->token = declared->token;
     }
     object->is_variable = true;
+    object->is_static = declared->flags & H_LOCAL && declared->flags & H_STATIC;
     object->call = in->call->id;
     object->depth = in->call->depth;
     object->bytes_doubt = gm_h_is_aggregate(type) ? gm_h_size_doubt(in, type) : NULL;
@@ -103,15 +104,6 @@ static h_value variable(h_reader *in, const h_declaration *declared) {
     return gm_h_make_variable(in, declared, type, value, false);
 }
 
-static bool is_written_anywhere(h_reader *in, const h_declaration *declared) {
-    gm_h_spend(in, (size_t)(in->file->text.end - in->file->text.first) / 64);
-    for (const h_token *at = in->file->text.first; at < in->file->text.end; at++)
-        if (at != declared->token && gm_h_is(at, declared->name) &&
-            (gm_h_is_written(at) || strstr(at[-2].text, "Symbol")))
-            return true;
-    return false;
-}
-
 static bool depends_on_call(h_reader *in, const h_declaration *declared) {
     if (!(declared->flags & H_LOCAL) || !declared->value)
         return false;
@@ -136,7 +128,7 @@ static bool is_set_elsewhere(h_reader *in, const h_declaration *declared, h_valu
     if (location.object->is_const || !in->entry || gm_h_is_main(in->entry) ||
         declared->token->is_library)
         return false;
-    return !declared->value || is_written_anywhere(in, declared);
+    return !declared->value || gm_h_is_written_anywhere(in, declared);
 }
 
 /* Those of the calls in an initialiser whose reading was taken back. */

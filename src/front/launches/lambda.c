@@ -9,6 +9,11 @@ static bool is_copied(const h_node *lambda, const char *name) {
     return gm_h_is(open + 1, "=");
 }
 
+/* A static variable is never captured. */
+static bool is_automatic(const h_value *value) {
+    return value->category == H_LOCATION && !(value->object && value->object->is_static);
+}
+
 /* Whether a mutable lambda may change its copy of the variable. */
 static bool may_change(h_reader *in, const h_node *lambda, const char *name, const h_type *type) {
     bool is_mutable = false;
@@ -46,7 +51,7 @@ h_value gm_h_make_lambda(h_reader *in, const h_node *lambda) {
         if (at < lambda->span.first->after && at->kind == GM_C_WORD && gm_h_is(at + 1, "=")) {
             gm_h_skip(in, &(h_node){.span = {at + 2, lambda->span.first->after}});
             gm_h_bind(in, at->text, gm_h_unknown(&gm_h_opaque_type, gm_h_doubt(in, "a capture")));
-        } else if (local && local->value.category == H_LOCATION && is_copied(lambda, at->text) &&
+        } else if (local && is_automatic(&local->value) && is_copied(lambda, at->text) &&
                    local == gm_h_find_local(in, scope, at->text)) {
             gm_h_bind(in, at->text, captured(in, lambda, local));
         }

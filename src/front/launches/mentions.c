@@ -118,3 +118,38 @@ bool gm_h_is_only_read(const h_token *token) {
            (gm_h_among(token[1].text, operators) || gm_h_is(token + 1, "]") ||
             (gm_h_among(token[-1].text, operators) && !gm_h_is(token - 1, "?")));
 }
+
+static bool takes_reference(h_reader *in, const char *name, size_t index) {
+    for (const h_declaration *at = gm_h_named(in->file, name); at; at = at->namesake) {
+        const h_node *type =
+            index < at->parameters.count ? at->parameters.items[index]->type : NULL;
+        gm_h_spend(in, 1);
+        if (type && type->kind == H_REFERENCE && type->a && type->a->kind != H_CONST)
+            return true;
+    }
+    return false;
+}
+
+/* Whether it is an argument that one of the file's functions takes by reference. */
+static bool is_bound(h_reader *in, const h_token *token) {
+    size_t index = 0, depth = 0;
+    if (!gm_h_among(token[-1].text, "( ,") || !gm_h_among(after_operand(token)->text, ", )"))
+        return false;
+    for (const h_token *at = token - 1; at->kind != GM_C_END && !gm_h_is(at, ";"); at--) {
+        gm_h_spend(in, 1);
+        if (!depth && gm_h_among(at->text, "( [ {"))
+            return takes_reference(in, at[-1].text, index);
+        depth = depth + gm_h_among(at->text, ") ] }") - gm_h_among(at->text, "( [ {");
+        index += !depth && gm_h_is(at, ",");
+    }
+    return false;
+}
+
+bool gm_h_is_written_anywhere(h_reader *in, const h_declaration *global) {
+    gm_h_spend(in, (size_t)(in->file->text.end - in->file->text.first) / 64);
+    for (const h_token *at = in->file->text.first; at < in->file->text.end; at++)
+        if (at != global->token && gm_h_is(at, global->name) &&
+            (gm_h_is_written(at) || strstr(at[-2].text, "Symbol") || is_bound(in, at)))
+            return true;
+    return false;
+}

@@ -126,9 +126,13 @@ static h_value balanced(h_reader *in, h_value arm, const h_type *other) {
     return other->kind == H_IS_POINTER && gm_h_is_zero(&arm) ? gm_h_zero(other) : arm;
 }
 
-/* As in `(c ? a : b) = 1`, `f(c ? a : b)` and `int &r = c ? a : b`. */
-static bool may_be_written(const h_node *node) {
+/* As in `(c ? a : b) = 1`, `f(c ? a : b)` and `int &r = c ? a : b`, or where a reference is
+ * returned. */
+static bool may_be_written(const h_reader *in, const h_node *node) {
     const h_token *before = node->span.first - 1;
+    if (in->call->result_type && in->call->result_type->kind == H_IS_REFERENCE &&
+        !in->call->result_type->element->is_const)
+        return true;
     bool is_argument =
         gm_h_is(before, ",") || (gm_h_is(before, "(") && before[-1].kind == GM_C_WORD);
     bool is_target =
@@ -150,7 +154,7 @@ static h_value either_arm(h_reader *in, const h_node *node, const h_doubt *doubt
     if (!fork.first.is_live || !is_second_live)
         return is_second_live ? second_value : first_value;
     if (is_variable(&first) && is_variable(&second) && gm_h_same_type(first.type, second.type) &&
-        may_be_written(node)) {
+        may_be_written(in, node)) {
         doubt = gm_h_either(in, doubt, gm_h_either(in, first_value.doubt, second_value.doubt));
         return gm_h_join_values(in, &first, &second, doubt);
     }

@@ -369,6 +369,7 @@ bool gm_h_is_launch(const h_token *token);
 bool gm_h_names_any(h_span text, const h_declarations *declarations);
 /* Whether the variable that `token` names is assigned there, or has its address taken. */
 bool gm_h_is_written(const h_token *token);
+bool gm_h_is_written_anywhere(h_reader *in, const h_declaration *global);
 /* Whether it is surely only the operand of arithmetic. */
 bool gm_h_is_only_read(const h_token *token);
 

@@ -261,8 +261,10 @@ h_value gm_h_skip(h_reader *in, const h_node *node) {
         if (gm_h_is(at, "goto"))
             in->cut_short = result.doubt;
     }
-    if (has_call)
+    if (has_call) {
         forget_shared(in, result.doubt);
+        forget_linked(in, result.doubt);
+    }
     in->depth--;
     return result;
 }

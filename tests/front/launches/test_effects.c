@@ -14,6 +14,20 @@ static const host_case language[] = {
     {"enum Wide { ONE = 1, HUGE = 1LL << 40 }; enum High { TOP = 0x80000000 };" MAIN(
          "Wide w = HUGE; High h = TOP; k<<<sizeof(Wide), h / (1 << 30)>>>(w >> 38);"),
      "k<<<8,2>>>(4)"},
+    /* Halves have 11 bits and 8, floats 24, and a tie goes to the even one. */
+    {MAIN("k<<<(int)(float)__float2half(2049), "
+          "(int)(float)__float2bfloat16(259)>>>((float)16777219);"),
+     "k<<<2048,260>>>(16777220)"},
+    /* References, moves and captures. */
+    {"int &pick(int &a, int &b) { return ask() ? a : b; }" MAIN(
+         "int a = 1, b = 1; pick(a, b) = 3; k<<<a, b>>>(0);"),
+     "k<<<$a,$b>>>(0)"},
+    {"int g = 1, b = 2; void set(int x, int &y) { y = x; } void start() { set(b, g); } void go() { "
+     "k<<<g, b>>>(0); }",
+     "k<<<$g,2>>>(0)"},
+    {MAIN("std::vector<int> v(4); auto w = std::move(v); k<<<w.size(), 1>>>(v.size());"),
+     "k<<<4,1>>>($v_size)"},
+    {MAIN("static int n = 1; auto go = [=] { k<<<n, 1>>>(0); }; n = 2; go();"), "k<<<2,1>>>(0)"},
     /* Each copy of a mutable lambda has its own captures. */
     {MAIN("int n = 1, b = 2; auto go = [=]() mutable { k<<<++n, b * 2>>>(0); }; auto copy = go;"
           "go(); copy();"),
@@ -73,6 +87,9 @@ static const host_case unread[] = {
     {MAIN("k<<<1, 1>>>(cudaDivUp(100, 32)); f<<<1, 1>>>(cuCrealf(z));"),
      "k<<<1,1>>>(?); f<<<1,1>>>(?)"},
     {MAIN("const char *fast = getenv(\"FAST\"); k<<<1, 1>>>(fast ? 128 : 256);"), "k<<<1,1>>>(?)"},
+    {"struct S { int a, b; };" MAIN(
+         "S s = {1, 2}; fread(&s.a, sizeof s, 1, stdin); k<<<s.b, 1>>>(0);"),
+     "k<<<$s_b,1>>>(0)"},
     /* The library's functions that take references. */
     {MAIN("std::vector<int> v, w(3); std::copy(w.begin(), w.end(), std::back_inserter(v));"
           "int a = 1, b = 2; thrust::swap(a, b); k<<<v.size(), a>>>(0);"),
@@ -98,6 +115,8 @@ static const host_case contents[] = {
     {"void go() { auto y = torch::zeros({4}); y.slice(0, 1).fill_(1); in<<<1, 1>>>(y.data_ptr()); "
      "}",
      "in<<<1,1>>>(y)"},
+    {MAIN(BUFFER "cudaMemset(a, 0, 8); k<<<1, 1>>>((long)a); in<<<1, 1>>>(a);"),
+     "k<<<1,1>>>(?); in<<<1,1>>>(a:8)"},
     /* A vector keeps its memory when it is assigned, and gives it up when it is swapped. */
     {MAIN("thrust::device_vector<char> d(2); char *a = d.data(); std::vector<char> h(2, 7); d = h;"
           "in<<<1, 1>>>(a);"),

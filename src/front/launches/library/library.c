@@ -129,6 +129,10 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
     if (gm_starts_with(text, "cudaStreamBeginCapture") || gm_h_same(text, "cudaStreamEndCapture"))
         in->is_capturing = strstr(text, "Begin");
     check(in, text, arguments);
+    /* These count bytes, so they may run on from one member to the next. */
+    if (gm_h_among(text, "fread read memmove bzero"))
+        GM_EACH (h_value, argument, arguments)
+            argument->extent = 0;
 
     bool is_harmless = is_standard && (is_check(text) || gm_h_among(text, harmless) ||
                                        checks_status(name, arguments));

@@ -19,6 +19,15 @@ static bool copies_itself(h_reader *in, const h_type *type) {
     return false;
 }
 
+/* What a move leaves behind is not known, but nothing has escaped by it. */
+static void leave_moved(h_reader *in, h_value from) {
+    if (from.doubt || from.object->is_const)
+        return;
+    h_contents *contents = gm_h_change_contents(in, from.object);
+    gm_h_clear(in, contents, from.bits, from.bits + gm_h_size(from.type));
+    contents->rest = gm_h_doubt(in, "what is left after a move");
+}
+
 /* `copy` is what initialises or assigns one part. */
 void gm_h_copy_parts(h_reader *in, h_value to, h_value from,
                      void (*copy)(h_reader *, h_value, h_value)) {
@@ -27,6 +36,9 @@ void gm_h_copy_parts(h_reader *in, h_value to, h_value from,
         from.object->is_transient = false; /* it was made in its new place */
     if (from.is_temporary || !copies_itself(in, to.type)) {
         gm_h_copy_bytes(in, to, from, gm_h_size_value(to.type));
+        if (from.is_temporary && from.object && from.object->is_variable &&
+            copies_itself(in, to.type))
+            leave_moved(in, from);
     } else if (gm_h_part_count(to.type) > MAX_CONSTRUCTED) {
         gm_h_forget(in, to, false, gm_h_doubt(in, "an element of a long array"));
     } else {

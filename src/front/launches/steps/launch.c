@@ -137,7 +137,8 @@ static void pass_symbols(h_reader *in, gm_host_launch *launch, const h_declarati
 /* What a kernel may write through an argument. Pointers in memory may have been lost track of. */
 static void forget_reached(h_reader *in, h_value value, const h_doubt *why) {
     const h_type *type = value.type;
-    if (type->kind == H_IS_OPAQUE || type->kind == H_IS_FUNCTION ||
+    bool may_be_address = value.doubt && gm_h_is_integer(type) && gm_h_size(type) == 8;
+    if (type->kind == H_IS_OPAQUE || type->kind == H_IS_FUNCTION || may_be_address ||
         holds_pointers(in, type->kind == H_IS_POINTER ? type->element : type))
         gm_h_forget_escaped_buffers(in, why);
     if (type->kind == H_IS_FUNCTION && value.callable)

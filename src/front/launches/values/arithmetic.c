@@ -19,7 +19,16 @@ static const h_slope *slope_within(const h_slope *slope, gm_type type) {
 static double rounded(double real, gm_type type) {
     if (type == GM_F64)
         return real;
-    return fabs(real) > (double)FLT_MAX ? copysign((double)INFINITY, real) : (double)(float)real;
+    /* The bits of its significand, its least exponent, and the exponent that is too large. */
+    int bits = type == GM_F32 ? FLT_MANT_DIG : type == GM_F16 ? 11 : 8;
+    int least = type == GM_F16 ? -13 : FLT_MIN_EXP, limit = type == GM_F16 ? 16 : FLT_MAX_EXP;
+    int exponent = 0;
+    if (!isfinite(real))
+        return real;
+    frexp(real, &exponent);
+    int last_place = GM_MAX(exponent, least) - bits;
+    real = ldexp(rint(ldexp(real, -last_place)), last_place);
+    return fabs(real) >= ldexp(1, limit) ? copysign((double)INFINITY, real) : real;
 }
 
 static h_value truncated(h_reader *in, double real, const h_type *type) {

@@ -260,6 +260,7 @@ struct h_object {
     const h_doubt *bytes_doubt;
     gm_host_memory memory;
     bool is_variable, is_parameter, is_const;
+    bool is_static;          /* a local variable that lasts as long as the program */
     const h_doubt *supplied; /* why the contents that a launcher was given are not known */
     bool is_escaped;         /* code that was not read, or a pointer in doubt, may reach it */
     bool is_foreign;         /* code that was not read supplied it */
