@@ -4,8 +4,10 @@
  *
  * Starting a use again for each of its allocations would take quadratic time, so the process forks
  * at each, and the child sees it fail. Only a use that reaches outside the process starts again.
- * Allocations with one call stack fail alike, so only the first three of them are tried, unless
- * GPUMODEL_TEST_EFFORT is above 1. */
+ *
+ * A failure does harm where a function on the stack holds something and does not let it go. So an
+ * allocation is tried if its stack has a call site that fewer than three failures have passed
+ * through. With GPUMODEL_TEST_EFFORT above 1, all are. */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for explicit_bzero() */
 #include "tests/robustness/calls.h"
 #include "tests/robustness/chance.h"
@@ -47,11 +49,18 @@ static bool fork_child(void) {
 }
 
 static bool is_worth_trying(void) {
-    static uint8_t tries[1 << 22]; /* by the hash of the call stack */
-    void *stack[48];
-    uint64_t hash = gm_hash_bytes(stack, backtrace(stack, GM_COUNT(stack)) * sizeof *stack);
-    uint8_t *count = &tries[hash % sizeof tries];
-    return heap.tries_all || (*count < 3 && ++*count);
+    static uint8_t tries[1 << 22]; /* by the hash of a return address */
+    void *stack[256];
+    uint8_t *counts[GM_COUNT(stack)];
+    int depth = backtrace(stack, GM_COUNT(stack));
+    bool is_worth = heap.tries_all;
+    for (int i = 0; i < depth; i++) {
+        counts[i] = &tries[gm_hash((uintptr_t)stack[i]) % sizeof tries];
+        is_worth |= *counts[i] < 3;
+    }
+    for (int i = 0; is_worth && i < depth; i++)
+        *counts[i] += *counts[i] < 3;
+    return is_worth;
 }
 
 static bool fails(void) {
