@@ -163,16 +163,54 @@ static bool may_be_cudas(gm_c_call call) {
     return true;
 }
 
-/* Whether CUDA's min or max takes these as they are, and so comes before a template. */
+/* Whether it is a function of real numbers, and all the arguments have its precision. */
+static bool fits_cudas_math(gm_c_call call) {
+    static const char *const by_count[] = {
+        "",
+        "abs fabs sqrt rsqrt cbrt rcbrt exp exp2 exp10 expm1 log log2 log10 log1p logb sin cos tan "
+        "sinpi cospi asin acos atan sinh cosh tanh asinh acosh atanh erf erfc erfinv erfcinv erfcx "
+        "normcdf normcdfinv lgamma tgamma floor ceil trunc round rint nearbyint lround llround "
+        "lrint "
+        "llrint isnan isinf isfinite signbit",
+        "pow fmin fmax fmod fdim remainder atan2 hypot rhypot copysign nextafter", "fma"};
+    gm_type real =
+        call.count < GM_COUNT(by_count) ? gm_c_precision(call, by_count[call.count]) : GM_VOID;
+    for (size_t i = 0; i < call.count; i++)
+        if (call.arguments[i].type->scalar != real)
+            return false;
+    return real != GM_VOID;
+}
+
+/* Whether one of CUDA's overloads takes these as they are, and so comes before a template. */
 static bool fits_cudas_exactly(gm_c_call call) {
-    if (!gm_c_among(gm_c_plain_name(call.name), "min max") || call.count != 2)
-        return false;
+    call.name = gm_c_plain_name(call.name);
+    if (gm_c_among(call.name, "abs") && call.count == 1 && !gm_c_is_enum(call.arguments->type) &&
+        (call.arguments->type->scalar == GM_S32 || call.arguments->type->scalar == GM_S64))
+        return true;
+    if (!gm_c_among(call.name, "min max") || call.count != 2)
+        return fits_cudas_math(call);
     const gm_c_type *a = call.arguments[0].type, *b = call.arguments[1].type;
     if (gm_c_is_enum(a) || gm_c_is_enum(b) || gm_c_bytes(a) < 4 || gm_c_bytes(b) < 4)
         return false;
     if (gm_c_is_integer(a) || gm_c_is_integer(b))
         return gm_c_is_integer(a) && gm_c_is_integer(b) && gm_c_bytes(a) == gm_c_bytes(b);
     return !gm_types[a->scalar].half && !gm_types[b->scalar].half;
+}
+
+/* CUDA has these for many types of number, which the reader does not tell apart as overloads. */
+static bool may_fit_cudas_intrinsic(gm_c_call call) {
+    const char *name = gm_c_plain_name(call.name);
+    size_t at = gm_starts_with(name, "__shfl") && strstr(name, "_sync");
+    if (at >= call.count)
+        return false;
+    const gm_c_type *type = call.arguments[at].type;
+    type = type->target ? type->target : type;
+    if (type->kind != GM_C_ARITHMETIC || gm_c_is_enum(type))
+        return false;
+    return at || gm_c_among(name, "__ldg atomicAdd atomicExch") ||
+           (gm_c_is_integer(type) &&
+            gm_c_among(name, "atomicSub atomicMin atomicMax atomicInc atomicDec atomicCAS "
+                             "atomicAnd atomicOr atomicXor"));
 }
 
 /* A name that is found in a class or in a namespace of its own hides CUDA's. */
@@ -211,6 +249,9 @@ static gm_c_value dispatch(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_
     if (!is_member && !strchr(call.name, ':'))
         add_associated(reader, &functions, call);
     gm_c_choice best = gm_c_choose(reader, functions, call);
+    if (best.function && best.generality && !best.function->is_library &&
+        may_fit_cudas_intrinsic(call) && !hides_cudas(reader, symbol, call))
+        GM_C_REFUSE(reader, "the choice between CUDA's '%.80s' and a template", call.name);
     bool is_unbeaten = !best.cost && !(best.generality && fits_cudas_exactly(call));
     if (best.function && (is_unbeaten || !may_be_cudas(call) || hides_cudas(reader, symbol, call)))
         return gm_c_call_chosen(reader, best, call);

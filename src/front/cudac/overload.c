@@ -225,6 +225,8 @@ gm_c_value gm_c_call_chosen(gm_c_reader *reader, gm_c_choice choice, gm_c_call c
     gm_c_function function = gm_c_definition(reader, choice.function);
     if (!function.body)
         GM_C_REFUSE(reader, "'%.80s', whose body is not in this file,", call.name);
+    if (choice.function->declared.type->is_rvalue && (call.object.type || call.is_operator))
+        GM_C_REFUSE(reader, "a member function or an operator that returns a T &&");
     if (call.is_operator && function.object) {
         call.object = *call.arguments++;
         call.count--;

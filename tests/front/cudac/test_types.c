@@ -70,6 +70,12 @@ static const struct {
      "", "n::g() == 2 && n::f() == 1 && n::M == 1"},
     {"template <class T> __device__ T max(T, T) { return 7; }", "",
      "max(1, 2) == 2 && max(1.f, 2.f) == 2 && max('a', 'b') == 7 && max<int>(1, 2) == 7"},
+    {"template <class T> __device__ T abs(T) { return 7; }"
+     "template <class T> __device__ T sqrt(T) { return 7; }"
+     "template <class T> __device__ T fmax(T, T) { return 7; }",
+     "",
+     "abs(-2) == 2 && abs(-2.f) == 2 && abs(2U) == 7 && sqrt(4.f) == 2 && sqrt(4.) == 2 && "
+     "sqrt<float>(4) == 7 && fmax(1.f, 2.f) == 2"},
     {WHICH("int &&", 1) "struct S { int n; };", "S a = {3}, b = std::move(a); b.n++;",
      "f(std::move(a.n)) == 1 && (a, b).n == 4 && a.n == 3"},
     {"struct E {}; struct F {}; struct S : E { F f; char c; };", "", "sizeof(S) == 2"},
@@ -105,6 +111,12 @@ static const char *const refusals[][2] = {
     {WHICH("int &", 1)
          WHICH("int &&", 2) "__global__ void k(int *ids) { @f(static_cast<int &&>(*ids)); }",
      "T &&"},
+    {"struct S { int n; __device__ int &&take() { return static_cast<int &&>(n); } };"
+     "__global__ void k(int *ids) { S s = {1}; *ids = s@.take(); }",
+     "returns a T &&"},
+    {"template <class T> __device__ T atomicAdd(T *, T) { return 7; }"
+     "__global__ void k(int *ids) { @atomicAdd(ids, 1); }",
+     "CUDA's 'atomicAdd' and a template"},
     {"struct E {}; struct S : E @{ E e; int n; }; __global__ void k(int *ids) { *ids = sizeof(S); "
      "}",
      "empty base"},
