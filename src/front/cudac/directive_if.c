@@ -95,6 +95,8 @@ static bool holds(gm_c_preprocessor *in, const gm_c_token *line) {
             token = gm_c_made_token(at, GM_C_NUMBER, "1");
         } else if (at->kind == GM_C_WORD) {
             refuse_param(in, at);
+            if (in->is_for_host && gm_c_is(at, "__CUDA_ARCH_LIST__"))
+                gm_fail(in->task, at->place, "the value of %s is not known in host code", at->text);
             assume_undefined(in, at);
             token = gm_c_made_token(at, GM_C_NUMBER, "0");
             if (gm_c_is(at + 1, "("))

@@ -25,8 +25,22 @@ static void pack(gm_task *task, const gm_c_token *line, const gm_c_token *use, g
 
 /* An OpenMP region that every thread runs whole, unlike a loop or sections, which they share. */
 static bool is_parallel_region(const gm_c_token *line) {
-    return gm_c_is(line, "omp") && gm_c_is(line + 1, "parallel") &&
-           !gm_c_among(line[2].text, "for sections");
+    return gm_c_is(line + 1, "parallel") && !gm_c_among(line[2].text, "for sections");
+}
+
+/* A mark before each variable of which the threads get copies, and one for a parallel region. */
+static void openmp(gm_task *task, const gm_c_token *line, const gm_c_token *use, gm_c_tokens *out) {
+    bool is_private = false;
+    for (const gm_c_token *at = line + 1; at->kind != GM_C_END; at++) {
+        if (gm_c_among(at->text, "( )"))
+            is_private = gm_c_is(at, "(") && gm_c_among(at[-1].text, "private firstprivate");
+        if (is_private && at->kind == GM_C_WORD) {
+            GM_PUSH(task, *out, gm_c_made_token(use, GM_C_STRAY, "#pragma omp private"));
+            GM_PUSH(task, *out, gm_c_made_token(use, GM_C_WORD, at->text));
+        }
+    }
+    if (is_parallel_region(line))
+        GM_PUSH(task, *out, gm_c_made_token(use, GM_C_STRAY, "#pragma omp parallel"));
 }
 
 /* What `line` stands for is placed at `use`. */
@@ -35,8 +49,8 @@ static void leave_tokens(gm_c_preprocessor *in, const gm_c_token *line, const gm
         unroll(in->task, line, use, &in->waiting);
     else if (gm_c_is(line, "pack"))
         pack(in->task, line, use, &in->waiting);
-    else if (in->is_for_host && is_parallel_region(line))
-        GM_PUSH(in->task, in->waiting, gm_c_made_token(use, GM_C_STRAY, "#pragma omp parallel"));
+    else if (in->is_for_host && gm_c_is(line, "omp"))
+        openmp(in->task, line, use, &in->waiting);
 }
 
 typedef struct saved_macro {

@@ -125,6 +125,9 @@ gm_c_preprocessed gm_c_preprocess_file(gm_task *task, const gm_source *source,
     if (options.architecture) {
         predefine(&in, gm_format(task, "__CUDA_ARCH__=%u0", options.architecture));
         predefine(&in, gm_format(task, "__CUDA_ARCH_LIST__=%u0", options.architecture));
+    } else {
+        /* It is defined for the host too, but as what is not known here. */
+        predefine(&in, "__CUDA_ARCH_LIST__=__CUDA_ARCH_LIST__");
     }
     return read_all(&in, gm_c_add_header(&in.headers, source), options.defines,
                     options.define_count);

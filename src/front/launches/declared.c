@@ -194,9 +194,10 @@ static const h_type *instance(h_reader *in, const h_declaration *declared, h_val
             !gm_h_same(at->space, declared->space))
             continue;
         in->scope = scope;
-        if (!doubt && !gm_h_specialises(in, at, arguments))
+        h_truth fits = doubt ? H_UNDECIDED : gm_h_specialises(in, at, arguments);
+        if (fits == H_FALSE)
             continue;
-        if (doubt || chosen != declared)
+        if (fits == H_UNDECIDED || chosen != declared)
             return gm_h_opaque(in, declared->name, doubt ? doubt : gm_h_opaque_type.doubt);
         chosen = at;
         bound = in->scope;

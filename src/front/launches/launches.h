@@ -199,8 +199,8 @@ typedef struct gm_host_program {
     size_t kernel_count;
     const gm_host_entry *entries; /* main() is first */
     size_t entry_count;
-    /* In the order in which they first run. Those from one place that differ only in their buffers,
-     * offsets, contents or floating-point arguments are listed once, as the first of them. */
+    /* In the order in which they first run. Those from one place that differ only in offsets, in
+     * real numbers or in which of like buffers they get are listed once, as the first of them. */
     const gm_host_launch *const *launches;
     size_t launch_count;
     /* Each <<< that is not among them, since no path leads there with these settings. */

@@ -166,7 +166,7 @@ static void collect(h_reader *in, loop *it, size_t first, gm_host_count count,
         return;
     h_repeat latest = gm_h_cut_steps(in, first, count, it->token->place);
     it->gives_work = true;
-    if (gm_h_same_steps(&it->last, &latest, false)) {
+    if (gm_h_same_steps(&it->last, &latest, it->different > MOST_DIFFERENT)) {
         it->last.count.value += count.value;
         if (gm_host_is_known(it->last.count.doubt))
             it->last.count.doubt = count.doubt;
@@ -259,8 +259,9 @@ static void iterate(h_reader *in, loop *it) {
     bool skips_test = gm_h_same(it->node->text, "do");
     for (size_t done = 0; in->state.is_live; done++) {
         bool must_end = done ? is_long(in, it, done) : in->is_hurried && !skips_test;
-        if ((must_end || done == 0 || (done == 1 && it->gives_work)) &&
-            try_counted(in, it, must_end))
+        /* Two like iterations show that swapped buffers are alike. The first may stand apart. */
+        bool has_settled = done <= 3 && it->last.count.value == 2;
+        if ((must_end || done == 0 || has_settled) && try_counted(in, it, must_end))
             return;
         h_mark mark = must_end ? gm_h_mark(in) : (h_mark){0};
         h_value goes_on = !done && skips_test ? gm_h_integer(GM_PRED, 1) : test(in, it, NULL);

@@ -115,6 +115,7 @@ static int try_candidate(h_reader *in, const h_callable *callable, h_choice *cho
 }
 
 static void take_specialisation(h_reader *in, const h_callable *callable, h_choice *choice) {
+    bool is_undecided = false;
     GM_EACH (h_declaration *const, special, callable->candidates) {
         if (!(*special)->specialised ||
             (*special)->parameters.count != choice->function->parameters.count)
@@ -122,13 +123,16 @@ static void take_specialisation(h_reader *in, const h_callable *callable, h_choi
         const h_doubt *doubt = NULL;
         gm_h_spell_arguments(in, choice->template_arguments, &doubt);
         in->scope = home_of(in, callable, *special);
-        choice->is_ambiguous |= doubt && !((*special)->flags & H_KERNEL);
-        if (!doubt && gm_h_specialises(in, *special, choice->template_arguments)) {
+        h_truth fits =
+            doubt ? H_UNDECIDED : gm_h_specialises(in, *special, choice->template_arguments);
+        is_undecided |= fits == H_UNDECIDED && !((*special)->flags & H_KERNEL);
+        if (fits == H_TRUE) {
             choice->function = *special;
             choice->scope = in->scope;
             return;
         }
     }
+    choice->is_ambiguous |= is_undecided;
 }
 
 static h_choice cheapest(h_reader *in, const h_callable *callable, h_values arguments, int vague) {

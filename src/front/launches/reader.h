@@ -239,7 +239,7 @@ void gm_h_deduce(h_reader *in, const h_declarations *parameters, const h_node *p
 bool gm_h_bind_template(h_reader *in, const h_declarations *parameters, h_values given,
                         const h_value *deduced, h_values *bound);
 /* Whether the specialisation is for these arguments. If so, its own parameters are bound. */
-bool gm_h_specialises(h_reader *in, const h_declaration *special, h_values arguments);
+h_truth gm_h_specialises(h_reader *in, const h_declaration *special, h_values arguments);
 /* Such as "<float, 4>". What is in doubt is a '?', and is added to `doubt`. */
 const char *gm_h_spell_arguments(h_reader *in, h_values arguments, const h_doubt **doubt);
 

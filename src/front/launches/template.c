@@ -105,7 +105,15 @@ static bool same_argument(const h_value *a, const h_value *b) {
     return !a->doubt && !b->doubt && a->bits == b->bits && a->callable == b->callable;
 }
 
-bool gm_h_specialises(h_reader *in, const h_declaration *special, h_values arguments) {
+/* A type that was not read may be another name for any type. */
+static bool is_unread_type(const h_value *argument) {
+    const h_type *type = argument->type;
+    while (type->element)
+        type = type->element;
+    return argument->category == H_TYPE && type->kind == H_IS_OPAQUE;
+}
+
+h_truth gm_h_specialises(h_reader *in, const h_declaration *special, h_values arguments) {
     const h_declarations *parameters = &special->template_parameters;
     h_nodes patterns = special->specialised->list;
     h_value *deduced = GM_NEW(in->task, h_value, parameters->count);
@@ -114,12 +122,19 @@ bool gm_h_specialises(h_reader *in, const h_declaration *special, h_values argum
         gm_h_deduce(in, parameters, patterns.items[i], arguments.items[i], deduced);
     if (patterns.count > arguments.count ||
         !gm_h_bind_template(in, parameters, (h_values){0}, deduced, &bound))
-        return false;
+        return H_FALSE;
     h_values wanted = gm_h_template_arguments(in, special->specialised);
-    for (size_t i = 0; i < wanted.count; i++)
-        if (!same_argument(&wanted.items[i], &arguments.items[i]))
-            return false;
-    return true;
+    h_truth fits = H_TRUE;
+    for (size_t i = 0; i < wanted.count; i++) {
+        const h_value *own = &wanted.items[i], *given = &arguments.items[i];
+        if (same_argument(own, given))
+            continue;
+        /* A parameter that could not be deduced is in doubt, and is a plain mismatch. */
+        if (!is_unread_type(given) && !(is_unread_type(own) && !parameters->count))
+            return H_FALSE;
+        fits = H_UNDECIDED;
+    }
+    return fits;
 }
 
 static const h_doubt *type_doubt(h_reader *in, const h_type *type) {

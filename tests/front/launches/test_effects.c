@@ -43,6 +43,25 @@ static const host_case language[] = {
     {MAIN("\n#pragma omp parallel num_threads(4)\n{ k<<<1, 1>>>(0); }\n"
           "#pragma omp parallel for\nfor (int i = 0; i < 3; i++) k<<<2, 1>>>(0);"),
      "k<<<1,1>>>(0) if ?; k<<<2,1>>>(0) x3"},
+    {MAIN("int i, n = 1, b = 2;\n#pragma omp parallel for private(i) firstprivate(n) shared(b)\n"
+          "for (i = 0; i < 3; i++) { n = 5; k<<<2, b>>>(0); } k<<<n, b>>>(0);"),
+     "k<<<2,2>>>(0) x3; k<<<$n,2>>>(0)"},
+    {"int next() { thread_local int id = 0; return ++id; }" MAIN("next(); k<<<1, 1>>>(next());"),
+     "k<<<1,1>>>(2)"},
+    {MAIN("\n#ifdef __CUDA_ARCH_LIST__\nk<<<1, 1>>>(__CUDA_ARCH_LIST__);\n#endif\n"),
+     "k<<<1,1>>>($__CUDA_ARCH_LIST__)"},
+    /* Which specialisation is meant is not known while its argument is not. */
+    {"template <int N> struct S { static const int n = 1; };"
+     "template <> struct S<4> { static const int n = 2; };" MAIN("k<<<1, 1>>>(S<WIDTH>::n);"),
+     "k<<<1,1>>>(?)"},
+    {"template <class T> int f() { return 1; } template <> int f<float>() { return 2; }" MAIN(
+         "k<<<1, 1>>>(f<real>());"),
+     "k<<<1,1>>>(?)"},
+    {"template <class T> struct S { static const int n = 1; };"
+     "template <> struct S<float> { static const int n = 2; };" MAIN(
+         "k<<<S<int>::n, S<float>::n>>>(S<real>::n);"),
+     "k<<<1,2>>>(?)"},
+    {MAIN("k<<<1, 1>>>(sizeof(char &));"), "k<<<1,1>>>(1)"},
     /* A loop that returns with success may end early; one that returns an error does not. */
     {MAIN("for (int i = 0; i < 9; i++) { k<<<1, 1>>>(0); if (ask()) return 1; }"
           "for (int i = 0; i < 9; i++) { k<<<2, 1>>>(0); if (ask()) return 0; }"),
@@ -74,6 +93,13 @@ static const host_case unread[] = {
      "in<<<2,1>>>(a:8=zero)"}, /* a macro round a call only checks its status */
     {"int g = 1;" MAIN("int n = 1; setenv(\"A\", \"b\", n); k<<<g, 4 * atan(n)>>>(n);"),
      "k<<<1,3>>>(1)"},
+    /* A macro that checks may also assign, unless it is a well-known one. */
+    {MAIN("int n = 1, b = 2, c = 3; CHECK_READ(n, b + 1); ASSERT_GET(&c); CHECK_GT(b, 0);"
+          "TORCH_CHECK(b, b); k<<<n, b>>>(c);"),
+     "k<<<$n,2>>>($c)"},
+    {"void go() { auto y = torch::zeros({4}); CHECK_INPUT(y); " BUFFER
+     "CHECK(cudaMemset(a, 0, 8)); in<<<y.size(0), 1>>>(a); }",
+     "in<<<4,1>>>(a:8=zero)"},
     /* The file's own functions may run where the reader cannot follow. */
     {"static int g = 1, b = 1; struct S { S() { g = 2; } void set() { b = 2; } };" MAIN(
          "auto s = std::make_unique<S>(); k<<<g, b>>>(0); s->set(); k<<<1, b>>>(0);"),
@@ -126,6 +152,47 @@ static const host_case contents[] = {
      "p<<<1,1>>>(d:2=zero); in<<<1,1>>>(d:2)"},
 };
 
+#define INDEXED "__global__ void g(const int *, int *) {}"
+#define TWO(m, n) "int *a, *b; cudaMalloc(&a, " #m "); cudaMalloc(&b, " #n ");"
+
+/* The launches of one line are one row only if their buffers are alike. */
+static const host_case rows[] = {
+    {INDEXED MAIN(
+         TWO(4, 8) "for (int i = 0; i < 9000; i++) { g<<<1, 1>>>(a, b); std::swap(a, b); }"),
+     "g<<<1,1>>>(a:4, b:8) x513; g<<<1,1>>>(b:8, a:4) x512; g<<<1,1>>>(?, ?) x7975"},
+    {INDEXED MAIN(
+         TWO(8, 8) "for (int i = 0; i < 9000; i++) { g<<<1, 1>>>(a, b); std::swap(a, b); }"),
+     "g<<<1,1>>>(a:8, b:8) x9000"},
+    {INDEXED MAIN(
+         TWO(4, 8) "for (int i = 0; i < 100; i++) { g<<<1, 1>>>(a, b); std::swap(a, b); }"),
+     "g<<<1,1>>>(a:4, b:8) x50; g<<<1,1>>>(b:8, a:4) x50"},
+    {INDEXED MAIN(TWO(8, 8) "cudaMemset(b, 0, 8);"
+                            "for (int i = 0; i < 9000; i++) g<<<1, 1>>>(a, b);"),
+     "g<<<1,1>>>(a:8, b:8=zero) x9000"},
+    {INDEXED MAIN(TWO(8, 8) "for (int i = 0; i < 2; i++) g<<<1, 1>>>(a, i ? a : b);"),
+     "g<<<1,1>>>(a:8, b:8); g<<<1,1>>>(a:8, a:8)"},
+    {INDEXED MAIN(
+         TWO(8, 8) "for (int i = 0; i < 2; i++) { cudaMemset(a, i, 8); g<<<1, 1>>>(a, b); }"),
+     "g<<<1,1>>>(a:8=zero, b:8); g<<<1,1>>>(a:8=each 01, b:8)"},
+    {INDEXED MAIN(
+         TWO(8, 8) "cudaMemset(a, 0, 8);"
+                   "for (int i = 0; i < 9000; i++) { g<<<1, 1>>>(a, b); g<<<2, 1>>>(b, a); }"),
+     "g<<<1,1>>>(a:8=zero, b:8); g<<<2,1>>>(b:8, a:8=zero) x9000; g<<<1,1>>>(a:8, b:8) x8999"},
+    {"__constant__ int c; __global__ void g(int *p) { *p = c; }" MAIN(
+         "for (int i = 1; i < 3; i++) { cudaMemcpyToSymbol(c, &i, 4); g<<<1, 1>>>(0); }"),
+     "g<<<1,1>>>(null) @c=each 01000000; g<<<1,1>>>(null) @c=each 02000000"},
+};
+
+START_TEST(an_if_on_the_architectures_is_refused) {
+    gm_error error;
+    ck_assert_ptr_null(read_host("\n#if __CUDA_ARCH_LIST__ >= 800\n#endif\n", NULL, &error));
+    ck_assert_ptr_nonnull(strstr(error.message, "__CUDA_ARCH_LIST__"));
+}
+
+START_TEST(unlike_buffers_keep_launches_apart) {
+    expect_launches(&rows[_i]);
+}
+
 START_TEST(hidden_rules_of_cxx_hold) {
     expect_launches(&language[_i]);
 }
@@ -142,4 +209,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, hidden_rules_of_cxx_hold, 0, GM_COUNT(language));
     tcase_add_loop_test(tests, unread_code_may_reach_far, 0, GM_COUNT(unread));
     tcase_add_loop_test(tests, contents_do_not_outlast_a_write, 0, GM_COUNT(contents));
+    tcase_add_loop_test(tests, unlike_buffers_keep_launches_apart, 0, GM_COUNT(rows));
+    tcase_add_test(tests, an_if_on_the_architectures_is_refused);
 }

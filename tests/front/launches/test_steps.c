@@ -32,7 +32,7 @@ static const host_case loops[] = {
      "k<<<64,64>>>(4096); k<<<1,64>>>(64)"},
     {MAIN("float *a, *b; cudaMalloc(&a, 4); cudaMalloc(&b, 8); for (int i = 0; i < 101; "
           "i++) { p<<<1, 1>>>(a); std::swap(a, b); } in<<<1, 1>>>(a);"),
-     "p<<<1,1>>>(a:4) x101; in<<<1,1>>>(b:8)"},
+     "p<<<1,1>>>(a:4) x51; p<<<1,1>>>(b:8) x50; in<<<1,1>>>(b:8)"},
     {MAIN("int i; for (i = 3; i <= 1000000; i += 7) f<<<1, 1>>>(i); k<<<i, 1>>>(0);"),
      "f<<<1,1>>>(3f) x142857; k<<<1000002,1>>>(0)"},
     /* Each of these would take too long to follow. */

@@ -105,7 +105,24 @@ static bool is_check(const char *name) {
     return strstr(name, "CHECK") || strstr(name, "ASSERT") || gm_h_same(name, "assert");
 }
 
+/* Those of C and PyTorch, and the comparisons of glog and GoogleTest. */
+static bool only_reads(const char *check) {
+    const char *last = strrchr(check, '_');
+    return gm_h_same(check, "assert") || has_prefix(check, "TORCH_ AT_ C10_") ||
+           (last && gm_h_among(last + 1, "EQ NE LT LE GT GE NEAR TRUE FALSE NOTNULL SHAPE"));
+}
+
+/* Any other check may assign to a variable that it is given, but for a tensor. */
+static void forget_checked(h_reader *in, const char *name, h_values arguments) {
+    GM_EACH (const h_value, argument, arguments)
+        if (argument->category != H_TYPE && argument->type->kind != H_IS_TENSOR &&
+            (argument->category == H_LOCATION || argument->type->kind == H_IS_POINTER))
+            gm_h_forget(in, *argument, false, gm_h_doubt(in, "what %.80s() may write", name));
+}
+
 static void check(h_reader *in, const char *name, h_values arguments) {
+    if (is_check(name) && !only_reads(name) && !in->is_peeking)
+        forget_checked(in, name, arguments);
     if (!arguments.count || !gm_h_among(name, "assert TORCH_CHECK"))
         return;
     h_value holds = gm_h_convert(in, arguments.items[0], gm_h_number_type(GM_PRED));

@@ -75,6 +75,56 @@ static bool same_values(const gm_host_value *a, const gm_host_value *b, size_t c
     return true;
 }
 
+/* Unknown contents pass for any where they are real numbers, or the launch's own work. */
+static bool same_contents(const gm_host_contents *a, const gm_host_contents *b, gm_type type,
+                          gm_place launch) {
+    if (a->fill == GM_HOST_ANY || b->fill == GM_HOST_ANY)
+        return a->doubt.open == b->doubt.open &&
+               (a->fill == b->fill || gm_types[type].is_float ||
+                (b->fill == GM_HOST_ANY && same_place(b->place, launch)));
+    return a->fill == b->fill && (a->fill == GM_HOST_ZERO || a->type == b->type) &&
+           a->limit == b->limit && a->length == b->length &&
+           (!a->length || memcmp(a->bytes, b->bytes, a->length) == 0);
+}
+
+/* Whether the buffers of like values agree in kind, size and contents, and in which are one. */
+static bool same_buffers(const gm_host_value *a, const gm_host_value *b, size_t count,
+                         gm_place launch) {
+    for (size_t i = 0; i < count; i++) {
+        if (!same_buffers(a[i].members, b[i].members, a[i].member_count, launch))
+            return false;
+        if (!a[i].buffer || !b[i].buffer)
+            continue;
+        if (a[i].buffer->memory != b[i].buffer->memory ||
+            !same_count(a[i].buffer->bytes, b[i].buffer->bytes) ||
+            !same_contents(&a[i].contents, &b[i].contents, a[i].type, launch))
+            return false;
+        for (size_t k = 0; k < i; k++)
+            if (a[k].buffer && b[k].buffer &&
+                (a[i].buffer == a[k].buffer) != (b[i].buffer == b[k].buffer))
+                return false;
+    }
+    return true;
+}
+
+/* A symbol is listed once it has been written. One real number counts no more than an argument. */
+static bool same_symbols(const gm_host_launch *a, const gm_host_launch *b) {
+    for (size_t at = 0; at < b->symbol_count; at++) {
+        const gm_host_symbol *later = &b->symbols[at];
+        const gm_host_contents *before = &(gm_host_contents){.fill = GM_HOST_ZERO};
+        for (size_t i = 0; i < a->symbol_count; i++)
+            if (a->symbols[i].buffer == later->buffer)
+                before = &a->symbols[i].contents;
+        gm_type type = later->contents.type;
+        bool is_one_real =
+            gm_types[type].is_float && later->buffer->bytes.value == gm_type_bytes(type);
+        if (!is_one_real && !same_contents(before, &later->contents, type, a->place))
+            return false;
+    }
+    return true;
+}
+
+/* `a` is the earlier. */
 static bool same_launch(const gm_host_launch *a, const gm_host_launch *b, bool is_strict) {
     if (!same_place(a->place, b->place) || !same_place(a->kernel_place, b->kernel_place) ||
         (a->instance && b->instance && strcmp(a->instance, b->instance) != 0) ||
@@ -84,7 +134,9 @@ static bool same_launch(const gm_host_launch *a, const gm_host_launch *b, bool i
     for (size_t i = 0; i < 3; i++)
         if (!same_count(a->grid[i], b->grid[i]) || !same_count(a->block[i], b->block[i]))
             return false;
-    return same_values(a->arguments, b->arguments, a->argument_count, is_strict);
+    return same_values(a->arguments, b->arguments, a->argument_count, is_strict) &&
+           same_buffers(a->arguments, b->arguments, a->argument_count, a->place) &&
+           same_symbols(a, b);
 }
 
 static bool same_memory(const gm_host_buffer *a, const gm_host_buffer *b) {
@@ -141,11 +193,20 @@ typedef struct listing {
 /* Only so many of the latest are compared, which bounds the time. */
 enum { COMPARED = 2048 };
 
+/* A launch with a pointer in doubt joins a row only if there is just one that it may be. */
 static gm_host_launch *listed(const listing *list, gm_host_launch *launch) {
-    size_t count = list->launches->count;
-    for (size_t i = count; i > list->first && count - i < COMPARED; i--)
-        if (same_launch(list->launches->items[i - 1], launch, false))
-            return (gm_host_launch *)list->launches->items[i - 1];
+    size_t count = list->launches->count, alike_count = 0;
+    gm_host_launch *alike = NULL;
+    for (size_t i = count; i > list->first && count - i < COMPARED; i--) {
+        if (!same_launch(list->launches->items[i - 1], launch, false))
+            continue;
+        alike = (gm_host_launch *)list->launches->items[i - 1];
+        alike_count++;
+        if (same_launch(alike, launch, true))
+            return alike;
+    }
+    if (alike_count == 1)
+        return alike;
     GM_PUSH(list->task, *list->launches, launch);
     return launch;
 }

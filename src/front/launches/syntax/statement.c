@@ -176,6 +176,17 @@ static const h_node *parallel_region(h_parser *in) {
     return gm_h_finish(in, loop);
 }
 
+/* Each thread has its own copy of the variable, so that is unknown before the statement and after.
+ */
+static const h_node *with_private_variable(h_parser *in) {
+    h_node *block = gm_h_node(in, H_BLOCK, in->at++);
+    const h_node *forget = gm_h_finish(in, gm_h_node(in, H_UNREAD, gm_h_take(in)));
+    append(in, block, forget);
+    append(in, block, gm_h_parse_statement(in));
+    append(in, block, forget);
+    return gm_h_finish(in, block);
+}
+
 static const h_node *jump(h_parser *in) {
     const h_token *first = in->at++;
     h_node *node = gm_h_node(in, gm_h_is(first, "break") ? H_BREAK : H_CONTINUE, first);
@@ -219,6 +230,8 @@ static const h_node *readable_statement(h_parser *in) {
         return gm_h_node(in, H_BLOCK, first);
     if (gm_h_is(first, "#pragma omp parallel"))
         return parallel_region(in);
+    if (gm_h_is(first, "#pragma omp private"))
+        return with_private_variable(in);
     if (gm_h_accept(in, "try"))
         return try_block(in);
     if (gm_h_among(first->text, "return break continue goto"))

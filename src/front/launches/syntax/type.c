@@ -204,6 +204,7 @@ const h_node *gm_h_parse_specifiers(h_parser *in, uint32_t *flags) {
         if (at->kind != GM_C_WORD && !gm_h_is(at, "::"))
             break;
         if (flag_of(at) || gm_h_among(at->text, ignored_words) || is_stray_macro(in)) {
+            *flags |= in->in_function && gm_h_is(at, "thread_local") ? H_STATIC : 0;
             *flags |= flag_of(in->at++);
         } else if (gm_h_accept(in, "const")) {
             is_const = true;
