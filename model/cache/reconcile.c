@@ -68,6 +68,15 @@ static void allow_for_jumps(const gm_survey *survey, gm_stream *stream) {
     }
 }
 
+/* Crowding is judged from the range of a wave's first requests. Where addresses jump between the
+ * blocks that were run, as behind a remainder loop that only some enter, that range is too small.
+ * So crowding may explain why a footprint outgrows the whole range, but no more. */
+static void limit_crowding(gm_stream *stream) {
+    double most = gm_first_touches(&stream->touches[GM_GRANULES]) / stream->whole_range;
+    if (most > SOMEWHAT_MORE)
+        stream->crowding = fmin(stream->crowding, most);
+}
+
 /* Whether the footprint outgrows the range, with nothing in a wave's own range to say why.
  * Addresses that only look random may have a pattern, if blocks seldom meet by chance. */
 static bool has_unexplained_reuse(const gm_survey *survey, const gm_stream *stream) {
@@ -126,8 +135,10 @@ void gm_reconcile(gm_survey *survey) {
         if (has_range(stream) && stream->is_random) {
             resolve_randomness(survey, stream);
         } else if (has_range(stream) && stream->distant_lag <= 0) {
-            if (stream->is_nonlinear && !stream->is_patchy)
+            if (stream->is_nonlinear && !stream->is_patchy) {
                 allow_for_jumps(survey, stream);
+                limit_crowding(stream);
+            }
             round_up_to_range(stream);
         }
     }
