@@ -7,7 +7,9 @@
 #include "src/host/file.h"
 #include "src/host/toolkit.h"
 
-#include <glob.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -45,22 +47,39 @@ static gm_words python_environments(gm_task *task, gm_words path) {
     return prefixes;
 }
 
-static void release_matches(void *matches) {
-    globfree(matches);
+static void close_folder(void *folder) {
+    closedir(folder);
+}
+
+/* The program under `path` whose further components match `patterns`: the last by name, or NULL.
+ * glob() would do, but it leaks where memory runs out. */
+static const char *last_match(gm_task *task, const char *path, const char *const *patterns) {
+    if (!*patterns)
+        return program_at(path);
+    gm_task scratch = gm_scratch(task);
+    DIR *folder = opendir(path);
+    if (!folder && errno == ENOMEM)
+        gm_fail_no_memory(task);
+    if (!folder)
+        return NULL;
+    gm_defer(&scratch, close_folder, folder);
+    const char *last = NULL;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        if (fnmatch(*patterns, entry->d_name, FNM_PERIOD) != 0)
+            continue;
+        const char *found =
+            last_match(task, gm_format(task, "%s/%s", path, entry->d_name), patterns + 1);
+        if (found && (!last || strcmp(found, last) > 0))
+            last = found;
+    }
+    gm_release(scratch.arena);
+    return last;
 }
 
 static const char *in_wheel(gm_task *task, const char *prefix, const char *wheel,
                             const char *name) {
-    gm_text pattern = {task};
-    for (; *prefix; prefix++)
-        gm_print(&pattern, "%s%c", strchr("*?[\\", *prefix) ? "\\" : "", *prefix);
-    gm_print(&pattern, "/lib/python3*/*-packages/nvidia/%s/bin/%s", wheel, name);
-    glob_t *matches = GM_NEW(task, glob_t, 1);
-    int failure = glob(pattern.bytes, 0, NULL, matches);
-    gm_defer(task, release_matches, matches);
-    if (failure == GLOB_NOSPACE)
-        gm_fail_no_memory(task);
-    return failure ? NULL : program_at(matches->gl_pathv[matches->gl_pathc - 1]);
+    const char *const patterns[] = {"python3*", "*-packages", "nvidia", wheel, "bin", name, NULL};
+    return last_match(task, gm_format(task, "%s/lib", prefix), patterns);
 }
 
 /* From CUDA 13 on the wheels share a folder such as cu13. That of CUDA 12 has ptxas alone, and
