@@ -9,9 +9,8 @@
 #define TRACED_WINDOW_ASPECT 16 /* length over number: each window starts with cold caches */
 #define TRACED_CHOICES 16       /* windows that are chosen by their work, in a trace */
 #define SCOUTED_QUOTA 8         /* iterations that a scout runs of a loop where they differ */
-#define SILENT_WORK (gm_max_work / 10.0)    /* steps for silent iterations in one stay in a loop, */
-#define ALL_SILENT_WORK (gm_max_work * 2.0) /* and in all; past either, one runs before a window   \
-                                             */
+#define SILENT_WORK (gm_max_work / 10.0)    /* steps for silent iterations in one stay, and */
+#define ALL_SILENT_WORK (gm_max_work * 2.0) /* in all; then only one runs before a window */
 #define EVEN_WORK 0.25 /* the coefficient of variation under which any windows will do */
 #define MOST_SCOUTED_ITERATIONS (1 << 21) /* bounds the memory for their work */
 #define SHORT_LOOP 32 /* iterations: the slow path of a sine is not worth following */
