@@ -64,6 +64,7 @@ static void run_trial(gm_task *task, void *data) {
     attempt *run = data;
     const gm_trial *trial = run->trial;
     gm_graph relaunched = *run->adviser->graph;
+    relaunched.task = task;
     relaunched.launch = &trial->launch;
     const gm_machine_code *code = code_of(task, run->adviser, trial, &relaunched);
     const gm_graph *graph = trial->edit && !trial->edits_only_costs ? code->graph : &relaunched;
