@@ -25,8 +25,8 @@ static const gm_host_entry *choose_entry(const reading *job) {
     const char *asked = job->plan->options.entry;
     const gm_host_entry *found = NULL;
     gm_words names = {0};
-    for (const gm_host_entry *entry = host->entries; entry < host->entries + host->entry_count;
-         entry++) {
+    for (const gm_host_entry *entry = host->entries;
+         entry && entry < host->entries + host->entry_count; entry++) {
         if (!entry->step_count)
             continue;
         if (strcmp(entry->name, asked ? asked : "main") == 0)
@@ -64,7 +64,7 @@ static gm_host_doubt doubt_of(const reading *job, const gm_host_step *step) {
 
 static uint64_t open_in(const reading *job, const gm_host_step *steps, size_t count) {
     uint64_t open = 0;
-    for (const gm_host_step *step = steps; step < steps + count; step++) {
+    for (const gm_host_step *step = steps; step && step < steps + count; step++) {
         gm_host_doubt doubt = doubt_of(job, step);
         if (!doubt.reason && step->action != GM_HOST_UNREAD)
             open |= doubt.open | open_in(job, step->body, step->body_count);
@@ -138,7 +138,7 @@ static void leave_out(reading *job, const char *what, gm_place place) {
 /* The same for the same pointers in any order. It also notes those that lead over the host link. */
 static uint64_t memory_key(reading *job, const gm_host_value *values, size_t count) {
     uint64_t key = 0;
-    for (const gm_host_value *value = values; value < values + count; value++) {
+    for (const gm_host_value *value = values; value && value < values + count; value++) {
         const gm_host_buffer *buffer = value->buffer;
         key += memory_key(job, value->members, value->member_count);
         if (!buffer)
@@ -191,7 +191,7 @@ static const char *omission_of(const reading *job, const gm_host_step *step, gm_
 
 static void add_steps(reading *job, gm_pipeline_step *group, const gm_host_step *steps,
                       size_t count, uint32_t depth) {
-    for (const gm_host_step *step = steps; step < steps + count; step++) {
+    for (const gm_host_step *step = steps; step && step < steps + count; step++) {
         gm_host_doubt doubt = doubt_of(job, step);
         if (++job->visits > MOST_STEPS)
             gm_fail_hint(job->task, step->place, "model fewer turns with --set, and multiply",

@@ -111,7 +111,8 @@ static void follow_step(turn *now, const gm_host_step *step) {
 }
 
 static void follow_turn(turn *now, const gm_host_step *loop) {
-    for (const gm_host_step *step = loop->body; step < loop->body + loop->body_count; step++)
+    for (const gm_host_step *step = loop->body; step && step < loop->body + loop->body_count;
+         step++)
         if (step->action == GM_HOST_LOOP)
             follow_turn(now, step);
         else if (step->action == GM_HOST_WAIT || step->stream.value >= MASK_BITS ||
