@@ -84,8 +84,10 @@ static const char *part_name(h_reader *in, const h_object *object, uint64_t offs
 
 h_value gm_h_name_unknown(h_reader *in, h_value value, h_object *object, uint64_t offset) {
     const h_cause *reason = value.doubt->reason;
-    if (value.doubt == object->supplied && !object->type && object->name &&
-        gm_h_is_integer(value.type) && offset / gm_h_size(value.type) < H_MAX_SUPPLIED) {
+    bool is_row = !object->type ||
+                  (object->type->kind == H_IS_ARRAY && object->type->element->kind == H_IS_NUMBER);
+    if (value.doubt == object->supplied && is_row && object->name && gm_h_is_integer(value.type) &&
+        offset / gm_h_size(value.type) < H_MAX_SUPPLIED) {
         int index = (int)(offset / gm_h_size(value.type));
         return gm_h_open_part(in, object, gm_format(in->task, "%s_%d", object->name, index),
                               value.type, gm_format(in->task, "%s[%d]", object->name, index));

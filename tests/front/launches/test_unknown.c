@@ -36,6 +36,16 @@ static const host_case scalars[] = {
     {"struct S { int n; void go() { k<<<n, 1>>>(0); } };", "k<<<$n,1>>>(0)"},
     {"void go(const int *shape, int *out) { out[0] = shape[0]; k<<<out[0], 1>>>(0); }",
      "k<<<$shape_0,1>>>(0)"},
+    {"void go(const int *shape) { std::vector<int> h(2); cudaMemcpy(h.data(), shape, 8, "
+     "cudaMemcpyDeviceToHost); int n = 1; for (int i = 0; i < 2; i++) n *= h[i]; k<<<n, 1>>>(0); }",
+     "k<<<15,1>>>(0)", "h_0=3 h_1=5"},
+    {"void go(int *shape) { int h[4]; memcpy(h, shape, 8); k<<<h[1], 1>>>(0); }",
+     "k<<<$h_1,1>>>(0)"},
+    {MAIN("cudaDeviceProp d; cudaGetDeviceProperties(&d, 0); k<<<d.asyncEngineCount, 1>>>(0);"),
+     "k<<<$d_asyncEngineCount,1>>>(0)"},
+    {MAIN("int n = 8, c; while ((c = getopt(argc, argv, \"n:\")) != -1) n = atoi(optarg); "
+          "k<<<n, 1>>>(0);"),
+     "k<<<8,1>>>(0)"},
     /* A pasted fragment. */
     {"int b; b = 64; dim3 g((n + b - 1) / b); for (int i = 0; i < 2; i++) p<<<g, b>>>(d_in);",
      "p<<<2,64>>>(d_in) x2", "n=100"},

@@ -24,6 +24,13 @@ static const struct {
                   {"int", "maxGridSize[1]", "MaxGridDimY"},
                   {"int", "maxGridSize[2]", "MaxGridDimZ"}};
 
+/* These depend on the system or are not among the GPU's figures, so the user is asked for them. */
+static const char others[] =
+    "pageableMemoryAccess, pageableMemoryAccessUsesHostPageTables, concurrentManagedAccess, "
+    "managedMemory, canMapHostMemory, unifiedAddressing, integrated, concurrentKernels, "
+    "asyncEngineCount, cooperativeLaunch, persistingL2CacheMaxSize, accessPolicyMaxWindowSize, "
+    "memoryBusWidth, memoryClockRate";
+
 enum { MINOR = 1 };
 
 /* In the order of `properties`. */
@@ -60,8 +67,10 @@ h_value gm_h_device_figure(h_reader *in, h_value index) {
 }
 
 void gm_h_declare_properties(gm_text *text) {
-    gm_print(text, "struct cudaDeviceProp { int maxThreadsDim[3], maxGridSize[3]; char name[256];"
-                   "size_t totalGlobalMem; __unknown_layout __rest;");
+    gm_print(text,
+             "struct cudaDeviceProp { int maxThreadsDim[3], maxGridSize[3]; char name[256];"
+             "size_t totalGlobalMem; int %s; __unknown_layout __rest;",
+             others);
     for (size_t i = 0; i < GM_COUNT(properties); i++)
         if (!strchr(properties[i].member, '['))
             gm_print(text, "%s %s;", properties[i].type, properties[i].member);
@@ -74,5 +83,10 @@ void gm_h_declare_properties(gm_text *text) {
                    "  p->totalGlobalMem = __figure(-1);");
     for (size_t i = 0; i < GM_COUNT(properties); i++)
         gm_print(text, "p->%s = __figure(%zu);", properties[i].member, i);
+    for (const char *at = others; *at; at += strspn(at, ", ")) {
+        int length = (int)strcspn(at, ",");
+        gm_print(text, "p->%.*s = __figure(-1);", length, at);
+        at += length;
+    }
     gm_print(text, "return 0; }");
 }

@@ -132,6 +132,14 @@ static void check(h_reader *in, const char *name, h_values arguments) {
     }
 }
 
+/* getopt() finds none on a command line that is only the program's name. */
+static bool has_no_options(h_reader *in, const char *name, h_values arguments) {
+    if (!gm_h_among(name, "getopt getopt_long getopt_long_only") || !arguments.count)
+        return false;
+    h_value count = gm_h_load(in, arguments.items[0]);
+    return gm_h_is_integer(count.type) && !count.doubt && count.bits == 1;
+}
+
 h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) {
     const char *text = name->text, *qualifier = gm_h_qualifier(in, name);
     bool is_standard = !*qualifier || gm_h_same(qualifier, "std::");
@@ -140,6 +148,8 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
         (is_standard && gm_h_call_standard(in, name, arguments, &result)) ||
         gm_h_call_torch(in, qualifier, text, arguments, &result))
         return result;
+    if (!*qualifier && has_no_options(in, text, arguments))
+        return gm_h_integer(GM_S32, UINT64_MAX);
     const char *what = gm_format(in->task, "%.80s%.80s()", qualifier, text);
     if (is_standard && gm_h_among(text, endings))
         in->state.is_live = false;

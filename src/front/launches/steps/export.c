@@ -1,7 +1,7 @@
 /* From the reader's values to those of launches.h. */
 #include "src/front/launches/reader.h"
 
-enum { MAX_MEMBERS = 256, MAX_TABLE_BYTES = 1 << 16 };
+enum { MAX_MEMBERS = 1024, MAX_TABLE_BYTES = 1 << 16 };
 
 /* Two scalars of one entry must not share a name. */
 static void rename_scalar(h_reader *in, h_scalar *scalar) {

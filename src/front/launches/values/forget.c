@@ -50,7 +50,7 @@ void gm_h_forget_range(h_reader *in, h_object *object, uint64_t offset, uint64_t
     gm_h_note_write(in, object, NULL, (h_run){0});
     if (is_constant(object) || !in->state.is_live ||
         (!old->runs.count && old->rest && old->rest->reason && !object->is_variable &&
-         old->written))
+         old->written && old->rest != object->supplied))
         return;
     h_contents *contents = gm_h_change_contents(in, object);
     gm_h_clear(in, contents, offset, end);

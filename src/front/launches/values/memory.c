@@ -155,6 +155,10 @@ void gm_h_copy_bytes(h_reader *in, h_value to, h_value from, h_value bytes) {
     gm_h_note_write(in, to.object, NULL, (h_run){0});
     gm_h_clear(in, target, to.bits, to.bits + length);
     target->rest = source->rest ? source->rest : target->rest;
+    /* The elements of a copy of what a launcher was given are open scalars too, of their own. */
+    if (source->rest && source->rest == from.object->supplied && !to.object->supplied &&
+        !in->loop_depth && to.object->memory == GM_HOST_PAGEABLE)
+        target->rest = to.object->supplied = gm_copy(in->task, source->rest, 1, sizeof(h_doubt));
     for (size_t i = gm_h_first_run(source, from.bits);
          i < source->runs.count && source->runs.items[i].offset < from.bits + length; i++) {
         h_run part = gm_h_slice(&source->runs.items[i], from.bits, from.bits + length);
