@@ -9,6 +9,7 @@
 #include "src/input/kernel/nearby.h"
 
 #include "model/base/map.h"
+#include "model/base/units.h"
 #include "src/front/cudac/headers/search.h"
 #include "src/host/real_path.h"
 #include "src/input/kernel/memo.h"
@@ -87,14 +88,17 @@ static const char *take_nearby(search *job, const char *name) {
     return folder ? path_in(job->task, folder, name) : NULL;
 }
 
-static void seek(search *job, const gm_source *includer, const char *name) {
+static void seek(search *job, const gm_source *includer, gm_c_header_name header) {
     gm_task *task = job->task;
+    const char *name = header.path;
     if (*name == '/' || job->tried.count == MOST_NAMES ||
+        (!header.is_quoted && gm_c_is_standard_header(header)) ||
         gm_names_find(&job->tried, name, strlen(name)) ||
         gm_find_memory_file(job->kernel->files, name))
         return;
     gm_names_set(task, &job->tried, name, strlen(name), job);
-    const char *path = path_in(task, gm_path_beside(task, includer->name, "."), name);
+    const char *path =
+        header.is_quoted ? path_in(task, gm_path_beside(task, includer->name, "."), name) : NULL;
     path = path ? path : in_any(task, job->given, name);
     path = path ? path : take_nearby(job, name);
     const gm_source *text = path ? gm_read_source_if_text(task, path) : NULL;
@@ -109,10 +113,14 @@ static const char *after_word(const char *at, const char *word) {
 
 static void scan(search *job, const gm_source *source) {
     for (const char *at = source->text; *at; at += *at == '\n') {
-        const char *name = after_word(after_word(after_word(at, "#"), "include"), "\"");
-        size_t length = strcspn(name, "\"\n");
-        if (length && length < PATH_MAX && name[length] == '"')
-            seek(job, source, gm_substring(job->task, name, length));
+        const char *rest = after_word(after_word(at, "#"), "include");
+        bool is_quoted = *after_word(rest, "\"");
+        const char *name = after_word(rest, is_quoted ? "\"" : "<");
+        size_t length = strcspn(name, "\">\n");
+        if (length && length < PATH_MAX && name[length] == (is_quoted ? '"' : '>'))
+            seek(job, source,
+                 (gm_c_header_name){.path = gm_substring(job->task, name, length),
+                                    .is_quoted = is_quoted});
         at += strcspn(at, "\n");
     }
 }
@@ -128,15 +136,26 @@ static const char *find_doubt(const search *job, gm_words folders) {
     return NULL;
 }
 
+static gm_words names_from(const search *job, const char *folder) {
+    gm_words names = {0};
+    GM_EACH (const sought, one, job->missing)
+        if (one->folder && strcmp(one->folder, folder) == 0)
+            GM_PUSH(job->task, names, one->name);
+    return names;
+}
+
 static gm_nearby outcome_of(gm_task *task, const search *job) {
     gm_nearby nearby = {0};
     GM_EACH (const sought, one, job->missing) {
-        if (!one->folder)
+        gm_words names = one->folder ? names_from(job, one->folder) : (gm_words){0};
+        if (!names.count || names.items[0] != one->name)
             continue;
         const char *folder = gm_format(task, "%s", gm_plainest_path(job->task, one->folder));
         GM_PUSH(task, nearby.folders, folder);
         GM_PUSH(task, nearby.notes,
-                gm_format(task, "%s was taken from %s; -I chooses another.", one->name, folder));
+                gm_format(task, "%s %s taken from %s; -I chooses another.",
+                          gm_show_series(job->task, names.items, names.count, "and"),
+                          names.count > 1 ? "were" : "was", folder));
     }
     const char *doubt = find_doubt(job, nearby.folders);
     if (doubt) {

@@ -9,7 +9,7 @@ typedef struct gm_nearby {
     gm_words notes;   /* a sentence for each */
 } gm_nearby;
 
-/* For the names in quotes that are neither beside their includer nor in `folders`, which must be
+/* For the headers that a compiler would not find with `folders`, which must be
  * the same for every use of the kernel. The answer belongs to the kernel. */
 const gm_nearby *gm_find_nearby(gm_task *task, const gm_kernel *kernel, gm_words folders);
 

@@ -236,6 +236,18 @@ START_TEST(a_header_is_found_nearby_only_where_there_is_no_doubt) {
     ck_assert_int_ne(analyze_lesson().status, 0);
 }
 
+START_TEST(a_header_in_angle_brackets_is_found_nearby_too) {
+    write_in("course", ".git", "");
+    write_in("course/day2", "k.cu",
+             "#include <math.h>\n#include <step.h>\n"
+             "__global__ void k(int *a) { a[threadIdx.x * STEP] = 0; }");
+    write_in("course/Common", "step.h", "#define STEP 2");
+    write_in("course/src", "math.h", "#error not the one of C");
+    run done = analyze_lesson();
+    assert_within(gm_get_number(answer_of(done), "global.store.sectors"), 8, 0);
+    ck_assert_ptr_null(strstr(done.out, "math.h"));
+}
+
 START_TEST(the_folder_of_one_header_does_not_settle_another) {
     write_in("course", ".git", "");
     write_in("course/day2", "k.cu",
@@ -244,7 +256,7 @@ START_TEST(the_folder_of_one_header_does_not_settle_another) {
     write_in("course/utils", "only.h", "");
     write_in("course/utils", "step.h", "#define STEP 2");
     write_in("course/src", "math.h", "#error not the one of C");
-    assert_contains(analyze_lesson().out, "step.h was taken from");
+    assert_contains(analyze_lesson().out, "only.h and step.h were taken from");
     write_in("course/include", "step.h", "#define STEP 4");
     ck_assert_int_ne(analyze_lesson().status, 0);
 }
@@ -306,6 +318,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, triton_is_read_from_memory);
     tcase_add_test(tests, the_builtin_reader_takes_templates_but_not_overloads);
     tcase_add_test(tests, text_in_memory_reaches_only_the_folders_that_were_named);
+    tcase_add_test(tests, a_header_in_angle_brackets_is_found_nearby_too);
     tcase_add_test(tests, a_header_is_found_nearby_only_where_there_is_no_doubt);
     tcase_add_test(tests, the_folder_of_one_header_does_not_settle_another);
     tcase_add_test(tests, a_project_may_have_a_folder_named_as_the_toolkits);
