@@ -1,17 +1,24 @@
 /* Random integers span their type, so a gather or a histogram by them fails. The launch is then
  * tried with integers below a power of two, from the widest down, and the first that stays in range
- * is taken. A try that fails ends at its first bad access, so it costs little. The error stands
+ * is taken. If none does, bytes are tried as text, for an index such as c - 'a'. A try that fails
+ * ends at its first bad access, so it costs little. The error stands
  *
  * - where the address that fails is not computed from data;
  * - where data decides how long a loop runs, as row offsets do: random ones would invent the work;
- * - where the kernel writes by index and no stated size bounds the indices: the time then hangs on
- *   how often they collide. A gather from such an array is taken to find nothing twice. */
+ * - where the kernel stores by index and no stated size bounds the indices: the time then hangs on
+ *   how often they collide. A gather from such an array is taken to find nothing twice, and atomics
+ *   on it to make a histogram with a bin for each value of a byte. */
 #include "src/commands/analyze/indices.h"
 
 #include "model/compile/compile.h"
 #include "model/exec/plan.h"
 
 #define WIDEST_GATHER (UINT64_C(1) << 31)
+enum { USUAL_BINS = 256, LONGEST_TEXT = 1 << 26 };
+
+typedef struct alphabet {
+    char first, last;
+} alphabet;
 
 typedef struct attempt {
     gm_analyzed_launch analyzed;
@@ -63,6 +70,13 @@ static bool writes_by_index(const gm_plan *plan) {
     return false;
 }
 
+static bool stores_by_index(const gm_plan *plan) {
+    GM_EACH_OF (gm_inst, site, plan->sites)
+        if (is_indexed(plan, site) && gm_writes_memory(site) && site->op != GM_OP_ATOMIC)
+            return true;
+    return false;
+}
+
 static bool fails_by_index(const gm_plan *plan, const gm_error *error) {
     GM_EACH_OF (gm_inst, site, plan->sites)
         if (is_indexed(plan, site) && site->place.line == error->line)
@@ -86,28 +100,90 @@ static void narrow_fill(gm_task *task, gm_fill *fill, uint64_t below) {
     fill->text = gm_format(task, "below=%llu", (unsigned long long)fill->below);
 }
 
-static const gm_bound_kernel *narrowed(gm_task *task, const gm_bound_kernel *bound,
-                                       uint64_t below) {
+/* A copy whose fills may be changed. */
+static gm_bound_kernel *copy_of(gm_task *task, const gm_bound_kernel *bound) {
     gm_bound_kernel *copy = gm_copy(task, bound, 1, sizeof *bound);
     copy->launch.buffers.items =
         gm_copy(task, bound->launch.buffers.items, bound->launch.buffers.count, sizeof(gm_buffer));
     copy->launch.buffers.capacity = bound->launch.buffers.count;
+    copy->origin.flags = NULL; /* they lack these fills */
+    return copy;
+}
+
+static void assume_indices(gm_task *task, gm_bound_kernel *copy, const char *taken_to_be) {
+    gm_words others = copy->assumptions;
+    copy->assumptions = (gm_words){0};
+    GM_PUSH(task, copy->assumptions,
+            gm_format(task,
+                      "The kernel indexes by integers that the file does not fix. They are taken "
+                      "to be %s. Others may take another time: give their fill with --arg.",
+                      taken_to_be));
+    gm_add_words(task, &copy->assumptions, others);
+}
+
+static const gm_bound_kernel *narrowed(gm_task *task, const gm_bound_kernel *bound, uint64_t below,
+                                       const char *why) {
+    gm_bound_kernel *copy = copy_of(task, bound);
     uint64_t widest = 0;
     GM_EACH (gm_buffer, buffer, copy->launch.buffers)
         if (is_left_random(&buffer->fill)) {
             narrow_fill(task, &buffer->fill, below);
             widest = GM_MAX(widest, buffer->fill.below);
         }
-    copy->origin.flags = NULL; /* they lack these fills */
-    copy->assumptions = (gm_words){0};
-    GM_PUSH(task, copy->assumptions,
-            gm_format(task,
-                      "The kernel indexes by integers that the file does not fix. They are taken "
-                      "to be random below %llu, the widest power of two that stays in range. "
-                      "Others may take another time: give their fill with --arg.",
-                      (unsigned long long)widest));
-    gm_add_words(task, &copy->assumptions, bound->assumptions);
+    assume_indices(task, copy,
+                   gm_format(task, "random below %llu, %s", (unsigned long long)widest, why));
     return copy;
+}
+
+static void fill_with_text(gm_task *task, gm_buffer *buffer, alphabet letters) {
+    gm_fill *fill = &buffer->fill;
+    uint8_t *text = GM_NEW(task, uint8_t, buffer->bytes);
+    narrow_fill(task, fill, (uint64_t)letters.last - (uint64_t)letters.first + 1);
+    gm_fill_bytes(fill, 0, text, buffer->bytes);
+    for (size_t i = 0; i < buffer->bytes; i++)
+        text[i] += (uint8_t)letters.first;
+    *fill = (gm_fill){.kind = GM_FILL_BYTES,
+                      .type = fill->type,
+                      .bytes = text,
+                      .size = buffer->bytes,
+                      .text = gm_format(task, "random '%c' to '%c'", letters.first, letters.last)};
+}
+
+/* NULL where no buffer could hold text. */
+static const gm_bound_kernel *as_text(gm_task *task, const gm_bound_kernel *bound,
+                                      alphabet letters) {
+    gm_bound_kernel *copy = copy_of(task, bound);
+    const char *filled = NULL;
+    GM_EACH (gm_buffer, buffer, copy->launch.buffers)
+        if (is_left_random(&buffer->fill) && gm_type_bytes(buffer->fill.type) == 1 &&
+            buffer->bytes && buffer->bytes <= LONGEST_TEXT) {
+            fill_with_text(task, buffer, letters);
+            filled = buffer->fill.text;
+        }
+    if (!filled)
+        return NULL;
+    assume_indices(task, copy, gm_format(task, "text, %s, which stays in range", filled));
+    return copy;
+}
+
+static gm_analyzed_launch analyze_as_text(gm_task *task, attempt job, const gm_error *otherwise) {
+    static const alphabet alphabets[] = {{'a', 'z'}, {'A', 'Z'}, {'0', '9'}};
+    const gm_bound_kernel *bound = job.analyzed.bound;
+    for (size_t i = 0; i < GM_COUNT(alphabets); i++) {
+        job.analyzed.bound = as_text(task, bound, alphabets[i]);
+        if (job.analyzed.bound && succeeds(task, &job))
+            return job.analyzed;
+    }
+    gm_fail_with(task, otherwise);
+}
+
+static gm_analyzed_launch analyze_as_histogram(gm_task *task, const gm_plan *plan, attempt job) {
+    if (stores_by_index(plan))
+        gm_fail_with(task, &job.error);
+    job.analyzed.bound = narrowed(task, job.analyzed.bound, USUAL_BINS,
+                                  "a usual number of bins, since the file states none");
+    analyze(task, &job.analyzed);
+    return job.analyzed;
 }
 
 gm_analyzed_launch gm_analyze_with_indices(gm_task *task, const gm_bound_kernel *bound,
@@ -124,12 +200,14 @@ gm_analyzed_launch gm_analyze_with_indices(gm_task *task, const gm_bound_kernel 
     uint64_t widest = needs_size ? past_stated_sizes(&plan->graph->layout) : WIDEST_GATHER;
     attempt next = first;
     for (uint64_t below = widest; below > 1 && fails_by_index(plan, &next.error); below /= 2) {
-        next.analyzed.bound = narrowed(task, bound, below);
+        next.analyzed.bound =
+            narrowed(task, bound, below, "the widest power of two that stays in range");
         if (!succeeds(task, &next))
             continue;
-        if (needs_size && below == widest)
-            gm_fail_with(task, &first.error);
-        return next.analyzed;
+        return needs_size && below == widest ? analyze_as_histogram(task, plan, first)
+                                             : next.analyzed;
     }
+    if (fails_by_index(plan, &next.error))
+        return analyze_as_text(task, first, &next.error);
     gm_fail_with(task, &next.error);
 }

@@ -35,6 +35,26 @@ START_TEST(shared_bins_bound_them_too) {
 }
 END_TEST
 
+START_TEST(bins_of_unstated_size_are_256) {
+    const char *text =
+        "__global__ void k(int *v, int *bins) { atomicAdd(bins + v[threadIdx.x], 1); }\n"
+        "void run(int *v, int *bins) { k<<<1, 32>>>(v, bins); }";
+    run done = ANALYZE(text, "--json");
+    assert_text(answer_of(done), "inputs[0].value", "below=256");
+    assert_contains(gm_get_text(done.json, "assumptions[0]"), "the file states none");
+}
+END_TEST
+
+START_TEST(bytes_may_be_text) {
+    const char *text = "__global__ void k(char *v, int *bins) {\n"
+                       "atomicAdd(&bins[v[threadIdx.x] - 'A'], 1); }\n"
+                       "int main() { char *v; int *bins; cudaMalloc(&v, 256);\n"
+                       "cudaMalloc(&bins, 26 * 4); k<<<1, 256>>>(v, bins); }";
+    assert_contains(gm_get_text(answer_of(ANALYZE(text, "--json")), "assumptions[0]"),
+                    "random 'A' to 'Z'");
+}
+END_TEST
+
 /* 256 * index must fit an int. */
 START_TEST(gather_needs_no_stated_size) {
     const char *text = "__global__ void k(int *at, float *v, float *out) { int t = threadIdx.x;\n"
@@ -69,6 +89,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, indices_are_the_widest_that_fit);
     tcase_add_test(tests, shared_bins_bound_them_too);
+    tcase_add_test(tests, bins_of_unstated_size_are_256);
+    tcase_add_test(tests, bytes_may_be_text);
     tcase_add_test(tests, gather_needs_no_stated_size);
     tcase_add_test(tests, error_of_the_file_stands);
     tcase_add_test(tests, fill_that_was_given_stands);
