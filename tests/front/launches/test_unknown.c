@@ -46,6 +46,12 @@ static const host_case scalars[] = {
     {MAIN("int n = 8, c; while ((c = getopt(argc, argv, \"n:\")) != -1) n = atoi(optarg); "
           "k<<<n, 1>>>(0);"),
      "k<<<8,1>>>(0)"},
+    {"void thrice(std::function<void()> f) { for (int i = 0; i < 3; i++) f(); }" MAIN(
+         "int n = 4; thrice([&]() { k<<<n, 1>>>(0); });"),
+     "k<<<4,1>>>(0) x3"},
+    {"int n = 4;" MAIN("auto t = steady_clock::now(); auto d = duration_cast<seconds>(t - t); "
+                       "long s = d.count(); k<<<n, s>>>(0);"),
+     "k<<<4,$s>>>(0)"},
     /* A pasted fragment. */
     {"int b; b = 64; dim3 g((n + b - 1) / b); for (int i = 0; i < 2; i++) p<<<g, b>>>(d_in);",
      "p<<<2,64>>>(d_in) x2", "n=100"},

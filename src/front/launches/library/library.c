@@ -140,6 +140,18 @@ static bool has_no_options(h_reader *in, const char *name, h_values arguments) {
     return gm_h_is_integer(count.type) && !count.doubt && count.bits == 1;
 }
 
+static bool is_chrono(const char *qualifier, const char *name) {
+    return gm_starts_with(qualifier, "std::chrono::") || gm_starts_with(qualifier, "chrono::") ||
+           gm_h_among(qualifier, "steady_clock:: system_clock:: high_resolution_clock::") ||
+           (!*qualifier && gm_h_same(name, "duration_cast"));
+}
+
+/* It writes nothing, and its type says that its members write nothing else either. */
+static h_value time_value(h_reader *in, const char *what) {
+    const h_doubt *doubt = gm_h_doubt(in, "the result of %s", what);
+    return gm_h_unknown(gm_h_opaque(in, "std::chrono::duration", doubt), doubt);
+}
+
 h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) {
     const char *text = name->text, *qualifier = gm_h_qualifier(in, name);
     bool is_standard = !*qualifier || gm_h_same(qualifier, "std::");
@@ -151,6 +163,8 @@ h_value gm_h_call_library(h_reader *in, const h_node *name, h_values arguments) 
     if (!*qualifier && has_no_options(in, text, arguments))
         return gm_h_integer(GM_S32, UINT64_MAX);
     const char *what = gm_format(in->task, "%.80s%.80s()", qualifier, text);
+    if (is_chrono(qualifier, text))
+        return time_value(in, what);
     if (is_standard && gm_h_among(text, endings))
         in->state.is_live = false;
     if (gm_starts_with(text, "cudaStreamBeginCapture") || gm_h_same(text, "cudaStreamEndCapture"))

@@ -29,11 +29,12 @@ uint32_t gm_h_skip_attributes(h_parser *in) {
     }
 }
 
-static const h_node *template_argument(h_parser *in) {
+/* Such as `int()` is a value, unless the template `takes_signature`. */
+static const h_node *template_argument(h_parser *in, bool takes_signature) {
     const h_token *start = in->at;
     if (gm_h_role(in, start->text) != H_VALUE_NAME) {
         const h_node *type = gm_h_parse_type(in);
-        if (!gm_h_among(in->at->text, ", > ...") || type->kind == H_SIGNATURE)
+        if (!gm_h_among(in->at->text, ", > ...") || (type->kind == H_SIGNATURE && !takes_signature))
             gm_h_mismatch(in);
         if (!gm_h_backtrack(in, start))
             return type;
@@ -47,7 +48,7 @@ static void template_arguments(h_parser *in, h_node *name) {
     while (!in->has_failed && !gm_h_accept(in, ">")) {
         if (name->list.count)
             gm_h_expect(in, ",");
-        const h_node *argument = template_argument(in);
+        const h_node *argument = template_argument(in, gm_h_same(name->text, "function"));
         if (gm_h_accept(in, "..."))
             argument = gm_h_node(in, H_UNREAD, argument->span.first);
         GM_PUSH(in->task, name->list, argument);
