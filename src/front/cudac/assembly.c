@@ -131,14 +131,14 @@ static const char *spelling_of(assembly *in, const char *constraint, const gm_c_
                      : bind_register(in, value, type, access);
 }
 
-/* operands: (operand ("," operand)*)?
+/* operands: (operand (","? operand)*)?, as nvcc needs no commas
  * operand: ("[" word "]")? strings "(" expression ")" */
 static void operands(assembly *in, bool are_outputs) {
     gm_c_reader *reader = in->reader;
     gm_c_parser *parser = &reader->parser;
     gm_place statement = reader->builder.place;
     for (bool more = !gm_c_among(parser->at->text, ": :: )"); more;
-         more = gm_c_accept(parser, ",")) {
+         more = gm_c_accept(parser, ",") || parser->at->kind == GM_C_STRING) {
         operand next = {0};
         reader->builder.place = parser->at->place;
         if (gm_c_accept(parser, "[")) {

@@ -1,5 +1,6 @@
 /* Chooses what a call means: one of the file's functions, or one of CUDA's. */
 #include "src/front/cudac/reader.h"
+#include "src/front/cudac/unmodelled.h"
 
 void gm_c_expect_arguments(gm_c_reader *reader, gm_c_call call, size_t least, size_t most) {
     if (call.count >= least && call.count <= most)
@@ -109,7 +110,7 @@ _Noreturn static void fail_to_match(gm_c_reader *reader, gm_c_entities functions
     bool runs_on_device = false;
     GM_EACH (const gm_c_entity, each, functions) {
         if (each->item->is_kernel)
-            GM_C_REFUSE(reader, "a launch from a kernel");
+            GM_C_REFUSE(reader, "a call of the kernel '%.80s'", call.name);
         if (!gm_c_runs_on_device(*each))
             continue;
         runs_on_device = true;
@@ -265,20 +266,6 @@ static gm_c_value dispatch(gm_c_reader *reader, const gm_c_symbol *symbol, gm_c_
     gm_c_fail_unknown(reader, "function", call.name);
 }
 
-static gm_c_value print(gm_c_reader *reader, const gm_c_node *node) {
-    gm_value *values = GM_NEW(reader->task, gm_value, node->items.count + 1);
-    gm_inst inst = {GM_OP_UNMODELLED, GM_S32, .mode = GM_AFFECTS_TIME, .sources = values,
-                    .text = "printf"};
-    GM_EACH (const gm_c_node *const, item, node->items) {
-        if ((*item)->kind == GM_C_TEXT)
-            continue;
-        gm_c_value value = gm_c_read(reader, gm_c_lower(reader, *item));
-        if (value.bits)
-            values[inst.source_count++] = value.bits;
-    }
-    return gm_c_temporary(GM_S32, gm_c_compute(reader, inst));
-}
-
 static gm_c_value assertion(gm_c_reader *reader, const gm_c_node *node) {
     gm_c_expect_arguments(reader, (gm_c_call){"assert", .count = node->items.count}, 1, 1);
     if (reader->file && gm_names_find(&reader->file->text.macros, "NDEBUG", strlen("NDEBUG")))
@@ -302,13 +289,73 @@ static gm_c_value object_of(gm_c_reader *reader, const gm_c_node *node) {
     return (gm_c_value){0};
 }
 
+/* The type that the argument at `index` has in all the functions that could take this many; NULL
+ * where they differ, or one is a template. */
+static const gm_c_type *agreed_type(gm_c_reader *reader, gm_c_entities functions, size_t count,
+                                    size_t index) {
+    const gm_c_type *agreed = NULL;
+    GM_EACH (const gm_c_entity, each, functions) {
+        if (!gm_c_runs_on_device(*each))
+            continue;
+        const gm_c_function *function = each->item->head ? NULL : gm_c_signature(reader, *each);
+        if (!function)
+            return NULL;
+        if (function->parameters.count < count)
+            continue;
+        const gm_c_type *type = function->parameters.items[index].declared.type;
+        type = gm_c_unqualified(reader->task, type->kind == GM_C_REFERENCE ? type->target : type);
+        if (agreed && !gm_c_identical_types(agreed, type))
+            return NULL;
+        agreed = type;
+    }
+    return agreed;
+}
+
+static bool is_bare_list(const gm_c_node *node) {
+    return node->kind == GM_C_BRACES && !node->type;
+}
+
+/* A list in braces takes its type from the parameter. The other arguments may bring in more
+ * functions, which must then agree too. */
+static void lower_arguments(gm_c_reader *reader, gm_c_call call, gm_c_value *arguments) {
+    const gm_c_node *node = call.node;
+    gm_c_entities functions = {0};
+    bool has_list = false;
+    for (size_t i = 0; i < call.count; i++)
+        has_list |= is_bare_list(node->items.items[i]);
+    if (has_list && call.object.type)
+        functions = gm_c_member_functions(reader, call.object.type,
+                                          node->a ? node->name : "operator()", true);
+    else if (has_list)
+        gm_c_add_functions(reader, &functions, node->symbol);
+    for (size_t i = 0; i < call.count; i++) {
+        const gm_c_node *item = node->items.items[i];
+        const gm_c_type *type =
+            is_bare_list(item) ? agreed_type(reader, functions, call.count, i) : NULL;
+        arguments[i] = type ? gm_c_lower_braces(reader, item, type) : gm_c_lower(reader, item);
+        arguments[i].node = item;
+    }
+    if (!has_list || call.object.type)
+        return;
+    add_associated(reader, &functions, call);
+    for (size_t i = 0; i < call.count; i++)
+        if (is_bare_list(node->items.items[i]) && !agreed_type(reader, functions, call.count, i))
+            GM_C_REFUSE(reader, "a list in braces with no type before it");
+}
+
 gm_c_value gm_c_lower_call(gm_c_reader *reader, const gm_c_node *node) {
     const char *plain = gm_c_plain_name(node->name);
     bool is_cudas = !node->a && !node->symbol;
     if (is_cudas && (strchr(plain, ':') || (*plain == '$' && !gm_c_is_in_library(reader))))
         GM_C_REFUSE(reader, "'%.80s'", node->name);
     if (!node->a && gm_c_among(plain, "printf assert") && !reader->index)
-        return *plain == 'p' ? print(reader, node) : assertion(reader, node);
+        return *plain == 'p' ? gm_c_call_printf(reader, node) : assertion(reader, node);
+    if (node->b) {
+        gm_c_call_runtime(reader, node, "launch of", node->name);
+        return gm_c_temporary(GM_VOID, GM_NO_VALUE);
+    }
+    if (is_cudas && strcmp(plain, "$unmodelled") == 0)
+        return gm_c_call_runtime(reader, node, "call", reader->frame->function->item->name);
     gm_c_value *arguments = GM_NEW(reader->task, gm_c_value, node->items.count + 1);
     gm_c_call call = {.name = node->name,
                       .arguments = arguments,
@@ -317,8 +364,7 @@ gm_c_value gm_c_lower_call(gm_c_reader *reader, const gm_c_node *node) {
                       .is_unused = reader->unused == node,
                       .template_arguments = node->arguments};
     call.object = object_of(reader, node);
-    for (size_t i = 0; i < node->items.count; i++)
-        arguments[i] = gm_c_lower(reader, node->items.items[i]);
+    lower_arguments(reader, call, arguments);
     if (!call.object.type)
         return dispatch(reader, node->symbol, call);
     if (!node->a && !call.object.type->record)

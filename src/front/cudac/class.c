@@ -44,8 +44,8 @@ void gm_c_declare_field(gm_c_reader *reader, gm_c_declared declared) {
     gm_c_field field = {declared.name ? declared.name->text : "", declared.type};
     if (gm_c_is(parser->at, ":"))
         gm_c_refuse(parser, parser->at->place, "a bit-field");
-    if (field.type->kind == GM_C_REFERENCE)
-        refuse_class(reader, reader->builder.place, type, "reference members");
+    if (field.type->kind == GM_C_REFERENCE && gm_c_among(parser->at->text, "= {"))
+        refuse_class(reader, reader->builder.place, type, "a default for a reference member");
     if (!gm_c_bytes(field.type))
         GM_C_FAIL(reader, NULL, "the size of '%.80s' is not known", field.name);
     if (declared.name && gm_c_find_field(type->record, field.name))

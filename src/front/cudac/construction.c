@@ -113,6 +113,23 @@ static void initialize_from(gm_c_reader *reader, gm_c_value target, const gm_c_t
     store(reader, target, gm_c_lower(reader, gm_c_construction(&reader->parser, target.type)));
 }
 
+gm_c_value gm_c_bound_address(gm_c_reader *reader, gm_c_value value, const gm_c_type *reference) {
+    if (gm_c_base_distance(value.type, reference->target) < 0)
+        GM_C_REFUSE(reader, "a reference member that is given a %s", GM_C_TYPE_TEXT(reader, value));
+    return gm_c_address(reader, gm_c_as_base(reader, value, reference->target));
+}
+
+static void bind_member(gm_c_reader *reader, gm_c_value object, gm_c_field field,
+                        const gm_c_token *open) {
+    reader->parser.at = open;
+    reader->builder.place = open->place;
+    gm_c_value address =
+        gm_c_lower_braces(reader, gm_c_construction(&reader->parser, NULL), field.type);
+    address = gm_c_bound_address(reader, address, field.type);
+    field.type = address.type;
+    gm_c_write(reader, gm_c_field_of(reader, object, &field), gm_c_generic(reader, address));
+}
+
 void gm_c_initialize_members(gm_c_reader *reader, gm_c_value object, const gm_c_token *list) {
     member_values values = read_list(reader, object.type, list);
     if (values.count && !values.items->name) { /* it leaves all to another constructor */
@@ -126,7 +143,9 @@ void gm_c_initialize_members(gm_c_reader *reader, gm_c_value object, const gm_c_
             if (each->name && strcmp(each->name, field->name) == 0 &&
                 (*field->name || field->is_base))
                 open = each->open;
-        if (open)
+        if (open && field->type->kind == GM_C_REFERENCE)
+            bind_member(reader, object, *field, open);
+        else if (open)
             initialize_from(reader, gm_c_field_of(reader, object, field), open);
         else if (object.type->record->is_union && values.count)
             continue;

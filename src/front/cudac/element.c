@@ -71,7 +71,13 @@ gm_c_value gm_c_lower_subscript(gm_c_reader *reader, const gm_c_node *node) {
     return element;
 }
 
+/* A reference member is kept as a pointer. */
 gm_c_value gm_c_field_of(gm_c_reader *reader, gm_c_value record, const gm_c_field *field) {
+    if (field->type->kind == GM_C_REFERENCE) {
+        gm_c_field pointer = *field;
+        pointer.type = gm_c_derive(reader->task, GM_C_POINTER, field->type->target, 0);
+        return gm_c_dereference(reader, gm_c_field_of(reader, record, &pointer));
+    }
     if (record.type->record->is_union || field->type->kind == GM_C_ARRAY)
         record = gm_c_in_memory(reader, record);
     const gm_c_type *type = gm_c_qualify(reader->task, field->type, record.type->qualifiers);

@@ -1,5 +1,5 @@
 /* The grammar of expressions, by recursive descent into a tree. Each rule is above its function. */
-#include "src/front/cudac/parser.h"
+#include "src/front/cudac/scope.h"
 
 static const gm_c_node *assignment(gm_c_parser *parser);
 static const gm_c_node *unary(gm_c_parser *parser);
@@ -61,7 +61,17 @@ static const gm_c_node *functional_cast(gm_c_parser *parser) {
     return finish(parser, node);
 }
 
-/* name-or-call: qualified-name ("(" list ")")? */
+/* launch: "<<<" list ">>>" "(" list ")", which is a call with that first list as b */
+static const gm_c_node *launch(gm_c_parser *parser, gm_c_node node) {
+    parser->at += 2;
+    node.b = list(parser, (gm_c_node){GM_C_BRACES, node.token}, ">>");
+    gm_c_expect(parser, ">");
+    gm_c_expect(parser, "(");
+    node.kind = GM_C_CALL;
+    return list(parser, node, ")");
+}
+
+/* name-or-call: qualified-name (launch | "(" list ")")? */
 static const gm_c_node *name_or_call(gm_c_parser *parser) {
     gm_c_node node = {GM_C_NAME, parser->at};
     if (gm_c_among(node.token->text, "new delete throw typeid dynamic_cast operator"))
@@ -70,8 +80,11 @@ static const gm_c_node *name_or_call(gm_c_parser *parser) {
     node.name = name.text;
     node.symbol = name.symbol;
     node.arguments = name.arguments;
-    if (gm_c_is(parser->at, "<<") && gm_c_is(parser->at + 1, "<"))
-        gm_c_refuse(parser, node.token->place, "a launch from a kernel");
+    if (gm_c_is(parser->at, "<<") && gm_c_is(parser->at + 1, "<")) {
+        if (!name.symbol || !name.symbol->functions.count)
+            gm_c_refuse(parser, node.token->place, "this launch from a kernel");
+        return launch(parser, node);
+    }
     if (gm_c_is(parser->at, "<"))
         gm_c_check_not_template(parser, node.token->place, name);
     if (!gm_c_accept(parser, "("))
@@ -219,6 +232,8 @@ static const gm_c_node *unary(gm_c_parser *parser) {
 static unsigned precedence(const gm_c_parser *parser) {
     const gm_c_token *token = parser->at;
     if (parser->is_in_angles && gm_c_among(token->text, "> >>"))
+        return 0;
+    if (gm_c_is(token, ">>") && gm_c_is(token + 1, ">"))
         return 0;
     static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",
                                          "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};

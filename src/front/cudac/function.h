@@ -107,6 +107,8 @@ gm_c_value gm_c_construct(gm_c_reader *reader, const gm_c_type *type, const gm_c
                           size_t count);
 /* What a constructor does before its body. `list` is at the ":", or is NULL. */
 void gm_c_initialize_members(gm_c_reader *reader, gm_c_value object, const gm_c_token *list);
+/* The pointer that a reference member keeps for `value`. */
+gm_c_value gm_c_bound_address(gm_c_reader *reader, gm_c_value value, const gm_c_type *reference);
 /* The value that a class gives a field by default. */
 gm_c_value gm_c_field_default(gm_c_reader *reader, gm_c_value object, const gm_c_field *field);
 /* Converts to or from a class by its own functions; gives a value with no type where none apply. */

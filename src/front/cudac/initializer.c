@@ -100,6 +100,10 @@ static void add_item(gm_c_reader *reader, cursor *items, const gm_c_type *type, 
         add_list(reader, &(gm_c_node){GM_C_BRACES}, type, out);
     } else if (!node) {
         add_temporary(reader, gm_c_zero(reader, type), out);
+    } else if (type->kind == GM_C_REFERENCE) {
+        gm_c_value value = items->peeked.type ? items->peeked : gm_c_lower(reader, node);
+        add_temporary(reader, gm_c_bound_address(reader, value, type), out);
+        *items = (cursor){items->list, items->next + 1};
     } else if (is_bare_list(node)) {
         items->next++;
         add_list(reader, node, type, out);

@@ -8,6 +8,6 @@ library_sources += files(
   'loop.c', 'lower.c', 'macro.c', 'math.c', 'memory.c', 'name.c', 'object.c', 'operator.c',
   'outline.c', 'overload.c', 'parser.c', 'preprocessor.c', 'program.c', 'respell.c', 'scope.c',
   'signature.c', 'specifiers.c', 'statement.c', 'string.c', 'tag.c', 'template.c', 'type.c',
-  'unknown.c')
+  'unknown.c', 'unmodelled.c')
 
 subdir('headers')

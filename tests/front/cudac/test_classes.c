@@ -7,6 +7,19 @@
 static const struct {
     const char *file_scope, *before, *fact;
 } facts[] = {
+    /* Reference members. */
+    {"struct S { char c; int &r; }; class C { const S &s; int &n; public: " D
+     "C(const S &s, int &m) : s(s), n{m} {}" D "void add() const { s.r += n; } };",
+     "int x = 1, y = lane; S s = {0, x}; C c(s, y); y++; c.add(); S t{0, ids[lane]}; t.r += 2;",
+     "x == lane + 2 && &s.r == &x && sizeof s == 16 && ids[lane] == lane + 2"},
+    {"struct R { int &r; };",
+     "int x; R a{x}; asm(\"add.s32 %0, %1, %2;\" : \"=r\"(a.r) : \"r\"(lane) \"r\"(2));",
+     "x == lane + 2"},
+    /* Lists as arguments. */
+    {"struct P { int a; float b; " D "int with(const P &p) { return a + p.a; } };" D
+     "float f(int n, P p) { return n + p.a * p.b; }",
+     "P p = {1};",
+     "f(1, {lane, 2}) == 2 * lane + 1 && f(3, {}) == 3 && p.with({lane}) == lane + 1"},
     /* Members. */
     {"class C { int n; static const int by = 2; public: " D "void set(int n) { this->n = n; }" D
      "C &bump() { n += step(); return *this; }" D "int get() const { return n; }"
@@ -101,7 +114,8 @@ static const struct {
 } refusals[] = {
     {"struct S { @virtual " D "int f(); };" K("S s;"), "virtual functions"},
     {"struct S { int *p; " D "~@S() { *p = 1; } };" K("S s;"), "a destructor"},
-    {"struct S { int &@r; };" K("S s = {*ids};"), "reference members"},
+    {"struct S { int n; int &@r = n; };" K("S s;"), "a default for a reference member"},
+    {D "void f(int2) {}" D "void f(float2) {}" K("f(@{1, 2});"), "a list in braces"},
     {"struct A {}; struct B {}; struct S : @A, B {};" K("S s;"), "several bases"},
     {"struct A { int i; char c; }; struct S : A @{ char d; };" K("S s;"), "ends in padding"},
     {"struct A { " D "A(const A &) {} }; struct S { A @a; };" K("S *s;"),

@@ -4,9 +4,10 @@
 #include "src/front/cudac/headers/search.h"
 #include "src/front/cudac/preprocessor.h"
 
-extern const unsigned char gm_header_async_copy[], gm_header_cooperative_groups[],
-    gm_header_curand[], gm_header_fp8[], gm_header_group_algorithms[], gm_header_runtime_types[],
-    gm_header_simd[], gm_header_texture[], gm_header_traits[], gm_header_wmma[];
+extern const unsigned char gm_header_async_copy[], gm_header_barrier[],
+    gm_header_cooperative_groups[], gm_header_cub[], gm_header_device_runtime[], gm_header_curand[],
+    gm_header_fp8[], gm_header_group_algorithms[], gm_header_runtime_types[], gm_header_simd[],
+    gm_header_texture[], gm_header_traits[], gm_header_wmma[];
 
 static const struct builtin_header {
     const char *name;
@@ -15,7 +16,15 @@ static const struct builtin_header {
 } builtin_headers[] = {
     {"<cooperative_groups.h>", gm_header_cooperative_groups, {"cooperative_groups"}},
     {"<cooperative_groups/reduce.h>", gm_header_group_algorithms, {"cooperative_groups"}},
-    {"<cuda/pipeline>", gm_header_async_copy, {"__pipeline_", "memcpy_async", "make_pipeline"}},
+    {"<cub/cub.cuh>", gm_header_cub, {"BlockReduce", "BlockScan", "WarpReduce"}},
+    {"<cuda/pipeline>",
+     gm_header_async_copy,
+     {"__pipeline_", "memcpy_async", "make_pipeline", "thread_scope"}},
+    {"<cuda/barrier>", gm_header_barrier, {"thread_scope_block"}},
+    {"<cuda_device_runtime_api.h>",
+     gm_header_device_runtime,
+     {"cudaError", "cudaEvent", "cudaGet", "cudaGraph", "cudaMemcpyAsync", "cudaMemsetAsync",
+      "cudaPeek", "cudaStream", "cudaSuccess"}},
     {"<cuda_fp8.h>", gm_header_fp8, {"__nv_fp8", "__nv_cvt_"}},
     {"<curand_kernel.h>", gm_header_curand, {"curandState"}},
     {"<device_functions.h>", gm_header_simd, {"__va", "__vcmp", "__vm", "__vneg", "__vs"}},
