@@ -52,6 +52,11 @@ static const host_case scalars[] = {
     {"int n = 4;" MAIN("auto t = steady_clock::now(); auto d = duration_cast<seconds>(t - t); "
                        "long s = d.count(); k<<<n, s>>>(0);"),
      "k<<<4,$s>>>(0)"},
+    {"void go(int *shape, int n) { std::vector<int> h(2); memcpy(h.data(), shape, 8); "
+     "read_into(h.data()); k<<<h[0], 1>>>(0); }",
+     "k<<<?,1>>>(0)", "h_0=3"},
+    {"__global__ void s(CUsurfObject) {} void go(CUsurfObject o) { s<<<1, 1>>>(o); }",
+     "s<<<1,1>>>(1)"},
     /* A pasted fragment. */
     {"int b; b = 64; dim3 g((n + b - 1) / b); for (int i = 0; i < 2; i++) p<<<g, b>>>(d_in);",
      "p<<<2,64>>>(d_in) x2", "n=100"},

@@ -148,6 +148,7 @@ static const char runtime_memory[] =
 static const char runtime_streams[] =
     "enum cudaStream_t : unsigned long {}; enum cudaEvent_t : unsigned long {};"
     "enum cudaTextureObject_t : unsigned long {}; enum cudaSurfaceObject_t : unsigned long {};"
+    "typedef cudaTextureObject_t CUtexObject; typedef cudaSurfaceObject_t CUsurfObject;"
     "enum { cudaStreamDefault, cudaStreamNonBlocking };"
     "int cudaStreamCreate(cudaStream_t *s) { *s = __stream() * 2; return 0; }"
     "int cudaStreamCreateWithFlags(cudaStream_t *s, int f) { *s = __stream() * 2 + f; return 0; }"
