@@ -18,13 +18,8 @@ static gm_host_doubt doubt_of_counts(const gm_host_count *counts, size_t count) 
     return doubt;
 }
 
-/* No setting would tell where it points. It gets a buffer of its own, as a launcher's does. */
-static bool is_untraced_pointer(const gm_host_value *value) {
-    return value->kind == GM_HOST_POINTER && value->doubt.reason;
-}
-
 static gm_host_doubt doubt_of_value(const gm_host_value *value) {
-    gm_host_doubt doubt = is_untraced_pointer(value) ? (gm_host_doubt){0} : value->doubt;
+    gm_host_doubt doubt = value->doubt;
     for (size_t i = 0; i < value->member_count; i++)
         doubt = gm_either_doubt(doubt, doubt_of_value(&value->members[i]));
     return doubt;
@@ -67,15 +62,6 @@ gm_host_doubt gm_doubt_of_launch(const gm_kernel_context *context, const gm_host
     return doubt;
 }
 
-/* An instance to try, where the one argument in doubt is the type of a tensor. */
-static const char *instance_to_fill_in(gm_task *task, const gm_host_launch *launch) {
-    const char *reason = launch->instance_doubt.reason, *mark = strchr(launch->instance, '?');
-    if (!reason || !strstr(reason, "a tensor's type") || !mark || strchr(mark + 1, '?'))
-        return gm_format(task, "%s<ARGUMENTS>", launch->kernel);
-    return gm_format(task, "%.*sfloat%s", (int)(mark - launch->instance), launch->instance,
-                     mark + 1);
-}
-
 void gm_require_instance(const gm_kernel_context *context) {
     const gm_host_launch *launch = context->launch->first;
     const char *asked = gm_asked_kernel(context).text;
@@ -87,7 +73,7 @@ void gm_require_instance(const gm_kernel_context *context) {
         return;
     if (launch->kernel) {
         part.what = "a template argument";
-        part.placeholder = instance_to_fill_in(context->task, launch);
+        part.placeholder = gm_format(context->task, "%s<ARGUMENTS>", launch->kernel);
     }
     gm_wants wants = {.open = gm_doubt_of_launch(context, launch).open};
     if (!gm_is_settled(context->task, &wants, part))
@@ -154,8 +140,6 @@ static bool needs_cast(const gm_host_value *value, const gm_parameter *parameter
 static const char *value_text(gm_lowering *job, const gm_host_value *value,
                               const gm_parameter *parameter) {
     gm_task *task = job->task;
-    if (is_untraced_pointer(value))
-        return "buffer";
     if (value->kind == GM_HOST_POINTER)
         return gm_pointer_text(job, value, parameter ? parameter->type : GM_VOID);
     if (value->kind == GM_HOST_STRUCT) {
@@ -172,21 +156,6 @@ static const char *value_text(gm_lowering *job, const gm_host_value *value,
                      number);
 }
 
-static void note_untraced_pointers(const gm_lowering *job, const gm_host_value *value,
-                                   const char *name) {
-    if (is_untraced_pointer(value))
-        gm_add_assumption(job->context,
-                          "Where '%s' points is unknown, as it depends on %s. It is taken to be a "
-                          "separate buffer of unstated size; --arg gives another.",
-                          name, gm_doubt_phrase(job->context, value->doubt));
-    for (size_t i = 0; i < value->member_count; i++) {
-        const gm_host_value *member = &value->members[i];
-        note_untraced_pointers(job, member,
-                               member->name ? gm_format(job->task, "%s.%s", name, member->name)
-                                            : gm_format(job->task, "%s[%zu]", name, i));
-    }
-}
-
 static void lower_argument(gm_lowering *job, const gm_host_value *value,
                            const gm_parameter *parameter) {
     gm_task *task = job->task;
@@ -195,11 +164,9 @@ static void lower_argument(gm_lowering *job, const gm_host_value *value,
         .flag = "--arg",
         .placeholder = gm_format(task, "%s=%s", parameter->name, gm_placeholder(task, parameter)),
         .doubt = doubt_of_value(value)};
-    if (!gm_is_settled(task, &job->wants, part))
-        return;
-    note_untraced_pointers(job, value, parameter->name);
-    GM_PUSH(task, job->args,
-            gm_format(task, "%s=%s", parameter->name, value_text(job, value, parameter)));
+    if (gm_is_settled(task, &job->wants, part))
+        GM_PUSH(task, job->args,
+                gm_format(task, "%s=%s", parameter->name, value_text(job, value, parameter)));
 }
 
 static const gm_host_value *arguments_of(const gm_kernel_context *context, size_t count) {
@@ -249,8 +216,7 @@ static void lower_defaults(gm_lowering *job, gm_parameters parameters) {
     const gm_snippet *given = gm_given_values(job->context, parameters);
     const gm_host_kernel *kernel = declaration_of(job->context, parameters.count);
     for (size_t i = 0; kernel && i < parameters.count; i++)
-        if (!given[i].text && gm_host_is_known(kernel->defaults[i].doubt) &&
-            gm_host_is_known(doubt_of_value(&kernel->defaults[i]))) {
+        if (!given[i].text && gm_host_is_known(doubt_of_value(&kernel->defaults[i]))) {
             gm_note_buffers(job, &kernel->defaults[i]);
             lower_argument(job, &kernel->defaults[i], &parameters.items[i]);
         }

@@ -31,12 +31,8 @@ static const struct unknown {
 } unknowns[] = {
     {COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<choose() * 2, 32>>>(b, a, n); }",
      "the grid is unknown, as it depends on", "builtin --grid BLOCKS"},
-    {COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<1, 32>>>(b, a, shift()); }",
-     "the argument 'n' is unknown", "builtin --arg n=NUMBER"},
-    {"template <class T, int N> __global__ void zero(T *v) { v[threadIdx.x] = N; }\n"
-     "void run(torch::Tensor x) { AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), \"zero\", [&] {\n"
-     "zero<scalar_t, 2><<<1, 32>>>(x.data_ptr<scalar_t>()); }); }",
-     "a tensor's type", "builtin --kernel 'zero<float, 2>'"},
+    {COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<1, 32>>>(b, a + shift(), 32); }",
+     "the argument 'in' is unknown", "builtin --arg in=f32:COUNT"},
     {"__constant__ int stride;\n__global__ void zero(float *v) { v[threadIdx.x * stride] = 0; }\n"
      "void run(float *v, int *s) { cudaMemcpyToSymbol(stride, s, 4); zero<<<1, 32>>>(v); }",
      "the variable 'stride' is unknown", "builtin --symbol stride=VALUE"},
@@ -49,8 +45,6 @@ static const struct unknown {
      "the grid of this launch comes to 0", NULL},
     {COPY_KERNEL MAIN_WITH_BUFFERS "if (n < 5) copy<<<1, 32>>>(b, a, n); }",
      "No path was found to the launch on line 3.", NULL},
-    {"__global__ void idle() {}\n" COPY_KERNEL MAIN_WITH_BUFFERS "if (n < 5) idle<<<1, 32>>>(); }",
-     "No path was found to the launch on line 4.", NULL},
 };
 
 START_TEST(unknown_part_asks_for_its_flag) {
@@ -58,17 +52,6 @@ START_TEST(unknown_part_asks_for_its_flag) {
     assert_contains(gm_get_text(error, "message"), unknowns[_i].message);
     if (unknowns[_i].flags)
         ck_assert_pstr_eq(strstr(gm_get_text(error, "hint"), "builtin"), unknowns[_i].flags);
-}
-END_TEST
-
-START_TEST(untraced_pointer_gets_its_own_buffer) {
-    const char *text = COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<1, 32>>>(b, a + shift(), 32); }";
-    run done = ANALYZE(text, "--json");
-    assert_number(answer_of(done), "global.load.sectors", 4);
-    assert_contains(done.out, "Where 'in' points is unknown, as it depends on");
-    done = ANALYZE(text, "--json", "--arg=in=f32:32");
-    ck_assert_int_eq(done.status, 0);
-    ck_assert_ptr_null(strstr(done.out, "points is unknown"));
 }
 END_TEST
 
@@ -105,7 +88,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_the_open_scalars_are_named);
     tcase_add_test(tests, flags_make_a_scalar_needless);
     tcase_add_loop_test(tests, unknown_part_asks_for_its_flag, 0, GM_COUNT(unknowns));
-    tcase_add_test(tests, untraced_pointer_gets_its_own_buffer);
     tcase_add_test(tests, setting_of_nothing_is_refused);
     tcase_add_test(tests, command_to_fill_in_keeps_the_device);
     tcase_add_test(tests, fault_names_the_launch);
