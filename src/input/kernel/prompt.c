@@ -100,11 +100,14 @@ void gm_ask_for_kernel(const gm_kernel_context *context, gm_place place, const c
                        const char *hint, gm_words kernels) {
     gm_launch_options options = context->options;
     options.kernel = "NAME";
+    gm_words gaps = context->host && !context->host->launch_count ? gm_gaps_in_host_code(context)
+                                                                  : (gm_words){0};
     if (!hint && context->kernel->file)
         hint = "choose one with 'kernel: NAME'";
     else if (!hint)
         hint = command_hint(context, options, !context->host || !context->host->launch_count);
-    gm_fail_hint(context->task, place, hint, "%s:%s", problem, gm_as_lines(context->task, kernels));
+    gm_fail_hint(context->task, place, hint, "%s:%s%s", problem,
+                 gm_as_lines(context->task, kernels), gm_as_lines(context->task, gaps));
 }
 
 const char *gm_placeholder(gm_task *task, const gm_parameter *parameter) {

@@ -62,6 +62,15 @@ gm_host_doubt gm_doubt_of_launch(const gm_kernel_context *context, const gm_host
     return doubt;
 }
 
+/* An instance to try, where the one argument in doubt is the type of a tensor. */
+static const char *instance_to_fill_in(gm_task *task, const gm_host_launch *launch) {
+    const char *reason = launch->instance_doubt.reason, *mark = strchr(launch->instance, '?');
+    if (!reason || !strstr(reason, "a tensor's type") || !mark || strchr(mark + 1, '?'))
+        return gm_format(task, "%s<ARGUMENTS>", launch->kernel);
+    return gm_format(task, "%.*sfloat%s", (int)(mark - launch->instance), launch->instance,
+                     mark + 1);
+}
+
 void gm_require_instance(const gm_kernel_context *context) {
     const gm_host_launch *launch = context->launch->first;
     const char *asked = gm_asked_kernel(context).text;
@@ -73,7 +82,7 @@ void gm_require_instance(const gm_kernel_context *context) {
         return;
     if (launch->kernel) {
         part.what = "a template argument";
-        part.placeholder = gm_format(context->task, "%s<ARGUMENTS>", launch->kernel);
+        part.placeholder = instance_to_fill_in(context->task, launch);
     }
     gm_wants wants = {.open = gm_doubt_of_launch(context, launch).open};
     if (!gm_is_settled(context->task, &wants, part))

@@ -33,6 +33,10 @@ static const struct unknown {
      "the grid is unknown, as it depends on", "builtin --grid BLOCKS"},
     {COPY_KERNEL MAIN_WITH_BUFFERS "copy<<<1, 32>>>(b, a + shift(), 32); }",
      "the argument 'in' is unknown", "builtin --arg in=f32:COUNT"},
+    {"template <class T, int N> __global__ void zero(T *v) { v[threadIdx.x] = N; }\n"
+     "void run(torch::Tensor x) { AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), \"zero\", [&] {\n"
+     "zero<scalar_t, 2><<<1, 32>>>(x.data_ptr<scalar_t>()); }); }",
+     "a tensor's type", "builtin --kernel 'zero<float, 2>'"},
     {"__constant__ int stride;\n__global__ void zero(float *v) { v[threadIdx.x * stride] = 0; }\n"
      "void run(float *v, int *s) { cudaMemcpyToSymbol(stride, s, 4); zero<<<1, 32>>>(v); }",
      "the variable 'stride' is unknown", "builtin --symbol stride=VALUE"},
@@ -45,6 +49,8 @@ static const struct unknown {
      "the grid of this launch comes to 0", NULL},
     {COPY_KERNEL MAIN_WITH_BUFFERS "if (n < 5) copy<<<1, 32>>>(b, a, n); }",
      "No path was found to the launch on line 3.", NULL},
+    {"__global__ void idle() {}\n" COPY_KERNEL MAIN_WITH_BUFFERS "if (n < 5) idle<<<1, 32>>>(); }",
+     "No path was found to the launch on line 4.", NULL},
 };
 
 START_TEST(unknown_part_asks_for_its_flag) {
