@@ -9,19 +9,6 @@ typedef struct question {
     const gm_analyze_options *options;
 } question;
 
-typedef struct answer {
-    gm_kernel_context context;
-    const gm_device *device;
-    gm_analysis_settings settings;
-    gm_analyzed_launch analyzed;
-} answer;
-
-static void analyze_launch(gm_task *task, void *data) {
-    answer *job = data;
-    job->context.task = task;
-    job->analyzed = gm_analyze_chosen_launch(job->context, job->device, job->settings);
-}
-
 /* Advice needs the code, which is too large to keep for each row of a table. */
 static void add_code(gm_task *task, gm_analyzed_launch *row) {
     if (!row->analysis->ran || gm_is_floor(row->analysis))
@@ -35,24 +22,23 @@ static void analyze(gm_task *task, gm_node root, void *data) {
     gm_analyze_options options;
     gm_read_options(task, &options, sizeof options, asked->options);
     const gm_gpu *gpu = gm_device_whole_gpu(task, asked->device, "a kernel's analysis");
-    answer job = {.context = gm_begin_binding(task, asked->kernel, asked->launch, gpu),
-                  .device = asked->device,
-                  .settings = gm_settings_of(&options)};
-    gm_source_launches found = gm_find_launches(&job.context);
+    gm_kernel_context context = gm_begin_binding(task, asked->kernel, asked->launch, gpu);
+    gm_analysis_settings settings = gm_settings_of(&options);
+    gm_source_launches found = gm_find_launches(&context);
+    gm_analyzed_launch analyzed;
     if (found.count > 1) {
-        job.analyzed =
-            gm_put_launches(root, &job.context, found, job.device, job.settings, options.strict);
+        analyzed = gm_put_launches(root, &context, found, asked->device, settings, options.strict);
         if (!options.no_advice)
-            add_code(task, &job.analyzed);
+            add_code(task, &analyzed);
     } else {
-        job.settings.keeps_code = !options.no_advice;
-        job.context.launch = found.count ? found.items : NULL;
-        gm_work_on_launch(&job.context, analyze_launch, &job);
+        settings.keeps_code = !options.no_advice;
+        context.launch = found.count ? found.items : NULL;
+        analyzed = gm_analyze_chosen_launch(context, asked->device, settings);
     }
-    gm_put_analysis(root, &job.analyzed);
-    gm_put_advice(root, &job.analyzed);
+    gm_put_analysis(root, &analyzed);
+    gm_put_advice(root, &analyzed);
     if (options.strict)
-        gm_fail_if_incomplete(root, &job.analyzed);
+        gm_fail_if_incomplete(root, &analyzed);
 }
 
 gm_status gm_analyze(const gm_kernel *kernel, const gm_device *device,

@@ -5,6 +5,7 @@
 #include "src/commands/analyze/metrics.h"
 #include "src/commands/analyze/sections.h"
 #include "src/commands/question.h"
+#include "src/input/kernel/from_source/questions.h"
 
 #include <math.h>
 
@@ -33,12 +34,29 @@ gm_analyzed_launch gm_analyze_bound_kernel(gm_task *task, const gm_bound_kernel 
                         : gm_analyze_launch(task, bound->program, &bound->launch, gpu, settings)};
 }
 
+typedef struct attempt {
+    gm_kernel_context context;
+    const gm_device *device;
+    gm_analysis_settings settings;
+    gm_analyzed_launch analyzed;
+} attempt;
+
+static void bind_and_analyze(gm_task *task, void *data) {
+    attempt *job = data;
+    job->context.task = task;
+    job->analyzed =
+        gm_analyze_with_indices(task, gm_finish_binding(job->context), job->device, job->settings);
+    job->analyzed.kernel = job->context.kernel;
+}
+
 gm_analyzed_launch gm_analyze_chosen_launch(gm_kernel_context context, const gm_device *device,
                                             gm_analysis_settings settings) {
-    gm_analyzed_launch analyzed =
-        gm_analyze_with_indices(context.task, gm_finish_binding(context), device, settings);
-    analyzed.kernel = context.kernel;
-    return analyzed;
+    attempt job = {.context = context, .device = device, .settings = settings};
+    gm_error error;
+    if (gm_try(context.task, bind_and_analyze, &job, &error))
+        return job.analyzed;
+    gm_name_launch_in_error(&context, &error);
+    gm_fail_with(context.task, &error);
 }
 
 gm_analyzed_launch gm_analyze_kernel(gm_task *task, const gm_kernel *kernel,

@@ -20,7 +20,7 @@ typedef struct gm_analyzed_launch {
 
 gm_analyzed_launch gm_analyze_bound_kernel(gm_task *task, const gm_bound_kernel *bound,
                                            const gm_device *device, gm_analysis_settings settings);
-/* Finishes the binding first. */
+/* Finishes the binding first. An error, such as the kernel's fault, names the launch. */
 gm_analyzed_launch gm_analyze_chosen_launch(gm_kernel_context context, const gm_device *device,
                                             gm_analysis_settings settings);
 /* Binds the kernel first. `launch` is the caller's own struct, or NULL. */

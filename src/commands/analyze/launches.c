@@ -35,33 +35,25 @@ typedef struct table {
 
 typedef struct attempt {
     row *row;
-    gm_kernel_context context;
+    const gm_bound_kernel *bound; /* as far as it got, or NULL */
 } attempt;
 
-static void analyze_launch(gm_task *task, void *data) {
+static void analyze_row(gm_task *task, void *data) {
     attempt *job = data;
     const table *all = job->row->table;
-    gm_kernel_context context = job->context;
-    context.task = task;
+    gm_kernel_context context = gm_begin_again(task, &all->context, job->row->launch);
+    job->bound = context.bound;
     job->row->analyzed = gm_analyze_chosen_launch(context, all->device, all->settings);
-}
-
-static void analyze_row(gm_task *task, void *data) {
-    row *one = data;
-    attempt job = {.row = one, .context = gm_begin_again(task, &one->table->context, one->launch)};
-    gm_error error;
-    if (gm_try(task, analyze_launch, &job, &error))
-        return;
-    one->open = job.context.bound->origin.open;
-    gm_name_launch_in_error(&job.context, &error);
-    gm_fail_with(task, &error);
 }
 
 static bool run_row(size_t index, void *data) {
     row *one = &((table *)data)->rows.items[index];
-    gm_status status = gm_run(one->arena, analyze_row, one, one->error);
-    if (status != GM_OK)
+    attempt job = {.row = one};
+    gm_status status = gm_run(one->arena, analyze_row, &job, one->error);
+    if (status != GM_OK) {
+        one->open = job.bound ? job.bound->origin.open : 0;
         gm_release(one->arena);
+    }
     return status != GM_NO_MEMORY;
 }
 

@@ -138,19 +138,6 @@ void gm_add_pipeline_kernel(gm_pipeline_plan *plan, const gm_yaml *node, gm_plan
     take_cost(plan, planned);
 }
 
-typedef struct launching {
-    const gm_pipeline_plan *plan;
-    gm_kernel_context context;
-    gm_analyzed_launch analyzed;
-} launching;
-
-static void analyze_launch(gm_task *task, void *data) {
-    launching *job = data;
-    job->context.task = task;
-    job->analyzed =
-        gm_analyze_chosen_launch(job->context, job->plan->device, settings_for(job->plan));
-}
-
 static gm_pipeline_kernel *launched_kernel(gm_pipeline_plan *plan, const gm_kernel_context *host,
                                            const gm_host_launch *launch,
                                            const gm_pipeline_step *step) {
@@ -161,10 +148,10 @@ static gm_pipeline_kernel *launched_kernel(gm_pipeline_plan *plan, const gm_kern
     }
     gm_source_launch *chosen = GM_NEW(plan->task, gm_source_launch, 1);
     chosen->first = launch;
-    launching job = {.plan = plan, .context = gm_begin_again(plan->task, host, chosen)};
-    gm_work_on_launch(&job.context, analyze_launch, &job);
-    gm_add_words(plan->task, &plan->notes, job.analyzed.bound->assumptions);
-    return add_kernel(plan, job.analyzed, step);
+    gm_analyzed_launch analyzed = gm_analyze_chosen_launch(gm_begin_again(plan->task, host, chosen),
+                                                           plan->device, settings_for(plan));
+    gm_add_words(plan->task, &plan->notes, analyzed.bound->assumptions);
+    return add_kernel(plan, analyzed, step);
 }
 
 void gm_add_launched_kernel(gm_pipeline_plan *plan, const gm_kernel_context *context,

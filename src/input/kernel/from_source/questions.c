@@ -120,15 +120,6 @@ void gm_name_launch_in_error(const gm_kernel_context *context, gm_error *error) 
              has_flags ? origin->flags : "");
 }
 
-void gm_work_on_launch(const gm_kernel_context *context, gm_work *work, void *data) {
-    gm_kernel_context outer = *context; /* the work may give it a task of its own */
-    gm_error error;
-    if (gm_try(outer.task, work, data, &error))
-        return;
-    gm_name_launch_in_error(&outer, &error);
-    gm_fail_with(outer.task, &error);
-}
-
 gm_words gm_kernels_of(gm_task *task, gm_source_launches launches) {
     gm_names seen = {0};
     gm_words kernels = {0};

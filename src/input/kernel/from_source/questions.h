@@ -27,8 +27,6 @@ _Noreturn void gm_ask_for_wants(const gm_kernel_context *context, gm_place place
 
 /* Adds to the hint which launch of the host code was bound, if one was. */
 void gm_name_launch_in_error(const gm_kernel_context *context, gm_error *error);
-/* Runs `work`, and passes on its error, such as a kernel's fault, with the launch named. */
-void gm_work_on_launch(const gm_kernel_context *context, gm_work *work, void *data);
 
 /* The different kernels, without their template arguments. */
 gm_words gm_kernels_of(gm_task *task, gm_source_launches launches);
