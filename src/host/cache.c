@@ -4,8 +4,8 @@
 
 #include "model/base/map.h"
 #include "src/host/file.h"
+#include "src/host/listing.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,15 +134,10 @@ static int newest_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-static void close_folder(void *folder) {
-    closedir(folder);
-}
-
 static void drop_oldest(gm_task *task, const char *folder) {
-    DIR *listing = opendir(folder);
+    DIR *listing = gm_open_listing(task, folder);
     if (!listing)
         return;
-    gm_defer(task, close_folder, listing);
     GM_LIST(kept_file) files = {0};
     for (const struct dirent *item; (item = readdir(listing));) {
         const char *name = item->d_name, *path = gm_format(task, "%s/%s", folder, name);

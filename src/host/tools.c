@@ -5,9 +5,9 @@
 #include "src/host/process.h"
 
 #include "src/host/file.h"
+#include "src/host/listing.h"
 #include "src/host/toolkit.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -47,22 +47,17 @@ static gm_words python_environments(gm_task *task, gm_words path) {
     return prefixes;
 }
 
-static void close_folder(void *folder) {
-    closedir(folder);
-}
-
 /* The program under `path` whose further components match `patterns`: the last by name, or NULL.
  * glob() would do, but it leaks where memory runs out. */
 static const char *last_match(gm_task *task, const char *path, const char *const *patterns) {
     if (!*patterns)
         return program_at(path);
     gm_task scratch = gm_scratch(task);
-    DIR *folder = opendir(path);
+    DIR *folder = gm_open_listing(&scratch, path);
     if (!folder && errno == ENOMEM)
         gm_fail_no_memory(task);
     if (!folder)
         return NULL;
-    gm_defer(&scratch, close_folder, folder);
     const char *last = NULL;
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         if (fnmatch(*patterns, entry->d_name, FNM_PERIOD) != 0)

@@ -1,6 +1,7 @@
 #include "src/input/toolkit/records/folder.h"
 
-#include <dirent.h>
+#include "src/host/listing.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -23,17 +24,12 @@ static void consider(walk *state, const char *path) {
         GM_PUSH(state->task, state->paths, gm_format(state->task, "%s", path));
 }
 
-static void close_folder(void *folder) {
-    closedir(folder);
-}
-
 static void list_folder(walk *state, const char *path, int depth) {
     gm_task scratch = gm_scratch(state->task);
-    DIR *folder = opendir(path);
+    DIR *folder = gm_open_listing(&scratch, path);
     if (!folder)
         gm_fail(&scratch, GM_NOWHERE, "cannot read '%s': %s", path,
                 gm_system_error(&scratch, errno));
-    gm_defer(&scratch, close_folder, folder);
     const char *prefix = with_slash(&scratch, path);
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         if (entry->d_name[0] == '.' && (!entry->d_name[1] || !strcmp(entry->d_name, "..")))
