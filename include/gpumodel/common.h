@@ -10,11 +10,11 @@
  * is on where it is not zero. NULL in place of the struct means every default.
  *
  * Text is UTF-8. A list of texts ends with NULL, and NULL is an empty list. No call keeps a pointer
- * that it is given, but for the `progress` of a card.
+ * that it is given, but for the `progress` of a card and the flag of gm_watch_cancel_flag().
  *
  * Threads may call anything at once, and may share every handle but a gm_card. The library never
  * prints, exits, handles a signal or depends on the locale. Its only global state is what
- * gm_protect_inputs() turns on.
+ * gm_protect_inputs() turns on, and the flag that each thread watches.
  */
 #ifndef GPUMODEL_COMMON_H
 #define GPUMODEL_COMMON_H
@@ -42,7 +42,8 @@ typedef enum gm_status {
     GM_OK = 0,
     GM_INVALID = 2,     /* bad usage or input */
     GM_UNAVAILABLE = 3, /* a GPU or compiler that the request needs is missing */
-    GM_NO_MEMORY = 4
+    GM_NO_MEMORY = 4,
+    GM_CANCELLED = 5 /* see gm_cancel() */
 } gm_status;
 
 /* Filled by a call that fails. Its layout never changes. */
@@ -68,6 +69,19 @@ typedef struct gm_memory_file {
 /* Hears that `done` of a long call's `total` steps have finished. `step` is a word or two for the
  * work in hand, and lasts until the return. It is never called from two threads at once. */
 typedef void gm_progress_callback(const char *step, size_t done, size_t total, void *data);
+
+/* Zeroed to begin with, and again to be used anew. Its layout never changes. */
+typedef struct gm_cancel_flag {
+    uint32_t is_set;
+} gm_cancel_flag;
+
+/* From now on this thread's calls watch `flag`, which must last until it watches another, or NULL
+ * for none. Any number of threads may watch one flag. Returns the one that it watched before. */
+GM_API const gm_cancel_flag *gm_watch_cancel_flag(const gm_cancel_flag *flag);
+
+/* Sets the flag. The calls that watch it, now or later, soon fail with GM_CANCELLED, having stopped
+ * their threads and compilers. Any thread may call this, and so may a signal handler. */
+GM_API void gm_cancel(gm_cancel_flag *flag);
 
 /* The version of the library that is loaded, such as "0.1.0". */
 GM_API const char *gm_version(void);

@@ -52,8 +52,13 @@ static void describe(gm_error *error, gm_status status, gm_place place, const ch
     *error = fresh;
 }
 
-/* Only a test's task has nowhere to go. */
+static const gm_error CANCELLED = {.status = GM_CANCELLED, .message = "cancelled"};
+
+/* Once a task is cancelled, any other error may be an effect of that. Only a test's task has
+ * nowhere to go. */
 _Noreturn static void escape(gm_task *task) {
+    if (gm_is_cancelled(task))
+        *task->error = CANCELLED;
     if (!task->escape)
         abort();
     longjmp(*task->escape, 1);
@@ -81,6 +86,10 @@ void gm_fail_unavailable(gm_task *task, gm_place place, const char *hint, const 
 void gm_fail_no_memory(gm_task *task) {
     *task->error = (gm_error){.status = GM_NO_MEMORY, .message = "out of memory"};
     escape(task);
+}
+
+void gm_fail_cancelled(gm_task *task) {
+    gm_fail_with(task, &CANCELLED);
 }
 
 void gm_fail_with(gm_task *task, const gm_error *error) {

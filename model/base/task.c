@@ -25,11 +25,24 @@ struct gm_cleanup {
     void *resource;
 };
 
+static _Thread_local const gm_cancel_flag *watched;
+
+const gm_cancel_flag *gm_watch_cancel_flag(const gm_cancel_flag *flag) {
+    const gm_cancel_flag *before = watched;
+    watched = flag;
+    return before;
+}
+
+void gm_cancel(gm_cancel_flag *flag) {
+    if (flag)
+        __atomic_store_n(&flag->is_set, 1, __ATOMIC_RELAXED);
+}
+
 gm_status gm_run(gm_arena *arena, gm_work *work, void *data, gm_error *error) {
     jmp_buf escape;
     gm_error unread;
     unread.status = GM_OK;
-    gm_task task = {arena, error ? error : &unread, &escape};
+    gm_task task = {arena, error ? error : &unread, &escape, watched};
     if (setjmp(escape))
         return (gm_status)task.error->status;
     work(&task, data);
@@ -38,6 +51,8 @@ gm_status gm_run(gm_arena *arena, gm_work *work, void *data, gm_error *error) {
 
 bool gm_try(gm_task *task, gm_work *work, void *data, gm_error *error) {
     gm_status status = gm_run(task->arena, work, data, error);
+    if (status != GM_OK)
+        gm_check_cancel(task);
     if (status == GM_NO_MEMORY)
         gm_fail_no_memory(task);
     return status == GM_OK;
@@ -61,7 +76,7 @@ static void release_scratch(void *arena) {
 gm_task gm_scratch(gm_task *parent) {
     gm_arena *arena = GM_NEW(parent, gm_arena, 1);
     gm_defer(parent, release_scratch, arena);
-    return (gm_task){arena, parent->error, parent->escape};
+    return (gm_task){arena, parent->error, parent->escape, parent->cancel};
 }
 
 static char *add_chunk(gm_arena *arena, size_t bytes) {
@@ -92,6 +107,7 @@ static void *take(gm_arena *arena, size_t bytes) {
 }
 
 void *gm_alloc(gm_task *task, size_t count, size_t size) {
+    gm_check_cancel(task);
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         gm_fail_no_memory(task);

@@ -1,6 +1,7 @@
 /* Memory and failure. Work runs inside gm_run(); it allocates from an arena and fails by jumping
  * back out, so no caller checks for NULL and nothing leaks. What an arena does not own (a file, a
- * parser) is handed to it with gm_defer(). */
+ * parser) is handed to it with gm_defer(). A task that is cancelled fails at its next allocation or
+ * gm_check_cancel(). */
 #ifndef GM_MODEL_BASE_TASK_H
 #define GM_MODEL_BASE_TASK_H
 
@@ -29,6 +30,7 @@ typedef struct gm_task {
     gm_arena *arena;
     gm_error *error;
     jmp_buf *escape;
+    const gm_cancel_flag *cancel; /* what its thread watches, or NULL */
 } gm_task;
 
 typedef void gm_work(gm_task *task, void *data);
@@ -36,7 +38,7 @@ typedef void gm_work(gm_task *task, void *data);
 /* Runs `work` on `arena`, which the caller releases whatever the status. `error` may be NULL. */
 gm_status gm_run(gm_arena *arena, gm_work *work, void *data, gm_error *error);
 /* The same on the task's own arena, for work that may come to nothing. Returns whether it
- * succeeded; only a lack of memory fails the task itself. */
+ * succeeded; only a lack of memory or a cancellation fails the task itself. */
 bool gm_try(gm_task *task, gm_work *work, void *data, gm_error *error);
 /* Runs the cleanups, newest first, frees the memory, and leaves an empty arena. */
 void gm_release(gm_arena *arena);
@@ -80,7 +82,18 @@ _Noreturn void gm_fail_hint(gm_task *task, gm_place place, const char *hint, con
 _Noreturn void gm_fail_unavailable(gm_task *task, gm_place place, const char *hint,
                                    const char *format, ...) GM_PRINTF(4, 5);
 _Noreturn void gm_fail_no_memory(gm_task *task);
+_Noreturn void gm_fail_cancelled(gm_task *task);
 /* Passes on the error of an inner gm_run() or public call. */
 _Noreturn void gm_fail_with(gm_task *task, const gm_error *error);
+
+static inline bool gm_is_cancelled(const gm_task *task) {
+    return task->cancel && __atomic_load_n(&task->cancel->is_set, __ATOMIC_RELAXED);
+}
+
+/* For a loop that may run long without allocating, and after an inner gm_run() that may fail. */
+static inline void gm_check_cancel(gm_task *task) {
+    if (gm_is_cancelled(task))
+        gm_fail_cancelled(task);
+}
 
 #endif

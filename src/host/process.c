@@ -4,9 +4,14 @@
 #include "src/host/keeper.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
+
+enum { POLL_NANOSECONDS = 2000000 };
 
 extern char **environ;
 
@@ -29,6 +34,22 @@ static gm_words environment_for(gm_task *task, const char *folder) {
     return environment;
 }
 
+/* Nothing wakes a thread when its flag is set, so one that watches a flag polls the child. */
+static int wait_unless_cancelled(gm_task *task, pid_t child, pid_t group) {
+    if (!task->cancel)
+        return gm_wait_for(child);
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        if (gm_is_cancelled(task)) {
+            kill(-group, SIGKILL);
+            gm_wait_for(child);
+            gm_fail_cancelled(task);
+        }
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
+    }
+    return status;
+}
+
 gm_tool_run gm_run_tool(gm_task *task, gm_words command, const char *folder) {
     const char *log = gm_format(task, "%s/gpumodel.log", folder);
     gm_words environment = environment_for(task, folder);
@@ -46,7 +67,7 @@ gm_tool_run gm_run_tool(gm_task *task, gm_words command, const char *folder) {
         gm_fail_unavailable(task, GM_NOWHERE, "check the CUDA Toolkit's installation",
                             "cannot run '%s': %s", command.items[0],
                             gm_system_error(task, failure));
-    int status = gm_wait_for(child);
+    int status = wait_unless_cancelled(task, child, gm_group_of_folder(folder));
     gm_bytes output = gm_read_bytes(task, log, GM_NOWHERE, GM_MAX_TEXT_BYTES);
     const char *text = (const char *)output.bytes;
     gm_source source = {command.items[0], text, strlen(text)};

@@ -10,14 +10,16 @@ typedef struct queue {
     gm_worker_function *job;
     void *data;
     const gm_sweep_options *options;
+    const gm_task *task;
     size_t count, next, done;
     pthread_mutex_t lock;
 } queue;
 
 static void *work(void *data) {
     queue *jobs = data;
+    gm_watch_cancel_flag(jobs->task->cancel);
     pthread_mutex_lock(&jobs->lock);
-    while (jobs->next < jobs->count) {
+    while (jobs->next < jobs->count && !gm_is_cancelled(jobs->task)) {
         size_t index = jobs->next++;
         pthread_mutex_unlock(&jobs->lock);
         bool goes_on = jobs->job(index, jobs->data);
@@ -50,7 +52,7 @@ void gm_run_jobs(gm_task *task, gm_worker_function *job, void *data, size_t coun
     size_t wanted = options->threads ? options->threads : (size_t)GM_MAX(cores, 1L);
     wanted = GM_MIN(GM_MIN(wanted, count), (size_t)MOST_THREADS);
     pthread_t threads[MOST_THREADS];
-    queue jobs = {job, data, options, count};
+    queue jobs = {.job = job, .data = data, .options = options, .task = task, .count = count};
     if (pthread_mutex_init(&jobs.lock, NULL))
         gm_fail_no_memory(task);
     size_t started = start_threads(threads, wanted ? wanted - 1 : 0, &jobs);
@@ -58,4 +60,5 @@ void gm_run_jobs(gm_task *task, gm_worker_function *job, void *data, size_t coun
     while (started)
         pthread_join(threads[--started], NULL);
     pthread_mutex_destroy(&jobs.lock);
+    gm_check_cancel(task);
 }

@@ -112,6 +112,7 @@ static void build_answer(gm_task *task, void *data) {
     gm_put_text(root, "command", job->command);
     gm_put_list(root, "failures");
     job->work(task, root, job->data);
+    gm_check_cancel(task); /* the work may have taken a cancelled part for one that failed */
 }
 
 gm_status gm_answer(const char *command, gm_answer_work *work, void *data, gm_result **result,
@@ -138,7 +139,9 @@ static void write_answer(gm_task *task, void *data) {
     if (!job->text)
         gm_fail(task, GM_NOWHERE, "the pointer that receives the text is NULL");
     *job->text = NULL;
-    *job->text = strdup(job->work(task, job->data));
+    const char *text = job->work(task, job->data);
+    gm_check_cancel(task);
+    *job->text = strdup(text);
     if (!*job->text)
         gm_fail_no_memory(task);
 }
