@@ -3,6 +3,7 @@
 #define GM_MODEL_IR_LAUNCH_H
 
 #include "model/gpu/gpu.h"
+#include "model/ir/descriptors.h"
 #include "model/ir/program.h"
 
 /* An allocation of global memory. It starts on a 256-byte boundary. */
@@ -21,6 +22,13 @@ typedef struct gm_pointer {
     uint64_t offset;        /* in bytes */
 } gm_pointer;
 
+/* A pointer that lies in a symbol or a buffer, in place of what the fill has there. */
+typedef struct gm_stored_pointer {
+    gm_location location;
+    uint32_t buffer; /* that it points into, from 0 */
+    uint64_t offset; /* in bytes */
+} gm_stored_pointer;
+
 /* Replaces the contents of a global or constant variable. */
 typedef struct gm_symbol_fill {
     uint32_t variable; /* from 1 */
@@ -29,6 +37,8 @@ typedef struct gm_symbol_fill {
 
 typedef struct gm_launch {
     uint32_t grid[3], block[3];
+    uint32_t cluster[3]; /* in blocks, whether the kernel or the launch says so; zeros for none */
+    bool is_cooperative; /* all blocks are resident at once, and may wait for each other */
     uint32_t dynamic_smem;
     uint32_t registers;     /* per thread; 0 to estimate them */
     uint32_t max_registers; /* -maxrregcount, or 0 */
@@ -37,10 +47,13 @@ typedef struct gm_launch {
     uint32_t stack_bytes;                         /* from ptxas */
     bool has_stack_figure;
     bool has_spill_figures;          /* or else the spills are estimated */
-    const uint8_t *const *arguments; /* each parameter's bytes, with zeros for the pointers */
+    const uint8_t *const *arguments; /* each parameter's bytes, with zeros for what is below */
     GM_LIST(gm_buffer) buffers;
     GM_LIST(gm_pointer) pointers;
     GM_LIST(gm_symbol_fill) symbols;
+    GM_LIST(gm_stored_pointer) stored_pointers;
+    GM_LIST(gm_tensor_map) tensor_maps;
+    GM_LIST(gm_texture) textures;
 } gm_launch;
 
 static inline uint64_t gm_grid_blocks(const gm_launch *launch) {
@@ -53,6 +66,16 @@ static inline uint32_t gm_block_threads(const gm_launch *launch) {
 
 static inline uint32_t gm_block_warps(const gm_launch *launch) {
     return (gm_block_threads(launch) + GM_WARP_SIZE - 1) / GM_WARP_SIZE;
+}
+
+/* Without clusters, each block is a cluster of its own. */
+static inline uint32_t gm_cluster_extent(const gm_launch *launch, int axis) {
+    return launch->cluster[axis] ? launch->cluster[axis] : 1;
+}
+
+static inline uint32_t gm_cluster_blocks(const gm_launch *launch) {
+    return gm_cluster_extent(launch, 0) * gm_cluster_extent(launch, 1) *
+           gm_cluster_extent(launch, 2);
 }
 
 static inline uint64_t gm_block_number(const uint32_t grid[3], const uint32_t index[3]) {
