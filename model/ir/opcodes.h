@@ -82,8 +82,19 @@
     X(WARP_SYNC)                                                                                   \
     X(BARRIER) /* a gm_barrier: number a, b threads (0 for all), and predicate c to reduce */      \
     X(FENCE)   /* a gm_scope in `mode` */                                                          \
-    X(SLEEP)   /* a nanoseconds */                                                                 \
-    X(HINT)    /* only takes a slot to issue; for setmaxnreg, `mode` is the count of registers */  \
+    /* From here to TENSOR_MEMORY, see the enum that each names for its operands. */               \
+    X(BULK_COPY)       /* gm_bulk */                                                               \
+    X(MBARRIER)        /* gm_mbarrier */                                                           \
+    X(SET_TENSOR_MAP)  /* gm_map_field */                                                          \
+    X(COPY_TENSOR_MAP) /* to global address a from shared address b, once for the warp */          \
+    X(CLUSTER_BARRIER) /* gm_split_barrier, of all threads of the cluster that have not left */    \
+    X(GRID_BARRIER)    /* gm_split_barrier, of one thread from each block of the grid */           \
+    X(TEXTURE)         /* gm_texture_op */                                                         \
+    X(TENSOR_MEMORY)   /* gm_tensor_memory_op */                                                   \
+    X(MAP_TO_RANK)     /* mapa: shared address a, in the block of rank b of the cluster */         \
+    X(RANK_OF)         /* getctarank: the rank of the block that shared address a lies in */       \
+    X(SLEEP)           /* a nanoseconds */                                                         \
+    X(HINT) /* only takes a slot to issue; for setmaxnreg, `mode` is the count of registers */     \
     X(LABEL)                                                                                       \
     X(BRANCH) /* to `label`; `mode` is a gm_branch */                                              \
     X(EXIT)                                                                                        \
@@ -146,7 +157,22 @@ typedef enum gm_flag {
     GM_SPARSE = 1 << 19,    /* MMA: `shape` has the logical k */
     GM_FREE = 1 << 20,      /* only spells out part of another instruction, and costs nothing */
     GM_SPILL = 1 << 21,     /* an access that stands for a spill */
-    GM_OPAQUE = 1 << 22     /* an access that nvcc sees as inline PTX, which __restrict__ misses */
+    GM_OPAQUE = 1 << 22,    /* an access that nvcc sees as inline PTX, which __restrict__ misses */
+    /* .shared::cluster: the address may come from MAP_TO_RANK. So may a generic one, without it. */
+    GM_CLUSTER = 1 << 23,
+    GM_REDUCES = 1 << 24,     /* BULK_COPY: it combines elements of `type`, by `reduction` */
+    GM_SOURCE_READ = 1 << 25, /* WAIT for bulk groups: only until their sources have been read */
+    /* MMA: tcgen05.mma, which each active lane issues for the whole block, and which sums into
+     * tensor memory. It is asynchronous, has no results, and reads B from shared memory, and A too
+     * with GM_SHARED_A. Source a is its instruction descriptor, from which the passes set `shape`,
+     * `from` and `type`. `shape` is one SM's part, and `bytes` what that SM reads of shared memory.
+     */
+    GM_FROM_ONE_THREAD = 1 << 26,
+    /* .cta_group::2. An MMA or a TENSOR_MEMORY copy also runs, at the same size, on the SM of the
+     * block whose rank differs in bit 0. A bulk load signals the barrier of the even one of the
+     * two. */
+    GM_BLOCK_PAIR = 1 << 27,
+    GM_LAYERED = 1 << 28 /* TEXTURE: the last coordinate is a whole number that picks a layer */
 } gm_flag;
 
 typedef enum gm_permute {
@@ -185,6 +211,9 @@ typedef enum gm_special {
     GM_SM_COUNT,
     GM_DYNAMIC_SMEM,
     GM_TOTAL_SMEM,
+    GM_CLUSTER_DIM, /* blocks in a cluster, at least 1; + 1 for y and + 2 for z */
+    /* %envreg1 and 2, where the driver keeps the grid's barrier. The passes leave none. */
+    GM_GRID_WORKSPACE = GM_CLUSTER_DIM + 3,
     GM_CLOCK /* any clock or timer: its value is unknown */
 } gm_special;
 
@@ -202,7 +231,7 @@ typedef enum gm_atomic {
 } gm_atomic;
 
 typedef enum gm_branch { GM_BRANCH_PLAIN, GM_BRANCH_CASE /* of a switch */ } gm_branch;
-typedef enum gm_async { GM_ASYNC_COPY, GM_ASYNC_MMA } gm_async;
+typedef enum gm_async { GM_ASYNC_COPY, GM_ASYNC_MMA, GM_ASYNC_BULK, GM_ASYNC_KINDS } gm_async;
 typedef enum gm_shuffle {
     GM_SHUFFLE_INDEX,
     GM_SHUFFLE_UP,
@@ -219,6 +248,101 @@ typedef enum gm_barrier {
     GM_BARRIER_AND,
     GM_BARRIER_OR
 } gm_barrier;
+
+/* A bulk copy, of which each active lane starts one. Its sources are at the places that
+ * gm_bulk_source names, and hold whole addresses: `offset` is 0. With a `rank` of 0 it moves
+ * contiguous bytes. Otherwise it moves a box of a tensor of that rank, as `box` says. */
+typedef enum gm_bulk {
+    GM_BULK_LOAD,      /* global to shared; its bytes then complete on the barrier */
+    GM_BULK_STORE,     /* shared to global; it joins the thread's open GM_ASYNC_BULK group */
+    GM_BULK_PREFETCH,  /* global to L2; nothing waits for it */
+    GM_BULK_TO_CLUSTER /* shared to another block's; its bytes then complete on the barrier */
+} gm_bulk;
+
+/* A source that a form lacks is the constant 0. */
+typedef enum gm_bulk_source {
+    GM_BULK_SHARED,  /* where a load writes, and where the others read */
+    GM_BULK_FAR,     /* the global address, the tensor map's generic one, or that in the cluster */
+    GM_BULK_BARRIER, /* the mbarrier's shared address */
+    GM_BULK_BYTES,   /* a u32, where `rank` is 0 */
+    /* Multicast: bit r sends the data and the signal to the same offsets in the block of rank r. 0
+     * sends them to the addresses as they are. */
+    GM_BULK_BLOCKS,
+    GM_BULK_COORDINATES /* `rank` of s32, innermost first, and then what gm_box adds */
+} gm_bulk_source;
+
+typedef enum gm_box {
+    GM_BOX_TILE,
+    GM_BOX_IM2COL,   /* a load has `rank` - 2 offsets of u16 after its coordinates */
+    GM_BOX_FOUR_ROWS /* gather4 and scatter4: `rank` is 2, with a column and then four rows */
+} gm_box;
+
+/* On the barrier at the shared address a, by each active lane. `offset` is 0. There are always
+ * three sources, of which those not named are the constant 0. */
+typedef enum gm_mbarrier {
+    GM_MBARRIER_INIT, /* each phase expects b arrivals */
+    GM_MBARRIER_INVALIDATE,
+    /* Expects c more bytes, and then arrives b times. The optional u64 result is the state before
+     * that: the phase's parity in bit 0, and the pending count from bit 1 up. */
+    GM_MBARRIER_ARRIVE,
+    GM_MBARRIER_DROP,     /* the same, and later phases expect b arrivals fewer */
+    GM_MBARRIER_EXPECT,   /* c more bytes */
+    GM_MBARRIER_COMPLETE, /* c bytes; st.async and red.async are an access and then this */
+    /* Arrives once the lane's earlier COPY_ASYNCs are done. b is 1 for .noinc. With 0 it first adds
+     * one to the pending count, and so only holds the phase open. */
+    GM_MBARRIER_AFTER_COPIES,
+    /* tcgen05.commit: arrives once when the lane's earlier products and copies in tensor memory are
+     * done. c is as GM_BULK_BLOCKS. */
+    GM_MBARRIER_AFTER_PRODUCTS,
+    /* The predicate result says whether the phase whose parity is bit 0 of b is over, which is so
+     * while the current phase has the other parity. It does not block. */
+    GM_MBARRIER_TEST,
+    /* Blocks until that holds, and has no result. The passes make it of a loop that only tests. */
+    GM_MBARRIER_WAIT
+} gm_mbarrier;
+
+/* tensormap.replace: sets a field of the map at address a, in `space`, to b. `rank` is the
+ * dimension, innermost first. Values are PTX's: a rank is one less than the count of dimensions,
+ * stride i is in bytes and belongs to dimension i + 1, and types, swizzles and the like are PTX's
+ * numbers, which are not all the driver's. */
+typedef enum gm_map_field {
+    GM_MAP_ADDRESS,
+    GM_MAP_RANK,
+    GM_MAP_BOX,
+    GM_MAP_EXTENT,
+    GM_MAP_STRIDE,
+    GM_MAP_ELEMENT_STRIDE,
+    GM_MAP_ELEMENT_TYPE,
+    GM_MAP_INTERLEAVE,
+    GM_MAP_SWIZZLE,
+    GM_MAP_SWIZZLE_ATOMICITY,
+    GM_MAP_FILL
+} gm_map_field;
+
+/* These have no operands. The fence of an arrival that releases is a FENCE of its own before it. */
+typedef enum gm_split_barrier { GM_SPLIT_ARRIVE, GM_SPLIT_WAIT } gm_split_barrier;
+
+/* Of the texture or surface object a. b, c and d are x, y and z, of type `from`, which is GM_S32 or
+ * GM_F32. `rank` says how many count, a layer included, and the others are the constant 0. */
+typedef enum gm_texture_op {
+    GM_TEXTURE_FETCH,  /* tex, at level 0: a result of `type` for each channel, up to the last used
+                        */
+    GM_TEXTURE_GATHER, /* tld4: one channel of each of the four texels that a filter would blend */
+    GM_SURFACE_LOAD,   /* `bytes` at x, which is in bytes, as results of `type` */
+    GM_SURFACE_STORE,  /* likewise; the elements follow d */
+    GM_SURFACE_REDUCE, /* likewise, by `reduction` */
+    GM_TEXTURE_EXTENT /* txq and suq: texels along dimension `rank`, from 0; a is the only source */
+} gm_texture_op;
+
+/* Tensor memory holds no values that the model knows. `bytes` is what a warp's instruction moves.
+ */
+typedef enum gm_tensor_memory_op {
+    GM_TENSOR_ALLOCATE, /* a columns; the address that it gives is written by a STORE of its own */
+    GM_TENSOR_RELEASE,  /* a columns */
+    GM_TENSOR_LOAD,     /* to its results, which are unknown */
+    GM_TENSOR_STORE,    /* from its sources */
+    GM_TENSOR_COPY      /* from shared memory, by each active lane, in order with its products */
+} gm_tensor_memory_op;
 
 /* The figures that an unmodelled instruction could change. Time and the instruction count always.
  */

@@ -34,7 +34,13 @@ static const struct {
                   {GM_SHARED_A, "shared_a"},
                   {GM_SPARSE, "sparse"},
                   {GM_FREE, "free"},
-                  {GM_SPILL, "spill"}};
+                  {GM_SPILL, "spill"},
+                  {GM_CLUSTER, "cluster"},
+                  {GM_REDUCES, "reduces"},
+                  {GM_SOURCE_READ, "read"},
+                  {GM_FROM_ONE_THREAD, "one_thread"},
+                  {GM_BLOCK_PAIR, "pair"},
+                  {GM_LAYERED, "layered"}};
 
 /* The names of the operation's modes, in the order of their enum, or "". */
 static const char *mode_names(gm_op op) {
@@ -43,7 +49,7 @@ static const char *mode_names(gm_op op) {
     case GM_OP_SPECIAL:
         return "tid.x tid.y tid.z ntid.x ntid.y ntid.z ctaid.x ctaid.y ctaid.z nctaid.x nctaid.y "
                "nctaid.z laneid warpid lanemask_eq lanemask_lt lanemask_le lanemask_gt lanemask_ge "
-               "smid nsmid dynamic_smem total_smem clock";
+               "smid nsmid dynamic_smem total_smem cluster.x cluster.y cluster.z workspace clock";
     case GM_OP_ATOMIC:
     case GM_OP_REDUX: return "add min max and or xor inc dec exch cas";
     case GM_OP_SHUFFLE: return "idx up down bfly";
@@ -51,7 +57,17 @@ static const char *mode_names(gm_op op) {
     case GM_OP_MATCH: return "all any uni ballot";
     case GM_OP_BARRIER: return "sync arrive popc and or";
     case GM_OP_COMMIT:
-    case GM_OP_WAIT: return "copy mma";
+    case GM_OP_WAIT: return "copy mma bulk";
+    case GM_OP_BULK_COPY: return "load store prefetch to_cluster";
+    case GM_OP_MBARRIER:
+        return "init inval arrive drop expect complete after_copies after_products test wait";
+    case GM_OP_SET_TENSOR_MAP:
+        return "address rank box extent stride element_stride type interleave swizzle atomicity "
+               "fill";
+    case GM_OP_CLUSTER_BARRIER:
+    case GM_OP_GRID_BARRIER: return "arrive wait";
+    case GM_OP_TEXTURE: return "fetch gather load store reduce extent";
+    case GM_OP_TENSOR_MEMORY: return "allocate release load store copy";
     case GM_OP_FENCE: return "block gpu";
     default: return "";
     }
@@ -88,6 +104,8 @@ void gm_print_operation(gm_text *text, const gm_inst *inst) {
     print_mode(text, inst);
     if (inst->op == GM_OP_MMA)
         gm_print(text, ".m%un%uk%u", inst->shape[0], inst->shape[1], inst->shape[2]);
+    if (inst->rank)
+        gm_print(text, ".%ud", inst->rank);
     if (inst->rounding < GM_COUNT(roundings))
         gm_print(text, "%s", roundings[inst->rounding]);
     print_flags(text, inst->flags);

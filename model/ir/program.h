@@ -42,6 +42,9 @@ typedef struct gm_inst {
     uint32_t label;    /* LABEL and BRANCH, from gm_new_label() */
     uint16_t unroll;   /* the LABEL that heads a loop: the pragma's count, or 0 for none */
     uint16_t shape[3]; /* MMA: m, n and k of the whole instruction */
+    uint8_t rank;      /* BULK_COPY, SET_TENSOR_MAP and TEXTURE */
+    uint8_t box;       /* BULK_COPY: a gm_box */
+    uint8_t reduction; /* BULK_COPY and TEXTURE: a gm_atomic */
     /* Instructions with one place and kind are reported as one site. For inlined code, the place
      * is the innermost one in the user's own files. */
     gm_place place;
@@ -77,6 +80,10 @@ typedef struct gm_program {
     bool is_compiled;
     uint32_t required_block[3];                      /* .reqntid, or zeros */
     uint32_t max_threads, min_blocks, max_registers; /* launch bounds, or 0 */
+    uint32_t required_cluster[3];                    /* .reqnctapercluster, or zeros */
+    uint32_t max_cluster_blocks;                     /* .maxclusterrank, or 0 */
+    bool needs_cluster;  /* .explicitcluster: a launch must give its size, if this does not */
+    bool is_cooperative; /* it has a grid's barrier, so all its blocks must be resident */
 } gm_program;
 
 /* Appends to a program. Instructions take the builder's place and guard unless they have their own.
