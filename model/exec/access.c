@@ -187,6 +187,7 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
         made.pattern = (inst->op == GM_OP_COPY_ASYNC
                             ? copy_pattern(executor, warp, &access, step->site, &made.line)
                             : checked_pattern(executor, warp, &access, &made.line));
+        made.kind = GM_REQUEST_ACCESS;
         if (access.space == GM_SPACE_LOCAL)
             made.pattern = interleave(executor, warp, &access, &made.line);
         count(&executor->run.tally->sites[step->site], made.pattern, warp->weight);

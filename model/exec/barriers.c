@@ -11,6 +11,9 @@
     for (gm_warp * (warp) = (executor)->warps;                                                     \
          (warp) < (executor)->warps + (executor)->warp_count; (warp)++)
 
+/* A barrier as a warp names it: this + its number + its warps (0 for all) shifted. */
+enum { TAKEN = 1 << 4, WARPS_SHIFT = 5 };
+
 static bool waits_at(const gm_warp *warp, uint64_t request) {
     return warp->barrier && warp->barrier_request % GM_BARRIERS == request % GM_BARRIERS;
 }
@@ -40,18 +43,23 @@ static void open_barrier(gm_executor *executor, uint64_t request) {
 }
 
 bool gm_reach_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
-    uint64_t request = mask ? GM_BARRIER_TAKEN : 0, operands[2] = {0};
+    uint64_t request = mask ? TAKEN : 0, operands[2] = {0};
     for (uint32_t i = 0; mask && i < GM_MIN(step->inst->source_count, 2); i++)
         operands[i] = (uint32_t)gm_lane(gm_register(executor, warp, step->inst->sources[i]),
                                         __builtin_ctz(mask));
     uint64_t expected = operands[1] / GM_WARP_SIZE;
-    request += operands[0] % GM_BARRIERS + (expected << GM_BARRIER_WARPS_SHIFT);
-    gm_record_request(
-        executor, warp,
-        (gm_request){.line = request, .site = step->site, .weight = (float)warp->weight});
+    request += operands[0] % GM_BARRIERS + (expected << WARPS_SHIFT);
+    bool waits = step->inst->mode != GM_BARRIER_ARRIVE;
+    gm_record_request(executor, warp,
+                      (gm_request){.warps = expected,
+                                   .site = step->site,
+                                   .weight = (float)warp->weight,
+                                   .barrier = operands[0] % GM_BARRIERS,
+                                   .kind = !mask   ? GM_REQUEST_NONE
+                                           : waits ? GM_REQUEST_SYNC
+                                                   : GM_REQUEST_ARRIVE});
     if (!mask || !executor->plan->warps_interact)
         return true;
-    bool waits = step->inst->mode != GM_BARRIER_ARRIVE;
     if (waits) {
         warp->barrier = step;
         warp->barrier_request = request;

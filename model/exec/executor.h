@@ -24,6 +24,7 @@ typedef struct gm_block_run {
     size_t record_limit;      /* entries per warp */
     gm_warp_indices *indices; /* for GM_OP_RESULT: one for each warp */
     bool first_warp_only;     /* unless it needs the others */
+    bool is_paired;           /* the trace says which arrivals each wait is for */
     uint64_t budget;          /* steps after which the run is broken off; 0 for no such limit */
 } gm_block_run;
 

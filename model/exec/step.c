@@ -112,9 +112,11 @@ static void record_match(gm_executor *executor, gm_warp *warp, const gm_step *st
         GM_EACH_LANE (lane, rest)
             rest &= ~((uint32_t) !((gm_lane(value, lane) ^ first) & bits) << lane);
     }
-    gm_record_request(
-        executor, warp,
-        (gm_request){.line = distinct, .site = step->site, .weight = (float)warp->weight});
+    gm_record_request(executor, warp,
+                      (gm_request){.distinct = distinct,
+                                   .site = step->site,
+                                   .weight = (float)warp->weight,
+                                   .kind = GM_REQUEST_MATCH});
 }
 
 static void run_other(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {

@@ -12,6 +12,10 @@ void gm_add_counts(gm_site_counts *sum, const gm_site_counts *counts, double wei
     sum->wavefronts += weight * counts->wavefronts;
     sum->ideal_wavefronts += weight * counts->ideal_wavefronts;
     sum->divergent += weight * counts->divergent;
+    sum->copies += weight * counts->copies;
+    sum->shared_bytes += weight * counts->shared_bytes;
+    sum->remote_requests += weight * counts->remote_requests;
+    sum->remote_bytes += weight * counts->remote_bytes;
 }
 
 gm_tally gm_new_tally(gm_task *task, const gm_plan *plan) {

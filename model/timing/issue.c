@@ -146,9 +146,12 @@ static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
     warp->scoreboard[inst->vreg] = inst->pipe == GM_PIPE_OTHER
                                        ? gm_issue_other(sm, warp, inst, now, weight)
                                        : issue_arithmetic(sm, warp, now, weight);
-    uint64_t barrier = inst->pipe == GM_PIPE_OTHER && inst->inst->op == GM_OP_BARRIER
-                           ? warp->requests[inst->request].line
-                           : 0;
+    const gm_request *request = inst->pipe == GM_PIPE_OTHER && inst->inst->op == GM_OP_BARRIER
+                                    ? &warp->requests[inst->request]
+                                    : NULL;
+    uint64_t barrier = request && request->kind ? GM_BARRIER_TAKEN + request->barrier +
+                                                      (request->warps << GM_BARRIER_WARPS_SHIFT)
+                                                : 0;
     double earliest = warp->ready;
     bool is_held = earliest > now + 1;
     if (++warp->next == warp->end && !next_block(sm, warp, &earliest)) {

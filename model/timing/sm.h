@@ -11,6 +11,8 @@
 #include <math.h>
 
 enum { GM_MAX_SCHEDULERS = 4, GM_MAX_ASYNC_GROUPS = 16 };
+/* A warp's `barrier` is GM_BARRIER_TAKEN + its number + its warps (0 for all) shifted, or 0. */
+enum { GM_BARRIER_TAKEN = 1 << 4, GM_BARRIER_WARPS_SHIFT = 5 };
 /* Besides the pipes, what an instruction may have to wait its turn for. */
 enum { GM_QUEUE_SHARED = GM_PIPE_COUNT, GM_QUEUE_GLOBAL, GM_QUEUE_COUNT };
 

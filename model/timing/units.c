@@ -96,7 +96,7 @@ static gm_pipe_figures match_figures(const gm_gpu *gpu, const gm_resident_warp *
                                      const gm_machine_inst *inst) {
     const gm_inst *match = inst->inst;
     double turns =
-        match->mode == GM_VOTE_ANY ? gm_later((double)warp->requests[inst->request].line, 2) : 1;
+        match->mode == GM_VOTE_ANY ? gm_later((double)warp->requests[inst->request].distinct, 2) : 1;
     double words = gm_types[match->from].bits == 64 ? 2 : 1;
     double turn_cycles = gpu->pipes.match.latency - GM_WARP_SIZE / gpu->pipes.match.rate;
     return (gm_pipe_figures){.rate = gpu->pipes.match.rate / (turns * words),
