@@ -131,7 +131,49 @@ dram:
   open_streams: {value: 3, source: the best rates are those of a copy or a sum of two arrays}
   max_reopenings: {value: 3, source: copies between up to 32 arrays on an H100}
 
+texture:
+  source: *h200
+  latency: 95 cycles
+  rate: 4
+  fetch_rate: 8
+  bandwidth: 32
+  fetch_bandwidth: 64
+
+bulk:
+  latency: 50 cycles
+  store_latency: 69 cycles
+  issue_cycles: 15.8 cycles
+  request_cycles: 1 cycle
+  bandwidth: 104
+  reduce_share: 0.8
+
+mbarrier:
+  latency: 44.8 cycles
+  wake_cycles: 149 cycles
+  arrive_cycles: 2 cycles
+  wait_cycles: 4 cycles
+
+cluster:
+  source: *h200
+  blocks: {value: 0, basis: documented, source: &clusters clusters need compute capability 9.0}
+  blocks_opt_in: {value: 0, basis: documented, source: *clusters}
+  sm_blocks: 8
+  barrier_cycles: 78 cycles
+  fence_cycles: 264 cycles
+  latency: 200 cycles
+  read_bandwidth: 16.3
+  write_bandwidth: 18.6
+  atomic_bandwidth: 9.1
+  turnaround_cycles: 120 cycles
+
+tensor_memory:
+  source: an estimate; it was never measured
+  columns: {value: 0, basis: documented, source: only the targets of tcgen05 have it; PTX ISA}
+  latency: 64 cycles
+  bandwidth: 256
+
 launch:
+  grid_sync_cycles: 2200 cycles
   empty_kernel: 2.23 us
   block_interval: 602 ps
   warp_cycles: 5.55 cycles

@@ -73,3 +73,9 @@ l2:
   write_bandwidth: {ratio: 28, source: an estimate of 70% of reads}
 dram:
   latency: {value: 860 cycles, source: measured on a B200 by markdewing/AI_kernels}
+
+cluster:
+  blocks: {value: 8, basis: documented, source: CUDA Programming Guide}
+  blocks_opt_in: {value: 16, source: as on a B200}
+  gpcs: {value: [20, 20, 20, 20, 20, 20, 20, 20], source: an estimate for a whole B200}
+tensor_memory.columns: {value: 512, basis: documented, source: PTX ISA}

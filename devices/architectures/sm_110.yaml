@@ -65,3 +65,9 @@ l2:
   latency: {value: 295 cycles, source: measured on a B200 by markdewing/AI_kernels}
 dram:
   latency: {value: 860 cycles, source: measured on a B200 by markdewing/AI_kernels}
+
+cluster:
+  blocks: {value: 8, basis: documented, source: CUDA Programming Guide}
+  blocks_opt_in: {value: 8, source: only the portable sizes are taken to run}
+  gpcs: {value: [8, 6, 6], source: an estimate for a Thor}
+tensor_memory.columns: {value: 512, basis: documented, source: PTX ISA}

@@ -61,3 +61,8 @@ l2:
   latency: {value: 360 cycles, source: measured on an RTX 5090 by markdewing/AI_kernels}
 dram:
   latency: {value: 936 cycles, source: measured on an RTX 5090 by markdewing/AI_kernels}
+
+cluster:
+  blocks: {value: 8, basis: documented, source: CUDA Programming Guide}
+  blocks_opt_in: {value: 8, source: only the portable sizes are taken to run}
+  gpcs: {value: [12, 12, 12, 12], source: an estimate for a GB10}

@@ -74,3 +74,9 @@ dram:
   read_bandwidth: 96.5%
   write_bandwidth: 98.9%
   copy_bandwidth: 90.7%
+
+cluster:
+  basis: documented
+  blocks: {value: 8, source: CUDA Programming Guide}
+  blocks_opt_in: {value: 16, source: Hopper Tuning Guide}
+  gpcs: {value: [18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2], basis: assumed, source: *h100}

@@ -134,3 +134,4 @@ host_link:
   pageable_to_host.latency: 7.79 us
   queued: 1.91 us
   duplex_share: 0.916
+cluster.fence_cycles: {value: 686 cycles, basis: measured, source: tests/reference/probes}

@@ -137,3 +137,4 @@ host_link:
   pageable_to_host.latency: 10.5 us
   queued: 2.09 us
   duplex_share: 0.788
+launch.grid_sync_cycles: {value: 1900 cycles, basis: measured, source: tests/reference/probes}

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 enum { GM_WARP_SIZE = 32, GM_SECTOR_BYTES = 32, GM_LINE_BYTES = 128, GM_MAX_CARVEOUTS = 16 };
+enum { GM_MAX_GPCS = 64 };
 
 /* The pipes that have a documented peak. */
 typedef enum gm_peak {
@@ -161,12 +162,56 @@ typedef struct gm_gpu {
     } dram;
 
     struct {
+        double latency;          /* cycles, of a read that hits L1 */
+        double rate, fetch_rate; /* lanes per SM per cycle: sampled, and by index or of a surface */
+        double bandwidth;        /* bytes per SM per cycle that an image returns, unfiltered */
+        double fetch_bandwidth;  /* the same from linear memory */
+    } texture;
+
+    /* Each SM's engine for cp.async.bulk. */
+    struct {
+        double latency;        /* cycles that a small load takes beyond an ordinary one */
+        double store_latency;  /* cycles from a small store until a wait for its group ends */
+        double issue_cycles;   /* per copy, however small */
+        double request_cycles; /* per row of a box, or per line of a longer one */
+        double bandwidth;      /* bytes per cycle, of aligned loads */
+        double reduce_share;   /* of the rate of stores, that reductions reach */
+    } bulk;
+
+    struct {
+        double latency;                    /* cycles, of a wait for a phase that is complete */
+        double wake_cycles;                /* from the last arrival until a waiting warp goes on */
+        double arrive_cycles, wait_cycles; /* per warp, of the SM's load/store pipe */
+    } mbarrier;
+
+    struct {
+        uint32_t blocks, blocks_opt_in; /* the most in a cluster; 0 where there are no clusters */
+        uint32_t sm_blocks;             /* resident blocks per SM, in a launch with clusters */
+        /* The SMs of each group that a cluster must lie within: largest first, `sms` in all. */
+        uint32_t gpcs[GM_MAX_GPCS], gpc_count;
+        double barrier_cycles;    /* of barrier.cluster, relaxed */
+        double fence_cycles;      /* more, where it releases and acquires */
+        double latency;           /* cycles, of a load from another block's shared memory */
+        double read_bandwidth;    /* bytes per SM per cycle from there, in whole sectors */
+        double write_bandwidth;   /* the same for stores and bulk copies */
+        double atomic_bandwidth;  /* the same for atomics */
+        double turnaround_cycles; /* more than a lone block's */
+    } cluster;
+
+    struct {
+        uint32_t columns; /* of 128 words, per SM; 0 where there is none */
+        double latency;   /* cycles, of tcgen05.ld or tcgen05.st */
+        double bandwidth; /* bytes per SM per cycle, of those */
+    } tensor_memory;
+
+    struct {
         double empty_kernel;   /* seconds: the duration of one empty block, as a profiler sees it */
         double block_interval; /* seconds between block starts, whole GPU */
         double warp_cycles;    /* per warp, for one SM to start a block */
         double turnaround_cycles; /* from a block's end to the start of the next in its place */
         double cold_cycles;       /* what a cold start adds to a kernel that uses memory */
         double instruction_fetch_cycles;    /* per instruction, the first time that it runs */
+        double grid_sync_cycles;            /* of grid.sync(), with one block on each SM */
         double stream, graph, synchronized; /* seconds per launch of a chain of empty kernels */
         double queued;   /* the same on a stream, where the host is ahead of the GPU */
         double handover; /* seconds more, where work waits for that of another engine */

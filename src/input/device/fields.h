@@ -13,7 +13,8 @@ typedef enum gm_storage {
     GM_STORE_WHOLE, /* uint32_t */
     GM_STORE_FLAG,  /* bool */
     GM_STORE_XYZ,   /* uint32_t[3] */
-    GM_STORE_CARVEOUTS
+    GM_STORE_CARVEOUTS,
+    GM_STORE_GPCS
 } gm_storage;
 
 typedef enum gm_field_trait {

@@ -60,6 +60,23 @@ static void read_carveouts(gm_task *task, const gm_field *field, const gm_yaml *
     figure->stated = (double)list->count;
 }
 
+static void read_gpcs(gm_task *task, const gm_field *field, const gm_yaml *list, const char *what,
+                      gm_figure *figure) {
+    gm_yaml_expect(task, list, GM_YAML_LIST, what);
+    if (list->count < 1 || list->count > GM_MAX_GPCS)
+        gm_fail(task, list->place, "%s must have from 1 to %d groups", what, GM_MAX_GPCS);
+    uint32_t *sms = GM_NEW(task, uint32_t, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        sms[i] = read_whole(task, field, list->items[i], what);
+        if (!sms[i])
+            gm_fail(task, list->items[i]->place, "each group of %s needs an SM", what);
+        if (i && sms[i] > sms[i - 1])
+            gm_fail(task, list->items[i]->place, "%s must have the largest first", what);
+    }
+    figure->items = sms;
+    figure->stated = (double)list->count;
+}
+
 static void read_extents(gm_task *task, const gm_yaml *node, const char *what, gm_figure *figure) {
     uint32_t *extents = GM_NEW(task, uint32_t, 3);
     if (gm_yaml_dimensions(task, node, GM_NO_PARAMS, what, extents) != 3)
@@ -100,6 +117,7 @@ static void read_value(gm_task *task, const gm_field *field, const gm_yaml *node
     case GM_STORE_FLAG: figure->stated = gm_yaml_flag(task, node, what); break;
     case GM_STORE_XYZ: read_extents(task, node, what, figure); break;
     case GM_STORE_CARVEOUTS: read_carveouts(task, field, node, what, figure); break;
+    case GM_STORE_GPCS: read_gpcs(task, field, node, what, figure); break;
     }
 }
 

@@ -60,7 +60,8 @@ static void check_limits(const gm_layer *layer) {
         {"limits.smem_per_block", "limits.smem_per_block_opt_in"},
         {"limits.smem_per_block_opt_in", "limits.smem"},
         {"limits.smem_reserved", "limits.smem"},
-        {"limits.smem", "limits.l1_plus_smem"}};
+        {"limits.smem", "limits.l1_plus_smem"},
+        {"cluster.blocks", "cluster.blocks_opt_in"}};
     static const char *const in_warps[] = {"limits.threads", "limits.threads_per_block"};
     const gm_sm_limits *limits = &layer->device->gpu.limits;
     for (size_t i = 0; i < GM_COUNT(in_warps); i++) {
@@ -100,6 +101,7 @@ static void store(gm_gpu *gpu, const gm_field *field, const gm_figure *figure) {
     case GM_STORE_WHOLE: *(uint32_t *)member = (uint32_t)figure->value; break;
     case GM_STORE_FLAG: *(bool *)member = figure->value != 0; break;
     case GM_STORE_CARVEOUTS: gpu->limits.carveout_count = (uint32_t)figure->value; break;
+    case GM_STORE_GPCS: gpu->cluster.gpc_count = (uint32_t)figure->value; break;
     case GM_STORE_XYZ: break;
     }
 }

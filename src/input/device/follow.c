@@ -86,6 +86,30 @@ static void follow_shared_memory(const gm_layer *layer) {
         derive(layer, "limits.l1_plus_smem", smem, cause);
 }
 
+/* Spreads the SMs evenly, in pairs, over the fewest GPCs of at most `largest`. */
+static void spread_gpcs(const gm_layer *layer, uint32_t sms, uint32_t largest) {
+    uint32_t count = GM_MIN((sms + largest - 1) / largest, GM_MAX_GPCS), pairs = sms / 2;
+    uint32_t *sizes = GM_NEW(layer->task, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        sizes[i] = 2 * (pairs / count + (i < pairs % count));
+    sizes[pairs % count] += sms % 2;
+    derive(layer, "cluster.gpcs", count, "sms");
+    gm_figure_at(layer->device, "cluster.gpcs")->items = sizes;
+}
+
+/* The GPCs hold all the SMs. */
+static void follow_gpcs(const gm_layer *layer) {
+    const gm_figure *gpcs = gm_figure_at(layer->device, "cluster.gpcs");
+    uint32_t sms = (uint32_t)value_at(layer, "sms"), sum = 0;
+    for (size_t i = 0; i < (size_t)gpcs->value; i++)
+        sum += gpcs->items[i];
+    if (!sms || sum == sms || value_at(layer, "cluster.blocks") == 0)
+        return;
+    if (gives(layer, "cluster.gpcs"))
+        gm_fail(layer->task, gpcs->place, "'cluster.gpcs' holds %u SMs, but 'sms' is %u", sum, sms);
+    spread_gpcs(layer, sms, sum ? GM_MAX(gpcs->items[0], 2) : sms);
+}
+
 /* Datasheets round and quote other clocks, and a measurement falls a little short. */
 static bool is_near(double rate, double other) {
     const double gap = 1.15;
@@ -142,6 +166,7 @@ static void follow_dram(const gm_layer *layer, const char *of_l2, const char *of
 void gm_layer_follow(const gm_layer *layer) {
     resolve_all(layer->device);
     follow_shared_memory(layer);
+    follow_gpcs(layer);
     follow_peak(layer, "peaks.fp64", "pipes.fp64.rate");
     follow_peak(layer, "peaks.fp32", "pipes.fp32.rate");
     follow_peak(layer, "peaks.fp16", "pipes.fp16.rate");

@@ -30,7 +30,7 @@ static void write_key(gm_text *out, const char *path, const char *previous) {
 
 static void write_figure(gm_text *out, const gm_field *field, const gm_device_figure *figure) {
     gm_task *task = out->task;
-    if (field->storage == GM_STORE_XYZ || field->storage == GM_STORE_CARVEOUTS)
+    if (field->storage >= GM_STORE_XYZ)
         gm_fail(task, GM_NOWHERE, "'%s' is a list, not one figure", field->path);
     int digits = field->storage == GM_STORE_WHOLE ? 15 : DIGITS;
     gm_print(out, "{value: %s, basis: %s", gm_value_text(task, field, figure->value, digits),
