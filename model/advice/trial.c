@@ -96,7 +96,7 @@ static attempt try_out(const gm_adviser *adviser, const gm_trial *trial,
 
 /* Trials are always sampled, so beside an exact analysis they are scaled by a sampled one. */
 void gm_price_trials(gm_adviser *adviser, gm_analysis_settings original) {
-    gm_analysis_settings settings = {.warm_cache = original.warm_cache};
+    gm_analysis_settings settings = {.warm_cache = original.warm_cache, .start = original.start};
     double scale = 1;
     if (adviser->trials.count && original.exact) {
         gm_trial as_it_is = unchanged(adviser);

@@ -116,6 +116,7 @@ typedef struct gm_analysis_settings {
     bool keeps_code;                   /* in the analysis, so that changes can be tried on it */
     const gm_what_if *what_if;         /* or NULL */
     const gm_issue_listener *listener; /* or NULL */
+    const gm_l2_start *start; /* or NULL. With one, `warm_cache` says only that it has most */
 } gm_analysis_settings;
 
 typedef struct gm_analysis {
@@ -131,6 +132,7 @@ typedef struct gm_analysis {
     bool loops_sampled, depends_on_data;
     gm_counters counters;
     gm_traffic traffic;
+    gm_touched_ranges touched;
     gm_time time;
     GM_LIST(gm_line_cost) lines; /* in source order */
     GM_LIST(gm_site) sites;      /* those that ran, in source order */

@@ -42,7 +42,8 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
                                   : 1,
         .quota = quota,
         .probes = (uint32_t)fmin(fmax(probes, LEAST_PROBES), MOST_PROBES),
-        .warm = launch->settings.warm_cache};
+        .warm = launch->settings.warm_cache && !launch->settings.start,
+        .start = launch->settings.start};
     return gm_find_dram_traffic(scratch, &question);
 }
 
@@ -200,6 +201,8 @@ void gm_predict_time(gm_task *task, gm_task *scratch, gm_analysis *analysis,
     gm_dram_traffic dram = find_dram_traffic(scratch, analysis, launch);
     gm_timing timing = time_launch(scratch, analysis, launch, &dram);
     gm_add_traffic(scratch, analysis, launch, &dram, &timing);
+    GM_EACH (const gm_touched_range, range, dram.touched)
+        GM_PUSH(task, analysis->touched, *range);
     add_lines(task, scratch, analysis, launch, &timing);
     analysis->time.seconds = timing.seconds;
     for (int peak = 0; peak < GM_PEAK_COUNT; peak++) /* clocks and rates may be assumed too high */

@@ -243,6 +243,7 @@ gm_misses *gm_find_misses(gm_task *task, const gm_survey *survey) {
         gm_misses *missed = &all[stream->index];
         double wave = touched_by_wave(survey, &stream->touches[GM_GRANULES]);
         missed->wave_working_set = working_set(survey, stream, GM_GRANULES, GM_WAVE_BIN);
+        missed->distinct = whole_working_set(survey, stream);
         missed->crowd =
             missed->first_wave > 0 && !stream->is_random ? fmax(wave / missed->first_wave, 1) : 1;
     }

@@ -77,10 +77,22 @@ static void resolve_ranges(gm_ladder *ladder, gm_stream *stream) {
             is_flat ? stream->whole_range : stream->range[bin] * stream->whole_range / found;
 }
 
+static void find_bounds(gm_ladder *ladder) {
+    gm_measure_run(ladder, INFINITY);
+    GM_EACH (const gm_site_range, at, ladder->ranges) {
+        gm_stream *stream = &ladder->survey->streams[at->stream];
+        gm_interval bounds = {.start = stream->lowest, .end = stream->end};
+        gm_widen(&bounds, at->range);
+        stream->lowest = bounds.start;
+        stream->end = bounds.end;
+    }
+}
+
 void gm_find_ranges(gm_task *task, gm_survey *survey) {
     gm_ladder ladder = gm_climb_ladder(survey);
     if (is_any_range_in_doubt(&ladder))
         gm_look_between_rungs(&ladder);
+    find_bounds(&ladder);
     gm_find_sweeps(&ladder);
     gm_measure_run(&ladder, 1);
     GM_EACH_STREAM (stream, survey) {

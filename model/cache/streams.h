@@ -68,9 +68,10 @@ typedef struct gm_stream {
     double sweep[GM_WAVE_BIN + 1]; /* by bin, within a wave */
     double *range;                 /* by bin, from a wave on */
     double block_range, whole_range;
-    bool is_patchy;    /* some blocks do not touch it */
-    bool is_nonlinear; /* its addresses do not move in step with the block's index */
-    bool is_random;    /* they land anywhere in their range */
+    uint64_t lowest, end; /* the addresses between which the blocks that were run touch it */
+    bool is_patchy;       /* some blocks do not touch it */
+    bool is_nonlinear;    /* its addresses do not move in step with the block's index */
+    bool is_random;       /* they land anywhere in their range */
     double skew;       /* though more often in some places: n blocks touch n^(1 - skew) as much */
     uint32_t fronts;   /* separate ranges that a wave sweeps at once */
     bool is_dispersed; /* a wave's requests lie far apart, as where each warp has a row */
@@ -163,14 +164,27 @@ void gm_find_touches(gm_task *task, gm_survey *survey);
 
 /* Bytes that a stream moves between L2 and DRAM, or would if none were kept at the end. */
 typedef struct gm_misses {
-    double first_wave, first;   /* of first touches: in the first wave, and in all */
-    double reuses[GM_WAVE_BIN]; /* the share of each bin's reuses */
-    double wave_working_set;
-    double kept;  /* still in L2 at the end */
-    double crowd; /* blocks of a wave that wait for one fetch */
+    double first_wave, first;          /* of first touches: in the first wave, and in all */
+    double reuses[GM_WAVE_BIN];        /* the share of each bin's reuses */
+    double wave_working_set, distinct; /* of one wave, and of all */
+    double kept;                       /* still in L2 at the end */
+    double crowd;                      /* blocks of a wave that wait for one fetch */
 } gm_misses;
 
 /* By stream. */
 gm_misses *gm_find_misses(gm_task *task, const gm_survey *survey);
+
+/* Bytes that L2 writes to DRAM for each byte that a launch writes, and that it reads from there. */
+typedef struct gm_write_backs {
+    double per_written, per_read;
+} gm_write_backs;
+
+gm_touched_ranges gm_list_touched_ranges(gm_task *task, const gm_survey *survey,
+                                         const gm_misses *missed);
+/* Takes off the misses of what L2 holds at the question's `start`. */
+void gm_spare_resident(const gm_survey *survey, gm_misses *missed);
+/* `from_empty` is the share of its writes that the launch would push out of an empty L2. */
+gm_write_backs gm_share_write_backs(const gm_survey *survey, const gm_misses *missed,
+                                    double from_empty);
 
 #endif

@@ -27,6 +27,7 @@ typedef struct assigner {
     const gm_misses *missed;
     double disorder;     /* how often a page is opened anew although it is written in order */
     double written_back; /* the share of written bytes that leaves L2 before the kernel ends */
+    double evicted;      /* bytes that others wrote, and that leave L2 for each one read */
 } assigner;
 
 static gm_dram_share share_of(const assigner *pass, size_t site, double first_bytes,
@@ -44,7 +45,9 @@ static gm_dram_share share_of(const assigner *pass, size_t site, double first_by
         double read_share =
             pass->written_back; /* a store is filled as it leaves, an atomic at once */
         if (stream->has_atomics)
-            read_share = !survey->question->warm || pass->written_back > 0 ? 1 : 0;
+            read_share = survey->question->warm && !(pass->written_back > 0)
+                             ? 0
+                             : 1 - gm_resident_share(survey->question->start, stream->region);
         double filled = bytes * fill_share(stream, missed) * read_share;
         return (gm_dram_share){.read = filled,
                                .written = bytes * pass->written_back,
@@ -52,7 +55,9 @@ static gm_dram_share share_of(const assigner *pass, size_t site, double first_by
     }
     double awaited = site_misses(touches, stream->touches,
                                  fmin(first_bytes * crowd, gm_first_touches(stream->touches)));
-    return (gm_dram_share){.read = bytes, .awaited = (awaited + reused * missed->crowd) / requests};
+    return (gm_dram_share){.read = bytes,
+                           .written = bytes * pass->evicted,
+                           .awaited = (awaited + reused * missed->crowd) / requests};
 }
 
 /* The blocks of a wave that make each of the site's requests. */
@@ -220,9 +225,16 @@ gm_dram_traffic gm_find_dram_traffic(gm_task *task, const gm_traffic_question *q
     if (!find_streams(task, &survey))
         return traffic;
     survey_streams(task, &survey);
-    assigner pass = {.survey = &survey, .missed = gm_find_misses(task, &survey)};
-    pass.disorder = find_disorder(&survey, pass.missed);
-    pass.written_back = share_written_back(&survey, pass.missed);
+    gm_misses *missed = gm_find_misses(task, &survey);
+    traffic.touched = gm_list_touched_ranges(task, &survey, missed);
+    gm_spare_resident(&survey, missed);
+    gm_write_backs back =
+        gm_share_write_backs(&survey, missed, share_written_back(&survey, missed));
+    assigner pass = {.survey = &survey,
+                     .missed = missed,
+                     .disorder = find_disorder(&survey, missed),
+                     .written_back = back.per_written,
+                     .evicted = back.per_read};
     for (size_t site = 0; site < question->plan->sites.count; site++)
         if (survey.sites[site].stream)
             traffic.sites[site] = assign_site(&pass, site, &traffic);

@@ -2,6 +2,7 @@
 #ifndef GM_MODEL_CACHE_TRAFFIC_H
 #define GM_MODEL_CACHE_TRAFFIC_H
 
+#include "model/cache/start.h"
 #include "model/exec/executor.h"
 
 /* Bytes per request. The first wave finds L2 cold; the later ones find what it left. */
@@ -24,6 +25,7 @@ typedef struct gm_dram_traffic {
     double read_bytes, write_bytes;
     double busy_bytes; /* both, each times its scatter */
     gm_site_traffic *sites;
+    gm_touched_ranges touched;
 } gm_dram_traffic;
 
 typedef struct gm_traffic_question {
@@ -37,6 +39,7 @@ typedef struct gm_traffic_question {
     uint32_t quota;   /* for the blocks whose footprints are compared */
     uint32_t probes;  /* how many further blocks may be run briefly */
     bool warm;
+    const gm_l2_start *start; /* or NULL; not with `warm` */
 } gm_traffic_question;
 
 gm_dram_traffic gm_find_dram_traffic(gm_task *task, const gm_traffic_question *question);
