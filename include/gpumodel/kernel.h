@@ -55,6 +55,10 @@ GM_API gm_status gm_kernel_parse(const char *name, const void *text, size_t size
 
 GM_API void gm_kernel_free(gm_kernel *kernel);
 
+/* The device that a captured kernel was measured on, for gm_device_open(); else NULL. The text
+ * belongs to the kernel. */
+GM_API const char *gm_kernel_measured_on(const gm_kernel *kernel);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,6 @@
 #include "src/input/kernel/arguments.h"
 #include "src/input/kernel/from_source/questions.h"
+#include "src/input/kernel/measured.h"
 #include "src/input/kernel/params.h"
 #include "src/result/result.h"
 
@@ -100,6 +101,10 @@ static const char *origin_of(const gm_kernel_context *context) {
 
 gm_bound_kernel *gm_finish_binding(gm_kernel_context context) {
     gm_bound_kernel *bound = context.bound;
+    if (gm_why_no_ptx(context.kernel))
+        gm_fail_hint(context.task, gm_yaml_find(context.kernel->file, "no_ptx")->place,
+                     "'gpumodel analyze' gives its measured time and its occupancy",
+                     "this needs the kernel's PTX, and there is none");
     bound->origin.from = origin_of(&context);
     if (context.kernel->reader == GM_READER_SKETCH)
         gm_resolve_sketch(&context);

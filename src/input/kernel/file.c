@@ -1,5 +1,5 @@
 /* The keys of a kernel file. */
-#include "src/input/kernel/kernel.h"
+#include "src/input/kernel/measured.h"
 #include "src/input/kernel/words.h"
 #include "src/input/toolkit/flags.h"
 
@@ -7,9 +7,13 @@
 
 enum { MOST_ENTRIES = 1024 };
 
-#define COMMON_KEYS "format", "kernel", "params", "grid", "block", "registers", "dynamic_smem"
+#define COMMON_KEYS                                                                                \
+    "format", "kernel", "params", "grid", "block", "cluster", "registers", "dynamic_smem"
 #define SKETCH_KEYS "arrays", "body"
-#define SOURCE_KEYS "args", "buffers", "symbols", "defines", "includes", "flags"
+#define CODE_KEYS "args", "symbols", "defines", "includes", "flags"
+#define SOURCE_KEYS "buffers", CODE_KEYS
+#define RECORDED_KEYS                                                                              \
+    "static_smem", "stack", "spills", "cooperative", "data_missing", "notes", "measured"
 
 gm_yaml gm_yaml_as_list(gm_task *task, const gm_yaml *node, const char *what) {
     if (!node || (node->kind == GM_YAML_NULL && !gm_same_letters(node->text, "null")))
@@ -85,7 +89,8 @@ static void check_body(gm_task *task, const gm_yaml *body) {
 }
 
 static void check_sketch(gm_task *task, const gm_yaml *root) {
-    refuse_keys(task, root, (const char *const[]){SOURCE_KEYS, NULL}, "needs 'source'");
+    refuse_keys(task, root, (const char *const[]){SOURCE_KEYS, RECORDED_KEYS, NULL},
+                "needs 'source'");
     if (!gm_yaml_find(root, "body"))
         gm_fail_hint(task, root->place,
                      "add 'body: |' with CUDA C indented below it, or 'source: FILE.cu'",
@@ -122,8 +127,19 @@ static void check_source(gm_task *task, const gm_yaml *root) {
     check_flags(task, root);
 }
 
+static void check_without_ptx(gm_task *task, const gm_yaml *root) {
+    static const char *const required[] = {"kernel", "grid", "block", "registers"};
+    refuse_keys(task, root, (const char *const[]){"source", SKETCH_KEYS, CODE_KEYS, NULL},
+                "cannot go with 'no_ptx'");
+    gm_yaml_text(task, gm_yaml_find(root, "no_ptx"), "'no_ptx'");
+    for (size_t i = 0; i < GM_COUNT(required); i++)
+        gm_yaml_require(task, root, required[i], "a kernel with no PTX");
+    named_entries(task, root, "buffers");
+}
+
 const gm_yaml *gm_read_kernel_file(gm_task *task, const gm_source *source) {
-    static const char *const keys[] = {COMMON_KEYS, SKETCH_KEYS, "source", SOURCE_KEYS, NULL};
+    static const char *const keys[] = {COMMON_KEYS, SKETCH_KEYS,   "source", SOURCE_KEYS,
+                                       "no_ptx",    RECORDED_KEYS, NULL};
     const char *what = "a kernel file";
     const gm_yaml *root = gm_yaml_parse(task, source);
     if (gm_yaml_find(root, "pipeline") || gm_yaml_find(root, "extends"))
@@ -136,9 +152,12 @@ const gm_yaml *gm_read_kernel_file(gm_task *task, const gm_source *source) {
     if (name)
         gm_yaml_text(task, name, "'kernel'");
     named_entries(task, root, "params");
-    if (gm_yaml_find(root, "source"))
+    if (gm_yaml_find(root, "no_ptx"))
+        check_without_ptx(task, root);
+    else if (gm_yaml_find(root, "source"))
         check_source(task, root);
     else
         check_sketch(task, root);
+    gm_read_measured_time(task, root);
     return root;
 }

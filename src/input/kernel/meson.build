@@ -5,5 +5,6 @@ library_sources += files(
   'obstacle.c', 'params.c', 'prompt.c', 'resources.c', 'signature.c',
   'sketch.c', 'sketch_cuda.c', 'source.c', 'unused.c', 'value.c', 'words.c')
 library_sources += files('build.c', 'embedded.c', 'entry.c', 'includes.c', 'nearby.c')
+library_sources += files('checksum.c', 'measured.c')
 
 subdir('from_source')

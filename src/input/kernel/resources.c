@@ -5,6 +5,7 @@
 #include "model/compile/compile.h"
 #include "model/ir/machine.h"
 #include "src/input/kernel/cubin.h"
+#include "src/input/kernel/measured.h"
 
 #include <string.h>
 
@@ -89,6 +90,7 @@ void gm_resolve_resources(const gm_kernel_context *context, gm_choice choice) {
     bound->launch.max_registers = gm_register_cap(context->task, &flags);
     if (!bound->launch.max_registers)
         bound->launch.max_registers = choice.module->register_cap;
+    gm_take_recorded_figures(context);
     if (!choice.module->ptx || bound->obstacle)
         return;
     gm_ptxas_kernel built;
