@@ -17,6 +17,8 @@ limits:
   block: [1024, 1024, 64]
   grid: [2147483647, 65535, 65535]
   launch_sub_partitions: {value: 100%, source: cuda_occupancy.h 13.0}
+  blocks_in_clusters: {value: 8, basis: assumed, source: as measured on an H100 SXM}
+  tensor_columns: {value: 0, source: only the targets of tcgen05 have it; PTX ISA}
 
 pipes:
   fp32: {latency: 4 cycles}
@@ -157,7 +159,6 @@ cluster:
   source: *h200
   blocks: {value: 0, basis: documented, source: &clusters clusters need compute capability 9.0}
   blocks_opt_in: {value: 0, basis: documented, source: *clusters}
-  sm_blocks: 8
   barrier_cycles: 78 cycles
   fence_cycles: 264 cycles
   latency: 200 cycles
@@ -168,7 +169,6 @@ cluster:
 
 tensor_memory:
   source: an estimate; it was never measured
-  columns: {value: 0, basis: documented, source: only the targets of tcgen05 have it; PTX ISA}
   latency: 64 cycles
   bandwidth: 256
 

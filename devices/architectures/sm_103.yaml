@@ -26,6 +26,7 @@ limits:
   smem_unit: 128 B
   carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
   l1_plus_smem: 256 KiB
+  tensor_columns: {value: 512, source: PTX ISA}
 
 pipes:
   basis: documented
@@ -78,4 +79,3 @@ cluster:
   blocks: {value: 8, basis: documented, source: CUDA Programming Guide}
   blocks_opt_in: {value: 16, source: as on a B200}
   gpcs: {value: [20, 20, 20, 20, 20, 20, 20, 20], source: an estimate for a whole B200}
-tensor_memory.columns: {value: 512, basis: documented, source: PTX ISA}

@@ -24,6 +24,7 @@ limits:
   smem_unit: 128 B
   carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
   l1_plus_smem: {value: 336 KiB, basis: assumed, source: the oversized carve-out leaves 8 KiB}
+  tensor_columns: {value: 512, basis: assumed, source: as on a B200}
 
 pipes:
   source: as on sm_100
@@ -74,4 +75,3 @@ cluster:
   blocks: {value: 8, basis: documented, source: CUDA Programming Guide}
   blocks_opt_in: {value: 16, source: as on a B200}
   gpcs: {value: [20, 20, 20, 20, 20, 20, 20, 20], source: an estimate for a whole B200}
-tensor_memory.columns: {value: 512, source: as on a B200}

@@ -39,6 +39,8 @@ typedef struct gm_sm_limits {
     uint32_t smem, smem_per_block, smem_per_block_opt_in, smem_reserved, smem_unit;
     uint32_t carveouts[GM_MAX_CARVEOUTS], carveout_count; /* ascending */
     uint32_t l1_plus_smem;
+    uint32_t blocks_in_clusters; /* per SM, in a launch with clusters */
+    uint32_t tensor_columns;     /* of tensor memory, 128 words each; 0 where there is none */
 } gm_sm_limits;
 
 typedef struct gm_pipe_figures {
@@ -186,7 +188,6 @@ typedef struct gm_gpu {
 
     struct {
         uint32_t blocks, blocks_opt_in; /* the most in a cluster; 0 where there are no clusters */
-        uint32_t sm_blocks;             /* resident blocks per SM, in a launch with clusters */
         /* The SMs of each group that a cluster must lie within: largest first, `sms` in all. */
         uint32_t gpcs[GM_MAX_GPCS], gpc_count;
         double barrier_cycles;    /* of barrier.cluster, relaxed */
@@ -199,7 +200,6 @@ typedef struct gm_gpu {
     } cluster;
 
     struct {
-        uint32_t columns; /* of 128 words, per SM; 0 where there is none */
         double latency;   /* cycles, of tcgen05.ld or tcgen05.st */
         double bandwidth; /* bytes per SM per cycle, of those */
     } tensor_memory;

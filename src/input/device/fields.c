@@ -59,6 +59,8 @@ const gm_field gm_fields[] = {
     {AT(limits.carveouts, GM_STORE_CARVEOUTS, SHARED_BYTES), ZERO,
      "the sizes that shared memory can take"},
     {WHOLE(limits.l1_plus_smem, SHARED_BYTES), 0, "L1 and shared memory together"},
+    {WHOLE(limits.blocks_in_clusters, NUMBER), 0, "resident blocks per SM, where they form clusters"},
+    {WHOLE(limits.tensor_columns, NUMBER), ZERO, "of tensor memory per SM, 128 words each"},
 
     {REAL(pipes.fp32.rate, NUMBER), TIMING, RATE},
     {REAL(pipes.fp32.latency, CYCLES), TIMING, LATENCY},
@@ -232,7 +234,6 @@ const gm_field gm_fields[] = {
 
     {WHOLE(cluster.blocks, NUMBER), ZERO, "in a cluster; 0 where there are no clusters"},
     {WHOLE(cluster.blocks_opt_in, NUMBER), ZERO, "the same, with the opt-in to non-portable sizes"},
-    {WHOLE(cluster.sm_blocks, NUMBER), 0, "resident blocks per SM, in a launch with clusters"},
     {AT(cluster.gpcs, GM_STORE_GPCS, NUMBER), GPU | ZERO,
      "the SMs of each group that a cluster must lie within"},
     {REAL(cluster.barrier_cycles, CYCLES), 0, "of a relaxed barrier.cluster"},
@@ -243,7 +244,6 @@ const gm_field gm_fields[] = {
     {REAL(cluster.atomic_bandwidth, NUMBER), 0, "the same for atomics"},
     {REAL(cluster.turnaround_cycles, CYCLES), ZERO, "more than launch.turnaround_cycles"},
 
-    {WHOLE(tensor_memory.columns, NUMBER), ZERO, "of 128 words, per SM; 0 where there is none"},
     {REAL(tensor_memory.latency, CYCLES), 0, "of tcgen05.ld or tcgen05.st"},
     {REAL(tensor_memory.bandwidth, NUMBER), 0, "bytes per SM per cycle, of those"},
 
