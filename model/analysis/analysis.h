@@ -11,10 +11,19 @@ typedef enum gm_site_kind {
     GM_SITE_ATOMIC,
     GM_SITE_COPY_ASYNC,     /* both a global load and a shared store */
     GM_SITE_MATRIX_OPERAND, /* wgmma's reads of shared memory */
-    GM_SITE_BRANCH
+    GM_SITE_BRANCH,
+    GM_SITE_BULK_LOAD,
+    GM_SITE_BULK_STORE, /* to global memory, or to the shared memory of another block */
+    GM_SITE_BULK_REDUCE,
+    GM_SITE_BULK_PREFETCH,
+    GM_SITE_TEXTURE, /* a read of a texture or a surface */
+    GM_SITE_SURFACE_STORE,
+    GM_SITE_BARRIER_WAIT, /* at an mbarrier */
+    GM_SITE_CLUSTER_WAIT,
+    GM_SITE_GRID_WAIT
 } gm_site_kind;
 
-/* An access or a branch of the source. */
+/* An access, a copy, a wait or a branch of the source. */
 typedef struct gm_site {
     gm_site_kind kind;
     gm_space space;
@@ -33,6 +42,11 @@ typedef struct gm_access_totals {
 
 typedef struct gm_counters {
     gm_access_totals global_load, global_store, global_atomic, local_load, local_store;
+    /* None of these is among the above. A bulk copy's `requests` are copies, and its reductions
+     * count as stores. */
+    gm_access_totals bulk_load, bulk_store, texture_load, surface_store;
+    double remote_requests, remote_bytes; /* to the shared memory of other blocks */
+    double barrier_waits;                 /* by warps, at mbarriers */
     double shared_requests, shared_wavefronts, shared_ideal_wavefronts;
     double branches, divergent_branches;
     double warp_instructions, thread_instructions;

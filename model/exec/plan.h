@@ -85,6 +85,20 @@ static inline bool gm_is_coherent(const gm_inst *inst) {
     return inst->op == GM_OP_ATOMIC || (gm_is_access(inst) && inst->flags & GM_VOLATILE);
 }
 
+/* Which way a site moves data, where its request is to global memory. A reduction writes. */
+static inline bool gm_writes_global(const gm_inst *inst) {
+    return inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC ||
+           (inst->op == GM_OP_BULK_COPY && inst->mode == GM_BULK_STORE) ||
+           (inst->op == GM_OP_TEXTURE &&
+            (inst->mode == GM_SURFACE_STORE || inst->mode == GM_SURFACE_REDUCE));
+}
+
+static inline bool gm_reads_global(const gm_inst *inst) {
+    return inst->op == GM_OP_LOAD || inst->op == GM_OP_COPY_ASYNC ||
+           (inst->op == GM_OP_BULK_COPY && inst->mode == GM_BULK_LOAD) ||
+           (inst->op == GM_OP_TEXTURE && inst->mode <= GM_SURFACE_LOAD);
+}
+
 /* Of the address and guard of an access, or of all that another instruction reads. */
 uint32_t gm_site_taint(const gm_plan *plan, const gm_inst *inst);
 
