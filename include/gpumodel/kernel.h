@@ -41,6 +41,7 @@ typedef struct gm_launch_options {
     const gm_memory_file *files; /* the data of `file=` fills */
     const char *const *buffers;  /* "NAME=BUFFER", which arguments such as "NAME+1" point into */
     const char *pick;            /* which launch of a source's host code, by its number: "2" */
+    const char *cluster;         /* blocks in a cluster, where the kernel does not fix it: "2,1" */
 } gm_launch_options;
 
 /* Reads a .yaml, .cu or .ptx file. Its format is in docs/kernels.md. */

@@ -37,8 +37,10 @@ gm_access_options gm_cli_access_options(gm_cli *cli);
     {"--pick", "N", "which of a source's launches, by its number in analyze's table"},             \
     {"--grid", "G", "blocks: 4096, 64,64 or 64x64"},                                               \
     {"--block", "B", "threads per block: 256, 32,8 or 32x8"},                                      \
-    {"--arg", "VALUE", "the next argument, or NAME=VALUE: a number, null, '{VALUE,...}' or a "     \
-                       "buffer TYPE:COUNT[:FILL], such as f32:1048576", .repeats = true},          \
+    {"--cluster", "C", "blocks in a cluster, where the kernel does not fix it: 2 or 2,2,1"},       \
+    {"--arg", "VALUE", "the next argument, or NAME=VALUE: a number, null, '{VALUE,...}', a "       \
+                       "buffer TYPE:COUNT[:FILL] such as f32:1048576, 'tensor_map(BUFFER, "        \
+                       "shape=AxB, box=AxB)' or 'texture(BUFFER, shape=HxW)'", .repeats = true},   \
     {"--buffer", "NAME=BUFFER", "a buffer that arguments NAME and NAME+OFFSET point into",         \
      .repeats = true},                                                                             \
     {"--symbol", "NAME=BUFFER", "fill a __constant__ or __device__ variable", .repeats = true},    \

@@ -32,7 +32,8 @@ gm_launch_options gm_cli_launch(gm_cli *cli) {
                                .args = gm_cli_values(cli, "--arg"),
                                .symbols = gm_cli_values(cli, "--symbol"),
                                .buffers = gm_cli_values(cli, "--buffer"),
-                               .pick = gm_cli_value(cli, "--pick")};
+                               .pick = gm_cli_value(cli, "--pick"),
+                               .cluster = gm_cli_value(cli, "--cluster")};
 }
 
 gm_analyze_options gm_cli_analysis(gm_cli *cli) {

@@ -73,6 +73,24 @@ static size_t parameter_named(const gm_kernel_context *context, gm_parameters pa
                  gm_parameter_list(context->task, parameters));
 }
 
+static size_t scratch_count(const gm_kernel_context *context, size_t parameters) {
+    const gm_kernel *kernel = context->kernel;
+    if (kernel->reader != GM_READER_PTX)
+        return 0;
+    if (kernel->triton)
+        return GM_MIN(kernel->triton->scratch_count, parameters);
+    return context->bound->program ? gm_triton_scratch_parameters(context->bound->program) : 0;
+}
+
+/* Whether so few arguments leave out the extents and strides that Triton passes with a map. */
+static bool leaves_out_implied(const gm_kernel_context *context, gm_parameters parameters,
+                               size_t given) {
+    size_t others = 0;
+    GM_EACH (const gm_parameter, parameter, parameters)
+        others += !parameter->implied_by;
+    return given <= others && given + scratch_count(context, parameters.count) < parameters.count;
+}
+
 /* Each parameter's value, or none. Unnamed ones go, in order, to the parameters that are left. */
 static gm_snippet *match(const gm_kernel_context *context, gm_parameters parameters,
                          gm_assignments given) {
@@ -87,10 +105,12 @@ static gm_snippet *match(const gm_kernel_context *context, gm_parameters paramet
         values[index] = argument->value;
     }
     size_t next = 0;
+    bool is_short = leaves_out_implied(context, parameters, given.count);
     GM_EACH (const gm_assignment, argument, given) {
         if (argument->name.text)
             continue;
-        while (next < parameters.count && values[next].text)
+        while (next < parameters.count &&
+               (values[next].text || (is_short && parameters.items[next].implied_by)))
             next++;
         if (next == parameters.count)
             gm_fail(task, argument->value.start, "%s takes %zu argument%s, not %zu. %s",
@@ -128,12 +148,22 @@ static void add_triton_scratch(const gm_kernel_context *context, size_t first, s
     }
 }
 
-static size_t scratch_count(const gm_kernel_context *context) {
-    const gm_kernel *kernel = context->kernel;
-    if (kernel->reader != GM_READER_PTX)
-        return 0;
-    return kernel->triton ? kernel->triton->scratch_count
-                          : gm_triton_scratch_parameters(context->bound->program);
+/* Triton counts padded 4-bit values in bytes. */
+static gm_snippet implied_value(const gm_kernel_context *context, const gm_parameter *parameter,
+                                uint32_t index) {
+    GM_EACH (const gm_tensor_map, map, context->bound->launch.tensor_maps) {
+        if (map->location.holder != GM_HELD_IN_ARGUMENT ||
+            map->location.index != index - parameter->implied_by)
+            continue;
+        uint32_t bits = gm_tensor_types[map->type].bits, unit = GM_MAX(bits, 8U);
+        uint32_t axis = map->rank - 1 - (parameter->implied_by - 1) % map->rank;
+        uint64_t extent = axis ? map->extents[axis] : map->extents[0] * bits / unit;
+        uint64_t stride = axis ? map->strides[axis] * 8 / unit : 1;
+        uint64_t value = parameter->implied_by <= map->rank ? extent : stride;
+        return gm_argument(context->task, "--arg",
+                           gm_format(context->task, "%llu", (unsigned long long)value));
+    }
+    return gm_argument(context->task, "--arg", "");
 }
 
 /* OpenCL's __local pointers lie one after another in the dynamic shared memory. Those that were
@@ -169,18 +199,20 @@ static void place_shared_arrays(const gm_kernel_context *context, gm_parameters 
 void gm_resolve_arguments(const gm_kernel_context *context, gm_parameters parameters) {
     gm_snippet *values = gm_given_values(context, parameters);
     gm_parameters own = parameters;
-    own.count -= GM_MIN(scratch_count(context), own.count);
+    own.count -= scratch_count(context, own.count);
     gm_ask_for_missing(context, own, values);
     add_triton_scratch(context, own.count, parameters.count, values);
-    gm_named_buffers named =
-        gm_name_buffers(context, from_flags(context->task, "--buffer", context->options.buffers),
-                        from_file(context, "buffers"));
+    gm_name_buffers(context, from_flags(context->task, "--buffer", context->options.buffers),
+                    from_file(context, "buffers"));
     const uint8_t **arguments = GM_NEW(context->task, const uint8_t *, parameters.count);
-    for (size_t i = 0; i < parameters.count; i++)
-        if (!parameters.items[i].shared_array)
-            arguments[i] =
-                gm_read_value(context, named, values[i], &parameters.items[i], (uint32_t)i);
-    gm_check_unused_buffers(context, named);
+    for (uint32_t i = 0; i < parameters.count; i++) {
+        const gm_parameter *parameter = &parameters.items[i];
+        if (!values[i].text)
+            values[i] = implied_value(context, parameter, i);
+        if (!parameter->shared_array)
+            arguments[i] = gm_read_value(context, values[i], parameter,
+                                         (gm_location){.holder = GM_HELD_IN_ARGUMENT, .index = i});
+    }
     place_shared_arrays(context, parameters, values, arguments);
     context->bound->launch.arguments = arguments;
 }
@@ -206,24 +238,25 @@ static uint32_t variable_named(const gm_kernel_context *context, gm_snippet name
 }
 
 static gm_fill value_as_fill(const gm_kernel_context *context, gm_snippet text,
-                             const gm_variable *variable) {
+                             const gm_variable *variable, gm_location location) {
     gm_parameter target = {variable, variable->name,
                            .type = variable->type == GM_U8 ? GM_VOID : variable->type};
-    const gm_launch *launch = &context->bound->launch;
-    size_t buffers = launch->buffers.count;
-    const uint8_t *bytes = gm_read_value(context, (gm_named_buffers){0}, text, &target, 0);
-    if (launch->buffers.count != buffers)
-        gm_fail_hint(context->task, text.start, "pass the buffer as an argument",
-                     "a variable cannot point to a buffer");
+    const uint8_t *bytes = gm_read_value(context, text, &target, location);
     return (gm_fill){GM_FILL_BYTES, GM_U8, .bytes = bytes, .size = variable->bytes,
                      .text = text.text};
 }
 
 /* A buffer that is shorter than the variable leaves zeros after it. */
 static gm_fill buffer_as_fill(const gm_kernel_context *context, gm_snippet text,
-                              const gm_variable *variable, uint64_t seed) {
-    gm_buffer buffer =
-        gm_read_buffer(context, text, variable->type ? variable->type : GM_F32, seed);
+                              const gm_variable *variable, gm_location location) {
+    gm_held_text held = {.text = gm_take_held(context->task, &text),
+                         .name = variable->name,
+                         .location = location,
+                         .bytes = variable->bytes};
+    if (held.text.text)
+        GM_PUSH(context->task, context->buffers->held, held);
+    gm_buffer buffer = gm_read_buffer(context, text, variable->type ? variable->type : GM_F32,
+                                      SYMBOL_SEEDS + location.index);
     if (buffer.is_unsized || buffer.bytes == variable->bytes)
         return buffer.fill;
     if (buffer.bytes > variable->bytes || buffer.bytes > LARGEST_PARTIAL_SYMBOL)
@@ -252,9 +285,10 @@ static void add_symbols(const gm_kernel_context *context, gm_assignments given, 
         if (at < count)
             gm_fail(context->task, symbol->name.start, "'%s' is given twice", symbol->name.text);
         const gm_variable *variable = &bound->program->variables.items[number - 1];
+        gm_location location = {.holder = GM_HELD_IN_SYMBOL, .index = number};
         gm_fill fill = gm_is_buffer_text(symbol->value.text)
-                           ? buffer_as_fill(context, symbol->value, variable, SYMBOL_SEEDS + number)
-                           : value_as_fill(context, symbol->value, variable);
+                           ? buffer_as_fill(context, symbol->value, variable, location)
+                           : value_as_fill(context, symbol->value, variable, location);
         GM_PUSH(context->task, bound->launch.symbols, (gm_symbol_fill){number, fill});
     }
 }

@@ -2,6 +2,7 @@
 #include "src/input/kernel/from_source/questions.h"
 #include "src/input/kernel/measured.h"
 #include "src/input/kernel/params.h"
+#include "src/input/kernel/value.h"
 #include "src/result/result.h"
 
 /* Past what any GPU has, so that too many is an answer and not an error. */
@@ -25,7 +26,8 @@ static setting setting_of(const gm_launch_options *options, gm_launch_part part)
     const setting all[] = {
         [GM_PART_GRID] = {"--grid", options->grid, "grid"},
         [GM_PART_BLOCK] = {"--block", options->block, "block"},
-        [GM_PART_DYNAMIC_SMEM] = {"--dynamic-smem", options->dynamic_smem, "dynamic_smem"}};
+        [GM_PART_DYNAMIC_SMEM] = {"--dynamic-smem", options->dynamic_smem, "dynamic_smem"},
+        [GM_PART_CLUSTER] = {"--cluster", options->cluster, "cluster"}};
     return all[part];
 }
 
@@ -62,6 +64,7 @@ void gm_resolve_dimensions(const gm_kernel_context *context) {
     gm_launch *launch = &context->bound->launch;
     resolve_extents(context, setting_of(options, GM_PART_GRID), launch->grid);
     resolve_extents(context, setting_of(options, GM_PART_BLOCK), launch->block);
+    resolve_extents(context, setting_of(options, GM_PART_CLUSTER), launch->cluster);
     resolve_amount(context, setting_of(options, GM_PART_DYNAMIC_SMEM), GM_QUANTITY_SHARED_BYTES, 0,
                    MOST_SHARED_BYTES, &launch->dynamic_smem);
     resolve_amount(context, (setting){"--regs", options->registers, "registers"},
@@ -105,12 +108,15 @@ gm_bound_kernel *gm_finish_binding(gm_kernel_context context) {
         gm_fail_hint(context.task, gm_yaml_find(context.kernel->file, "no_ptx")->place,
                      "'gpumodel analyze' gives its measured time and its occupancy",
                      "this needs the kernel's PTX, and there is none");
+    context.buffers = GM_NEW(context.task, gm_buffer_table, 1);
     bound->origin.from = origin_of(&context);
     if (context.kernel->reader == GM_READER_SKETCH)
         gm_resolve_sketch(&context);
     else
         gm_resolve_source(&context);
     gm_resolve_symbols(&context);
+    gm_resolve_held(&context);
+    gm_check_unused_buffers(&context);
     gm_note_unused_work(&context);
     if (!bound->obstacle)
         bound->obstacle = gm_find_obstacle(context.task, bound, context.gpu);

@@ -51,6 +51,20 @@ static const gm_program *program_of(gm_task *task, const gm_module *module, size
     gm_fail_with(task, needs_nvcc ? module->nvcc_failure : &error);
 }
 
+static void take_triton_signature(gm_parameters parameters, const gm_triton_metadata *triton) {
+    for (size_t i = 0; i < GM_MIN(parameters.count, triton->parameter_names.count); i++)
+        parameters.items[i].name = triton->parameter_names.items[i];
+    size_t next = 0;
+    for (size_t i = 0; i < parameters.count && next < triton->descriptors.count; i++) {
+        if (parameters.items[i].variable->bytes != GM_TENSOR_MAP_BYTES)
+            continue;
+        const gm_triton_descriptor *descriptor = &triton->descriptors.items[next++];
+        parameters.items[i].compiled_map = descriptor;
+        for (uint32_t k = 1; k <= 2 * descriptor->rank && i + k < parameters.count; k++)
+            parameters.items[i + k].implied_by = k;
+    }
+}
+
 static const void *make_entry(gm_task *task, const void *data) {
     const opening *job = data;
     const gm_module *module = job->module;
@@ -62,6 +76,8 @@ static const void *make_entry(gm_task *task, const void *data) {
     entry->parameters = gm_read_signature(task, entry->program,
                                           definition_place(module, job->kernel, entry->program),
                                           gm_plain_name(task, symbol));
+    if (job->context->kernel->triton)
+        take_triton_signature(entry->parameters, job->context->kernel->triton);
     return entry;
 }
 

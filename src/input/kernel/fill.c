@@ -44,23 +44,26 @@ static gm_bytes data_at(const gm_kernel_context *context, gm_snippet path) {
                                         read_data_file, &file);
 }
 
-static void fill_from_file(const gm_kernel_context *context, gm_snippet path, uint64_t bytes,
+/* file=PATH is the whole buffer, and head=PATH its start, with zeros after that. */
+static void fill_from_file(const gm_kernel_context *context, gm_assignment setting, uint64_t bytes,
                            gm_fill *fill) {
     gm_task *task = context->task;
+    gm_snippet path = setting.value;
+    bool is_head = gm_same_letters(setting.name.text, "head");
     gm_bytes data = gm_npy_elements(task, data_at(context, path), fill->type, bytes, path);
     uint32_t each = gm_type_bytes(fill->type);
     const char *type = gm_buffer_type_name(task, fill->type);
     if (data.size % each)
         gm_fail(task, path.start, "'%s' has %zu bytes, which is not a whole number of %s values",
                 path.text, data.size, type);
-    if (data.size != bytes)
+    if (is_head ? data.size > bytes : data.size != bytes)
         gm_fail_hint(task, path.start, "make the count and the type match the file",
                      "'%s' holds %zu %s values, not %llu", path.text, data.size / each, type,
                      (unsigned long long)(bytes / each));
     fill->kind = GM_FILL_BYTES;
     fill->bytes = data.bytes;
     fill->size = data.size;
-    fill->text = gm_format(task, "file=%s", path.text);
+    fill->text = gm_format(task, "%s=%s", is_head ? "head" : "file", path.text);
 }
 
 /* The largest whole number that a fill may give. */
@@ -162,8 +165,8 @@ gm_fill gm_read_fill(const gm_kernel_context *context, gm_snippet text, gm_fill_
         fill_sorted(context, setting, target.bytes, &fill);
     } else if (gm_same_letters(name, "all")) {
         fill_all(context, setting.value, &fill);
-    } else if (gm_same_letters(name, "file")) {
-        fill_from_file(context, setting.value, target.bytes, &fill);
+    } else if (gm_same_letters(name, "file") || gm_same_letters(name, "head")) {
+        fill_from_file(context, setting, target.bytes, &fill);
     } else if (*text.text == '{') {
         fill_from_list(context, text, target.bytes, &fill);
     } else {

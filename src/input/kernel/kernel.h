@@ -34,6 +34,7 @@ typedef struct gm_kernel_context {
     gm_launch_options options;
     const gm_gpu *gpu;
     gm_bound_kernel *bound;                /* what has been resolved so far */
+    struct gm_buffer_table *buffers;       /* that have names, and what they hold */
     const struct gm_host_program *host;    /* NULL unless the source's host code was read */
     const struct gm_source_launch *launch; /* of that, which gives what is left out; or NULL */
     const char *command;                   /* that a hint repeats: "analyze" */
@@ -62,13 +63,19 @@ void gm_resolve_sketch(const gm_kernel_context *context);
  * what the host code gives. */
 void gm_resolve_source(gm_kernel_context *context);
 
-typedef enum gm_launch_part { GM_PART_GRID, GM_PART_BLOCK, GM_PART_DYNAMIC_SMEM } gm_launch_part;
+typedef enum gm_launch_part {
+    GM_PART_GRID,
+    GM_PART_BLOCK,
+    GM_PART_DYNAMIC_SMEM,
+    GM_PART_CLUSTER
+} gm_launch_part;
 
 /* Whether a flag or the kernel file gives it. */
 bool gm_gives_part(const gm_kernel_context *context, gm_launch_part part);
 bool gm_uses_dynamic_smem(const gm_program *program);
 
-/* Sets the grid, block, dynamic shared memory and registers that are given, and leaves the rest. */
+/* Sets the grid, block, cluster, dynamic shared memory and registers that are given, and leaves the
+ * rest. */
 void gm_resolve_dimensions(const gm_kernel_context *context);
 
 void gm_add_assumption(const gm_kernel_context *context, const char *format, ...) GM_PRINTF(2, 3);

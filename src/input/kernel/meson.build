@@ -6,5 +6,6 @@ library_sources += files(
   'sketch.c', 'sketch_cuda.c', 'source.c', 'unused.c', 'value.c', 'words.c')
 library_sources += files('build.c', 'embedded.c', 'entry.c', 'includes.c', 'nearby.c')
 library_sources += files('checksum.c', 'measured.c')
+library_sources += files('keywords.c', 'tensor_map.c', 'texture.c')
 
 subdir('from_source')

@@ -1,6 +1,7 @@
 #include "src/input/kernel/prompt.h"
 
 #include "model/base/units.h"
+#include "src/input/kernel/descriptors.h"
 #include "src/input/kernel/fill.h"
 #include "src/input/kernel/from_source/host_code.h"
 #include "src/input/kernel/value.h"
@@ -23,6 +24,12 @@ const char *gm_as_lines(gm_task *task, gm_words items) {
 
 static const char *kind_of(gm_task *task, const gm_parameter *parameter) {
     const gm_variable *variable = parameter->variable;
+    if (parameter->object)
+        return parameter->object == GM_OBJECT_TEXTURE ? "a texture or surface"
+               : parameter->is_pointer                ? "a pointer to a tensor map"
+                                                      : "a tensor map";
+    if (parameter->implied_by)
+        return "an extent or stride of that map (optional)";
     if (parameter->is_pointer)
         return "a pointer";
     if (gm_is_struct_parameter(parameter))
@@ -59,6 +66,7 @@ void gm_add_launch_flags(gm_text *line, const gm_launch_options *options) {
     gm_add_flag(line, "--pick", options->pick);
     gm_add_flag(line, "--grid", options->grid);
     gm_add_flag(line, "--block", options->block);
+    gm_add_flag(line, "--cluster", options->cluster);
     gm_add_flag(line, "--dynamic-smem", options->dynamic_smem);
     gm_add_flag(line, "--regs", options->registers);
     add_flags(line, "--symbol", options->symbols, SIZE_MAX);
@@ -82,6 +90,10 @@ gm_text gm_given_command(const gm_kernel_context *context) {
     return line;
 }
 
+static bool lacks_cluster(const gm_bound_kernel *bound) {
+    return bound->program && bound->program->needs_cluster && !bound->launch.cluster[0];
+}
+
 /* With capitals for a grid or block that neither the flags nor the host code can give. */
 static const char *command_hint(const gm_kernel_context *context, gm_launch_options options,
                                 bool asks_for_shape) {
@@ -91,6 +103,7 @@ static const char *command_hint(const gm_kernel_context *context, gm_launch_opti
     if (asks_for_shape) {
         filled.options.grid = launch->grid[0] ? options.grid : "BLOCKS";
         filled.options.block = launch->block[0] ? options.block : "THREADS";
+        filled.options.cluster = lacks_cluster(context->bound) ? "BLOCKS" : options.cluster;
     }
     return gm_format(context->task, "fill in what is in capitals:\n%s",
                      gm_given_command(&filled).bytes);
@@ -111,6 +124,10 @@ void gm_ask_for_kernel(const gm_kernel_context *context, gm_place place, const c
 }
 
 const char *gm_placeholder(gm_task *task, const gm_parameter *parameter) {
+    if (parameter->object == GM_OBJECT_TENSOR_MAP)
+        return gm_tensor_map_placeholder(task, parameter->compiled_map);
+    if (parameter->object == GM_OBJECT_TEXTURE)
+        return "texture(TYPE:COUNT, shape=HEIGHTxWIDTH)";
     if (parameter->is_pointer)
         return gm_format(task, "%s:COUNT",
                          parameter->type ? gm_buffer_type_name(task, parameter->type) : "TYPE");
@@ -126,15 +143,16 @@ const char *gm_placeholder(gm_task *task, const gm_parameter *parameter) {
 
 static const char *argument_text(gm_task *task, const gm_parameter *parameter, const char *given) {
     const char *value = given ? given : gm_placeholder(task, parameter);
-    bool has_own_name = parameter->declaration && !strstr(parameter->name, "param_");
+    bool has_own_name = !strstr(parameter->name, "param_") && gm_is_name(parameter->name);
     return has_own_name ? gm_format(task, "%s=%s", parameter->name, value) : value;
 }
 
 static const char *file_lines(const gm_kernel_context *context, gm_words arguments) {
     const gm_launch *launch = &context->bound->launch;
     gm_text lines = {context->task};
-    gm_print(&lines, "fill in what is in capitals:%s%s\nargs: [",
-             launch->grid[0] ? "" : "\ngrid: BLOCKS", launch->block[0] ? "" : "\nblock: THREADS");
+    gm_print(&lines, "fill in what is in capitals:%s%s%s\nargs: [",
+             launch->grid[0] ? "" : "\ngrid: BLOCKS", launch->block[0] ? "" : "\nblock: THREADS",
+             lacks_cluster(context->bound) ? "\ncluster: BLOCKS" : "");
     for (size_t i = 0; i < arguments.count; i++)
         gm_print(&lines, "%s%s", i ? ", " : "", gm_yaml_quote(context->task, arguments.items[i]));
     gm_print(&lines, "]");
@@ -160,6 +178,8 @@ void gm_ask_for_missing(const gm_kernel_context *context, gm_parameters paramete
     gm_words missing = {0}, arguments = {0};
     size_t given = 0;
     for (size_t i = 0; i < parameters.count; i++) {
+        if (parameters.items[i].implied_by && !values[i].text)
+            continue;
         given += values[i].text != NULL;
         GM_PUSH(task, arguments, argument_text(task, &parameters.items[i], values[i].text));
     }
@@ -167,10 +187,12 @@ void gm_ask_for_missing(const gm_kernel_context *context, gm_parameters paramete
         GM_PUSH(task, missing, file ? "'grid'" : "--grid");
     if (!bound->launch.block[0])
         GM_PUSH(task, missing, file ? "'block'" : "--block");
-    if (given < parameters.count)
+    if (lacks_cluster(bound))
+        GM_PUSH(task, missing, file ? "'cluster'" : "--cluster");
+    if (given < arguments.count)
         GM_PUSH(task, missing,
-                gm_format(task, "%zu %sargument%s (%s)", parameters.count - given,
-                          given ? "more " : "", parameters.count - given == 1 ? "" : "s",
+                gm_format(task, "%zu %sargument%s (%s)", arguments.count - given,
+                          given ? "more " : "", arguments.count - given == 1 ? "" : "s",
                           file ? "'args'" : "--arg"));
     if (!missing.count)
         return;

@@ -2,6 +2,7 @@
  * the parameters, these keep the names that the program has. */
 #include "src/input/kernel/signature.h"
 
+#include "model/ir/descriptors.h"
 #include "src/front/cudac/token.h"
 #include "src/front/cudac/type.h"
 
@@ -72,6 +73,17 @@ static const gm_c_type *type_among(gm_task *task, const gm_c_token *first, const
     return has_twin ? gm_c_scalar(type->scalar - 1) : type;
 }
 
+static gm_object object_among(const gm_c_token *first, const gm_c_token *end) {
+    for (; first < end && !gm_c_is(first, "<"); first++) {
+        if (gm_c_is(first, "CUtensorMap"))
+            return GM_OBJECT_TENSOR_MAP;
+        if (gm_c_among(first->text,
+                       "cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject"))
+            return gm_c_is(first + 1, "*") ? GM_OBJECT_NONE : GM_OBJECT_TEXTURE;
+    }
+    return GM_OBJECT_NONE;
+}
+
 /* Whether `last` follows a type, and so is no part of it. A name may be `half` or `uint`. */
 static bool is_declared_name(const gm_c_token *first, const gm_c_token *last) {
     while (first < last && gm_c_among(first->text, "const volatile struct enum __grid_constant__"))
@@ -90,6 +102,7 @@ static gm_parameter read_parameter(gm_task *task, const gm_c_token *first, const
         parameter.name = gm_format(task, "%s", name->text);
     parameter.is_pointer |= gm_c_is(skip_to(first, "* = , )"), "*");
     parameter.type = gm_c_sole_scalar(type_among(task, first, is_named ? name : stop));
+    parameter.object = object_among(first, stop);
     return parameter;
 }
 
@@ -129,7 +142,8 @@ static gm_parameters read_members(gm_task *task, const gm_c_token *open) {
                 (gm_parameter){.name = gm_format(task, "%s", end[-1].text),
                                .is_pointer = gm_c_is(skip_to(first, "* , ;"), "*"),
                                .type = gm_c_sole_scalar(type),
-                               .align = gm_c_align(type)});
+                               .align = gm_c_align(type),
+                               .object = object_among(first, end)});
     }
     return members;
 }
@@ -213,6 +227,9 @@ static void complete(gm_task *task, const gm_program *program, gm_parameter *par
     if (!parameter->type && !parameter->is_pointer && !program->is_compiled &&
         variable->type != GM_PRED)
         parameter->type = variable->type;
+    if (!parameter->declaration && variable->bytes == GM_TENSOR_MAP_BYTES &&
+        variable->align >= GM_TENSOR_MAP_ALIGNMENT)
+        parameter->object = GM_OBJECT_TENSOR_MAP;
     if (!parameter->name) /* PTX has KERNEL_param_0 */
         parameter->name = variable->name && !strstr(variable->name, "_param_")
                               ? variable->name

@@ -37,10 +37,24 @@ static void take_triton_launch(const gm_kernel_context *context) {
     launch->block[0] = triton->threads;
     launch->block[1] = launch->block[2] = 1;
     launch->dynamic_smem = triton->dynamic_smem;
-    if (triton->blocks_per_cluster > 1)
-        gm_add_assumption(context,
-                          "The grid counts blocks, and each of Triton's programs here has %u.",
-                          triton->blocks_per_cluster);
+    launch->is_cooperative = triton->is_cooperative;
+    if (triton->blocks_per_cluster == 1)
+        return;
+    launch->cluster[0] = triton->blocks_per_cluster;
+    launch->cluster[1] = launch->cluster[2] = 1;
+    gm_add_assumption(context, "The grid counts blocks, and each of Triton's programs here has %u.",
+                      triton->blocks_per_cluster);
+}
+
+/* What the launch leaves out, where the kernel fixes it. */
+static void take_required_shape(gm_launch *launch, const gm_program *program) {
+    for (int axis = 2; axis >= 0; axis--) {
+        if (!launch->block[0] && program->required_block[0])
+            launch->block[axis] = GM_MAX(program->required_block[axis], 1U);
+        if (!launch->cluster[0] && program->required_cluster[0])
+            launch->cluster[axis] = GM_MAX(program->required_cluster[axis], 1U);
+    }
+    launch->is_cooperative |= program->is_cooperative;
 }
 
 bool gm_uses_dynamic_smem(const gm_program *program) {
@@ -132,9 +146,7 @@ void gm_resolve_source(gm_kernel_context *context) {
     const gm_entry *entry = gm_open_entry(context, choice.module, choice.kernel);
     bound->name = entry->name;
     bound->program = entry->program;
-    if (!bound->launch.block[0] && entry->program->required_block[0])
-        for (int axis = 0; axis < 3; axis++)
-            bound->launch.block[axis] = GM_MAX(entry->program->required_block[axis], 1U);
+    take_required_shape(&bound->launch, entry->program);
     context->options = gm_complete_launch(context, entry->parameters);
     gm_resolve_dimensions(context);
     gm_resolve_arguments(context, entry->parameters);

@@ -1,5 +1,6 @@
 #include "src/input/kernel/value.h"
 
+#include "src/input/kernel/descriptors.h"
 #include "src/input/kernel/fill.h"
 #include "src/input/kernel/number.h"
 #include "src/input/kernel/params.h"
@@ -10,29 +11,30 @@
 enum {
     POINTER_BYTES = 8,
     DEEPEST_STRUCT = 16,
-    LONGEST_VALUE = 1 << 16,
+    LONGEST_VALUE = 1 << 18,
     LARGEST_PARAMETER = 1 << 20
 };
 
 typedef struct reading {
     const gm_kernel_context *context;
     const gm_parameter *parameter;
-    uint32_t index;
-    gm_named_buffers named;
+    gm_location location;
 } reading;
 
-/* A number, or a pointer. */
+/* A number, a pointer, a texture or a tensor map. */
 typedef struct field {
     gm_snippet text;
-    gm_type type;
-    uint32_t offset;
+    gm_type type; /* GM_VOID for a tensor map, and GM_U64 for a pointer to one */
+    uint64_t offset;
     const char *name;
     const gm_parameter *declared; /* the parameter or member that it is, or is part of */
 } field;
 
 typedef struct layout {
     GM_LIST(field) fields;
-    uint32_t bytes, align;
+    uint64_t bytes;
+    uint32_t align;
+    bool has_offsets; /* some are given, so what lies between and after the fields is zeros */
 } layout;
 
 static bool is_null(const char *text) {
@@ -40,7 +42,7 @@ static bool is_null(const char *text) {
 }
 
 static bool is_address(const reading *in, const char *text) {
-    return is_null(text) || gm_is_pointer_text(in->named, text);
+    return is_null(text) || gm_is_texture_text(text) || gm_is_pointer_text(in->context, text);
 }
 
 /* Bytes are often passed as char, and a sign changes no size. */
@@ -55,19 +57,44 @@ static void note_other_type(const reading *in, const field *at, gm_type given) {
                           gm_buffer_type_name(task, given));
 }
 
-static void add_pointer(const reading *in, const field *at) {
+/* A pointer that is given a map points to a buffer that holds it. */
+static void add_tensor_map(const reading *in, const field *at, gm_pointer_target target) {
+    gm_launch *launch = &in->context->bound->launch;
+    if (at->type) {
+        gm_pointee holder = {.buffer = (uint32_t)launch->buffers.count};
+        GM_PUSH(in->context->task, launch->buffers,
+                (gm_buffer){.name = gm_format(in->context->task, "%s.map", at->name),
+                            .bytes = GM_TENSOR_MAP_BYTES,
+                            .fill = {.kind = GM_FILL_ZERO, .type = GM_U8, .text = "zero"}});
+        gm_add_pointer(in->context, target.location, holder);
+        target.location = (gm_location){.holder = GM_HELD_IN_BUFFER, .index = holder.buffer};
+    }
+    gm_add_tensor_map(in->context, at->text, target, at->declared->compiled_map);
+}
+
+/* Returns false for a number or null. */
+static bool add_reference(const reading *in, const field *at) {
     gm_pointer_target target = {
         .name = at->name,
         .usual = at->declared->is_pointer && at->declared->type ? at->declared->type : GM_F32,
-        .parameter = in->index,
-        .at = at->offset};
-    note_other_type(in, at, gm_add_pointer(in->context, in->named, at->text, target)->fill.type);
+        .location = in->location};
+    target.location.at = at->offset;
+    if (gm_is_tensor_map_text(at->text.text)) {
+        add_tensor_map(in, at, target);
+    } else if (gm_is_texture_text(at->text.text)) {
+        gm_add_texture(in->context, at->text, target);
+    } else if (gm_is_pointer_text(in->context, at->text.text)) {
+        gm_pointee pointee = gm_read_pointer(in->context, at->text, target);
+        gm_add_pointer(in->context, target.location, pointee);
+        note_other_type(in, at, in->context->bound->launch.buffers.items[pointee.buffer].fill.type);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 static void write_field(const reading *in, const field *at, uint8_t *bytes) {
-    if (gm_is_pointer_text(in->named, at->text.text))
-        add_pointer(in, at);
-    else if (!is_null(at->text.text))
+    if (!add_reference(in, at) && !is_null(at->text.text))
         gm_write_scalar(in->context, at->text, at->type, at->name, bytes + at->offset);
 }
 
@@ -92,6 +119,8 @@ static gm_type take_cast(const reading *in, gm_snippet *text) {
 static gm_type field_type(const reading *in, const gm_parameter *declared, gm_snippet *text) {
     if (is_address(in, text->text))
         return GM_U64;
+    if (gm_is_tensor_map_text(text->text))
+        return declared->is_pointer ? GM_U64 : GM_VOID;
     gm_type cast = take_cast(in, text);
     if (cast)
         return cast;
@@ -105,20 +134,59 @@ static gm_type field_type(const reading *in, const gm_parameter *declared, gm_sn
     return is_long || number.integer < INT32_MIN || number.integer > UINT32_MAX ? GM_S64 : GM_U32;
 }
 
-/* value: '{' value (',' value)* '}' | field, laid out by C's rules */
+/* A map is aligned to 64 bytes before CUDA 13, and to 128 since. */
+static layout lay_out_field(const reading *in, const gm_parameter *declared, gm_snippet text,
+                            const char *name) {
+    gm_type type = field_type(in, declared, &text);
+    const gm_variable *variable = in->parameter->variable;
+    layout alone = {.bytes = type ? gm_type_bytes(type) : GM_TENSOR_MAP_BYTES};
+    alone.align = type || (variable && variable->align >= GM_TENSOR_MAP_BYTES)
+                      ? (uint32_t)alone.bytes
+                      : GM_TENSOR_MAP_ALIGNMENT;
+    GM_PUSH(in->context->task, alone.fields,
+            (field){.text = text, .type = type, .offset = 0, .name = name, .declared = declared});
+    return alone;
+}
+
+/* Takes a leading @OFFSET= off the text, and gives the offset; else -1. */
+static int64_t take_offset(const reading *in, gm_snippet *text, uint64_t least) {
+    gm_task *task = in->context->task;
+    if (*text->text != '@')
+        return -1;
+    size_t sign = strcspn(text->text, "=");
+    if (!text->text[sign] || !text->text[sign + 1])
+        gm_fail_hint(task, text->start, "write it as in @16=f32:1024", "expected @OFFSET=VALUE");
+    int64_t offset =
+        gm_read_whole(task, gm_snippet_part(task, *text, 1, sign - 1), GM_QUANTITY_NUMBER,
+                      in->context->bound->params, 0, GM_MAX_BUFFER_BYTES, "a field's offset");
+    if ((uint64_t)offset < least)
+        gm_fail_hint(task, text->start, "give the fields in the order of their offsets",
+                     "the field before this one ends at byte %llu, which is after %lld",
+                     (unsigned long long)least, (long long)offset);
+    *text = gm_snippet_from(task, *text, sign + 1);
+    return offset;
+}
+
+static void append(gm_task *task, layout *whole, layout inner, int64_t offset) {
+    uint64_t start = offset < 0 ? GM_ALIGN_UP(whole->bytes, inner.align) : (uint64_t)offset;
+    GM_EACH (field, part, inner.fields) {
+        part->offset += start;
+        GM_PUSH(task, whole->fields, *part);
+    }
+    whole->bytes = start + inner.bytes;
+    whole->align = GM_MAX(whole->align, inner.align);
+    whole->has_offsets |= offset >= 0;
+}
+
+/* value: '{' member (',' member)* '}' | field, laid out by C's rules
+ * member: ('@' offset '=')? value */
 static layout lay_out(const reading *in, const gm_parameter *declared, gm_snippet text,
                       const char *name, int depth) {
     gm_task *task = in->context->task;
     layout whole = {.align = GM_MAX(declared->align, 1U)};
     size_t length = strlen(text.text);
-    if (*text.text != '{') {
-        gm_type type = field_type(in, declared, &text);
-        GM_PUSH(
-            task, whole.fields,
-            (field){.text = text, .type = type, .offset = 0, .name = name, .declared = declared});
-        whole.bytes = whole.align = gm_type_bytes(type);
-        return whole;
-    }
+    if (*text.text != '{')
+        return lay_out_field(in, declared, text, name);
     if (text.text[length - 1] != '}')
         gm_fail_hint(task, text.start, "put it in quotes, so that the shell leaves it whole",
                      "the struct has no closing '}'");
@@ -126,43 +194,78 @@ static layout lay_out(const reading *in, const gm_parameter *declared, gm_snippe
         gm_fail(task, text.start, "structs are nested more than %d deep", DEEPEST_STRUCT);
     gm_snippets parts = gm_split(task, gm_snippet_part(task, text, 1, length - 2), ',', SIZE_MAX);
     for (size_t i = 0; i < parts.count; i++) {
-        const gm_parameter *member =
-            declared->members.count == parts.count ? &declared->members.items[i] : NULL;
-        const char *path = member ? gm_format(task, "%.100s.%.100s", name, member->name)
-                                  : gm_format(task, "%.100s.%zu", name, i);
-        layout inner = lay_out(in, member ? member : declared, parts.items[i], path, depth + 1);
-        uint32_t start = GM_ALIGN_UP(whole.bytes, inner.align);
-        GM_EACH (field, part, inner.fields) {
-            part->offset += start;
-            GM_PUSH(task, whole.fields, *part);
-        }
-        whole.bytes = start + inner.bytes;
-        whole.align = GM_MAX(whole.align, inner.align);
+        int64_t offset = take_offset(in, &parts.items[i], whole.bytes);
+        bool is_declared =
+            declared->members.count == parts.count && offset < 0 && !whole.has_offsets;
+        const gm_parameter *member = is_declared ? &declared->members.items[i] : declared;
+        const char *path = is_declared  ? gm_format(task, "%.100s.%.100s", name, member->name)
+                           : offset < 0 ? gm_format(task, "%.100s.%zu", name, i)
+                                        : gm_format(task, "%.100s@%lld", name, (long long)offset);
+        append(task, &whole, lay_out(in, member, parts.items[i], path, depth + 1), offset);
     }
-    whole.bytes = GM_ALIGN_UP(whole.bytes, whole.align);
+    if (!whole.has_offsets)
+        whole.bytes = GM_ALIGN_UP(whole.bytes, whole.align);
     return whole;
+}
+
+static void check_offsets(const reading *in, layout whole, uint64_t bytes) {
+    GM_EACH (const field, member, whole.fields) {
+        uint32_t size = member->type ? gm_type_bytes(member->type) : GM_TENSOR_MAP_BYTES;
+        uint32_t align = GM_MIN(size, (uint32_t)GM_TENSOR_MAP_ALIGNMENT);
+        if (member->offset + size > bytes)
+            gm_fail(in->context->task, member->text.start,
+                    "'%s' has %llu bytes, but this field ends at byte %llu", in->parameter->name,
+                    (unsigned long long)bytes, (unsigned long long)(member->offset + size));
+        if (member->offset % align && (!member->type || is_address(in, member->text.text)))
+            gm_fail(in->context->task, member->text.start,
+                    "this field lies at byte %llu, which is not a multiple of %u",
+                    (unsigned long long)member->offset, align);
+    }
+}
+
+static const char *field_kind(const reading *in, const field *member) {
+    if (!member->type)
+        return "tensor map";
+    if (gm_is_texture_text(member->text.text))
+        return "texture";
+    if (is_address(in, member->text.text) || gm_is_tensor_map_text(member->text.text))
+        return "pointer";
+    return member->type == GM_U32 || member->type == GM_S32
+               ? "int"
+               : gm_buffer_type_name(in->context->task, member->type);
+}
+
+static const char *struct_hint(gm_task *task, const gm_parameter *parameter) {
+    if (parameter->object == GM_OBJECT_TENSOR_MAP)
+        return gm_format(task, "write '%s'",
+                         gm_tensor_map_placeholder(task, parameter->compiled_map));
+    return "give every field in '{...}', in quotes, with a cast on those that are not an int or a "
+           "float: '{f32:n, (long)n, (double)0.5}'; or give some by their offsets: '{@8=n}'";
 }
 
 static layout struct_layout(const reading *in, gm_snippet text) {
     const gm_variable *variable = in->parameter->variable;
+    if (in->parameter->object == GM_OBJECT_TENSOR_MAP && *text.text != '{' &&
+        !gm_is_tensor_map_text(text.text))
+        gm_fail_hint(in->context->task, text.start, struct_hint(in->context->task, in->parameter),
+                     "'%s' is a tensor map, so it cannot be %.80s", in->parameter->name, text.text);
     layout whole = lay_out(in, in->parameter, text, in->parameter->name, 0);
+    if (whole.has_offsets) {
+        check_offsets(in, whole, variable->bytes);
+        return whole;
+    }
     gm_text types = {in->context->task};
     GM_EACH (const field, member, whole.fields)
         if (types.length < 200)
-            gm_print(&types, "%s%s", types.length ? ", " : "",
-                     is_address(in, member->text.text) ? "pointer"
-                     : member->type == GM_U32 || member->type == GM_S32
-                         ? "int"
-                         : gm_buffer_type_name(types.task, member->type));
+            gm_print(&types, "%s%s", types.length ? ", " : "", field_kind(in, member));
     if (GM_ALIGN_UP(whole.bytes, GM_MAX(variable->align, 1U)) != variable->bytes)
-        gm_fail_hint(types.task, text.start,
-                     "give every field in '{...}', in quotes, with a cast on those that are not "
-                     "an int or a float: '{f32:n, (long)n, (double)0.5}'",
-                     "'%s' has %llu bytes, but {%s} has %u", in->parameter->name,
-                     (unsigned long long)variable->bytes, gm_text_string(&types), whole.bytes);
+        gm_fail_hint(types.task, text.start, struct_hint(types.task, in->parameter),
+                     "'%s' has %llu bytes, but {%s} has %llu", in->parameter->name,
+                     (unsigned long long)variable->bytes, gm_text_string(&types),
+                     (unsigned long long)whole.bytes);
     bool is_guessed = false;
     GM_EACH (const field, member, whole.fields)
-        is_guessed |= !member->declared->type && !member->declared->is_pointer;
+        is_guessed |= member->type && !member->declared->type && !member->declared->is_pointer;
     if (whole.bytes < variable->bytes)
         gm_add_assumption(
             in->context,
@@ -191,24 +294,6 @@ bool gm_is_struct_parameter(const gm_parameter *parameter) {
     return number_type(parameter) == GM_VOID;
 }
 
-static const char *pointer_hint(const reading *in, gm_snippet text) {
-    gm_task *task = in->context->task;
-    const char *name = gm_format(task, "%.*s", (int)gm_name_length(text.text), text.text);
-    if (!*name || gm_find_param(in->context->bound->params, name))
-        return "give a buffer as TYPE:COUNT, such as f32:1048576, or 'buffer' or 'null'";
-    gm_suggestion suggestion = {name};
-    GM_EACH (const gm_named_buffer, buffer, in->named) {
-        if (strcmp(buffer->name.text, name) == 0)
-            return gm_format(task, "write %s or %s+OFFSET", name, name);
-        gm_suggest(&suggestion, buffer->name.text);
-    }
-    return gm_suggestion_hint(task, &suggestion,
-                              gm_format(task,
-                                        "give a buffer as TYPE:COUNT, such as f32:1048576, or name "
-                                        "one with --buffer %.80s=TYPE:COUNT",
-                                        name));
-}
-
 static field single_field(const reading *in, gm_snippet text) {
     gm_task *task = in->context->task;
     const gm_parameter *parameter = in->parameter;
@@ -217,7 +302,12 @@ static field single_field(const reading *in, gm_snippet text) {
                   .offset = 0,
                   .name = parameter->name,
                   .declared = parameter};
-    if (is_address(in, text.text)) {
+    if (parameter->object == GM_OBJECT_TEXTURE && gm_is_pointer_text(in->context, text.text))
+        gm_fail_hint(
+            task, text.start,
+            gm_format(task, "write 'texture(%.80s)', with shape=HxW for an image", text.text),
+            "'%s' is a texture or surface, so it cannot be a buffer", only.name);
+    if (is_address(in, text.text) || gm_is_tensor_map_text(text.text)) {
         if (gm_type_bytes(only.type) != POINTER_BYTES || gm_types[only.type].is_float)
             gm_fail_hint(task, text.start, "check the order of the arguments",
                          "'%s' is a number, so it cannot be %.80s", only.name, text.text);
@@ -225,7 +315,7 @@ static field single_field(const reading *in, gm_snippet text) {
     }
     gm_type cast = take_cast(in, &only.text);
     if (parameter->is_pointer && !cast && strcmp(text.text, "0") != 0)
-        gm_fail_hint(task, text.start, pointer_hint(in, text),
+        gm_fail_hint(task, text.start, gm_pointer_hint(in->context, text.text),
                      "'%s' is a pointer, so it cannot be %.80s", only.name, text.text);
     if (cast && gm_type_bytes(cast) != gm_type_bytes(only.type))
         gm_fail(task, text.start, "'%s' has %u bytes, and this type has %u", only.name,
@@ -235,10 +325,10 @@ static field single_field(const reading *in, gm_snippet text) {
     return only;
 }
 
-const uint8_t *gm_read_value(const gm_kernel_context *context, gm_named_buffers named,
-                             gm_snippet text, const gm_parameter *parameter, uint32_t index) {
+const uint8_t *gm_read_value(const gm_kernel_context *context, gm_snippet text,
+                             const gm_parameter *parameter, gm_location location) {
     gm_task *task = context->task;
-    const reading in = {context, parameter, index, named};
+    const reading in = {.context = context, .parameter = parameter, .location = location};
     if (!*text.text)
         gm_fail(task, text.start, "'%s' has no value", parameter->name);
     if (strlen(text.text) > LONGEST_VALUE)
@@ -256,6 +346,27 @@ const uint8_t *gm_read_value(const gm_kernel_context *context, gm_named_buffers 
         write_field(&in, &only, bytes);
     }
     return bytes;
+}
+
+static void read_held(const gm_kernel_context *context, gm_held_text held) {
+    const gm_parameter holder = {.name = held.name};
+    const reading in = {.context = context, .parameter = &holder, .location = held.location};
+    if (strlen(held.text.text) > LONGEST_VALUE)
+        gm_fail(context->task, held.text.start,
+                "what '%s' holds is longer than the limit of %d characters", held.name,
+                LONGEST_VALUE);
+    layout whole = lay_out(&in, &holder, held.text, held.name, 0);
+    check_offsets(&in, whole, held.bytes);
+    GM_EACH (const field, member, whole.fields)
+        if (!add_reference(&in, member))
+            gm_fail_hint(context->task, member->text.start, "give numbers in the buffer's fill",
+                         "'with' takes pointers, tensor maps and textures, not '%.80s'",
+                         member->text.text);
+}
+
+void gm_resolve_held(const gm_kernel_context *context) {
+    for (size_t i = 0; i < context->buffers->held.count; i++)
+        read_held(context, context->buffers->held.items[i]);
 }
 
 uint64_t gm_read_shared_size(const gm_kernel_context *context, gm_snippet text,

@@ -37,12 +37,23 @@ static size_t separator_length(const char *at, bool after_operand) {
     return strncmp(at, "\xc3\x97", 2) ? 0 : 2;
 }
 
-static size_t extent_length(const char *text, size_t *separator) {
+/* A name that is no param may be one with an x and more after it, as in MxK. */
+static size_t name_length(const char *text, gm_params params) {
+    size_t whole = gm_name_length(text), longest = 0;
+    for (size_t i = 0; i < params.count; i++) {
+        size_t length = strlen(params.items[i].name);
+        if (gm_starts_with(text, params.items[i].name) && (length == whole || text[length] == 'x'))
+            longest = GM_MAX(longest, length);
+    }
+    return longest && text[whole] != '(' ? longest : whole;
+}
+
+static size_t extent_length(const char *text, gm_params params, size_t *separator) {
     bool after_operand = false;
     long depth = 0;
     size_t at = gm_blank_length(text);
     while (text[at] && (depth || !separator_length(text + at, after_operand))) {
-        size_t word = gm_number_length(text + at) + gm_name_length(text + at);
+        size_t word = gm_number_length(text + at) + name_length(text + at, params);
         after_operand = word || text[at] == ')';
         depth += (text[at] == '(') - (text[at] == ')');
         at += word ? word : 1;
@@ -52,24 +63,33 @@ static size_t extent_length(const char *text, size_t *separator) {
     return at;
 }
 
-/* extents: expression (separator expression){0,2} */
-size_t gm_read_dimensions(gm_task *task, gm_snippet text, gm_params params, const char *what,
-                          uint32_t extents[3]) {
+/* extents: expression (separator expression)* */
+size_t gm_split_extents(gm_task *task, gm_snippet text, gm_params params, const char *what,
+                        gm_snippet *parts, size_t most) {
     text = unwrap(task, text);
-    extents[0] = extents[1] = extents[2] = 1;
     size_t count = 0;
-    for (size_t at = 0, separator = 1; separator; count++) {
-        size_t length = extent_length(text.text + at, &separator);
-        gm_snippet part = gm_snippet_part(task, text, at, length);
-        if (count == 3 || !part.text[gm_blank_length(part.text)])
-            fail_count(task, part.start, what);
+    for (size_t at = 0, separator = 1; separator && count < most; count++) {
+        size_t length = extent_length(text.text + at, params, &separator);
+        gm_snippet part = parts[count] = gm_snippet_part(task, text, at, length);
         if (at && text.text[at - 1] == ',' && *part.text == '0' &&
             strspn(part.text, "0123456789") == 3)
             gm_fail_hint(task, part.start, "write thousands with no separator, as in 1024",
                          "'%.80s' is ambiguous: in %s a comma separates x, y and z", text.text,
                          what);
-        extents[count] = extent(task, part, params, what);
         at += length + separator;
+    }
+    return count;
+}
+
+size_t gm_read_dimensions(gm_task *task, gm_snippet text, gm_params params, const char *what,
+                          uint32_t extents[3]) {
+    gm_snippet parts[4];
+    size_t count = gm_split_extents(task, text, params, what, parts, GM_COUNT(parts));
+    extents[0] = extents[1] = extents[2] = 1;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 3 || !parts[i].text[gm_blank_length(parts[i].text)])
+            fail_count(task, parts[i].start, what);
+        extents[i] = extent(task, parts[i], params, what);
     }
     return count;
 }

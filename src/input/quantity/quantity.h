@@ -16,6 +16,9 @@ double gm_read_quantity(gm_task *task, gm_snippet text, gm_quantity kind, gm_par
 int64_t gm_read_whole(gm_task *task, gm_snippet text, gm_quantity kind, gm_params params,
                       int64_t least, int64_t most, const char *what);
 
+/* Splits AxB, or A,B in brackets or not, into at most `most` expressions. Returns how many. */
+size_t gm_split_extents(gm_task *task, gm_snippet text, gm_params params, const char *what,
+                        gm_snippet *parts, size_t most);
 /* Both return how many extents were given. */
 size_t gm_read_dimensions(gm_task *task, gm_snippet text, gm_params params, const char *what,
                           uint32_t extents[3]);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_WARPS = 1024, MAX_CLUSTER = 1024 };
+enum { MAX_WARPS = 1024, MAX_CLUSTER = 1024, MAX_BOX = 256 };
 
 static const char HINT[] = "use the JSON file as Triton wrote it beside the PTX";
 
@@ -48,6 +48,57 @@ static uint32_t architecture_of(gm_task *task, const gm_source *json, const json
     return number > 0 && number < 10000 ? (uint32_t)number : 0;
 }
 
+/* The JSON has the numbers of tensormap.replace, which has three types in another order. */
+static gm_tensor_type tensor_type_of(uint64_t number) {
+    static const gm_tensor_type moved[] = {GM_TENSOR_F32_FTZ, GM_TENSOR_F64, GM_TENSOR_BF16};
+    return number >= 8 && number <= 10 ? moved[number - 8] : (gm_tensor_type)number;
+}
+
+static gm_triton_descriptor read_descriptor(gm_task *task, const gm_source *json,
+                                            const json_t *node) {
+    const json_t *box = json_object_get(node, "block_size");
+    gm_triton_descriptor descriptor = {
+        .type =
+            tensor_type_of(count_at(task, json, node, "elem_type", 0, GM_TENSOR_TYPE_COUNT - 1)),
+        .swizzle = (gm_swizzle)count_at(task, json, node, "swizzle", 0, GM_SWIZZLE_COUNT - 1),
+        .rank = (uint32_t)json_array_size(box)};
+    bool is_valid = descriptor.rank && descriptor.rank <= GM_TENSOR_MAX_RANK;
+    for (uint32_t axis = 0; is_valid && axis < descriptor.rank; axis++) {
+        json_int_t extent = json_integer_value(json_array_get(box, descriptor.rank - 1 - axis));
+        is_valid = extent >= 1 && extent <= MAX_BOX;
+        descriptor.box[axis] = (uint32_t)extent;
+    }
+    if (!is_valid)
+        gm_fail_hint(task, place_of_key(task, json, "tensordesc_meta"), HINT,
+                     "a descriptor's 'block_size' must have 1 to %d whole numbers from 1 to %d",
+                     GM_TENSOR_MAX_RANK, MAX_BOX);
+    return descriptor;
+}
+
+/* None where one is not a map of tiles: the others could not then be told from it. */
+static void read_descriptors(gm_task *task, const gm_source *json, const json_t *list,
+                             gm_triton_metadata *metadata) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *node = json_array_get(list, i);
+        if (!json_is_object(node) || json_is_true(json_object_get(node, "is_im2col"))) {
+            metadata->descriptors.count = 0;
+            return;
+        }
+        GM_PUSH(task, metadata->descriptors, read_descriptor(task, json, node));
+    }
+}
+
+static void read_parameter_names(gm_task *task, const gm_source *json, const json_t *list,
+                                 gm_triton_metadata *metadata) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *name = json_string_value(json_array_get(list, i));
+        if (!name || !*name)
+            gm_fail(task, place_of_key(task, json, "parameter_names"),
+                    "'parameter_names' must be a list of names");
+        GM_PUSH(task, metadata->parameter_names, gm_format(task, "%.200s", name));
+    }
+}
+
 const gm_triton_metadata *gm_read_triton_metadata(gm_task *task, const gm_source *json) {
     static const char *const scratch_keys[] = {"global_scratch_size", "profile_scratch_size"};
     if (!looks_like_tritons(json))
@@ -66,6 +117,9 @@ const gm_triton_metadata *gm_read_triton_metadata(gm_task *task, const gm_source
         if (json_object_get(root, scratch_keys[i]))
             metadata->scratch_bytes[metadata->scratch_count++] =
                 count_at(task, json, root, scratch_keys[i], 0, INT32_MAX);
+    metadata->is_cooperative = json_is_true(json_object_get(root, "launch_cooperative_grid"));
+    read_parameter_names(task, json, json_object_get(root, "parameter_names"), metadata);
+    read_descriptors(task, json, json_object_get(root, "tensordesc_meta"), metadata);
     return metadata;
 }
 

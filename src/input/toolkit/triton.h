@@ -2,7 +2,15 @@
 #ifndef GM_SRC_INPUT_TOOLKIT_TRITON_H
 #define GM_SRC_INPUT_TOOLKIT_TRITON_H
 
+#include "model/ir/descriptors.h"
 #include "model/ir/program.h"
+
+/* What the compiler fixed of a tensor descriptor that is passed as an argument. */
+typedef struct gm_triton_descriptor {
+    gm_tensor_type type;
+    gm_swizzle swizzle;
+    uint32_t rank, box[GM_TENSOR_MAX_RANK]; /* innermost first */
+} gm_triton_descriptor;
 
 typedef struct gm_triton_metadata {
     const char *name;
@@ -12,6 +20,9 @@ typedef struct gm_triton_metadata {
      * behind each. */
     uint32_t scratch_count;
     uint64_t scratch_bytes[2];
+    bool is_cooperative;
+    GM_LIST(const char *) parameter_names;     /* which gpumodel.triton adds to the JSON */
+    GM_LIST(gm_triton_descriptor) descriptors; /* in the order of the parameters */
 } gm_triton_metadata;
 
 /* NULL where the JSON is something else's. Fails where it is Triton's and damaged. */
