@@ -73,17 +73,30 @@ typedef enum gm_limiter {
     GM_LIMITED_BY_FP64,
     GM_LIMITED_BY_SFU,
     GM_LIMITED_BY_TENSOR,
+    GM_LIMITED_BY_TEXTURE,
+    GM_LIMITED_BY_BULK_COPIES,
+    GM_LIMITED_BY_CLUSTER_NETWORK,
     GM_LIMITED_BY_DISPATCH,
     /* No unit is near its best rate. */
     GM_LIMITED_BY_LAUNCH,
     GM_LIMITED_BY_FEW_BLOCKS,
     GM_LIMITED_BY_MEMORY_LATENCY,
+    GM_LIMITED_BY_SHALLOW_PIPELINE,
     GM_LIMITED_BY_DEPENDENCIES,
     GM_LIMITED_BY_BARRIERS,
     GM_LIMITED_BY_IMBALANCE,
     GM_LIMITED_BY_OTHER_BLOCKS,
     GM_LIMITER_COUNT
 } gm_limiter;
+
+/* The bulk loads of one SM. All is 0 where there are none. */
+typedef struct gm_copy_pipeline {
+    double bytes_in_flight; /* on average */
+    double latency;         /* cycles from a copy's issue until it has landed */
+    double bytes_wanted;    /* in flight at that latency, for the busiest unit to be always busy */
+    gm_place wait;          /* where warps wait longest for them */
+    bool is_shallow;        /* warps wait for them, while no unit is near its best rate */
+} gm_copy_pipeline;
 
 typedef struct gm_time {
     double seconds, low_seconds, high_seconds; /* of a floor, the last is NAN */
@@ -94,12 +107,15 @@ typedef struct gm_time {
     double stalls[GM_STALL_COUNT]; /* shares of the warps' time */
     double idle_share;             /* of the time, in which a few blocks run and most SMs wait */
     double contended_share;        /* of the time, that blocks lose by waiting for each other */
+    gm_copy_pipeline pipeline;
 } gm_time;
 
 typedef struct gm_line_cost {
     gm_place place;
     double warp_instructions;
     double time_share; /* of the busiest unit while that works, else of the warps' waiting */
+    double wait_share; /* of all the warps' waiting: at its barriers, and for bulk copies */
+    gm_stall stall;    /* what the longest of those waits is for */
 } gm_line_cost;
 
 /* Something that could add to the time, and that the time leaves out. */

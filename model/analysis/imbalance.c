@@ -154,7 +154,7 @@ static void simulate(gm_task *scratch, const gm_counted_launch *launch, gm_timin
 
     question.listener = NULL;
     double blocks = (double)FULL_WAVES * question.resident;
-    question.grid_blocks = (uint64_t)blocks * gpu->sms;
+    question.grid_blocks = (uint64_t)blocks * question.sms;
     question.blocks = WANTED_WAVES * question.resident;
     question.quota =
         gm_affordable_quota(&own, costs, LEAST_TIMING_QUOTA, (double)KIND_BUDGET / question.blocks);
@@ -346,7 +346,7 @@ void gm_time_skewed_grid(gm_task *scratch, const gm_counted_launch *launch,
     }
     scheduler pass = {.census = census,
                       .jobs = make_jobs(scratch, census, kinds, count, question.resident),
-                      .sms = launch->gpu->sms,
+                      .sms = question.sms,
                       .resident = question.resident};
     double seconds = 0;
     gm_census others = *census;

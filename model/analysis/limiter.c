@@ -18,13 +18,27 @@ static const margins AT_A_ROOF = {.below = 0.05, .above = 0.1},
                      USUAL = {.below = 0.09, .above = 0.17},
                      SENSITIVE = {.below = 0.2, .above = 0.3};
 
+static const gm_doubt TENSOR_MEMORY = {
+    .below = 0.1,
+    .above = 0.5,
+    .reason = "tcgen05 is timed at its documented rates, and was never measured"};
+
 static const gm_limiter limiter_of_unit[GM_UNIT_COUNT] = {
-    [GM_UNIT_ISSUE] = GM_LIMITED_BY_ISSUE,      [GM_UNIT_ALU] = GM_LIMITED_BY_INTEGER,
-    [GM_UNIT_IMAD] = GM_LIMITED_BY_INTEGER,     [GM_UNIT_FP32] = GM_LIMITED_BY_FP32,
-    [GM_UNIT_FP16] = GM_LIMITED_BY_FP16,        [GM_UNIT_FP64] = GM_LIMITED_BY_FP64,
-    [GM_UNIT_SFU] = GM_LIMITED_BY_SFU,          [GM_UNIT_TENSOR] = GM_LIMITED_BY_TENSOR,
-    [GM_UNIT_LOAD_STORE] = GM_LIMITED_BY_L1,    [GM_UNIT_L2] = GM_LIMITED_BY_L2,
-    [GM_UNIT_ATOMICS] = GM_LIMITED_BY_ATOMICS,  [GM_UNIT_DRAM] = GM_LIMITED_BY_DRAM,
+    [GM_UNIT_ISSUE] = GM_LIMITED_BY_ISSUE,
+    [GM_UNIT_ALU] = GM_LIMITED_BY_INTEGER,
+    [GM_UNIT_IMAD] = GM_LIMITED_BY_INTEGER,
+    [GM_UNIT_FP32] = GM_LIMITED_BY_FP32,
+    [GM_UNIT_FP16] = GM_LIMITED_BY_FP16,
+    [GM_UNIT_FP64] = GM_LIMITED_BY_FP64,
+    [GM_UNIT_SFU] = GM_LIMITED_BY_SFU,
+    [GM_UNIT_TENSOR] = GM_LIMITED_BY_TENSOR,
+    [GM_UNIT_LOAD_STORE] = GM_LIMITED_BY_L1,
+    [GM_UNIT_L2] = GM_LIMITED_BY_L2,
+    [GM_UNIT_ATOMICS] = GM_LIMITED_BY_ATOMICS,
+    [GM_UNIT_DRAM] = GM_LIMITED_BY_DRAM,
+    [GM_UNIT_TEXTURE] = GM_LIMITED_BY_TEXTURE,
+    [GM_UNIT_BULK] = GM_LIMITED_BY_BULK_COPIES,
+    [GM_UNIT_CLUSTER] = GM_LIMITED_BY_CLUSTER_NETWORK,
     [GM_UNIT_DISPATCH] = GM_LIMITED_BY_DISPATCH};
 
 static gm_limiter load_store_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
@@ -40,6 +54,13 @@ static gm_limiter load_store_limiter(const gm_analysis *analysis, const gm_gpu *
                : GM_LIMITED_BY_SHARED;
 }
 
+/* Whether the warps wait notably for bulk loads, and more than for other memory. */
+static bool is_starved(const gm_time *time) {
+    double waiting = time->stalls[GM_STALL_BULK_COPY];
+    return time->pipeline.bytes_in_flight > 0 && waiting > NOTABLE_STARVING &&
+           waiting > time->stalls[GM_STALL_GLOBAL];
+}
+
 static gm_limiter waiting_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
     const double *stalls = analysis->time.stalls;
     if (gpu->launch.empty_kernel > analysis->time.seconds / 2)
@@ -49,12 +70,13 @@ static gm_limiter waiting_limiter(const gm_analysis *analysis, const gm_gpu *gpu
     if (analysis->time.idle_share > NOTABLE_IDLING)
         return GM_LIMITED_BY_IMBALANCE;
     double dependent = stalls[GM_STALL_SHARED] + stalls[GM_STALL_ARITHMETIC];
-    if (stalls[GM_STALL_BARRIER] > 2 * stalls[GM_STALL_GLOBAL] &&
-        stalls[GM_STALL_BARRIER] > dependent)
+    double meeting = stalls[GM_STALL_BARRIER] + stalls[GM_STALL_MBARRIER];
+    double far = stalls[GM_STALL_GLOBAL] + stalls[GM_STALL_BULK_COPY];
+    if (meeting > 2 * far && meeting > dependent)
         return GM_LIMITED_BY_BARRIERS;
-    return stalls[GM_STALL_GLOBAL] + stalls[GM_STALL_BARRIER] > dependent
-               ? GM_LIMITED_BY_MEMORY_LATENCY
-               : GM_LIMITED_BY_DEPENDENCIES;
+    if (is_starved(&analysis->time) && stalls[GM_STALL_BULK_COPY] + meeting > dependent)
+        return GM_LIMITED_BY_SHALLOW_PIPELINE;
+    return far + meeting > dependent ? GM_LIMITED_BY_MEMORY_LATENCY : GM_LIMITED_BY_DEPENDENCIES;
 }
 
 static gm_limiter find_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
@@ -76,7 +98,7 @@ static gm_limiter find_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
                                     : GM_MODEL_RULES.busy) ||
         running <= 0.5)
         return waiting_limiter(analysis, gpu);
-    if (unit <= GM_UNIT_LOAD_STORE && 2 * analysis->blocks <= gpu->sms)
+    if (unit < GM_UNIT_L2 && 2 * analysis->blocks <= gpu->sms)
         return GM_LIMITED_BY_FEW_BLOCKS;
     if (unit == GM_UNIT_LOAD_STORE)
         return load_store_limiter(analysis, gpu);
@@ -147,12 +169,25 @@ static void widen_for_spills(gm_task *task, gm_analysis *analysis, margins *rang
     }
 }
 
+static bool uses_tensor_memory(const gm_counted_launch *launch) {
+    GM_EACH_BLOCK (block, launch->plan->graph)
+        GM_EACH_INST (inst, block)
+            if ((inst->op == GM_OP_TENSOR_MEMORY || inst->flags & GM_FROM_ONE_THREAD) &&
+                launch->sample->total.blocks[block->index].visits > 0)
+                return true;
+    return false;
+}
+
 void gm_judge_time(gm_task *task, gm_analysis *analysis, const gm_counted_launch *launch,
                    gm_doubt contention) {
     const gm_gpu *gpu = launch->gpu;
     gm_time *time = &analysis->time;
     time->limiter = find_limiter(analysis, gpu);
+    time->pipeline.is_shallow = time->limiter == GM_LIMITED_BY_SHALLOW_PIPELINE ||
+                                (time->limiter == GM_LIMITED_BY_DEPENDENCIES && is_starved(time));
     margins range = measured_margins(task, time);
+    if (uses_tensor_memory(launch))
+        widen_by(task, time, &range, TENSOR_MEMORY);
     widen_by(task, time, &range, contention);
     widen_for_sampling(task, time, &range, launch);
     if (analysis->depends_on_data)

@@ -61,9 +61,11 @@
 #define WANTED_WAVES 3                /* the first, a steady one and the last */
 #define ENOUGH_BLOCKS 128             /* to average the spread of latencies */
 #define MOST_RUNS 8                   /* of a short launch, for the same */
-#define HEAVIEST_QUOTA 128            /* for a block that is timed alone */
-#define FAR_HEAVIER 1.5               /* times the mean instructions, from which one is */
-#define FAR_COSTLIER 3.0              /* or times the mean turns in L1 and L2 */
+#define NOTABLE_STARVING 0.15   /* of the warps' waiting, from which bulk loads come too late */
+#define LEAST_PIPELINE_QUOTA 32 /* several turns of a ring of bulk copies */
+#define HEAVIEST_QUOTA 128      /* for a block that is timed alone */
+#define FAR_HEAVIER 1.5         /* times the mean instructions, from which one is */
+#define FAR_COSTLIER 3.0        /* or times the mean turns in L1 and L2 */
 
 /* Skewed grids. */
 #define SKEW 4.0 /* the heaviest block over the mean, from which one SM cannot stand for all */

@@ -9,6 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+uint32_t gm_sms_at_work(const gm_analysis *analysis, const gm_gpu *gpu) {
+    (void)analysis;
+    return gpu->sms;
+}
+
 /* By basic block: the lines that a visit requests. */
 static double *line_costs(gm_task *scratch, const gm_counted_launch *launch) {
     const gm_tally *total = &launch->sample->total;
@@ -36,7 +41,8 @@ static gm_dram_traffic find_dram_traffic(gm_task *scratch, const gm_analysis *an
         .plan = launch->plan,
         .total = &sample->total,
         .heaviest_block = sample->heaviest_block,
-        .wave = fmin(analysis->blocks, (double)launch->gpu->sms * analysis->residency.blocks),
+        .wave = fmin(analysis->blocks,
+                     (double)gm_sms_at_work(analysis, launch->gpu) * analysis->residency.blocks),
         .targets = targets >= 4   ? 4
                    : targets >= 2 ? 2
                                   : 1,
@@ -62,6 +68,13 @@ static void set_seconds(gm_timing *timing, double seconds) {
     timing->seconds = seconds;
 }
 
+static uint32_t least_quota(const gm_plan *plan) {
+    GM_EACH_OF (gm_inst, inst, plan->sites)
+        if (inst->op == GM_OP_BULK_COPY)
+            return LEAST_PIPELINE_QUOTA;
+    return LEAST_TIMING_QUOTA;
+}
+
 /* The budget goes first to long loops, then to more blocks. Returns how many runs it pays for. */
 static uint32_t spend_budget(const gm_counted_launch *launch, const double *costs,
                              gm_timing_question *question) {
@@ -72,8 +85,8 @@ static uint32_t spend_budget(const gm_counted_launch *launch, const double *cost
     if (question->is_uneven) /* it takes more blocks to show their mix */
         budget *= 2;
     uint64_t blocks = gm_grid_blocks(launch->plan->graph->launch);
-    uint32_t resident = question->resident, sms = launch->gpu->sms;
-    question->quota = gm_affordable_quota(mean, costs, LEAST_TIMING_QUOTA,
+    uint32_t resident = question->resident, sms = question->sms;
+    question->quota = gm_affordable_quota(mean, costs, least_quota(launch->plan),
                                           budget / gm_blocks_to_simulate(blocks, sms, resident, 0));
     double block_cost = gm_cost_at_quota(mean, costs, question->quota);
     double spare = fmin(SHORT_TIMING_BUDGET / block_cost, ENOUGH_BLOCKS);
@@ -96,7 +109,7 @@ static gm_timing time_repeatedly(gm_task *scratch, gm_timing_question question, 
 /* A block far heavier than the rest can outlast them all, from whenever its turn comes. */
 static void wait_for_heaviest(gm_task *scratch, const gm_analysis *analysis,
                               gm_timing_question question, gm_timing *timing) {
-    double wave = (double)question.gpu->sms * question.resident,
+    double wave = (double)question.sms * question.resident,
            fixed = question.gpu->launch.empty_kernel;
     double starts = fmax((double)question.heaviest_block + 1 - wave, 0) / analysis->blocks *
                     (timing->seconds - fixed);
@@ -111,6 +124,7 @@ static void wait_for_heaviest(gm_task *scratch, const gm_analysis *analysis,
     timing->idle_share = 1 - timing->seconds / (starts + alone.seconds);
     set_seconds(timing, starts + alone.seconds);
     timing->vreg_shares = alone.vreg_shares;
+    timing->vreg_waits = alone.vreg_waits;
     memcpy(timing->stalls, alone.stalls, sizeof alone.stalls);
 }
 
@@ -126,6 +140,7 @@ static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
                                    .code = launch->code,
                                    .dram = dram,
                                    .resident = analysis->residency.blocks,
+                                   .sms = gm_sms_at_work(analysis, launch->gpu),
                                    .l1_bytes =
                                        gm_l1_bytes(&launch->gpu->limits, &analysis->residency),
                                    .uses_tensor = tensor_flops > 0,
@@ -177,11 +192,32 @@ static void add_lines(gm_task *task, gm_task *scratch, gm_analysis *analysis,
                 GM_PUSH(task, analysis->lines, (gm_line_cost){place});
                 *position = analysis->lines.count;
             }
-            analysis->lines.items[*position - 1].warp_instructions += visits;
-            analysis->lines.items[*position - 1].time_share += timing->vreg_shares[inst->vreg];
+            gm_line_cost *line = &analysis->lines.items[*position - 1];
+            const gm_vreg_wait *wait = &timing->vreg_waits[inst->vreg];
+            line->warp_instructions += visits;
+            line->time_share += timing->vreg_shares[inst->vreg];
+            line->stall = wait->share > line->wait_share ? wait->stall : line->stall;
+            line->wait_share += wait->share;
         }
     if (analysis->lines.count)
         qsort(analysis->lines.items, analysis->lines.count, sizeof(gm_line_cost), by_place);
+}
+
+/* By Little's law, the rate of copies grows with the bytes in flight until some unit is full. */
+static gm_copy_pipeline describe_pipeline(const gm_analysis *analysis, const gm_timing *timing) {
+    gm_copy_pipeline pipeline = {.bytes_in_flight = timing->copies.bytes,
+                                 .latency = timing->copies.latency};
+    if (pipeline.bytes_in_flight <= 0)
+        return pipeline;
+    pipeline.bytes_wanted =
+        pipeline.bytes_in_flight / timing->busy[gm_busiest_unit(timing->busy, 0, GM_UNIT_COUNT)];
+    double longest = 0;
+    GM_EACH (const gm_line_cost, line, analysis->lines)
+        if (line->stall == GM_STALL_BULK_COPY && line->wait_share > longest) {
+            longest = line->wait_share;
+            pipeline.wait = line->place;
+        }
+    return pipeline;
 }
 
 /* A loop that some thread may enter after all makes a floor, if one stay in it would count. */
@@ -213,6 +249,12 @@ void gm_predict_time(gm_task *task, gm_task *scratch, gm_analysis *analysis,
     analysis->time.idle_share = timing.idle_share;
     memcpy(analysis->time.busy, timing.busy, sizeof timing.busy);
     memcpy(analysis->time.stalls, timing.stalls, sizeof timing.stalls);
+    analysis->time.pipeline = describe_pipeline(analysis, &timing);
+    if (timing.deadlock)
+        gm_leave_out(
+            task, analysis,
+            (gm_omission){"a deadlock: a barrier that too few warps reach", timing.deadlock->place},
+            0);
     gm_doubt doubt = gm_add_contention(task, scratch, analysis, launch, &dram);
     weigh_unsought_loop(task, analysis, launch);
     gm_judge_time(task, analysis, launch, doubt);

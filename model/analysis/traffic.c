@@ -60,15 +60,16 @@ void gm_add_traffic(gm_task *scratch, gm_analysis *analysis, const gm_counted_la
     uint32_t regions = launch->plan->graph->layout.region_count + 1;
     buffer_reads *buffers = GM_NEW(scratch, buffer_reads, regions);
     for (size_t i = 0; i < launch->plan->sites.count; i++) {
-        gm_op op = launch->plan->sites.items[i]->op;
+        const gm_inst *inst = launch->plan->sites.items[i];
         const gm_site_counts *counts = &launch->sample->total.sites[i];
         buffer_reads *reads = &buffers[gm_executor_notes(launch->executor)->site_regions[i]];
-        traffic->l2_write_sectors += op == GM_OP_STORE ? counts->sectors : 0;
-        if (op == GM_OP_STORE || op == GM_OP_ATOMIC)
+        if (gm_writes_global(inst)) {
+            traffic->l2_write_sectors += gm_updates_global(inst) ? 0 : counts->sectors;
             continue;
+        }
         reads->sectors += counts->sectors;
         reads->bypasses_l1 |=
-            (launch->plan->sites.items[i]->flags & (GM_BYPASS_L1 | GM_VOLATILE)) != 0;
+            inst->flags & (GM_BYPASS_L1 | GM_VOLATILE) || inst->op == GM_OP_BULK_COPY;
         reads->lines += counts->lines;
         reads->from_l2 += counts->sectors * timing->l1_miss_shares[i];
         reads->new_bytes += dram->sites[i].new_bytes;

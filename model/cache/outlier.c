@@ -47,7 +47,7 @@ gm_dram_traffic gm_traffic_of_outlier(gm_task *task, gm_executor *executor,
     for (uint32_t warp = 0; warp < trace.warp_count; warp++)
         GM_EACH (const gm_request, request, trace.warps[warp].requests)
             if (request->pattern && request->pattern->space == GM_SPACE_GLOBAL &&
-                plan->sites.items[request->site]->op == GM_OP_LOAD)
+                gm_reads_global(plan->sites.items[request->site]))
                 add_request(&scratch, &seen, request, &reads[request->site],
                             &buffers[notes->site_regions[request->site]]);
     for (size_t site = 0; site < plan->sites.count; site++)

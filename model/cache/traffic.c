@@ -90,9 +90,10 @@ static void find_merging(const assigner *pass, size_t site, gm_site_traffic *tra
         (double)gm_grid_blocks(pass->survey->launch) * gm_block_warps(pass->survey->launch);
     const gm_gpu *gpu = question->gpu;
     double readers = count_readers(pass, site), later = gpu->l2.in_step_share;
-    if (is_in_loop && inst->op != GM_OP_COPY_ASYNC)
+    bool copies_ahead = inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_BULK_COPY;
+    if (is_in_loop && !copies_ahead)
         later = gpu->l2.in_step_loop_share;
-    bool drifts = inst->op == GM_OP_COPY_ASYNC && question->wave > gpu->sms;
+    bool drifts = copies_ahead && question->wave > gpu->sms;
     traffic->first_wave.merged = merged_share(gpu, readers, drifts ? later : 1);
     traffic->later.merged = merged_share(gpu, readers, later);
 }
@@ -167,6 +168,11 @@ static double find_disorder(const gm_survey *survey, const gm_misses *missed) {
     return fronts > open ? survey->gpu->dram.max_reopenings * (1 - open / fronts) : 0;
 }
 
+static uint32_t address_taint(const gm_plan *plan, const gm_inst *inst) {
+    return gm_is_access(inst) ? plan->values[inst->sources[inst->op == GM_OP_COPY_ASYNC]].taint
+                              : gm_site_taint(plan, inst);
+}
+
 static bool find_streams(gm_task *task, gm_survey *survey) {
     const gm_plan *plan = survey->question->plan;
     const gm_run_notes *notes = gm_executor_notes(survey->question->executor);
@@ -182,7 +188,7 @@ static bool find_streams(gm_task *task, gm_survey *survey) {
             continue;
         uint32_t region =
             notes->site_spaces[site] == GM_SPACE_LOCAL ? 0 : notes->site_regions[site];
-        bool writes = inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC;
+        bool writes = gm_writes_global(inst);
         gm_stream *stream = &survey->streams[2 * region + writes];
         survey->sites[site] =
             (gm_site_survey){.stream = stream, .touches = GM_NEW(task, gm_touches, GM_GRAINS)};
@@ -193,9 +199,8 @@ static bool find_streams(gm_task *task, gm_survey *survey) {
         stream->region = region;
         stream->writes = writes;
         stream->has_several_buffers |= notes->site_changes_region[site];
-        stream->has_atomics |= inst->op == GM_OP_ATOMIC;
-        stream->depends_on_data |=
-            (plan->values[inst->sources[inst->op == GM_OP_COPY_ASYNC]].taint & GM_FROM_DATA) != 0;
+        stream->has_atomics |= gm_updates_global(inst);
+        stream->depends_on_data |= (address_taint(plan, inst) & GM_FROM_DATA) != 0;
         any = stream->is_used = true;
     }
     return any;

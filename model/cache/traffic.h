@@ -5,6 +5,12 @@
 #include "model/cache/start.h"
 #include "model/exec/executor.h"
 
+/* Whether L2 combines what a site writes with what is there. */
+static inline bool gm_updates_global(const gm_inst *inst) {
+    return inst->op == GM_OP_ATOMIC || (inst->op == GM_OP_BULK_COPY && inst->flags & GM_REDUCES) ||
+           (inst->op == GM_OP_TEXTURE && inst->mode == GM_SURFACE_REDUCE);
+}
+
 /* Bytes per request. The first wave finds L2 cold; the later ones find what it left. */
 typedef struct gm_dram_share {
     double read, written;

@@ -2,13 +2,19 @@
 #include "model/timing/sm.h"
 
 static gm_stall stall_of(const gm_machine_inst *inst) {
+    static const gm_stall of_group[GM_ASYNC_KINDS] = {[GM_ASYNC_COPY] = GM_STALL_GLOBAL,
+                                                      [GM_ASYNC_MMA] = GM_STALL_ARITHMETIC,
+                                                      [GM_ASYNC_BULK] = GM_STALL_BULK_COPY};
     if (inst->pipe != GM_PIPE_OTHER || inst->inst->op == GM_OP_MMA)
         return GM_STALL_ARITHMETIC;
-    if (inst->inst->op == GM_OP_BARRIER)
-        return GM_STALL_BARRIER;
-    if (inst->inst->op == GM_OP_WAIT)
-        return inst->inst->mode == GM_ASYNC_MMA ? GM_STALL_ARITHMETIC : GM_STALL_GLOBAL;
-    bool is_far = inst->inst->op == GM_OP_FENCE ||
+    gm_op op = inst->inst->op;
+    if (gm_is_meeting(inst->inst))
+        return op == GM_OP_MBARRIER ? GM_STALL_MBARRIER : GM_STALL_BARRIER;
+    if (op == GM_OP_WAIT)
+        return of_group[inst->inst->mode];
+    if (op == GM_OP_TENSOR_MEMORY)
+        return GM_STALL_ARITHMETIC;
+    bool is_far = op == GM_OP_FENCE || op == GM_OP_TEXTURE || op == GM_OP_COPY_TENSOR_MAP ||
                   (gm_is_access(inst->inst) && inst->inst->space != GM_SPACE_SHARED &&
                    inst->inst->space != GM_SPACE_CONSTANT);
     return is_far ? GM_STALL_GLOBAL : GM_STALL_SHARED;
@@ -25,6 +31,17 @@ static void pass_waits_back(gm_sm *sm) {
         }
 }
 
+static void add_waits(const gm_vreg_cost *cost, const gm_machine_inst *inst, gm_timing *timing) {
+    gm_stall stall = stall_of(inst);
+    double for_copies = fmin(cost->copy_waits, cost->waits);
+    timing->stalls[GM_STALL_BULK_COPY] += for_copies;
+    timing->stalls[stall] += cost->waits - for_copies;
+    if (stall == GM_STALL_BARRIER || stall == GM_STALL_MBARRIER || stall == GM_STALL_BULK_COPY)
+        timing->vreg_waits[inst->vreg] =
+            (gm_vreg_wait){.share = cost->waits,
+                           .stall = 2 * for_copies > cost->waits ? GM_STALL_BULK_COPY : stall};
+}
+
 static void share_out_stalls(const gm_sm *sm, gm_timing *timing) {
     const gm_machine_code *code = sm->question->code;
     double total = 0;
@@ -32,11 +49,13 @@ static void share_out_stalls(const gm_sm *sm, gm_timing *timing) {
     timing->stalls[GM_STALL_BUSY_UNIT] = sm->queueing;
     for (size_t i = 0; i < code->graph->blocks.count; i++)
         GM_EACH (gm_machine_inst, inst, code->blocks[i].insts)
-            timing->stalls[stall_of(inst)] += sm->vreg_costs[inst->vreg].waits;
+            add_waits(&sm->vreg_costs[inst->vreg], inst, timing);
     for (int stall = 0; stall < GM_STALL_COUNT; stall++)
         total += timing->stalls[stall];
     for (int stall = 0; stall < GM_STALL_COUNT; stall++)
         timing->stalls[stall] /= total;
+    for (size_t vreg = 0; vreg < code->vreg_widths.count; vreg++)
+        timing->vreg_waits[vreg].share /= total;
 }
 
 /* While the busiest unit works, the time goes to those that use it; otherwise to those that the
@@ -44,6 +63,7 @@ static void share_out_stalls(const gm_sm *sm, gm_timing *timing) {
 void gm_blame_instructions(gm_task *task, gm_sm *sm, gm_timing *timing) {
     size_t vregs = sm->question->code->vreg_widths.count;
     pass_waits_back(sm);
+    timing->vreg_waits = GM_NEW(task, gm_vreg_wait, vregs);
     share_out_stalls(sm, timing);
     gm_unit busiest = gm_busiest_unit(timing->busy, 0, GM_UNIT_DISPATCH);
     double used = 0, waited = 0;

@@ -1,4 +1,4 @@
-/* Blocks come and go, and their warps meet at barriers. */
+/* Blocks come and go. */
 #include "model/timing/sm.h"
 
 #include <string.h>
@@ -18,7 +18,7 @@ static uint64_t next_ordinal(const gm_sm *sm) {
 /* The first wave is dealt out in turn. Later, a block goes to whichever SM has room. */
 static uint64_t block_at(const gm_sm *sm, uint64_t ordinal) {
     const gm_timing_question *question = sm->question;
-    uint64_t blocks = question->grid_blocks, sms = sm->gpu->sms, first = ordinal * sms;
+    uint64_t blocks = question->grid_blocks, sms = question->sms, first = ordinal * sms;
     if (question->members.count)
         return question->members.items[sm->started % question->members.count];
     if (blocks <= sms) /* then the slowest block sets the time */
@@ -63,6 +63,7 @@ void gm_start_block(gm_sm *sm, gm_resident_block *block, double now) {
                         .quota = question->quota,
                         .phase = gm_spread_evenly(sm->started, 3),
                         .recorder = &block->recorder,
+                        .is_paired = true,
                         .record_limit = RECORD_BUDGET / question->resident / sm->warps_per_block};
     gm_block_trace trace = gm_run_block(question->executor, &run);
     /* A trace that is cut short has lost its later loops. Fewer iterations of each serve better. */
@@ -72,59 +73,27 @@ void gm_start_block(gm_sm *sm, gm_resident_block *block, double now) {
         trace = gm_run_block(question->executor, &run);
     }
     double starts = gm_later(gm_later(now, sm->start_free), sm->dispatch_free);
-    *block = (gm_resident_block){.recorder = block->recorder,
-                                 .warps = block->warps,
-                                 .running = sm->warps_per_block,
-                                 .started = starts,
-                                 .started_elapsed = sm->progress.elapsed,
-                                 .peers = (double)GM_MIN(gpu->sms, blocks - ordinal * gpu->sms),
-                                 .stretch = trace.unrecorded_factor,
-                                 .index = run.block,
-                                 .is_in_first_wave = sm->started++ < question->resident};
+    *block = (gm_resident_block){
+        .recorder = block->recorder,
+        .warps = block->warps,
+        .running = sm->warps_per_block,
+        .started = starts,
+        .started_elapsed = sm->progress.elapsed,
+        .peers = (double)GM_MIN(question->sms, blocks - ordinal * question->sms),
+        .stretch = trace.unrecorded_factor,
+        .index = run.block,
+        .is_whole = trace.unrecorded_factor <= 1 &&
+                    !gm_executor_notes(question->executor)->skipped_iterations,
+        .is_in_first_wave = sm->started++ < question->resident};
     dispatch(sm, block);
+    gm_start_barriers(block, &trace);
+    sm->running_blocks++;
     for (uint32_t i = 0; i < sm->warps_per_block; i++) {
         gm_resident_warp *warp = &block->warps[i];
         *warp = (gm_resident_warp){.scoreboard = warp->scoreboard, .block = block};
         admit(sm, warp);
         gm_enter_path(sm, warp, &trace.warps[i], block->started + i * gpu->launch.warp_cycles);
     }
-}
-
-/* The calibration's barrier has one warp for each scheduler; warps are woken one by one. */
-static void release(gm_sm *sm, gm_resident_block *block, uint64_t request, double now) {
-    double wake_cycles = sm->pipe_cycles[GM_PIPE_ALU];
-    double at = now + sm->gpu->pipes.barrier_cycles - wake_cycles * sm->scheduler_count;
-    block->arrived[request % GM_BARRIERS] = 0;
-    for (gm_resident_warp *warp = block->warps; warp < block->warps + sm->warps_per_block; warp++) {
-        if (warp->barrier != request)
-            continue;
-        warp->barrier = 0;
-        block->waiting--;
-        at += wake_cycles;
-        warp->ready = gm_later(warp->ready_after_barrier, at);
-        warp->scheduler->chosen = NULL;
-    }
-}
-
-/* Warps that have exited count as arrived. Traces that were cut short may leave no one to come. */
-static void release_if_stuck(gm_sm *sm, gm_resident_block *block, double now) {
-    for (uint32_t i = 0; block->waiting && block->waiting == block->running; i++)
-        if (block->warps[i].barrier)
-            release(sm, block, block->warps[i].barrier, now);
-}
-
-void gm_arrive(gm_sm *sm, gm_resident_warp *warp, uint64_t request, bool waits, double now) {
-    gm_resident_block *block = warp->block;
-    uint64_t expected = request >> GM_BARRIER_WARPS_SHIFT;
-    if (waits) {
-        warp->barrier = request;
-        warp->ready_after_barrier = warp->ready;
-        warp->ready = INFINITY;
-        block->waiting++;
-    }
-    if (++block->arrived[request % GM_BARRIERS] >= (expected ? expected : block->running))
-        release(sm, block, request, now);
-    release_if_stuck(sm, block, now);
 }
 
 void gm_finish_warp(gm_sm *sm, gm_resident_warp *warp, double now) {
@@ -137,14 +106,15 @@ void gm_finish_warp(gm_sm *sm, gm_resident_warp *warp, double now) {
             (--scheduler->count - at) * sizeof(gm_resident_warp *));
     scheduler->chosen = NULL;
     block->drained = gm_later(block->drained, gm_later(warp->drained, now));
-    if (--block->running) {
-        release_if_stuck(sm, block, now);
+    sm->running_blocks -= !--block->running;
+    gm_settle_barriers(sm, block, now);
+    if (block->running)
         return;
-    }
     sm->longest_block = gm_later(sm->longest_block, sm->progress.elapsed - block->started_elapsed);
     GM_PUSH(sm->task, sm->completions, sm->progress);
     /* The measured turnaround includes the first read of a constant, which is simulated. */
-    gm_start_block(sm, block,
-                   block->drained + sm->gpu->launch.turnaround_cycles -
-                       sm->gpu->l1.constant_latency);
+    double turnaround = sm->gpu->launch.turnaround_cycles - sm->gpu->l1.constant_latency;
+    if (sm->question->plan->graph->launch->cluster[0])
+        turnaround += sm->gpu->cluster.turnaround_cycles;
+    gm_start_block(sm, block, block->drained + turnaround);
 }

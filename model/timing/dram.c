@@ -66,7 +66,8 @@ static void expect_misses(const gm_gpu *gpu, gm_site_state *site, double bytes) 
     site->awaited += bytes - surplus;
 }
 
-void gm_use_dram(gm_in_flight *flight, const gm_dram_share *share) {
+void gm_use_dram(gm_in_flight *flight) {
+    const gm_dram_share *share = flight->share;
     expect_misses(flight->sm->gpu, flight->site, share->awaited);
     if (share->read + share->written > 0)
         flight->dram_served = take_bandwidth(flight->sm,

@@ -9,12 +9,12 @@ typedef struct gm_in_flight {
     const gm_resident_block *block;
     const gm_request *request;
     const gm_site_traffic *traffic;
+    const gm_dram_share *share; /* of that, for its block's wave */
     gm_site_state *site;
     double now, weight;
     double queueing; /* negative until it is needed */
     double dram_served;
-    bool writes;
-    double merged; /* the share of its reads that those of other SMs make needless */
+    bool writes, is_bulk;
 } gm_in_flight;
 
 /* Queues `cycles` of work at a unit that is busy until *free. Returns when it is done. */
@@ -22,10 +22,19 @@ static inline double gm_serve(double *free, double cycles, double now) {
     return *free = gm_later(*free, now) + cycles;
 }
 
-/* l2.c: these three return when L2 is through. A read is of one line. */
+/* memory.c: a request leaves the SM, and takes its share of DRAM and of L2's fabric. */
+gm_in_flight gm_send(gm_sm *sm, const gm_resident_warp *warp, const gm_inst *inst,
+                     const gm_request *request, double now, double weight);
+/* Reads sectors of a line from L2, as gm_answered(). */
+double gm_fetch(gm_in_flight *flight, uint64_t line, uint32_t sectors, uint32_t unread);
+/* After a write, later ones wait until L2 has room for more written lines. */
+void gm_hold_stores(const gm_in_flight *flight);
+
+/* l2.c: these four return when L2 is through. A read is of one line. */
 double gm_read_l2(const gm_in_flight *flight, uint32_t sectors);
 double gm_write_l2(const gm_in_flight *flight);
 double gm_update_l2(const gm_in_flight *flight, const gm_inst *atomic);
+double gm_write_l2_in_bulk(const gm_in_flight *flight, const gm_inst *copy);
 /* Half of what an SM writes, or is first to read, is at home in the other half of L2. The fabric
  * between them is what limits writes within L2, so `bytes` count as written ones do. */
 void gm_cross_fabric(const gm_in_flight *flight, double bytes);
@@ -33,7 +42,7 @@ void gm_cross_fabric(const gm_in_flight *flight, double bytes);
 /* dram.c */
 void gm_start_dram(gm_sm *sm);
 /* Queues the request's share of the launch's traffic, and sets `dram_served`. */
-void gm_use_dram(gm_in_flight *flight, const gm_dram_share *share);
+void gm_use_dram(gm_in_flight *flight);
 /* When a line's sectors arrive, that were asked of L2 at `sent`. `unread` of them come from DRAM,
  * if the line is one of those that miss. */
 double gm_answered(gm_in_flight *flight, uint64_t line, uint32_t unread, double sent);

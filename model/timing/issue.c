@@ -16,8 +16,11 @@ static uint32_t queue_of(const gm_resident_warp *warp, const gm_machine_inst *in
         return GM_PIPE_SFU;
     if (inst->pipe != GM_PIPE_OTHER)
         return inst->pipe == GM_PIPE_WIDE_IMAD ? GM_PIPE_IMAD : inst->pipe;
+    gm_op op = inst->inst->op;
+    if (op == GM_OP_TEXTURE)
+        return GM_QUEUE_TEXTURE;
     if (!gm_is_access(inst->inst))
-        return inst->inst->op == GM_OP_SHUFFLE ? GM_QUEUE_SHARED : GM_PIPE_NONE;
+        return op == GM_OP_SHUFFLE || op == GM_OP_MBARRIER ? GM_QUEUE_SHARED : GM_PIPE_NONE;
     const gm_pattern *pattern = warp->requests[inst->request].pattern;
     return pattern && pattern->line_count ? GM_QUEUE_GLOBAL : GM_QUEUE_SHARED;
 }
@@ -132,6 +135,15 @@ static void tell_listener(const gm_sm *sm, const gm_resident_warp *warp, double 
     listener->on_issue(listener->data, &event);
 }
 
+/* The request of a barrier's instruction in which some lane takes part; else NULL. */
+static const gm_request *meeting_of(const gm_resident_warp *warp, const gm_machine_inst *inst) {
+    if (inst->pipe != GM_PIPE_OTHER || !gm_is_meeting(inst->inst))
+        return NULL;
+    const gm_request *request = &warp->requests[inst->request];
+    bool only_signals = inst->inst->op == GM_OP_MBARRIER && request->kind != GM_REQUEST_WAIT;
+    return request->kind == GM_REQUEST_NONE || only_signals ? NULL : request;
+}
+
 static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
     const gm_machine_inst *inst = warp->next;
     double weight = warp->visit->weight * warp->block->stretch;
@@ -146,12 +158,7 @@ static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
     warp->scoreboard[inst->vreg] = inst->pipe == GM_PIPE_OTHER
                                        ? gm_issue_other(sm, warp, inst, now, weight)
                                        : issue_arithmetic(sm, warp, now, weight);
-    const gm_request *request = inst->pipe == GM_PIPE_OTHER && inst->inst->op == GM_OP_BARRIER
-                                    ? &warp->requests[inst->request]
-                                    : NULL;
-    uint64_t barrier = request && request->kind ? GM_BARRIER_TAKEN + request->barrier +
-                                                      (request->warps << GM_BARRIER_WARPS_SHIFT)
-                                                : 0;
+    const gm_request *meeting = meeting_of(warp, inst);
     double earliest = warp->ready;
     bool is_held = earliest > now + 1;
     if (++warp->next == warp->end && !next_block(sm, warp, &earliest)) {
@@ -159,10 +166,10 @@ static void issue(gm_sm *sm, gm_resident_warp *warp, double now) {
         return;
     }
     prepare(warp, earliest);
-    if (barrier & GM_BARRIER_TAKEN || (is_held && !warp->awaited_vreg))
+    if (meeting || (is_held && !warp->awaited_vreg))
         warp->awaited_vreg = inst->vreg;
-    if (barrier & GM_BARRIER_TAKEN)
-        gm_arrive(sm, warp, barrier, inst->inst->mode != GM_BARRIER_ARRIVE, now);
+    if (meeting)
+        gm_meet(sm, warp, inst, meeting, now, weight);
 }
 
 /* Sets *others to the first cycle at which another can issue. */
@@ -201,6 +208,7 @@ static void run_scheduler(gm_sm *sm, gm_scheduler *scheduler, double others) {
 bool gm_run_sm(gm_sm *sm, uint64_t budget) {
     double others;
     for (gm_scheduler *scheduler; (scheduler = earliest_scheduler(sm, &others));) {
+        gm_check_cancel(sm->task);
         if (sm->simulated >= budget)
             return false;
         run_scheduler(sm, scheduler, others);

@@ -2,12 +2,16 @@
  * SMs, so a request takes as long there as it and its like from the other SMs do together. */
 #include "model/timing/in_flight.h"
 
+/* The engines of the SMs are not in step, so a bulk copy may use in a burst what its SM has just
+ * left unused: a token bucket, one latency deep. */
 static double use_stage(const gm_in_flight *flight, gm_l2_stage stage, double cycles) {
     gm_memory_system *memory = &flight->sm->memory;
     double *busiest = &flight->sm->busy[GM_UNIT_L2];
     memory->l2_busy[stage] += flight->weight * cycles;
     *busiest = gm_later(*busiest, memory->l2_busy[stage]);
-    double done = gm_serve(&memory->l2_free[stage], cycles, flight->now);
+    double unused = flight->is_bulk ? fmin(flight->sm->gpu->l2.latency, flight->now) : 0;
+    double done =
+        gm_later(gm_serve(&memory->l2_free[stage], cycles, flight->now - unused), flight->now);
     memory->drained = gm_later(memory->drained, done);
     return done;
 }
@@ -40,13 +44,14 @@ void gm_cross_fabric(const gm_in_flight *flight, double bytes) {
 
 double gm_read_l2(const gm_in_flight *flight, uint32_t sectors) {
     const gm_gpu *gpu = flight->sm->gpu;
-    double bytes = sectors * GM_SECTOR_BYTES, own = 1 - flight->merged;
+    double bytes = sectors * GM_SECTOR_BYTES, own = 1 - flight->share->merged;
     double cycles = gm_later(gpu->l2.line_cycles, cycles_at(gpu, bytes, gpu->l2.read_bandwidth));
-    double alone = gm_later(1, bytes / gpu->l2.sm_read_bandwidth);
+    double alone = flight->is_bulk ? 0 : gm_later(1, bytes / gpu->l2.sm_read_bandwidth);
     return use_l2(flight, own * gpu->l2.line_cycles, own * cycles, alone);
 }
 
-double gm_write_l2(const gm_in_flight *flight) {
+/* With all SMs at work. */
+static double write_cycles(const gm_in_flight *flight) {
     const gm_gpu *gpu = flight->sm->gpu;
     const gm_pattern *pattern = flight->request->pattern;
     double whole_line = cycles_at(gpu, GM_LINE_BYTES, gpu->l2.write_bandwidth);
@@ -57,11 +62,23 @@ double gm_write_l2(const gm_in_flight *flight) {
                         gm_later(gpu->l2.partial_write_cycles - gpu->l2.write_line_cycles, 0);
     if (flight->sm->question->plan->sites.items[flight->request->site]->flags & GM_SPILL)
         cycles /= gpu->l2.spill_write_share;
+    return cycles;
+}
+
+static double write_tags(const gm_in_flight *flight) {
+    const gm_gpu *gpu = flight->sm->gpu;
+    return flight->request->pattern->line_count * gpu->l2.line_cycles * gpu->l2.write_tag_lookups;
+}
+
+double gm_write_l2(const gm_in_flight *flight) {
+    const gm_gpu *gpu = flight->sm->gpu;
+    const gm_pattern *pattern = flight->request->pattern;
+    double cycles = write_cycles(flight);
     double alone = gm_later(pattern->sectors, gpu->l2.port_min_sectors * pattern->line_count) *
                    GM_SECTOR_BYTES / gpu->l2.sm_write_bandwidth;
     /* The cost grows evenly from one SM to all. */
-    return use_l2(flight, pattern->line_count * gpu->l2.line_cycles * gpu->l2.write_tag_lookups,
-                  cycles, alone + gm_later(with_peers(flight, cycles - alone), 0));
+    return use_l2(flight, write_tags(flight), cycles,
+                  alone + gm_later(with_peers(flight, cycles - alone), 0));
 }
 
 /* Per pass of a request. A floating-point sum must be through before the next of its sector. */
@@ -76,7 +93,8 @@ static double unit_cycles(const gm_in_flight *flight, const gm_inst *atomic) {
     return gm_later(cycles, gpu->l2.float_atomic_cycles * peers * share);
 }
 
-double gm_update_l2(const gm_in_flight *flight, const gm_inst *atomic) {
+/* Returns when the units that hold the buffer are through. */
+static double queue_atomics(const gm_in_flight *flight, const gm_inst *atomic) {
     gm_sm *sm = flight->sm;
     gm_buffer_state *buffer = flight->site->buffer;
     double passes = flight->request->pattern->atomic_passes,
@@ -92,6 +110,21 @@ double gm_update_l2(const gm_in_flight *flight, const gm_inst *atomic) {
     double done = gm_serve(&buffer->atomics_free, queued,
                            flight->block->is_in_first_wave ? flight->now : flight->block->started);
     sm->memory.drained = gm_later(sm->memory.drained, done);
-    return gm_later(use_l2(flight, scattered, scattered, sm->gpu->l2.port_min_sectors * passes),
-                    done);
+    return done;
+}
+
+double gm_update_l2(const gm_in_flight *flight, const gm_inst *atomic) {
+    const gm_gpu *gpu = flight->sm->gpu;
+    double passes = flight->request->pattern->atomic_passes,
+           scattered = passes * gpu->l2.atomic_sector_cycles, done = queue_atomics(flight, atomic);
+    return gm_later(use_l2(flight, scattered, scattered, gpu->l2.port_min_sectors * passes), done);
+}
+
+/* The engine's own pace stands for the SM's port. */
+double gm_write_l2_in_bulk(const gm_in_flight *flight, const gm_inst *copy) {
+    if (!(copy->flags & GM_REDUCES))
+        return use_l2(flight, write_tags(flight), write_cycles(flight), 0);
+    double cycles = write_cycles(flight) / flight->sm->gpu->bulk.reduce_share;
+    double done = queue_atomics(flight, copy);
+    return gm_later(use_l2(flight, write_tags(flight), cycles, 0), done);
 }

@@ -38,20 +38,32 @@ double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight) {
     return gm_serve(&sm->memory.load_store_free, cycles, now);
 }
 
+double gm_use_banks(gm_sm *sm, double cycles, double now, double weight) {
+    gm_use_unit(sm, GM_UNIT_LOAD_STORE, weight * cycles);
+    return gm_serve(&sm->memory.banks_free, cycles, now);
+}
+
+double gm_use_network(gm_sm *sm, double cycles, double now, double weight) {
+    gm_use_unit(sm, GM_UNIT_CLUSTER, weight * cycles);
+    return gm_serve(&sm->memory.network_free, cycles, now);
+}
+
 void gm_publish_queues(gm_sm *sm) {
     const gm_memory_system *memory = &sm->memory;
     double shared = memory->load_store_free - sm->gpu->l1.queue_cycles;
+    double texture = memory->texture_free - sm->gpu->texture.latency;
     double global = gm_later(memory->drained - sm->gpu->dram.latency, memory->stores_held);
     for (uint32_t i = 0; i < sm->scheduler_count; i++) {
         sm->schedulers[i].free[GM_QUEUE_SHARED] = shared;
         sm->schedulers[i].free[GM_QUEUE_GLOBAL] =
             gm_later(gm_later(shared, global), memory->loads_held);
+        sm->schedulers[i].free[GM_QUEUE_TEXTURE] = gm_later(texture, global);
     }
 }
 
-static double fetch(gm_in_flight *flight, uint64_t line, uint32_t sectors, uint32_t unread) {
+double gm_fetch(gm_in_flight *flight, uint64_t line, uint32_t sectors, uint32_t unread) {
     flight->site->missed[flight->block->is_in_first_wave] +=
-        flight->weight * sectors * (1 - flight->merged);
+        flight->weight * sectors * (1 - flight->share->merged);
     return gm_answered(flight, line, unread, gm_read_l2(flight, sectors));
 }
 
@@ -72,8 +84,8 @@ static double load(gm_in_flight *flight, const gm_inst *inst) {
         if (missing) {
             uint32_t unread =
                 gm_whole_granules(missing, granule) & ~gm_whole_granules(line->sectors, granule);
-            line->filled =
-                gm_later(line->filled, fetch(flight, address, __builtin_popcount(missing) + extra,
+            line->filled = gm_later(line->filled,
+                                    gm_fetch(flight, address, __builtin_popcount(missing) + extra,
                                              __builtin_popcount(unread)));
             line->sectors |= missing;
             extra = 0;
@@ -109,43 +121,75 @@ static double store(gm_in_flight *flight) {
     return gm_write_l2(flight);
 }
 
-double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
-                        const gm_request *request, double now, double weight) {
-    const gm_gpu *gpu = sm->gpu;
-    const gm_pattern *pattern = request->pattern;
+gm_in_flight gm_send(gm_sm *sm, const gm_resident_warp *warp, const gm_inst *inst,
+                     const gm_request *request, double now, double weight) {
     const gm_site_traffic *traffic = &sm->question->dram->sites[request->site];
     const gm_dram_share *dram =
         warp->block->is_in_first_wave ? &traffic->first_wave : &traffic->later;
-    double cycles = gm_later((inst->op == GM_OP_COPY_ASYNC ? 1 : pattern->bank_cycles) *
-                                 GM_LINE_BYTES / gpu->l1.bandwidth,
-                             pattern->tag_lookups * gpu->l1.line_cycles);
-    double through = gm_use_load_store(sm, cycles, now, weight);
     gm_in_flight flight = {.sm = sm,
                            .block = warp->block,
                            .request = request,
                            .traffic = traffic,
+                           .share = dram,
                            .site = &sm->memory.sites[request->site],
-                           .now = through - cycles,
+                           .now = now,
                            .weight = weight,
                            .queueing = -1,
-                           .writes = inst->op == GM_OP_STORE || inst->op == GM_OP_ATOMIC,
-                           .merged = dram->merged};
-    flight.site->sectors[warp->block->is_in_first_wave] += weight * pattern->sectors;
-    gm_use_dram(&flight, dram);
-    gm_cross_fabric(&flight, flight.writes ? pattern->sectors * GM_SECTOR_BYTES : dram->read);
+                           .writes = gm_writes_global(inst),
+                           .is_bulk = inst->op == GM_OP_BULK_COPY};
+    uint32_t sectors = request->pattern->sectors;
+    flight.site->sectors[warp->block->is_in_first_wave] += weight * sectors;
+    gm_use_dram(&flight);
+    gm_cross_fabric(&flight, flight.writes ? sectors * GM_SECTOR_BYTES : dram->read);
+    return flight;
+}
+
+void gm_hold_stores(const gm_in_flight *flight) {
+    const gm_gpu *gpu = flight->sm->gpu;
+    if (flight->share->written > 0)
+        flight->sm->memory.stores_held =
+            flight->dram_served - gpu->dram.write_buffer_latencies * gpu->dram.latency;
+}
+
+/* A request's turn in the pipe before L1: the texture unit's, or the load/store unit's. */
+typedef struct turn {
+    double starts, through;
+    double latency; /* of a hit */
+} turn;
+
+static turn take_turn(gm_sm *sm, const gm_inst *inst, const gm_pattern *pattern, double now,
+                      double weight) {
+    enum { QUAD = 4 }; /* the lanes of a sampled wavefront */
+    const gm_gpu *gpu = sm->gpu;
+    if (inst->op == GM_OP_TEXTURE) {
+        double cycles = pattern->wavefronts * QUAD / gpu->texture.rate;
+        double through = gm_serve(&sm->memory.texture_free, cycles, now);
+        gm_use_unit(sm, GM_UNIT_TEXTURE, weight * cycles);
+        return (turn){through - cycles, through, gpu->texture.latency};
+    }
+    double cycles = gm_later((inst->op == GM_OP_COPY_ASYNC ? 1 : pattern->bank_cycles) *
+                                 GM_LINE_BYTES / gpu->l1.bandwidth,
+                             pattern->tag_lookups * gpu->l1.line_cycles);
+    double through = gm_use_load_store(sm, cycles, now, weight);
+    return (turn){through - cycles, through, gpu->l1.latency};
+}
+
+double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
+                        const gm_request *request, double now, double weight) {
+    const gm_gpu *gpu = sm->gpu;
+    turn own = take_turn(sm, inst, request->pattern, now, weight);
+    gm_in_flight flight = gm_send(sm, warp, inst, request, own.starts, weight);
     if (!flight.writes) {
-        double hit = through + gpu->l1.latency - 1, done = load(&flight, inst);
+        double hit = own.through + own.latency - 1, done = load(&flight, inst);
         if (done > hit && inst->op == GM_OP_LOAD)
             take_mshr(&sm->memory, done);
-        return gm_later(done, hit);
+        return gm_later(done + own.latency - gpu->l1.latency, hit);
     }
 
-    double sent = inst->op == GM_OP_STORE ? store(&flight) : gm_update_l2(&flight, inst);
-    if (dram->written > 0)
-        sm->memory.stores_held =
-            flight.dram_served - gpu->dram.write_buffer_latencies * gpu->dram.latency;
-    warp->drained = gm_later(through + gpu->l1.latency, sent);
+    double sent = gm_updates_global(inst) ? gm_update_l2(&flight, inst) : store(&flight);
+    gm_hold_stores(&flight);
+    warp->drained = gm_later(own.through + own.latency, sent);
     warp->stored = sent + gpu->l2.latency / 2;
-    return sent + (dram->awaited > pattern->sectors * GM_SECTOR_BYTES / 2.0 ? gpu->dram.latency
-                                                                            : gpu->l2.latency);
+    bool misses = flight.share->awaited > request->pattern->sectors * GM_SECTOR_BYTES / 2.0;
+    return sent + (misses ? gpu->dram.latency : gpu->l2.latency);
 }

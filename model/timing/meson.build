@@ -1,3 +1,3 @@
 library_sources += files(
-  'blame.c', 'blocks.c', 'dram.c', 'issue.c', 'l2.c', 'memory.c', 'spread.c', 'timeline.c',
-  'timing.c', 'units.c')
+  'barriers.c', 'blame.c', 'blocks.c', 'bulk.c', 'dram.c', 'issue.c', 'l2.c', 'memory.c',
+  'products.c', 'spread.c', 'timeline.c', 'timing.c', 'units.c')

@@ -11,10 +11,8 @@
 #include <math.h>
 
 enum { GM_MAX_SCHEDULERS = 4, GM_MAX_ASYNC_GROUPS = 16 };
-/* A warp's `barrier` is GM_BARRIER_TAKEN + its number + its warps (0 for all) shifted, or 0. */
-enum { GM_BARRIER_TAKEN = 1 << 4, GM_BARRIER_WARPS_SHIFT = 5 };
 /* Besides the pipes, what an instruction may have to wait its turn for. */
-enum { GM_QUEUE_SHARED = GM_PIPE_COUNT, GM_QUEUE_GLOBAL, GM_QUEUE_COUNT };
+enum { GM_QUEUE_SHARED = GM_PIPE_COUNT, GM_QUEUE_GLOBAL, GM_QUEUE_TEXTURE, GM_QUEUE_COUNT };
 
 typedef struct gm_resident_block gm_resident_block;
 
@@ -23,9 +21,24 @@ typedef struct gm_async_groups {
     uint32_t count;
 } gm_async_groups;
 
+typedef struct gm_timed_barrier {
+    gm_barrier_state state;
+    double ends; /* when the latest of its signals so far gets there */
+    bool ends_with_copy;
+    bool is_for_all; /* a named barrier of the whole block */
+} gm_timed_barrier;
+
+#define GM_GRID_BARRIER UINT32_MAX
+
+typedef struct gm_wait {
+    const gm_machine_inst *inst; /* NULL where the warp does not wait */
+    uint32_t barrier;            /* one of its block's, or GM_GRID_BARRIER */
+    double ready;                /* when it could go on but for that */
+    double weight;
+} gm_wait;
+
 typedef struct gm_resident_warp {
     double ready; /* infinite while it waits at a barrier */
-    double ready_after_barrier;
     uint32_t queue;
     uint32_t awaited_vreg; /* the source that is ready last, or 0 */
     const gm_machine_inst *next, *end;
@@ -34,8 +47,8 @@ typedef struct gm_resident_warp {
     double *scoreboard;         /* by virtual register: when it is ready */
     double issued, stored;      /* its last issue, and when its stores have reached L2 */
     double drained;             /* when L2 has taken them off the SM */
-    uint64_t barrier;           /* the request of the one it waits at, or 0 */
-    gm_async_groups async[2];
+    gm_wait wait;
+    gm_async_groups async[GM_ASYNC_KINDS];
     gm_resident_block *block;
     struct gm_scheduler *scheduler;
 } gm_resident_warp;
@@ -44,12 +57,13 @@ struct gm_resident_block {
     gm_task recorder;
     gm_resident_warp *warps;
     uint32_t running, waiting;
-    uint32_t arrived[GM_BARRIERS];
+    gm_timed_barrier *barriers; /* as its trace numbers them */
     double started, started_elapsed, drained;
     double peers;   /* SMs that have a block like it */
     double stretch; /* for what its trace leaves out */
     uint64_t index; /* in the grid */
     bool is_in_first_wave;
+    bool is_whole; /* its trace leaves nothing out */
 };
 
 typedef struct gm_scheduler {
@@ -57,7 +71,7 @@ typedef struct gm_scheduler {
     uint32_t count;
     double now;
     double free[GM_QUEUE_COUNT];
-    double tensor_done;
+    double tensor_done, tensor_memory_free;
     gm_resident_warp *chosen; /* NULL where it has to choose again */
     double starts;            /* the cycle at which that one can issue */
 } gm_scheduler;
@@ -88,7 +102,7 @@ typedef struct gm_memory_system {
     gm_l1 l1;
     gm_site_state *sites;
     gm_spread spreads[2]; /* over short spans of addresses, and long */
-    double load_store_free, dram_free;
+    double load_store_free, banks_free, texture_free, engine_free, network_free, dram_free;
     double l2_free[GM_L2_STAGES], l2_busy[GM_L2_STAGES];
     double drained;                 /* when L2 is through with all that it was sent */
     double dram_load, dram_load_at; /* the share of its best rate lately, and when that was set */
@@ -105,7 +119,8 @@ typedef struct gm_progress {
 } gm_progress;
 
 typedef struct gm_vreg_cost {
-    double waits; /* cycles that warps waited for its result */
+    double waits;      /* cycles that warps waited for its result */
+    double copy_waits; /* those of them that were for the data of a bulk copy */
     double busy[GM_UNIT_DISPATCH];
 } gm_vreg_cost;
 
@@ -120,7 +135,12 @@ typedef struct gm_sm {
     gm_memory_system memory;
 
     uint64_t block_count; /* that the busiest SM runs */
-    uint32_t started;
+    uint32_t started, running_blocks, blocks_at_grid_barrier;
+    const gm_inst *deadlock; /* the first barrier that could not have opened */
+    double products_done;    /* of tcgen05 */
+    struct {
+        double bytes, byte_cycles;
+    } copies; /* the bulk loads: their bytes, and the sum of those times their latency */
     double start_free, dispatch_free, now, longest_block;
     uint64_t simulated;
     gm_progress progress;
@@ -135,6 +155,15 @@ static inline double gm_later(double a, double b) {
     return a > b ? a : b;
 }
 
+static inline bool gm_is_meeting(const gm_inst *inst) {
+    return inst->op == GM_OP_BARRIER || inst->op == GM_OP_MBARRIER ||
+           inst->op == GM_OP_CLUSTER_BARRIER || inst->op == GM_OP_GRID_BARRIER;
+}
+
+static inline double gm_wavefront_cycles(const gm_gpu *gpu) {
+    return GM_BANKS * GM_BANK_BYTES / gpu->shared.bandwidth;
+}
+
 static inline void gm_use_unit(gm_sm *sm, gm_unit unit, double cycles) {
     sm->busy[unit] += cycles;
     sm->issuing->busy[unit] += cycles;
@@ -143,7 +172,23 @@ static inline void gm_use_unit(gm_sm *sm, gm_unit unit, double cycles) {
 /* blocks.c */
 void gm_start_block(gm_sm *sm, gm_resident_block *block, double now);
 void gm_finish_warp(gm_sm *sm, gm_resident_warp *warp, double now);
-void gm_arrive(gm_sm *sm, gm_resident_warp *warp, uint64_t request, bool waits, double now);
+
+/* barriers.c */
+void gm_start_barriers(gm_resident_block *block, const gm_block_trace *trace);
+/* An instruction on an mbarrier, but for any wait. Returns when its result is ready. */
+double gm_use_mbarrier(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
+                       double weight);
+/* The rest of any barrier's instruction, once the warp has moved on to its next. */
+void gm_meet(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst,
+             const gm_request *request, double now, double weight);
+/* The request's bytes get to its barrier, if it has one. */
+void gm_land(gm_sm *sm, gm_resident_block *block, const gm_request *request, double at);
+/* Opens what need not wait for the warps and blocks that have left. */
+void gm_settle_barriers(gm_sm *sm, gm_resident_block *block, double now);
+
+/* bulk.c */
+void gm_copy_in_bulk(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
+                     double weight);
 
 /* issue.c */
 void gm_enter_path(gm_sm *sm, gm_resident_warp *warp, const gm_warp_trace *trace, double now);
@@ -153,10 +198,15 @@ bool gm_run_sm(gm_sm *sm, uint64_t budget);
 /* units.c: an instruction of GM_PIPE_OTHER. Returns when its result is ready. */
 double gm_issue_other(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
                       double weight);
-/* The same for the warp's next instruction, which is one of an mma.sync that multiplies. */
-double gm_issue_product(gm_sm *sm, gm_resident_warp *warp, double now, double weight);
 
-/* blame.c: sets `stalls` and `vreg_shares`, once `busy` is set. */
+/* products.c: likewise. The first is for the warp's next instruction, of a pipe that multiplies. */
+double gm_issue_product(gm_sm *sm, gm_resident_warp *warp, double now, double weight);
+double gm_start_product(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
+                        double weight);
+double gm_use_tensor_memory(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst,
+                            double now, double weight);
+
+/* blame.c: sets `stalls` and what is by vreg, once `busy` is set. */
 void gm_blame_instructions(gm_task *task, gm_sm *sm, gm_timing *timing);
 
 /* memory.c */
@@ -165,6 +215,9 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
                         const gm_request *request, double now, double weight);
 /* Takes the load/store pipe for `cycles`. Returns when it is through. */
 double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight);
+/* The same for the banks of shared memory alone, and for the network between a cluster's SMs. */
+double gm_use_banks(gm_sm *sm, double cycles, double now, double weight);
+double gm_use_network(gm_sm *sm, double cycles, double now, double weight);
 /* Tells the schedulers when the queues before the memory system have room. */
 void gm_publish_queues(gm_sm *sm);
 

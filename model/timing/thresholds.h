@@ -10,5 +10,6 @@
 #define STEADY_WORK (1 / 3.0)   /* of their due, or the steady waves missed the work: a triangle */
 #define LONGEST_RUN 64          /* issues by which one scheduler may run ahead of the others */
 #define MOST_UNCLAIMED 16384    /* bytes of misses left for other sites: four scattered requests */
+#define GRID_BARRIER_TURNS 3    /* of a block at its word in L2: it arrives, and polls twice */
 
 #endif

@@ -35,7 +35,7 @@ static void set_up(gm_sm *sm) {
         question->uses_tensor && gpu->tensor_clock > 0 ? gpu->tensor_clock : gpu->sustained_clock;
     sm->scheduler_count = GM_MAX(GM_MIN(gpu->limits.sub_partitions, GM_MAX_SCHEDULERS), 1);
     sm->warps_per_block = gm_block_warps(launch);
-    sm->block_count = (question->grid_blocks + gpu->sms - 1) / gpu->sms;
+    sm->block_count = (question->grid_blocks + question->sms - 1) / question->sms;
     for (gm_pipe pipe = 0; pipe < GM_PIPE_COUNT; pipe++) {
         double rate = gm_pipe_rate(gpu, pipe);
         sm->pipe_cycles[pipe] = rate > 0 ? GM_WARP_SIZE * sm->scheduler_count / rate : 0;
@@ -162,7 +162,11 @@ gm_timing gm_time_launch(gm_task *task, const gm_timing_question *question) {
     start_first_wave(sm);
     gm_progress whole = extrapolate(sm, gm_run_sm(sm, MAX_SIMULATED));
 
-    gm_timing timing = {.clock = sm->clock};
+    gm_timing timing = {.clock = sm->clock, .deadlock = sm->deadlock};
+    if (sm->copies.bytes > 0)
+        timing.copies =
+            (gm_copies_in_flight){.bytes = sm->copies.byte_cycles / sm->progress.elapsed,
+                                  .latency = sm->copies.byte_cycles / sm->copies.bytes};
     double cycles = find_cycles(sm, whole, &timing);
     if (question->dram->read_bytes > 0 || sm->busy[GM_UNIT_L2] > 0)
         cycles += question->warm ? 0 : sm->gpu->launch.cold_cycles;

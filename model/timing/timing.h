@@ -16,6 +16,9 @@ typedef enum gm_unit {
     GM_UNIT_SFU, /* with the conversions */
     GM_UNIT_TENSOR,
     GM_UNIT_LOAD_STORE, /* L1 and shared memory */
+    GM_UNIT_TEXTURE,
+    GM_UNIT_BULK,    /* the engine of bulk copies */
+    GM_UNIT_CLUSTER, /* the network to other blocks' shared memory */
     GM_UNIT_L2,
     GM_UNIT_ATOMICS,
     GM_UNIT_DRAM,
@@ -29,6 +32,8 @@ typedef enum gm_stall {
     GM_STALL_SHARED,
     GM_STALL_ARITHMETIC,
     GM_STALL_BARRIER,
+    GM_STALL_BULK_COPY, /* its data at an mbarrier, or its group */
+    GM_STALL_MBARRIER,  /* the arrivals of other warps */
     GM_STALL_BUSY_UNIT,
     GM_STALL_COUNT
 } gm_stall;
@@ -40,6 +45,7 @@ typedef struct gm_timing_question {
     const gm_machine_code *code;
     const gm_dram_traffic *dram;
     uint32_t resident; /* blocks per SM */
+    uint32_t sms;      /* that take blocks: clusters leave some over */
     double l1_bytes;
     bool uses_tensor, warm;
     double block_instructions; /* warp instructions of the mean block */
@@ -55,6 +61,18 @@ typedef struct gm_timing_question {
     const gm_issue_listener *listener; /* or NULL; it hears the runs whose seed is 0 */
 } gm_timing_question;
 
+/* The bulk loads of the busiest SM. */
+typedef struct gm_copies_in_flight {
+    double bytes;   /* on their way, on average */
+    double latency; /* cycles from a copy's issue until it has landed, on average by bytes */
+} gm_copies_in_flight;
+
+/* The warps' waiting at one instruction for a barrier or a bulk copy, as shares of all waiting. */
+typedef struct gm_vreg_wait {
+    double share;
+    gm_stall stall; /* that most of it is */
+} gm_vreg_wait;
+
 typedef struct gm_timing {
     double seconds;
     double clock;                  /* Hz, that it was taken to run at */
@@ -62,7 +80,10 @@ typedef struct gm_timing {
     double stalls[GM_STALL_COUNT]; /* shares of the warps' waiting */
     double idle_share;             /* of the time, in which a few blocks run and most SMs wait */
     double *vreg_shares;           /* by vreg: its share of the time */
-    double *l1_miss_shares;        /* by site: the share of its sectors that comes from L2 */
+    gm_vreg_wait *vreg_waits;
+    gm_copies_in_flight copies;
+    const gm_inst *deadlock; /* a barrier that could not have opened, or NULL */
+    double *l1_miss_shares;  /* by site: the share of its sectors that comes from L2 */
 } gm_timing;
 
 /* The busiest SM's blocks: all of them, or as many as `affordable` less whole waves, and at least

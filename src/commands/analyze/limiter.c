@@ -43,6 +43,18 @@ static const struct limiter {
                            "It runs exp, log, sin, roots, reciprocals and conversions."},
     [GM_LIMITED_BY_TENSOR] = {"tensor_pipe", "the tensor pipe",
                               "Only less arithmetic, or a narrower type, makes it much faster."},
+    [GM_LIMITED_BY_TEXTURE] =
+        {"texture_pipe", "the texture pipe",
+         "It serves a few lanes a cycle: read fewer texels, or reuse them from shared memory."},
+    [GM_LIMITED_BY_BULK_COPIES] =
+        {"bulk_copy_engine", "the engine of bulk copies",
+         "It takes time for each copy and row: make them fewer, wider and aligned to 128 bytes."},
+    [GM_LIMITED_BY_CLUSTER_NETWORK] =
+        {"cluster_network", "the network between a cluster's SMs",
+         "Another block's shared memory is slow: move fewer bytes there, in whole sectors."},
+    [GM_LIMITED_BY_SHALLOW_PIPELINE] =
+        {"shallow_pipeline", "a shallow pipeline",
+         "Too few bytes of bulk copies are in flight: it needs more stages, or larger ones."},
     [GM_LIMITED_BY_DISPATCH] =
         {"block_dispatch", "block dispatch",
          "Blocks end faster than the GPU can start them: give each more work."},

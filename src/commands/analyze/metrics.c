@@ -42,6 +42,9 @@ const gm_metric gm_metrics[] = {
     {"busy.sfu", ALL, NUMBER(busy[GM_UNIT_SFU])},
     {"busy.tensor", ALL, NUMBER(busy[GM_UNIT_TENSOR])},
     {"busy.load_store", ALL, NUMBER(busy[GM_UNIT_LOAD_STORE])},
+    {"busy.texture", ALL, NUMBER(busy[GM_UNIT_TEXTURE])},
+    {"busy.bulk_copy", ALL, NUMBER(busy[GM_UNIT_BULK])},
+    {"busy.cluster", ALL, NUMBER(busy[GM_UNIT_CLUSTER])},
     {"busy.l2", ALL, NUMBER(busy[GM_UNIT_L2])},
     {"busy.atomics", ALL, NUMBER(busy[GM_UNIT_ATOMICS])},
     {"busy.dram", ALL, NUMBER(busy[GM_UNIT_DRAM])},
@@ -50,6 +53,8 @@ const gm_metric gm_metrics[] = {
     {"stalls.shared", ALL, NUMBER(stalls[GM_STALL_SHARED])},
     {"stalls.arithmetic", ALL, NUMBER(stalls[GM_STALL_ARITHMETIC])},
     {"stalls.barrier", ALL, NUMBER(stalls[GM_STALL_BARRIER])},
+    {"stalls.bulk_copy", ALL, NUMBER(stalls[GM_STALL_BULK_COPY])},
+    {"stalls.mbarrier", ALL, NUMBER(stalls[GM_STALL_MBARRIER])},
     {"stalls.busy_unit", ALL, NUMBER(stalls[GM_STALL_BUSY_UNIT])},
 
     {"resources.registers"},
