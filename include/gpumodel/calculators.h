@@ -30,6 +30,8 @@ typedef struct gm_occupancy_options {
     /* The curve that the text report shows: "block", "regs", "smem" or NULL. With "block", a
      * block of 0 threads means the best one. */
     const char *sweep;
+    uint32_t cluster[3];     /* blocks; 0 means 1 in y and z, and in x no clusters */
+    uint32_t tensor_columns; /* of tensor memory, per block: a multiple of 32 */
 } gm_occupancy_options;
 
 /* A launch that is impossible is an answer too: see gm_result_failed(). */

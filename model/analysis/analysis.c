@@ -20,6 +20,22 @@ static uint32_t count_barriers(const gm_graph *graph) {
     return barriers;
 }
 
+/* The most that is held at once, in program order. An unknown amount is taken to be all. */
+static uint32_t count_tensor_columns(const gm_graph *graph, uint32_t all) {
+    uint64_t held = 0, most = 0;
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block) {
+            if (inst->op != GM_OP_TENSOR_MEMORY ||
+                (inst->mode != GM_TENSOR_ALLOCATE && inst->mode != GM_TENSOR_RELEASE))
+                continue;
+            const gm_definition *amount = gm_def(graph, inst->sources[0]);
+            uint64_t columns = amount->is_constant ? GM_MIN(amount->bits, all) : all;
+            held = inst->mode == GM_TENSOR_ALLOCATE ? held + columns : held - GM_MIN(held, columns);
+            most = GM_MAX(most, held);
+        }
+    return (uint32_t)GM_MIN(most, all);
+}
+
 static void fit_blocks(gm_analysis *analysis, const gm_graph *graph, const gm_machine_code *code,
                        const gm_gpu *gpu) {
     const gm_launch *launch = graph->launch;
@@ -30,7 +46,9 @@ static void fit_blocks(gm_analysis *analysis, const gm_graph *graph, const gm_ma
         .static_smem = launch->static_smem ? launch->static_smem : graph->layout.static_smem,
         .dynamic_smem = launch->dynamic_smem,
         .carveout_percent = -1,
-        .opt_in = true};
+        .opt_in = true,
+        .cluster_blocks = launch->cluster[0] ? gm_cluster_blocks(launch) : 0,
+        .tensor_columns = count_tensor_columns(graph, gpu->limits.tensor_columns)};
     analysis->registers_estimated = !launch->registers;
     analysis->spills = code->spills;
     analysis->residency = gm_fit_blocks(&gpu->limits, &analysis->needs);
@@ -45,7 +63,9 @@ gm_analysis *gm_analyze_code(gm_task *task, const gm_graph *graph, const gm_mach
     gm_analysis *analysis = GM_NEW(task, gm_analysis, 1);
     gm_task scratch = gm_scratch(task);
     fit_blocks(analysis, graph, code, gpu);
-    analysis->ran = analysis->residency.blocks > 0;
+    gm_placement placed = gm_place_blocks(gpu, &analysis->needs, analysis->residency.blocks);
+    analysis->ran =
+        placed.blocks >= (graph->launch->is_cooperative ? gm_grid_blocks(graph->launch) : 1);
     if (analysis->ran) {
         const gm_plan *plan = gm_make_plan(&scratch, gm_with_spills(&scratch, graph, code));
         gm_executor *executor = gm_new_executor(&scratch, plan, gpu->sms);

@@ -69,6 +69,61 @@ static void explain_smem(gm_text *reasons, const gm_sm_limits *sm, const gm_bloc
                           "with cudaFuncSetAttribute");
 }
 
+static uint32_t largest_cluster(const gm_gpu *gpu) {
+    uint32_t most = GM_MAX(gpu->cluster.blocks, gpu->cluster.blocks_opt_in);
+    if (gpu->sms)
+        most = GM_MIN(most, gpu->cluster.gpc_count ? gpu->cluster.gpcs[0] : gpu->sms);
+    return GM_MAX(most, 1U);
+}
+
+static bool divides_grid(const gm_launch_shape *launch, int axis) {
+    return !launch->cluster[axis] || launch->grid[axis] % launch->cluster[axis] == 0;
+}
+
+bool gm_cluster_fits(const gm_gpu *gpu, const gm_launch_shape *launch) {
+    return launch->needs.cluster_blocks <= largest_cluster(gpu) && divides_grid(launch, 0) &&
+           divides_grid(launch, 1) && divides_grid(launch, 2);
+}
+
+static void explain_cluster(gm_text *reasons, const gm_gpu *gpu, const gm_launch_shape *launch) {
+    gm_task *task = reasons->task;
+    const uint32_t *cluster = launch->cluster;
+    if (launch->needs.cluster_blocks > largest_cluster(gpu)) {
+        if (!gpu->cluster.blocks)
+            gm_print(another(reasons), "clusters need compute capability 9.0, and it has %u.%u",
+                     gpu->major, gpu->minor);
+        else
+            gm_print(another(reasons), "a cluster of %s blocks is over the limit of %u",
+                     gm_show_count(task, (double)cluster[0] * cluster[1] * cluster[2]),
+                     largest_cluster(gpu));
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        if (!divides_grid(launch, axis))
+            gm_print(another(reasons),
+                     "the grid is %s in %c, which is not a multiple of the cluster's %u",
+                     gm_show_count(task, launch->grid[axis]), "xyz"[axis], cluster[axis]);
+}
+
+static void explain_tensor_memory(gm_text *reasons, const gm_sm_limits *sm,
+                                  const gm_block_needs *needs) {
+    if (sm->tensor_columns)
+        gm_print(another(reasons), "%u columns of tensor memory are more than the %u of an SM",
+                 needs->tensor_columns, sm->tensor_columns);
+    else
+        gm_print(another(reasons), "it has no tensor memory");
+}
+
+static void explain_cooperation(gm_text *reasons, const gm_gpu *gpu, const gm_launch_shape *launch,
+                                uint32_t blocks_per_sm) {
+    double blocks = (double)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    double resident = (double)gm_place_blocks(gpu, &launch->needs, blocks_per_sm).blocks;
+    if (gpu->sms && blocks > resident)
+        gm_print(another(reasons),
+                 "all %s blocks of a cooperative launch must be resident at once, and only %s fit",
+                 gm_show_count(reasons->task, blocks), gm_show_count(reasons->task, resident));
+}
+
 const char *gm_launch_obstacle(gm_task *task, const gm_gpu *gpu, const gm_launch_shape *launch) {
     const gm_sm_limits *sm = &gpu->limits;
     gm_residency fit = gm_fit_blocks(sm, &launch->needs);
@@ -82,6 +137,11 @@ const char *gm_launch_obstacle(gm_task *task, const gm_gpu *gpu, const gm_launch
     if (!fit.limits[GM_LIMIT_BARRIERS])
         gm_print(another(&reasons), "%u barriers are more than the %u of an SM",
                  launch->needs.barriers, sm->barriers);
+    if (!fit.limits[GM_LIMIT_TENSOR_MEMORY])
+        explain_tensor_memory(&reasons, sm, &launch->needs);
+    explain_cluster(&reasons, gpu, launch);
+    if (launch->is_cooperative && fit.blocks && !reasons.length)
+        explain_cooperation(&reasons, gpu, launch, fit.blocks);
     if (!fit.blocks && !reasons.length)
         gm_print(&reasons, "no such block fits on an SM");
     return reasons.bytes ? reasons.bytes : launch->obstacle;

@@ -1,5 +1,8 @@
 /* Occupancy is the least of the blocks that each resource allows, after rounding up to its
- * allocation unit. The inverse questions are answered by search over that one function. */
+ * allocation unit. The inverse questions are answered by search over that one function.
+ *
+ * The blocks of a cluster run on different SMs of one GPC. So each GPC holds as many whole clusters
+ * as it has room for, and one with fewer SMs than a cluster has blocks holds none. */
 #include "model/gpu/occupancy.h"
 
 static uint64_t round_up(uint64_t value, uint32_t unit) {
@@ -76,7 +79,10 @@ gm_residency gm_fit_blocks(const gm_sm_limits *sm, const gm_block_needs *needs) 
     fit_smem(sm, needs, &fit);
     fit.limits[GM_LIMIT_WARPS] =
         warps && needs->threads <= sm->threads_per_block ? sm->threads / GM_WARP_SIZE / warps : 0;
-    fit.limits[GM_LIMIT_BLOCKS] = sm->blocks;
+    fit.limits[GM_LIMIT_BLOCKS] =
+        needs->cluster_blocks && sm->blocks_in_clusters ? sm->blocks_in_clusters : sm->blocks;
+    fit.limits[GM_LIMIT_TENSOR_MEMORY] =
+        needs->tensor_columns ? sm->tensor_columns / needs->tensor_columns : GM_UNLIMITED;
     fit.limits[GM_LIMIT_BARRIERS] =
         sm->barriers && needs->barriers ? sm->barriers / needs->barriers : GM_UNLIMITED;
 
@@ -85,6 +91,28 @@ gm_residency gm_fit_blocks(const gm_sm_limits *sm, const gm_block_needs *needs) 
         fit.blocks = fit.limits[limit] < fit.blocks ? fit.limits[limit] : fit.blocks;
     fit.warps = fit.blocks * warps;
     return fit;
+}
+
+gm_placement gm_place_in_gpc(uint32_t sms, const gm_block_needs *needs, uint32_t blocks_per_sm) {
+    uint32_t size = needs->cluster_blocks ? needs->cluster_blocks : 1;
+    uint64_t clusters = sms < size ? 0 : (uint64_t)sms * blocks_per_sm / size;
+    uint64_t blocks = clusters * size;
+    return (gm_placement){
+        .clusters = clusters, .blocks = blocks, .sms = blocks < sms ? (uint32_t)blocks : sms};
+}
+
+gm_placement gm_place_blocks(const gm_gpu *gpu, const gm_block_needs *needs,
+                             uint32_t blocks_per_sm) {
+    if (!needs->cluster_blocks || !gpu->cluster.gpc_count)
+        return gm_place_in_gpc(gpu->sms, needs, blocks_per_sm);
+    gm_placement all = {0};
+    for (uint32_t i = 0; i < gpu->cluster.gpc_count; i++) {
+        gm_placement part = gm_place_in_gpc(gpu->cluster.gpcs[i], needs, blocks_per_sm);
+        all.clusters += part.clusters;
+        all.blocks += part.blocks;
+        all.sms += part.sms;
+    }
+    return all;
 }
 
 /* The largest value in [0, high] of `*need`, a field of `trial`, at which `limit` allows `blocks`.
@@ -171,5 +199,8 @@ bool gm_shed(const gm_sm_limits *sm, const gm_residency *fit, gm_block_needs *ne
     }
     if (fit->limits[GM_LIMIT_BARRIERS] < wanted)
         needs->barriers = sm->barriers / wanted;
+    while (needs->tensor_columns > GM_LEAST_TENSOR_COLUMNS &&
+           sm->tensor_columns / needs->tensor_columns < wanted)
+        needs->tensor_columns /= 2;
     return gm_fit_blocks(sm, needs).blocks >= wanted;
 }

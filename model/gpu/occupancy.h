@@ -10,16 +10,22 @@ typedef enum gm_limit {
     GM_LIMIT_WARPS,
     GM_LIMIT_BLOCKS,
     GM_LIMIT_BARRIERS,
+    GM_LIMIT_TENSOR_MEMORY,
     GM_LIMIT_COUNT
 } gm_limit;
 
 #define GM_UNLIMITED UINT32_MAX
+
+/* Tensor memory is allocated in powers of two, from this. */
+enum { GM_LEAST_TENSOR_COLUMNS = 32 };
 
 typedef struct gm_block_needs {
     uint32_t threads, registers, barriers;
     uint32_t static_smem, dynamic_smem;
     int32_t carveout_percent; /* negative for no preference */
     bool opt_in;
+    uint32_t cluster_blocks; /* 0 in a launch without clusters */
+    uint32_t tensor_columns; /* of tensor memory */
 } gm_block_needs;
 
 /* Static and dynamic together, without what is reserved. */
@@ -35,6 +41,17 @@ typedef struct gm_residency {
 } gm_residency;
 
 gm_residency gm_fit_blocks(const gm_sm_limits *sm, const gm_block_needs *needs);
+
+/* What is resident at once. Without clusters, each block counts as one. */
+typedef struct gm_placement {
+    uint64_t clusters, blocks;
+    uint32_t sms; /* that hold any of them */
+} gm_placement;
+
+/* On the whole GPU, and in one GPC of `sms`, where an SM can hold `blocks_per_sm`. */
+gm_placement gm_place_blocks(const gm_gpu *gpu, const gm_block_needs *needs,
+                             uint32_t blocks_per_sm);
+gm_placement gm_place_in_gpc(uint32_t sms, const gm_block_needs *needs, uint32_t blocks_per_sm);
 
 /* The most shared memory, static and dynamic together, that one block may ask for. */
 uint32_t gm_smem_per_block_limit(const gm_sm_limits *sm, bool opt_in);

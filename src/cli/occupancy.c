@@ -26,6 +26,9 @@ static gm_result *run(gm_cli *cli) {
     gm_occupancy_options options = {sizeof options, .sweep = gm_cli_value(cli, "--sweep")};
     gm_cli_dimensions(cli, "--block", options.block);
     gm_cli_dimensions(cli, "--grid", options.grid);
+    gm_cli_dimensions(cli, "--cluster", options.cluster);
+    options.tensor_columns =
+        gm_cli_whole(cli, "--tensor-columns", GM_QUANTITY_NUMBER, 0, INT32_MAX);
     options.registers = gm_cli_whole(cli, "--regs", GM_QUANTITY_NUMBER, 0, INT32_MAX);
     options.static_smem = gm_cli_whole(cli, "--smem", GM_QUANTITY_SHARED_BYTES, 0, INT32_MAX);
     options.dynamic_smem =
@@ -47,6 +50,8 @@ static const gm_cli_option flags[] = {
     {"--carveout", "PERCENT", "the preferred share of the most shared memory"},
     {"--no-opt-in", NULL, "the kernel has not opted in to more than 48 KiB"},
     {"--grid", "G", "blocks in the grid, to see waves and the tail"},
+    {"--cluster", "C", "blocks in a cluster, to see how many are active: 4 or 2,2,1"},
+    {"--tensor-columns", "N", "columns of tensor memory that a block allocates"},
     {"--sweep", "WHAT", "show occupancy against block, regs or smem", .choices = "block|regs|smem"},
     {NULL}};
 
@@ -56,6 +61,7 @@ const gm_cli_command gm_occupancy_command = {
                "status is 1 where the kernel cannot launch.",
     .examples = "gpumodel occupancy --block 256 --regs 64 --smem 16KiB\n"
                 "gpumodel occupancy --block 128 --regs 96 --grid 1000 --device 4090\n"
+                "gpumodel occupancy --block 384 --regs 168 --cluster 4 --grid 1024\n"
                 "gpumodel occupancy --regs 80 --sweep block",
     .options = flags,
     .device = true,

@@ -80,6 +80,10 @@ static void write_launch(gm_page *page, const json_t *result) {
     gm_text line = {task};
     gm_print(&line, "%s block%s of %s thread%s", grid, strcmp(grid, "1") ? "s" : "", block,
              strcmp(block, "1") ? "s" : "");
+    if (json_is_array(gm_get(result, "launch.cluster")))
+        gm_print(&line, ", in clusters of %s",
+                 gm_show_extents(task, gm_get(result, "launch.cluster")));
+    gm_print(&line, "%s", gm_get_flag(result, "launch.cooperative") ? ", cooperative" : "");
     const char *name, *separator = "; ";
     json_t *value;
     json_object_foreach (json_object_get(result, "params"), name, value) {
@@ -124,6 +128,9 @@ static void write_resources(gm_page *page, const json_t *resources) {
                  dynamic ? "of dynamic" : "of");
     else
         gm_print(&line, "no shared memory");
+    if (gm_get_number(resources, "tensor_columns") > 0)
+        gm_print(&line, ", %s of tensor memory",
+                 gm_plural_at(task, resources, "tensor_columns", "column"));
     gm_page_field(page, "Resources", "%s", line.bytes);
 }
 
@@ -134,6 +141,9 @@ static void write_occupancy(gm_page *page, const json_t *occupancy) {
     const char *step = gm_next_step_phrase(task, occupancy);
     if (step)
         gm_page_field(page, "", "%s", step);
+    const char *clusters = gm_clusters_phrase(task, occupancy);
+    if (clusters)
+        gm_page_field(page, "Clusters", "%s", clusters);
     if (gm_get_number(occupancy, "waves") < MANY_WAVES)
         gm_page_field(page, "Waves", "%s", gm_waves_phrase(task, occupancy));
 }

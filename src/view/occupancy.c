@@ -15,11 +15,10 @@ static void write_verdict(gm_page *page, const json_t *result, const json_t *occ
 }
 
 static void write_limits(gm_page *page, const json_t *occupancy) {
-    static const char *const rows[][2] = {{"registers", "Registers"},
-                                          {"shared_memory", "Shared memory, bytes"},
-                                          {"warps", "Warp slots"},
-                                          {"blocks", "Block slots"},
-                                          {"barriers", "Barriers"}};
+    static const char *const rows[][2] = {
+        {"registers", "Registers"}, {"shared_memory", "Shared memory, bytes"},
+        {"warps", "Warp slots"},    {"blocks", "Block slots"},
+        {"barriers", "Barriers"},   {"tensor_memory", "Tensor memory, columns"}};
     gm_task *task = page->task;
     gm_table table =
         gm_table_start(page, "lrrrl", "resource|a block gets|an SM has|blocks that fit");
@@ -89,6 +88,9 @@ static void write_details(gm_page *page, const json_t *occupancy) {
         write_cliff(page, "", gm_get(occupancy, "headroom.shared_memory"), "shared bytes");
     }
     write_block_sizes(page, occupancy);
+    const char *clusters = gm_clusters_phrase(page->task, occupancy);
+    if (clusters)
+        gm_page_field(page, "Clusters", "%s.", clusters);
     const char *waves = gm_waves_phrase(page->task, occupancy);
     if (waves)
         gm_page_field(page, "Grid", "%s.", waves);

@@ -22,7 +22,8 @@ const char *gm_occupancy_phrase(gm_task *task, const json_t *occupancy) {
 const char *gm_next_step_phrase(gm_task *task, const json_t *occupancy) {
     static const char *const resources[][3] = {{"registers", "register", " per thread"},
                                                {"shared_memory", "byte", " of shared memory"},
-                                               {"barriers", "barrier", ""}};
+                                               {"barriers", "barrier", ""},
+                                               {"tensor_memory", "column", " of tensor memory"}};
     const json_t *next = gm_get(occupancy, "next");
     const char *changes[GM_COUNT(resources)];
     size_t count = 0;
@@ -38,6 +39,34 @@ const char *gm_next_step_phrase(gm_task *task, const json_t *occupancy) {
     return gm_format(
         task, "Shed %s for %s per SM, %s.", gm_show_series(task, changes, count, "and"),
         gm_plural_at(task, next, "blocks_per_sm", "block"), gm_percent_at(task, next, "percent"));
+}
+
+/* "2 in each of 2 GPCs of 18 SMs": GPCs of one size come together, and fare alike. */
+static const char *left_over_phrase(gm_task *task, const json_t *gpcs) {
+    const char **parts = GM_NEW(task, const char *, json_array_size(gpcs));
+    size_t count = 0;
+    for (size_t i = 0, run; i < json_array_size(gpcs); i += run) {
+        const json_t *gpc = json_array_get(gpcs, i);
+        for (run = 1; json_equal(gpc, json_array_get(gpcs, i + run));)
+            run++;
+        if (gm_get_number(gpc, "sms_left_over") > 0)
+            parts[count++] =
+                gm_format(task, "%.0f of %.0f in %s", gm_get_number(gpc, "sms_left_over"),
+                          gm_get_number(gpc, "sms"), gm_show_plural(task, (double)run, "GPC"));
+    }
+    return count ? gm_format(task, ": %s", gm_show_series(task, parts, count, "and")) : "";
+}
+
+const char *gm_clusters_phrase(gm_task *task, const json_t *occupancy) {
+    const json_t *cluster = gm_get(occupancy, "cluster");
+    if (!(gm_get_number(cluster, "active") > 0))
+        return NULL;
+    double left = gm_get_number(cluster, "sms_left_over");
+    return gm_format(task, "%s of %s at once, with %s left over%s",
+                     gm_count_at(task, cluster, "active", ""),
+                     gm_plural_at(task, cluster, "blocks", "block"),
+                     left ? gm_show_plural(task, left, "SM") : "no SM",
+                     left_over_phrase(task, gm_get(cluster, "gpcs")));
 }
 
 const char *gm_waves_phrase(gm_task *task, const json_t *occupancy) {

@@ -10,6 +10,8 @@ const char *gm_occupancy_phrase(gm_task *task, const json_t *occupancy);
 const char *gm_next_step_phrase(gm_task *task, const json_t *occupancy);
 /* The waves and the tail; NULL without a grid. */
 const char *gm_waves_phrase(gm_task *task, const json_t *occupancy);
+/* NULL without clusters. */
+const char *gm_clusters_phrase(gm_task *task, const json_t *occupancy);
 
 typedef struct gm_occupancy_curve {
     const char *name; /* under occupancy.curves */

@@ -98,6 +98,11 @@ void gm_put_subject(gm_node root, const gm_analyzed_launch *analyzed) {
     gm_put_text(root, "compiled", bound->compiled);
     gm_put_params(gm_put_object(root, "params"), bound->params);
     gm_put_launch(root, bound->launch.grid, bound->launch.block);
+    if (bound->launch.cluster[0])
+        gm_put_extents(root, "launch.cluster", bound->launch.cluster);
+    else
+        gm_put_text(root, "launch.cluster", NULL);
+    gm_put_flag(root, "launch.cooperative", bound->launch.is_cooperative);
     gm_put_origin(gm_put_object(root, "launch"), &bound->origin);
     gm_put_text(root, "cache", analyzed->settings.warm_cache ? "warm" : "cold");
 }
@@ -127,6 +132,7 @@ static void put_resources(gm_node node, const gm_analyzed_launch *analyzed) {
     gm_put_text(node, "registers_from", needs->registers ? from : NULL);
     gm_put_count(node, "static_smem", needs->static_smem);
     gm_put_count(node, "dynamic_smem", needs->dynamic_smem);
+    gm_put_count(node, "tensor_columns", needs->tensor_columns);
     put_spills(node, analyzed);
 }
 

@@ -83,7 +83,16 @@ static void put_site(gm_node node, line_finder *lines, const gm_site *site) {
                                         [GM_SITE_ATOMIC] = "atomic",
                                         [GM_SITE_COPY_ASYNC] = "async_copy",
                                         [GM_SITE_MATRIX_OPERAND] = "matrix_operand",
-                                        [GM_SITE_BRANCH] = "branch"};
+                                        [GM_SITE_BRANCH] = "branch",
+                                        [GM_SITE_BULK_LOAD] = "bulk_load",
+                                        [GM_SITE_BULK_STORE] = "bulk_store",
+                                        [GM_SITE_BULK_REDUCE] = "bulk_reduction",
+                                        [GM_SITE_BULK_PREFETCH] = "bulk_prefetch",
+                                        [GM_SITE_TEXTURE] = "texture_load",
+                                        [GM_SITE_SURFACE_STORE] = "surface_store",
+                                        [GM_SITE_BARRIER_WAIT] = "mbarrier_wait",
+                                        [GM_SITE_CLUSTER_WAIT] = "cluster_wait",
+                                        [GM_SITE_GRID_WAIT] = "grid_wait"};
     const gm_site_counts *counts = &site->counts;
     gm_put_text(node, "kind", kinds[site->kind]);
     put_place(node, lines, site->place);

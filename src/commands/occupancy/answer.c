@@ -17,6 +17,8 @@ static inline const char *flaw_in(const gm_occupancy_options *options) {
         return "a block has at most 16 barriers, and none under GM_OCCUPANCY_NO_BARRIERS";
     if (options->carveout_percent > (options->flags & GM_OCCUPANCY_CARVEOUT ? 100 : 0))
         return "a carve-out is at most 100%, and needs the flag GM_OCCUPANCY_CARVEOUT";
+    if (options->tensor_columns % GM_LEAST_TENSOR_COLUMNS)
+        return "tensor memory is allocated in multiples of 32 columns";
     return NULL;
 }
 
@@ -39,7 +41,10 @@ static inline gm_block_needs needs_of(const gm_occupancy_options *options) {
         .static_smem = options->static_smem,
         .dynamic_smem = options->dynamic_smem,
         .carveout_percent = flags & GM_OCCUPANCY_CARVEOUT ? (int32_t)options->carveout_percent : -1,
-        .opt_in = !(flags & GM_OCCUPANCY_NO_OPT_IN)};
+        .opt_in = !(flags & GM_OCCUPANCY_NO_OPT_IN),
+        .cluster_blocks =
+            times(times(options->cluster[0], options->cluster[1]), options->cluster[2]),
+        .tensor_columns = options->tensor_columns};
 }
 
 static gm_launch_shape shape_of(const gm_occupancy_options *options) {
@@ -47,6 +52,7 @@ static gm_launch_shape shape_of(const gm_occupancy_options *options) {
     for (int axis = 0; axis < 3; axis++) {
         launch.block[axis] = GM_MAX(options->block[axis], 1);
         launch.grid[axis] = options->grid[0] ? GM_MAX(options->grid[axis], 1) : 0;
+        launch.cluster[axis] = options->cluster[0] ? GM_MAX(options->cluster[axis], 1) : 0;
     }
     return launch;
 }
@@ -78,9 +84,9 @@ static void answer_occupancy(gm_task *task, gm_node root, void *question) {
     gm_put_occupancy_assumptions(root, gpu, &launch.needs);
     if (!options.registers)
         gm_assume(root, "No registers were given, so they set no limit.");
-    if (options.grid[0] && !gpu->sms)
-        gm_assume(root, "%s is an architecture alone. Waves need a GPU, for its number of SMs.",
-                  gpu->id);
+    if ((options.grid[0] || options.cluster[0]) && !gpu->sms)
+        gm_assume(root, "%s is an architecture alone. %s need a GPU, for its number of SMs.",
+                  gpu->id, options.grid[0] ? "Waves" : "Active clusters");
 }
 
 gm_status gm_occupancy(const gm_device *device, const gm_occupancy_options *options,
@@ -88,10 +94,16 @@ gm_status gm_occupancy(const gm_device *device, const gm_occupancy_options *opti
     return gm_answer("occupancy", answer_occupancy, &(gm_question){device, options}, result, error);
 }
 
-static inline uint32_t count_blocks(const gm_sm_limits *sm, const gm_occupancy_options *options) {
+static inline uint32_t count_blocks(const gm_gpu *gpu, const gm_occupancy_options *options) {
+    const gm_sm_limits *sm = &gpu->limits;
     gm_block_needs needs = needs_of(options);
     if (!gm_extents_fit(options->block, sm->block) || !gm_extents_fit(options->grid, sm->grid))
         return 0;
+    if (needs.cluster_blocks) {
+        gm_launch_shape launch = shape_of(options);
+        if (!gm_cluster_fits(gpu, &launch))
+            return 0;
+    }
     return gm_fit_blocks(sm, &needs).blocks;
 }
 
@@ -108,14 +120,14 @@ static void check_and_count(gm_task *task, void *data) {
     gm_occupancy_options options;
     gm_read_options(task, &options, sizeof options, job->question.options);
     check(task, &options);
-    *job->blocks = count_blocks(&job->question.device->gpu.limits, &options);
+    *job->blocks = count_blocks(&job->question.device->gpu, &options);
 }
 
 gm_status gm_blocks_per_sm(const gm_device *device, const gm_occupancy_options *options,
                            uint32_t *blocks, gm_error *error) {
     /* Setting up a task costs more than the answer, so only errors and other versions have one. */
     if (device && blocks && options && options->size == sizeof *options && !flaw_in(options)) {
-        *blocks = count_blocks(&device->gpu.limits, options);
+        *blocks = count_blocks(&device->gpu, options);
         return GM_OK;
     }
     gm_arena unused = {0};

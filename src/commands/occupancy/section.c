@@ -5,11 +5,10 @@
 
 #include <math.h>
 
-static const char *const limit_names[GM_LIMIT_COUNT] = {[GM_LIMIT_REGISTERS] = "registers",
-                                                        [GM_LIMIT_SHARED_MEMORY] = "shared_memory",
-                                                        [GM_LIMIT_WARPS] = "warps",
-                                                        [GM_LIMIT_BLOCKS] = "blocks",
-                                                        [GM_LIMIT_BARRIERS] = "barriers"};
+static const char *const limit_names[GM_LIMIT_COUNT] = {
+    [GM_LIMIT_REGISTERS] = "registers", [GM_LIMIT_SHARED_MEMORY] = "shared_memory",
+    [GM_LIMIT_WARPS] = "warps",         [GM_LIMIT_BLOCKS] = "blocks",
+    [GM_LIMIT_BARRIERS] = "barriers",   [GM_LIMIT_TENSOR_MEMORY] = "tensor_memory"};
 
 static uint32_t warp_slots(const gm_sm_limits *sm) {
     return sm->threads / GM_WARP_SIZE;
@@ -41,6 +40,8 @@ static const char *limiters_in_words(gm_task *task, const gm_sm_limits *sm,
         words[count++] = "shared memory";
     if (fit->limits[GM_LIMIT_BARRIERS] == fit->blocks)
         words[count++] = "barriers";
+    if (fit->limits[GM_LIMIT_TENSOR_MEMORY] == fit->blocks)
+        words[count++] = "tensor memory";
     /* Short of 100%, blocks that use up either kind of slot are of the wrong size. */
     if (fit->limits[GM_LIMIT_WARPS] == fit->blocks || fit->limits[GM_LIMIT_BLOCKS] == fit->blocks)
         words[count++] = fit->warps < warp_slots(sm) ? "block size" : "warp slots";
@@ -63,16 +64,24 @@ static void put_needs(gm_node node, const gm_sm_limits *sm, const gm_block_needs
     gm_put_count(node, "registers", needs->registers ? (double)needs->registers : NAN);
     gm_put_count(node, "shared_memory", gm_smem_of(needs));
     gm_put_count(node, "barriers", needs->barriers);
+    gm_put_count(node, "tensor_columns", needs->tensor_columns);
     gm_put_flag(node, "opt_in", gm_smem_of(needs) > sm->smem_per_block);
 }
 
 static void put_resources(gm_node node, const gm_sm_limits *sm, const gm_block_needs *needs,
                           const gm_residency *fit) {
-    const double per_block[GM_LIMIT_COUNT] = {fit->registers_per_block, fit->smem_per_block,
-                                              ceil(needs->threads / (double)GM_WARP_SIZE), 1,
-                                              needs->barriers};
-    const double per_sm[GM_LIMIT_COUNT] = {sm->registers, fit->smem_pool, warp_slots(sm),
-                                           sm->blocks, sm->barriers ? (double)sm->barriers : NAN};
+    const double per_block[GM_LIMIT_COUNT] = {fit->registers_per_block,
+                                              fit->smem_per_block,
+                                              ceil(needs->threads / (double)GM_WARP_SIZE),
+                                              1,
+                                              needs->barriers,
+                                              needs->tensor_columns};
+    const double per_sm[GM_LIMIT_COUNT] = {sm->registers,
+                                           fit->smem_pool,
+                                           warp_slots(sm),
+                                           fit->limits[GM_LIMIT_BLOCKS],
+                                           sm->barriers ? (double)sm->barriers : NAN,
+                                           sm->tensor_columns ? (double)sm->tensor_columns : NAN};
     for (int limit = 0; limit < GM_LIMIT_COUNT; limit++) {
         gm_node resource = gm_put_object(node, limit_names[limit]);
         gm_put_count(resource, "per_block", per_block[limit]);
@@ -118,6 +127,7 @@ static void put_next_step(gm_node node, const gm_sm_limits *sm, const gm_block_n
     put_change(step, "registers", needs->registers, less.registers);
     put_change(step, "shared_memory", gm_smem_of(needs), gm_smem_of(&less));
     put_change(step, "barriers", needs->barriers, less.barriers);
+    put_change(step, "tensor_memory", needs->tensor_columns, less.tensor_columns);
 }
 
 static void put_cliff(gm_node node, const gm_sm_limits *sm, double now, int64_t most,
@@ -143,8 +153,30 @@ static void put_headroom(gm_node node, const gm_sm_limits *sm, const gm_block_ne
               with_smem(*needs, bytes + 1));
 }
 
-static void put_waves(gm_node node, const gm_gpu *gpu, const uint32_t grid[3], uint32_t blocks) {
-    double total = (double)grid[0] * grid[1] * grid[2], wave = (double)blocks * gpu->sms;
+static void put_placement(gm_node node, uint32_t sms, gm_placement placed) {
+    gm_put_count(node, "sms", sms ? (double)sms : NAN);
+    gm_put_count(node, "active", sms ? (double)placed.clusters : NAN);
+    gm_put_count(node, "sms_left_over", sms ? (double)(sms - placed.sms) : NAN);
+}
+
+static void put_clusters(gm_node node, const gm_gpu *gpu, const gm_block_needs *needs,
+                         uint32_t blocks) {
+    if (!needs->cluster_blocks) {
+        gm_put_text(node, "cluster", NULL);
+        return;
+    }
+    node = gm_put_object(node, "cluster");
+    gm_put_count(node, "blocks", needs->cluster_blocks);
+    put_placement(node, gpu->sms, gm_place_blocks(gpu, needs, blocks));
+    gm_node gpcs = gm_put_list(node, "gpcs");
+    for (uint32_t i = 0; i < gpu->cluster.gpc_count; i++)
+        put_placement(gm_put_object(gpcs, NULL), gpu->cluster.gpcs[i],
+                      gm_place_in_gpc(gpu->cluster.gpcs[i], needs, blocks));
+}
+
+static void put_waves(gm_node node, const gm_gpu *gpu, const uint32_t grid[3],
+                      gm_placement placed) {
+    double total = (double)grid[0] * grid[1] * grid[2], wave = (double)placed.blocks;
     if (!total || !wave) {
         gm_put_number(node, "waves", NAN);
         gm_put_text(node, "grid", NULL);
@@ -157,7 +189,7 @@ static void put_waves(gm_node node, const gm_gpu *gpu, const uint32_t grid[3], u
     gm_put_count(node, "grid.full_waves", (total - tail) / wave);
     gm_put_count(node, "grid.tail_blocks", tail);
     gm_put_number(node, "grid.tail_percent", 100 * tail / wave);
-    gm_put_count(node, "grid.idle_sms", fmax(gpu->sms - total, 0));
+    gm_put_count(node, "grid.idle_sms", gpu->sms - fmin(total, placed.sms));
 }
 
 const char *gm_put_occupancy(gm_node node, const gm_gpu *gpu, const gm_launch_shape *launch) {
@@ -180,7 +212,8 @@ const char *gm_put_occupancy(gm_node node, const gm_gpu *gpu, const gm_launch_sh
     else
         gm_put_text(node, "next", NULL);
     put_headroom(node, sm, needs, fit.blocks);
-    put_waves(node, gpu, launch->grid, fit.blocks);
+    put_clusters(node, gpu, needs, fit.blocks);
+    put_waves(node, gpu, launch->grid, gm_place_blocks(gpu, needs, fit.blocks));
     return obstacle;
 }
 
@@ -195,6 +228,21 @@ static void put_carveout_assumption(gm_node root, const gm_sm_limits *sm,
     if (most.blocks > fit.blocks)
         gm_print(&text, " Without that preference, %u blocks would fit.", most.blocks);
     gm_assume(root, "%s", text.bytes);
+}
+
+static void put_cluster_assumptions(gm_node root, const gm_gpu *gpu, uint32_t blocks) {
+    if (blocks > gpu->cluster.blocks && blocks <= gpu->cluster.blocks_opt_in)
+        gm_assume(root,
+                  "The opt-in to clusters of more than %u blocks is assumed: set "
+                  "cudaFuncAttributeNonPortableClusterSizeAllowed with cudaFuncSetAttribute.",
+                  gpu->cluster.blocks);
+    if (blocks <= 2 || blocks > gpu->cluster.blocks_opt_in || !gpu->sms)
+        return;
+    if (gpu->cluster.gpc_count)
+        gm_assume(root, "Cards of one model differ in the sizes of their GPCs, and so in the SMs "
+                        "that clusters leave over. 'gpumodel calibrate' finds yours.");
+    else
+        gm_assume(root, "The device has no cluster.gpcs, so a cluster may take any SMs.");
 }
 
 void gm_put_occupancy_assumptions(gm_node root, const gm_gpu *gpu, const gm_block_needs *needs) {
@@ -212,4 +260,5 @@ void gm_put_occupancy_assumptions(gm_node root, const gm_gpu *gpu, const gm_bloc
                       : "");
     if (needs->carveout_percent >= 0)
         put_carveout_assumption(root, sm, needs);
+    put_cluster_assumptions(root, gpu, needs->cluster_blocks);
 }

@@ -18,6 +18,10 @@ gm_launch_shape gm_shape_of(const gm_launch *launch) {
     gm_launch_shape shape = {{.threads = (uint32_t)GM_MIN(threads, (double)INT32_MAX),
                               .carveout_percent = -1,
                               .opt_in = true}};
+    double cluster = (double)launch->cluster[0] * launch->cluster[1] * launch->cluster[2];
+    shape.needs.cluster_blocks = (uint32_t)GM_MIN(cluster, (double)INT32_MAX);
+    shape.is_cooperative = launch->is_cooperative;
+    memcpy(shape.cluster, launch->cluster, sizeof shape.cluster);
     memcpy(shape.block, launch->block, sizeof shape.block);
     memcpy(shape.grid, launch->grid, sizeof shape.grid);
     return shape;
@@ -33,6 +37,31 @@ static const char *bounds_obstacle(gm_task *task, const gm_program *program,
         if (shape->block[axis] != GM_MAX(required[axis], 1U))
             return gm_format(task, "its .reqntid requires a block of %ux%ux%u threads", required[0],
                              GM_MAX(required[1], 1U), GM_MAX(required[2], 1U));
+    return NULL;
+}
+
+static const char *cluster_obstacle(gm_task *task, const gm_program *program,
+                                    const gm_launch_shape *shape) {
+    const uint32_t *required = program->required_cluster;
+    if (program->max_cluster_blocks && shape->needs.cluster_blocks > program->max_cluster_blocks)
+        return gm_format(task, "a cluster of %u blocks is over the %u of its __launch_bounds__",
+                         shape->needs.cluster_blocks, program->max_cluster_blocks);
+    for (int axis = 0; required[0] && axis < 3; axis++)
+        if (shape->cluster[axis] != GM_MAX(required[axis], 1U))
+            return gm_format(task, "its __cluster_dims__ require a cluster of %ux%ux%u blocks",
+                             required[0], GM_MAX(required[1], 1U), GM_MAX(required[2], 1U));
+    return NULL;
+}
+
+/* Packed types and the finer swizzles came with tensor memory. */
+static const char *tensor_map_obstacle(const gm_launch *launch, const gm_gpu *gpu) {
+    GM_EACH (const gm_tensor_map, map, launch->tensor_maps) {
+        if (gpu->major < 9)
+            return "tensor maps need compute capability 9.0";
+        if (gpu->major < 10 && (map->type >= GM_TENSOR_U4 || map->swizzle > GM_SWIZZLE_128))
+            return "a tensor map of packed values, or with a swizzle of atoms, needs compute "
+                   "capability 10.0";
+    }
     return NULL;
 }
 
@@ -95,9 +124,14 @@ static const char *memory_obstacle(gm_task *task, const gm_bound_kernel *bound, 
 
 const char *gm_find_obstacle(gm_task *task, const gm_bound_kernel *bound, const gm_gpu *gpu) {
     gm_launch_shape shape = gm_shape_of(&bound->launch);
+    shape.is_cooperative = false; /* what fits is known only with the registers */
     const char *obstacle = gm_launch_obstacle(task, gpu, &shape);
     if (!obstacle)
         obstacle = bounds_obstacle(task, bound->program, &shape);
+    if (!obstacle)
+        obstacle = cluster_obstacle(task, bound->program, &shape);
+    if (!obstacle)
+        obstacle = tensor_map_obstacle(&bound->launch, gpu);
     if (!obstacle)
         obstacle = declaration_obstacle(task, bound, gpu);
     return obstacle ? obstacle : memory_obstacle(task, bound, gpu);
