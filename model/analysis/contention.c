@@ -343,7 +343,8 @@ gm_doubt gm_add_contention(gm_task *task, gm_task *scratch, gm_analysis *analysi
                     .analysis = analysis,
                     .launch = launch,
                     .dram = dram,
-                    .wave = fmin(analysis->blocks, (double)gpu->sms * analysis->residency.blocks),
+                    .wave = fmin(analysis->blocks, (double)gm_sms_at_work(analysis, gpu) *
+                                                       analysis->residency.blocks),
                     .cycles = fmax((time->seconds - gpu->launch.empty_kernel) * time->clock, 1),
                     .handoff = gpu->l2.handoff_latency};
     delay longest = {0};

@@ -10,8 +10,12 @@
 #include <string.h>
 
 uint32_t gm_sms_at_work(const gm_analysis *analysis, const gm_gpu *gpu) {
-    (void)analysis;
-    return gpu->sms;
+    uint32_t resident = analysis->residency.blocks;
+    gm_placement placed = gm_place_blocks(gpu, &analysis->needs, resident);
+    /* Some of the SMs that hold clusters have room left that no cluster fits into. */
+    double full = analysis->blocks > (double)placed.blocks ? floor((double)placed.blocks / resident)
+                                                           : placed.sms;
+    return (uint32_t)fmax(full, 1);
 }
 
 /* By basic block: the lines that a visit requests. */

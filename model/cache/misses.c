@@ -61,12 +61,19 @@ static double sweep_at(const gm_stream *stream, double share) {
     return isinf(low) ? INFINITY : low + along * (high - low);
 }
 
+/* R is there to reveal reuse that neighbours do not show. Where they account for all of it, U is
+ * exact, and R only errs: it is that of blocks which straddle no two groups of sharers. */
+static bool is_explained(const gm_stream *stream) {
+    return stream->region && !stream->is_nonlinear && !stream->depends_on_data &&
+           CLEARLY_LESS * stream->reuse[GM_GRANULES].unshared < stream->whole_range;
+}
+
 static bounds within_wave(const gm_survey *survey, const gm_stream *stream, gm_grain grain,
                           size_t window) {
     double share = share_touched(&stream->touches[grain], window);
     return (bounds){.unshared = share * fmin(new_in_run(survey, stream, grain, survey->wave),
                                              uncrowded(stream, grain) / all_waves(survey)),
-                    .range = sweep_at(stream, share)};
+                    .range = is_explained(stream) ? stream->whole_range : sweep_at(stream, share)};
 }
 
 static bounds bounds_at(const gm_survey *survey, const gm_stream *stream, gm_grain grain,
@@ -113,7 +120,9 @@ static double with_copies(const gm_survey *survey, const gm_stream *stream, size
     double waves = window < GM_WAVE_BIN ? share_touched(touches, window) : gm_waves_at(window);
     double touched = touched_by_wave(survey, touches) * fmin(waves, all_waves(survey));
     double readers = fmax(touched / bytes, 1);
-    double half_copied = fmin(fmax(gpu->l2.size / gpu->l2.half_miss_size - 1, 0), 0.5);
+    bool has_halves = gpu->l2.half_miss_size < gpu->l2.size;
+    double half_copied =
+        has_halves ? fmin(fmax(gpu->l2.size / gpu->l2.effective_size - 1, 0), 0.5) : 0;
     return bytes * (1 + 2 * half_copied * (1 - exp2(-readers))) / (1 + half_copied);
 }
 
