@@ -256,12 +256,23 @@ static void read_old_parameter(reader *r) {
         GM_PUSH(r->lexer->task, r->checked->parameters, parameter);
 }
 
+/* Newer LLVM gives each line of inline assembly a .loc of its own, as if the source had those lines
+ * too. Only the first is true. */
+static void read_place(reader *r) {
+    gm_ptx_lexer *lexer = r->lexer;
+    bool counts = r->scope && lexer->stretch != GM_PTX_PLACED_ASSEMBLY;
+    if (lexer->stretch == GM_PTX_ASSEMBLY)
+        lexer->stretch = GM_PTX_PLACED_ASSEMBLY;
+    gm_ptx_advance(lexer);
+    gm_ptx_loc loc = gm_ptx_read_loc(r->parser, counts ? &r->lines : NULL);
+    if (r->checked && !r->checked->start.line)
+        r->checked->start = loc;
+}
+
 static void read_directive(reader *r) {
     gm_ptx_lexer *lexer = r->lexer;
-    if (gm_ptx_accept_word(lexer, ".loc")) {
-        gm_ptx_loc loc = gm_ptx_read_loc(r->parser, r->scope ? &r->lines : NULL);
-        if (r->checked && !r->checked->start.line)
-            r->checked->start = loc;
+    if (gm_ptx_spells(&lexer->token, ".loc")) {
+        read_place(r);
     } else if (gm_ptx_accept_word(lexer, ".pragma")) {
         if (gm_ptx_read_pragma(lexer))
             keep_loop_rolled(r);

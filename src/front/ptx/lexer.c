@@ -37,6 +37,14 @@ static bool starts_ignored_line(const char *at) {
     return gm_is_digit(*at) || gm_starts_with(at, "line");
 }
 
+static const char *skip_line(gm_ptx_lexer *lexer, const char *at) {
+    if (gm_starts_with(at, "// begin inline asm"))
+        lexer->stretch = GM_PTX_ASSEMBLY;
+    else if (gm_starts_with(at, "// end inline asm"))
+        lexer->stretch = GM_PTX_COMPILED;
+    return at + strcspn(at, "\n");
+}
+
 static const char *skip_space(gm_ptx_lexer *lexer, const char *at) {
     for (;;) {
         if (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\f' || *at == '\x1a')
@@ -45,7 +53,7 @@ static const char *skip_space(gm_ptx_lexer *lexer, const char *at) {
             at = start_line(lexer, at);
         else if ((at[0] == '/' && at[1] == '/') ||
                  ((*at == '#' || *at == '@') && starts_ignored_line(at)))
-            at += strcspn(at, "\n");
+            at = skip_line(lexer, at);
         else if (at[0] == '/' && at[1] == '*')
             at = skip_block_comment(lexer, at);
         else if (at[0] == '\xc2' && at[1] == '\xa0') /* a no-break space, pasted from a page */

@@ -26,12 +26,20 @@ typedef struct gm_ptx_token {
     uint64_t bits; /* of a number */
 } gm_ptx_token;
 
+/* Where the next token stands, by the comments that LLVM writes round inline assembly. */
+typedef enum gm_ptx_stretch {
+    GM_PTX_COMPILED,
+    GM_PTX_ASSEMBLY,
+    GM_PTX_PLACED_ASSEMBLY /* after its first .loc */
+} gm_ptx_stretch;
+
 /* A copy is a bookmark. */
 typedef struct gm_ptx_lexer {
     gm_task *task;
     const gm_source *source;
     const char *at, *line_start;
     uint32_t line;
+    gm_ptx_stretch stretch;
     gm_ptx_token token; /* the next to be read */
 } gm_ptx_lexer;
 

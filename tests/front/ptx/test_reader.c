@@ -241,6 +241,16 @@ START_TEST(code_belongs_to_the_innermost_line_of_the_users) {
     assert_place(program, 6, "main.cu", 13);
 }
 
+START_TEST(inline_assembly_belongs_to_its_first_place) {
+    const gm_program *program =
+        program_of(".file 1 \"a.py\"", "// begin inline asm\n .loc 1 16 9\n membar.gl;\n"
+                                       ".loc 1 17 9\n membar.gl;\n // end inline asm\n"
+                                       "membar.gl;\n .loc 1 20 1\n .loc 1 21 1\n membar.gl;");
+    for (size_t fence = 0; fence < 3; fence++)
+        assert_place(program, fence, "a.py", 16);
+    assert_place(program, 3, "a.py", 21);
+}
+
 START_TEST(tritons_kernels_are_wholly_modelled) {
     static const char *const names[] = {"add", "softmax", "matmul"};
     const char *path = gm_format(test_task(), "tests/reference/triton_%s.ptx", names[_i]);
@@ -253,6 +263,7 @@ START_TEST(tritons_kernels_are_wholly_modelled) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, corrupt_ptx_is_refused_at_its_place, 0, GM_COUNT(FAULTS));
     tcase_add_test(tests, a_module_needs_its_heading);
+    tcase_add_test(tests, inline_assembly_belongs_to_its_first_place);
     tcase_add_test(tests, a_kernel_cut_anywhere_is_refused_near_the_cut);
     tcase_add_test(tests, a_cut_in_the_debug_sections_is_noticed);
     tcase_add_test(tests, a_changed_byte_is_read_or_refused_with_a_line);
