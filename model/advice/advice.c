@@ -76,7 +76,8 @@ gm_advice_list gm_advise(gm_task *task, const gm_analysis *analysis, const gm_gp
         gm_advise_on_banks,     gm_advise_on_coalescing, gm_advise_on_divergence,
         gm_advise_on_division,  gm_advise_on_precision,  gm_advise_on_reuse,
         gm_advise_on_atomics,   gm_advise_on_blocks,     gm_advise_on_grid,
-        gm_advise_on_occupancy, gm_advise_on_spills,     gm_advise_on_width};
+        gm_advise_on_occupancy, gm_advise_on_spills,     gm_advise_on_width,
+        gm_advise_on_pipeline};
     const gm_graph *graph = analysis->code->graph;
     gm_adviser adviser = {.task = task,
                           .analysis = analysis,

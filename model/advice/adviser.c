@@ -25,6 +25,35 @@ double gm_startup_seconds(const gm_adviser *adviser) {
            (gpu->launch.cold_cycles + gpu->dram.latency) / adviser->analysis->time.clock;
 }
 
+gm_placement gm_full_wave(const gm_adviser *adviser) {
+    const gm_analysis *analysis = adviser->analysis;
+    return gm_place_blocks(adviser->gpu, &analysis->needs, analysis->residency.blocks);
+}
+
+/* A tile that cannot be traced to its array may lie in any. */
+static bool holds_tiles(const gm_graph *graph, uint32_t region) {
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block) {
+            if (inst->op != GM_OP_BULK_COPY || inst->mode == GM_BULK_PREFETCH)
+                continue;
+            uint32_t tile = gm_def(graph, inst->sources[GM_BULK_SHARED])->region;
+            if (tile == region || !tile || tile == GM_ANY_REGION)
+                return true;
+        }
+    return false;
+}
+
+bool gm_has_fixed_layout(const gm_adviser *adviser, uint32_t region) {
+    const gm_region *array = &adviser->graph->layout.regions[region];
+    if (array->space == GM_SPACE_SHARED)
+        return holds_tiles(adviser->graph, region);
+    GM_EACH (const gm_site, site, adviser->analysis->sites)
+        if (site->kind >= GM_SITE_BULK_LOAD && site->kind <= GM_SITE_SURFACE_STORE && site->array &&
+            array->name && strcmp(site->array, array->name) == 0)
+            return true;
+    return false;
+}
+
 gm_line_cost gm_costliest_line(const gm_adviser *adviser, gm_inst_test *test) {
     gm_map passing = {0};
     GM_EACH_BLOCK (block, adviser->graph)

@@ -57,6 +57,11 @@ double gm_startup_seconds(const gm_adviser *adviser);
 /* Whether one of those units is so busy that relieving the others cannot pay. */
 bool gm_is_saturated(const gm_adviser *adviser, gm_unit first, gm_unit last);
 
+/* The blocks that run at once, and the SMs that they can use. */
+gm_placement gm_full_wave(const gm_adviser *adviser);
+/* Whether a bulk copy or a texture reaches the array, and would not follow a change of layout. */
+bool gm_has_fixed_layout(const gm_adviser *adviser, uint32_t region);
+
 static inline uint64_t gm_line_key(gm_place place) {
     return gm_hash((uintptr_t)place.source) + place.line;
 }
@@ -82,6 +87,7 @@ void gm_advise_on_reuse(gm_adviser *adviser);
 void gm_advise_on_blocks(gm_adviser *adviser);
 void gm_advise_on_grid(gm_adviser *adviser);
 void gm_advise_on_occupancy(gm_adviser *adviser);
+void gm_advise_on_pipeline(gm_adviser *adviser);
 void gm_advise_on_spills(gm_adviser *adviser);
 void gm_advise_on_width(gm_adviser *adviser);
 

@@ -171,6 +171,19 @@ static void propose_bound(gm_adviser *adviser, const remedy *cure) {
     trial->what_if.redirect = spread_over_banks;
 }
 
+static void propose_for_tile(gm_adviser *adviser, const remedy *cure) {
+    gm_trial *trial = propose(adviser, "bank_conflicts", cure,
+                              "A bulk copy moves it, so its rows cannot be padded at will. This is "
+                              "the time with no conflict in it.");
+    trial->advice.change = gm_format(
+        adviser->task,
+        "Copy %s through a tensor map with a swizzle and index it by that, or change which lane "
+        "takes which element",
+        gm_array_name(adviser, cure->region));
+    trial->advice.upper_bound = true;
+    trial->what_if.redirect = spread_over_banks;
+}
+
 static void propose_next_best(gm_adviser *adviser, remedy cure) {
     const gm_array_survey *seen = &adviser->survey.arrays[cure.region];
     cure.is_partial = true;
@@ -191,6 +204,10 @@ static void advise_on_array(gm_adviser *adviser, uint32_t region) {
     const gm_region *array = &adviser->graph->layout.regions[region];
     uint32_t element_bytes =
         array->variable->element_bytes ? array->variable->element_bytes : seen->narrowest_type;
+    if (gm_has_fixed_layout(adviser, region)) {
+        propose_for_tile(adviser, &(remedy){.array = array, .region = region});
+        return;
+    }
     remedy padded = {array, region, element_bytes,
                      gm_declared_rows(adviser->task, array->variable, element_bytes,
                                       seen->worst_inst->place)},

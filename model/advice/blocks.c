@@ -200,6 +200,6 @@ static void propose_merging(gm_adviser *adviser) {
 void gm_advise_on_blocks(gm_adviser *adviser) {
     if (adviser->indexing.is_free[0] && !adviser->graph->program->required_block[0])
         propose_size(adviser);
-    else
+    else if (!adviser->indexing.counts_arrivals)
         propose_merging(adviser);
 }

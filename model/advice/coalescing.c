@@ -15,7 +15,7 @@ gm_array_choice *gm_choose_arrays(gm_adviser *adviser, gm_array_test *test, bool
     *choice = (gm_array_choice){adviser, GM_NEW(adviser->task, bool, regions + 1)};
     for (uint32_t region = 1; region <= regions; region++) {
         const gm_global_site *worst = adviser->survey.arrays[region].worst;
-        if (!worst || !test(adviser, region, cured[region]))
+        if (!worst || gm_has_fixed_layout(adviser, region) || !test(adviser, region, cured[region]))
             continue;
         cured[region] = choice->chosen[region] = true;
         if (!choice->worst || worst->counts.sectors > choice->worst->counts.sectors)

@@ -8,8 +8,13 @@ static const double THIN = 0.5, SMALL_PART = 0.15;
 
 /* A wave is as many blocks as run at once, or one for each SM in a grid of fewer. */
 static double wave_of(const gm_adviser *adviser) {
-    double full = (double)adviser->analysis->residency.blocks * adviser->gpu->sms;
-    return adviser->analysis->blocks > full ? full : adviser->gpu->sms;
+    gm_placement full = gm_full_wave(adviser);
+    return adviser->analysis->blocks > (double)full.blocks ? (double)full.blocks : full.sms;
+}
+
+static double in_whole_clusters(const gm_adviser *adviser, double extent, int axis) {
+    double cluster = gm_cluster_extent(adviser->launch, axis);
+    return floor(extent / cluster) * cluster;
 }
 
 static double thin_tail(const gm_adviser *adviser) {
@@ -37,10 +42,10 @@ static bool stores_outside_loops(const gm_adviser *adviser) {
 static void propose_full_wave(gm_adviser *adviser) {
     const gm_analysis *analysis = adviser->analysis;
     const uint32_t *grid = adviser->launch->grid;
-    double full = (double)analysis->residency.blocks * adviser->gpu->sms,
-           others = (double)grid[1] * grid[2];
+    double full = (double)gm_full_wave(adviser).blocks, others = (double)grid[1] * grid[2];
     bool is_small = analysis->blocks * GM_LEAST_GAIN < full;
-    double wanted = floor(fmax(floor(analysis->blocks / full), 1) * full / others);
+    double wanted =
+        in_whole_clusters(adviser, fmax(floor(analysis->blocks / full), 1) * full / others, 0);
     if ((!is_small && thin_tail(adviser) <= 0) || wanted < 1 || wanted == grid[0] ||
         gm_is_saturated(adviser, GM_UNIT_L2, GM_UNIT_DRAM))
         return;
@@ -64,7 +69,8 @@ static void propose_no_tail(gm_adviser *adviser) {
     const uint32_t *grid = adviser->launch->grid;
     double blocks = adviser->analysis->blocks, most = blocks - thin_tail(adviser);
     int axis = grid[2] > 1 ? 2 : grid[1] > 1;
-    double extent = floor(most / (blocks / grid[axis])), kept = extent * blocks / grid[axis];
+    double extent = in_whole_clusters(adviser, most / (blocks / grid[axis]), axis),
+           kept = extent * blocks / grid[axis];
     if (most == blocks || kept < (1 - SMALL_PART) * blocks ||
         gm_is_saturated(adviser, GM_UNIT_L2, GM_UNIT_DRAM))
         return;
@@ -87,20 +93,19 @@ static void propose_no_tail(gm_adviser *adviser) {
 /* Even spread over every SM, the work keeps the units that they share as busy as now. */
 static void propose_more_blocks(gm_adviser *adviser) {
     const gm_analysis *analysis = adviser->analysis;
-    const gm_gpu *gpu = adviser->gpu;
+    uint32_t sms = gm_full_wave(adviser).sms;
     double shared = gm_busiest(adviser, GM_UNIT_ATOMICS, GM_UNIT_DRAM),
            fixed = gm_startup_seconds(adviser);
-    if (analysis->blocks >= gpu->sms || analysis->time.limiter == GM_LIMITED_BY_LAUNCH)
+    if (analysis->blocks >= sms || analysis->time.limiter == GM_LIMITED_BY_LAUNCH)
         return;
     gm_trial *trial = gm_propose(adviser, "more_blocks", adviser->indexing.place);
     gm_set_bound(trial, fixed + fmax(analysis->time.seconds - fixed, 0) *
-                                    fmax(analysis->blocks / gpu->sms, shared));
-    trial->advice.change =
-        gm_format(adviser->task, "Split the work into at least %u blocks", gpu->sms);
+                                    fmax(analysis->blocks / sms, shared));
+    trial->advice.change = gm_format(adviser->task, "Split the work into at least %u blocks", sms);
     trial->advice.detail = gm_format(adviser->task,
                                      "A grid of %.0f leaves %.0f of the %u SMs idle. This is the "
                                      "time with the work spread evenly over all of them.",
-                                     analysis->blocks, gpu->sms - analysis->blocks, gpu->sms);
+                                     analysis->blocks, sms - analysis->blocks, sms);
     trial->advice.caveat = "Each block must do less, with smaller tiles or a split loop.";
 }
 

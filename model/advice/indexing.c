@@ -112,11 +112,15 @@ static void note_effects(gm_indexing *found, const gm_inst *inst) {
                          inst->op == GM_OP_UNMODELLED;
     bool may_be_shared =
         gm_is_access(inst) && (inst->space == GM_SPACE_SHARED || inst->space == GM_SPACE_GENERIC);
+    found->counts_arrivals |= inst->op == GM_OP_MBARRIER || inst->op == GM_OP_BULK_COPY ||
+                              inst->op == GM_OP_CLUSTER_BARRIER || inst->op == GM_OP_GRID_BARRIER ||
+                              inst->op == GM_OP_TENSOR_MEMORY;
+    found->moves_registers |= inst->op == GM_OP_HINT && inst->mode;
     found->uses_lanes |= is_collective || (may_be_shared && inst->flags & GM_VOLATILE);
     if (may_be_shared || inst->op == GM_OP_BARRIER || inst->op == GM_OP_UNMODELLED ||
-        inst->flags & GM_WARPGROUP)
+        inst->flags & GM_WARPGROUP || found->counts_arrivals)
         found->is_free[0] = found->is_free[1] = found->is_free[2] = false;
-    if (inst->op == GM_OP_ATOMIC ||
+    if (inst->op == GM_OP_ATOMIC || inst->op == GM_OP_TEXTURE ||
         (gm_is_access(inst) && (inst->space == GM_SPACE_LOCAL || inst->flags & GM_VOLATILE)))
         found->is_elementary = false;
 }
@@ -159,6 +163,7 @@ gm_indexing gm_find_indexing(gm_task *task, const gm_graph *graph) {
                    .graph = graph,
                    .forms = GM_NEW(task, form, graph->values.count),
                    .found = {{true, true, true}, .is_elementary = true}};
+    pass.found.counts_arrivals = graph->launch->cluster[0] || graph->launch->is_cooperative;
     for (int round = 0; round < 2; round++) {
         pass.found.written_sizes.count = 0;
         pass.found.computes_from_index = false;

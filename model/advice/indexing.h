@@ -19,7 +19,10 @@ typedef struct gm_indexing {
     bool uses_lanes;     /* it matters which threads form a warp */
     bool takes_low_bits; /* of threadIdx.x, which is free only among blocks of whole warps */
     bool strides_grid;   /* a loop's end depends on gridDim.x */
-    bool is_elementary;  /* it has no local memory, atomics or volatile accesses */
+    bool is_elementary;  /* it has no local memory, atomics, textures or volatile accesses */
+    /* Its barriers count threads or blocks, or its warps have roles, so no block can be merged. */
+    bool counts_arrivals;
+    bool moves_registers; /* between its warps, by setmaxnreg, which needs the count that it has */
     /* threadIdx.x decides a stored value or the length of a loop, and not only addresses. */
     bool computes_from_index;
     gm_place place; /* where threadIdx is first read */

@@ -60,10 +60,14 @@ void gm_advise_on_occupancy(gm_adviser *adviser) {
     const gm_analysis *analysis = adviser->analysis;
     const gm_sm_limits *sm = &adviser->gpu->limits;
     gm_block_needs less = analysis->needs;
-    if (analysis->blocks <= (double)analysis->residency.blocks * adviser->gpu->sms ||
+    if (analysis->blocks <= (double)gm_full_wave(adviser).blocks ||
         gm_is_saturated(adviser, GM_UNIT_ISSUE, GM_UNIT_DISPATCH))
         return;
-    if (less.dynamic_smem && analysis->counters.shared_requests <= 0) {
+    /* The stages of bulk copies are what keeps bytes in flight, as more blocks would. */
+    bool has_stages =
+        analysis->counters.bulk_load.requests + analysis->counters.bulk_store.requests > 0;
+    if (less.dynamic_smem && analysis->counters.shared_requests <= 0 &&
+        !adviser->indexing.counts_arrivals) {
         less.dynamic_smem = 0;
         if (gm_fit_blocks(sm, &less).blocks > analysis->residency.blocks) {
             propose(adviser, &less)->advice.change =
@@ -76,7 +80,9 @@ void gm_advise_on_occupancy(gm_adviser *adviser) {
         less = analysis->needs;
     }
     if (gm_shed(sm, &analysis->residency, &less) && less.barriers == analysis->needs.barriers &&
-        less.registers >= FEWEST_REGISTERS * analysis->needs.registers &&
-        gm_smem_of(&less) >= LEAST_SMEM * gm_smem_of(&analysis->needs))
+        less.tensor_columns == analysis->needs.tensor_columns &&
+        less.registers >= (adviser->indexing.moves_registers ? 1 : FEWEST_REGISTERS) *
+                              analysis->needs.registers &&
+        gm_smem_of(&less) >= (has_stages ? 1 : LEAST_SMEM) * gm_smem_of(&analysis->needs))
         propose_next_step(adviser, &less);
 }

@@ -88,7 +88,8 @@ static const gm_inst *choose_arrays_of(const gm_adviser *adviser, gm_type type, 
     const gm_inst *first = NULL;
     GM_EACH (const gm_global_site, site, adviser->survey.sites) {
         if (!site->inst || site->inst->op > GM_OP_STORE ||
-            adviser->graph->layout.regions[site->region].fill.type != type)
+            adviser->graph->layout.regions[site->region].fill.type != type ||
+            gm_has_fixed_layout(adviser, site->region))
             continue;
         chosen[site->region] = true;
         first = first ? first : site->inst;

@@ -36,7 +36,8 @@ void gm_advise_on_spills(gm_adviser *adviser) {
     uint32_t registers = affordable_registers(adviser);
     gm_trial *trial = gm_propose(adviser, "spills", spills->place);
     trial->is_flaw = trial->advice.upper_bound = true;
-    if (registers > analysis->needs.registers && registers == analysis->code->needed_registers) {
+    if (!adviser->indexing.moves_registers && registers > analysis->needs.registers &&
+        registers == analysis->code->needed_registers) {
         trial->launch.registers = registers;
         trial->launch.spill_store_bytes = trial->launch.spill_load_bytes = 0;
         gm_word(

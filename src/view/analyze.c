@@ -193,6 +193,32 @@ static void write_roofline(gm_page *page, const json_t *result) {
                       gm_si_at(task, roofline, "bytes", "B"));
 }
 
+static void write_bulk_copies(gm_page *page, const json_t *bulk) {
+    static const char *const ways[][2] = {{"load", "loaded"}, {"store", "stored"}};
+    gm_task *task = page->task;
+    gm_text line = {task};
+    for (size_t i = 0; i < GM_COUNT(ways); i++) {
+        const json_t *way = gm_get(bulk, ways[i][0]);
+        if (gm_get_number(way, "copies") > 0)
+            gm_print(&line, "%s%s %s in %s", line.length ? ", " : "",
+                     gm_si_at(task, way, "bytes", "B"), ways[i][1],
+                     gm_count_at(task, way, "copies", ""));
+    }
+    if (line.length)
+        gm_page_field(page, "Bulk copies", "%s", line.bytes);
+    const json_t *pipeline = gm_get(bulk, "pipeline");
+    if (!json_is_object(pipeline))
+        return;
+    gm_page_field(page, "Pipeline", "%s in flight per SM, for %s cycles each%s",
+                  gm_si_at(task, pipeline, "bytes_in_flight", "B"),
+                  gm_count_at(task, pipeline, "latency_cycles", ""),
+                  gm_get_flag(pipeline, "shallow")
+                      ? gm_format(task, ": %s, as it needs %s",
+                                  gm_styled(page, GM_WARN, "too shallow"),
+                                  gm_si_at(task, pipeline, "bytes_wanted", "B"))
+                      : "");
+}
+
 static void write_text(gm_page *page, const json_t *result) {
     gm_write_launches(page, result);
     write_verdict(page, result);
@@ -208,6 +234,7 @@ static void write_text(gm_page *page, const json_t *result) {
         write_range(page, result);
         write_units(page, gm_get(result, "busy"));
         write_roofline(page, result);
+        write_bulk_copies(page, gm_get(result, "bulk"));
     }
     write_launch(page, result);
     if (launches)

@@ -31,6 +31,15 @@ static void write_cost(const lister *list, const json_t *site, const char *label
                  total / list->largest[which]);
 }
 
+static void write_wait(gm_page *page, const json_t *site, const char *label) {
+    gm_text text = {page->task};
+    gm_print(&text, "%s by warps", gm_plural_at(page->task, site, "requests", "wait"));
+    if (gm_get_text(site, "waits_for"))
+        gm_print(&text, "; %s of all stalls are on this line, %s",
+                 gm_percent_at(page->task, site, "wait_percent"), gm_wait_cause(site));
+    gm_html_cost(page, label, text.bytes, NAN);
+}
+
 static void write_site(const lister *list, size_t position) {
     gm_page *page = list->page;
     const json_t *site = json_array_get(list->sites, position);
@@ -40,6 +49,12 @@ static void write_site(const lister *list, size_t position) {
     list->shown[position] = true;
     for (size_t which = 0; which < GM_COUNT(cost_keys); which++)
         write_cost(list, site, label, which);
+    if (gm_get(site, "copies") && !gm_get(site, "sectors"))
+        gm_html_cost(
+            page, label,
+            gm_format(page->task, "%s in all", gm_count_at(page->task, site, "copies", "")), NAN);
+    if (gm_get(site, "wait_percent"))
+        write_wait(page, site, label);
     if (gm_get_number(site, "divergent") > 0)
         gm_html_cost(page, label,
                      gm_format(page->task, "%s: splits the warp %s of %s times",

@@ -48,6 +48,8 @@ void gm_write_listing(gm_page *page, const json_t *result);
 
 /* Words for a site. `key` is "sectors" or "wavefronts", and `cost` is per request. */
 const char *gm_site_label(gm_task *task, const json_t *site);
+/* Of a wait: "for data", "for warps", or empty. */
+const char *gm_wait_cause(const json_t *site);
 /* "called from line 12", with the calls that led there; NULL unless the site was inlined. */
 const char *gm_callers_phrase(gm_task *task, const json_t *site);
 const char *gm_cost_unit(gm_task *task, const json_t *site, const char *key, double cost);

@@ -1,4 +1,4 @@
-/* Accesses and branches beside the source. */
+/* Accesses, copies, waits and branches beside the source. */
 #include "src/view/sections.h"
 
 #include <math.h>
@@ -18,16 +18,43 @@ static bool misses_ideal(const json_t *site) {
     return !gm_text_is(site, "verdict", "ok");
 }
 
+static bool is_wait(const json_t *site) {
+    return gm_get(site, "wait_percent") != NULL;
+}
+
+/* Bulk copies and long waits are few, and are what such a kernel does. */
+static bool is_notable(const json_t *site) {
+    return misses_ideal(site) || gm_get(site, "copies") ||
+           gm_get_number(site, "wait_percent") >= notable_time_percent;
+}
+
+/* "bulk load" for bulk_load. */
+static const char *kind_in_words(gm_task *task, const char *kind) {
+    char *words = gm_substring(task, kind, strlen(kind));
+    for (char *at = words; (at = strchr(at, '_'));)
+        *at = ' ';
+    return words;
+}
+
 static const char *label_with(gm_task *task, const json_t *site, const char *what) {
     const char *kind = gm_get_text(site, "kind");
     double bytes = gm_get_number(site, "bytes_per_lane");
     if (is_branch(site))
         return gm_format(task, "branch %s", what);
-    if (strcmp(kind, "async_copy") == 0)
-        return gm_format(task, "async copy %s", what);
+    if (is_wait(site))
+        return kind_in_words(task, kind);
     if (strcmp(kind, "matrix_operand") == 0)
         return gm_format(task, "matrix operands %s", what);
-    return gm_format(task, "%s %s %s%s", gm_get_text(site, "space"), kind, what,
+    double remote = gm_get_number(site, "remote_percent");
+    const char *where = remote >= 99.5 ? "remote "
+                        : remote > 0   ? gm_format(task, "%.0f%% remote ", remote)
+                                       : "";
+    if (gm_get(site, "copies"))
+        return gm_format(task, "%s%s %s (%s)", where, kind_in_words(task, kind), what,
+                         gm_show_size(task, round(gm_get_number(site, "bytes_per_copy"))));
+    if (strchr(kind, '_'))
+        return gm_format(task, "%s %s", kind_in_words(task, kind), what);
+    return gm_format(task, "%s%s %s %s%s", where, gm_get_text(site, "space"), kind, what,
                      bytes > 4 ? gm_format(task, " (%.0f B)", bytes) : "");
 }
 
@@ -118,6 +145,12 @@ static bool write_cost(gm_page *page, const json_t *site, const char *label, con
     return true;
 }
 
+const char *gm_wait_cause(const json_t *site) {
+    return gm_text_is(site, "waits_for", "bulk_copy") ? "for data"
+           : gm_get_text(site, "waits_for")           ? "for warps"
+                                                      : "";
+}
+
 static void write_site(gm_page *page, const json_t *site) {
     gm_task *task = page->task;
     const char *label = fitted_label(page, site);
@@ -127,9 +160,16 @@ static void write_site(gm_page *page, const json_t *site) {
                   "0%", gm_site_verdict(page, site, NULL));
         return;
     }
-    if (write_cost(page, site, label, "sectors"))
-        label = "";
-    write_cost(page, site, label, "wavefronts");
+    if (is_wait(site)) {
+        double percent = gm_get_number(site, "wait_percent");
+        write_row(page, label, isnan(percent) ? "" : gm_format(task, "%.0f%%", percent),
+                  isnan(percent) ? "" : "of stalls", "", gm_wait_cause(site));
+        return;
+    }
+    bool has_sectors = write_cost(page, site, label, "sectors");
+    if (!write_cost(page, site, has_sectors ? "" : label, "wavefronts") && !has_sectors &&
+        gm_get(site, "copies"))
+        write_columns(page, label, "");
 }
 
 static void write_callers(gm_page *page, const json_t *site) {
@@ -207,23 +247,33 @@ static bool never_splits(const json_t *site) {
     return gm_get_number(site, "divergent") == 0;
 }
 
+/* The waits of one line have one share. */
+static bool repeats_wait(const json_t *site, const json_t *last) {
+    return last && is_wait(site) && gm_same_at(site, last, "file") &&
+           gm_same_at(site, last, "line");
+}
+
 void gm_write_sites(gm_page *page, const json_t *result) {
     const json_t *sites = gm_get(result, "sites"), *costs = gm_get(result, "lines");
     quoter out = {page, costs, GM_NEW(page->task, bool, json_array_size(costs))};
     size_t flawed = 0, uniform = 0, ideal_left = 0, flawed_left = 0, shown = 0;
     GM_EACH_ITEM (site, sites)
-        flawed += misses_ideal(site);
+        flawed += is_notable(site);
     size_t spare = flawed < SCREENFUL ? SCREENFUL - flawed : 0;
+    const json_t *last_wait = NULL;
     gm_page_gap(page);
     GM_EACH_ITEM (site, sites) {
         if (never_splits(site)) {
             uniform++;
-        } else if (!misses_ideal(site) && !spare) {
+        } else if (repeats_wait(site, last_wait)) {
+            continue;
+        } else if (!is_notable(site) && !spare) {
             ideal_left++;
         } else if (shown == MOST_SHOWN) {
-            flawed_left++;
+            ++*(misses_ideal(site) ? &flawed_left : &ideal_left);
         } else {
-            spare -= !misses_ideal(site);
+            spare -= !is_notable(site);
+            last_wait = is_wait(site) ? site : last_wait;
             shown++;
             quote_up_to(&out, site);
             write_site(page, site);

@@ -156,6 +156,7 @@ void gm_put_summary(gm_node root, const gm_analyzed_launch *analyzed) {
     put_resources(gm_put_object(root, "resources"), analyzed);
     put_fit(root, analyzed);
     gm_put_metrics(root, analyzed);
+    gm_put_copy_pipeline(root, analyzed->analysis);
 }
 
 void gm_put_assumptions(gm_node root, const gm_analyzed_launch *analyzed) {

@@ -4,7 +4,7 @@
 #include "model/analysis/caveats.h"
 #include "model/base/text.h"
 #include "model/ir/arithmetic/arithmetic.h"
-#include "src/input/kernel/kernel.h"
+#include "src/input/kernel/descriptors.h"
 #include "src/input/toolkit/compile_commands.h"
 
 #include <math.h>
@@ -45,6 +45,10 @@ static void put_memory(gm_node list, const char *kind, const char *name, double 
     gm_put_count(node, "elements", type ? floor(bytes / gm_type_bytes(type)) : NAN);
 }
 
+static bool is_whole_argument(gm_location location, uint32_t position, bool has_its_size) {
+    return has_its_size && location.holder == GM_HELD_IN_ARGUMENT && location.index == position;
+}
+
 /* Its bytes, and where it points in named buffers. Empty for a pointer to a buffer of its own. */
 static const char *argument_text(gm_task *task, const gm_launch *launch, uint32_t position,
                                  const gm_variable *parameter) {
@@ -59,10 +63,47 @@ static const char *argument_text(gm_task *task, const gm_launch *launch, uint32_
             gm_print(&text, "byte %llu of %s%s", (unsigned long long)pointer->offset, buffer->name,
                      has_numbers ? ", " : "");
     }
+    GM_EACH (const gm_tensor_map, map, launch->tensor_maps)
+        has_numbers &=
+            !is_whole_argument(map->location, position, parameter->bytes == GM_TENSOR_MAP_BYTES);
+    GM_EACH (const gm_texture, texture, launch->textures)
+        has_numbers &= !is_whole_argument(texture->location, position,
+                                          parameter->bytes == GM_TEXTURE_HANDLE_BYTES);
     if (has_numbers)
         gm_print(&text, "%s",
                  value_of(task, parameter->type, launch->arguments[position], parameter->bytes));
     return gm_text_string(&text);
+}
+
+static const char *holder_name(gm_task *task, const gm_bound_kernel *bound, gm_location location) {
+    const char *name = location.holder == GM_HELD_IN_ARGUMENT
+                           ? gm_format(task, "argument %u", location.index + 1)
+                       : location.holder == GM_HELD_IN_SYMBOL
+                           ? bound->program->variables.items[location.index - 1].name
+                           : bound->launch.buffers.items[location.index].name;
+    return location.at ? gm_format(task, "%s@%llu", name, (unsigned long long)location.at) : name;
+}
+
+static const char *pointer_text(gm_task *task, const gm_launch *launch, uint32_t buffer,
+                                uint64_t offset) {
+    const char *name = launch->buffers.items[buffer].name;
+    return offset ? gm_format(task, "(u8*)%s+%llu", name, (unsigned long long)offset) : name;
+}
+
+static void put_objects(gm_node list, const gm_bound_kernel *bound) {
+    gm_task *task = list.task;
+    const gm_launch *launch = &bound->launch;
+    GM_EACH (const gm_tensor_map, map, launch->tensor_maps)
+        put_input(
+            list, "tensor_map", holder_name(task, bound, map->location),
+            gm_spell_tensor_map(task, pointer_text(task, launch, map->buffer, map->offset), map));
+    GM_EACH (const gm_texture, texture, launch->textures)
+        put_input(list, "texture", holder_name(task, bound, texture->location),
+                  gm_spell_texture(
+                      task, pointer_text(task, launch, texture->buffer, texture->offset), texture));
+    GM_EACH (const gm_stored_pointer, pointer, launch->stored_pointers)
+        put_input(list, "pointer", holder_name(task, bound, pointer->location),
+                  pointer_text(task, launch, pointer->buffer, pointer->offset));
 }
 
 void gm_put_inputs(gm_node root, const gm_bound_kernel *bound) {
@@ -92,6 +133,7 @@ void gm_put_inputs(gm_node root, const gm_bound_kernel *bound) {
     GM_EACH (const gm_buffer, buffer, launch->buffers)
         put_memory(list, "buffer", buffer->name, buffer->is_unsized ? NAN : (double)buffer->bytes,
                    &buffer->fill, buffer->fill.type);
+    put_objects(list, bound);
 }
 
 static void put_flags(gm_node list, gm_words defines, gm_words flags) {

@@ -61,6 +61,7 @@ const gm_metric gm_metrics[] = {
     {"resources.static_smem"},
     {"resources.dynamic_smem"},
     {"resources.spill_bytes"},
+    {"resources.tensor_columns"},
     {"occupancy.percent"},
     {"occupancy.waves"},
 
@@ -74,10 +75,23 @@ const gm_metric gm_metrics[] = {
     {"global.atomic.sectors", GLOBAL, COUNT(counters.global_atomic.sectors)},
     {"local.load.sectors", GLOBAL, COUNT(counters.local_load.sectors)},
     {"local.store.sectors", GLOBAL, COUNT(counters.local_store.sectors)},
+    {"bulk.load.copies", GLOBAL, COUNT(counters.bulk_load.requests)},
+    {"bulk.load.bytes", GLOBAL, COUNT(counters.bulk_load.requested_bytes)},
+    {"bulk.load.sectors", GLOBAL, COUNT(counters.bulk_load.sectors)},
+    {"bulk.store.copies", GLOBAL, COUNT(counters.bulk_store.requests)},
+    {"bulk.store.bytes", GLOBAL, COUNT(counters.bulk_store.requested_bytes)},
+    {"bulk.store.sectors", GLOBAL, COUNT(counters.bulk_store.sectors)},
+    {"texture.load.requests", GLOBAL, COUNT(counters.texture_load.requests)},
+    {"texture.load.sectors", GLOBAL, COUNT(counters.texture_load.sectors)},
+    {"texture.store.requests", GLOBAL, COUNT(counters.surface_store.requests)},
+    {"texture.store.sectors", GLOBAL, COUNT(counters.surface_store.sectors)},
 
     {"shared.requests", SHARED, COUNT(counters.shared_requests)},
     {"shared.wavefronts", SHARED, COUNT(counters.shared_wavefronts)},
     {"shared.ideal_wavefronts", SHARED, COUNT(counters.shared_ideal_wavefronts)},
+    {"shared.remote_requests", SHARED, COUNT(counters.remote_requests)},
+    {"shared.remote_bytes", SHARED, COUNT(counters.remote_bytes)},
+    {"shared.mbarrier_waits", SHARED, COUNT(counters.barrier_waits)},
 
     {"l2.read_sectors", GLOBAL, COUNT(traffic.l2_read_sectors)},
     {"l2.write_sectors", GLOBAL, COUNT(traffic.l2_write_sectors)},
@@ -147,13 +161,16 @@ static figures figures_of(const gm_analysis *analysis, double flops) {
     for (int pipe = 0; pipe < GM_PEAK_COUNT; pipe++)
         all.tensor_flops += gm_is_tensor_pipe((gm_peak)pipe) ? counts->flops[pipe] : 0;
     all.active_lanes = counts->thread_instructions / counts->warp_instructions;
-    all.requested =
-        level_of(flops, counts->global_load.requested_bytes + counts->global_store.requested_bytes +
-                            counts->global_atomic.requested_bytes);
-    all.l1 = level_of(flops, GM_SECTOR_BYTES *
-                                 (counts->global_load.sectors + counts->global_store.sectors +
-                                  counts->global_atomic.sectors + counts->local_load.sectors +
-                                  counts->local_store.sectors));
+    const gm_access_totals *global[] = {
+        &counts->global_load, &counts->global_store, &counts->global_atomic, &counts->bulk_load,
+        &counts->bulk_store,  &counts->texture_load, &counts->surface_store};
+    double requested = 0, sectors = counts->local_load.sectors + counts->local_store.sectors;
+    for (size_t i = 0; i < GM_COUNT(global); i++) {
+        requested += global[i]->requested_bytes;
+        sectors += global[i]->sectors;
+    }
+    all.requested = level_of(flops, requested);
+    all.l1 = level_of(flops, GM_SECTOR_BYTES * sectors);
     all.l2 =
         level_of(flops, GM_SECTOR_BYTES * (traffic->l2_read_sectors + traffic->l2_write_sectors +
                                            counts->global_atomic.sectors));

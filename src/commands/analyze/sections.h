@@ -30,6 +30,8 @@ gm_node gm_put_left_out(gm_node root, const gm_omission *omission);
 void gm_put_listing(gm_node root, const gm_analyzed_launch *analyzed);
 /* Writes `file`, `line` and `source`. */
 void gm_put_line(gm_node node, gm_place place);
+/* Writes bulk.pipeline. */
+void gm_put_copy_pipeline(gm_node root, const gm_analysis *analysis);
 /* Writes `sites`, `lines` and `unmodelled`. */
 void gm_put_sites(gm_node root, const gm_analyzed_launch *analyzed);
 

@@ -1,4 +1,4 @@
-/* Accesses, branches and lines, each with its cost and its verdict. */
+/* Accesses, copies, waits, branches and lines, each with its cost and its verdict. */
 #include "src/commands/analyze/sections.h"
 
 #include "model/base/text.h"
@@ -64,10 +64,20 @@ static void put_access(gm_node node, const gm_site *site) {
     gm_put_text(node, "space", gm_space_name(site->space));
     gm_put_text(node, "array", site->array);
     gm_put_count(node, "bytes_per_lane", site->bytes);
-    if (counts->sectors > 0)
+    if (counts->copies > 0) {
+        gm_put_count(node, "copies", counts->copies);
+        gm_put_count(node, "bytes", counts->requested_bytes);
+        gm_put_number(node, "bytes_per_copy",
+                      fmax(counts->shared_bytes, counts->requested_bytes) / counts->copies);
+    }
+    if (counts->remote_requests > 0) {
+        gm_put_number(node, "remote_percent", 100 * counts->remote_requests / counts->requests);
+        gm_put_count(node, "remote_bytes", counts->remote_bytes);
+    }
+    if (counts->sectors > 0 && counts->ideal_sectors > 0)
         of_sectors = put_cost(node, "sectors", "uncoalesced", counts->sectors,
                               counts->ideal_sectors, counts->requests);
-    if (counts->wavefronts > 0)
+    if (counts->wavefronts > 0 && counts->ideal_wavefronts > 0)
         of_wavefronts = put_cost(node, "wavefronts", "conflicts", counts->wavefronts,
                                  counts->ideal_wavefronts, counts->requests);
     double excess = fmax(of_sectors, of_wavefronts);
@@ -77,7 +87,32 @@ static void put_access(gm_node node, const gm_site *site) {
     gm_put_flag(node, "severe", excess >= GM_SEVERE_EXCESS);
 }
 
-static void put_site(gm_node node, line_finder *lines, const gm_site *site) {
+static void put_waiting(gm_node node, const gm_analysis *analysis, const gm_line_cost *cost) {
+    static const char *const causes[GM_STALL_COUNT] = {[GM_STALL_BARRIER] = "barrier",
+                                                       [GM_STALL_BULK_COPY] = "bulk_copy",
+                                                       [GM_STALL_MBARRIER] = "mbarrier"};
+    bool waits = cost->wait_share > 0 && !gm_is_floor(analysis);
+    gm_put_number(node, "wait_percent", gm_is_floor(analysis) ? NAN : 100 * cost->wait_share);
+    gm_put_text(node, "waits_for", waits ? causes[cost->stall] : NULL);
+}
+
+static bool is_same_line(gm_place a, gm_place b) {
+    return a.source == b.source && a.line == b.line;
+}
+
+/* Waiting is known by the line, so the waits of one line all have its share. */
+static void put_wait(gm_node node, const gm_analysis *analysis, const gm_site *site) {
+    gm_line_cost own = {0};
+    GM_EACH (const gm_line_cost, cost, analysis->lines)
+        if (is_same_line(cost->place, site->place))
+            own = *cost;
+    put_waiting(node, analysis, &own);
+    gm_put_text(node, "verdict", "ok");
+    gm_put_flag(node, "severe", false);
+}
+
+static void put_site(gm_node node, line_finder *lines, const gm_analysis *analysis,
+                     const gm_site *site) {
     static const char *const kinds[] = {[GM_SITE_LOAD] = "load",
                                         [GM_SITE_STORE] = "store",
                                         [GM_SITE_ATOMIC] = "atomic",
@@ -103,6 +138,10 @@ static void put_site(gm_node node, line_finder *lines, const gm_site *site) {
     gm_put_flag(node, "depends_on_data", site->depends_on_data);
     gm_put_count(node, "requests", counts->requests);
     gm_put_number(node, "lanes_per_request", counts->lanes / counts->requests);
+    if (site->kind >= GM_SITE_BARRIER_WAIT) {
+        put_wait(node, analysis, site);
+        return;
+    }
     if (site->kind != GM_SITE_BRANCH) {
         put_access(node, site);
         return;
@@ -114,11 +153,25 @@ static void put_site(gm_node node, line_finder *lines, const gm_site *site) {
     gm_put_flag(node, "severe", percent >= GM_SEVERE_DIVERGENT_PERCENT);
 }
 
+void gm_put_copy_pipeline(gm_node root, const gm_analysis *analysis) {
+    const gm_copy_pipeline *pipeline = &analysis->time.pipeline;
+    if (pipeline->bytes_in_flight <= 0 || gm_is_floor(analysis)) {
+        gm_put_text(root, "bulk.pipeline", NULL);
+        return;
+    }
+    gm_node node = gm_put_object(root, "bulk.pipeline");
+    gm_put_count(node, "bytes_in_flight", pipeline->bytes_in_flight);
+    gm_put_count(node, "bytes_wanted", pipeline->bytes_wanted);
+    gm_put_count(node, "latency_cycles", pipeline->latency);
+    gm_put_flag(node, "shallow", pipeline->is_shallow);
+    gm_put_line(gm_put_object(node, "wait"), pipeline->wait);
+}
+
 void gm_put_sites(gm_node root, const gm_analyzed_launch *analyzed) {
     line_finder lines = {0};
     gm_node sites = gm_put_list(root, "sites"), unmodelled = gm_put_list(root, "unmodelled");
     GM_EACH (const gm_site, site, analyzed->analysis->sites)
-        put_site(gm_put_object(sites, NULL), &lines, site);
+        put_site(gm_put_object(sites, NULL), &lines, analyzed->analysis, site);
     gm_node costs = gm_put_list(root, "lines");
     GM_EACH (const gm_line_cost, cost, analyzed->analysis->lines) {
         gm_node node = gm_put_object(costs, NULL);
@@ -126,6 +179,7 @@ void gm_put_sites(gm_node root, const gm_analyzed_launch *analyzed) {
         gm_put_count(node, "warp_instructions", cost->warp_instructions);
         gm_put_number(node, "time_percent",
                       gm_is_floor(analyzed->analysis) ? NAN : 100 * cost->time_share);
+        put_waiting(node, analyzed->analysis, cost);
     }
     GM_EACH (const gm_inst, inst, analyzed->analysis->unmodelled) {
         gm_node node = gm_put_object(unmodelled, NULL);

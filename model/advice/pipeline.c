@@ -1,0 +1,44 @@
+/* More bulk copies in flight. By Little's law their rate grows with the bytes in flight, until a
+ * unit is always busy or the stages fill the shared memory that a block may have. */
+#include "model/advice/adviser.h"
+#include "model/base/units.h"
+
+#include <math.h>
+
+/* How many times over a block's shared memory may grow, with as many blocks on an SM. */
+static double room_to_grow(const gm_adviser *adviser) {
+    const gm_analysis *analysis = adviser->analysis;
+    double at_work = fmin(analysis->residency.blocks, ceil(analysis->blocks / adviser->gpu->sms));
+    int64_t most = gm_most_smem(&adviser->gpu->limits, &analysis->needs, (uint32_t)at_work);
+    return (double)most / fmax(gm_smem_of(&analysis->needs), 1);
+}
+
+void gm_advise_on_pipeline(gm_adviser *adviser) {
+    gm_task *task = adviser->task;
+    const gm_time *time = &adviser->analysis->time;
+    const gm_copy_pipeline *pipeline = &time->pipeline;
+    if (!pipeline->is_shallow || pipeline->bytes_wanted <= pipeline->bytes_in_flight)
+        return;
+    double growth = pipeline->bytes_wanted / fmax(pipeline->bytes_in_flight, 1);
+    double fixed = fmin(gm_startup_seconds(adviser), time->seconds);
+    double busiest = gm_busiest(adviser, GM_UNIT_ISSUE, GM_UNIT_DISPATCH);
+    gm_trial *trial = gm_propose(adviser, "pipeline_depth", pipeline->wait);
+    trial->is_flaw = true;
+    gm_set_bound(trial, fmax(fixed + (time->seconds - fixed) / growth, time->seconds * busiest));
+    trial->advice.change =
+        gm_format(task,
+                  "Keep about %.2g times as many bytes of bulk copies in flight, with more "
+                  "stages or larger ones",
+                  fmin(growth, 99));
+    trial->advice.detail = gm_format(
+        task,
+        "The pipeline is too shallow: an SM has %s in flight, and a copy takes %s cycles to land, "
+        "so %s would keep the busiest unit at work.",
+        gm_show_si(task, pipeline->bytes_in_flight, "B"),
+        gm_show_count(task, round(pipeline->latency)),
+        gm_show_si(task, pipeline->bytes_wanted, "B"));
+    if (room_to_grow(adviser) < growth)
+        trial->advice.caveat =
+            "Shared memory has no room for that many more stages: start each copy earlier, or free "
+            "its stage sooner.";
+}
