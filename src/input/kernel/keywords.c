@@ -82,6 +82,16 @@ size_t gm_keyword_choice(const gm_keyword_call *call, size_t key, gm_snippet wor
     return word.text ? position_of(task, word, what, names, count) : 0;
 }
 
+/* A stride may be 0, so 0x64 is two numbers here. */
+static gm_snippet in_decimal(gm_task *task, gm_snippet text) {
+    char *copy = gm_substring(task, text.text, strlen(text.text));
+    for (char *zero = copy; (zero = strstr(zero, "0x")); zero++)
+        if (zero == copy || zero[-1] == 'x' || zero[-1] == ',')
+            zero[1] = ',';
+    text.text = copy;
+    return text;
+}
+
 uint32_t gm_keyword_extents(const gm_keyword_call *call, size_t key, uint64_t *extents,
                             uint32_t most) {
     gm_task *task = call->context->task;
@@ -90,7 +100,8 @@ uint32_t gm_keyword_extents(const gm_keyword_call *call, size_t key, uint64_t *e
         return 0;
     const char *what = gm_format(task, "'%s'", call->form->keys[key]);
     gm_snippet parts[GM_TENSOR_MAX_RANK + 1];
-    size_t count = gm_split_extents(task, call->values[key], params, what, parts, most + 1);
+    size_t count =
+        gm_split_extents(task, in_decimal(task, call->values[key]), params, what, parts, most + 1);
     if (count > most)
         gm_fail(task, parts[most].start, "%s has more than %u axes", what, most);
     for (size_t i = 0; i < count; i++)
@@ -101,9 +112,6 @@ uint32_t gm_keyword_extents(const gm_keyword_call *call, size_t key, uint64_t *e
 
 void gm_spell_extents(gm_text *text, const char *key, const uint64_t *extents, uint32_t count) {
     gm_print(text, ", %s=", key);
-    for (uint32_t axis = count; axis-- > 0;) {
-        /* 0x1 would be one hexadecimal number. */
-        const char *separator = !axis ? "" : extents[axis] ? "x" : " x ";
-        gm_print(text, "%llu%s", (unsigned long long)extents[axis], separator);
-    }
+    for (uint32_t axis = count; axis-- > 0;)
+        gm_print(text, "%llu%s", (unsigned long long)extents[axis], axis ? "x" : "");
 }
