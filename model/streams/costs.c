@@ -27,7 +27,7 @@ gm_overheads gm_overheads_of(const gm_gpu *gpu, gm_launch_mode mode,
     gm_overheads overheads = {(after_call - gap) / 2, gap};
     if (operation->dropped || gm_is_on_host(step))
         overheads.gap = 0;
-    else if (mode == GM_AS_GRAPH && !is_copy)
+    else if ((mode == GM_AS_GRAPH || operation->graph) && !is_copy)
         overheads.gap = gpu->launch.graph;
     return overheads;
 }
@@ -108,17 +108,6 @@ gm_kernel_cost gm_cost_of_time(double seconds, double share) {
                             .flops = NAN,
                             .dram_bytes = NAN,
                             .arithmetic_seconds = NAN};
-}
-
-static double sector_bytes(const gm_access_totals *totals) {
-    return totals->sectors * GM_SECTOR_BYTES;
-}
-
-double gm_footprint_of(const gm_analysis *cold) {
-    const gm_counters *counters = &cold->counters;
-    double touched = cold->traffic.dram_read_bytes + sector_bytes(&counters->global_store) +
-                     sector_bytes(&counters->global_atomic);
-    return cold->global_bytes > 0 ? fmin(touched, cold->global_bytes) : touched;
 }
 
 /* A sample of blocks gives the traffic to within a few percent, and any real reuse doubles it. */

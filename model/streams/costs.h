@@ -31,7 +31,5 @@ gm_kernel_cost gm_cost_of_time(double seconds, double share);
 
 /* Whether each thread reads its own elements and writes its own, with no exchange or reuse. */
 bool gm_is_elementwise(const gm_analysis *analysis);
-/* The bytes of global memory that it touches. */
-double gm_footprint_of(const gm_analysis *cold);
 
 #endif

@@ -25,6 +25,7 @@ typedef struct simulation {
     gm_cause host_cause;
     uint32_t issued, done;
     bool graph_is_open;
+    uint32_t graph; /* of the operation before */
 } simulation;
 
 static void add_wait(simulation *run, uint32_t from, uint32_t to) {
@@ -97,9 +98,12 @@ static void satisfy(simulation *run, uint32_t operation, double time, gm_cause c
 
 /* One call launches a graph of all that lies between two operations that hold the host. */
 static bool needs_call(simulation *run, const gm_operation *operation, bool holds) {
-    bool in_open_graph = run->graph_is_open && !holds;
-    if (holds || !operation->dropped)
-        run->graph_is_open = run->all->mode == GM_AS_GRAPH && !holds;
+    bool as_one = run->all->mode == GM_AS_GRAPH;
+    bool in_open_graph = run->graph_is_open && !holds && (as_one || operation->graph == run->graph);
+    if (holds || !operation->dropped) {
+        run->graph_is_open = (as_one || operation->graph) && !holds;
+        run->graph = operation->graph;
+    }
     return !in_open_graph && !operation->dropped && !gm_is_on_host(operation->step);
 }
 

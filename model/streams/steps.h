@@ -17,7 +17,6 @@ typedef enum gm_step_kind {
 } gm_step_kind;
 
 typedef enum gm_launch_mode { GM_ON_STREAM, GM_AS_GRAPH, GM_SYNCHRONIZED } gm_launch_mode;
-typedef enum gm_warmth { GM_WARM_IF_KEPT, GM_ALWAYS_COLD, GM_ALWAYS_WARM } gm_warmth;
 
 /* A kernel that has the GPU to itself. */
 typedef struct gm_kernel_cost {
@@ -27,6 +26,25 @@ typedef struct gm_kernel_cost {
     double flops, dram_bytes;    /* NaN where unknown */
     double arithmetic_seconds;   /* its FLOP at their pipes' peaks; NaN where unknown */
 } gm_kernel_cost;
+
+/* Memory that a step reads, or that it writes. */
+typedef struct gm_memory_use {
+    uint32_t allocation;
+    bool writes;
+    uint64_t start, end; /* offsets */
+    double bytes;        /* the distinct ones between those */
+} gm_memory_use;
+
+typedef GM_LIST(gm_memory_use) gm_memory_uses;
+
+/* The runs of a step that find L2 alike. */
+typedef struct gm_occasion {
+    double runs;
+    const double *resident; /* for each of the step's uses, the share that L2 has by then */
+    double written_back;    /* bytes that go from L2 to DRAM meanwhile */
+    const gm_kernel_cost *cost;
+    bool is_warm; /* its cost is that with most of its memory in L2 */
+} gm_occasion;
 
 typedef struct gm_pipeline_step gm_pipeline_step;
 
@@ -46,15 +64,18 @@ struct gm_pipeline_step {
     GM_LIST(gm_after) after;
     const gm_pipeline_step *parent;
     GM_LIST(gm_pipeline_step *) steps; /* of a group */
+    bool is_graph;                     /* each turn of the group is launched by one call */
+    bool is_process;                   /* the group starts from an empty L2 */
 
     double seconds; /* of host work */
     double bytes;   /* of a copy */
     bool pinned;
-    gm_kernel_cost cold, warm;
-    gm_warmth warmth;
-    double elements;  /* of an elementwise kernel, infinite for any number; 0 for others */
-    double footprint; /* bytes that it brings into L2 */
-    uint32_t data;    /* the number of the first step that works on the same memory */
+    gm_kernel_cost cost; /* unless an occasion has another */
+    double elements;     /* of an elementwise kernel, infinite for any number; 0 for others */
+    gm_memory_uses uses;
+    /* From gm_follow_l2(). Each loop round it, and its own, adds a binary digit to their number: 0
+     * in the first turn, and 1 in the others. */
+    GM_LIST(gm_occasion) occasions;
 
     /* In operations, from gm_unroll_steps(): its place in a turn of its group, and one turn. */
     uint32_t offset, turn;
@@ -64,8 +85,9 @@ typedef struct gm_operation {
     const gm_pipeline_step *step;
     double amount; /* bytes of a copy, or else seconds */
     double waves;
-    uint32_t stream;
-    bool pinned, warm;
+    uint32_t stream, occasion;
+    uint32_t graph; /* the launch of a graph that holds it, from 1; or 0 */
+    bool pinned;
     bool holds_host;
     bool dropped; /* it takes no time, and only passes on what it waits for */
 } gm_operation;
@@ -92,8 +114,12 @@ static inline bool gm_is_copy(const gm_pipeline_step *step) {
     return step->kind == GM_STEP_TO_DEVICE || step->kind == GM_STEP_TO_HOST;
 }
 
+static inline const gm_occasion *gm_occasion_of(const gm_operation *operation) {
+    return &operation->step->occasions.items[operation->occasion];
+}
+
 static inline const gm_kernel_cost *gm_cost_of(const gm_operation *operation) {
-    return operation->warm ? &operation->step->warm : &operation->step->cold;
+    return gm_occasion_of(operation)->cost;
 }
 
 static inline bool gm_holds_host(const gm_operations *all, const gm_operation *operation) {
@@ -106,9 +132,9 @@ static inline bool gm_holds_host(const gm_operations *all, const gm_operation *o
 gm_operations gm_unroll_steps(gm_task *task, gm_pipeline_step *root, uint32_t streams,
                               gm_launch_mode mode);
 
-/* Marks each kernel that finds its memory still in an L2 that keeps `l2_bytes`. */
-void gm_mark_warm(gm_task *task, gm_operations *all, uint32_t step_count, double l2_bytes);
-/* Gives each kernel its step's cold or warm time. */
+double gm_count_operations(const gm_pipeline_step *step);
+
+/* Gives each kernel the time of its occasion. */
 void gm_time_kernels(gm_operations *all);
 
 #endif

@@ -12,7 +12,15 @@ typedef struct unrolling {
     positions unsynchronized; /* streams */
     positions firsts, lasts;
     size_t work;
+    uint32_t graph, graphs; /* the launch that is open, or 0; and how many there were */
 } unrolling;
+
+double gm_count_operations(const gm_pipeline_step *step) {
+    double turn = step->kind != GM_STEP_GROUP;
+    GM_EACH (gm_pipeline_step *const, inner, step->steps)
+        turn += gm_count_operations(*inner);
+    return turn * step->repeat;
+}
 
 /* Takes the steps with no operations out of their groups, so that a turn spends nothing on them. */
 static uint64_t lay_out(gm_task *task, gm_pipeline_step *step) {
@@ -113,13 +121,15 @@ static void synchronize(unrolling *job) {
     job->unsynchronized.count = 0;
 }
 
-static void add_operation(unrolling *job, const gm_pipeline_step *step) {
+static void add_operation(unrolling *job, const gm_pipeline_step *step, uint32_t occasion) {
     if (step->kind == GM_STEP_SYNCHRONIZE)
         synchronize(job);
     job->all.items[job->all.count++] =
         (gm_operation){.step = step,
                        .amount = gm_is_copy(step) ? step->bytes : step->seconds,
                        .stream = step->stream,
+                       .occasion = occasion,
+                       .graph = job->graph,
                        .pinned = step->pinned,
                        .holds_host = gm_is_on_host(step) || (gm_is_copy(step) && !step->pinned)};
     if (gm_is_on_host(step))
@@ -129,7 +139,9 @@ static void add_operation(unrolling *job, const gm_pipeline_step *step) {
     job->last_on[step->stream] = (uint32_t)job->all.count;
 }
 
-static void unroll(unrolling *job, const gm_pipeline_step *step, uint32_t depth) {
+static void unroll(unrolling *job, const gm_pipeline_step *step, uint32_t depth,
+                   uint32_t outer_occasion) {
+    uint32_t outer_graph = job->graph;
     if (step->after.count)
         list_ends(job, step, (uint32_t)job->all.count, false, &job->firsts);
     GM_EACH (const gm_after, after, step->after) {
@@ -138,11 +150,15 @@ static void unroll(unrolling *job, const gm_pipeline_step *step, uint32_t depth)
     }
     for (uint32_t turn = 0; turn < step->repeat; turn++) {
         job->turn_starts[depth] = (uint32_t)job->all.count;
+        uint32_t occasion = step->repeat > 1 ? 2 * outer_occasion + (turn > 0) : outer_occasion;
+        if (step->is_graph && !outer_graph)
+            job->graph = ++job->graphs;
         if (step->kind != GM_STEP_GROUP)
-            add_operation(job, step);
+            add_operation(job, step, occasion);
         GM_EACH (gm_pipeline_step *const, inner, step->steps)
-            unroll(job, *inner, depth + 1);
+            unroll(job, *inner, depth + 1, occasion);
     }
+    job->graph = outer_graph;
 }
 
 gm_operations gm_unroll_steps(gm_task *task, gm_pipeline_step *root, uint32_t streams,
@@ -153,6 +169,6 @@ gm_operations gm_unroll_steps(gm_task *task, gm_pipeline_step *root, uint32_t st
                              .streams = streams, .mode = mode},
                      .last_on = GM_NEW(task, uint32_t, streams + 1),
                      .seen_in = GM_NEW(task, uint32_t, streams + 1)};
-    unroll(&job, root, 0);
+    unroll(&job, root, 0, 0);
     return job.all;
 }

@@ -71,7 +71,7 @@ static void add_operation(gm_schedule_usage *usage, const gm_operation *operatio
     if (step->runs == 0)
         step->start = slot->start;
     step->runs++;
-    step->warm_runs += operation->warm;
+    step->warm_runs += gm_occasion_of(operation)->is_warm;
     step->seconds += slot->end - slot->start;
     step->end = slot->end;
     usage->busy[GM_IN_LAUNCHES] += slot->call_end - slot->call_start;

@@ -52,10 +52,10 @@ static gm_result *run(gm_cli *cli) {
     const gm_result *profile = read_profile(cli);
     gm_analyze_options options = gm_cli_analysis(cli);
     gm_launch_options launch = gm_cli_launch(cli);
-    const gm_device *device = gm_cli_device(cli);
+    const gm_kernel *kernel = gm_cli_kernel(cli);
+    const gm_device *device = gm_cli_device_or(cli, gm_kernel_measured_on(kernel));
     gm_result *result;
-    gm_cli_check(cli,
-                 gm_analyze(gm_cli_kernel(cli), device, &launch, &options, &result, &cli->error));
+    gm_cli_check(cli, gm_analyze(kernel, device, &launch, &options, &result, &cli->error));
     if (profile) {
         gm_cli_defer(cli, gm_cli_release_result, result);
         gm_cli_check(cli, gm_compare_profile(result, profile, &result, &cli->error));

@@ -79,6 +79,8 @@ void gm_cli_dimensions(gm_cli *cli, const char *flag, uint32_t extents[3]);
 const gm_device *gm_cli_open_device(gm_cli *cli, const char *name);
 /* What --device names, or the default. */
 const gm_device *gm_cli_device(gm_cli *cli);
+/* The same with another default, unless `name` is NULL. */
+const gm_device *gm_cli_device_or(gm_cli *cli, const char *name);
 /* NULL without --device. */
 const gm_device *gm_cli_asked_device(gm_cli *cli);
 

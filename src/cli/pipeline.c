@@ -1,5 +1,7 @@
 #include "flags.h"
 
+enum { MOST_THREADS = 256 };
+
 static void release_pipeline(void *pipeline) {
     gm_pipeline_free(pipeline);
 }
@@ -25,8 +27,11 @@ static gm_result *run(gm_cli *cli) {
     options.no_advice = gm_cli_has(cli, "--no-advice");
     options.entry = gm_cli_value(cli, "--entry");
     options.strict = gm_cli_has(cli, "--strict");
-    const gm_device *device = gm_cli_device(cli);
+    options.top = gm_cli_value(cli, "--top");
+    options.threads = gm_cli_whole(cli, "--threads", GM_QUANTITY_NUMBER, 1, MOST_THREADS);
+    options.progress = gm_cli_show_progress;
     const gm_pipeline *pipeline = gm_cli_pipeline(cli);
+    const gm_device *device = gm_cli_device_or(cli, gm_pipeline_measured_on(pipeline));
     if (gm_cli_has(cli, "--trace")) {
         char *trace;
         gm_cli_check(cli, gm_trace_pipeline(pipeline, device, &options, &trace, &cli->error));
@@ -47,6 +52,8 @@ static const gm_cli_option options[] = {
     {"--exact", NULL, "run every block and iteration of each kernel, not a sample"},
     {"--no-advice", NULL, "do not look for changes that pay"},
     {"--strict", NULL, "exit with status 1 where the time is only a floor"},
+    {"--top", "N", "list this many of a capture's kernels; 20 by default"},
+    {"--threads", "N", "analyses at once; by default one for each core"},
     {"--trace", "FILE", "write every operation as Chrome trace JSON, for ui.perfetto.dev",
      .writes = true},
     {NULL}};
@@ -60,7 +67,9 @@ const gm_cli_command gm_pipeline_command = {
         "FILE is a pipeline file (.yaml). Each of its steps is a kernel file, a kernel known "
         "by its work or its time, a copy, host work, or a group of steps to repeat.\n"
         "FILE may also be CUDA source (.cu), whose host code gives the copies, launches, waits and "
-        "counted loops.",
+        "counted loops.\n"
+        "FILE may also be a folder from 'gpumodel capture'. Its kernels are then ranked by their "
+        "share of the time, by default on the GPU that measured them.",
     .examples = "gpumodel pipeline examples/pipelines/tiny_steps.yaml --launch-cost 12us\n"
                 "gpumodel pipeline examples/pipelines/chunked.yaml --trace trace.json",
     .options = options,

@@ -95,6 +95,10 @@ const gm_device *gm_cli_device(gm_cli *cli) {
     return gm_cli_open_device(cli, gm_cli_value(cli, "--device"));
 }
 
+const gm_device *gm_cli_device_or(gm_cli *cli, const char *name) {
+    return gm_cli_has(cli, "--device") ? gm_cli_device(cli) : gm_cli_open_device(cli, name);
+}
+
 const gm_device *gm_cli_asked_device(gm_cli *cli) {
     return gm_cli_has(cli, "--device") ? gm_cli_device(cli) : NULL;
 }

@@ -1,3 +1,4 @@
+#include "src/view/captured.h"
 #include "src/view/floor.h"
 #include "src/view/names.h"
 #include "src/view/sections.h"
@@ -219,13 +220,28 @@ static void write_bulk_copies(gm_page *page, const json_t *bulk) {
                       : "");
 }
 
+static void write_without_ptx(gm_page *page, const json_t *result) {
+    gm_write_no_ptx(page, result);
+    gm_page_gap(page);
+    gm_write_captured(page, result);
+    write_launch(page, result);
+    write_resources(page, gm_get(result, "resources"));
+    write_occupancy(page, gm_get(result, "occupancy"));
+    gm_page_list(page, "Assumptions", gm_get(result, "assumptions"));
+}
+
 static void write_text(gm_page *page, const json_t *result) {
+    if (gm_get_text(result, "no_ptx") && !gm_get_text(result, "occupancy.obstacle")) {
+        write_without_ptx(page, result);
+        return;
+    }
     gm_write_launches(page, result);
     write_verdict(page, result);
     gm_write_advice(page, result);
     if (page->html)
         gm_page_heading(page, "Figures");
     gm_page_gap(page);
+    gm_write_captured(page, result);
     bool launches = !gm_get_text(result, "occupancy.obstacle");
     if (gm_is_lower_bound(result)) {
         gm_page_field(page, "Floor", "%s from a %s L2, with no upper end",

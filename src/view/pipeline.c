@@ -1,5 +1,6 @@
 #include "src/view/sections.h"
 
+#include "src/view/captured.h"
 #include "src/view/floor.h"
 #include "src/view/names.h"
 #include "src/view/picture/chart.h"
@@ -188,6 +189,10 @@ void gm_write_schedule(gm_page *page, const json_t *result, const char *heading)
 }
 
 static void write_text(gm_page *page, const json_t *result) {
+    if (gm_get(result, "captured")) {
+        gm_write_capture(page, result);
+        return;
+    }
     if (gm_get_count(result, "failures") && !gm_is_lower_bound(result)) {
         write_failure(page, result);
         return;

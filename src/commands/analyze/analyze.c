@@ -1,3 +1,4 @@
+#include "src/commands/analyze/captured.h"
 #include "src/commands/analyze/launches.h"
 #include "src/commands/analyze/sections.h"
 #include "src/input/kernel/from_source/questions.h"
@@ -23,6 +24,11 @@ static void analyze(gm_task *task, gm_node root, void *data) {
     gm_read_options(task, &options, sizeof options, asked->options);
     const gm_gpu *gpu = gm_device_whole_gpu(task, asked->device, "a kernel's analysis");
     gm_kernel_context context = gm_begin_binding(task, asked->kernel, asked->launch, gpu);
+    if (gm_why_no_ptx(asked->kernel)) {
+        gm_put_without_ptx(root, &context, asked->device, options.strict);
+        return;
+    }
+    gm_put_captured(root, asked->kernel, gm_validity_of(&context, asked->device));
     gm_analysis_settings settings = gm_settings_of(&options);
     gm_source_launches found = gm_find_launches(&context);
     gm_analyzed_launch analyzed;

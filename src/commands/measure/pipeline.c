@@ -14,6 +14,10 @@ typedef struct request {
     const gm_measure_options *given;
 } request;
 
+static bool is_known_by_work(const gm_planned_step *planned) {
+    return planned->form == GM_FORM_WORK || planned->form == GM_FORM_MEMSET;
+}
+
 static gm_action action_of(const gm_pipeline_plan *plan, const gm_operation *operation) {
     const gm_pipeline_step *step = operation->step;
     const gm_planned_step *planned = &plan->steps.items[step->number];
@@ -33,10 +37,10 @@ static gm_action action_of(const gm_pipeline_plan *plan, const gm_operation *ope
         action.kind = GM_DO_HOST;
         action.seconds = step->seconds;
     } else {
-        bool is_work = planned->form == GM_FORM_WORK;
-        action.seconds = is_work ? step->cold.arithmetic_seconds : step->cold.seconds;
-        action.bytes = is_work ? (uint64_t)fmin(step->cold.dram_bytes, 0x1p62) : 0;
-        action.share = fmin(step->cold.waves, 1);
+        bool is_work = is_known_by_work(planned);
+        action.seconds = is_work ? step->cost.arithmetic_seconds : step->cost.seconds;
+        action.bytes = is_work ? (uint64_t)fmin(step->cost.dram_bytes, 0x1p62) : 0;
+        action.share = fmin(step->cost.waves, 1);
     }
     return action;
 }
@@ -73,6 +77,14 @@ static gm_sequence sequence_of(gm_task *task, const gm_pipeline_plan *plan, cons
     if (plan->operations.streams > GM_MAX_STREAMS)
         gm_fail(task, GM_NOWHERE, "a pipeline is measured on at most %d streams, not %u",
                 GM_MAX_STREAMS, plan->operations.streams);
+    GM_EACH (const gm_planned_step, planned, plan->steps) {
+        if (planned->kernel && planned->kernel->status == GM_KERNEL_NO_PTX)
+            gm_fail(task, planned->step->place, "%s has no PTX, so it cannot be run",
+                    planned->path);
+        if (planned->step->parent->is_graph)
+            gm_fail_hint(task, planned->step->parent->place, "use --launch graph",
+                         "a pipeline is measured as a graph only as a whole");
+    }
     gm_job *jobs = GM_NEW(task, gm_job, plan->kernels.count);
     for (size_t i = 0; i < plan->kernels.count; i++)
         jobs[i] = gm_job_of(task, plan->kernels.items[i]->cold.bound, NULL);
@@ -103,12 +115,12 @@ static const char *name_of_run(gm_task *task, const gm_pipeline_plan *plan,
     for (size_t i = 0; i < sequence->action_count; i++) {
         const gm_action *action = &sequence->actions[i];
         const gm_pipeline_step *step = plan->operations.items[i].step;
-        bool is_work = plan->steps.items[step->number].form == GM_FORM_WORK;
+        bool is_work = is_known_by_work(&plan->steps.items[step->number]);
         double figures[] = {action->kind,
                             action->stream,
                             action->job,
                             (double)action->bytes,
-                            is_work ? step->cold.flops : action->seconds,
+                            is_work ? step->cost.flops : action->seconds,
                             action->share,
                             action->pinned};
         digest = gm_hash(digest) ^ gm_hash_bytes(figures, sizeof figures);
@@ -127,7 +139,10 @@ static void put_measured(gm_node root, const gm_pipeline_plan *plan, const gm_re
     gm_put_comparison(root, "time.us");
     bool has_stand_ins = false;
     GM_EACH (const gm_planned_step, planned, plan->steps)
-        has_stand_ins |= planned->form == GM_FORM_WORK || planned->form == GM_FORM_TIME;
+        has_stand_ins |= is_known_by_work(planned) || planned->form == GM_FORM_TIME;
+    if (plan->allocations_by_name.count)
+        gm_add_text(root, "assumptions",
+                    "On the card each kernel and copy had memory of its own, unlike in the model.");
     if (has_stand_ins)
         gm_add_text(root, "assumptions",
                     "A kernel known by its time was run as one that waits that long, and one known "
@@ -147,6 +162,12 @@ static void measure(gm_task *task, gm_node root, void *data) {
     if (options.runs > GM_MAX_RUNS || options.warm_cache || options.no_model || options.exact)
         gm_fail(task, GM_NOWHERE, "of a kernel's options, a pipeline takes only runs, up to %d",
                 GM_MAX_RUNS);
+    if (asked->pipeline && asked->pipeline->captured)
+        gm_fail_hint(task, GM_NOWHERE,
+                     "'gpumodel pipeline' shows its times, and 'gpumodel measure' runs one of its "
+                     "kernel files alone",
+                     "%s is a capture, which cannot be run again as a whole",
+                     asked->pipeline->path);
     gm_bench bench = gm_start_or_check(root, asked->card, asked->device, check_offline, asked);
     gm_identity card = gm_identify_card(&bench);
     const gm_device *device = gm_device_to_compare(&bench, &card, asked->device);

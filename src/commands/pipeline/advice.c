@@ -68,7 +68,7 @@ static void put_remedy(gm_node node, const gm_pipeline_plan *plan, const gm_reme
     gm_put_text(node, "detail", wordings[remedy->kind].detail);
 }
 
-void gm_put_pipeline_advice(gm_node root, const gm_pipeline_plan *plan) {
+void gm_put_pipeline_advice(gm_node list, const gm_pipeline_plan *plan) {
     gm_remedy ranked[GM_REMEDY_COUNT];
     size_t count = 0;
     for (gm_remedy_kind kind = 0; kind < GM_REMEDY_COUNT; kind++) {
@@ -81,5 +81,5 @@ void gm_put_pipeline_advice(gm_node root, const gm_pipeline_plan *plan) {
         ranked[at] = remedy;
     }
     for (size_t i = 0; i < count; i++)
-        put_remedy(gm_add_object(root, "advice"), plan, &ranked[i]);
+        put_remedy(gm_put_object(list, NULL), plan, &ranked[i]);
 }

@@ -1,6 +1,6 @@
 /* The result of `pipeline`. */
 #include "src/commands/analyze/sections.h"
-#include "src/commands/pipeline/pipeline.h"
+#include "src/commands/pipeline/ranking.h"
 #include "src/commands/question.h"
 #include "src/input/kernel/kernel.h"
 
@@ -15,8 +15,23 @@ static void put_subject(gm_node root, const gm_pipeline_plan *plan) {
     gm_put_text(root, "launch.mode", gm_launch_modes[plan->operations.mode]);
     gm_put_number(root, "launch.cost_us", plan->platform.call * 1e6);
     gm_put_flag(root, "exact", plan->options.exact != 0);
-    gm_put_count(root, "operations", (double)plan->operations.count);
+    gm_put_count(root, "operations", plan->operation_count);
     gm_put_count(root, "streams", (double)plan->stream_labels.count);
+}
+
+static void put_omissions_of(gm_node root, const gm_pipeline_plan *plan,
+                             const gm_pipeline_kernel *kernel) {
+    const gm_pipeline_step *step = plan->steps.items[kernel->first_step].step;
+    if (kernel->status == GM_KERNEL_FLOOR) {
+        GM_EACH (const gm_omission, omission, kernel->floor->omissions)
+            gm_put_text(gm_put_left_out(root, omission), "step", step->name);
+        return;
+    }
+    const char *what =
+        gm_format(root.task, "%s, which %s", kernel->name,
+                  kernel->status == GM_KERNEL_NO_PTX ? "has no PTX" : "was not analysed");
+    gm_put_text(gm_put_left_out(root, &(gm_omission){.what = what, .place = step->place}), "step",
+                step->name);
 }
 
 /* One kernel's floor makes the whole time one. */
@@ -26,11 +41,10 @@ static bool put_omissions(gm_node root, const gm_pipeline_plan *plan) {
     GM_EACH (const gm_omission, omission, plan->omissions)
         gm_put_text(gm_put_left_out(root, omission), "step", NULL);
     GM_EACH (gm_pipeline_kernel *const, kernel, plan->kernels) {
-        gm_put_never_ran(root, &(*kernel)->cold);
-        const gm_analysis *floor = plan->failures.count ? NULL : gm_floor_of(*kernel);
-        for (size_t i = 0; floor && i < floor->omissions.count; i++)
-            gm_put_text(gm_put_left_out(root, &floor->omissions.items[i]), "step",
-                        plan->steps.items[(*kernel)->first_step].step->name);
+        if ((*kernel)->cold.analysis)
+            gm_put_never_ran(root, &(*kernel)->cold);
+        if (!plan->failures.count && gm_lacks_time(*kernel))
+            put_omissions_of(root, plan, *kernel);
     }
     gm_put_flag(root, "time.lower_bound", json_array_size(list.json) > 0);
     return json_array_size(list.json) > 0;
@@ -39,7 +53,7 @@ static bool put_omissions(gm_node root, const gm_pipeline_plan *plan) {
 static void put_time(gm_node root, const gm_pipeline_plan *plan) {
     static const char *const parts[GM_ACTIVITY_COUNT] = {"kernels", "copies", "host", "launches"};
     const gm_schedule_usage *usage = &plan->usage;
-    double seconds = plan->failures.count ? NAN : plan->schedule.seconds;
+    double seconds = plan->is_scheduled ? plan->schedule.seconds : NAN;
     size_t longest = 0;
     for (size_t i = 0; i < GM_ACTIVITY_COUNT; i++)
         longest = usage->critical[i] > usage->critical[longest] ? i : longest;
@@ -94,11 +108,13 @@ static void put_step(gm_node node, const gm_pipeline_plan *plan, const gm_planne
         gm_put_count(node, "bytes", step->bytes);
         gm_put_text(node, "memory", gm_is_copy(step) ? memory : NULL);
     }
-    gm_put_flag(node, "lower_bound", gm_floor_of(planned->kernel) != NULL);
-    if (planned->file)
-        gm_put_text(node, "file", planned->file->path);
-    if (planned->file && usage)
+    gm_put_flag(node, "lower_bound", !plan->failures.count && gm_is_floor_step(planned));
+    if (planned->path)
+        gm_put_text(node, "file", planned->path);
+    if (planned->path && usage)
         gm_put_count(node, "warm_runs", usage->warm_runs);
+    if (plan->pipeline->captured)
+        gm_put_captured_step(node, planned);
 }
 
 static void put_kernel_assumptions(gm_node root, const gm_pipeline_plan *plan) {
@@ -109,13 +125,27 @@ static void put_kernel_assumptions(gm_node root, const gm_pipeline_plan *plan) {
         "A kernel takes its analysed time less an empty kernel's %s, which "
         "counts as launching.",
         gm_quantity_text(root.task, plan->platform.gpu->launch.empty_kernel, GM_QUANTITY_TIME, 3));
-    if (plan->entry)
+    bool is_placed = false, has_guesses = false, takes_measured = false;
+    GM_EACH (const gm_planned_step, planned, plan->steps) {
+        is_placed |= planned->placements.count > 0;
+        has_guesses |=
+            planned->placements.count && planned->kernel && !gm_has_prediction(planned->kernel);
+        takes_measured |= planned->kernel && gm_takes_measured_time(planned->kernel);
+    }
+    if (is_placed || plan->entry || plan->pipeline->captured)
         gm_assume(root,
-                  "A kernel finds in L2 only what an earlier launch just like it left there.");
+                  "A kernel finds in L2 what the steps that were issued before it left there.");
     else
         gm_assume(root,
                   "Kernels share memory only where they are one file with the same params, so what "
-                  "one leaves in L2 does not help another. Say so with cache: warm.");
+                  "one leaves in L2 does not help another. Place their buffers with 'at'.");
+    if (has_guesses)
+        gm_assume(root, "What a kernel with no analysis leaves in L2 is inferred from the other "
+                        "steps that use its buffers.");
+    if (takes_measured)
+        gm_assume(
+            root,
+            "In the schedule, a kernel whose time cannot be predicted takes its measured time.");
 }
 
 static void put_assumptions(gm_node root, const gm_pipeline_plan *plan) {
@@ -133,9 +163,9 @@ static void put_assumptions(gm_node root, const gm_pipeline_plan *plan) {
     GM_EACH (const char *const, note, plan->notes)
         if (!gm_list_has(root.json, "assumptions", *note))
             gm_assume(root, "%s", *note);
-    if (has[GM_FORM_WORK] && plan->entry)
+    if (has[GM_FORM_MEMSET])
         gm_assume(root, "A memset runs at the best rate of DRAM.");
-    else if (has[GM_FORM_WORK])
+    if (has[GM_FORM_WORK])
         gm_assume(root,
                   "A kernel known by its work runs at its roof: the pipe's peak, or the best rate "
                   "of DRAM. A real one is slower.");
@@ -175,8 +205,11 @@ static void answer(gm_task *task, gm_node root, void *data) {
     gm_put_pipeline(root, plan);
     gm_put_list(root, "advice");
     const char *left_out = gm_get_text(root.json, "time.left_out[0].what");
-    if (!plan->options.no_advice && !plan->failures.count && !left_out)
-        gm_put_pipeline_advice(root, plan);
+    gm_node remedies = gm_put_list(root, plan->pipeline->captured ? "launch_advice" : "advice");
+    if (!plan->options.no_advice && plan->is_scheduled && !left_out)
+        gm_put_pipeline_advice(remedies, plan);
+    if (plan->pipeline->captured)
+        gm_put_capture(root, plan);
     if (plan->options.strict && left_out)
         gm_put_failure(root,
                        gm_format(task, "the time is only a floor, as it leaves out %s", left_out));

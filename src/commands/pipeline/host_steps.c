@@ -81,7 +81,7 @@ static gm_pipeline_step *new_step(reading *job, gm_pipeline_step *group, const g
                                .repeat = 1,
                                .stream_label = (uint32_t)source->stream.value,
                                .parent = group};
-    step->data = step->number = (uint32_t)job->plan->steps.count;
+    step->number = (uint32_t)job->plan->steps.count;
     GM_PUSH(job->task, group->steps, step);
     return step;
 }
@@ -99,6 +99,20 @@ static void add_wait(reading *job, gm_pipeline_step *group, const gm_host_step *
     finish_step(job, source, (gm_planned_step){.step = step, .form = GM_FORM_SYNCHRONIZE});
 }
 
+static gm_address start_of(reading *job, const gm_host_buffer *buffer) {
+    return gm_unnamed_memory(job->plan, gm_hash((uintptr_t)buffer));
+}
+
+/* The place of a copy or a memset is known only where it takes the whole buffer. Else NULL. */
+static const gm_address *address_of(reading *job, const gm_host_step *source,
+                                    const gm_host_buffer *buffer) {
+    if (!buffer || !gm_host_is_known(buffer->bytes.doubt) ||
+        buffer->bytes.value != source->bytes.value)
+        return NULL;
+    gm_address address = start_of(job, buffer);
+    return gm_copy(job->task, &address, 1, sizeof address);
+}
+
 static void add_copy(reading *job, gm_pipeline_step *group, const gm_host_step *source) {
     static const gm_step_kind kinds[] = {[GM_HOST_TO_DEVICE] = GM_STEP_TO_DEVICE,
                                          [GM_HOST_TO_HOST] = GM_STEP_TO_HOST,
@@ -114,7 +128,8 @@ static void add_copy(reading *job, gm_pipeline_step *group, const gm_host_step *
         step->name = gm_format(job->task, "%s %s", verbs[source->direction], on_device->name);
     step->bytes = (double)source->bytes.value;
     step->pinned = gm_is_copy(step) && on_host && on_host->memory == GM_HOST_PINNED;
-    gm_cost_copy(job->plan, step);
+    gm_plan_copy(job->plan, step, address_of(job, source, source->from),
+                 address_of(job, source, source->to));
     finish_step(job, source, (gm_planned_step){.step = step, .form = GM_FORM_COPY});
     if (step->pinned && !source->is_async) /* a pageable copy holds the host by itself */
         add_wait(job, group, source);
@@ -122,10 +137,9 @@ static void add_copy(reading *job, gm_pipeline_step *group, const gm_host_step *
 
 static void add_memset(reading *job, gm_pipeline_step *group, const gm_host_step *source) {
     gm_pipeline_step *step = new_step(job, group, source, GM_STEP_KERNEL);
-    step->footprint = (double)source->bytes.value;
-    step->cold = step->warm =
-        gm_cost_of_work(job->plan->platform.gpu, GM_PEAK_FP32, 0, step->footprint);
-    finish_step(job, source, (gm_planned_step){.step = step, .form = GM_FORM_WORK});
+    step->bytes = (double)source->bytes.value;
+    gm_plan_memset(job->plan, step, address_of(job, source, source->to));
+    finish_step(job, source, (gm_planned_step){.step = step, .form = GM_FORM_MEMSET});
 }
 
 static void leave_out(reading *job, const char *what, gm_place place) {
@@ -135,30 +149,50 @@ static void leave_out(reading *job, const char *what, gm_place place) {
     GM_PUSH(job->task, job->plan->omissions, (gm_omission){.what = what, .place = place});
 }
 
-/* The same for the same pointers in any order. It also notes those that lead over the host link. */
-static uint64_t memory_key(reading *job, const gm_host_value *values, size_t count) {
-    uint64_t key = 0;
-    for (const gm_host_value *value = values; value && value < values + count; value++) {
-        const gm_host_buffer *buffer = value->buffer;
-        key += memory_key(job, value->members, value->member_count);
-        if (!buffer)
-            continue;
-        key += gm_hash(gm_hash((uintptr_t)buffer) + (uint64_t)value->offset);
-        if (buffer->memory == GM_HOST_MANAGED)
-            leave_out(job, "the migration of managed memory", buffer->place);
-        else if (buffer->memory == GM_HOST_PINNED || buffer->memory == GM_HOST_PAGEABLE)
-            leave_out(job, "a kernel's traffic to the host's memory", buffer->place);
+typedef GM_LIST(const gm_host_value *) pointer_list;
+
+/* It also notes those that lead over the host link. */
+static void list_pointers(reading *job, const gm_host_value *value, pointer_list *found) {
+    const gm_host_buffer *buffer = value->buffer;
+    for (size_t i = 0; i < value->member_count; i++)
+        list_pointers(job, &value->members[i], found);
+    if (!buffer)
+        return;
+    GM_PUSH(job->task, *found, value);
+    if (buffer->memory == GM_HOST_MANAGED)
+        leave_out(job, "the migration of managed memory", buffer->place);
+    else if (buffer->memory == GM_HOST_PINNED || buffer->memory == GM_HOST_PAGEABLE)
+        leave_out(job, "a kernel's traffic to the host's memory", buffer->place);
+}
+
+/* The launch has an argument's pointers in the host code's order, unless one was in doubt. */
+static void place_argument(reading *job, const gm_host_value *argument, uint32_t parameter,
+                           gm_planned_step *planned) {
+    const gm_launch *launch = &planned->kernel->cold.bound->launch;
+    pointer_list given = {0};
+    GM_LIST(const gm_pointer *) bound = {0};
+    list_pointers(job, argument, &given);
+    GM_EACH (const gm_pointer, pointer, launch->pointers)
+        if (pointer->parameter == parameter)
+            GM_PUSH(job->task, bound, pointer);
+    for (size_t i = 0; i < given.count && given.count == bound.count; i++) {
+        int64_t offset = given.items[i]->offset - (int64_t)bound.items[i]->offset;
+        gm_buffer_place placement = {.buffer = launch->buffers.items[bound.items[i]->buffer].name,
+                                     .address = start_of(job, given.items[i]->buffer)};
+        placement.address.offset = (uint64_t)offset;
+        if (offset >= 0)
+            GM_PUSH(job->task, planned->placements, placement);
     }
-    return key;
 }
 
 static void add_launch(reading *job, gm_pipeline_step *group, const gm_host_step *source) {
-    const gm_host_launch *launch = source->launch;
     gm_planned_step planned = {.step = new_step(job, group, source, GM_STEP_KERNEL),
                                .form = GM_FORM_KERNEL,
-                               .file = job->context.kernel};
-    gm_add_launched_kernel(job->plan, &job->context, launch,
-                           memory_key(job, source->arguments, launch->argument_count), &planned);
+                               .path = job->context.kernel->path};
+    gm_add_launched_kernel(job->plan, &job->context, source->launch, &planned);
+    planned.step->name = planned.kernel->cold.bound->name;
+    for (uint32_t i = 0; i < source->launch->argument_count; i++)
+        place_argument(job, &source->arguments[i], i, &planned);
     finish_step(job, source, planned);
 }
 

@@ -1,4 +1,5 @@
 /* From a loaded pipeline to its schedule. */
+#include "model/streams/l2_contents.h"
 #include "src/commands/pipeline/pipeline.h"
 #include "src/input/kernel/params.h"
 
@@ -44,16 +45,21 @@ static const char *name_of(gm_task *task, const gm_pipeline *pipeline) {
     return name ? gm_yaml_text(task, name, "'pipeline'") : slash ? slash + 1 : pipeline->path;
 }
 
+static void follow_l2(gm_pipeline_plan *plan, gm_pipeline_step *root) {
+    gm_place_kernels(plan);
+    gm_guess_uses(plan);
+    gm_follow_l2(plan->task, plan->platform.gpu, root, (uint32_t)plan->allocations.count);
+    gm_cost_occasions(plan);
+}
+
 static void schedule(gm_pipeline_plan *plan) {
     gm_task *task = plan->task;
-    uint32_t step_count = (uint32_t)plan->steps.count;
-    gm_mark_warm(task, &plan->operations, step_count, plan->platform.gpu->l2.effective_size);
-    gm_analyze_warm_kernels(plan);
     gm_time_kernels(&plan->operations);
     plan->schedule = gm_schedule_operations(task, &plan->operations, plan->platform);
     if (isnan(plan->schedule.seconds))
         gm_refuse_cycle(task, &plan->operations, &plan->schedule);
-    plan->usage = gm_usage_of(task, &plan->operations, &plan->schedule, step_count);
+    plan->usage =
+        gm_usage_of(task, &plan->operations, &plan->schedule, (uint32_t)plan->steps.count);
 }
 
 gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
@@ -70,10 +76,20 @@ gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
     if (plan->options.entry && !pipeline->source)
         gm_fail(task, GM_NOWHERE, "--entry is for CUDA source, and %s is a pipeline file",
                 pipeline->path);
+    if (gm_yaml_find(pipeline->captured, "gpu"))
+        plan->captured_on = gm_read_measuring_gpu(task, pipeline->captured, "'captured'");
     gm_pipeline_step *root = pipeline->source ? gm_read_host_steps(plan) : gm_read_steps(plan);
-    plan->operations =
-        gm_unroll_steps(task, root, (uint32_t)GM_MAX(plan->stream_labels.count, 1), mode);
-    if (!plan->failures.count)
+    gm_analyze_pipeline_kernels(plan);
+    plan->operation_count = gm_count_operations(root);
+    bool is_unrolled = !pipeline->captured || plan->operation_count <= GM_MAX_OPERATIONS;
+    plan->operations.mode = mode;
+    if (is_unrolled)
+        plan->operations =
+            gm_unroll_steps(task, root, (uint32_t)GM_MAX(plan->stream_labels.count, 1), mode);
+    if (!plan->failures.count || pipeline->captured)
+        follow_l2(plan, root);
+    plan->is_scheduled = is_unrolled && !plan->failures.count;
+    if (plan->is_scheduled)
         schedule(plan);
     return plan;
 }

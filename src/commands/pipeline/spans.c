@@ -19,7 +19,7 @@ const char *gm_span_name(const gm_span *span) {
 
 gm_spans gm_spans_of(const gm_pipeline_plan *plan) {
     const gm_operations *all = &plan->operations;
-    size_t count = plan->failures.count ? 0 : all->count;
+    size_t count = plan->is_scheduled ? all->count : 0;
     gm_spans spans = {GM_NEW(plan->task, gm_span, 2 * count), .capacity = 2 * count};
     for (size_t i = 0; i < count; i++) {
         const gm_operation *operation = &all->items[i];
@@ -33,7 +33,8 @@ gm_spans gm_spans_of(const gm_pipeline_plan *plan) {
                           .start = slot->call_start,
                           .end = slot->call_end,
                           .critical = slot->call_critical,
-                          .is_graph = all->mode == GM_AS_GRAPH && !operation->holds_host};
+                          .is_graph = (all->mode == GM_AS_GRAPH || operation->graph) &&
+                                      !operation->holds_host};
         spans.items[spans.count++] =
             (gm_span){.step = step,
                       .activity = gm_activity_of(step),
@@ -47,7 +48,7 @@ gm_spans gm_spans_of(const gm_pipeline_plan *plan) {
 
 bool gm_is_floor_span(const gm_pipeline_plan *plan, const gm_span *span) {
     return span->activity == GM_IN_KERNELS &&
-           gm_floor_of(plan->steps.items[span->step->number].kernel);
+           gm_is_floor_step(&plan->steps.items[span->step->number]);
 }
 
 /* Neighbours on one track, by activity. */

@@ -48,20 +48,49 @@ static uint32_t whole_at(const reading *job, const gm_yaml *value, const char *w
     return (uint32_t)number;
 }
 
-void gm_cost_copy(gm_pipeline_plan *plan, gm_pipeline_step *step) {
+static void check_room(gm_pipeline_plan *plan, const gm_pipeline_step *step, const char *what,
+                       double bytes) {
     gm_task *task = plan->task;
     const gm_gpu *gpu = plan->platform.gpu;
-    step->footprint = step->bytes;
-    if (!gm_is_copy(step)) {
-        step->cold = step->warm = gm_cost_of_device_copy(gpu, step->bytes);
-        step->footprint *= 2;
-    }
-    if (gpu->dram.size > 0 && step->footprint > gpu->dram.size && !gm_is_left_out(step))
+    if (gpu->dram.size > 0 && bytes > gpu->dram.size && !gm_is_left_out(step))
         GM_PUSH(task, plan->failures,
-                gm_format(task, "%s (line %u): a copy that needs %s does not fit in %s", step->name,
-                          step->place.line,
-                          gm_quantity_text(task, step->footprint, GM_QUANTITY_BYTES, 4),
+                gm_format(task, "%s (line %u): %s that needs %s does not fit in %s", step->name,
+                          step->place.line, what,
+                          gm_quantity_text(task, bytes, GM_QUANTITY_BYTES, 4),
                           gm_quantity_text(task, gpu->dram.size, GM_QUANTITY_BYTES, 4)));
+}
+
+void gm_plan_copy(gm_pipeline_plan *plan, gm_pipeline_step *step, const gm_address *from,
+                  const gm_address *to) {
+    if (step->kind != GM_STEP_TO_DEVICE)
+        gm_add_use(plan, step, from, step->bytes, false);
+    if (step->kind != GM_STEP_TO_HOST)
+        gm_add_use(plan, step, to, step->bytes, true);
+    if (!gm_is_copy(step))
+        step->cost = gm_cost_of_device_copy(plan->platform.gpu, step->bytes);
+    check_room(plan, step, "a copy", gm_is_copy(step) ? step->bytes : 2 * step->bytes);
+}
+
+void gm_plan_memset(gm_pipeline_plan *plan, gm_pipeline_step *step, const gm_address *to) {
+    gm_add_use(plan, step, to, step->bytes, true);
+    step->cost = gm_cost_of_work(plan->platform.gpu, GM_PEAK_FP32, 0, step->bytes);
+    check_room(plan, step, "a memset", step->bytes);
+}
+
+/* NULL where the step does not say. */
+static const gm_address *address_at(const reading *job, const gm_yaml *node, const char *key,
+                                    double bytes) {
+    const gm_yaml *value = gm_yaml_find(node, key);
+    if (!value)
+        return NULL;
+    gm_address address = gm_read_address(job->plan, value, bytes);
+    return gm_copy(job->task, &address, 1, sizeof address);
+}
+
+static void read_memset(const reading *job, const gm_yaml *node, gm_pipeline_step *step) {
+    step->name = step->name ? step->name : "memset";
+    step->bytes = quantity_at(job, node, "memset", GM_QUANTITY_BYTES);
+    gm_plan_memset(job->plan, step, address_at(job, node, "to", step->bytes));
 }
 
 static void read_copy(const reading *job, const gm_yaml *node, gm_pipeline_step *step) {
@@ -78,7 +107,11 @@ static void read_copy(const reading *job, const gm_yaml *node, gm_pipeline_step 
     step->pinned = memory && gm_yaml_choice(task, memory, memories, "'memory'");
     if (memory && !gm_is_copy(step))
         gm_fail(task, memory->place, "a copy on the device has no host 'memory'");
-    gm_cost_copy(job->plan, step);
+    const gm_yaml *on_host = gm_yaml_find(node, step->kind == GM_STEP_TO_HOST ? "to" : "from");
+    if (on_host && gm_is_copy(step))
+        gm_fail(task, on_host->place, "that side of the copy is on the host, so it has no address");
+    gm_plan_copy(job->plan, step, address_at(job, node, "from", step->bytes),
+                 address_at(job, node, "to", step->bytes));
 }
 
 /* Under the ridge and off the tensor cores, it is taken to be elementwise. */
@@ -91,10 +124,11 @@ static void read_work(const reading *job, const gm_yaml *node, gm_pipeline_step 
     double flops = quantity_at(job, node, "flops", GM_QUANTITY_FLOPS);
     if (flops > 0)
         gm_require_pipe(job->task, gpu, pipe, node->place);
-    step->footprint = quantity_at(job, node, "bytes", GM_QUANTITY_BYTES);
-    step->cold = step->warm = gm_cost_of_work(gpu, pipe, flops, step->footprint);
-    if (pipe < GM_PEAK_TENSOR_FP64 && step->cold.dram_share >= step->cold.sm_share)
-        step->elements = step->footprint;
+    double bytes = quantity_at(job, node, "bytes", GM_QUANTITY_BYTES);
+    gm_add_use(job->plan, step, NULL, bytes, false);
+    step->cost = gm_cost_of_work(gpu, pipe, flops, bytes);
+    if (pipe < GM_PEAK_TENSOR_FP64 && step->cost.dram_share >= step->cost.sm_share)
+        step->elements = bytes;
 }
 
 static void read_time(const reading *job, const gm_yaml *node, gm_pipeline_step *step) {
@@ -103,8 +137,7 @@ static void read_time(const reading *job, const gm_yaml *node, gm_pipeline_step 
     if (share && (percent < 0.01 || percent > 100))
         gm_fail_hint(job->task, share->place, "write it as in share: 25%",
                      "'share' is a percentage from 0.01 to 100");
-    step->cold = step->warm =
-        gm_cost_of_time(quantity_at(job, node, "gpu", GM_QUANTITY_TIME), percent / 100);
+    step->cost = gm_cost_of_time(quantity_at(job, node, "gpu", GM_QUANTITY_TIME), percent / 100);
 }
 
 static void read_host(const reading *job, const gm_yaml *node, gm_pipeline_step *step) {
@@ -139,11 +172,16 @@ static void read_action(reading *job, const gm_yaml *node, gm_step_form form,
                                         [GM_FORM_SYNCHRONIZE] = "synchronize",
                                         [GM_FORM_WORK] = "work"};
     gm_planned_step planned = {step, form};
-    step->data = step->number = (uint32_t)job->plan->steps.count;
+    step->number = (uint32_t)job->plan->steps.count;
+    planned.measured = quantity_at(job, node, "measured", GM_QUANTITY_TIME);
+    if (!gm_is_measuring_gpu(job->plan->captured_on, job->plan->device))
+        planned.measured = 0;
     if (form == GM_FORM_KERNEL)
         gm_add_pipeline_kernel(job->plan, node, &planned);
     else if (form == GM_FORM_COPY)
         read_copy(job, node, step);
+    else if (form == GM_FORM_MEMSET)
+        read_memset(job, node, step);
     else if (form == GM_FORM_WORK)
         read_work(job, node, step);
     else if (form == GM_FORM_TIME)
@@ -151,9 +189,10 @@ static void read_action(reading *job, const gm_yaml *node, gm_step_form form,
     else
         read_host(job, node, step);
     const gm_yaml *elementwise = gm_yaml_find(node, "elementwise");
+    planned.is_elementwise_given = elementwise != NULL;
     if (elementwise)
         step->elements = gm_yaml_flag(job->task, elementwise, "'elementwise'") ? INFINITY : 0;
-    step->name = step->name ? step->name : names[form];
+    step->name = step->name || planned.kernel ? step->name : names[form];
     gm_add_planned_step(job->plan, planned);
 }
 
@@ -184,7 +223,11 @@ static gm_pipeline_step *read_step(reading *job, const gm_yaml *node,
         read_action(job, node, gm_form_of_step(task, node), step);
         return step;
     }
+    const gm_yaml *graph = gm_yaml_find(node, "graph"), *process = gm_yaml_find(node, "process");
     step->kind = GM_STEP_GROUP;
+    step->is_graph = graph && gm_yaml_flag(task, graph, "'graph'");
+    step->is_process = process && gm_yaml_text(task, process, "'process'");
+    job->plan->processes += step->is_process;
     step->name =
         step->name ? step->name : gm_format(task, "the group on line %u", node->place.line);
     for (size_t i = 0; i < steps->count; i++) {
@@ -210,6 +253,7 @@ static const gm_pipeline_step *find_step(const reading *job, const gm_yaml *node
 
 gm_pipeline_step *gm_read_steps(gm_pipeline_plan *plan) {
     reading job = {plan->task, plan};
+    gm_read_allocations(plan);
     gm_pipeline_step *root = read_step(&job, plan->pipeline->file, NULL);
     GM_EACH (const waiter, each, job.waiters)
         for (size_t i = 0; i < each->names.count; i++)

@@ -62,13 +62,12 @@ static uint64_t add_file(const summing *job, uint64_t sum, const char *spelled, 
 }
 
 static uint64_t sum_scalar(const summing *job, const char *text) {
-    static const char fill[] = ":file=";
     uint64_t sum = add_text(FNV_OFFSET, text);
-    while ((text = strstr(text, fill))) {
-        text += strlen(fill);
-        const char *path = gm_substring(job->task, text, strcspn(text, ",}) \n"));
-        sum = add_file(job, sum, path, false);
-        text += strlen(path);
+    for (; (text = strchr(text, ':')); text++) {
+        if (!gm_starts_with(text, ":file=") && !gm_starts_with(text, ":head="))
+            continue;
+        const char *path = strchr(text, '=') + 1;
+        sum = add_file(job, sum, gm_substring(job->task, path, strcspn(path, ",}) \n")), false);
     }
     return sum;
 }

@@ -70,7 +70,7 @@ static bool has_any(const char *const *list) {
 static bool is_changed_by_flags(const gm_kernel_context *context) {
     const gm_launch_options *given = &context->options;
     const gm_kernel *kernel = context->kernel;
-    return given->kernel || given->grid || given->block || given->dynamic_smem ||
+    return given->kernel || given->grid || given->block || given->cluster || given->dynamic_smem ||
            given->registers || has_any(given->params) || has_any(given->args) ||
            has_any(given->buffers) || has_any(given->symbols) || given->files ||
            kernel->defines.count || kernel->compiler_flags.count;

@@ -107,7 +107,7 @@ START_TEST(kernels_side_by_side_are_busy_once) {
 
 #define OF_4_MIB SCALE ", params: {n: 1 << 20}"
 
-/* L2 keeps 32 MiB. */
+/* L2 keeps all of 32 MiB, and nothing of 44.75. */
 static const struct {
     const char *steps;
     double warm_runs;
@@ -116,8 +116,8 @@ static const struct {
     {"{" OF_4_MIB ", repeat: 5, cache: cold}", 0},
     {"{" OF_4_MIB ", repeat: 5, cache: warm}", 5},
     {"{repeat: 5, steps: [{" OF_4_MIB "}, {bytes: 27 MiB}]}", 4},
-    {"{repeat: 5, steps: [{" OF_4_MIB "}, {bytes: 29 MiB}]}", 0},
-    {"{repeat: 5, steps: [{" OF_4_MIB "}, {copy: to_device, bytes: 29 MiB}]}", 0},
+    {"{repeat: 5, steps: [{" OF_4_MIB "}, {bytes: 41 MiB}]}", 0},
+    {"{repeat: 5, steps: [{" OF_4_MIB "}, {copy: to_device, bytes: 41 MiB}]}", 0},
     {"{repeat: 5, steps: [{" OF_4_MIB "}, {" SCALE ", params: {n: 1 << 21}, repeat: 50}]}", 4},
     {"{repeat: 5, steps: [{" OF_4_MIB "}, {bytes: 1 GB}, {" OF_4_MIB "}]}", 4},
     /* The params are the same, however they are written. */

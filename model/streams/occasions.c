@@ -1,0 +1,55 @@
+/* Follows L2 through a pipeline, in the order of issue. An LRU cache is the same after every turn
+ * of a loop, so only two are run: the first, and one that stands for all the others. A step within
+ * n loops therefore has 2^n occasions, however often it runs. */
+#include "model/streams/l2_contents.h"
+
+typedef struct following {
+    gm_task *task;
+    gm_l2_contents *l2;
+    size_t occasions;
+} following;
+
+static void add_occasion(following *job, gm_pipeline_step *step, double runs) {
+    if (++job->occasions > GM_MAX_OPERATIONS)
+        gm_fail_hint(job->task, step->place, "leave some of the steps out",
+                     "with two turns of each loop this is more than the limit of %d operations",
+                     GM_MAX_OPERATIONS);
+    double *resident = GM_NEW(job->task, double, step->uses.count);
+    double written_back = gm_pass_through_l2(job->l2, step->uses, resident);
+    GM_PUSH(
+        job->task, step->occasions,
+        (gm_occasion){
+            .runs = runs, .resident = resident, .written_back = written_back, .cost = &step->cost});
+}
+
+/* Returns whether the step has any operation. */
+static bool follow(following *job, gm_pipeline_step *step, double runs) {
+    bool has_work = true;
+    for (uint32_t turn = 0; turn < GM_MIN(step->repeat, 2U) && has_work; turn++) {
+        double turns = turn ? runs * (step->repeat - 1) : runs;
+        has_work = step->kind != GM_STEP_GROUP;
+        if (has_work)
+            add_occasion(job, step, turns);
+        if (step->is_process)
+            gm_empty_l2(job->l2);
+        GM_EACH (gm_pipeline_step *const, inner, step->steps)
+            has_work |= follow(job, *inner, turns);
+    }
+    return has_work && step->repeat;
+}
+
+void gm_follow_l2(gm_task *task, const gm_gpu *gpu, gm_pipeline_step *root, uint32_t allocations) {
+    gm_task scratch = gm_scratch(task);
+    follow(&(following){.task = task, .l2 = gm_new_l2_contents(&scratch, gpu, allocations)}, root,
+           1);
+    gm_release(scratch.arena);
+}
+
+void gm_time_kernels(gm_operations *all) {
+    GM_EACH (gm_operation, operation, *all) {
+        if (operation->step->kind != GM_STEP_KERNEL)
+            continue;
+        operation->amount = gm_cost_of(operation)->seconds;
+        operation->waves = gm_cost_of(operation)->waves;
+    }
+}
