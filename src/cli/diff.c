@@ -36,7 +36,8 @@ const gm_cli_command gm_diff_command = {
         "Each of the two is anything that inspect, analyze or pipeline reads, or a result "
         "saved with --json. Two folders of sources and kernel files are compared file by file, and "
         "launch by launch; a relative -I or --compile-commands is taken within each. "
-        "Where both hold cubins too, those are compared unless --compiler is given.\n"
+        "Where both hold cubins too, those are compared unless --compiler is given. Two captures "
+        "are compared kernel by kernel and in sum, by their measured times.\n"
         "The exit status is 1 for a lost block per SM, a new spill, a launch that no longer "
         "fits, a time that grew by more than the tolerance, a kernel that could not be "
         "read, or two sides that cannot be compared.",

@@ -9,6 +9,8 @@ static const char *label_of(gm_page *page, const json_t *kernel) {
     double line = gm_get_number(kernel, "line");
     if (!gm_get_text(kernel, "name"))
         return file;
+    if (file && gm_get_flag(kernel, "captured"))
+        return file;
     if (!file && !(line > 0))
         return gm_kernel_label(page, kernel);
     const char *name = gm_short_name(page, kernel);
@@ -36,6 +38,8 @@ static const char *kinds_phrase(gm_task *task, const json_t *differences) {
 
 static const char *verdict_phrase(gm_page *page, const json_t *result) {
     const char *subject = gm_get_text(result, "subject");
+    if (gm_get_flag(result, "program.regressed") && gm_get_number(result, "regressed") == 0)
+        return gm_styled(page, GM_BAD, "The program got worse.");
     if (gm_text_is(result, "verdict", "worse"))
         return gm_styled(page, GM_BAD, "%s got worse.",
                          gm_plural_at(page->task, result, "regressed", subject));
@@ -62,12 +66,15 @@ static void write_verdict(gm_page *page, const json_t *result) {
         gm_print(&line, " Compared %s%s%s.",
                  gm_plural_at(task, result, "compared", gm_get_text(result, "subject")),
                  *devices ? " on " : "", devices);
-    if (gm_text_is(result, "verdict", "ok") && gm_get_number(result, "timed") == 0)
+    if (gm_text_is(result, "verdict", "ok") && gm_get_number(result, "timed") == 0 &&
+        !gm_get(result, "program"))
         gm_print(&line, " That is by occupancy and spills alone.");
     if (gm_get_number(result, "compared") > 0 && gm_get_count(result, "unanswered"))
         gm_print(&line, " Left out %zu.", gm_get_count(result, "unanswered"));
     gm_print(&line, "%s", kinds_phrase(task, gm_get(result, "differences")));
     gm_write_headline(page, line.bytes);
+    if (gm_get(result, "program"))
+        gm_page_paragraph(page, "%s.", gm_get_text(result, "program.text"));
     gm_page_list(page, NULL, gm_get(result, "problems"));
 }
 

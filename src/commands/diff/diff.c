@@ -20,7 +20,7 @@ typedef struct judge {
     gm_names differences_told;
     double judged, unjudged_times; /* pairs */
     double regressed;              /* kernels */
-    bool has_unlike_pair;
+    bool has_unlike_pair, is_program_slower;
 } judge;
 
 typedef struct comparison {
@@ -40,6 +40,8 @@ typedef struct request {
 const char *gm_label_of(gm_task *task, const gm_standing *one) {
     if (one->file)
         return one->name ? gm_format(task, "%s in %s", one->name, one->file) : one->file;
+    if (one->capture_file)
+        return one->capture_file;
     return *one->arch ? gm_format(task, "%s for %s", one->name, one->arch) : one->name;
 }
 
@@ -60,7 +62,9 @@ gm_node gm_put_standing(gm_node root, const char *list, const gm_standing *one) 
     gm_put_text(entry, "name", one->name);
     gm_put_text(entry, "symbol", gm_get_text(one->json, "symbol"));
     gm_put_text(entry, "arch", *one->arch ? one->arch : NULL);
-    gm_put_text(entry, "file", one->file);
+    gm_put_text(entry, "file", one->capture_file ? one->capture_file : one->file);
+    if (one->capture_file)
+        gm_put_flag(entry, "captured", true);
     gm_put_count(entry, "line", one->line && one->is_among_launches ? one->line : NAN);
     return entry;
 }
@@ -179,13 +183,19 @@ static bool compare_time(comparison *pair) {
         leave_time_unjudged(pair);
         return false;
     }
-    if (has_changed)
-        put_change(pair, is > was ? WORSE : BETTER, "time",
-                   gm_format(task, "%s %s%s %s time: %s, from %s",
-                             after->is_measured ? "took" : "is predicted to take",
-                             after->left_out ? "at least " : "",
-                             gm_show_percent(task, fabs(percent)), is > was ? "more" : "less",
-                             time_of(task, after), time_of(task, before)));
+    gm_certainty certainty = gm_certainty_of_change(before, after);
+    if (has_changed && certainty != GM_WITHIN_NOISE)
+        put_change(
+            pair,
+            certainty != GM_CERTAIN ? NOTABLE
+            : is > was              ? WORSE
+                                    : BETTER,
+            "time",
+            gm_format(task, "%s %s%s %s time: %s, from %s%s",
+                      after->is_measured ? "took" : "is predicted to take",
+                      after->left_out ? "at least " : "", gm_show_percent(task, fabs(percent)),
+                      is > was ? "more" : "less", time_of(task, after), time_of(task, before),
+                      certainty == GM_CERTAIN ? "" : ", but in too few launches to be sure"));
     return true;
 }
 
@@ -208,8 +218,12 @@ static void put_differences(comparison *pair) {
         gm_put_text(entry, "text", one->text);
         gm_put_flag(entry, "comparable", one->footing != GM_UNLIKE);
     }
-    pair->all->has_unlike_pair |= pair->footing == GM_UNLIKE;
-    if (pair->footing == GM_UNLIKE)
+    /* A program may give a kernel other work, and is then judged by its sum. */
+    bool is_fatal =
+        pair->footing == GM_UNLIKE &&
+        !(pair->after->capture_file && gm_same_at(pair->before->json, pair->after->json, "device"));
+    pair->all->has_unlike_pair |= is_fatal;
+    if (is_fatal)
         gm_put_problem(pair->root,
                        gm_format(task,
                                  "%s cannot be judged until both sides are made in the same way",
@@ -277,6 +291,8 @@ static void put_changes(judge *all, gm_standings before, gm_standings after) {
         if (!has_figures(one) || (one->partner && !has_figures(one->partner)))
             continue;
         if (one->partner)
+            gm_prefer_measured(one->partner, one);
+        if (one->partner)
             all->judged += compare(&pair) && !one->is_device_function;
         else if (!one->is_device_function)
             put_added(&pair);
@@ -339,9 +355,9 @@ static void put_devices(gm_node root, gm_standings side, const char *usual) {
 
 /* The first that applies. */
 static const char *verdict_of(const judge *all) {
-    if (all->regressed > 0)
+    if (all->regressed > 0 || all->is_program_slower)
         return "worse";
-    if (gm_get_number(all->root.json, "compared") == 0)
+    if (gm_get_number(all->root.json, "compared") == 0 && all->judged == 0)
         return "nothing_compared";
     if (all->has_unlike_pair)
         return "unlike";
@@ -373,7 +389,8 @@ static void diff(gm_task *task, gm_node root, void *data) {
 
     gm_put_text(root, "device", gm_get_text(sides[1].result, "device"));
     put_devices(root, after, gm_get_text(sides[1].result, "device"));
-    bool is_pipeline = gm_text_is(sides[1].result, "command", "pipeline") && !after.items[0].file;
+    bool is_pipeline = gm_text_is(sides[1].result, "command", "pipeline") && !after.items[0].file &&
+                       !after.items[0].capture_file;
     gm_put_text(root, "subject", is_pipeline ? "pipeline" : "kernel");
     gm_put_text(root, "old", asked->paths[0]);
     gm_put_text(root, "new", asked->paths[1]);
@@ -385,12 +402,18 @@ static void diff(gm_task *task, gm_node root, void *data) {
                  .is_strict = options.strict != 0,
                  .wishes = wishes_of(task, asked, &options)};
     put_changes(&all, before, after);
+    const json_t *const results[2] = {sides[0].result, sides[1].result};
+    if (gm_is_capture_result(results[0]) && gm_is_capture_result(results[1])) {
+        all.is_program_slower = gm_put_program_change(root, results, tolerance);
+        all.judged += !isnan(gm_get_number(root.json, "program.change_percent")) &&
+                      gm_same_at(results[0], results[1], "device");
+    }
     gm_put_unanswered(root, before, after, all.is_strict);
     put_problems(root, asked->paths[0], sides[0].result, before);
     put_problems(root, asked->paths[1], sides[1].result, after);
     if (all.judged == 0)
         gm_put_problem(root, why_nothing(root, before, after));
-    else if (gm_get_number(root.json, "timed") == 0)
+    else if (gm_get_number(root.json, "timed") == 0 && !gm_get(root.json, "program"))
         gm_note(&notes, "No time is compared. A log or cubin cannot show bank conflicts, "
                         "coalescing or extra work: for those, compare sources or kernel files.");
     gm_put_text(root, "verdict", verdict_of(&all));

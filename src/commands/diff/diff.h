@@ -11,12 +11,13 @@ typedef struct gm_standing {
     const char *identity;    /* what tells it from overloads of the same name */
     double threads, blocks, warps, spill_bytes, stack_bytes, time_us;
     bool is_device_function, is_measured, is_unreadable;
-    const char *left_out;   /* what makes `time_us` a floor, or NULL */
-    const char *problem;    /* why it cannot launch, or NULL */
-    const char *file;       /* within a project's folder, or NULL */
-    const char *defined_in; /* the source or header that holds its kernel, or NULL */
-    uint32_t line;          /* of its launch in the source, or 0 */
-    bool is_among_launches; /* so it pairs only with one of its own kernel */
+    const char *left_out;     /* what makes `time_us` a floor, or NULL */
+    const char *problem;      /* why it cannot launch, or NULL */
+    const char *file;         /* within a project's folder, or NULL */
+    const char *capture_file; /* its kernel file in a capture, or NULL */
+    const char *defined_in;   /* the source or header that holds its kernel, or NULL */
+    uint32_t line;            /* of its launch in the source, or 0 */
+    bool is_among_launches;   /* so it pairs only with one of its own kernel */
     /* Why it has no figures, or NULL; with the error, if there was one. Where that holds for a
      * whole file, `name` is NULL. */
     const char *unanswered;
@@ -48,6 +49,20 @@ const char *gm_label_of(gm_task *task, const gm_standing *one);
 /* Appends to a list of the answer. */
 gm_node gm_put_standing(gm_node root, const char *list, const gm_standing *one);
 void gm_put_problem(gm_node root, const char *text);
+
+/* captures.c */
+
+/* The pipeline file of a capture's folder; NULL for any other path. */
+const char *gm_capture_in(gm_task *task, const char *path);
+bool gm_is_capture_result(const json_t *result);
+/* Gives a pair of captured launches their measured times, if both have one. */
+void gm_prefer_measured(gm_standing *before, gm_standing *after);
+
+typedef enum gm_certainty { GM_CERTAIN, GM_TOO_FEW_RUNS, GM_WITHIN_NOISE } gm_certainty;
+
+gm_certainty gm_certainty_of_change(const gm_standing *before, const gm_standing *after);
+/* Writes `program`, and returns whether its kernels' time grew by more than `tolerance` percent. */
+bool gm_put_program_change(gm_node root, const json_t *const results[2], double tolerance);
 
 /* unanswered.c */
 

@@ -278,9 +278,13 @@ gm_differences gm_differences_of(gm_task *task, const gm_standing *before, const
     compare_params(&job);
     compare_flags(&job);
     compare_launch(&job);
-    compare_inputs(&job);
+    if (before->capture_file && after->capture_file)
+        job.inputs_differ = true; /* the sizes of their buffers are only bounds */
+    else
+        compare_inputs(&job);
     compare_problem(&job);
-    compare_readers(&job);
+    if (!before->capture_file || !after->capture_file)
+        compare_readers(&job);
     compare_conditions(&job, !isnan(before->time_us + after->time_us));
     return job.differences;
 }

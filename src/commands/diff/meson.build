@@ -1,2 +1,2 @@
 library_sources += files(
-  'diff.c', 'footing.c', 'prediction.c', 'project.c', 'sides.c', 'standings.c', 'unanswered.c')
+  'captures.c', 'diff.c', 'footing.c', 'prediction.c', 'project.c', 'sides.c', 'standings.c', 'unanswered.c')

@@ -44,7 +44,14 @@ gm_prediction gm_prediction_for(gm_kernel_records *inputs, const char *path, gm_
             gm_is_pipeline(task, gm_source_from_memory(task, name, file.bytes, file.size))};
 }
 
-static gm_standings schedule(gm_task *task, const gm_prediction *asked) {
+static const gm_device *device_of(gm_task *task, const gm_prediction *asked,
+                                  const char *measured_on) {
+    return asked->is_device_default && measured_on
+               ? gm_device_named(task, measured_on, GM_NOWHERE, NULL)
+               : asked->device;
+}
+
+const json_t *gm_predict_pipeline(gm_task *task, const gm_prediction *asked) {
     gm_pipeline_options settings = asked->options.pipeline;
     settings.no_advice = 1;
     settings.strict = 0;
@@ -56,9 +63,10 @@ static gm_standings schedule(gm_task *task, const gm_prediction *asked) {
                           &asked->options.kernel, &pipeline, &error))
         gm_fail_with(task, &error);
     gm_defer(task, release_pipeline, pipeline);
-    if (gm_schedule_pipeline(pipeline, asked->device, &settings, &result, &error))
+    if (gm_schedule_pipeline(pipeline, device_of(task, asked, gm_pipeline_measured_on(pipeline)),
+                             &settings, &result, &error))
         gm_fail_with(task, &error);
-    return gm_standings_of(task, asked->path, gm_keep_result(task, result));
+    return gm_keep_result(task, result);
 }
 
 static const gm_kernel *load(gm_task *task, const gm_prediction *asked) {
@@ -185,7 +193,7 @@ static gm_standings standings_of(const gm_kernel_context *context, const batch *
 
 gm_standings gm_predict(gm_task *task, const gm_prediction *asked) {
     if (asked->is_pipeline)
-        return schedule(task, asked);
+        return gm_standings_of(task, asked->path, gm_predict_pipeline(task, asked));
     const gm_launch_options *launch = &asked->options.launch;
     gm_kernel_context context = gm_begin_binding(
         task, load(task, asked), launch, gm_device_whole_gpu(task, asked->device, "an analysis"));

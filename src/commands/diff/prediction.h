@@ -20,6 +20,7 @@ typedef struct gm_prediction {
     bool is_on_disk; /* as a plain file, so that what is beside it counts */
     bool is_pipeline;
     const gm_device *device;
+    bool is_device_default; /* so a capture keeps the GPU that measured it */
     gm_prediction_options options;
     const json_t *saved; /* the other side, whose way of analysing is followed; or NULL */
 } gm_prediction;
@@ -30,6 +31,8 @@ gm_prediction gm_prediction_for(gm_kernel_records *inputs, const char *path, gm_
 /* A standing for each launch, answered or not, and for each kernel that has none. Fails where the
  * file cannot be read at all. */
 gm_standings gm_predict(gm_task *task, const gm_prediction *asked);
+/* The result of a prediction that is a pipeline's. */
+const json_t *gm_predict_pipeline(gm_task *task, const gm_prediction *asked);
 
 /* project.c */
 

@@ -41,6 +41,9 @@ static bool is_text(gm_bytes bytes) {
 static void read_side(side *one, bool has_launch) {
     gm_kernel_records *records = &one->inspection.records;
     gm_task *task = records->task;
+    const char *capture = gm_capture_in(task, one->path);
+    if (capture)
+        one->path = capture;
     if (gm_input_is_folder(records, one->path)) {
         gm_find_in_folder(records, one->path);
         return;
@@ -92,6 +95,12 @@ static void predict(side *one, const side *other, const gm_diff_options *options
     asked->saved = other->is_predicted ? NULL : other->result;
     if (gm_get(asked->saved, "runs"))
         asked->saved = gm_get(asked->saved, "runs[0]");
+    asked->is_device_default = !one->inspection.device_was_asked;
+    if (asked->is_pipeline) {
+        one->result = gm_predict_pipeline(task, asked);
+        one->standings = gm_standings_of(task, asked->path, one->result);
+        return;
+    }
     one->standings = gm_predict(task, asked);
     one->result = first_result(one->standings);
     if (!one->result)
@@ -236,6 +245,8 @@ static bool are_projects(gm_kernel_records *notes, gm_kernel_records *inputs,
                          const char *const paths[2], const gm_diff_options *options) {
     gm_inspect_options report;
     gm_read_options(inputs->task, &report, sizeof report, options->inspect);
+    if (gm_capture_in(inputs->task, paths[0]) || gm_capture_in(inputs->task, paths[1]))
+        return false;
     if (!gm_input_is_folder(inputs, paths[0]) || !gm_input_is_folder(inputs, paths[1]) ||
         (!gm_project_files(inputs, paths[0]).count && !gm_project_files(inputs, paths[1]).count))
         return false;

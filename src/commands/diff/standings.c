@@ -118,6 +118,25 @@ static void add_launches(gm_task *task, gm_standings *all, const json_t *rows) {
         qsort(all->items, all->count, sizeof *all->items, by_number);
 }
 
+/* In the order of their first launches. Their times are the predicted ones. */
+static void add_captured(gm_task *task, gm_standings *all, const json_t *result) {
+    GM_EACH_ITEM (kernel, gm_get(result, "kernels")) {
+        GM_EACH_ITEM (file, gm_get(kernel, "files")) {
+            const char *name = text_or(file, "kernel", "an unknown kernel");
+            gm_standing one = standing_of(file, name, "");
+            one.time_us = gm_get_number(file, "predicted_us");
+            if (!gm_get(file, "occupancy"))
+                one = gm_unanswered_standing(name, text_or(file, "reason", "it has no figures"));
+            one.json = file;
+            one.capture_file = gm_file_name(text_or(file, "file", name));
+            one.is_among_launches = true;
+            GM_PUSH(task, *all, one);
+        }
+    }
+    if (all->count)
+        qsort(all->items, all->count, sizeof *all->items, by_number);
+}
+
 static void release_result(void *result) {
     gm_result_free(result);
 }
@@ -140,12 +159,16 @@ gm_standings gm_standings_of(gm_task *task, const char *path, const json_t *resu
         add_runs(task, &all, result, "rejected");
     } else if (!strcmp(command, "analyze") && gm_get_count(result, "launches")) {
         add_launches(task, &all, gm_get(result, "launches"));
+    } else if (gm_is_capture_result(result)) {
+        add_captured(task, &all, result);
     } else if (!strcmp(command, "pipeline")) {
         whole.problem = isnan(whole.time_us) ? gm_get_text(result, "failures[0]") : NULL;
         GM_PUSH(task, all, whole);
     } else if (!isnan(whole.blocks) || !isnan(whole.time_us)) {
         GM_PUSH(task, all, whole);
     }
+    if (!all.count && gm_is_capture_result(result))
+        gm_fail(task, GM_NOWHERE, "'%s' is a capture with no kernels to compare", path);
     if (!all.count)
         gm_fail(task, GM_NOWHERE,
                 "'%s' is a result of '%.40s', with no occupancy or time to compare", path, command);
