@@ -85,6 +85,11 @@ static const char *extents_at(gm_task *task, const json_t *side, const char *pat
     return json_array_size(extents) == 3 ? gm_show_extents(task, extents) : NULL;
 }
 
+static const char *cluster_of(gm_task *task, const json_t *side) {
+    const json_t *cluster = gm_get(side, "launch.cluster");
+    return json_is_null(cluster) ? "none" : extents_at(task, side, "launch.cluster");
+}
+
 static void compare_launch(examination *job) {
     gm_task *task = job->task;
     size_t before = job->differences.count;
@@ -95,6 +100,8 @@ static void compare_launch(examination *job) {
     job->inputs_differ |= job->has_same_source && job->differences.count > before;
     add_change(job, "launch", GM_TUNED, "the block", extents_at(task, job->was, "launch.block"),
                extents_at(task, job->is, "launch.block"));
+    add_change(job, "launch", GM_TUNED, "the cluster", cluster_of(task, job->was),
+               cluster_of(task, job->is));
     compare_text(job, "launch", GM_TUNED, "the way of launching", "launch.mode");
     const char *costs[2], *sizes[2];
     for (int i = 0; i < 2; i++) {
@@ -159,11 +166,16 @@ static void compare_inputs(examination *job) {
     }
 }
 
-static double ratio_at(const examination *job, const char *path, const char *added) {
-    double was = gm_get_number(job->was, path), is = gm_get_number(job->is, path);
-    if (added) {
-        was += gm_get_number(job->was, added);
-        is += gm_get_number(job->is, added);
+static double ratio_at(const examination *job, const char *path) {
+    return gm_get_number(job->is, path) / gm_get_number(job->was, path);
+}
+
+/* Of the sectors at all these paths, of which older results have only the first. */
+static double ratio_of_sums(const examination *job, const char *const *paths) {
+    double was = gm_get_number(job->was, *paths), is = gm_get_number(job->is, *paths);
+    while (*++paths) {
+        was += fmax(gm_get_number(job->was, *paths), 0);
+        is += fmax(gm_get_number(job->is, *paths), 0);
     }
     return is / was;
 }
@@ -174,10 +186,12 @@ static bool is_beyond(double ratio, double bound) {
 
 /* How many times the work of the old side the new one has; 1 where it may be the same problem. */
 static double problem_ratio(const examination *job) {
-    double loads = ratio_at(job, "global.load.ideal_sectors", NULL);
-    double stores = ratio_at(job, "global.store.ideal_sectors", "global.atomic.sectors");
-    double flops = ratio_at(job, "roofline.flops", NULL),
-           bytes = ratio_at(job, "gpu.dram_bytes", NULL);
+    static const char *const read[] = {"global.load.ideal_sectors", "bulk.load.sectors",
+                                       "texture.load.sectors", NULL};
+    static const char *const written[] = {"global.store.ideal_sectors", "global.atomic.sectors",
+                                          "bulk.store.sectors", "texture.store.sectors", NULL};
+    double loads = ratio_of_sums(job, read), stores = ratio_of_sums(job, written);
+    double flops = ratio_at(job, "roofline.flops"), bytes = ratio_at(job, "gpu.dram_bytes");
     if (is_beyond(stores, other_data) &&
         (isnan(loads) || (is_beyond(loads, other_data) && (loads > 1) == (stores > 1))))
         return stores;
@@ -241,9 +255,8 @@ static void compare_conditions(examination *job, bool are_timed) {
     if (was && is && !gm_arch_number(was) == !gm_arch_number(is))
         add_change(job, "device", !are_timed || job->wishes->device ? GM_NO_CREDIT : GM_UNLIKE,
                    "the GPU", was, is);
-    if (!texts_differ(was, is) &&
-        (is_beyond(ratio_at(job, "roofline.bandwidth", NULL), other_figure) ||
-         is_beyond(ratio_at(job, "roofline.l1.bandwidth", NULL), other_figure)))
+    if (!texts_differ(was, is) && (is_beyond(ratio_at(job, "roofline.bandwidth"), other_figure) ||
+                                   is_beyond(ratio_at(job, "roofline.l1.bandwidth"), other_figure)))
         add(job, "device", GM_NO_CREDIT, "the GPU has the same id, but other figures");
     compare_text(job, "cache", GM_UNLIKE, "the cache", "cache");
     if (gm_get(job->was, "exact") && gm_get(job->is, "exact"))
