@@ -78,7 +78,10 @@ typedef enum gm_host_kind {
     GM_HOST_OPAQUE, /* of no known type, so always in doubt */
     GM_HOST_NUMBER,
     GM_HOST_POINTER,
-    GM_HOST_STRUCT /* or a vector, or an array inside a struct */
+    GM_HOST_STRUCT, /* or a vector, or an array inside a struct */
+    /* These have the members of CUtensorMap and __texture in library/objects.c. */
+    GM_HOST_TENSOR_MAP,
+    GM_HOST_TEXTURE
 } gm_host_kind;
 
 /* An argument, converted to its parameter's type where that could be read. */
@@ -94,14 +97,23 @@ typedef struct gm_host_value {
     int64_t offset;               /* bytes */
     gm_host_contents contents;
 
-    const struct gm_host_value *members; /* each has its own doubt */
+    /* Each has its own doubt. Those of a pointer are what its buffer holds: see gm_host_held. */
+    const struct gm_host_value *members;
     size_t member_count;
+    uint64_t at; /* of what a buffer holds: its offset there */
 } gm_host_value;
+
+/* The tensor maps, textures and pointers in a buffer, as far as they are known. */
+typedef struct gm_host_held {
+    const gm_host_value *items;
+    size_t count;
+} gm_host_held;
 
 /* A __device__ or __constant__ variable that the host, or an earlier kernel, may have written. */
 typedef struct gm_host_symbol {
     const gm_host_buffer *buffer; /* has its name */
     gm_host_contents contents;
+    gm_host_held held;
 } gm_host_symbol;
 
 typedef struct gm_host_launch {
@@ -114,6 +126,7 @@ typedef struct gm_host_launch {
     gm_host_doubt instance_doubt; /* then `instance` has a '?' for each argument in doubt */
     gm_place kernel_place;        /* of the name in its definition, to tell overloads apart */
     gm_host_count grid[3], block[3], dynamic_smem;
+    gm_host_count cluster[3];       /* known zeros where the launch gives none */
     const gm_host_value *arguments; /* with the default ones */
     size_t argument_count;
     const gm_host_symbol *symbols;

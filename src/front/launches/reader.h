@@ -421,6 +421,7 @@ bool gm_h_call_standard(h_reader *in, const h_node *name, h_values arguments, h_
 bool gm_h_call_torch(h_reader *in, const char *qualifier, const char *name, h_values arguments,
                      h_value *result);
 void gm_h_declare_properties(gm_text *text);
+void gm_h_declare_objects(gm_text *text);
 h_value gm_h_device_figure(h_reader *in, h_value index);
 h_value gm_h_new_tensor(h_reader *in);
 h_value gm_h_tensor_size(h_reader *in, h_value tensor, h_value dimension);
@@ -443,15 +444,26 @@ gm_host_count gm_h_export_count(h_reader *in, h_value value);
 const gm_host_buffer *gm_h_export_buffer(h_reader *in, h_object *object);
 gm_host_contents gm_h_export_contents(h_reader *in, const h_object *object);
 gm_host_value gm_h_export_value(h_reader *in, h_value value, const char *name);
+/* The same, without what the memory behind a pointer holds. */
+gm_host_value gm_h_export_alone(h_reader *in, h_value value, const char *name);
+
+bool gm_h_is_tensor_map(const h_type *type);
+/* Whether that call is known to have filled the map at this location. */
+bool gm_h_is_encoded(h_reader *in, h_value map);
+bool gm_h_is_texture_handle(const h_type *type);
+/* A number, where it is not known what the handle stands for. */
+gm_host_value gm_h_export_texture(h_reader *in, h_value handle);
+/* What the object holds, taken as an array of `element`. */
+gm_host_held gm_h_export_held(h_reader *in, h_object *object, const h_type *element);
 
 /* With this place, condition and stream. The caller fills in the rest, and adds it. */
 gm_host_step gm_h_step(h_reader *in, gm_host_action action, h_value stream);
 void gm_h_add_step(h_reader *in, gm_host_step step);
 void gm_h_note_unread(h_reader *in, const char *what);
 
-/* `configuration` is grid, block, shared bytes and stream, or the first of them. */
-void gm_h_launch(h_reader *in, h_value kernel, h_values configuration, h_values arguments,
-                 bool is_cooperative);
+/* `configuration` is grid, block, shared bytes, stream, whether it is cooperative, and cluster; or
+ * the first of them. */
+void gm_h_launch(h_reader *in, h_value kernel, h_values configuration, h_values arguments);
 h_value gm_h_as_parameter(h_reader *in, const h_declaration *parameter, h_value value);
 h_value gm_h_evaluate_launch(h_reader *in, const h_node *node);
 

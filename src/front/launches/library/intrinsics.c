@@ -188,6 +188,30 @@ static h_value part(h_reader *in, const h_value *arguments) {
     return gm_h_member(in, whole, &(h_node){H_NAME, .text = "of a tuple"});
 }
 
+/* (object, its memory). No later call changes such an object, and a memory with no name yet takes
+ * the object's. */
+static h_value seal(h_reader *in, const h_value *arguments) {
+    h_object *object = as_pointer(in, arguments[0]).object;
+    h_object *memory = as_pointer(in, arguments[1]).object;
+    if (object)
+        object->is_const = true;
+    if (object && memory && !memory->name)
+        memory->name = object->name;
+    return success();
+}
+
+/* (pointer to a texel, 0) gives a channel's bits, and with 1 its cudaChannelFormatKind. */
+static h_value channel(h_reader *in, const h_value *arguments) {
+    const h_type *type = as_pointer(in, arguments[0]).type->element;
+    if (type->record && type->record->fields.count)
+        type = type->record->fields.items[0].type;
+    if (type->kind != H_IS_NUMBER)
+        return gm_h_unknown(gm_h_number_type(GM_S32), gm_h_doubt(in, "the type of a texel"));
+    const gm_type_info *info = &gm_types[type->scalar];
+    uint64_t kind = info->is_float ? 2 : !info->is_signed;
+    return gm_h_integer(GM_S32, as_size(in, arguments[1]).bits ? kind : 8 * gm_h_size(type));
+}
+
 /* What the array of pointers points to, each read as its parameter's type. */
 static h_values pointed_arguments(h_reader *in, const h_callable *kernel, h_value pointers) {
     const h_declaration *function = kernel->candidates.items[0];
@@ -206,20 +230,20 @@ static h_values pointed_arguments(h_reader *in, const h_callable *kernel, h_valu
     return arguments;
 }
 
-/* (kernel, grid, block, bytes, stream, pointers, is_cooperative) */
+/* (kernel, pointers, and the six parts of a configuration) */
 static h_value launch(h_reader *in, const h_value *arguments) {
     h_value kernel = gm_h_load(in, arguments[0]);
-    h_values configuration = {gm_copy(in->task, arguments + 1, 4, sizeof *arguments), 4, 4};
+    h_values configuration = {gm_copy(in->task, arguments + 2, 6, sizeof *arguments), 6, 6};
     h_values given = {0};
     bool is_known = kernel.type->kind == H_IS_FUNCTION && kernel.callable &&
                     kernel.callable->candidates.count == 1;
     if (is_known)
-        given = pointed_arguments(in, kernel.callable, arguments[5]);
+        given = pointed_arguments(in, kernel.callable, arguments[1]);
     else
         kernel = gm_h_unknown(&gm_h_opaque_type, gm_h_doubt(in, "a pointer to a kernel"));
-    gm_h_launch(in, kernel, configuration, given, as_size(in, arguments[6]).bits);
+    gm_h_launch(in, kernel, configuration, given);
     if (!is_known)
-        gm_h_hand_over(in, arguments[5], kernel.doubt);
+        gm_h_hand_over(in, arguments[1], kernel.doubt);
     return success();
 }
 
@@ -243,7 +267,9 @@ bool gm_h_call_intrinsic(h_reader *in, const char *name, h_values arguments, h_v
                       {"__event", 0, new_event},
                       {"__figure", 1, figure},
                       {"__length", 1, length},
-                      {"__launch", 7, launch}};
+                      {"__seal", 2, seal},
+                      {"__channel", 2, channel},
+                      {"__launch", 8, launch}};
     for (size_t i = 0; name[0] == '_' && i < GM_COUNT(intrinsics); i++) {
         if (gm_h_same(name, intrinsics[i].name) && arguments.count == intrinsics[i].count) {
             *result = intrinsics[i].call(in, arguments.items);

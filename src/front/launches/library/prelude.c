@@ -147,8 +147,6 @@ static const char runtime_memory[] =
 
 static const char runtime_streams[] =
     "enum cudaStream_t : unsigned long {}; enum cudaEvent_t : unsigned long {};"
-    "enum cudaTextureObject_t : unsigned long {}; enum cudaSurfaceObject_t : unsigned long {};"
-    "typedef cudaTextureObject_t CUtexObject; typedef cudaSurfaceObject_t CUsurfObject;"
     "enum { cudaStreamDefault, cudaStreamNonBlocking };"
     "int cudaStreamCreate(cudaStream_t *s) { *s = __stream() * 2; return 0; }"
     "int cudaStreamCreateWithFlags(cudaStream_t *s, int f) { *s = __stream() * 2 + f; return 0; }"
@@ -162,17 +160,7 @@ static const char runtime_streams[] =
     "int cudaEventSynchronize(cudaEvent_t e) { return __order(0, 0, e, false); }"
     "int cudaEventRecord(cudaEvent_t e, cudaStream_t s = 0) { return __order(1, s, e, false); }"
     "int cudaStreamWaitEvent(cudaStream_t s, cudaEvent_t e, ...) {"
-    "  return __order(2, s, e, false); }"
-    "int cudaLaunchKernel(auto f, dim3 grid, dim3 block, void **arguments, size_t bytes = 0,"
-    "  cudaStream_t s = 0) { return __launch(f, grid, block, bytes, s, arguments, false); }"
-    "int cudaLaunchCooperativeKernel(auto f, dim3 grid, dim3 block, void **arguments,"
-    "  size_t bytes = 0, cudaStream_t s = 0) {"
-    "  return __launch(f, grid, block, bytes, s, arguments, true); }"
-    "struct cudaLaunchConfig_t { dim3 gridDim, blockDim; size_t dynamicSmemBytes;"
-    "  cudaStream_t stream; void *attrs; unsigned numAttrs; };"
-    "int cudaLaunchKernelEx(cudaLaunchConfig_t *c, auto f, auto &...arguments) {"
-    "  dim3 grid = c->gridDim; if (c->numAttrs) grid = c->attrs->clusterDim;"
-    "  f<<<grid, c->blockDim, c->dynamicSmemBytes, c->stream>>>(arguments...); return 0; }";
+    "  return __order(2, s, e, false); }";
 
 /* Such as float4, and make_float4(). */
 static void write_vectors(gm_text *text) {
@@ -209,5 +197,6 @@ const gm_c_token *gm_h_prelude(gm_task *task) {
     for (size_t i = 0; i < GM_COUNT(parts); i++)
         gm_print(&text, "%s", parts[i]);
     gm_h_declare_properties(&text);
+    gm_h_declare_objects(&text);
     return gm_c_lex(task, (gm_snippet){gm_text_string(&text), {&source}}).items;
 }

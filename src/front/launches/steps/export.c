@@ -168,6 +168,8 @@ static void export_members(h_reader *in, h_value whole, gm_host_value *exported)
     if (!doubt &&
         (type->record ? type->record->declaration->flags & H_UNION : type->count > MAX_MEMBERS))
         doubt = gm_h_doubt(in, "a union or a long array");
+    if (!doubt && gm_h_is_tensor_map(type) && !gm_h_is_encoded(in, whole))
+        doubt = gm_h_final_doubt(in, "a tensor map that cuTensorMapEncodeTiled() did not make here");
     if (doubt) {
         exported->doubt = gm_h_export_doubt(in, doubt);
         return;
@@ -177,14 +179,14 @@ static void export_members(h_reader *in, h_value whole, gm_host_value *exported)
     for (size_t i = 0; i < count; i++) {
         h_field field = type->record ? type->record->fields.items[i]
                                      : (h_field){NULL, type->element, i * gm_h_size(type->element)};
-        members[i] = gm_h_export_value(in, gm_h_moved(whole, field.offset, field.type), field.name);
+        members[i] = gm_h_export_alone(in, gm_h_moved(whole, field.offset, field.type), field.name);
     }
-    exported->kind = GM_HOST_STRUCT;
+    exported->kind = gm_h_is_tensor_map(type) ? GM_HOST_TENSOR_MAP : GM_HOST_STRUCT;
     exported->members = members;
     exported->member_count = count;
 }
 
-gm_host_value gm_h_export_value(h_reader *in, h_value value, const char *name) {
+gm_host_value gm_h_export_alone(h_reader *in, h_value value, const char *name) {
     gm_host_value exported = {.name = name && *name ? name : NULL};
     gm_h_spend(in, 4);
     if (gm_h_is_aggregate(value.type) && value.category == H_LOCATION) {
@@ -193,10 +195,11 @@ gm_host_value gm_h_export_value(h_reader *in, h_value value, const char *name) {
     }
     value = gm_h_load(in, value);
     in->mattered |= value.settings;
-    /* Which number such a handle is makes no difference to a kernel. */
-    if (value.type->enumeration &&
-        gm_h_among(value.type->name, "cudaTextureObject_t cudaSurfaceObject_t"))
-        value = gm_h_integer(GM_U64, 1);
+    if (gm_h_is_texture_handle(value.type)) {
+        gm_host_value texture = gm_h_export_texture(in, value);
+        texture.name = exported.name;
+        return texture;
+    }
     if (value.type->kind == H_IS_NUMBER) {
         exported.kind = GM_HOST_NUMBER;
         exported.type = value.type->scalar;

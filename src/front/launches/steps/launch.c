@@ -122,7 +122,8 @@ static void pass_symbols(h_reader *in, gm_host_launch *launch, const h_declarati
         bool is_from_outside = object->initial && object->initial->rest && !use->declared->value;
         if (gm_h_contents(in, object) != object->initial || is_from_outside) {
             gm_host_symbol exported = {gm_h_export_buffer(in, object),
-                                       gm_h_export_contents(in, object)};
+                                       gm_h_export_contents(in, object),
+                                       gm_h_export_held(in, object, symbol.type)};
             GM_PUSH(in->task, symbols, exported);
         }
         symbol.type = gm_h_with_const(in, symbol.type, !use->is_written);
@@ -145,6 +146,8 @@ static void forget_reached(h_reader *in, h_value value, const h_doubt *why) {
         for (const h_scope *at = value.callable->closure; at; at = at->outer)
             if (at->name && at->value.category == H_LOCATION && at->value.type->element)
                 gm_h_forget(in, gm_h_load(in, at->value), false, why);
+    if (type->kind == H_IS_POINTER && gm_h_is_tensor_map(type->element)) /* it only reads those */
+        value.type = gm_h_derived(in, H_IS_POINTER, gm_h_with_const(in, type->element, true));
     /* A graph keeps its arguments. */
     gm_h_forget(in, value, in->is_capturing, why);
 }
@@ -171,8 +174,7 @@ static h_choice choose_kernel(h_reader *in, gm_host_launch *launch, h_value kern
     return choice;
 }
 
-void gm_h_launch(h_reader *in, h_value kernel, h_values configuration, h_values arguments,
-                 bool is_cooperative) {
+void gm_h_launch(h_reader *in, h_value kernel, h_values configuration, h_values arguments) {
     if (!in->state.is_live || in->is_peeking || !in->entry || configuration.count < 2)
         return;
     h_value none = gm_h_integer(GM_U64, 0);
@@ -182,12 +184,15 @@ void gm_h_launch(h_reader *in, h_value kernel, h_values configuration, h_values 
     *launch = (gm_host_launch){.place = step.place,
                                .function = function_name(in->call),
                                .entry = in->entry->name,
-                               .is_cooperative = is_cooperative,
                                .condition = step.condition};
     extents(in, configuration.items[0], launch->grid);
     extents(in, configuration.items[1], launch->block);
     launch->dynamic_smem =
         gm_h_export_count(in, configuration.count > 2 ? configuration.items[2] : none);
+    if (configuration.count > 5) {
+        launch->is_cooperative = gm_h_export_count(in, configuration.items[4]).value;
+        extents(in, configuration.items[5], launch->cluster);
+    }
     h_choice choice = choose_kernel(in, launch, kernel, arguments);
     h_values passed = pass_arguments(in, launch, &choice, arguments);
 
@@ -214,6 +219,6 @@ h_value gm_h_evaluate_launch(h_reader *in, const h_node *node) {
     h_values configuration = gm_h_evaluate_list(in, node->b->list);
     h_values arguments = gm_h_evaluate_list(in, node->list);
     gm_h_visit(in, node->b->span.first);
-    gm_h_launch(in, kernel, configuration, arguments, false);
+    gm_h_launch(in, kernel, configuration, arguments);
     return gm_h_void();
 }

@@ -132,7 +132,8 @@ static bool same_launch(const gm_host_launch *a, const gm_host_launch *b, bool i
         !same_count(a->dynamic_smem, b->dynamic_smem) || a->argument_count != b->argument_count)
         return false;
     for (size_t i = 0; i < 3; i++)
-        if (!same_count(a->grid[i], b->grid[i]) || !same_count(a->block[i], b->block[i]))
+        if (!same_count(a->grid[i], b->grid[i]) || !same_count(a->block[i], b->block[i]) ||
+            !same_count(a->cluster[i], b->cluster[i]))
             return false;
     return same_values(a->arguments, b->arguments, a->argument_count, is_strict) &&
            same_buffers(a->arguments, b->arguments, a->argument_count, a->place) &&

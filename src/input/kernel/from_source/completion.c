@@ -18,10 +18,10 @@ static gm_host_doubt doubt_of_counts(const gm_host_count *counts, size_t count) 
     return doubt;
 }
 
-static gm_host_doubt doubt_of_value(const gm_host_value *value) {
+gm_host_doubt gm_doubt_of_value(const gm_host_value *value) {
     gm_host_doubt doubt = value->doubt;
     for (size_t i = 0; i < value->member_count; i++)
-        doubt = gm_either_doubt(doubt, doubt_of_value(&value->members[i]));
+        doubt = gm_either_doubt(doubt, gm_doubt_of_value(&value->members[i]));
     return doubt;
 }
 
@@ -52,11 +52,13 @@ gm_host_doubt gm_doubt_of_launch(const gm_kernel_context *context, const gm_host
         doubt = gm_either_doubt(doubt, doubt_of_counts(launch->grid, 3));
     if (!gm_gives_part(context, GM_PART_BLOCK))
         doubt = gm_either_doubt(doubt, doubt_of_counts(launch->block, 3));
+    if (!gm_gives_part(context, GM_PART_CLUSTER))
+        doubt = gm_either_doubt(doubt, doubt_of_counts(launch->cluster, 3));
     if (!gm_gives_part(context, GM_PART_DYNAMIC_SMEM))
         doubt = gm_either_doubt(doubt, launch->dynamic_smem.doubt);
     bool has_arguments = context->options.args && *context->options.args;
     for (size_t i = 0; !has_arguments && i < launch->argument_count; i++) {
-        doubt = gm_either_doubt(doubt, doubt_of_value(&launch->arguments[i]));
+        doubt = gm_either_doubt(doubt, gm_doubt_of_value(&launch->arguments[i]));
         doubt.open |= open_in_sizes(&launch->arguments[i]);
     }
     return doubt;
@@ -118,19 +120,20 @@ static bool is_overridden(const gm_kernel_context *context, gm_launch_part part,
 }
 
 static void lower_shape(gm_lowering *job, const gm_host_launch *launch, gm_launch_options *whole) {
-    static const gm_unknown_part grid = {.what = "the grid",
-                                         .flag = "--grid",
-                                         .placeholder = "BLOCKS"},
-                                 block = {.what = "the block",
-                                          .flag = "--block",
-                                          .placeholder = "THREADS"},
-                                 smem = {.what = "the dynamic shared memory",
-                                         .flag = "--dynamic-smem",
-                                         .placeholder = "BYTES"};
+    static const gm_unknown_part
+        grid = {.what = "the grid", .flag = "--grid", .placeholder = "BLOCKS"},
+        block = {.what = "the block", .flag = "--block", .placeholder = "THREADS"},
+        cluster = {.what = "the cluster", .flag = "--cluster", .placeholder = "BLOCKS"},
+        smem = {
+            .what = "the dynamic shared memory", .flag = "--dynamic-smem", .placeholder = "BYTES"};
     if (!is_overridden(job->context, GM_PART_GRID, "grid"))
         whole->grid = lower_counts(job, grid, launch->grid, 3);
     if (!is_overridden(job->context, GM_PART_BLOCK, "block"))
         whole->block = lower_counts(job, block, launch->block, 3);
+    if (!is_overridden(job->context, GM_PART_CLUSTER, "cluster") &&
+        (launch->cluster[0].value || !gm_host_is_known(launch->cluster[0].doubt)))
+        whole->cluster = lower_counts(job, cluster, launch->cluster, 3);
+    job->context->bound->launch.is_cooperative |= launch->is_cooperative;
     if (!is_overridden(job->context, GM_PART_DYNAMIC_SMEM, "dynamic_smem") &&
         (launch->dynamic_smem.value || !gm_host_is_known(launch->dynamic_smem.doubt)))
         whole->dynamic_smem = lower_counts(job, smem, &launch->dynamic_smem, 1);
@@ -151,6 +154,8 @@ static const char *value_text(gm_lowering *job, const gm_host_value *value,
     gm_task *task = job->task;
     if (value->kind == GM_HOST_POINTER)
         return gm_pointer_text(job, value, parameter ? parameter->type : GM_VOID);
+    if (value->kind == GM_HOST_TENSOR_MAP || value->kind == GM_HOST_TEXTURE)
+        return gm_object_text(job, value);
     if (value->kind == GM_HOST_STRUCT) {
         gm_text members = {task};
         for (size_t i = 0; i < value->member_count; i++)
@@ -172,7 +177,7 @@ static void lower_argument(gm_lowering *job, const gm_host_value *value,
         .what = gm_format(task, "the argument '%s'", parameter->name),
         .flag = "--arg",
         .placeholder = gm_format(task, "%s=%s", parameter->name, gm_placeholder(task, parameter)),
-        .doubt = doubt_of_value(value)};
+        .doubt = gm_doubt_of_value(value)};
     if (gm_is_settled(task, &job->wants, part))
         GM_PUSH(task, job->args,
                 gm_format(task, "%s=%s", parameter->name, value_text(job, value, parameter)));
@@ -197,6 +202,7 @@ static void lower_arguments(gm_lowering *job, gm_parameters parameters) {
     for (size_t i = 0; i < parameters.count; i++)
         if (!given[i].text)
             gm_note_buffers(job, &values[i]);
+    gm_note_symbols(job, job->context->launch->first);
     for (size_t i = 0; i < parameters.count; i++)
         gm_share_buffers(job, given[i].text);
     for (size_t i = 0; i < parameters.count; i++)
@@ -225,7 +231,7 @@ static void lower_defaults(gm_lowering *job, gm_parameters parameters) {
     const gm_snippet *given = gm_given_values(job->context, parameters);
     const gm_host_kernel *kernel = declaration_of(job->context, parameters.count);
     for (size_t i = 0; kernel && i < parameters.count; i++)
-        if (!given[i].text && gm_host_is_known(doubt_of_value(&kernel->defaults[i]))) {
+        if (!given[i].text && gm_host_is_known(gm_doubt_of_value(&kernel->defaults[i]))) {
             gm_note_buffers(job, &kernel->defaults[i]);
             lower_argument(job, &kernel->defaults[i], &parameters.items[i]);
         }

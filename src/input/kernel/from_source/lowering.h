@@ -22,6 +22,11 @@ typedef struct gm_lowering {
     GM_LIST(gm_used_buffer) used;
 } gm_lowering;
 
+/* completion.c */
+
+/* With that of its members. */
+gm_host_doubt gm_doubt_of_value(const gm_host_value *value);
+
 /* memory.c */
 
 const char *gm_number_text(gm_task *task, gm_number number, gm_type type);
@@ -33,7 +38,16 @@ void gm_share_buffers(gm_lowering *job, const char *argument);
 /* `target` is what the kernel takes it to point to, or GM_VOID. */
 const char *gm_pointer_text(gm_lowering *job, const gm_host_value *pointer, gm_type target);
 
+/* Notes the buffers that symbols point to. */
+void gm_note_symbols(gm_lowering *job, const gm_host_launch *launch);
 /* Adds the variables that the host wrote and the kernel uses. */
 void gm_lower_symbols(gm_lowering *job, const gm_host_launch *launch);
+
+/* objects.c */
+
+/* Of a tensor map or a texture. */
+const char *gm_object_text(gm_lowering *job, const gm_host_value *object);
+/* " with {...}", or empty where a buffer holds nothing of the kind. */
+const char *gm_held_text_of(gm_lowering *job, const gm_host_value *held, size_t count);
 
 #endif

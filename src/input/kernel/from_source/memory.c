@@ -170,7 +170,11 @@ static const char *buffer_text(gm_lowering *job, gm_used_buffer *used, const gm_
     if (!gm_host_is_known(bytes.doubt))
         return "buffer";
     used->type = element_type(&pointer->contents, target ? target : pointer->type, bytes.value);
-    return sized_text(job, &pointer->contents, used->type, bytes.value, used->name);
+    if (!pointer->member_count)
+        return sized_text(job, &pointer->contents, used->type, bytes.value, used->name);
+    used->type = GM_U8;
+    return gm_format(job->task, "u8:%llu:zero%s", (unsigned long long)bytes.value,
+                     gm_held_text_of(job, pointer->members, pointer->member_count));
 }
 
 const char *gm_pointer_text(gm_lowering *job, const gm_host_value *pointer, gm_type target) {
@@ -180,9 +184,10 @@ const char *gm_pointer_text(gm_lowering *job, const gm_host_value *pointer, gm_t
         return "null";
     if (!used->needs_name)
         return buffer_text(job, used, pointer, target);
-    if (!used->is_written)
-        GM_PUSH(task, job->buffers,
-                gm_format(task, "%s=%s", used->name, buffer_text(job, used, pointer, target)));
+    if (!used->is_written) {
+        const char *text = buffer_text(job, used, pointer, target); /* which may add others */
+        GM_PUSH(task, job->buffers, gm_format(task, "%s=%s", used->name, text));
+    }
     if (!pointer->offset)
         return used->name;
     int64_t size = used->type ? (int64_t)gm_type_bytes(used->type) : 0;
@@ -223,6 +228,22 @@ static void lower_symbol(gm_lowering *job, const gm_host_symbol *symbol,
                       sized_text(job, contents, type, variable->bytes, variable->name)));
 }
 
+static void lower_holder(gm_lowering *job, gm_host_held held, const gm_variable *variable) {
+    gm_host_value all = {.members = held.items, .member_count = held.count};
+    job->wants.open |= gm_doubt_of_value(&all).open;
+    if (!job->wants.open)
+        GM_PUSH(job->task, job->symbols,
+                gm_format(job->task, "%s=u8:%llu:zero%s", variable->name,
+                          (unsigned long long)variable->bytes,
+                          gm_held_text_of(job, held.items, held.count)));
+}
+
+void gm_note_symbols(gm_lowering *job, const gm_host_launch *launch) {
+    for (size_t i = 0; i < launch->symbol_count; i++)
+        for (size_t k = 0; k < launch->symbols[i].held.count; k++)
+            gm_note_buffers(job, &launch->symbols[i].held.items[k]);
+}
+
 void gm_lower_symbols(gm_lowering *job, const gm_host_launch *launch) {
     for (size_t i = 0; i < launch->symbol_count; i++) {
         const gm_host_symbol *symbol = &launch->symbols[i];
@@ -230,6 +251,8 @@ void gm_lower_symbols(gm_lowering *job, const gm_host_launch *launch) {
             variable_for(job->context->bound->program, symbol->buffer->name);
         if (variable && gm_is_given(job->context, "symbols", variable->name))
             GM_PUSH(job->task, job->context->bound->origin.overridden, variable->name);
+        else if (variable && symbol->held.count)
+            lower_holder(job, symbol->held, variable);
         else if (variable && variable->bytes)
             lower_symbol(job, symbol, variable);
     }

@@ -1,3 +1,4 @@
 library_sources += files(
   'completion.c', 'host_code.c', 'launches.c', 'memory.c', 'questions.c', 'sameness.c',
   'settings.c')
+library_sources += files('objects.c')

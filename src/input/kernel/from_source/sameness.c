@@ -71,7 +71,8 @@ static bool same_symbols(pair both) {
 bool gm_is_same_launch(const gm_host_launch *earlier, const gm_host_launch *later) {
     for (int axis = 0; axis < 3; axis++)
         if (!same_count(earlier->grid[axis], later->grid[axis]) ||
-            !same_count(earlier->block[axis], later->block[axis]))
+            !same_count(earlier->block[axis], later->block[axis]) ||
+            !same_count(earlier->cluster[axis], later->cluster[axis]))
             return false;
     pair both = {earlier, later};
     return earlier->kernel && later->kernel && gm_host_is_known(earlier->instance_doubt) &&
