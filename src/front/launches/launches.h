@@ -100,7 +100,8 @@ typedef struct gm_host_value {
     /* Each has its own doubt. Those of a pointer are what its buffer holds: see gm_host_held. */
     const struct gm_host_value *members;
     size_t member_count;
-    uint64_t at; /* of what a buffer holds: its offset there */
+    uint64_t at;   /* of a member: its offset in bytes */
+    bool has_gaps; /* its members do not lie where their types alone would put them */
 } gm_host_value;
 
 /* The tensor maps, textures and pointers in a buffer, as far as they are known. */

@@ -161,10 +161,12 @@ static bool find_in_file(h_reader *in, const h_node *name, h_value *found) {
         *found = gm_h_meaning(in, best, NULL, name);
         return true;
     }
+    /* What a directive brings in stands beside the global names, so a namespace's own hides it. */
+    size_t hiding = nearest >= ENCLOSING && *best->space ? BY_DIRECTIVE : ENCLOSING;
     h_callable callable = {0};
     for (h_declaration *at = first; at; at = at->namesake) {
         size_t near = nearness(in, at, name, qualifier);
-        if (at->kind == H_FUNCTION && near && (near == nearest || near < ENCLOSING))
+        if (at->kind == H_FUNCTION && near && (near == nearest || near < hiding))
             GM_PUSH(in->task, callable.candidates, at);
     }
     *found = function_value(in, callable, name);

@@ -115,6 +115,17 @@ static bool is_empty_base(const h_field *field) {
     return !field->declaration && field->type->record && !field->type->record->fields.count;
 }
 
+/* What alignas() asks for; 1 without one. */
+static uint64_t asked_alignment(h_reader *in, h_record *record, const h_declaration *declared) {
+    if (!declared || !declared->alignment)
+        return 1;
+    h_value align = gm_h_value_of(in, declared->alignment);
+    if (!align.doubt && gm_h_is_integer(align.type) && align.bits <= 4096)
+        return align.bits;
+    record->doubt = gm_h_doubt(in, "the size of %.80s", record->declaration->name);
+    return 1;
+}
+
 static void add_field(h_reader *in, h_record *record, h_field field) {
     const h_record *inner = field.type->record;
     uint32_t depth = inner ? inner->depth : field.type->depth;
@@ -123,7 +134,9 @@ static void add_field(h_reader *in, h_record *record, h_field field) {
         field.type = &gm_h_opaque_type;
         depth = 0;
     }
-    uint64_t align = gm_h_alignment(field.type);
+    uint64_t asked = asked_alignment(in, record, field.declaration);
+    uint64_t align = GM_MAX(gm_h_alignment(field.type), asked);
+    record->has_gaps |= asked > gm_h_alignment(field.type);
     uint64_t size = is_empty_base(&field) ? 0 : gm_h_size(field.type);
     if (!(record->declaration->flags & H_UNION) && record->size)
         field.offset = GM_ALIGN_UP(record->size, align);
@@ -167,12 +180,8 @@ static void lay_out(h_reader *in, h_record *record) {
         is_odd |= has_empty_base && field->declaration && !field->offset &&
                   starts_with_empty_base(field->type->record);
     is_odd |= declared->token->packing && declared->token->packing < record->align;
-    if (declared->value) {
-        h_value align = gm_h_value_of(in, declared->value);
-        bool is_read = !align.doubt && gm_h_is_integer(align.type) && align.bits <= 4096;
-        record->align = is_read ? GM_MAX(record->align, align.bits) : record->align;
-        is_odd |= !is_read;
-    }
+    uint64_t asked = asked_alignment(in, record, declared);
+    record->align = GM_MAX(record->align, asked);
     record->size = GM_ALIGN_UP(GM_MAX(record->size, 1), record->align);
     if (is_odd)
         record->doubt = gm_h_doubt(in, "the size of %.80s", declared->name);

@@ -169,7 +169,8 @@ static void export_members(h_reader *in, h_value whole, gm_host_value *exported)
         (type->record ? type->record->declaration->flags & H_UNION : type->count > MAX_MEMBERS))
         doubt = gm_h_doubt(in, "a union or a long array");
     if (!doubt && gm_h_is_tensor_map(type) && !gm_h_is_encoded(in, whole))
-        doubt = gm_h_final_doubt(in, "a tensor map that cuTensorMapEncodeTiled() did not make here");
+        doubt =
+            gm_h_final_doubt(in, "a tensor map that cuTensorMapEncodeTiled() did not make here");
     if (doubt) {
         exported->doubt = gm_h_export_doubt(in, doubt);
         return;
@@ -180,8 +181,10 @@ static void export_members(h_reader *in, h_value whole, gm_host_value *exported)
         h_field field = type->record ? type->record->fields.items[i]
                                      : (h_field){NULL, type->element, i * gm_h_size(type->element)};
         members[i] = gm_h_export_alone(in, gm_h_moved(whole, field.offset, field.type), field.name);
+        members[i].at = field.offset;
     }
     exported->kind = gm_h_is_tensor_map(type) ? GM_HOST_TENSOR_MAP : GM_HOST_STRUCT;
+    exported->has_gaps = type->record && type->record->has_gaps;
     exported->members = members;
     exported->member_count = count;
 }

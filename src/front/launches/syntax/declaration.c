@@ -241,6 +241,7 @@ static void complete_definition(h_parser *in, const opening *common) {
 }
 
 static void declarators(h_parser *in, opening *common) {
+    const h_node *alignment = in->record && !in->in_function ? gm_h_parse_alignment(in) : NULL;
     common->base = gm_h_parse_specifiers(in, &common->flags);
     if (common->base && common->base->kind == H_DEFINED)
         complete_definition(in, common);
@@ -254,6 +255,7 @@ static void declarators(h_parser *in, opening *common) {
         h_declaration *declared = declarator(in, common, &name);
         if (in->has_failed)
             return;
+        declared->alignment = alignment;
         gm_h_publish(in, declared, name);
     } while (gm_h_accept(in, ","));
 }

@@ -82,6 +82,8 @@ const h_node *gm_h_parse_block(h_parser *in);
 
 /* record.c */
 
+/* The operand of an alignas() that stands here, or NULL. */
+const h_node *gm_h_parse_alignment(h_parser *in);
 const h_node *gm_h_parse_tagged(h_parser *in);
 
 /* declaration.c */

@@ -52,13 +52,12 @@ static void members(h_parser *in, h_declaration *record) {
     gm_h_leave_scope(in, outer.hidden.count);
 }
 
-static void alignment(h_parser *in, h_declaration *record) {
-    if (gm_h_among(in->at->text, "alignas __align__")) {
-        in->at++;
-        const h_node *list = gm_h_parse_list(in);
-        record->value = list->list.count ? list->list.items[0] : NULL;
-    }
-    record->flags |= gm_h_skip_attributes(in);
+const h_node *gm_h_parse_alignment(h_parser *in) {
+    if (!gm_h_among(in->at->text, "alignas __align__"))
+        return NULL;
+    in->at++;
+    const h_node *list = gm_h_parse_list(in);
+    return list->list.count ? list->list.items[0] : NULL;
 }
 
 const h_node *gm_h_parse_tagged(h_parser *in) {
@@ -68,7 +67,8 @@ const h_node *gm_h_parse_tagged(h_parser *in) {
         declared->flags |= H_UNION;
     if (gm_h_accept(in, "class") || gm_h_accept(in, "struct"))
         declared->flags |= H_SCOPED;
-    alignment(in, declared);
+    declared->alignment = gm_h_parse_alignment(in);
+    declared->flags |= gm_h_skip_attributes(in);
     h_node *name = gm_h_is_identifier(in->at) ? gm_h_parse_name(in, true) : NULL;
     gm_h_accept(in, "final");
     if (name && !gm_h_among(in->at->text, "{ :")) {

@@ -145,12 +145,13 @@ enum {
 struct h_declaration {
     h_declared kind;
     uint32_t flags;
-    const char *name;     /* "" where it has none; a constructor's is "()" */
-    const h_token *token; /* the name, or where it would be */
-    const char *space;    /* "" or "a::b::" */
-    h_declaration *owner; /* the record or enum that it is a member of */
-    const h_node *type;   /* a function's is that of its result */
-    const h_node *value;  /* an initialiser or default; a record's alignment */
+    const char *name;        /* "" where it has none; a constructor's is "()" */
+    const h_token *token;    /* the name, or where it would be */
+    const char *space;       /* "" or "a::b::" */
+    h_declaration *owner;    /* the record or enum that it is a member of */
+    const h_node *type;      /* a function's is that of its result */
+    const h_node *value;     /* an initialiser or default */
+    const h_node *alignment; /* of a record or a member, from alignas(); or NULL */
     h_declarations template_parameters;
     const h_node *specialised; /* its name with the arguments that it is specialised for */
 

@@ -166,6 +166,7 @@ typedef struct h_record {
     const h_doubt *doubt; /* of its layout, which then only serves to keep its members apart */
     const h_doubt *identity_doubt; /* of its arguments */
     bool is_complete;
+    bool has_gaps;  /* a member asks for more alignment than its type has */
     gm_map statics; /* like the reader's `meanings`, for its members */
 } h_record;
 

@@ -148,6 +148,13 @@ static bool needs_cast(const gm_host_value *value, const gm_parameter *parameter
            gm_type_bytes(value->type) == parameter->variable->bytes;
 }
 
+static bool has_gaps(const gm_host_value *value) {
+    bool has = value->has_gaps;
+    for (size_t i = 0; !has && i < value->member_count; i++)
+        has = has_gaps(&value->members[i]);
+    return has;
+}
+
 /* `parameter` is NULL for a member. */
 static const char *value_text(gm_lowering *job, const gm_host_value *value,
                               const gm_parameter *parameter) {
@@ -158,8 +165,12 @@ static const char *value_text(gm_lowering *job, const gm_host_value *value,
         return gm_object_text(job, value);
     if (value->kind == GM_HOST_STRUCT) {
         gm_text members = {task};
-        for (size_t i = 0; i < value->member_count; i++)
-            gm_print(&members, "%s%s", i ? "," : "", value_text(job, &value->members[i], NULL));
+        for (size_t i = 0; i < value->member_count; i++) {
+            gm_print(&members, "%s", i ? "," : "");
+            if (has_gaps(value))
+                gm_print(&members, "@%llu=", (unsigned long long)value->members[i].at);
+            gm_print(&members, "%s", value_text(job, &value->members[i], NULL));
+        }
         return gm_format(task, "{%s}", members.length ? members.bytes : "(u8)0");
     }
     const char *number = gm_number_text(task, value->number, value->type);
