@@ -1,10 +1,12 @@
 /* The CUDA backend: it is handed a microkernel's name, or source or PTX and a launch, and returns
- * measurements. It knows nothing of the model, and this header needs no CUDA Toolkit.
+ * measurements. Of the model it knows only how tensor maps and textures are described, and this
+ * header needs no CUDA Toolkit.
  * Sizes are bytes and times seconds. One thread at a time may use a backend. */
 #ifndef GM_CUDA_BACKEND_H
 #define GM_CUDA_BACKEND_H
 
 #include "cuda/probes/probe.h"
+#include "model/ir/descriptors.h"
 
 #include <gpumodel/common.h>
 #include <stdbool.h>
@@ -72,9 +74,10 @@ typedef enum gm_counter { GM_COUNTERS(GM_COUNTER_ENUMERATOR) GM_COUNTER_COUNT } 
     X(registers)                                                                                   \
     X(static_smem)                                                                                 \
     X(local_bytes)                                                                                 \
-    X(driver_blocks) /* per SM, by the driver's occupancy query */                                 \
-    X(errors)        /* wrong results */                                                           \
-    X(cycles)        /* this and the rest are a microkernel's gm_probe_report */                   \
+    X(driver_blocks)   /* per SM, by the driver's occupancy query */                               \
+    X(driver_clusters) /* on the whole GPU, likewise; 0 without clusters */                        \
+    X(errors)          /* wrong results */                                                         \
+    X(cycles)          /* this and the rest are a microkernel's gm_probe_report */                 \
     X(nanoseconds)                                                                                 \
     X(samples)                                                                                     \
     X(sum)                                                                                         \
@@ -95,12 +98,16 @@ typedef struct gm_method {
 } gm_method;
 
 enum { GM_MAX_RUNS = 1001 };
+/* The major compute capability that brought clusters and bulk copies. */
+enum { GM_FIRST_WITH_CLUSTERS = 9 };
 
 typedef struct gm_probe_launch {
     const char *kernel; /* "stream/read_16" is read_16 of probes/stream.cu; NULL for none */
     uint32_t grid, block;
     gm_probe_settings settings;
     uint32_t dynamic_smem;
+    uint32_t cluster; /* blocks, or 0 */
+    bool is_cooperative;
 } gm_probe_launch;
 
 typedef struct gm_probe {
@@ -111,6 +118,9 @@ typedef struct gm_probe {
     gm_method method;
     uint64_t additions; /* that each launch makes to `out`, where `check` is add_up */
     bool silent;        /* the timed kernel reports nothing */
+    /* Of `data`. One of them may be given, and is then the timed kernel's second parameter. */
+    const gm_tensor_map *tensor_map;
+    const gm_texture *texture;
 } gm_probe;
 
 /* A buffer, or a variable of the module. */
@@ -121,30 +131,42 @@ typedef struct gm_job_memory {
     const void *expected; /* likewise: what it must hold after a launch, or NULL */
 } gm_job_memory;
 
-/* An address within one of a job's buffers, and where it goes in the arguments. */
+/* An address within one of a job's buffers, and where it goes. */
 typedef struct gm_job_pointer {
-    uint32_t parameter, at;
+    gm_location location;
     uint32_t memory; /* its index */
     uint64_t offset;
 } gm_job_pointer;
+
+typedef struct gm_job_texture {
+    gm_texture texture;
+    bool is_surface;
+} gm_job_texture;
 
 typedef struct gm_job_argument {
     const uint8_t *bytes;
     size_t size;
 } gm_job_argument;
 
-/* Any kernel. Every run finds its memory as the first did. */
+/* Any kernel. Every run finds its memory as the first did. A location that is not in an argument
+ * has an index into `memory`. */
 typedef struct gm_job {
     const char *ptx;         /* or NULL, for NVRTC to compile `cuda` */
     const char *cuda, *path; /* CUDA source, and its name in messages */
     const char *entry;       /* in CUDA source, as C++ spells it */
     uint32_t grid[3], block[3], dynamic_smem;
+    uint32_t cluster[3]; /* zeros for none */
+    bool is_cooperative;
     const gm_job_argument *arguments;
     size_t argument_count;
     const gm_job_memory *memory;
     size_t memory_count;
     const gm_job_pointer *pointers;
     size_t pointer_count;
+    const gm_tensor_map *tensor_maps;
+    size_t tensor_map_count;
+    const gm_job_texture *textures;
+    size_t texture_count;
     /* Several threads call it at once. */
     void (*fill)(const void *contents, uint64_t offset, uint8_t *out, size_t bytes);
 } gm_job;
@@ -205,7 +227,7 @@ struct gm_backend {
     gm_status (*open_counters)(gm_backend *backend, gm_error *error);
     gm_status (*run_probe)(gm_backend *backend, const gm_probe *probe, gm_reading *reading,
                            gm_error *error);
-    /* A kernel that no SM can hold is not run: its `driver_blocks` is 0. */
+    /* A kernel whose block or cluster fits nowhere is not run: its `driver_blocks` is 0. */
     gm_status (*run_job)(gm_backend *backend, const gm_job *job, gm_method method,
                          gm_reading *reading, gm_error *error);
     gm_status (*time_host)(gm_backend *backend, gm_host_work work, uint64_t amount,

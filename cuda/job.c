@@ -28,7 +28,7 @@ void gm_load_image(gm_session *session, const void *image, const char *entry,
     CU(session, cuModuleGetFunction, &loaded->launch.function, loaded->module, entry);
 }
 
-static void bind_arguments(gm_session *session, gm_loaded_job *loaded) {
+static void copy_arguments(gm_session *session, gm_loaded_job *loaded) {
     const gm_job *job = loaded->job;
     void **arguments = gm_cuda_alloc(session, job->argument_count, sizeof *arguments);
     loaded->launch.arguments = arguments;
@@ -37,16 +37,13 @@ static void bind_arguments(gm_session *session, gm_loaded_job *loaded) {
         if (arguments[i] && job->arguments[i].bytes)
             memcpy(arguments[i], job->arguments[i].bytes, job->arguments[i].size);
     }
-    for (size_t i = 0; !session->failed && i < job->pointer_count; i++) {
-        const gm_job_pointer *pointer = &job->pointers[i];
-        CUdeviceptr address = loaded->memory[pointer->memory].address + pointer->offset;
-        memcpy((char *)arguments[pointer->parameter] + pointer->at, &address, sizeof address);
-    }
 }
 
 void gm_load_job(gm_session *session, const gm_job *job, gm_loaded_job *loaded,
                  gm_reading *reading) {
-    *loaded = (gm_loaded_job){job, .launch.dynamic_smem = job->dynamic_smem};
+    *loaded = (gm_loaded_job){job, .launch.dynamic_smem = job->dynamic_smem,
+                              .launch.is_cooperative = job->is_cooperative};
+    memcpy(loaded->launch.cluster, job->cluster, sizeof job->cluster);
     memcpy(loaded->launch.grid, job->grid, sizeof job->grid);
     memcpy(loaded->launch.block, job->block, sizeof job->block);
     if (job->ptx)
@@ -55,8 +52,8 @@ void gm_load_job(gm_session *session, const gm_job *job, gm_loaded_job *loaded,
         gm_load_source(session, job, loaded);
     gm_describe_launch(session, &loaded->launch, reading);
     if (reading->driver_blocks > 0) {
+        copy_arguments(session, loaded);
         gm_load_memory(session, loaded);
-        bind_arguments(session, loaded);
     }
 }
 

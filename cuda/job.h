@@ -2,6 +2,7 @@
 #ifndef GM_CUDA_JOB_H
 #define GM_CUDA_JOB_H
 
+#include "cuda/descriptors.h"
 #include "cuda/timing.h"
 
 typedef struct gm_loaded_memory {
@@ -15,7 +16,8 @@ typedef struct gm_loaded_job {
     const gm_job *job;
     CUmodule module;
     gm_cuda_launch launch;
-    gm_loaded_memory *memory; /* one for each of the job's */
+    gm_loaded_memory *memory;    /* one for each of the job's */
+    gm_loaded_texture *textures; /* likewise */
 } gm_loaded_job;
 
 /* Compiles and loads a job's code, and describes it in `reading`. If a block of it fits an SM, its
@@ -30,6 +32,10 @@ void gm_load_image(gm_session *session, const void *image, const char *entry,
 void gm_load_source(gm_session *session, const gm_job *job, gm_loaded_job *loaded);
 void gm_load_memory(gm_session *session, gm_loaded_job *loaded);
 void gm_unload_memory(gm_session *session, gm_loaded_job *loaded);
+void gm_create_textures(gm_session *session, gm_loaded_job *loaded);
+void gm_destroy_textures(gm_session *session, gm_loaded_job *loaded);
+/* Writes addresses, tensor maps and handles into the arguments and over the memory's fill. */
+void gm_place_objects(gm_session *session, const gm_loaded_job *loaded);
 
 /* After the first launch: finds what it changed, and returns how many memories are not as the job
  * expects. */

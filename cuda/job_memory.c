@@ -114,6 +114,8 @@ void gm_load_memory(gm_session *session, gm_loaded_job *loaded) {
         if (job->memory[i].contents)
             upload(session, job, job->memory[i].contents, memory->address, memory->bytes);
     }
+    gm_create_textures(session, loaded);
+    gm_place_objects(session, loaded);
     for (size_t i = 0; !session->failed && i < job->memory_count; i++)
         keep_original(session, &loaded->memory[i]);
 }
@@ -125,6 +127,7 @@ static void drop_original(gm_session *session, gm_loaded_memory *memory) {
 }
 
 void gm_unload_memory(gm_session *session, gm_loaded_job *loaded) {
+    gm_destroy_textures(session, loaded);
     for (size_t i = 0; loaded->memory && i < loaded->job->memory_count; i++) {
         drop_original(session, &loaded->memory[i]);
         if (loaded->memory[i].address && !loaded->job->memory[i].symbol)
@@ -171,13 +174,20 @@ uint32_t gm_review_memory(gm_session *session, gm_loaded_job *loaded) {
 
 void gm_restore_memory(gm_session *session, void *loaded_job) {
     const gm_loaded_job *loaded = loaded_job;
+    bool is_refilled = false;
     for (size_t i = 0; i < loaded->job->memory_count; i++) {
         const gm_loaded_memory *memory = &loaded->memory[i];
         const void *contents = loaded->job->memory[i].contents;
-        if (memory->original)
+        if (memory->original) {
             CU(session, cuMemcpyDtoDAsync, memory->address, memory->original, memory->bytes,
                session->stream);
-        else if (memory->changes && contents)
+        } else if (memory->changes && contents) {
             upload(session, loaded->job, contents, memory->address, memory->bytes);
+            is_refilled = true;
+        }
     }
+    if (is_refilled)
+        gm_place_objects(session, loaded);
+    for (size_t i = 0; i < loaded->job->texture_count; i++)
+        gm_restore_texture(session, &loaded->textures[i]);
 }

@@ -1,7 +1,8 @@
 # Each file of microkernels, and the oldest architecture that has its instructions.
 probe_files = {'blocks': 70, 'harness': 70, 'issue': 70, 'latency': 70, 'pipes': 70, 'plain': 70,
                'roofline': 70, 'scatter': 70, 'shared': 70, 'stand_in': 70, 'stream': 70,
-               'matrix': 75, 'tensor': 80}
+               'grid': 70, 'texture': 70, 'matrix': 75, 'tensor': 80,
+               'bulk': 90, 'cluster': 90, 'mbarrier': 90, 'plain_async': 90}
 
 cuda_feature = get_option('cuda')
 toolkit_folders = ['/usr/local/cuda/bin']
@@ -42,13 +43,14 @@ if have_cuda
     oldest = number < oldest ? number : oldest
   endforeach
 
-  backend_sources = files('counters.c', 'host_timing.c', 'job.c', 'job_memory.c', 'libraries.c',
-                          'microkernels.c', 'nvrtc.c', 'open.c', 'sequence.c', 'sequence_issue.c',
-                          'session.c', 'timing.c')
+  backend_sources = files('counters.c', 'descriptors.c', 'host_timing.c', 'job.c', 'job_memory.c',
+                          'job_objects.c', 'libraries.c', 'microkernels.c', 'nvrtc.c', 'open.c',
+                          'sequence.c', 'sequence_issue.c', 'session.c', 'timing.c')
   file_list = ''
   foreach name, needed : probe_files
     ptx = custom_target(input: 'probes' / name + '.cu', output: name + '.ptx',
-      depend_files: ['probes/common.cuh', 'probes/probe.h', 'probes/shared.cuh'],
+      depend_files: ['probes/async.cuh', 'probes/common.cuh', 'probes/probe.h',
+                     'probes/shared.cuh'],
       command: [nvcc, '-ptx', '-std=c++17', '-Wno-deprecated-gpu-targets',
                 '-arch=compute_@0@'.format(needed > oldest ? needed : oldest),
                 '-I', meson.project_source_root(), '@INPUT@', '-o', '@OUTPUT@'])

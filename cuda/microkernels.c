@@ -2,6 +2,7 @@
 
 #include "cuda/build.h"
 #include "cuda/counters.h"
+#include "cuda/descriptors.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,17 +73,20 @@ void gm_free_probe_buffers(gm_session *session) {
 typedef struct bound_launch {
     gm_cuda_launch launch;
     gm_probe_arguments arguments;
-    void *pointer;
+    void *pointers[2]; /* a kernel with one parameter never reads the second */
 } bound_launch;
 
 static void bind(gm_session *session, const gm_probe_launch *probe, bound_launch *bound) {
-    *bound = (bound_launch){{probe->kernel ? gm_find_microkernel(session, probe->kernel) : NULL,
-                             {probe->grid, 1, 1},
-                             {probe->block, 1, 1},
-                             probe->dynamic_smem,
-                             &bound->pointer},
-                            {.settings = probe->settings},
-                            &bound->arguments};
+    *bound = (bound_launch){
+        .launch = {.function = probe->kernel ? gm_find_microkernel(session, probe->kernel) : NULL,
+                   .grid = {probe->grid, 1, 1},
+                   .block = {probe->block, 1, 1},
+                   .dynamic_smem = probe->dynamic_smem,
+                   .arguments = bound->pointers,
+                   .cluster = {probe->cluster, 1, 1},
+                   .is_cooperative = probe->is_cooperative},
+        .arguments.settings = probe->settings,
+        .pointers = {&bound->arguments}};
     memcpy(&bound->arguments.data, &session->data, sizeof session->data);
     memcpy(&bound->arguments.out, &session->out, sizeof session->out);
     memcpy(&bound->arguments.report, &session->report, sizeof session->report);
@@ -140,22 +144,36 @@ static void measure(gm_session *session, const gm_probe *probe, const gm_timed_w
     reading->most = (double)timed.most;
 }
 
+static void run(gm_session *session, const gm_probe *probe, bound_launch *timed,
+                gm_reading *reading) {
+    bound_launch before;
+    CUtensorMap map;
+    gm_loaded_texture texture = {0};
+    bind(session, &probe->before, &before);
+    reset_buffers(session);
+    launch_once(session, &probe->setup);
+    session->data_is_pattern &= !probe->setup.kernel;
+    if (probe->tensor_map)
+        gm_encode_tensor_map(session, probe->tensor_map, session->data, &map);
+    if (probe->texture)
+        texture = gm_create_texture(session, &(gm_job_texture){*probe->texture}, session->data);
+    timed->pointers[1] = probe->tensor_map ? (void *)&map : &texture.handle;
+    measure(session, probe,
+            &(gm_timed_work){timed->launch, .preload = launch_bound, .data = &before}, reading);
+    timed->pointers[1] = NULL;
+    gm_destroy_texture(session, &texture);
+}
+
 gm_status gm_run_probe(gm_backend *backend, const gm_probe *probe, gm_reading *reading,
                        gm_error *error) {
     gm_session *session = gm_cuda_enter(backend, error);
     *reading = (gm_reading){0};
     gm_allocate_probe_buffers(session);
-    bound_launch timed, before;
+    bound_launch timed;
     bind(session, &probe->timed, &timed);
-    bind(session, &probe->before, &before);
     if (timed.launch.function)
         gm_describe_launch(session, &timed.launch, reading);
-    if (reading->driver_blocks > 0) {
-        reset_buffers(session);
-        launch_once(session, &probe->setup);
-        session->data_is_pattern &= !probe->setup.kernel;
-        measure(session, probe,
-                &(gm_timed_work){timed.launch, .preload = launch_bound, .data = &before}, reading);
-    }
+    if (reading->driver_blocks > 0)
+        run(session, probe, &timed, reading);
     return gm_cuda_leave(session);
 }

@@ -53,7 +53,10 @@ static void choose_architecture(compiler *nvrtc, char *flag, size_t size) {
             nearest = known[i];
     free(known);
     nvrtc->knows_the_card = nearest == card;
-    snprintf(flag, size, "-arch=%s_%d", nvrtc->knows_the_card ? "sm" : "compute", nearest);
+    /* The suffix admits the instructions that only this architecture has. */
+    bool is_specific = nvrtc->knows_the_card && facts->major >= GM_FIRST_WITH_CLUSTERS;
+    snprintf(flag, size, "-arch=%s_%d%s", nvrtc->knows_the_card ? "sm" : "compute", nearest,
+             is_specific ? "a" : "");
 }
 
 static void fail_with_log(compiler *nvrtc) {

@@ -38,6 +38,9 @@ bool gm_cuda_check(gm_session *session, CUresult result, const char *call) {
                      "the kernel ran past the GPU's time limit, and the driver's watchdog stopped "
                      "it (%s)",
                      name);
+    else if (result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE)
+        gm_cuda_fail(session, GM_INVALID, "launch fewer blocks; gpumodel analyze says how many fit",
+                     "the GPU cannot hold all the blocks of this cooperative launch at once");
     else if (is_kernel_fault(result))
         gm_cuda_fail(
             session, GM_INVALID,

@@ -50,7 +50,16 @@
     X(cuFuncGetAttribute)                                                                          \
     X(cuFuncSetAttribute)                                                                          \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                 \
-    X(cuLaunchKernel)
+    X(cuOccupancyMaxActiveClusters)                                                                \
+    X(cuTensorMapEncodeTiled)                                                                      \
+    X(cuArray3DCreate)                                                                             \
+    X(cuArrayDestroy)                                                                              \
+    X(cuMemcpy3DAsync)                                                                             \
+    X(cuTexObjectCreate)                                                                           \
+    X(cuTexObjectDestroy)                                                                          \
+    X(cuSurfObjectCreate)                                                                          \
+    X(cuSurfObjectDestroy)                                                                         \
+    X(cuLaunchKernelEx)
 
 /* For a table of the functions of a library that is opened at run time. The headers define many a
  * name as a versioned one, which is then both the member and the symbol. */
@@ -62,7 +71,7 @@ typedef struct gm_driver {
     GM_DRIVER_CALLS(GM_CALL_MEMBER)
 } gm_driver;
 
-enum { GM_MAX_PROBE_FILES = 16, GM_HARNESS_THREADS = 256 };
+enum { GM_MAX_PROBE_FILES = 24, GM_HARNESS_THREADS = 256 };
 
 typedef struct gm_session {
     gm_backend backend;

@@ -9,7 +9,9 @@ enum {
     HOLD_CYCLES = 200000,
     WAKE_CYCLES = 100000000,
     EMPTY_RUNS = 40,
-    EMPTY_TRIM = 4
+    EMPTY_TRIM = 4,
+    PORTABLE_CLUSTER = 8,
+    MOST_ATTRIBUTES = 2
 };
 
 static uint64_t eviction_bytes(const gm_session *session) {
@@ -20,10 +22,32 @@ gm_cuda_launch gm_empty_launch(gm_session *session) {
     return (gm_cuda_launch){gm_find_microkernel(session, "harness/nothing"), {1, 1, 1}, {32, 1, 1}};
 }
 
+static CUlaunchConfig configure(const gm_cuda_launch *launch, CUstream stream,
+                                CUlaunchAttribute attributes[MOST_ATTRIBUTES]) {
+    unsigned count = 0;
+    if (launch->cluster[0])
+        attributes[count++] = (CUlaunchAttribute){
+            .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+            .value.clusterDim = {launch->cluster[0], launch->cluster[1], launch->cluster[2]}};
+    if (launch->is_cooperative)
+        attributes[count++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    return (CUlaunchConfig){.gridDimX = launch->grid[0],
+                            .gridDimY = launch->grid[1],
+                            .gridDimZ = launch->grid[2],
+                            .blockDimX = launch->block[0],
+                            .blockDimY = launch->block[1],
+                            .blockDimZ = launch->block[2],
+                            .sharedMemBytes = launch->dynamic_smem,
+                            .hStream = stream,
+                            .attrs = attributes,
+                            .numAttrs = count};
+}
+
 void gm_launch_on(gm_session *session, const gm_cuda_launch *launch, CUstream stream) {
-    CU(session, cuLaunchKernel, launch->function, launch->grid[0], launch->grid[1], launch->grid[2],
-       launch->block[0], launch->block[1], launch->block[2], launch->dynamic_smem, stream,
-       launch->arguments, NULL);
+    CUlaunchAttribute attributes[MOST_ATTRIBUTES];
+    CUlaunchConfig config = configure(launch, stream, attributes);
+    CU(session, cuLaunchKernelEx, &config, launch->function, launch->arguments, NULL);
 }
 
 void gm_launch_harness(gm_session *session, const char *kernel, uint32_t grid, uint32_t block,
@@ -61,6 +85,25 @@ static int function_attribute(gm_session *session, CUfunction function,
     return value;
 }
 
+/* 0 where the card has no clusters of that size. */
+static int count_clusters(gm_session *session, const gm_cuda_launch *launch) {
+    CUlaunchAttribute attributes[MOST_ATTRIBUTES];
+    CUlaunchConfig config = configure(launch, session->stream, attributes);
+    int clusters = 0;
+    if (session->backend.facts.major < GM_FIRST_WITH_CLUSTERS)
+        return 0;
+    if (launch->cluster[0] * launch->cluster[1] * launch->cluster[2] > PORTABLE_CLUSTER)
+        CU(session, cuFuncSetAttribute, launch->function,
+           CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+    if (session->failed)
+        return 0;
+    CUresult result =
+        session->driver.cuOccupancyMaxActiveClusters(&clusters, launch->function, &config);
+    if (result != CUDA_ERROR_INVALID_CLUSTER_SIZE)
+        gm_cuda_check(session, result, "cuOccupancyMaxActiveClusters");
+    return clusters;
+}
+
 void gm_describe_launch(gm_session *session, const gm_cuda_launch *launch, gm_reading *reading) {
 #define ATTRIBUTE(name) function_attribute(session, launch->function, CU_FUNC_ATTRIBUTE_##name)
     reading->registers = ATTRIBUTE(NUM_REGS);
@@ -76,7 +119,9 @@ void gm_describe_launch(gm_session *session, const gm_cuda_launch *launch, gm_re
            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)launch->dynamic_smem);
     CU(session, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, launch->function, threads,
        launch->dynamic_smem);
-    reading->driver_blocks = blocks;
+    if (blocks && launch->cluster[0])
+        reading->driver_clusters = count_clusters(session, launch);
+    reading->driver_blocks = launch->cluster[0] && !reading->driver_clusters ? 0 : blocks;
 }
 
 /* The hold lets the host queue the rest, so that its own speed is not timed. */

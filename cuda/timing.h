@@ -8,6 +8,8 @@ typedef struct gm_cuda_launch {
     CUfunction function;
     uint32_t grid[3], block[3], dynamic_smem;
     void **arguments;
+    uint32_t cluster[3]; /* zeros for none */
+    bool is_cooperative;
 } gm_cuda_launch;
 
 /* What is timed, and what each run of it needs first. Both steps may be NULL. */
@@ -26,7 +28,8 @@ void gm_launch_on(gm_session *session, const gm_cuda_launch *launch, CUstream st
 /* Queues a kernel of probes/harness.cu on the session's stream. */
 void gm_launch_harness(gm_session *session, const char *kernel, uint32_t grid, uint32_t block,
                        void **arguments);
-/* Reads a kernel's resources and occupancy, and opts in to the shared memory that it needs. */
+/* Reads a kernel's resources and occupancy, and opts in to the shared memory and the size of
+ * cluster that it needs. */
 void gm_describe_launch(gm_session *session, const gm_cuda_launch *launch, gm_reading *reading);
 
 /* Queues all that comes before one run. */

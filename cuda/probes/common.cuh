@@ -6,6 +6,9 @@
 #define PROBE(name) extern "C" __global__ void name(const __grid_constant__ gm_probe_arguments a)
 // Few enough registers for an SM to hold as many threads as it can.
 #define LEAN_PROBE(name) PROBE(__maxnreg__(32) name)
+// With a tensor map or a texture.
+#define PROBE_OF(name, object)                                                                     \
+    extern "C" __global__ void name(const __grid_constant__ gm_probe_arguments a, object)
 #define HELPER static __device__ __forceinline__
 
 using Arguments = const gm_probe_arguments &;

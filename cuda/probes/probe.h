@@ -19,6 +19,11 @@ enum {
     GM_TILE_THREADS = 256,    /* the block of the kernels that work on tiles */
     GM_TILE_BYTES = 32768,    /* of reread and rewrite */
     GM_PIECES_PER_THREAD = 4, /* of read_pieces and write_pieces */
+    GM_BURST_COPIES = 32,     /* in each stage of bulk/burst */
+    GM_BOX_ROWS = 256,        /* of 16 bytes, in each stage of bulk/boxes */
+    GM_IMAGE_WIDTH = 1024,    /* words in a row of what a tensor map or a texture describes */
+    GM_TEXTURE_STEPS = 8,     /* reads per thread and round */
+    GM_MOST_SMS = 1024,       /* that cluster/link tells apart */
     GM_INTENSITY_BYTES = 32   /* that a thread of the intensity kernels reads at a time */
 };
 

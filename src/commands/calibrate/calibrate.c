@@ -6,12 +6,20 @@
 #include <string.h>
 
 /* Launches come before anything loads CUPTI, which could slow them. */
-static const gm_group groups[] = {
-    {"launch", gm_calibrate_launch},   {"copies", gm_calibrate_copies},
-    {"queues", gm_calibrate_queues},   {"blocks", gm_calibrate_blocks},
-    {"pipes", gm_calibrate_pipes},     {"shared", gm_calibrate_shared},
-    {"l1", gm_calibrate_l1},           {"l2", gm_calibrate_l2},
-    {"atomics", gm_calibrate_atomics}, {"dram", gm_calibrate_dram}};
+static const gm_group groups[] = {{"launch", gm_calibrate_launch},
+                                  {"copies", gm_calibrate_copies},
+                                  {"queues", gm_calibrate_queues},
+                                  {"blocks", gm_calibrate_blocks},
+                                  {"pipes", gm_calibrate_pipes},
+                                  {"shared", gm_calibrate_shared},
+                                  {"l1", gm_calibrate_l1},
+                                  {"l2", gm_calibrate_l2},
+                                  {"atomics", gm_calibrate_atomics},
+                                  {"dram", gm_calibrate_dram},
+                                  {"bulk", gm_calibrate_bulk},
+                                  {"barriers", gm_calibrate_barriers},
+                                  {"clusters", gm_calibrate_clusters},
+                                  {"textures", gm_calibrate_textures}};
 
 /* No run repeats more digits than these. A size or a count is exact. */
 static double rounded(gm_task *task, const gm_field *field, double value) {
@@ -78,21 +86,32 @@ static void raise_dram_peak(gm_calibration *calibration) {
         GM_PUSH(calibration->bench.task, calibration->figures, best);
 }
 
+static void put_value(gm_node entry, const char *key, const gm_device_figure *figure) {
+    if (!figure->items) {
+        gm_put_number(entry, key, figure->value);
+        return;
+    }
+    gm_node list = gm_put_list(entry, key);
+    for (size_t i = 0; i < (size_t)figure->value; i++)
+        gm_put_count(list, NULL, figure->items[i]);
+}
+
 static void put_figures(const gm_calibration *calibration, const gm_device *before) {
     gm_task *task = calibration->bench.task;
     gm_node list = gm_put_list(calibration->bench.root, "figures");
     GM_EACH (gm_device_figure, figure, calibration->figures) {
-        const gm_field *field = gm_field_named(task, figure->field);
         gm_device_figure old = gm_device_figure_at(task, before, figure->field);
         gm_node entry = gm_put_object(list, NULL);
         gm_put_text(entry, "field", figure->field);
-        gm_put_number(entry, "value", figure->value);
-        gm_put_text(entry, "text", gm_value_text(task, field, figure->value, 5));
+        put_value(entry, "value", figure);
+        gm_put_text(entry, "text", gm_figure_text(task, figure, 5));
         gm_put_text(entry, "basis", gm_basis_name(figure->basis));
         gm_put_text(entry, "source", figure->source);
-        gm_put_number(entry, "before.value", old.value > 0 ? old.value : NAN);
-        gm_put_text(entry, "before.text",
-                    old.value > 0 ? gm_value_text(task, field, old.value, 4) : NULL);
+        if (old.value > 0)
+            put_value(entry, "before.value", &old);
+        else
+            gm_put_number(entry, "before.value", NAN);
+        gm_put_text(entry, "before.text", old.value > 0 ? gm_figure_text(task, &old, 4) : NULL);
         gm_put_text(entry, "before.basis", old.value > 0 ? gm_basis_name(old.basis) : NULL);
     }
 }

@@ -41,6 +41,10 @@ void gm_calibrate_l1(void *work);
 void gm_calibrate_l2(void *work);
 void gm_calibrate_atomics(void *work);
 void gm_calibrate_dram(void *work);
+void gm_calibrate_bulk(void *work);
+void gm_calibrate_barriers(void *work);
+void gm_calibrate_clusters(void *work);
+void gm_calibrate_textures(void *work);
 
 /* Part of the pipes. */
 void gm_calibrate_issue(gm_calibration *calibration);

@@ -88,10 +88,11 @@ static void describe_launch(gm_text *key, const char *lead, const gm_probe_launc
     const struct {
         const char *name;
         uint32_t value;
-    } parts[] = {{"smem", launch->dynamic_smem}, {"count", settings->count},
-                 {"rounds", settings->rounds},   {"width", settings->width},
-                 {"pitch", settings->pitch},     {"step", settings->step},
-                 {"mode", settings->mode},       {"lanes", digest(settings->lanes)}};
+    } parts[] = {{"smem", launch->dynamic_smem},    {"cluster", launch->cluster},
+                 {"count", settings->count},        {"rounds", settings->rounds},
+                 {"width", settings->width},        {"pitch", settings->pitch},
+                 {"step", settings->step},          {"mode", settings->mode},
+                 {"lanes", digest(settings->lanes)}};
     gm_print(key, "%s%s %ux%u", lead, launch->kernel, launch->grid, launch->block);
     for (size_t i = 0; i < GM_COUNT(parts); i++)
         if (parts[i].value)

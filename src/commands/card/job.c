@@ -12,6 +12,9 @@ typedef struct draft {
     GM_LIST(gm_job_argument) arguments;
     GM_LIST(gm_job_memory) memory;
     GM_LIST(gm_job_pointer) pointers;
+    GM_LIST(gm_tensor_map) tensor_maps;
+    GM_LIST(gm_job_texture) textures;
+    uint32_t *memory_of; /* by a variable's number */
 } draft;
 
 static void fill(const void *contents, uint64_t offset, uint8_t *out, size_t bytes) {
@@ -33,8 +36,7 @@ static void add_parameters(draft *job) {
     }
     GM_EACH (const gm_pointer, pointer, launch->pointers)
         GM_PUSH(job->task, job->pointers,
-                (gm_job_pointer){.parameter = pointer->parameter,
-                                 .at = pointer->at,
+                (gm_job_pointer){.location = {GM_HELD_IN_ARGUMENT, pointer->parameter, pointer->at},
                                  .memory = pointer->buffer,
                                  .offset = pointer->offset});
 }
@@ -43,7 +45,7 @@ static void add_sketch_arrays(draft *job) {
     GM_EACH (const uint32_t, number, job->bound->pointer_variables) {
         const gm_variable *array = &job->bound->program->variables.items[*number - 1];
         GM_PUSH(job->task, job->pointers,
-                (gm_job_pointer){.parameter = (uint32_t)job->arguments.count,
+                (gm_job_pointer){.location = {GM_HELD_IN_ARGUMENT, (uint32_t)job->arguments.count},
                                  .memory = (uint32_t)job->memory.count});
         GM_PUSH(job->task, job->memory,
                 (gm_job_memory){.bytes = array->bytes, .contents = &array->fill});
@@ -64,6 +66,7 @@ static void add_variables(draft *job) {
         const gm_fill *contents = is_sketch ? &variable->fill : NULL;
         GM_EACH (const gm_symbol_fill, symbol, bound->launch.symbols)
             contents = symbol->variable == i + 1 ? &symbol->fill : contents;
+        job->memory_of[i + 1] = (uint32_t)job->memory.count;
         GM_PUSH(job->task, job->memory,
                 (gm_job_memory){.bytes = variable->bytes,
                                 .symbol = variable->symbol ? variable->symbol : variable->name,
@@ -71,11 +74,39 @@ static void add_variables(draft *job) {
     }
 }
 
+/* The launch's buffers come first in the job's memory, so only a symbol's index changes. */
+static gm_location in_job(const draft *job, gm_location location) {
+    if (location.holder == GM_HELD_IN_SYMBOL)
+        location.index = job->memory_of[location.index];
+    return location;
+}
+
+static void add_objects(draft *job) {
+    const gm_launch *launch = &job->bound->launch;
+    GM_EACH (const gm_stored_pointer, pointer, launch->stored_pointers)
+        GM_PUSH(job->task, job->pointers,
+                (gm_job_pointer){.location = in_job(job, pointer->location),
+                                 .memory = pointer->buffer,
+                                 .offset = pointer->offset});
+    GM_EACH (const gm_tensor_map, given, launch->tensor_maps) {
+        gm_tensor_map map = *given;
+        map.location = in_job(job, map.location);
+        GM_PUSH(job->task, job->tensor_maps, map);
+    }
+    GM_EACH (const gm_texture, given, launch->textures) {
+        gm_job_texture texture = {*given, gm_is_surface(job->task, job->bound->program, given)};
+        texture.texture.location = in_job(job, given->location);
+        GM_PUSH(job->task, job->textures, texture);
+    }
+}
+
 gm_job gm_job_of(gm_task *task, const gm_bound_kernel *bound, gm_job_memory **memory) {
-    draft parts = {task, bound};
+    draft parts = {task, bound,
+                   .memory_of = GM_NEW(task, uint32_t, bound->program->variables.count + 1)};
     add_parameters(&parts);
     add_sketch_arrays(&parts);
     add_variables(&parts);
+    add_objects(&parts);
     if (memory)
         *memory = parts.memory.items;
     gm_job job = {bound->ptx,
@@ -89,7 +120,13 @@ gm_job gm_job_of(gm_task *task, const gm_bound_kernel *bound, gm_job_memory **me
                   .memory_count = parts.memory.count,
                   .pointers = parts.pointers.items,
                   .pointer_count = parts.pointers.count,
+                  .tensor_maps = parts.tensor_maps.items,
+                  .tensor_map_count = parts.tensor_maps.count,
+                  .textures = parts.textures.items,
+                  .texture_count = parts.textures.count,
+                  .is_cooperative = bound->launch.is_cooperative,
                   .fill = fill};
+    memcpy(job.cluster, bound->launch.cluster, sizeof job.cluster);
     memcpy(job.grid, bound->launch.grid, sizeof job.grid);
     memcpy(job.block, bound->launch.block, sizeof job.block);
     return job;

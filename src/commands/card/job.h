@@ -9,6 +9,9 @@
  * unstated size. `*memory`, where that is not NULL, is set to the job's own list. */
 gm_job gm_job_of(gm_task *task, const gm_bound_kernel *bound, gm_job_memory **memory);
 
+/* Whether the program uses the object as a surface. Fails where that cannot be told. */
+bool gm_is_surface(gm_task *task, const gm_program *program, const gm_texture *texture);
+
 /* The model stands for nvcc, whose shared addresses are 32 bits where NVRTC's are 64. So a sketch
  * goes through nvcc where that works and the user has not refused it, and else is left to NVRTC. */
 void gm_prefer_nvcc(const gm_bench *bench, const gm_kernel *kernel, gm_job *job);

@@ -65,6 +65,7 @@ gm_reading gm_recorded_reading(const gm_card *card, const char *key) {
         reading.registers = json_number_value(json_object_get(entry, "registers"));
         reading.static_smem = json_number_value(json_object_get(entry, "static_smem"));
         reading.driver_blocks = json_number_value(json_object_get(entry, "driver_blocks"));
+        reading.driver_clusters = json_number_value(json_object_get(entry, "driver_clusters"));
     }
     for (size_t i = 0; i < GM_COUNTER_COUNT; i++) {
         const json_t *count = json_object_get(entry, counter_names[i]);

@@ -33,22 +33,13 @@ static void put_value(gm_node node, const char *path, const gm_field *field,
     }
 }
 
-static const char *figure_text(gm_task *task, const gm_field *field, const gm_figure *figure) {
-    if (!figure->items)
-        return gm_value_text(task, field, figure->value, 5);
-    gm_text list = {task};
-    for (size_t i = 0; i < (size_t)figure->value; i++)
-        gm_print(&list, "%s%s", i ? ", " : "", gm_value_text(task, field, figure->items[i], 5));
-    return gm_text_string(&list);
-}
-
 static void put_figure(gm_node entry, const gm_device *device, const gm_field *field) {
     const gm_figure *figure = gm_figure_of(device, field);
     gm_device_figure account = gm_figure_account(entry.task, device, field);
     gm_put_text(entry, "field", field->path);
     put_value(entry, "value", field, figure);
     gm_put_text(entry, "unit", unit_name(field->unit));
-    gm_put_text(entry, "text", figure_text(entry.task, field, figure));
+    gm_put_text(entry, "text", gm_figure_text(entry.task, &account, 5));
     gm_put_text(entry, "meaning", field->meaning);
     gm_put_text(entry, "basis", gm_basis_name(account.basis));
     gm_put_text(entry, "source", account.source);

@@ -86,6 +86,40 @@ static uint64_t mix(uint64_t digest, const void *bytes, size_t size) {
     return gm_hash(digest) ^ (bytes ? gm_hash_bytes(bytes, size) : 0);
 }
 
+static uint64_t mix_figures(uint64_t digest, const uint64_t *figures, size_t count) {
+    return mix(digest, figures, count * sizeof *figures);
+}
+#define MIX(digest, ...)                                                                           \
+    mix_figures(digest, (uint64_t[]){__VA_ARGS__},                                                 \
+                sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+static uint64_t mix_target(uint64_t digest, gm_location held, uint32_t buffer, uint64_t offset) {
+    return MIX(digest, held.holder, held.index, held.at, buffer, offset);
+}
+
+static uint64_t mix_objects(uint64_t digest, const gm_launch *launch) {
+    if (launch->cluster[0])
+        digest = mix(digest, launch->cluster, sizeof launch->cluster);
+    GM_EACH (const gm_stored_pointer, pointer, launch->stored_pointers)
+        digest = mix_target(digest, pointer->location, pointer->buffer, pointer->offset);
+    GM_EACH (const gm_tensor_map, map, launch->tensor_maps) {
+        digest = MIX(mix_target(digest, map->location, map->buffer, map->offset), map->type,
+                     map->interleave, map->swizzle, map->l2_promotion, map->fills_nan);
+        for (uint32_t axis = 0; axis < map->rank; axis++)
+            digest = MIX(digest, map->extents[axis], map->strides[axis], map->box[axis],
+                         map->element_strides[axis]);
+    }
+    GM_EACH (const gm_texture, image, launch->textures) {
+        digest =
+            MIX(mix_target(digest, image->location, image->buffer, image->offset), image->memory,
+                image->type, image->channels, image->pitch, image->is_layered, image->is_cubemap,
+                image->is_filtered, image->is_normalized, image->reads_floats);
+        for (uint32_t axis = 0; axis < image->rank; axis++)
+            digest = MIX(digest, image->extents[axis], image->address[axis]);
+    }
+    return digest;
+}
+
 /* A recording answers only for the texts, params, flags, arguments and buffers that it measured. */
 const char *gm_name_of_launch(gm_task *task, const gm_kernel *kernel, const gm_bound_kernel *bound,
                               const gm_job *job) {
@@ -114,7 +148,7 @@ const char *gm_name_of_launch(gm_task *task, const gm_kernel *kernel, const gm_b
     }
     return gm_format(task, "%s %u,%u,%ux%u,%u,%u %016llx", bound->name, job->grid[0], job->grid[1],
                      job->grid[2], job->block[0], job->block[1], job->block[2],
-                     (unsigned long long)digest);
+                     (unsigned long long)mix_objects(digest, &bound->launch));
 }
 
 static void put_time(gm_node node, const gm_gpu *card, const gm_reading *reading) {
@@ -136,6 +170,8 @@ static void put_measured(const gm_bench *bench, const gm_gpu *card, const gm_job
     gm_put_count(node, "resources.static_smem", reading->static_smem);
     gm_put_count(node, "resources.local_bytes", reading->local_bytes);
     gm_put_count(node, "occupancy.blocks_per_sm", reading->driver_blocks);
+    if (job->cluster[0])
+        gm_put_count(node, "occupancy.clusters", reading->driver_clusters);
     gm_put_number(node, "occupancy.percent",
                   100 * reading->driver_blocks * warps * GM_WARP_SIZE /
                       (double)bench->facts->threads_per_sm);
@@ -190,8 +226,9 @@ static void run(const request *asked, const gm_bound_kernel *bound, const gm_gpu
     if (reading.driver_blocks == 0)
         gm_put_failure(bench->root,
                        gm_format(bench->task,
-                                 "The driver fits no block on an SM: the compiled kernel has %.0f "
+                                 "The driver fits no %s: the compiled kernel has %.0f "
                                  "registers per thread and %.0f bytes of shared memory.",
+                                 job.cluster[0] ? "cluster on the GPU" : "block on an SM",
                                  reading.registers, reading.static_smem + job.dynamic_smem));
     put_measured(bench, card, &job, &reading);
     put_comparisons(bench->root);

@@ -1,1 +1,2 @@
-library_sources += files('accesses.c', 'occupancy.c', 'roofline.c', 'time.c', 'validate.c')
+library_sources += files(
+  'accesses.c', 'occupancy.c', 'roofline.c', 'time.c', 'units.c', 'validate.c', 'whole_kernel.c')

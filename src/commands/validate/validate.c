@@ -61,13 +61,13 @@ static void validate_device(void *work) {
         gm_add_check(validation, checks[i]);
 }
 
-static const gm_group groups[] = {{"device", validate_device},
-                                  {"roofline", gm_validate_roofline},
-                                  {"occupancy", gm_validate_occupancy},
-                                  {"coalescing", gm_validate_coalescing},
-                                  {"banks", gm_validate_banks},
-                                  {"divergence", gm_validate_divergence},
-                                  {"time", gm_validate_time}};
+static const gm_group groups[] = {
+    {"device", validate_device},          {"roofline", gm_validate_roofline},
+    {"occupancy", gm_validate_occupancy}, {"coalescing", gm_validate_coalescing},
+    {"banks", gm_validate_banks},         {"divergence", gm_validate_divergence},
+    {"time", gm_validate_time},           {"bulk", gm_validate_bulk},
+    {"barriers", gm_validate_barriers},   {"clusters", gm_validate_clusters},
+    {"textures", gm_validate_textures}};
 
 typedef struct request {
     gm_card *card;

@@ -10,7 +10,8 @@ typedef struct gm_validation {
     gm_bench bench;
     const gm_device *device;
     const gm_gpu *gpu, *card; /* that is predicted for, and that the card is known as */
-    const gm_kernel *kernels; /* of cuda/probes/plain.cu, once they are needed */
+    const char *file;         /* of cuda/probes, the last that was read */
+    const gm_kernel *kernels; /* of that file */
     size_t passed, missed, skipped;
 } gm_validation;
 
@@ -31,5 +32,9 @@ void gm_validate_coalescing(void *work);
 void gm_validate_banks(void *work);
 void gm_validate_divergence(void *work);
 void gm_validate_time(void *work);
+void gm_validate_bulk(void *work);
+void gm_validate_barriers(void *work);
+void gm_validate_clusters(void *work);
+void gm_validate_textures(void *work);
 
 #endif

@@ -47,7 +47,11 @@ typedef struct gm_device_figure {
     double value;
     gm_basis basis;
     const char *source;
+    const uint32_t *items; /* of a list, whose length is `value`; else NULL */
 } gm_device_figure;
+
+/* As a device file gives it, but a list has no brackets. */
+const char *gm_figure_text(gm_task *task, const gm_device_figure *figure, int digits);
 
 /* Fails where there is no such field. One that the device lacks is 0, and assumed. */
 gm_device_figure gm_device_figure_at(gm_task *task, const gm_device *device, const char *field);

@@ -318,3 +318,14 @@ const char *gm_value_text(gm_task *task, const gm_field *field, double value, in
         return value != 0 ? "true" : "false";
     return value == 0 ? "0" : gm_quantity_text(task, value, field->unit, digits);
 }
+
+const char *gm_figure_text(gm_task *task, const gm_device_figure *figure, int digits) {
+    const gm_field *field = gm_field_named(task, figure->field);
+    if (!figure->items)
+        return gm_value_text(task, field, figure->value, digits);
+    gm_text list = {task};
+    for (size_t i = 0; i < (size_t)figure->value; i++)
+        gm_print(&list, "%s%s", i ? ", " : "",
+                 gm_value_text(task, field, figure->items[i], digits));
+    return gm_text_string(&list);
+}

@@ -180,7 +180,11 @@ void gm_layer_follow(const gm_layer *layer) {
 
 gm_device_figure gm_figure_account(gm_task *task, const gm_device *device, const gm_field *field) {
     const gm_figure *figure = gm_figure_of(device, field);
-    gm_device_figure account = {field->path, figure->value, figure->basis, figure->source};
+    gm_device_figure account = {.field = field->path,
+                                .value = figure->value,
+                                .basis = figure->basis,
+                                .source = figure->source,
+                                .items = figure->items};
     if (!figure->is_given) {
         account.basis = GM_ASSUMED;
         account.source = "not given";

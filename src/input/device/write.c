@@ -30,10 +30,11 @@ static void write_key(gm_text *out, const char *path, const char *previous) {
 
 static void write_figure(gm_text *out, const gm_field *field, const gm_device_figure *figure) {
     gm_task *task = out->task;
-    if (field->storage >= GM_STORE_XYZ)
+    if (field->storage >= GM_STORE_XYZ && !figure->items)
         gm_fail(task, GM_NOWHERE, "'%s' is a list, not one figure", field->path);
     int digits = field->storage == GM_STORE_WHOLE ? 15 : DIGITS;
-    gm_print(out, "{value: %s, basis: %s", gm_value_text(task, field, figure->value, digits),
+    const char *value = gm_figure_text(task, figure, digits);
+    gm_print(out, "{value: %s, basis: %s", figure->items ? gm_format(task, "[%s]", value) : value,
              gm_basis_name(figure->basis));
     if (figure->source)
         gm_print(out, ", source: %s", gm_yaml_quote(task, figure->source));

@@ -1,5 +1,7 @@
 #include "tests/commands/card/cards.h"
 
+#include <stdlib.h>
+
 const char *const recorded_cards[RECORDED_CARDS] = {"h100-sxm", "h200-sxm"};
 
 const char *recording_of(const char *card, const char *name) {
@@ -48,4 +50,9 @@ void check_reference_sketch(size_t row, bool replay) {
     for (size_t i = 0; gm_get_flag(done.json, "counters.available") && i < GM_COUNT(counts); i++)
         assert_within(gm_get_number(measured, counts[i]),
                       json_number_value(json_object_get(expected, counts[i])), 0.001);
+}
+
+void use_mocks(void) {
+    const char *others = getenv("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH", gm_format(test_task(), MOCKS ":%s", others ? others : ""), 1);
 }

@@ -7,6 +7,11 @@
 #define H100_CALIBRATE "tests/commands/card/recordings/h100-sxm/calibrate.json"
 #define H100_VALIDATE "tests/commands/card/recordings/h100-sxm/validate.json"
 
+#define MOCKS BUILD_ROOT "/tests/commands/card"
+
+/* Commands then load the mock driver and CUPTI. */
+void use_mocks(void);
+
 /* The ids of the cards that were recorded. */
 enum { RECORDED_CARDS = 2 };
 extern const char *const recorded_cards[RECORDED_CARDS];

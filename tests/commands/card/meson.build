@@ -15,7 +15,8 @@ if have_cuda
                  include_directories: private_include)
   shared_library('cupti', 'mock_cupti.c', soversion: toolkit_major, c_args: mock_arguments)
   shared_module('oldest_cupti', 'mock_cupti.c', c_args: mock_arguments + ['-DGM_OLDEST'])
-  test_programs += {'hardware_backend': files('test_backend.c', 'cards.c')}
+  test_programs += {'hardware_backend': files('test_backend.c', 'cards.c'),
+                    'hardware_objects': files('test_objects.c', 'cards.c')}
 
   executable('record_times', 'record_times.c', dependencies: gpumodel_static_dep)
   test('gpu', executable('test_gpu', 'test_gpu.c', 'cards.c', dependencies: test_support),
@@ -23,5 +24,6 @@ if have_cuda
   # It needs a GPU with nothing else to do: meson test --suite hardware
   add_test_setup('offline', exclude_suites: 'hardware', is_default: not meson.is_subproject())
 else
-  skipped_programs += {'hardware_backend': 'a build with the CUDA Toolkit'}
+  skipped_programs += {'hardware_backend': 'a build with the CUDA Toolkit',
+                       'hardware_objects': 'a build with the CUDA Toolkit'}
 endif

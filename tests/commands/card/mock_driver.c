@@ -1,14 +1,16 @@
 /* A libcuda.so.1 with no GPU behind it. It keeps real memory, refuses what the real driver would,
  * and of all kernels carries out only those that the tests look at.
  *
- * MOCK_DRIVER   old, stub, no_device, pascal, crowded, miscount, fault, timeout, integrated or
- * future MOCK_FAIL_AT  the number, from 1, of a call that fails MOCK_LOG      a file that gets a
- * line for each launch of the kernel "count"
+ * MOCK_DRIVER is old, stub, no_device, pascal, hopper, crowded, miscount, fault, timeout,
+ * integrated or future. MOCK_FAIL_AT is the number, from 1, of a call that fails. MOCK_LOG is a
+ * file that gets a line for each launch of the kernels of run_job(), and for each tensor map,
+ * array, texture and surface.
  */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS */
 #include "cuda/probes/probe.h"
 
 #include <cuda.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +18,7 @@
 #include <sys/mman.h>
 
 enum { MOST_BLOCKS = 64, MOST_FUNCTIONS = 512, OPT_IN = 99 << 10, LARGE = 1 << 24 };
+enum { TEXTURE_HANDLE = 71, SURFACE_HANDLE = 72 };
 
 struct CUmod_st {
     bool is_microkernels;
@@ -24,7 +27,7 @@ struct CUmod_st {
 struct CUfunc_st {
     char name[128];
     bool is_microkernel;
-    int dynamic_smem;
+    int dynamic_smem, large_clusters;
 };
 
 static struct {
@@ -40,6 +43,18 @@ static struct {
 static bool is(const char *behaviour) {
     const char *chosen = getenv("MOCK_DRIVER");
     return chosen && strcmp(chosen, behaviour) == 0;
+}
+
+__attribute__((format(printf, 1, 2))) static void note(const char *format, ...) {
+    const char *path = getenv("MOCK_LOG");
+    FILE *log = path ? fopen(path, "a") : NULL;
+    if (!log)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(log, format, arguments);
+    va_end(arguments);
+    fclose(log);
 }
 
 static bool fails(void) {
@@ -110,8 +125,9 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
 static int attribute_of_card(CUdevice_attribute which) {
     switch (which) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-        return is("pascal") ? 6 : is("future") ? 14 : 7;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return is("pascal") ? 1 : 5;
+        return is("pascal") ? 6 : is("hopper") ? 9 : is("future") ? 14 : 7;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+        return is("pascal") ? 1 : is("hopper") ? 0 : 5;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 10;
     case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1500000;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return 1024;
@@ -314,6 +330,8 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction f
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value) {
+    if (which == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+        return GIVE(&function->large_clusters, value);
     return value > OPT_IN ? CUDA_ERROR_INVALID_VALUE : GIVE(&function->dynamic_smem, value);
 }
 
@@ -321,6 +339,71 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction fun
                                                      size_t smem) {
     return GIVE(blocks, 1024 / threads);
 }
+
+static unsigned cluster_blocks(const CUlaunchConfig *config) {
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        const CUlaunchAttributeValue *value = &config->attrs[i].value;
+        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+            return value->clusterDim.x * value->clusterDim.y * value->clusterDim.z;
+    }
+    return 0;
+}
+
+static bool is_cooperative(const CUlaunchConfig *config) {
+    const CUlaunchAttribute *last = config->numAttrs ? &config->attrs[config->numAttrs - 1] : NULL;
+    return last && last->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && last->value.cooperative;
+}
+
+/* The 10 SMs are one GPC. */
+CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction function,
+                                      const CUlaunchConfig *config) {
+    unsigned size = cluster_blocks(config);
+    if (!size || size > (function->large_clusters ? 10U : 8U))
+        return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    return GIVE(clusters, (int)(80 / size));
+}
+
+/* Its first word is the tensor's first. */
+CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank,
+                                void *address, const cuuint64_t *extents, const cuuint64_t *strides,
+                                const cuuint32_t *box, const cuuint32_t *steps,
+                                CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
+    NEEDS_CONTEXT();
+    if ((uintptr_t)map % 64 || rank != 2)
+        return CUDA_ERROR_INVALID_VALUE;
+    memcpy(map, memory_at((uintptr_t)address, strides[0] * extents[1]), 4);
+    note("map type=%d %dx%d stride=%d box=%ux%u swizzle=%d promotion=%d\n", type, (int)extents[0],
+         (int)extents[1], (int)strides[0], box[0], box[1], swizzle, promotion);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuArray3DCreate(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
+    note("array %zux%zux%zu channels=%u flags=%u\n", shape->Width, shape->Height, shape->Depth,
+         shape->NumChannels, shape->Flags);
+    return GIVE(array, (CUarray)&mock);
+}
+
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
+    NEEDS_CONTEXT();
+    memory_at(copy->srcDevice, copy->srcPitch * copy->srcHeight * copy->Depth);
+    return copy->dstArray ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuTexObjectCreate(CUtexObject *texture, const CUDA_RESOURCE_DESC *resource,
+                           const CUDA_TEXTURE_DESC *sampler, const CUDA_RESOURCE_VIEW_DESC *view) {
+    note("texture resource=%d filter=%d\n", resource->resType, sampler->filterMode);
+    return GIVE(texture, TEXTURE_HANDLE);
+}
+
+CUresult cuSurfObjectCreate(CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource) {
+    note("surface\n");
+    return GIVE(surface, SURFACE_HANDLE);
+}
+
+RELEASE(cuArrayDestroy, CUarray)
+RELEASE(cuTexObjectDestroy, CUtexObject)
+RELEASE(cuSurfObjectDestroy, CUsurfObject)
 
 static void run_microkernel(const char *name, unsigned warps, void **arguments) {
     if (strcmp(name, "compare") == 0) {
@@ -342,33 +425,43 @@ static void run_microkernel(const char *name, unsigned warps, void **arguments) 
     }
 }
 
-/* The kernel "count" adds 1 to the first word of its first argument, and logs what it found. */
-static void run_job(const char *name, void **arguments) {
-    const char *path = getenv("MOCK_LOG");
-    FILE *log = path && strcmp(name, "count") == 0 ? fopen(path, "a") : NULL;
-    if (log) {
+/* The kernel "count" adds 1 to the first word of its first argument, and logs what it found. "show"
+ * logs how it was launched, and the first word of each of its two arguments. "follow" logs the word
+ * that the pointer at the start of its buffer points to, and the word 64 bytes on. */
+static void run_job(const char *name, const CUlaunchConfig *config, void **arguments) {
+    if (!getenv("MOCK_LOG"))
+        return;
+    if (strcmp(name, "count") == 0) {
         uint32_t *words = (uint32_t *)memory_at(*(CUdeviceptr *)arguments[0], 8);
-        fprintf(log, "%u %u\n", words[0]++, words[1]);
-        fclose(log);
+        note("%u %u\n", words[0]++, words[1]);
+    } else if (strcmp(name, "show") == 0) {
+        note("launch cluster=%u cooperative=%d %u %u\n", cluster_blocks(config),
+             is_cooperative(config), *(uint32_t *)arguments[0], *(uint32_t *)arguments[1]);
+    } else if (strcmp(name, "follow") == 0) {
+        const char *table = memory_at(*(CUdeviceptr *)arguments[0], 68);
+        note("%u %u\n", *(uint32_t *)memory_at(*(const CUdeviceptr *)table, 4),
+             *(const uint32_t *)(table + 64));
     }
 }
 
 /* A launch takes 3 us, and 10 ns for each block after the first. */
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                        unsigned x, unsigned y, unsigned z, unsigned smem, CUstream stream,
-                        void **arguments, void **extra) {
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                          void **extra) {
     NEEDS_CONTEXT();
-    if (!grid_x || !grid_y || !grid_z || !x || x * y * z > 1024 ||
+    double blocks = (double)config->gridDimX * config->gridDimY * config->gridDimZ;
+    unsigned threads = config->blockDimX * config->blockDimY * config->blockDimZ;
+    unsigned smem = config->sharedMemBytes;
+    if (blocks == 0 || !threads || threads > 1024 ||
         (smem > 48 << 10 && (int)smem > function->dynamic_smem))
         return CUDA_ERROR_INVALID_VALUE;
-    mock.now += 3e-6 + 1e-8 * ((double)grid_x * grid_y * grid_z - 1);
+    mock.now += 3e-6 + 1e-8 * (blocks - 1);
     if (function->is_microkernel)
-        run_microkernel(function->name, grid_x * x / 32, arguments);
+        run_microkernel(function->name, config->gridDimX * threads / 32, arguments);
     else if (is("timeout"))
         return CUDA_ERROR_LAUNCH_TIMEOUT;
     else if (is("fault"))
         return CUDA_ERROR_ILLEGAL_ADDRESS;
     else
-        run_job(function->name, arguments);
+        run_job(function->name, config, arguments);
     return CUDA_SUCCESS;
 }

@@ -5,13 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define MOCKS BUILD_ROOT "/tests/commands/card"
-
-static void use_mocks(void) {
-    const char *others = getenv("LD_LIBRARY_PATH");
-    setenv("LD_LIBRARY_PATH", gm_format(test_task(), MOCKS ":%s", others ? others : ""), 1);
-}
-
 static const struct {
     const char *driver, *message, *hint;
 } unusable[] = {{"stub", "no NVIDIA driver was found", "install NVIDIA's driver"},
