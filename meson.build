@@ -14,22 +14,33 @@ add_project_arguments(
   '-DGM_VERSION_TEXT="@0@"'.format(meson.project_version()),
   language: 'c')
 
+is_wheel = get_option('wheel')
 link_statically = get_option('static_dependencies')
 libm = cc.find_library('m', required: false)
 libdl = cc.find_library('dl', required: false)
 threads = dependency('threads')
 iconv = dependency('iconv')
-demangler = (host_machine.system() == 'darwin' ? cc.find_library('c++')
-             : cc.find_library('iberty', has_headers: 'libiberty/demangle.h'))
-system_libraries = [libm, libdl, threads, iconv, demangler]
-# The shared library always takes the shared ones, since a system's archives are seldom PIC.
-shared_dependencies = [dependency('yaml-0.1'), dependency('jansson', version: '>=2.11'),
-                       dependency('libutf8proc'), dependency('libzstd'), dependency('liblz4')]
-libyaml = dependency('yaml-0.1', static: link_statically)
-jansson = dependency('jansson', static: link_statically)
-utf8proc = dependency('libutf8proc', static: link_statically)
-codecs = [dependency('libzstd', static: link_statically),
-          dependency('liblz4', static: link_statically)]
+system_libraries = [libm, libdl, threads, iconv]
+if host_machine.system() == 'darwin'
+  system_libraries += cc.find_library('c++')
+elif not is_wheel
+  system_libraries += cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
+endif
+if is_wheel
+  subdir('src/python/bundled')
+else
+  # The shared library always takes the shared ones, since a system's archives are seldom PIC.
+  shared_dependencies = [dependency('yaml-0.1'), dependency('jansson', version: '>=2.11'),
+                         dependency('libutf8proc'), dependency('libzstd'), dependency('liblz4')]
+  jansson = dependency('jansson', static: link_statically)
+  program_dependencies = [jansson]
+  foreach name : ['yaml-0.1', 'libutf8proc', 'libzstd', 'liblz4']
+    program_dependencies += dependency(name, static: link_statically)
+  endforeach
+endif
+
+# A wheel and a subproject install no headers, manual or static library.
+installs_all = not is_wheel and not meson.is_subproject()
 
 public_include = include_directories('include')
 private_include = include_directories('include', '.')
@@ -39,8 +50,10 @@ subdir('model')
 subdir('devices')
 subdir('cuda')
 subdir('src')
-subdir('include')
-if not meson.is_subproject()
+if not is_wheel
+  subdir('include')
+endif
+if installs_all
   subdir('examples')
   manual_folder = get_option('datadir') / 'doc/gpumodel'
   install_data('README.md', 'CHANGELOG.md', install_dir: manual_folder)
@@ -48,7 +61,7 @@ if not meson.is_subproject()
   install_subdir('examples', install_dir: manual_folder, exclude_files: 'meson.build')
 endif
 
-tests = get_option('tests').disable_auto_if(meson.is_subproject())
+tests = get_option('tests').disable_auto_if(not installs_all)
 check = dependency('check', required: tests, static: link_statically)
 if check.found()
   subdir('tests')

@@ -15,7 +15,7 @@ static_gpumodel = static_library('gpumodel', library_sources,
   link_whole: libbackend,
   gnu_symbol_visibility: 'hidden',
   pic: true,
-  install: not meson.is_subproject())
+  install: installs_all)
 
 # The soname never changes, because nothing is ever taken out of the API.
 version_script = meson.current_source_dir() / 'gpumodel.map'
@@ -25,18 +25,22 @@ shared_gpumodel = shared_library('gpumodel',
   dependencies: [system_libraries, shared_dependencies],
   link_args: host_machine.system() == 'darwin' ? [] : '-Wl,--version-script=' + version_script,
   link_depends: version_script,
-  soversion: '0',
+  kwargs: is_wheel ? {} : {'soversion': '0'},
   install: true)
 
 gpumodel_dep = declare_dependency(link_with: shared_gpumodel, include_directories: public_include)
 gpumodel_static_dep = declare_dependency(
   link_with: static_gpumodel, include_directories: public_include,
-  dependencies: [system_libraries, libyaml, jansson, utf8proc, codecs])
+  dependencies: [system_libraries, program_dependencies])
 meson.override_dependency(
   'gpumodel', get_option('default_library') == 'static' ? gpumodel_static_dep : gpumodel_dep)
 
-import('pkgconfig').generate(shared_gpumodel,
-  libraries_private: [system_libraries, shared_dependencies],
-  description: 'What a kernel will do on an NVIDIA GPU, without the GPU')
+if is_wheel
+  subdir('python')
+else
+  import('pkgconfig').generate(shared_gpumodel,
+    libraries_private: [system_libraries, shared_dependencies],
+    description: 'What a kernel will do on an NVIDIA GPU, without the GPU')
+endif
 
 subdir('cli')

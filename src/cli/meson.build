@@ -8,6 +8,6 @@ gpumodel = executable('gpumodel', 'main.c', cli_sources, dependencies: gpumodel_
                       include_directories: private_include, install: not meson.is_subproject())
 meson.override_find_program('gpumodel', gpumodel)
 
-if not meson.is_subproject() and meson.can_run_host_binaries()
+if installs_all and meson.can_run_host_binaries()
   subdir('describe')
 endif

@@ -37,10 +37,6 @@ endif
 
 # A program that is not itself built with a sanitizer cannot load a library that is.
 if get_option('b_sanitize') == 'none'
-  test('python_example', executable('test_python_example', 'test_python_example.c',
-                                    dependencies: test_support),
-       env: {'PYTHON': python.full_path(), 'GPUMODEL_LIBRARY': shared_gpumodel.full_path()},
-       suite: 'needs_no_toolkit', timeout: 1800)
   if 'cpp' in languages and find_program('cmake', required: false).found()
     test_programs += {'cmake_example': files('test_cmake_example.c')}
   else

@@ -1,0 +1,126 @@
+"""Python's values as the text of flags, which the library reads as it does the command's."""
+
+import numbers
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from ctypes import byref, c_double, c_int64, c_uint32
+from enum import IntEnum
+from typing import Any, SupportsFloat, SupportsIndex
+
+from . import _abi
+from ._calls import Error, Handle, call
+
+Path = str | os.PathLike[str]
+Number = SupportsIndex | SupportsFloat | str
+Extents = SupportsIndex | str | Sequence[SupportsIndex | str]
+Settings = Mapping[str, Number]
+Device = Path | None
+
+
+class Quantity(IntEnum):
+    NUMBER = 0
+    BYTES = 1
+    SHARED_BYTES = 2
+    TIME = 3
+    FLOPS = 6
+    PERCENT = 9
+
+
+def encode(text: str) -> bytes:
+    try:
+        return _abi.encode(text)
+    except ValueError as error:
+        raise Error(str(error)) from None
+
+
+def as_number(value: Any) -> bool | int | float | None:
+    """Python's own number for one of NumPy's too; None for anything else."""
+    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
+        value = value.item()
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    return float(value) if isinstance(value, numbers.Real) else None
+
+
+def text(name: str, value: Any) -> str:
+    """A number, a path or text."""
+    if isinstance(value, str | os.PathLike):
+        return encode(os.fsdecode(value)).decode(errors="surrogateescape")
+    number = as_number(value)
+    if number is None:
+        raise Error(f"{name} takes a number or text, not {type(value).__name__}")
+    return repr(int(number) if isinstance(number, bool) else number)
+
+
+def optional(name: str, value: Any) -> str | None:
+    return None if value is None else text(name, value)
+
+
+def items(value: Any) -> list[Any]:
+    """The items of a list, where a single value stands for a list of one and None for none."""
+    if value is None:
+        return []
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    return list(value) if is_list else [value]
+
+
+def words(name: str, value: Any) -> list[str]:
+    return [text(name, item) for item in items(value)]
+
+
+def extents(name: str, value: Any) -> str | None:
+    return None if value is None else ",".join(words(name, value))
+
+
+def assignments(name: str, value: Any) -> list[str]:
+    """NAME=VALUE for each of a dict, or NAME where that is None. Texts pass as they are."""
+    if not isinstance(value, Mapping):
+        return words(name, value)
+    return [
+        text(name, key) + ("" if item is None else "=" + text(f"{name}[{key!r}]", item))
+        for key, item in value.items()
+    ]
+
+
+def choice(name: str, value: str | None, *choices: str) -> str | None:
+    if value is not None and value not in choices:
+        raise Error(f"{name} is {', '.join(choices[:-1])} or {choices[-1]}, not {value!r}")
+    return value
+
+
+def whole(name: str, value: Any, kind: Quantity, least: int = 0, most: int = 2**31 - 1) -> int:
+    """0 for None."""
+    number = c_int64()
+    if value is not None:
+        spelled = encode(text(name, value))
+        call("gm_parse_whole", encode(name), spelled, kind, least, most, byref(number))
+    return number.value
+
+
+def quantity(name: str, value: Any, kind: Quantity) -> float:
+    """0 for None."""
+    number = c_double()
+    if value is not None:
+        call("gm_parse_quantity", encode(name), encode(text(name, value)), kind, byref(number))
+    return number.value
+
+
+def dimensions(name: str, value: Any) -> tuple[int, ...]:
+    """Three extents; zeros for None."""
+    found = (c_uint32 * 3)()
+    if (spelled := extents(name, value)) is not None:
+        call("gm_parse_dimensions", encode(name), encode(spelled), found)
+    return tuple(found)
+
+
+def open_device(device: Device) -> Handle:
+    name = None if device is None else encode(text("device", device))
+    return Handle("gm_device_free", "gm_device_open", name)
+
+
+def save(path: Path | None, document: Any) -> None:
+    """Writes document() to `path`, if there is one, whole or not at all."""
+    if path is not None:
+        call("gm_save_report", encode(text("a path", path)), document().encode())
