@@ -25,6 +25,7 @@ subdir('accuracy')
 subdir('robustness')
 subdir('release')
 subdir('fuzz')
+test_programs += {'cancel': files('robustness/test_cancel.c', 'robustness/calls.c')}
 
 # These start first, so that no core is left with one of them at the end.
 long_programs = ['accuracy', 'browser', 'cudac_agreement', 'limits', 'ptx_compiler', 'ptx_producers']

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Installs the last commit with pip as users do, outside the checkout, and runs pytest on what was
+# installed: run.sh [COUNTS_FILE]. Triton stays in build-triton-*, as it is slow to install.
+set -eu -o pipefail
+# shellcheck source=scripts/setup.sh
+. "$(dirname "$0")/../../scripts/setup.sh"
+counts=${1:-/dev/null}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+unset GPUMODEL_DEVICE GPUMODEL_LIBRARY PYTHONPATH
+
+# With debug information the objects are those of a default build, which ccache may have.
+options=(--config-settings=setup-args={-Ddebug=true,-Dcuda=disabled})
+
+# The wraps' archives are also those of Debian 12's source packages, which apt can fetch where the
+# web is out of reach. Meson checks their hashes.
+fetch_archives() {
+    local apt=(apt-get -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$PWD/sources"
+        -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
+    mkdir -p sources lists/partial
+    sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >sources/debian.sources
+    quietly "${apt[@]}" update
+    quietly "${apt[@]}" source --download-only libyaml jansson utf8proc libzstd lz4 libiberty
+}
+
+try_install() {
+    local bin=$1/bin example=$root/examples/transpose.yaml
+    [[ $("$bin/gpumodel" analyze "$example") == *'limited by bank conflicts'* ]]
+    [[ $("$bin/python" -c 'import gpumodel, sys; print(gpumodel.analyze(sys.argv[1]))' "$example") == \
+        *'limited by bank conflicts'* ]]
+    # Nothing but the C library.
+    ! readelf --dynamic "$bin/gpumodel" "$1"/lib/*/site-packages/.gpumodel.mesonpy.libs/* |
+        grep -E 'NEEDED|PATH' | grep -vE '\[(lib(c|m|dl|pthread)|ld-linux.*)\.so' || return
+}
+
+# test_under TRITON_VERSION OTHER_PACKAGE...: runs all tests, or the file $only.
+test_under() {
+    local environment=$root/build-triton-$1 status=0
+    [ -x "$environment/bin/pip" ] || python3 -m venv "$environment"
+    quietly "$environment/bin/pip" install --no-compile "triton==$1.*" numpy pytest "${@:2}"
+    quietly "$environment/bin/pip" install --force-reinstall --no-deps "$work"/gpumodel-*.whl
+    "$environment/bin/pytest" -q -p no:cacheprovider "$root/tests/python/${only:-}" | tee "$1.log" ||
+        status=$?
+    tail -n 1 "$1.log" | awk '{ for (i = 2; i <= NF; i++) n[substr($i, 1, 4)] += $(i - 1) }
+        END { print n["pass"] + 0, n["fail"] + n["erro"], n["skip"] + 0 }' >>"$counts"
+    return "$status"
+}
+
+say "from a git URL, with the system's libraries"
+python3 -m venv from-git
+quietly from-git/bin/pip install "${options[@]}" "git+file://$root"
+try_install from-git
+
+say "from a wheel, built from the sdist with none of them and no pkg-config"
+quietly from-git/bin/pip install build
+quietly git clone "file://$root" clone
+quietly from-git/bin/python -m build --sdist --outdir . "${options[@]/settings/setting}" clone
+mkdir archives && (cd archives && fetch_archives)
+MESON_PACKAGE_CACHE_DIR=$work/archives PKG_CONFIG=false quietly from-git/bin/pip wheel "${options[@]}" \
+    --config-settings=setup-args=--wrap-mode=forcefallback gpumodel-*.tar.gz
+rm -rf clone archives
+python3 -m venv from-wheel
+quietly from-wheel/bin/pip install --no-index gpumodel-*.whl
+try_install from-wheel
+
+test_under 3.6 pandas distributed &
+only=test_triton.py test_under 3.9 || failed=1
+wait $! && [ -z "${failed:-}" ]

@@ -1,0 +1,270 @@
+"""gpumodel.triton with no GPU."""
+
+import inspect
+import math
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from gpumodel import Buffer, Error
+
+triton = pytest.importorskip("triton")
+
+import kernels  # noqa: E402
+import triton.language as tl  # noqa: E402
+from triton.tools.tensor_descriptor import TensorDescriptor  # noqa: E402
+
+from gpumodel.triton import analyze, perf_model, rank  # noqa: E402
+
+N = 1 << 16
+X, Y, Z = (Buffer("f32", N + 16) for _ in range(3))
+LAUNCHES = kernels.launches(
+    lambda dtype, *shape: Buffer(dtype, shape, "below=64" if "int" in dtype else None)
+)
+
+
+def run(name, **keywords):
+    kernel, grid, args, meta = LAUNCHES[name]
+    return analyze(kernel, grid, *args, no_advice=True, **meta, **keywords)
+
+
+def line_of(function, text):
+    lines, first = inspect.getsourcelines(function.fn)
+    return first + next(at for at, line in enumerate(lines) if text in line)
+
+
+def by_blocks(args):
+    return (triton.cdiv(args["n"], args["BLOCK"]),)
+
+
+@pytest.fixture(autouse=True)
+def no_toolkit(monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.setenv("CUDA_HOME", "/none")
+
+
+@pytest.mark.parametrize("name", LAUNCHES)
+def test_each_kind_of_launch_has_a_time(name):
+    answer = run(name)
+    assert answer.time.us > 0 and not answer.time.lower_bound
+    assert answer.resources.registers_from == "cubin"
+
+
+def test_sites_have_python_lines_and_names():
+    answer = run("add")
+    assert [(Path(site.file).name, site.line, site.array) for site in answer.sites] == [
+        ("kernels.py", line_of(kernels.add, f"({name} + at"), name)
+        for name in ("x_ptr", "y_ptr", "out_ptr")
+    ]
+    assert answer.global_.load.sectors == 2 * N * 4 / 32
+    assert "x = tl.load(x_ptr + at, mask=at < n)" in str(answer)
+    assert pickle.loads(pickle.dumps(answer)).ptx == answer.ptx
+
+
+def test_it_specialises_on_alignment_and_on_multiples_of_16():
+    def widest(x, n):
+        sites = analyze(kernels.add, (1,), x, Y, Z, n, BLOCK=1024).sites
+        return next(site.bytes_per_lane for site in sites if site.array.startswith("x_ptr"))
+
+    array = np.zeros(2048, np.float32)
+    assert [widest(X, 1024), widest(X + 4, 1024), widest(array[4:], np.int32(1024))] == [16] * 3
+    assert [widest(X, 1023), widest(X + 1, 1024), widest(array[1:], 1024)] == [4] * 3
+
+
+def test_floats_and_contents_arrive():
+    assert run("scale").global_.store.requests > 0
+    assert run("scale_with_bias").global_.store.requests == 0
+    for stride, sectors in ((1, 4096 / 8), (8, 4096)):
+        indices = np.arange(4096) * stride
+        answer = analyze(kernels.gather, (32,), X, indices, Y, BLOCK=128)
+        assert next(site.sectors for site in answer.sites if site.array == "table") == sectors
+
+
+def test_meta_tensors_and_reinterpreted_ones():
+    torch = pytest.importorskip("torch")
+    x, y, z = (torch.empty(N + 16, device="meta") for _ in range(3))
+    as_floats = triton.reinterpret(torch.empty(N + 16, dtype=torch.int32), tl.float32)
+    assert analyze(kernels.add, (64,), x, y, z, N, BLOCK=1024).time == run("add").time
+    assert analyze(kernels.add, (64,), as_floats, y, z, N, BLOCK=1024).ptx == run("add").ptx
+
+
+@pytest.mark.parametrize("device", ["h100-sxm", "a100-sxm-80gb"])
+@pytest.mark.parametrize(("name", "matrices"), [("described", 2), ("describing", 1)])
+def test_descriptors_move_their_tensors(name, matrices, device):
+    answer = run(name, device=device)
+    assert answer.dram.read_bytes == pytest.approx(matrices * 512 * 512 * 2, rel=0.05)
+
+
+def test_the_kernel_sees_the_device_as_its_target():
+    assert run("by_target", device="h100-sxm").global_.load.requests == 0
+    assert run("by_target", device="t4").global_.load.requests > 0
+    assert ".target sm_89" in run("add", device="4090").ptx
+
+
+def test_a_cluster_has_more_blocks_than_programs():
+    assert analyze(kernels.add, (64,), X, Y, Z, N, BLOCK=1024, num_ctas=2).launch.grid[0] == 128
+
+
+def test_mistakes_are_named():
+    with pytest.raises(Error, match="needs the argument 'n'"):
+        analyze(kernels.add, (1,), X, Y, Z, BLOCK=64)
+    with pytest.raises(Error, match="num_wraps"):
+        analyze(kernels.add, (1,), X, Y, Z, N, BLOCK=64, num_wraps=4)
+    with pytest.raises(Error, match="a grid is"):
+        analyze(kernels.add, (1.5,), X, Y, Z, N, BLOCK=64)
+    with pytest.raises(Error, match="expected a @triton"):
+        analyze(by_blocks, (1,))
+    with pytest.raises(Error, match="power of 2") as caught:
+        analyze(kernels.add, (1,), X, Y, Z, N, BLOCK=100)
+    assert (caught.value.file, caught.value.line) == (
+        kernels.__file__,
+        line_of(kernels.add, "arange"),
+    )
+    with pytest.raises(Error, match="y_ptr") as caught:
+        analyze(kernels.add, (64,), X, Buffer("f32", 16), Z, N, BLOCK=1024)
+    assert caught.value.line == line_of(kernels.add, "(y_ptr + at")
+
+
+def test_what_cannot_run_is_ranked_last_with_its_reason():
+    a, b, c = (Buffer("f16", (512, 512)) for _ in range(3))
+    too_large = {"BM": 64, "BN": 64, "BK": 512, "num_stages": 4}
+    configs = [
+        too_large,
+        {"BM": 48, "BN": 64, "BK": 64},
+        {"BM": 16, "BN": 16, "BK": 16},
+        {"BM": 64, "BN": 64, "BK": 64},
+    ]
+    ranking = rank(
+        kernels.matmul, kernels.matmul_grid, a, b, c, 512, 512, 512, configs=configs, device="4090"
+    )
+    assert [entry.config.kwargs["BM"] for entry in ranking] == [64, 16, 64, 48]
+    assert "shared memory" in ranking[2].reason and "power of 2" in ranking[3].reason
+    assert ranking[0].time_us < ranking[1].time_us < ranking[2].time_us == math.inf
+    assert [row.get("time.us") for row in ranking.records()[:2]] == [e.time_us for e in ranking[:2]]
+    assert len(str(ranking).splitlines()) == 4
+
+
+CONFIGS = kernels.space(BLOCK=(32, 100, 1024, 64))
+BIG = [Buffer("f32", 1 << 24) for _ in range(3)]
+
+
+def test_an_autotuned_kernel_is_analysed_at_its_best():
+    tuned = triton.autotune(CONFIGS, ["n"])(kernels.add)
+    assert analyze(tuned, by_blocks, *BIG, 1 << 24).config is CONFIGS[2]
+    assert analyze(tuned, by_blocks, *BIG, 1 << 24, BLOCK=64).launch.grid[0] == 1 << 18
+    assert not tuned.cache and not kernels.add.device_caches
+
+
+@pytest.mark.parametrize("model", [perf_model(), perf_model(kernels.add)])
+def test_the_autotuner_keeps_the_best(model):
+    tuner = triton.autotune(CONFIGS, ["n"], prune_configs_by={"perf_model": model, "top_k": 2})(
+        kernels.add
+    )
+    for _ in range(2):
+        tuner.nargs = dict(zip(tuner.arg_names, BIG, strict=False))
+        kept = tuner.prune_configs({"n": 1 << 24, "grid": by_blocks, "warmup": False})
+        assert [config.kwargs["BLOCK"] for config in kept] == [1024, 64]
+
+
+def test_the_model_may_be_called_alone():
+    arguments = {"x_ptr": X, "y_ptr": Y, "out_ptr": Z, "n": N, "grid": by_blocks}
+    assert perf_model(kernels.add)(**arguments, BLOCK=1024) == run("add").time.us / 1000
+    with pytest.warns(RuntimeWarning, match="power of 2"):
+        assert perf_model(kernels.add)(**arguments, BLOCK=100) == math.inf
+
+
+def test_hooks_shape_descriptors_but_change_nothing_of_the_callers():
+    matrices = [TensorDescriptor.from_tensor(Buffer("f16", (512, 512)), [8, 8]) for _ in range(3)]
+    configs = kernels.space(kernels.set_blocks, BM=(16, 64), BN=(64,), BK=(64,))
+    pruning = {"perf_model": perf_model(), "top_k": 1}
+    tuner = triton.autotune(configs, [], prune_configs_by=pruning)(kernels.matmul_described)
+    tuner.nargs = dict(zip(tuner.arg_names, [*matrices, 512, 512, 512], strict=False))
+    best = rank(tuner, kernels.matmul_grid, *matrices, 512, 512, 512)[0]
+    assert tuner.prune_configs({"grid": kernels.matmul_grid}) == [best.config] and not best.reason
+    assert all(each.block_shape == [8, 8] and isinstance(each.base, Buffer) for each in matrices)
+
+
+def test_other_threads_keep_their_driver(monkeypatch):
+    driver, real, seen = triton.runtime.driver, object(), []
+    usual = type(driver)
+    monkeypatch.setattr(driver, "_active", real)
+
+    def look(args):
+        thread = threading.Thread(target=lambda: seen.append(driver.active))
+        thread.start()
+        thread.join()
+        return 64 * (driver.active.get_current_target().arch == 75)
+
+    analyze(triton.heuristics({"BLOCK": look})(kernels.add), (1,), X, Y, Z, N, device="t4")
+    assert seen == [real] and driver.active is real and type(driver) is usual
+
+
+def python(*words, **keywords):
+    done = subprocess.run([sys.executable, *words], capture_output=True, text=True, **keywords)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+NOTEBOOK = """
+import linecache, multiprocessing, sys
+from concurrent.futures import ProcessPoolExecutor
+import numpy, triton, triton.language as tl, gpumodel.triton
+from collections import namedtuple
+
+cell = '''
+SPREAD = tl.constexpr(2)
+Table = namedtuple("Table", "rows indices")
+@triton.constexpr_function
+def twice(n):
+    return 2 * n
+@triton.jit
+def look_up(table, at):
+    return tl.load(table.rows + tl.load(table.indices + at) * twice(SPREAD))
+@triton.jit
+def kernel(table, out, BLOCK: tl.constexpr, TYPE: tl.constexpr = tl.float32):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out + at, tl.sigmoid(look_up(table, at)).to(TYPE))
+'''
+linecache.cache["/cell/1.py"] = len(cell), None, cell.splitlines(True), "/cell/1.py"
+exec(compile(cell, "/cell/1.py", "exec"))
+
+def rank(executor):
+    table = Table(gpumodel.Buffer("f32", 1 << 18), numpy.arange(1 << 16))
+    return gpumodel.triton.rank(
+        kernel, lambda args: ((1 << 16) // args["BLOCK"],), table, gpumodel.Buffer("f32", 1 << 16),
+        configs=[{"BLOCK": size} for size in (3, 32, 512)], executor=executor)
+
+if sys.argv[1] == "dask":
+    from distributed import Client
+    pool = Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+else:
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+with pool:
+    there = rank(pool.get_executor() if sys.argv[1] == "dask" else pool)
+here = rank(None)
+assert [(e.result, e.reason) for e in there] == [(e.result, e.reason) for e in here]
+print(there, there[0].result, sep="\\n")
+"""
+
+
+@pytest.mark.parametrize("executor", ["spawn", "dask"])
+def test_an_executor_ranks_a_function_of_a_notebook(executor, tmp_path):
+    if executor == "dask":
+        pytest.importorskip("distributed")
+    cache = {"TRITON_CACHE_DIR": str(tmp_path)}
+    printed = python("-c", NOTEBOOK, executor, env=os.environ | cache, timeout=300)
+    assert "BLOCK=512" in printed.splitlines()[0] and "power of 2" in printed.splitlines()[2]
+    assert "tl.load(table.indices + at)" in printed
+    assert len(list(tmp_path.glob("*/kernel.ptx"))) == 2  # the workers' are those of this process
+
+
+def test_the_example(examples):
+    ranking, report = python(examples / "autotune.py").split("\n\n", 1)
+    assert len(ranking.splitlines()) == 6 and "shared memory" in ranking.splitlines()[-1]
+    assert report.startswith("matmul takes")
