@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SLICES_IN_L2 = 16, MOST_SLICES = 64 };
+enum { SLICES_IN_L2 = 16, MOST_SLICES = 32, SPARE_STAMPS = 1 << 12 };
 
 /* The addresses that one touch was the last to have. */
 typedef struct extent {
@@ -31,6 +31,8 @@ struct gm_l2_contents {
     gm_task *task;
     const gm_gpu *gpu;
     extents *allocations;
+    uint32_t allocation_count;
+    size_t stamp_limit;        /* at which those that are gone are dropped */
     GM_LIST(touch) touches;    /* by stamp, from 1 */
     size_t first, first_dirty; /* stamps before these are gone, and clean */
     double bytes, dirty_bytes;
@@ -38,8 +40,11 @@ struct gm_l2_contents {
 
 gm_l2_contents *gm_new_l2_contents(gm_task *task, const gm_gpu *gpu, uint32_t allocations) {
     gm_l2_contents *l2 = GM_NEW(task, gm_l2_contents, 1);
-    *l2 = (gm_l2_contents){
-        .task = task, .gpu = gpu, .allocations = GM_NEW(task, extents, allocations)};
+    *l2 = (gm_l2_contents){.task = task,
+                           .gpu = gpu,
+                           .allocations = GM_NEW(task, extents, allocations),
+                           .allocation_count = allocations,
+                           .stamp_limit = (size_t)allocations + SPARE_STAMPS};
     GM_PUSH(task, l2->touches, (touch){0});
     gm_empty_l2(l2);
     return l2;
@@ -170,6 +175,35 @@ static double write_back(gm_l2_contents *l2) {
     return written;
 }
 
+/* Numbers the stamps anew, without those that can no longer hit. */
+static void drop_old_stamps(gm_l2_contents *l2) {
+    gm_task scratch = gm_scratch(l2->task);
+    size_t count = l2->touches.count, first_dirty = l2->first_dirty;
+    const touch *old = gm_copy(&scratch, l2->touches.items, count, sizeof *old);
+    size_t *renamed = GM_NEW(&scratch, size_t, count);
+    for (size_t stamp = 1; stamp < count; stamp++)
+        renamed[stamp] = old[stamp].bytes > 0 &&
+                         (stamp >= first_dirty || hit_share(l2->gpu, distance_of(l2, stamp)) > 0);
+    l2->touches.count = l2->first = l2->first_dirty = 1;
+    l2->bytes = l2->dirty_bytes = 0;
+    for (size_t stamp = 1; stamp < count; stamp++) {
+        if (renamed[stamp])
+            renamed[stamp] =
+                add_touch(l2, old[stamp].bytes, stamp < first_dirty ? 0 : old[stamp].dirty_bytes);
+        if (stamp < first_dirty)
+            l2->first_dirty = l2->touches.count;
+    }
+    for (extents *all = l2->allocations; all < l2->allocations + l2->allocation_count; all++) {
+        size_t kept = 0;
+        GM_EACH (extent, one, *all)
+            if ((one->stamp = renamed[one->stamp]))
+                all->items[kept++] = *one;
+        all->count = kept;
+    }
+    l2->stamp_limit = 2 * l2->touches.count + l2->allocation_count + SPARE_STAMPS;
+    gm_release(scratch.arena);
+}
+
 static uint64_t slice_start(const gm_memory_use *use, uint32_t slice, uint32_t slices) {
     uint64_t lines = (use->end - use->start) / GM_LINE_BYTES;
     return slice == slices ? use->end : use->start + lines * slice / slices * GM_LINE_BYTES;
@@ -193,5 +227,7 @@ double gm_pass_through_l2(gm_l2_contents *l2, gm_memory_uses uses, double *resid
             }
         written += write_back(l2);
     }
+    if (l2->touches.count > l2->stamp_limit)
+        drop_old_stamps(l2);
     return written;
 }

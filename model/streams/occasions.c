@@ -6,14 +6,11 @@
 typedef struct following {
     gm_task *task;
     gm_l2_contents *l2;
-    size_t occasions;
+    size_t occasions, visits;
 } following;
 
 static void add_occasion(following *job, gm_pipeline_step *step, double runs) {
-    if (++job->occasions > GM_MAX_OPERATIONS)
-        gm_fail_hint(job->task, step->place, "leave some of the steps out",
-                     "with two turns of each loop this is more than the limit of %d operations",
-                     GM_MAX_OPERATIONS);
+    job->occasions++;
     double *resident = GM_NEW(job->task, double, step->uses.count);
     double written_back = gm_pass_through_l2(job->l2, step->uses, resident);
     GM_PUSH(
@@ -24,6 +21,11 @@ static void add_occasion(following *job, gm_pipeline_step *step, double runs) {
 
 /* Returns whether the step has any operation. */
 static bool follow(following *job, gm_pipeline_step *step, double runs) {
+    if (job->occasions > GM_MAX_OPERATIONS ||
+        ++job->visits > (size_t)GM_MAX_OPERATIONS * (GM_MAX_STEP_DEPTH + 2))
+        gm_fail_hint(job->task, step->place, "leave some of the steps out",
+                     "with two turns of each loop this is more than the limit of %d operations",
+                     GM_MAX_OPERATIONS);
     bool has_work = true;
     for (uint32_t turn = 0; turn < GM_MIN(step->repeat, 2U) && has_work; turn++) {
         double turns = turn ? runs * (step->repeat - 1) : runs;

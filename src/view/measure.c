@@ -1,3 +1,4 @@
+#include "src/view/captured.h"
 #include "src/view/floor.h"
 #include "src/view/names.h"
 #include "src/view/sections.h"
@@ -73,6 +74,7 @@ static void write_text(gm_page *page, const json_t *result) {
     }
     write_comparisons(page, result);
     gm_page_gap(page);
+    gm_write_captured(page, result);
     gm_write_origin(page, gm_get(result, "launch"));
     gm_write_card_notes(page, result);
 }

@@ -125,7 +125,7 @@ static void add_captured(gm_task *task, gm_standings *all, const json_t *result)
             const char *name = text_or(file, "kernel", "an unknown kernel");
             gm_standing one = standing_of(file, name, "");
             one.time_us = gm_get_number(file, "predicted_us");
-            if (!gm_get(file, "occupancy"))
+            if (!gm_get(file, "occupancy") && isnan(gm_get_number(file, "measured_us")))
                 one = gm_unanswered_standing(name, text_or(file, "reason", "it has no figures"));
             one.json = file;
             one.capture_file = gm_file_name(text_or(file, "file", name));

@@ -2,6 +2,7 @@
 #include "src/commands/measure/measure.h"
 
 #include "src/commands/analyze/analyzed_launch.h"
+#include "src/commands/analyze/captured.h"
 #include "src/commands/card/identify.h"
 #include "src/commands/card/job.h"
 #include "src/input/kernel/kernel.h"
@@ -40,6 +41,8 @@ static const gm_bound_kernel *predict(gm_task *task, const request *asked,
                                       const gm_device *device) {
     const gm_gpu *gpu = gm_device_whole_gpu(task, device, "measuring a kernel");
     const gm_bound_kernel *bound = gm_bind_kernel(task, asked->kernel, asked->launch, gpu);
+    gm_kernel_context context = gm_begin_binding(task, asked->kernel, asked->launch, gpu);
+    gm_put_captured(asked->root, asked->kernel, gm_validity_of(&context, device));
     gm_analysis_settings settings = {asked->options.exact, asked->options.warm_cache};
     if (asked->options.no_model) {
         gm_put_subject(asked->root, &(gm_analyzed_launch){device, bound, settings});

@@ -1,3 +1,3 @@
-foreach name : ['schedule', 'advice', 'bad_input', 'examples', 'measure', 'output', 'source']
+foreach name : ['schedule', 'advice', 'bad_input', 'examples', 'measure', 'output', 'source', 'l2', 'capture']
   test_programs += {'pipeline_' + name: files('test_' + name + '.c', 'pipelines.c')}
 endforeach

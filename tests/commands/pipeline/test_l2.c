@@ -1,0 +1,165 @@
+/* L2 from one step to the next: against a real LRU cache, and in cases worked out by hand. */
+#include "model/base/map.h"
+#include "model/streams/l2_contents.h"
+#include "tests/commands/pipeline/pipelines.h"
+
+enum { MIB = 1 << 20, LINES = 256, ALLOCATIONS = 3, CAPACITY = 128 };
+
+static gm_l2_contents *l2_of(double all_hit, double half_hit, double dirty) {
+    gm_gpu *gpu = GM_NEW(test_task(), gm_gpu, 1);
+    gpu->l2.effective_size = all_hit;
+    gpu->l2.half_miss_size = half_hit;
+    gpu->l2.write_back_size = dirty;
+    return gm_new_l2_contents(test_task(), gpu, ALLOCATIONS);
+}
+
+typedef struct passage {
+    double resident, written_back;
+} passage;
+
+static passage pass(gm_l2_contents *l2, gm_memory_use use) {
+    passage found;
+    use.bytes = use.bytes > 0 ? use.bytes : (double)(use.end - use.start);
+    found.written_back =
+        gm_pass_through_l2(l2, (gm_memory_uses){.items = &use, .count = 1}, &found.resident);
+    return found;
+}
+
+#define READ(l2, which, from, to)                                                                  \
+    pass(l2, (gm_memory_use){                                                                      \
+                 .allocation = (which), .start = (uint64_t)(from)*MIB, .end = (uint64_t)(to)*MIB})
+#define WRITE(l2, which, from, to)                                                                 \
+    pass(l2, (gm_memory_use){.allocation = (which),                                                \
+                             .writes = true,                                                       \
+                             .start = (uint64_t)(from)*MIB,                                        \
+                             .end = (uint64_t)(to)*MIB})
+
+/* The most recent line first. Returns whether it was there. */
+static bool touch_line(uint32_t stack[CAPACITY], uint32_t line) {
+    size_t at = 0;
+    while (at + 1 < CAPACITY && stack[at] != line)
+        at++;
+    bool hits = stack[at] == line;
+    memmove(stack + 1, stack, at * sizeof *stack);
+    stack[0] = line;
+    return hits;
+}
+
+/* It is long enough for the stamps to be numbered anew several times. */
+START_TEST(random_ranges_hit_as_in_a_real_lru_cache) {
+    enum { TOUCHES = 6000, LONGEST = 48 };
+    gm_l2_contents *l2 = l2_of(CAPACITY * GM_LINE_BYTES, CAPACITY * GM_LINE_BYTES, 0);
+    uint32_t stack[CAPACITY] = {0};
+    double hits = 0, touched = 0, apart = 0;
+    for (uint64_t i = 1; i <= TOUCHES; i++) {
+        uint32_t which = gm_hash(3 * i) % ALLOCATIONS, length = 1 + gm_hash(3 * i + 1) % LONGEST;
+        uint32_t first = gm_hash(3 * i + 2) % (LINES / 2 - length), own = 0;
+        for (uint32_t line = first; line < first + length; line++)
+            own += touch_line(stack, 1 + which * LINES + line);
+        passage found =
+            pass(l2, (gm_memory_use){.allocation = which,
+                                     .start = (uint64_t)first * GM_LINE_BYTES,
+                                     .end = (uint64_t)(first + length) * GM_LINE_BYTES});
+        hits += own;
+        touched += length;
+        apart += fabs(found.resident * length - own);
+    }
+    ck_assert(hits > 0.2 * touched && hits < 0.8 * touched);
+    ck_assert_double_lt(apart, 0.02 * touched);
+}
+
+START_TEST(hits_fall_off_round_the_size_at_which_half_miss) {
+    static const double others[] = {26, 28, 32, 36, 40}, shares[] = {1, 1, 0.5, 0, 0};
+    gm_l2_contents *l2 = l2_of(32 * MIB, 36 * MIB, 0);
+    READ(l2, 0, 0, 4);
+    READ(l2, 1, 0, others[_i]);
+    ck_assert_double_eq_tol(READ(l2, 0, 0, 4).resident, shares[_i], 1e-9);
+}
+
+START_TEST(only_the_part_that_overlaps_is_there) {
+    gm_l2_contents *l2 = l2_of(32 * MIB, 32 * MIB, 32 * MIB);
+    WRITE(l2, 0, 0, 4);
+    ck_assert_double_eq(READ(l2, 1, 0, 4).resident, 0);
+    ck_assert_double_eq_tol(READ(l2, 0, 3, 7).resident, 0.25, 1e-9);
+    pass(l2, (gm_memory_use){.allocation = 2, .end = MIB, .bytes = MIB / 8.0});
+    ck_assert_double_eq_tol(READ(l2, 2, 0, 1).resident, 0.125, 1e-9);
+    gm_empty_l2(l2);
+    ck_assert_double_eq(READ(l2, 0, 0, 4).resident, 0);
+}
+
+START_TEST(a_large_sweep_leaves_its_end) {
+    gm_l2_contents *l2 = l2_of(32 * MIB, 32 * MIB, 0);
+    READ(l2, 0, 0, 64);
+    ck_assert_double_eq_tol(READ(l2, 0, 48, 64).resident, 1, 1e-9);
+    ck_assert_double_eq(READ(l2, 0, 0, 16).resident, 0);
+}
+
+START_TEST(dirty_bytes_leave_once_and_only_when_pushed) {
+    gm_l2_contents *l2 = l2_of(32 * MIB, 32 * MIB, 16 * MIB);
+    ck_assert_double_eq(WRITE(l2, 0, 0, 12).written_back, 0);
+    ck_assert_double_eq(WRITE(l2, 0, 0, 12).written_back, 0);
+    assert_within(WRITE(l2, 1, 0, 8).written_back, 4 * MIB, 1e-9);
+    ck_assert_double_eq(READ(l2, 2, 0, 8).written_back, 0);
+    assert_within(READ(l2, 2, 8, 64).written_back, 16 * MIB, 1e-9);
+    ck_assert_double_eq(READ(l2, 2, 0, 64).written_back, 0);
+}
+
+#define POOL "allocations: {pool: 64 MiB}"
+#define SCALE_AT(times, place)                                                                     \
+    "{" SCALE ", params: {n: 1 << 20, times: " #times "}, at: {x: " place "}}"
+
+/* The last step reads 4 MiB, and the MiB of those that come from DRAM. */
+static const struct {
+    const char *steps;
+    double missed;
+} placed[] = {
+    {SCALE_AT(1, "pool") ", " SCALE_AT(2, "pool"), 0},
+    {SCALE_AT(1, "pool") ", " SCALE_AT(1, "pool+4 MiB"), 4},
+    {SCALE_AT(1, "pool") ", " SCALE_AT(1, "pool + 1 MiB"), 1},
+    {"{copy: to_device, bytes: 2 MiB, to: pool+0x200000}, " SCALE_AT(1, "pool"), 2},
+    {SCALE_AT(1, "pool") ", {process: other, steps: [" SCALE_AT(1, "pool") "]}", 4},
+};
+
+START_TEST(a_kernel_reads_from_dram_only_what_no_step_left) {
+    const json_t *result = schedule_on(NULL, placed[_i].steps, POOL);
+    double first = gm_text_is(result, "steps[0].kind", "kernel") ? 4 : 0;
+    ck_assert_double_eq_tol(gm_get_number(result, "gpu.dram_bytes") / MIB,
+                            first + placed[_i].missed, 0.1);
+    assert_figure(result, "steps[1].warm_runs", placed[_i].missed < 2);
+}
+
+START_TEST(a_graph_is_one_call_for_each_turn) {
+    const char *steps = "{repeat: 2, graph: true, steps: [{gpu: 1 us, repeat: 10}]}, {gpu: 1 us}";
+    assert_figure(schedule_of(steps), "time.us", 4 + 2 + 20 * (1 + 1) + (2 + 1) + 2);
+    assert_figure(schedule_of("{memset: 2 GB}"), "time.us", 8 + 1000 + 2);
+}
+
+static const struct {
+    const char *steps, *message;
+} refusals[] = {
+    {SCALE_AT(1, "poll"), "no allocation 'poll'"},
+    {SCALE_AT(1, "4096"), "expected an allocation"},
+    {SCALE_AT(1, "pool-4"), "expected an allocation"},
+    {SCALE_AT(1, "pool+65 MiB"), "reaches byte 68157440 of 'pool'"},
+    {"{" SCALE ", at: {y: pool}}", "has no buffer 'y'"},
+    {"{memset: 2, to: pool+67108863}", "reaches byte"},
+    {"{copy: to_host, bytes: 4, to: pool}", "on the host"},
+    {"{memset: 4, measured: 1 us}", "only a capture"},
+};
+
+START_TEST(a_wrong_place_is_refused) {
+    assert_contains(refusal_of_text(pipeline_text(refusals[_i].steps, POOL))->message,
+                    refusals[_i].message);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, random_ranges_hit_as_in_a_real_lru_cache);
+    tcase_add_loop_test(tests, hits_fall_off_round_the_size_at_which_half_miss, 0, 5);
+    tcase_add_test(tests, only_the_part_that_overlaps_is_there);
+    tcase_add_test(tests, a_large_sweep_leaves_its_end);
+    tcase_add_test(tests, dirty_bytes_leave_once_and_only_when_pushed);
+    tcase_add_loop_test(tests, a_kernel_reads_from_dram_only_what_no_step_left, 0,
+                        GM_COUNT(placed));
+    tcase_add_test(tests, a_graph_is_one_call_for_each_turn);
+    tcase_add_loop_test(tests, a_wrong_place_is_refused, 0, GM_COUNT(refusals));
+}
