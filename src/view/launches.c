@@ -13,6 +13,7 @@ enum {
     LIMITER_COLUMNS = 16,
     FIGURE_COLUMNS = 42,
     LONGEST_VALUE = 48,
+    LONGEST_OBJECT = 200, /* a tensor map or a texture */
     LONGEST_REMARK = 300
 };
 
@@ -47,7 +48,9 @@ void gm_write_origin(gm_page *page, const json_t *launch) {
                       gm_get_text(launch, "condition.depends_on"));
     GM_EACH_ITEM (value, gm_get(launch, "arguments"))
         gm_print(&values, "%s%s", values.length ? " " : "",
-                 gm_shorten(page, json_string_value(value), LONGEST_VALUE));
+                 gm_shorten(page, json_string_value(value),
+                            strstr(json_string_value(value), "shape=") ? LONGEST_OBJECT
+                                                                       : LONGEST_VALUE));
     if (values.length)
         gm_page_field(page, "Arguments", "%s", values.bytes);
 }

@@ -173,9 +173,12 @@ h_value gm_h_call(h_reader *in, h_value callee, h_values arguments) {
     if (function.type->kind != H_IS_FUNCTION || !function.callable) {
         if (!is_object)
             gm_h_note_unread(in, "a function that is called through a pointer");
+        /* A distribution writes only itself and its engine. */
+        bool is_random =
+            gm_h_is_standard(callee.type) && strstr(callee.type->name, "_distribution");
         return gm_h_call_unread(in, "a call through a pointer or an object",
                                 is_object ? with_first(in, callee, arguments) : arguments,
-                                H_MAY_DO_ANYTHING);
+                                is_random ? H_MAY_BIND : H_MAY_DO_ANYTHING);
     }
     const h_callable *callable = overrider(in, function.callable);
     h_choice choice = gm_h_choose(in, callable ? callable : function.callable, arguments);

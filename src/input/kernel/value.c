@@ -313,6 +313,11 @@ static field single_field(const reading *in, gm_snippet text) {
                          "'%s' is a number, so it cannot be %.80s", only.name, text.text);
         return only;
     }
+    if (parameter->object == GM_OBJECT_TEXTURE)
+        gm_add_assumption(in->context,
+                          "'%s' is a texture or surface of which nothing is known: give it as "
+                          "--arg '%s=texture(TYPE:COUNT, shape=HEIGHTxWIDTH)'.",
+                          only.name, only.name);
     gm_type cast = take_cast(in, &only.text);
     if (parameter->is_pointer && !cast && strcmp(text.text, "0") != 0)
         gm_fail_hint(task, text.start, gm_pointer_hint(in->context, text.text),

@@ -153,7 +153,14 @@ void gm_add_absent_header(gm_headers *headers, const char *name) {
     seek(headers, name, NULL);
 }
 
+static void note_target_tests(gm_headers *headers, const char *text) {
+    headers->tests_specific_target |= strstr(text, "__CUDA_ARCH_FEAT_SM") ||
+                                      strstr(text, "__CUDA_ARCH_SPECIFIC__") ||
+                                      strstr(text, "__CUDA_ARCH_FAMILY_SPECIFIC__");
+}
+
 void gm_add_sought_in(gm_headers *headers, const char *text) {
+    note_target_tests(headers, text);
     scan(headers, text, NULL, false);
 }
 
@@ -173,5 +180,7 @@ void gm_add_header(gm_headers *headers, const char *path) {
     gm_bytes text = gm_read_bytes(&scratch, path, GM_NOWHERE, GM_MAX_TEXT_BYTES);
     scan(headers, (const char *)text.bytes, gm_path_beside(task, path, "."),
          gm_is_library_path(path));
+    if (!strstr(path, "/bin/../") && !strstr(path, "/include/cccl/"))
+        note_target_tests(headers, (const char *)text.bytes);
     gm_release(scratch.arena);
 }

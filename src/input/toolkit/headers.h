@@ -11,6 +11,8 @@ typedef struct gm_headers {
     gm_words folders;   /* in the order of the search */
     gm_words inputs;    /* the paths, present or not, on whose state the compile depends */
     bool is_incomplete; /* it depends on something more, that has no name */
+    /* The source, or a header that is not the toolkit's, has code for targets such as sm_90a. */
+    bool tests_specific_target;
     gm_names known;
 } gm_headers;
 

@@ -206,29 +206,53 @@ void gm_list_headers(gm_compilation *c) {
     read_headers(c, run_nvcc(c, (nvcc_step){.flag = "-M", .from = "cu", .to = "d"}).output->text);
 }
 
-/* Inline assembly such as wgmma exists only on "sm_90a". Newer versions of nvcc notice that. */
+/* Some instructions exist only on a target such as sm_90a. Newer versions of nvcc notice that, and
+ * for the plain target <cuda/ptx> calls a function that does not exist. */
 static bool needs_specific_target(const gm_compilation *c, gm_tool_run run) {
+    static const char *const signs[] = {
+        "wgmma.",       "setmaxnreg.",    "tcgen05.",       "tensormap.replace",
+        ".cta_group::", "_before_SM_90a", "_before_SM_100a"};
     if (!run.succeeded)
         return strstr(run.output->text, "not supported on .target");
     const char *ptx = gm_read_work_file(c, "ptx");
-    return strstr(ptx, "wgmma.") || strstr(ptx, "setmaxnreg.");
+    for (size_t i = 0; i < GM_COUNT(signs); i++)
+        if (strstr(ptx, signs[i]))
+            return true;
+    return false;
 }
 
 gm_tool_run gm_make_ptx(const gm_compilation *c, const char *ending) {
-    nvcc_step step = {
-        .flag = "-ptx", .from = ending, .to = "ptx", .lists_headers = strcmp(ending, "cu") == 0};
+    bool may_choose = !c->flags.has_architecture && c->architecture >= 90;
+    nvcc_step step = {.flag = "-ptx",
+                      .from = ending,
+                      .to = "ptx",
+                      .lists_headers = strcmp(ending, "cu") == 0,
+                      .is_for_specific_target = may_choose && c->headers.tests_specific_target};
     gm_tool_run run = run_nvcc(c, step);
-    step.is_for_specific_target =
-        !c->flags.has_architecture && c->architecture >= 90 && needs_specific_target(c, run);
-    return step.is_for_specific_target ? run_nvcc(c, step) : run;
+    if (!may_choose || step.is_for_specific_target || !needs_specific_target(c, run))
+        return run;
+    step.is_for_specific_target = true;
+    return run_nvcc(c, step);
+}
+
+/* Code that a header keeps for sm_90a is left out for sm_90, where its kernel would do nothing. */
+static gm_tool_run make_ptx_and_headers(gm_compilation *c) {
+    bool was_known = c->headers.tests_specific_target;
+    gm_tool_run run = gm_make_ptx(c, "cu");
+    if (!run.succeeded)
+        return run;
+    read_headers(c, run.output->text);
+    const char *target = gm_format(c->task, ".target sm_%ua", c->architecture);
+    if (was_known || strstr(gm_read_work_file(c, "ptx"), target) ||
+        !c->headers.tests_specific_target || c->flags.has_architecture || c->architecture < 90)
+        return run;
+    return make_ptx_and_headers(c);
 }
 
 static const char *make_product(gm_compilation *c) {
-    gm_tool_run run = gm_make_ptx(c, "cu");
+    gm_tool_run run = make_ptx_and_headers(c);
     const char *remarks = "";
-    if (run.succeeded)
-        read_headers(c, run.output->text);
-    else
+    if (!run.succeeded)
         remarks = gm_salvage(c, gm_after_listed_folders(run.output->text));
     return gm_format(c->task, "%s%s", remarks, gm_read_work_file(c, "ptx"));
 }

@@ -123,6 +123,8 @@ static void write_launch(writer *out, const gm_host_launch *launch) {
     write_extents(out, ",", launch->block);
     if (!is_count(launch->dynamic_smem, 0))
         write_count(out, ",", launch->dynamic_smem);
+    if (!is_count(launch->cluster[0], 0))
+        write_extents(out, " in ", launch->cluster);
     gm_print(&out->text, ">>>(");
     write_values(out, launch->arguments, launch->argument_count);
     gm_print(&out->text, ")%s", launch->is_cooperative ? " cooperative" : "");

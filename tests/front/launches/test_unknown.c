@@ -141,7 +141,7 @@ static const host_case unknown[] = {
      "k<<<?,?>>>($unset)"},
     {MAIN("Unread n = 300; k<<<sizeof(Unread), 1>>>(n);"), "k<<<?,1>>>(?)"},
     {MAIN("cudaLaunchConfig_t c = {4, 32}; c.numAttrs = 1; cudaLaunchKernelEx(&c, k, 5);"),
-     "k<<<?x?x?,32>>>(5)"},
+     "k<<<4,32 in ?x?x?>>>(5)"},
 };
 
 START_TEST(open_scalars_have_the_files_names) {

@@ -1,5 +1,6 @@
 test_programs += {
   'access': files('test_access.c'),
+  'cluster_occupancy': files('test_clusters.c', '../../support/kernels.c'),
   'occupancy': files('test_occupancy.c'),
   'roofline': files('test_roofline.c'),
   'shared_requests': files('test_shared_requests.c'),

@@ -5,9 +5,11 @@
 #include <string.h>
 
 static bool any_mentions(const char *const *texts, size_t count, const char *name) {
-    for (size_t i = 0; texts && i < count && texts[i]; i++)
-        if (gm_mentions(texts[i], name))
+    for (size_t i = 0; texts && i < count && texts[i]; i++) {
+        const char *extents = strstr(texts[i], "shape="); /* an x may join names in those */
+        if (gm_mentions(texts[i], name) || (extents && strstr(extents + strlen("shape="), name)))
             return true;
+    }
     return false;
 }
 
@@ -22,8 +24,8 @@ static bool any_value_mentions(gm_task *task, const char *const *texts, const ch
 bool gm_flags_use_param(const gm_kernel_context *context, const char *name) {
     const gm_launch_options *options = &context->options;
     const gm_words *defines = &context->kernel->defines;
-    const char *texts[] = {options->grid, options->block, options->dynamic_smem,
-                           options->registers};
+    const char *texts[] = {options->grid, options->block, options->dynamic_smem, options->registers,
+                           options->cluster};
     bool is_used = any_mentions(options->args, SIZE_MAX, name) ||
                    any_mentions(options->symbols, SIZE_MAX, name) ||
                    any_mentions(options->buffers, SIZE_MAX, name) ||

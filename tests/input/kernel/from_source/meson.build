@@ -1,4 +1,4 @@
-foreach name : ['binding', 'indices', 'questions', 'table']
+foreach name : ['binding', 'indices', 'objects', 'questions', 'table']
   test_programs += {'source_' + name: files('test_' + name + '.c', 'sources.c',
                                             '../../../support/kernels.c')}
 endforeach
