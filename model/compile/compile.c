@@ -93,10 +93,14 @@ gm_graph *gm_run_passes(gm_task *task, const gm_program *program, const gm_launc
     APPLY(graph, gm_enter_ssa);
     APPLY(graph, gm_simplify);
     tidy(graph);
+    RUN(graph, gm_find_grid_barriers);
+    if (RUN(graph, gm_find_waits))
+        tidy(graph);
     if (!program->is_compiled)
         act_as_nvcc(graph);
     act_as_ptxas(graph);
     APPLY(graph, gm_find_regions);
+    APPLY(graph, gm_read_descriptors);
     gm_number_insts(graph);
     return graph;
 }

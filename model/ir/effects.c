@@ -1,6 +1,7 @@
 #include "model/ir/effects.h"
 
 #include "model/gpu/access.h"
+#include "model/ir/product.h"
 
 bool gm_is_same_operation(const gm_inst *a, const gm_inst *b) {
     bool ignores_sign = a->op == GM_OP_ADD || a->op == GM_OP_MUL || a->op == GM_OP_AND;
@@ -10,7 +11,7 @@ bool gm_is_same_operation(const gm_inst *a, const gm_inst *b) {
     return a->op == b->op && same_type && a->from == b->from && a->space == b->space &&
            a->rounding == b->rounding && a->mode == b->mode &&
            !((a->flags ^ b->flags) & ~(uint32_t)(GM_NO_WRAP | GM_FREE)) &&
-           a->variable == b->variable && a->offset == b->offset &&
+           a->variable == b->variable && a->offset == b->offset && a->rank == b->rank &&
            a->result_count == b->result_count && a->source_count == b->source_count;
 }
 
@@ -49,7 +50,10 @@ bool gm_is_pure(const gm_inst *inst) {
     switch (inst->op) {
     case GM_OP_SPECIAL: return inst->mode != GM_CLOCK;
     case GM_OP_ADDRESS:
+    case GM_OP_MAP_TO_RANK:
+    case GM_OP_RANK_OF:
     case GM_OP_IN_SPACE: return true;
+    case GM_OP_TEXTURE: return inst->mode == GM_TEXTURE_EXTENT;
     case GM_OP_LOAD: return inst->space == GM_SPACE_PARAM;
     default: return gm_is_arithmetic(inst->op);
     }
@@ -58,7 +62,8 @@ bool gm_is_pure(const gm_inst *inst) {
 bool gm_has_effect(const gm_inst *inst) {
     switch (inst->op) {
     case GM_OP_LOAD: return inst->flags & (GM_VOLATILE | GM_SPILL);
-    case GM_OP_MMA: return inst->flags & GM_WARPGROUP;
+    case GM_OP_MMA: return gm_is_async_product(inst);
+    case GM_OP_TEXTURE: return !inst->result_count;
     case GM_OP_PHI:
     case GM_OP_SPECIAL:
     case GM_OP_LOAD_MATRIX:
@@ -75,7 +80,9 @@ bool gm_orders_memory(const gm_inst *inst) {
     return inst->op == GM_OP_BARRIER || inst->op == GM_OP_FENCE || inst->op == GM_OP_WARP_SYNC ||
            inst->op == GM_OP_WAIT || inst->op == GM_OP_COMMIT ||
            (inst->op == GM_OP_UNMODELLED && !(inst->flags & GM_READ_ONLY)) ||
-           (inst->op == GM_OP_MMA && inst->flags & GM_WARPGROUP);
+           gm_is_async_product(inst) ||
+           (inst->op >= GM_OP_BULK_COPY && inst->op <= GM_OP_GRID_BARRIER) ||
+           inst->op == GM_OP_TENSOR_MEMORY;
 }
 
 bool gm_reads_fixed_memory(const gm_inst *access) {
@@ -123,6 +130,15 @@ bool gm_may_clobber(const gm_graph *graph, const gm_inst *inst, const gm_inst *l
 }
 
 bool gm_makes_request(const gm_inst *inst) {
-    return (gm_is_access(inst) && inst->space != GM_SPACE_PARAM) || inst->op == GM_OP_BARRIER ||
-           (inst->op == GM_OP_MATCH && inst->mode == GM_VOTE_ANY);
+    switch (inst->op) {
+    case GM_OP_BARRIER:
+    case GM_OP_BULK_COPY:
+    case GM_OP_MBARRIER:
+    case GM_OP_CLUSTER_BARRIER:
+    case GM_OP_GRID_BARRIER: return true;
+    case GM_OP_MATCH: return inst->mode == GM_VOTE_ANY;
+    case GM_OP_TEXTURE: return inst->mode != GM_TEXTURE_EXTENT;
+    case GM_OP_MMA: return inst->flags & GM_FROM_ONE_THREAD;
+    default: return gm_is_access(inst) && inst->space != GM_SPACE_PARAM;
+    }
 }

@@ -17,7 +17,8 @@ static inline bool gm_is_integer_division(const gm_inst *inst) {
 static inline uint32_t gm_result_bits(const gm_inst *inst) {
     bool has_own_type = gm_is_arithmetic(inst->op) || inst->op == GM_OP_PHI ||
                         inst->op == GM_OP_LOAD || inst->op == GM_OP_SPECIAL ||
-                        inst->op == GM_OP_SHUFFLE || inst->op == GM_OP_ATOMIC;
+                        inst->op == GM_OP_SHUFFLE || inst->op == GM_OP_ATOMIC ||
+                        (inst->op >= GM_OP_MBARRIER && inst->op <= GM_OP_RANK_OF);
     return has_own_type && inst->type ? gm_types[inst->type].bits : 64;
 }
 
@@ -25,13 +26,23 @@ static inline bool gm_is_access(const gm_inst *inst) {
     return inst->op >= GM_OP_LOAD && inst->op <= GM_OP_PREFETCH;
 }
 
-/* Of a SPECIAL: it is a dimension of the block or the grid, and so lies in a constant bank. */
+/* Of a SPECIAL: it is a dimension of the block, the cluster or the grid, and so lies in a constant
+ * bank. */
 static inline bool gm_reads_dimension(const gm_inst *special) {
-    return special->mode / 3 == GM_BLOCK_DIM / 3 || special->mode / 3 == GM_GRID_DIM / 3;
+    return special->mode / 3 == GM_BLOCK_DIM / 3 || special->mode / 3 == GM_GRID_DIM / 3 ||
+           (special->mode >= GM_CLUSTER_DIM && special->mode < GM_GRID_WORKSPACE);
 }
 
 static inline bool gm_is_matrix_access(const gm_inst *inst) {
     return inst->op == GM_OP_LOAD_MATRIX || inst->op == GM_OP_STORE_MATRIX;
+}
+
+static inline bool gm_reads_texels(const gm_inst *inst) {
+    return inst->op == GM_OP_TEXTURE && inst->mode <= GM_SURFACE_LOAD;
+}
+
+static inline bool gm_is_barrier_wait(const gm_inst *inst) {
+    return inst->op == GM_OP_MBARRIER && inst->mode == GM_MBARRIER_WAIT;
 }
 
 static inline bool gm_writes_memory(const gm_inst *inst) {

@@ -287,7 +287,7 @@ typedef enum gm_mbarrier {
     GM_MBARRIER_ARRIVE,
     GM_MBARRIER_DROP,     /* the same, and later phases expect b arrivals fewer */
     GM_MBARRIER_EXPECT,   /* c more bytes */
-    GM_MBARRIER_COMPLETE, /* c bytes; st.async and red.async are an access and then this */
+    GM_MBARRIER_COMPLETE, /* c bytes, with b as GM_BULK_BLOCKS; st.async is a STORE and then this */
     /* Arrives once the lane's earlier COPY_ASYNCs are done. b is 1 for .noinc. With 0 it first adds
      * one to the pending count, and so only holds the phase open. */
     GM_MBARRIER_AFTER_COPIES,
@@ -325,7 +325,7 @@ typedef enum gm_split_barrier { GM_SPLIT_ARRIVE, GM_SPLIT_WAIT } gm_split_barrie
 /* Of the texture or surface object a. b, c and d are x, y and z, of type `from`, which is GM_S32 or
  * GM_F32. `rank` says how many count, a layer included, and the others are the constant 0. */
 typedef enum gm_texture_op {
-    GM_TEXTURE_FETCH,  /* tex, at level 0: a result of `type` for each channel, up to the last used
+    GM_TEXTURE_FETCH,  /* tex, at level 0: a result of `type` for each of four channels
                         */
     GM_TEXTURE_GATHER, /* tld4: one channel of each of the four texels that a filter would blend */
     GM_SURFACE_LOAD,   /* `bytes` at x, which is in bytes, as results of `type` */

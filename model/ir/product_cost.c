@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { WARPS_IN_GROUP = 4, WGMMA_ROWS = 64, REGISTER_BITS = 32, FP4_DEPTH = 64 };
+enum { WARPS_IN_GROUP = 4, WGMMA_ROWS = 64, TENSOR_LANES = 128, REGISTER_BITS = 32 };
 /* m16n8k16 of FP16, and whatever has as many bits in a row. pipes.mma_latency is that of these. */
 enum { FULL_ROWS = 16, COLUMNS = 8, FULL_ROW_BITS = 256 };
 
@@ -15,18 +15,8 @@ static bool sums_halves(const gm_inst *mma) {
     return mma->type == GM_F16 || mma->type == GM_F16X2;
 }
 
-static bool is_fp4(const gm_inst *mma) {
-    return mma->from == GM_E2M1 && gm_dense_depth(mma) == FP4_DEPTH;
-}
-
-/* Outside the FP4 forms, a float of 4 or 6 bits takes a byte. */
-static uint32_t element_bits(const gm_inst *mma) {
-    uint32_t bits = gm_types[mma->from].bits;
-    return gm_types[mma->from].is_float && bits < 8 && !is_fp4(mma) ? 8 : bits;
-}
-
 static gm_emulation emulation_of(const gm_gpu *gpu, const gm_inst *mma) {
-    if (mma->flags & GM_WARPGROUP)
+    if (gm_is_async_product(mma))
         return GM_NATIVE;
     switch (mma->from) {
     case GM_F16: return gm_is_quartered(mma) && !gpu->mma.m8n8k4 ? GM_FP16_AS_FP32 : GM_NATIVE;
@@ -60,7 +50,7 @@ static gm_peak peak_of(const gm_gpu *gpu, const gm_inst *mma, gm_emulation emula
                                                              : GM_PEAK_TENSOR_FP8;
     case GM_E3M2:
     case GM_E2M3:
-    case GM_E2M1: return is_fp4(mma) ? GM_PEAK_TENSOR_FP4 : GM_PEAK_TENSOR_FP8;
+    case GM_E2M1: return gm_is_fp4(mma) ? GM_PEAK_TENSOR_FP4 : GM_PEAK_TENSOR_FP8;
     case GM_S8:
     case GM_U8: return GM_PEAK_TENSOR_INT8;
     case GM_S4:
@@ -76,7 +66,7 @@ static uint32_t native_instructions(const gm_gpu *gpu, const gm_inst *mma) {
     uint32_t steps = sums_halves(mma) ? 2 : 4;
     if (gm_is_quartered(mma))
         return steps;
-    if (is_wmma && gpu->major < 8 && element_bits(mma) >= 8)
+    if (is_wmma && gpu->major < 8 && gm_element_bits(mma) >= 8)
         return mma->from == GM_F16 && !is_turing ? 2 * steps : 2;
     if (mma->from == GM_F64 && gpu->mma.fp64_rows < FULL_ROWS)
         return mma->shape[0] / 8U * (mma->shape[2] / 4U);
@@ -96,9 +86,23 @@ static uint32_t registers_for(uint32_t bits) {
     return bits / REGISTER_BITS / GM_WARP_SIZE;
 }
 
+/* Tensor memory has 128 lanes. A product of 64 rows leaves half of them idle, unless it is of a
+ * pair or has stationary weights, which spread its columns over the rest. */
+static gm_product plan_from_one_thread(const gm_gpu *gpu, const gm_inst *mma) {
+    bool is_pair = mma->flags & GM_BLOCK_PAIR;
+    bool fills_lanes = is_pair || mma->mode & GM_MMA_STATIONARY;
+    double row_flops = 2.0 * mma->shape[1] * gm_dense_depth(mma);
+    return (gm_product){.peak = peak_of(gpu, mma, GM_NATIVE),
+                        .flops = row_flops * mma->shape[0] * (is_pair ? 2 : 1),
+                        .instructions = 1,
+                        .flops_each = row_flops * (fills_lanes ? mma->shape[0] : TENSOR_LANES)};
+}
+
 gm_product gm_plan_product(const gm_gpu *gpu, const gm_inst *mma) {
+    if (mma->flags & GM_FROM_ONE_THREAD)
+        return plan_from_one_thread(gpu, mma);
     uint32_t m = mma->shape[0] / (mma->flags & GM_WARPGROUP ? WARPS_IN_GROUP : 1U);
-    uint32_t n = mma->shape[1], bits = element_bits(mma), copies = gm_is_quartered(mma) ? 2 : 1;
+    uint32_t n = mma->shape[1], bits = gm_element_bits(mma), copies = gm_is_quartered(mma) ? 2 : 1;
     gm_emulation emulation = emulation_of(gpu, mma);
     gm_product product = {
         .emulation = emulation,
@@ -117,7 +121,7 @@ gm_product gm_plan_product(const gm_gpu *gpu, const gm_inst *mma) {
 static uint32_t multiplied_bits(const gm_inst *mma, const gm_product *product) {
     return product->emulation == GM_FP8_AS_FP16   ? 16
            : product->peak == GM_PEAK_TENSOR_INT8 ? 8
-                                                  : element_bits(mma);
+                                                  : gm_element_bits(mma);
 }
 
 /* FLOPs per SM per cycle. Documented peaks may be quoted at another clock, but wgmma's are powers
@@ -127,7 +131,7 @@ static double rate_of(const gm_gpu *gpu, const gm_inst *mma, const gm_product *p
     double peak = gpu->peaks[product->peak], sm_cycles = gpu->sms * gpu->clock;
     if (mma->flags & GM_WARPGROUP)
         return exp2(round(log2(peak / sm_cycles)));
-    if (mma->from == GM_F64)
+    if (mma->from == GM_F64 || mma->flags & GM_FROM_ONE_THREAD)
         return peak / sm_cycles;
     double uncut = product->peak == GM_PEAK_TENSOR_INT8 ? 2 * gpu->peaks[GM_PEAK_TENSOR_FP16] : 0;
     if (peak < uncut * gpu->pipes.mma_share / 2)
@@ -138,7 +142,9 @@ static double rate_of(const gm_gpu *gpu, const gm_inst *mma, const gm_product *p
 gm_product_cost gm_price_product(const gm_gpu *gpu, const gm_inst *mma, const gm_product *product) {
     double cycles = product->flops_each * gpu->limits.sub_partitions / rate_of(gpu, mma, product);
     double latency = gpu->pipes.mma_latency;
-    if (mma->flags & GM_WARPGROUP)
+    if (mma->flags & GM_FROM_ONE_THREAD)
+        cycles /= gpu->limits.sub_partitions;
+    if (gm_is_async_product(mma))
         return (gm_product_cost){.pipe = cycles, .issue = 1, .latency = latency};
     if (mma->from == GM_F64)
         return (gm_product_cost){.pipe = cycles,
@@ -161,6 +167,9 @@ gm_product_cost gm_price_product(const gm_gpu *gpu, const gm_inst *mma, const gm
 }
 
 double gm_operand_wavefronts(const gm_inst *mma) {
+    if (mma->flags & GM_FROM_ONE_THREAD ||
+        (mma->op == GM_OP_TENSOR_MEMORY && mma->mode == GM_TENSOR_COPY))
+        return (double)mma->bytes / GM_LINE_BYTES;
     if (mma->op != GM_OP_MMA || !(mma->flags & GM_WARPGROUP))
         return 0;
     double rows =

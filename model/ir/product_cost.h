@@ -17,7 +17,7 @@ typedef enum gm_emulation {
 typedef struct gm_product {
     gm_emulation emulation;
     gm_peak peak;          /* of the pipe that multiplies */
-    double flops;          /* of one warp, as the program has them */
+    double flops;          /* of one warp, or of the one thread, as the program has them */
     uint32_t instructions; /* the machine's matrix instructions, which are all alike */
     double flops_each;     /* with the rows that only pad it */
     /* A thread's registers that hold the program's A, B and D. */
@@ -26,7 +26,7 @@ typedef struct gm_product {
 
 gm_product gm_plan_product(const gm_gpu *gpu, const gm_inst *mma);
 
-/* Of one of those matrix instructions, in cycles. */
+/* Of one of those matrix instructions, in cycles. A tcgen05.mma holds all of its SM's pipes. */
 typedef struct gm_product_cost {
     double pipe, issue; /* for which it holds its pipe, and its scheduler */
     double latency;
@@ -35,7 +35,8 @@ typedef struct gm_product_cost {
 /* The GPU must have the product's peak. */
 gm_product_cost gm_price_product(const gm_gpu *gpu, const gm_inst *mma, const gm_product *product);
 
-/* The shared-memory wavefronts of a wgmma's operands, per warp. */
+/* The shared-memory wavefronts of a wgmma's operands, per warp; or of a tcgen05.mma's or
+ * tcgen05.cp's on one SM, for each active lane. */
 double gm_operand_wavefronts(const gm_inst *mma);
 
 #endif

@@ -52,6 +52,9 @@ typedef struct gm_inst {
     uint32_t number;  /* its position in a finished graph */
 } gm_inst;
 
+/* What a parameter is seen to be, where that is an object of the driver's. */
+typedef enum gm_handle { GM_HANDLE_NONE, GM_HANDLE_TENSOR_MAP, GM_HANDLE_TEXTURE } gm_handle;
+
 typedef struct gm_variable {
     const char *name;   /* as the user wrote it */
     const char *symbol; /* in PTX, or NULL */
@@ -61,7 +64,8 @@ typedef struct gm_variable {
     bool is_dynamic;  /* the launch's dynamic shared memory */
     bool is_pointer;  /* a parameter that is known to be one */
     bool is_restrict; /* a pointer parameter or a global array that nothing else aliases */
-    gm_type type;     /* of its scalars, or GM_VOID where they differ or are unknown */
+    gm_handle handle;
+    gm_type type;                 /* of its scalars, or GM_VOID where they differ or are unknown */
     uint32_t element_bytes, rank; /* 0 where unknown */
     uint64_t shape[GM_MAX_RANK];
     gm_fill fill; /* what a global or constant variable holds */

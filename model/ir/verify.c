@@ -112,7 +112,11 @@ static int source_count_of(gm_op op) {
     case GM_OP_XOR:
     case GM_OP_SHL:
     case GM_OP_SHR:
+    case GM_OP_MAP_TO_RANK:
+    case GM_OP_SET_TENSOR_MAP:
+    case GM_OP_COPY_TENSOR_MAP:
     case GM_OP_COMPARE: return 2;
+    case GM_OP_MBARRIER:
     case GM_OP_FMA:
     case GM_OP_SELECT: return 3;
     default: return -1;

@@ -13,8 +13,9 @@ typedef struct connector {
 static uint32_t latency_of(const gm_gpu *gpu, const gm_machine_inst *inst) {
     if (inst->pipe != GM_PIPE_OTHER)
         return (uint32_t)(gm_pipe_latency(gpu, inst->pipe) + inst->delay);
-    bool is_far = gm_is_access(inst->inst) &&
-                  (inst->inst->space == GM_SPACE_GLOBAL || inst->inst->space == GM_SPACE_GENERIC);
+    bool is_far = gm_reads_texels(inst->inst) ||
+                  (gm_is_access(inst->inst) &&
+                   (inst->inst->space == GM_SPACE_GLOBAL || inst->inst->space == GM_SPACE_GENERIC));
     return !inst->inst->result_count ? 1
                                      : (uint32_t)(is_far ? gpu->l2.latency : gpu->shared.latency);
 }

@@ -17,15 +17,19 @@ static const struct opcodes {
     {"IMAD IMAD.X IMAD.MOV IMAD.IADD IDP", GM_PIPE_IMAD},
     {"IMAD.WIDE IMAD.HI", GM_PIPE_WIDE_IMAD},
     {"LD ST ATOM SHFL BAR LDGSTS LDSM STSM CCTL HGMMA LDGDEPBAR DEPBAR MATCH REDUX MEMBAR "
-     "NANOSLEEP",
+     "NANOSLEEP UBLKCP UBLKRED UBLKPF UTMALDG UTMASTG UTMAREDG UTMAPF UTMACMDFLUSH SYNCS ARRIVES "
+     "UCGABAR_ARV UCGABAR_WAIT TEX TLD TLD4 SULD SUST SURED UTCMMA UTCBAR UTCCP UTCATOMSWS LDTM "
+     "STTM",
      GM_PIPE_OTHER},
     {"ISETP ISETP.EX LOP3 SHF SEL LEA LEA.HI IADD3.CC PRMT IABS IMNMX SGXT BMSK VABSDIFF PLOP3 "
      "VOTE "
      "FSETP FSEL FMNMX HMNMX2 I2FP F2FP",
      GM_PIPE_ALU},
-    {"BRA EXIT BSSY BSYNC NOP YIELD ULDC UMOV UIADD3 ULEA UFLO UPOPC VOTEU", GM_PIPE_NONE},
+    {"BRA EXIT BSSY BSYNC NOP YIELD ULDC UMOV UIADD3 ULEA UFLO UPOPC VOTEU USHF USETMAXREG ELECT "
+     "R2UR ERRBAR CGAERRBAR CCTL.IVALL FENCE",
+     GM_PIPE_NONE},
     {"BRA.TAKEN CALL RET", GM_PIPE_BRANCH},
-    {"LDC S2R S2UR", GM_PIPE_CONSTANT},
+    {"LDC S2R S2UR TXQ", GM_PIPE_CONSTANT},
     {"MUFU", GM_PIPE_SFU},
     {"I2F F2I F2F FCHK POPC FLO BREV", GM_PIPE_CONVERT},
     {"HFMA2", GM_PIPE_FP16, .flops = 2, .peak = GM_PEAK_FP16},
@@ -85,6 +89,13 @@ bool gm_is_own_count(const gm_graph *graph, const gm_inst *phi) {
     return step && step->flags & GM_FREE;
 }
 
+static uint32_t used_results(const gm_selector *pass, const gm_inst *inst) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < inst->result_count; i++)
+        count += pass->usage[inst->results[i]].uses > 0;
+    return count;
+}
+
 static uint32_t result_registers(const gm_selector *pass, const gm_inst *inst) {
     const gm_value_uses *usage = &pass->usage[inst->results[0]];
     if (inst->type == GM_PRED || (usage->is_scalar && !usage->needs_register))
@@ -93,6 +104,8 @@ static uint32_t result_registers(const gm_selector *pass, const gm_inst *inst) {
         return 0;
     if (inst->op == GM_OP_LOAD) /* small elements share a register */
         return (gm_access_bytes(inst) + 3) / 4;
+    if (gm_reads_texels(inst))
+        return used_results(pass, inst);
     if (usage->other_half)
         return 2;
     return (inst->op == GM_OP_SHUFFLE ? 1 : inst->result_count) *

@@ -36,13 +36,13 @@ static gm_recipe atomic_recipe(const gm_selector *pass, const gm_inst *inst) {
 
 static gm_recipe other_recipe(gm_selector *pass, const gm_inst *inst) {
     static const gm_recipe fixed[GM_OP_COUNT] = {
-        [GM_OP_STORE] = "ST",      [GM_OP_LOAD_MATRIX] = "LDSM", [GM_OP_STORE_MATRIX] = "STSM",
-        [GM_OP_PREFETCH] = "CCTL", [GM_OP_COMMIT] = "LDGDEPBAR", [GM_OP_WAIT] = "DEPBAR",
-        [GM_OP_MATCH] = "MATCH",   [GM_OP_REDUX] = "REDUX",      [GM_OP_BARRIER] = "BAR",
-        [GM_OP_FENCE] = "MEMBAR",  [GM_OP_SLEEP] = "NANOSLEEP",  [GM_OP_IN_SPACE] = "ISETP",
-        [GM_OP_VOTE] = "VOTE",     [GM_OP_ACTIVE_MASK] = "VOTE", [GM_OP_WARP_SYNC] = "NOP",
-        [GM_OP_HINT] = "NOP",      [GM_OP_TRAP] = "NOP",         [GM_OP_UNMODELLED] = "NOP",
-        [GM_OP_CHECK_INDEX] = "",  [GM_OP_RESULT] = "",          [GM_OP_BRANCH] = ""};
+        [GM_OP_STORE] = "ST",         [GM_OP_LOAD_MATRIX] = "LDSM", [GM_OP_STORE_MATRIX] = "STSM",
+        [GM_OP_PREFETCH] = "CCTL",    [GM_OP_WAIT] = "DEPBAR",      [GM_OP_MATCH] = "MATCH",
+        [GM_OP_REDUX] = "REDUX",      [GM_OP_BARRIER] = "BAR",      [GM_OP_FENCE] = "MEMBAR",
+        [GM_OP_SLEEP] = "NANOSLEEP",  [GM_OP_IN_SPACE] = "ISETP",   [GM_OP_VOTE] = "VOTE",
+        [GM_OP_ACTIVE_MASK] = "VOTE", [GM_OP_WARP_SYNC] = "NOP",    [GM_OP_TRAP] = "NOP",
+        [GM_OP_UNMODELLED] = "NOP",   [GM_OP_CHECK_INDEX] = "",     [GM_OP_RESULT] = "",
+        [GM_OP_BRANCH] = ""};
     switch (inst->op) {
     case GM_OP_SPECIAL: return gm_reads_dimension(inst) ? constant_recipe(pass, inst) : "S2R";
     case GM_OP_ATOMIC: return atomic_recipe(pass, inst);
@@ -51,7 +51,9 @@ static gm_recipe other_recipe(gm_selector *pass, const gm_inst *inst) {
     case GM_OP_COPY_ASYNC: /* a run of them starts with three loads that no lane makes */
         return pass->copies_in_block++ ? "LDGSTS" : "(NOP) (NOP) (NOP) LDGSTS";
     case GM_OP_SHUFFLE: return gm_types[inst->type].bits == 64 ? "(SHFL) SHFL" : "SHFL";
-    default: return fixed[inst->op];
+    case GM_OP_COMMIT: return inst->mode == GM_ASYNC_BULK ? "UTMACMDFLUSH" : "LDGDEPBAR";
+    case GM_OP_HINT: return inst->mode ? "USETMAXREG" : "NOP";
+    default: return fixed[inst->op] ? fixed[inst->op] : gm_async_recipe(inst);
     }
 }
 
@@ -59,7 +61,7 @@ static gm_recipe other_recipe(gm_selector *pass, const gm_inst *inst) {
  * it. It does not always: see `rare_iteration` in tests/reference/uneven.cu. */
 static uint32_t hoisted_reciprocal(gm_selector *pass, const gm_block *block, const gm_inst *inst) {
     gm_recipe recipe = gm_reciprocal_recipe(pass->graph, inst);
-    gm_value divisor = *recipe ? inst->sources[1] : GM_NO_VALUE;
+    gm_value divisor = *recipe && !(inst->flags & GM_FREE) ? inst->sources[1] : GM_NO_VALUE;
     if (!divisor)
         return 0;
     while (block->loop && gm_is_invariant(pass->graph, block->loop, divisor))

@@ -42,6 +42,8 @@ typedef const char *gm_recipe;
 /* NULL where no GPU has the operation for that type. */
 gm_recipe gm_arithmetic_recipe(const gm_graph *graph, const gm_value_uses *usage,
                                const gm_inst *inst);
+/* Of a bulk copy, a barrier in memory or of many blocks, a texture or tensor memory; else NULL. */
+gm_recipe gm_async_recipe(const gm_inst *inst);
 /* The part of a division by a variable that depends on the divisor alone, or "". */
 gm_recipe gm_reciprocal_recipe(const gm_graph *graph, const gm_inst *inst);
 

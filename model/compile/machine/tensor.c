@@ -25,9 +25,10 @@ typedef struct emitter {
 
 static const char *name_of(gm_task *task, const gm_inst *mma) {
     return gm_format(task, "this %s %s", gm_types[mma->from].name,
-                     mma->mode & GM_MMA_WMMA     ? "wmma"
-                     : mma->flags & GM_WARPGROUP ? "wgmma"
-                                                 : "mma");
+                     mma->mode & GM_MMA_WMMA           ? "wmma"
+                     : mma->flags & GM_WARPGROUP       ? "wgmma"
+                     : mma->flags & GM_FROM_ONE_THREAD ? "tcgen05.mma"
+                                                       : "mma");
 }
 
 static void check_product(const emitter *out) {
@@ -216,8 +217,11 @@ gm_vregs gm_emit_product(gm_selector *pass, const gm_block *block, const gm_inst
                          gm_vregs sources) {
     emitter out = {pass, block, mma, gm_plan_product(pass->gpu, mma)};
     check_product(&out);
+    double lanes = mma->flags & GM_FROM_ONE_THREAD ? 1 : GM_WARP_SIZE;
     pass->code->flops[mma->number] =
-        (gm_lane_flops){(float)(out.product.flops / GM_WARP_SIZE), out.product.peak};
+        (gm_lane_flops){(float)(out.product.flops / lanes), out.product.peak};
+    if (mma->flags & GM_FROM_ONE_THREAD)
+        return gm_emit_recipe(pass, block, mma, "(UMOV) (UMOV) UTCMMA", sources);
     if (mma->flags & GM_WARPGROUP)
         return gm_emit_recipe(pass, block, mma, "HGMMA", sources);
     if (out.product.emulation == GM_NATIVE)
@@ -242,7 +246,7 @@ uint32_t gm_operand_moves(const gm_graph *graph, const gm_inst *mma) {
     uint32_t row_bits = mma->shape[2] * gm_types[mma->from].bits;
     uint32_t a = mma->shape[0] * row_bits / REGISTER_BITS / GM_WARP_SIZE,
              b = mma->shape[1] * row_bits / REGISTER_BITS / GM_WARP_SIZE;
-    if (mma->flags & GM_WARPGROUP || mma->source_count != a + b + mma->result_count)
+    if (gm_is_async_product(mma) || mma->source_count != a + b + mma->result_count)
         return 0;
     return moves_for(graph, mma->sources, a) + moves_for(graph, mma->sources + a, b);
 }

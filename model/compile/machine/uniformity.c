@@ -40,7 +40,7 @@ static bool is_uniform(const analysis *pass, const gm_block *block, const gm_ins
     if (inst->op == GM_OP_PHI)
         return is_shared_counter(pass, block, inst, false);
     if (inst->op == GM_OP_SPECIAL)
-        return inst->mode >= GM_BLOCK_DIM && inst->mode < GM_LANE;
+        return (inst->mode >= GM_BLOCK_DIM && inst->mode < GM_LANE) || gm_reads_dimension(inst);
     bool reads_alike =
         inst->op == GM_OP_LOAD && inst->space != GM_SPACE_LOCAL && inst->space != GM_SPACE_GENERIC;
     return (gm_is_pure(inst) || reads_alike) && !inst->guard &&
@@ -50,6 +50,7 @@ static bool is_uniform(const analysis *pass, const gm_block *block, const gm_ins
 static bool has_uniform_form(const gm_inst *inst) {
     switch (inst->op) {
     case GM_OP_CVT: return gm_is_integer(inst->type) && gm_is_integer(inst->from);
+    case GM_OP_MAP_TO_RANK:
     case GM_OP_MOV:
     case GM_OP_ADD:
     case GM_OP_SUB:

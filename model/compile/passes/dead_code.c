@@ -2,6 +2,10 @@
  * of blocks that follow each other with no branch. */
 #include "model/compile/passes/passes.h"
 
+static bool is_arrival(const gm_inst *inst) {
+    return inst->op == GM_OP_MBARRIER && inst->mode != GM_MBARRIER_TEST;
+}
+
 void gm_remove_dead_code(gm_graph *graph) {
     gm_task scratch = gm_scratch(graph->task);
     bool *used = GM_NEW(&scratch, bool, graph->values.count);
@@ -24,7 +28,7 @@ void gm_remove_dead_code(gm_graph *graph) {
         size_t kept = 0;
         GM_EACH_INST (inst, block) {
             bool is_used = inst->result_count && used[inst->results[0]];
-            if (!is_used && inst->op == GM_OP_ATOMIC)
+            if (!is_used && (inst->op == GM_OP_ATOMIC || is_arrival(inst)))
                 inst->result_count = 0;
             if (is_used || gm_has_effect(inst))
                 block->insts.items[kept++] = inst;

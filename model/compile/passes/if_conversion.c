@@ -13,6 +13,8 @@ static uint32_t weight(const gm_graph *graph, const gm_inst *inst) {
     case GM_OP_LG2:
     case GM_OP_EX2: return gm_machine_halves(graph, inst) / 2;
     case GM_OP_ATOMIC: return GM_PROHIBITIVE_SIZE;
+    case GM_OP_MBARRIER: return inst->mode < GM_MBARRIER_TEST ? 1 : GM_PROHIBITIVE_SIZE;
+    case GM_OP_TEXTURE: return 1;
     case GM_OP_CHECK_INDEX:
     case GM_OP_ADDRESS: return 0;
     case GM_OP_CVT:

@@ -46,6 +46,9 @@ static inline bool gm_is_pseudo(const gm_inst *inst) {
 
 /* Each of these is described at the head of its file. */
 void gm_find_regions(gm_graph *graph);
+bool gm_find_waits(gm_graph *graph);
+bool gm_find_grid_barriers(gm_graph *graph);
+void gm_read_descriptors(gm_graph *graph);
 bool gm_fold_offsets(gm_graph *graph);
 bool gm_run_sroa(gm_graph *graph);
 bool gm_expand_indexed_arrays(gm_graph *graph);

@@ -33,6 +33,7 @@ static uint32_t result_region(gm_graph *graph, const gm_inst *inst, uint32_t ele
         for (uint32_t i = 1; i < inst->source_count; i++)
             a = either(a, gm_def(graph, inst->sources[i])->region);
         return a;
+    case GM_OP_MAP_TO_RANK: return a;
     case GM_OP_SUB: return b ? GM_ANY_REGION : a;
     case GM_OP_MOV:
     case GM_OP_CVT:

@@ -60,4 +60,11 @@ enum {
     GM_MAX_PROMOTED_BYTES = 1 << 14     /* of a local variable that SROA splits */
 };
 
+/* Instructions on all paths from a failed test of a barrier to the next. libcu++'s loop, which
+ * backs off by the clock, has about 60. */
+enum { GM_MAX_SPIN_STEPS = 400 };
+/* Operations back from a product's descriptor: one or two for each field that is set at run time.
+ */
+enum { GM_DESCRIPTOR_DEPTH = 10 };
+
 #endif

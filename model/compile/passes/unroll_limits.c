@@ -85,6 +85,7 @@ typedef struct body {
     uint32_t size; /* about its machine instructions, before offsets are folded into accesses */
     uint32_t global_loads, shared_loads;
     bool has_branches; /* before its arms were predicated */
+    bool waits;        /* which is a loop of its own to ptxas */
 } body;
 
 static body weigh(const gm_graph *graph, const gm_block *block) {
@@ -93,6 +94,7 @@ static body weigh(const gm_graph *graph, const gm_block *block) {
     GM_EACH_INST (inst, block) {
         halves += gm_machine_halves(graph, inst);
         found.has_branches |= inst->guard != GM_NO_VALUE;
+        found.waits |= gm_is_barrier_wait(inst);
         found.shared_loads += inst->op == GM_OP_LOAD && inst->space == GM_SPACE_SHARED;
         found.global_loads += gm_is_far_load(inst);
         offsets += gm_is_access(inst) && inst->offset;
@@ -119,6 +121,8 @@ uint32_t gm_ptxas_factor(const gm_graph *graph, const gm_loop *loop, uint64_t tr
     if (loop->header != loop->latch)
         return 1;
     body weighed = weigh(graph, loop->header);
+    if (weighed.waits)
+        return 1;
     uint32_t asked = loop->header->unroll;
     if (asked && asked != GM_UNROLL_FULLY)
         return requested_factor(asked, weighed.size);

@@ -34,6 +34,8 @@ uint32_t gm_machine_halves(const gm_graph *graph, const gm_inst *inst) {
 }
 
 bool gm_is_far_load(const gm_inst *inst) {
+    if (gm_reads_texels(inst))
+        return true;
     return inst->op == GM_OP_LOAD &&
            (inst->space == GM_SPACE_GLOBAL || inst->space == GM_SPACE_GENERIC ||
             inst->space == GM_SPACE_LOCAL);

@@ -13,6 +13,15 @@ void gm_ptx_do(gm_ptx_lowering *l, gm_inst inst) {
     gm_emit(&l->builder, inst);
 }
 
+void gm_ptx_do_with(gm_ptx_lowering *l, gm_inst inst, gm_ptx_values results,
+                    gm_ptx_values sources) {
+    inst.results = results.items;
+    inst.result_count = (uint32_t)results.count;
+    inst.sources = sources.items;
+    inst.source_count = (uint32_t)sources.count;
+    gm_ptx_do(l, inst);
+}
+
 void gm_ptx_assign(gm_ptx_lowering *l, gm_ptx_register result, gm_inst inst) {
     gm_value narrow;
     uint32_t bits = gm_types[result.type].bits;

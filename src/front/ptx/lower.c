@@ -65,6 +65,17 @@ void gm_ptx_misfit(const gm_ptx_lowering *l, gm_place place, const char *why) {
     gm_fail(l->scratch, place, "%s", why);
 }
 
+void gm_ptx_fail_target(const gm_ptx_lowering *l, const char *needed) {
+    gm_ptx_target target = l->parser.module->target;
+    gm_fail(l->scratch, l->statement->at, "%.120s needs %s, and this PTX is for sm_%u%.1s",
+            l->mnemonic->text, needed, target.architecture, &target.suffix);
+}
+
+void gm_ptx_require_architecture(const gm_ptx_lowering *l, uint32_t since) {
+    if (l->parser.module->target.architecture < since)
+        gm_ptx_fail_target(l, gm_format(l->scratch, "sm_%u or later", since));
+}
+
 static void start_instruction(gm_ptx_lowering *l, const gm_ptx_statement *statement) {
     l->mnemonic = statement->mnemonic;
     l->type = l->mnemonic->types[0].type;
@@ -137,6 +148,9 @@ static void copy_launch_bounds(gm_program *program, const gm_ptx_function *kerne
     program->max_threads = kernel->max_threads;
     program->min_blocks = kernel->min_blocks;
     program->max_registers = kernel->max_registers;
+    memcpy(program->required_cluster, kernel->cluster, sizeof program->required_cluster);
+    program->max_cluster_blocks = kernel->max_cluster_blocks;
+    program->needs_cluster = kernel->needs_cluster;
 }
 
 static void add_parameters(gm_ptx_lowering *l) {
@@ -164,9 +178,8 @@ gm_program *gm_ptx_kernel(gm_task *task, const gm_ptx_module *module, size_t ker
     add_parameters(&l);
     l.carry = gm_new_register(&l.builder);
     l.builder.place = gm_ptx_kernel_place(module, kernel);
-    const uint32_t *cluster = frame.function->cluster;
-    if (cluster[0] > 1 || cluster[1] > 1 || cluster[2] > 1)
-        gm_ptx_unknown(&l, ".reqnctapercluster", GM_AFFECTS_TIME);
+    if (frame.function->counts_clusters)
+        gm_ptx_unknown(&l, ".blocksareclusters", GM_AFFECTS_ALL);
     name_directive(&l, &module->unknown_directive);
     gm_ptx_lower_frame(&l, &frame);
     gm_release(scratch.arena);

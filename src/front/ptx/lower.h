@@ -102,6 +102,12 @@ gm_ptx_register gm_ptx_written(gm_ptx_lowering *l, const gm_ptx_atom *atom, gm_t
 gm_ptx_registers gm_ptx_destinations(gm_ptx_lowering *l, gm_type type);
 gm_ptx_values gm_ptx_results(gm_ptx_lowering *l, gm_type type);
 gm_ptx_address gm_ptx_address_at(gm_ptx_lowering *l, uint32_t operand, gm_space space);
+/* The same as one value, with its offset added. */
+gm_value gm_ptx_whole_address(gm_ptx_lowering *l, uint32_t operand, gm_space space);
+/* [object, {coordinates}] of a tensor map, a texture or a surface: all its values, at least one. */
+gm_ptx_values gm_ptx_object_at(gm_ptx_lowering *l, uint32_t operand);
+/* Fails unless the instruction has as many of `what` as its modifiers call for. */
+void gm_ptx_expect_count(const gm_ptx_lowering *l, size_t found, uint32_t wanted, const char *what);
 /* Notes that a value is used as a global address. */
 void gm_ptx_note_pointer(gm_ptx_lowering *l, gm_value value);
 
@@ -110,6 +116,7 @@ void gm_ptx_note_pointer(gm_ptx_lowering *l, gm_value value);
 gm_inst gm_ptx_inst(const gm_ptx_lowering *l);
 /* Emits under the guard. */
 void gm_ptx_do(gm_ptx_lowering *l, gm_inst inst);
+void gm_ptx_do_with(gm_ptx_lowering *l, gm_inst inst, gm_ptx_values results, gm_ptx_values sources);
 /* The same with `result`, which takes the sign where it is wider than the instruction's type. */
 void gm_ptx_assign(gm_ptx_lowering *l, gm_ptx_register result, gm_inst inst);
 /* The same with the first operand as the result. */
@@ -134,6 +141,10 @@ static inline gm_value gm_ptx_number(gm_ptx_lowering *l, uint64_t bits) {
     return gm_constant(&l->builder, bits);
 }
 
+static inline uint32_t gm_ptx_pair_flag(const gm_ptx_lowering *l) {
+    return gm_ptx_has(l->mnemonic, "cta_group::2") ? GM_BLOCK_PAIR : 0;
+}
+
 /* lower.c */
 void gm_ptx_lower_body(gm_ptx_lowering *l, gm_ptx_frame *frame, const gm_ptx_body *body);
 void gm_ptx_lower_frame(gm_ptx_lowering *l, gm_ptx_frame *frame);
@@ -141,6 +152,10 @@ void gm_ptx_lower_frame(gm_ptx_lowering *l, gm_ptx_frame *frame);
 _Noreturn void gm_ptx_give_up(const gm_ptx_lowering *l);
 /* Fails, as no PTX that the tables cover has such an instruction; in a newer one, gives up. */
 _Noreturn void gm_ptx_misfit(const gm_ptx_lowering *l, gm_place place, const char *why);
+
+/* These fail where the module's target is too old for the instruction, or of another family. */
+_Noreturn void gm_ptx_fail_target(const gm_ptx_lowering *l, const char *needed);
+void gm_ptx_require_architecture(const gm_ptx_lowering *l, uint32_t since);
 
 /* Gives up unless the rule knows these modifiers, types and operands together. */
 static inline void gm_ptx_require(const gm_ptx_lowering *l, bool is_known) {
@@ -150,6 +165,10 @@ static inline void gm_ptx_require(const gm_ptx_lowering *l, bool is_known) {
 
 /* matrix.c: an 8 x 8 matrix of 16-bit elements, transposed across the warp. */
 gm_value gm_ptx_transpose(gm_ptx_lowering *l, gm_value fragment);
+
+/* mbarrier.c: an MBARRIER with no result. GM_NO_VALUE stands for a source that it does not have. */
+void gm_ptx_signal(gm_ptx_lowering *l, gm_mbarrier action, gm_value barrier, gm_value b,
+                   gm_value c);
 
 /* How each opcode is lowered. */
 typedef void gm_ptx_rule(gm_ptx_lowering *l);
@@ -165,6 +184,13 @@ gm_ptx_rule gm_ptx_ldmatrix, gm_ptx_stmatrix, gm_ptx_movmatrix, gm_ptx_mma, gm_p
     gm_ptx_wmma_load, gm_ptx_wmma_store, gm_ptx_wmma_mma;
 gm_ptx_rule gm_ptx_branch, gm_ptx_branch_indexed, gm_ptx_call, gm_ptx_return;
 gm_ptx_rule gm_ptx_hint, gm_ptx_policy, gm_ptx_set_registers;
-gm_ptx_rule gm_ptx_unmodelled, gm_ptx_unmodelled_wait, gm_ptx_unmodelled_mapping;
+gm_ptx_rule gm_ptx_bulk_copy, gm_ptx_replace_in_map, gm_ptx_copy_map;
+gm_ptx_rule gm_ptx_change_barrier, gm_ptx_arrive, gm_ptx_test_barrier, gm_ptx_pending_count,
+    gm_ptx_arrive_after_copies, gm_ptx_async_write, gm_ptx_try_cancel, gm_ptx_query_cancel;
+gm_ptx_rule gm_ptx_cluster_barrier, gm_ptx_map_to_rank, gm_ptx_rank_of;
+gm_ptx_rule gm_ptx_texture, gm_ptx_surface, gm_ptx_query_texture;
+gm_ptx_rule gm_ptx_allocate_columns, gm_ptx_load_columns, gm_ptx_store_columns, gm_ptx_copy_columns,
+    gm_ptx_tensor_product, gm_ptx_commit_products;
+gm_ptx_rule gm_ptx_unmodelled;
 
 #endif

@@ -4,17 +4,6 @@
 
 #include "model/base/text.h"
 
-_Noreturn static void fail_target(const gm_ptx_lowering *l, const char *needed) {
-    gm_ptx_target target = l->parser.module->target;
-    gm_fail(l->scratch, l->statement->at, "%.120s needs %s, and this PTX is for sm_%u%.1s",
-            l->mnemonic->text, needed, target.architecture, &target.suffix);
-}
-
-static void require_architecture(const gm_ptx_lowering *l, uint32_t since) {
-    if (l->parser.module->target.architecture < since)
-        fail_target(l, gm_format(l->scratch, "sm_%u or later", since));
-}
-
 static bool has_plain_shape(const gm_ptx_lowering *l) {
     return l->mnemonic->shape[0] == 8 && l->mnemonic->shape[1] == 8 && l->type == GM_U16;
 }
@@ -32,17 +21,8 @@ static gm_inst matrix_access(gm_ptx_lowering *l, uint32_t operand, gm_ptx_values
                      .flags = l->mnemonic->flags & GM_TRANSPOSE, .offset = address.offset};
 }
 
-static void emit_with(gm_ptx_lowering *l, gm_inst inst, gm_ptx_values results,
-                      gm_ptx_values sources) {
-    inst.results = results.items;
-    inst.result_count = (uint32_t)results.count;
-    inst.sources = sources.items;
-    inst.source_count = (uint32_t)sources.count;
-    gm_ptx_do(l, inst);
-}
-
 void gm_ptx_ldmatrix(gm_ptx_lowering *l) {
-    require_architecture(l, 75);
+    gm_ptx_require_architecture(l, 75);
     if (!has_plain_shape(l)) {
         gm_ptx_unmodelled(l);
         return;
@@ -50,11 +30,11 @@ void gm_ptx_ldmatrix(gm_ptx_lowering *l) {
     gm_ptx_values sources = {0}, results = gm_ptx_results(l, GM_U32);
     gm_ptx_require(l, results.count == l->mnemonic->vector);
     gm_inst inst = matrix_access(l, 1, &sources);
-    emit_with(l, inst, results, sources);
+    gm_ptx_do_with(l, inst, results, sources);
 }
 
 void gm_ptx_stmatrix(gm_ptx_lowering *l) {
-    require_architecture(l, 90);
+    gm_ptx_require_architecture(l, 90);
     if (!has_plain_shape(l)) {
         gm_ptx_unmodelled(l);
         return;
@@ -62,7 +42,7 @@ void gm_ptx_stmatrix(gm_ptx_lowering *l) {
     gm_ptx_values sources = {0};
     gm_inst inst = matrix_access(l, 0, &sources);
     gm_ptx_require(l, gm_ptx_sources(l, 1, GM_U32, &sources) == l->mnemonic->vector);
-    emit_with(l, inst, (gm_ptx_values){0}, sources);
+    gm_ptx_do_with(l, inst, (gm_ptx_values){0}, sources);
 }
 
 static gm_value part_with(gm_ptx_lowering *l, gm_op op, gm_value value, uint32_t number) {
@@ -88,7 +68,7 @@ gm_value gm_ptx_transpose(gm_ptx_lowering *l, gm_value fragment) {
 }
 
 void gm_ptx_movmatrix(gm_ptx_lowering *l) {
-    require_architecture(l, 75);
+    gm_ptx_require_architecture(l, 75);
     gm_ptx_finish(l, (gm_inst){GM_OP_MOV, GM_U32, .flags = GM_FREE,
                                GM_SOURCES(gm_ptx_transpose(l, gm_ptx_source(l, 1, GM_U32)))});
 }
@@ -197,8 +177,8 @@ static gm_inst read_product(gm_ptx_lowering *l, family of) {
     product.mode |= since;
     const char *needed = missing_target(l, of, &product);
     if (needed)
-        fail_target(l, needed);
-    require_architecture(l, since);
+        gm_ptx_fail_target(l, needed);
+    gm_ptx_require_architecture(l, since);
     return product;
 }
 
@@ -213,7 +193,7 @@ void gm_ptx_mma(gm_ptx_lowering *l) {
     gm_ptx_values sources = {0};
     for (uint32_t i = 1; i < GM_MAX(l->statement->operand_count, 4U); i++)
         gm_ptx_sources(l, i, GM_VOID, &sources);
-    emit_with(l, inst, gm_ptx_results(l, GM_VOID), sources);
+    gm_ptx_do_with(l, inst, gm_ptx_results(l, GM_VOID), sources);
 }
 
 void gm_ptx_wgmma(gm_ptx_lowering *l) {
@@ -224,5 +204,5 @@ void gm_ptx_wgmma(gm_ptx_lowering *l) {
         gm_ptx_sources(l, i % 3, GM_VOID, &sources);
     for (uint32_t i = 3; i < l->statement->operand_count; i++)
         gm_ptx_sources(l, i, GM_VOID, &sources);
-    emit_with(l, inst, gm_ptx_results(l, GM_VOID), sources);
+    gm_ptx_do_with(l, inst, gm_ptx_results(l, GM_VOID), sources);
 }

@@ -96,7 +96,7 @@ static void lower_atomic(gm_ptx_lowering *l, uint32_t address, gm_ptx_values res
     gm_ptx_values sources = {0};
     gm_inst inst = access_at(l, gm_ptx_address_at(l, address, l->mnemonic->space), &sources);
     require_writable(l, inst.space);
-    inst.flags = 0;
+    inst.flags &= GM_CLUSTER;
     check_count(l, address + 1, gm_ptx_sources(l, address + 1, l->type, &sources));
     if (inst.mode == GM_ATOMIC_CAS)
         GM_PUSH(l->scratch, sources, gm_ptx_source(l, address + 2, l->type));
@@ -185,11 +185,14 @@ void gm_ptx_copy_async(gm_ptx_lowering *l) {
 
 void gm_ptx_async_group(gm_ptx_lowering *l) {
     const gm_ptx_opcode *opcode = l->mnemonic->opcode;
-    gm_async kind = opcode->name[0] == 'w' ? GM_ASYNC_MMA : GM_ASYNC_COPY;
+    gm_async kind = opcode->name[0] == 'w'            ? GM_ASYNC_MMA
+                    : gm_ptx_has(l->mnemonic, "bulk") ? GM_ASYNC_BULK
+                                                      : GM_ASYNC_COPY;
     if (opcode->op == GM_OP_COMMIT)
         gm_ptx_do(l, (gm_inst){GM_OP_COMMIT, .mode = kind});
     else
         gm_ptx_do(l, (gm_inst){GM_OP_WAIT, GM_U32, .mode = kind,
+                               .flags = gm_ptx_has(l->mnemonic, "read") ? GM_SOURCE_READ : 0,
                                GM_SOURCES(gm_ptx_number(l, (uint32_t)gm_ptx_immediate(l, 0)))});
 }
 

@@ -139,6 +139,10 @@ static bool is_out_of_place(const gm_ptx_mnemonic *mnemonic, const char *word, s
     return gm_word_index(UNMODELLED_MODIFIERS, word, length) >= 0 || gm_ptx_is_mode(word, length);
 }
 
+static bool is_own_word(const gm_ptx_opcode *opcode, const char *word, size_t length) {
+    return opcode->words && gm_word_index(opcode->words, word, length) >= 0;
+}
+
 /* Returns the first modifier that means nothing, or NULL. */
 static const char *take_modifiers(gm_ptx_mnemonic *mnemonic, bool *needs_mode) {
     const char *modes = mnemonic->opcode->modes ? mnemonic->opcode->modes : "-";
@@ -151,7 +155,8 @@ static const char *take_modifiers(gm_ptx_mnemonic *mnemonic, bool *needs_mode) {
         if (mode >= 0) {
             mnemonic->mode = (uint32_t)mode;
             *needs_mode = false;
-        } else if (!take_type(mnemonic, word, length) && !take_layout(mnemonic, word, length) &&
+        } else if (!is_own_word(mnemonic->opcode, word, length) &&
+                   !take_type(mnemonic, word, length) && !take_layout(mnemonic, word, length) &&
                    !take_rounding(mnemonic, word, length) && !take_flag(mnemonic, word, length)) {
             if (!is_out_of_place(mnemonic, word, length))
                 return word;
@@ -192,9 +197,9 @@ const gm_ptx_mnemonic *gm_ptx_decode(gm_task *task, const char *text, gm_place p
     const char *fault = read_modifiers(task, mnemonic);
     if (fault && version <= GM_PTX_KNOWN_VERSION)
         gm_fail(task, place, "%s", fault);
-    bool reaches_other_blocks =
-        mnemonic->opcode->effects & GM_AFFECTS_SHARED && gm_ptx_has(mnemonic, "shared::cluster");
-    mnemonic->is_modelled &= !fault && !reaches_other_blocks;
+    mnemonic->is_modelled &= !fault;
+    if (mnemonic->opcode->effects & GM_AFFECTS_SHARED && gm_ptx_has(mnemonic, "shared::cluster"))
+        mnemonic->flags |= GM_CLUSTER;
     return mnemonic;
 }
 
@@ -204,4 +209,12 @@ bool gm_ptx_has(const gm_ptx_mnemonic *mnemonic, const char *modifier) {
         if (strncmp(dot + 1, modifier, length) == 0 && (!dot[length + 1] || dot[length + 1] == '.'))
             return true;
     return false;
+}
+
+int gm_ptx_which(const gm_ptx_mnemonic *mnemonic, const char *words) {
+    int index = -1;
+    for (const char *dot = strchr(mnemonic->text, '.'); dot && index < 0;
+         dot = strchr(dot + 1, '.'))
+        index = gm_word_index(words, dot + 1, strcspn(dot + 1, "."));
+    return index;
 }

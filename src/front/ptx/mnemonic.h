@@ -42,6 +42,7 @@ typedef struct gm_ptx_opcode {
     const char *modes; /* modifiers of which it needs one, unless the first is "-" */
     uint32_t effects;  /* where it, or a form of it, is not modelled */
     uint32_t traits;   /* gm_ptx_trait */
+    const char *words; /* modifiers of its own, which `lower` looks for or which change nothing */
 } gm_ptx_opcode;
 
 typedef struct gm_ptx_mnemonic {
@@ -69,6 +70,8 @@ bool gm_ptx_is_mode(const char *word, size_t length);
 const gm_ptx_mnemonic *gm_ptx_decode(gm_task *task, const char *text, gm_place place,
                                      uint32_t version);
 bool gm_ptx_has(const gm_ptx_mnemonic *mnemonic, const char *modifier);
+/* The place in `words` of the first modifier that is among them, or -1. */
+int gm_ptx_which(const gm_ptx_mnemonic *mnemonic, const char *words);
 
 /* These take a word without its dot. A count of 0 means that it is no type. */
 gm_ptx_type gm_ptx_type_named(const char *word, size_t length);

@@ -108,8 +108,7 @@ void gm_ptx_skip_directive(gm_ptx_parser *parser, gm_ptx_token *unknown, const c
 
 static void read_tuning(gm_ptx_parser *parser, gm_ptx_function *function) {
     static const char IDLE[] =
-        ".noreturn .explicitcluster .blocksareclusters .maxclusterrank "
-        ".maxnctapersm .local_maxnreg .abi_preserve .abi_preserve_control .language";
+        ".noreturn .maxnctapersm .local_maxnreg .abi_preserve .abi_preserve_control .language";
     gm_ptx_lexer *lexer = &parser->lexer;
     uint32_t extents[3];
     if (gm_ptx_accept_word(lexer, ".reqntid"))
@@ -118,6 +117,12 @@ static void read_tuning(gm_ptx_parser *parser, gm_ptx_function *function) {
         function->max_threads = read_extents(lexer, extents);
     else if (gm_ptx_accept_word(lexer, ".reqnctapercluster"))
         read_extents(lexer, function->cluster);
+    else if (gm_ptx_accept_word(lexer, ".maxclusterrank"))
+        function->max_cluster_blocks = as_bound(read_count(lexer, "a count of blocks"));
+    else if (gm_ptx_accept_word(lexer, ".explicitcluster"))
+        function->needs_cluster = true;
+    else if (gm_ptx_accept_word(lexer, ".blocksareclusters"))
+        function->counts_clusters = true;
     else if (gm_ptx_accept_word(lexer, ".minnctapersm"))
         function->min_blocks = as_bound(read_count(lexer, "a count of blocks"));
     else if (gm_ptx_accept_word(lexer, ".maxnreg"))

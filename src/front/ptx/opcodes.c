@@ -20,6 +20,22 @@ enum {
 #define ORDERS "lt eq le gt ne ge"
 #define COMPARISONS ORDERS " num nan ltu equ leu gtu neu geu lo ls hi hs"
 #define REDUCTIONS "add min max and or xor inc dec"
+#define TRANSACTION "mbarrier::complete_tx::bytes"
+#define PAIRING "cta_group::1 cta_group::2"
+#define BULK_WORDS                                                                                 \
+    TRANSACTION " " PAIRING " bulk_group multicast::cluster cp_mask tensor 1d 2d 3d 4d 5d tile "   \
+                "tile::gather4 tile::scatter4 im2col im2col_no_offs im2col::w im2col::w::128"
+#define MAP_FIELDS                                                                                 \
+    "global_address rank box_dim global_dim global_stride element_stride elemtype "                \
+    "interleave_layout swizzle_mode swizzle_atomicity fill_mode"
+#define GEOMETRIES "1d 2d 3d a1d a2d cube acube 2dms a2dms"
+#define SURFACE_WORDS GEOMETRIES " b p trap clamp zero"
+#define COLUMN_WORDS "16x64b 16x128b 16x256b 32x32b 16x32bx2 x8 x16 x32 x64 x128"
+#define PRODUCT_KINDS                                                                              \
+    "kind::f16 kind::tf32 kind::f8f6f4 kind::i8 kind::mxf8f6f4 kind::mxf4 kind::mxf4nvf4"
+#define COLLECTOR(name)                                                                            \
+    " collector::" name "::fill collector::" name "::use collector::" name                         \
+    "::lastuse collector::" name "::discard"
 #define PRODUCTS "- lo hi wide"
 
 static const gm_ptx_opcode OPCODES[] = {
@@ -121,6 +137,58 @@ static const gm_ptx_opcode OPCODES[] = {
     {"cp.async.wait_group", gm_ptx_async_group, "u", 0, GM_OP_WAIT},
     {"cp.async.wait_all", gm_ptx_wait_all, ""},
 
+    {"cp.async.bulk", gm_ptx_bulk_copy, "......", .effects = MEMORY,
+     .words = BULK_WORDS " prefetch"},
+    {"cp.reduce.async.bulk", gm_ptx_bulk_copy, ".....", NUMBERS, .modes = REDUCTIONS, MEMORY,
+     .words = BULK_WORDS},
+    {"cp.reduce.async.bulk.tensor", gm_ptx_bulk_copy, "...", .modes = REDUCTIONS, MEMORY,
+     .words = BULK_WORDS},
+    {"cp.async.bulk.commit_group", gm_ptx_async_group, "", 0, GM_OP_COMMIT},
+    {"cp.async.bulk.wait_group", gm_ptx_async_group, "u", 0, GM_OP_WAIT, .words = "read"},
+    {"tensormap.replace", gm_ptx_replace_in_map, "...", INTEGERS, .modes = MAP_FIELDS, MEMORY,
+     .words = "tile b1024"},
+    {"tensormap.cp_fenceproxy", gm_ptx_copy_map, "...", .effects = MEMORY,
+     .words = "tensormap::generic"},
+
+    {"mbarrier.init", gm_ptx_change_barrier, ".u", INTEGERS, .effects = SHARED},
+    {"mbarrier.inval", gm_ptx_change_barrier, ".", INTEGERS, .effects = SHARED},
+    {"mbarrier.expect_tx", gm_ptx_change_barrier, ".u", INTEGERS, .effects = SHARED},
+    {"mbarrier.complete_tx", gm_ptx_change_barrier, ".u", INTEGERS, .effects = SHARED},
+    {"mbarrier.arrive", gm_ptx_arrive, "d.u", INTEGERS, .effects = SHARED,
+     .words = "expect_tx noComplete"},
+    {"mbarrier.arrive_drop", gm_ptx_arrive, "d.u", INTEGERS, .effects = SHARED,
+     .words = "expect_tx noComplete"},
+    {"mbarrier.test_wait", gm_ptx_test_barrier, "d..", INTEGERS, .effects = SHARED,
+     .words = "parity"},
+    {"mbarrier.try_wait", gm_ptx_test_barrier, "d..u", INTEGERS, .effects = SHARED,
+     .words = "parity"},
+    {"mbarrier.pending_count", gm_ptx_pending_count, "dt", INTEGERS, .traits = READS},
+    {"cp.async.mbarrier.arrive", gm_ptx_arrive_after_copies, ".", INTEGERS, .effects = SHARED,
+     .words = "noinc"},
+    {"st.async", gm_ptx_async_write, "...", DATA, GM_OP_STORE, .effects = MEMORY,
+     .words = TRANSACTION},
+    {"red.async", gm_ptx_async_write, "...", NUMBERS, GM_OP_ATOMIC, REDUCTIONS, MEMORY,
+     .words = TRANSACTION},
+
+    {"barrier.cluster", gm_ptx_cluster_barrier, "", .modes = "arrive wait", SHARED},
+    {"mapa", gm_ptx_map_to_rank, "dtu", INTEGERS, .effects = SHARED, READS},
+    {"getctarank", gm_ptx_rank_of, "dt", INTEGERS, .traits = READS},
+    {"clusterlaunchcontrol.try_cancel", gm_ptx_try_cancel, "..", DATA, .effects = GM_AFFECTS_ALL,
+     .words = TRANSACTION " async multicast::cluster::all"},
+    {"clusterlaunchcontrol.query_cancel", gm_ptx_query_cancel, "d.", DATA | GM_PTX_PREDICATES,
+     .traits = READS,
+     .words =
+         "is_canceled get_first_ctaid get_first_ctaid::x get_first_ctaid::y get_first_ctaid::z"},
+
+    {"tex", gm_ptx_texture, "d.....", NUMBERS, .effects = GLOBAL, READS,
+     GEOMETRIES " base level grad"},
+    {"tld4", gm_ptx_texture, "d...", NUMBERS, .modes = "r g b a", GLOBAL, READS, GEOMETRIES},
+    {"suld", gm_ptx_surface, "d.", NUMBERS, .effects = GLOBAL, READS, SURFACE_WORDS},
+    {"sust", gm_ptx_surface, "..", NUMBERS, .effects = GLOBAL, .words = SURFACE_WORDS},
+    {"sured", gm_ptx_surface, "..", INTEGERS, .modes = REDUCTIONS, GLOBAL, .words = SURFACE_WORDS},
+    {"txq", gm_ptx_query_texture, "d..", .traits = READS | OPEN},
+    {"suq", gm_ptx_query_texture, "d.", .traits = READS | OPEN},
+
     {"shfl", gm_ptx_shuffle, "duuuu", INTEGERS, GM_OP_SHUFFLE, "idx up down bfly"},
     {"vote", gm_ptx_collective, "dpu", LOGIC, GM_OP_VOTE, "all any uni ballot"},
     {"match", gm_ptx_collective, "dtu", INTEGERS, GM_OP_MATCH, "all any"},
@@ -152,6 +220,26 @@ static const gm_ptx_opcode OPCODES[] = {
     {"wgmma.commit_group", gm_ptx_async_group, "", 0, GM_OP_COMMIT},
     {"wgmma.wait_group", gm_ptx_async_group, "u", 0, GM_OP_WAIT},
 
+    {"tcgen05.alloc", gm_ptx_allocate_columns, ".u", INTEGERS, .effects = SHARED, .words = PAIRING},
+    {"tcgen05.dealloc", gm_ptx_allocate_columns, "uu", INTEGERS, .words = PAIRING},
+    {"tcgen05.relinquish_alloc_permit", gm_ptx_hint, "", .words = PAIRING},
+    {"tcgen05.ld", gm_ptx_load_columns, "d...", NUMBERS, .traits = READS,
+     COLUMN_WORDS " pack::16b red"},
+    {"tcgen05.st", gm_ptx_store_columns, "...", INTEGERS, .words = COLUMN_WORDS " unpack::16b"},
+    {"tcgen05.cp", gm_ptx_copy_columns, "..", .effects = SHARED,
+     .words = PAIRING " 128x256b 4x256b 128x128b 64x128b 32x128b warpx2::02_13 warpx2::01_23 "
+                      "warpx4 b8x16 b6x16_p32 b4x16_p64"},
+    {"tcgen05.mma", gm_ptx_tensor_product, "........", .modes = PRODUCT_KINDS, SHARED | FLOPS,
+     .words = PAIRING " ws ashift block16 block32" COLLECTOR("a") COLLECTOR("b0") COLLECTOR("b1")
+         COLLECTOR("b2") COLLECTOR("b3")},
+    {"tcgen05.commit", gm_ptx_commit_products, "..", INTEGERS, .effects = SHARED,
+     .words = PAIRING " mbarrier::arrive::one multicast::cluster"},
+    /* The scoreboard already makes a load's readers wait, and products run in order. */
+    {"tcgen05.wait::ld", gm_ptx_action, "", 0, GM_OP_WARP_SYNC},
+    {"tcgen05.wait::st", gm_ptx_action, "", 0, GM_OP_WARP_SYNC},
+    {"tcgen05.fence::before_thread_sync", gm_ptx_action, "", 0, GM_OP_WARP_SYNC},
+    {"tcgen05.fence::after_thread_sync", gm_ptx_action, "", 0, GM_OP_WARP_SYNC},
+
     {"bra", gm_ptx_branch, ".", 0, GM_OP_BRANCH, .traits = STEERS},
     {"brx.idx", gm_ptx_branch_indexed, "u.", .traits = STEERS},
     {"call", gm_ptx_call, "....", .effects = GM_AFFECTS_ALL},
@@ -159,42 +247,18 @@ static const gm_ptx_opcode OPCODES[] = {
     {"exit", gm_ptx_action, "", 0, GM_OP_EXIT, .traits = STEERS},
     {"trap", gm_ptx_action, "", 0, GM_OP_TRAP, .traits = STEERS},
 
-    /* Hints. The groups of bulk copies are empty unless one of those runs, and that is named. */
+    /* Hints. */
     {"createpolicy", gm_ptx_policy, "d...", .traits = OPEN},
     {"applypriority", gm_ptx_hint, "......", .traits = OPEN},
     {"discard", gm_ptx_hint, "..", .traits = OPEN},
-    {"cp.async.bulk.prefetch", gm_ptx_hint, "......", .traits = OPEN},
-    {"cp.async.bulk.commit_group", gm_ptx_hint, "", .traits = OPEN},
-    {"cp.async.bulk.wait_group", gm_ptx_hint, "u", .traits = OPEN},
     {"setmaxnreg", gm_ptx_set_registers, "u", .traits = OPEN},
     {"pmevent", gm_ptx_hint, "u", .traits = OPEN},
 
     /* Not modelled. */
-    {"mbarrier.test_wait", gm_ptx_unmodelled_wait, "d....", .effects = SHARED, OPEN},
-    {"mbarrier.try_wait", gm_ptx_unmodelled_wait, "d....", .effects = SHARED, OPEN},
-    {"mbarrier", NULL, "d", .effects = SHARED},
-    {"cp.async.mbarrier", NULL, "", .effects = SHARED},
-    {"cp.async.bulk", NULL, "", .effects = MEMORY},
-    {"cp.reduce.async.bulk", NULL, "", .effects = MEMORY},
-    {"tensormap", NULL, "", .effects = MEMORY},
-    {"st.async", NULL, "", .effects = MEMORY},
     {"st.bulk", NULL, "", .effects = SHARED},
-    {"red.async", NULL, "", .effects = MEMORY},
     {"multimem", NULL, "d", .effects = GLOBAL},
-    {"tcgen05", NULL, "", .effects = SHARED | FLOPS},
-    {"tcgen05.ld", NULL, "d", .traits = READS},
-    {"barrier.cluster", NULL, "", .effects = SHARED},
-    {"clusterlaunchcontrol", NULL, "d", .effects = GM_AFFECTS_ALL},
-    {"mapa", gm_ptx_unmodelled_mapping, "d..", INTEGERS, .effects = SHARED, READS},
-    {"getctarank", NULL, "d", .traits = READS},
+    {"tcgen05.shift", NULL, ""},
     {"vmad", NULL, "d", .traits = READS},
-    {"tex", NULL, "d", .effects = GLOBAL, READS},
-    {"tld4", NULL, "d", .effects = GLOBAL, READS},
-    {"suld", NULL, "d", .effects = GLOBAL, READS},
-    {"sust", NULL, "", .effects = GLOBAL},
-    {"sured", NULL, "", .effects = GLOBAL},
-    {"txq", NULL, "d", .traits = READS},
-    {"suq", NULL, "d", .traits = READS},
     {"istypep", NULL, "d", .traits = READS},
     {"alloca", NULL, "d", .traits = READS},
     {"stacksave", NULL, "d", .traits = READS},

@@ -249,3 +249,29 @@ gm_ptx_address gm_ptx_address_at(gm_ptx_lowering *l, uint32_t operand, gm_space 
         gm_ptx_note_pointer(l, address.base);
     return with_short_offset(l, address);
 }
+
+gm_value gm_ptx_whole_address(gm_ptx_lowering *l, uint32_t operand, gm_space space) {
+    gm_ptx_address address = gm_ptx_address_at(l, operand, space);
+    if (!address.offset)
+        return address.base;
+    gm_type type = address.space == GM_SPACE_SHARED ? GM_U32 : GM_U64;
+    return gm_ptx_part(l, GM_OP_ADD, type, address.base,
+                       gm_ptx_number(l, (uint64_t)address.offset & gm_type_mask(type)));
+}
+
+gm_ptx_values gm_ptx_object_at(gm_ptx_lowering *l, uint32_t operand) {
+    const gm_ptx_operand *found = gm_ptx_operand_at(l, operand);
+    if (found->kind != GM_PTX_ADDRESS)
+        gm_ptx_refuse(l, found->atoms, "an address in brackets");
+    gm_ptx_values parts = {0};
+    gm_ptx_sources(l, operand, GM_VOID, &parts);
+    return parts;
+}
+
+void gm_ptx_expect_count(const gm_ptx_lowering *l, size_t found, uint32_t wanted,
+                         const char *what) {
+    if (found != wanted)
+        gm_ptx_misfit(l, l->statement->at,
+                      gm_format(l->scratch, "%.200s has the wrong number of %s: %zu, not %u",
+                                l->mnemonic->text, what, found, wanted));
+}

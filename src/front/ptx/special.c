@@ -33,7 +33,8 @@ static gm_value unknown(gm_ptx_lowering *l, const gm_ptx_token *name) {
 }
 
 static gm_value cluster_axis(gm_ptx_lowering *l, vector which, uint32_t axis) {
-    gm_value extent = gm_ptx_number(l, GM_MAX(l->kernel->cluster[axis], 1U));
+    uint32_t fixed = l->builder.program->required_cluster[axis];
+    gm_value extent = fixed ? gm_ptx_number(l, fixed) : special(l, GM_CLUSTER_DIM + axis, GM_U32);
     if (which == CLUSTER_DIM)
         return extent;
     gm_value blocks = special(l, (which == CLUSTERS ? GM_GRID_DIM : GM_BLOCK_INDEX) + axis, GM_U32);
@@ -42,8 +43,6 @@ static gm_value cluster_axis(gm_ptx_lowering *l, vector which, uint32_t axis) {
 }
 
 static gm_value cluster_scalar(gm_ptx_lowering *l, of_cluster which) {
-    if (which == IS_EXPLICIT)
-        return gm_ptx_number(l, l->kernel->cluster[0] != 0);
     gm_value value = gm_ptx_number(l, which == RANKS);
     for (uint32_t axis = AXES; axis--;) {
         value = gm_ptx_part(l, GM_OP_MUL, GM_U32, value, cluster_axis(l, CLUSTER_DIM, axis));
@@ -54,10 +53,13 @@ static gm_value cluster_scalar(gm_ptx_lowering *l, of_cluster which) {
     return value;
 }
 
-/* Where the kernel leaves its cluster to the launch, a cluster of one block is only a guess. */
-static gm_value as_launched(gm_ptx_lowering *l, const gm_ptx_token *name, gm_value value) {
-    return l->kernel->cluster[0] ? value
-                                 : gm_ptx_part(l, GM_OP_ADD, GM_U32, value, unknown(l, name));
+static gm_value is_explicit_cluster(gm_ptx_lowering *l) {
+    const gm_program *program = l->builder.program;
+    if (program->needs_cluster || program->required_cluster[0])
+        return gm_ptx_number(l, 1);
+    return gm_emit_value(&l->builder,
+                         (gm_inst){GM_OP_COMPARE, GM_PRED, GM_U32, .mode = GM_GREATER,
+                                   GM_SOURCES(cluster_scalar(l, RANKS), gm_ptx_number(l, 1))});
 }
 
 static int vector_named(const gm_ptx_token *name) {
@@ -74,7 +76,7 @@ gm_value gm_ptx_special_element(gm_ptx_lowering *l, const gm_ptx_token *name, ui
     if (axis == AXES)
         return gm_ptx_number(l, 0);
     return which < CLUSTER ? special(l, which * AXES + axis, type)
-                           : as_launched(l, name, cluster_axis(l, (vector)which, axis));
+                           : cluster_axis(l, (vector)which, axis);
 }
 
 /* Compilers number their registers, so a name that ends otherwise may be newer than the tables. */
@@ -93,11 +95,14 @@ gm_value gm_ptx_special(gm_ptx_lowering *l, const gm_ptx_atom *atom, gm_type typ
         return special(l, GM_LANE + (uint32_t)which, type);
     which = gm_word_index(OF_CLUSTERS, name->text, name->length);
     if (which >= 0)
-        return as_launched(l, name, cluster_scalar(l, (of_cluster)which));
+        return which == IS_EXPLICIT ? is_explicit_cluster(l) : cluster_scalar(l, (of_cluster)which);
     for (size_t i = 0; i < GM_COUNT(COUNTERS); i++)
         if (gm_starts_with(name->text, COUNTERS[i]))
             return special(l, GM_CLOCK, type);
-    /* The driver passes a cooperative launch's barrier in %envreg. */
+    if (gm_word_index("%envreg1 %envreg2", name->text, name->length) >= 0) {
+        l->builder.program->is_cooperative = true;
+        return special(l, GM_GRID_WORKSPACE, type);
+    }
     if (!gm_starts_with(name->text, "%envreg") && !may_be_new(l, name))
         gm_ptx_refuse(l, atom, "a register");
     return unknown(l, name);

@@ -1,6 +1,8 @@
 /* What names stand for in the IR: registers, labels and variables. */
 #include "src/front/ptx/lower.h"
 
+enum { TENSOR_MAP_BYTES = 128, TENSOR_MAP_ALIGN = 64 };
+
 size_t gm_ptx_stem_length(const gm_ptx_token *name) {
     const char *dot = memchr(name->text, '.', name->length);
     return dot ? (size_t)(dot - name->text) : name->length;
@@ -86,6 +88,9 @@ static gm_variable describe(gm_ptx_lowering *l, const gm_ptx_symbol *symbol) {
                             .is_pointer = symbol->is_pointer,
                             .place = gm_ptx_place(l->parser.module->source, &symbol->name)};
     variable.is_dynamic = symbol->space == GM_SPACE_SHARED && symbol->rank && !symbol->bytes;
+    if (symbol->space == GM_SPACE_PARAM && symbol->bytes == TENSOR_MAP_BYTES &&
+        symbol->align >= TENSOR_MAP_ALIGN)
+        variable.handle = GM_HANDLE_TENSOR_MAP;
     /* Compilers declare every struct and array as bytes. */
     if (symbol->type != GM_PRED && (!symbol->rank || gm_types[symbol->type].bits > 8)) {
         variable.type = symbol->type;

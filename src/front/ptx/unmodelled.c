@@ -2,13 +2,6 @@
  * least that it could: a slot to issue, with no latency. */
 #include "src/front/ptx/lower.h"
 
-static uint32_t effects_of(const gm_ptx_mnemonic *mnemonic) {
-    uint32_t effects = mnemonic->opcode->effects;
-    if (gm_ptx_has(mnemonic, "shared::cluster") && mnemonic->opcode->lower)
-        effects &= ~(uint32_t)GM_AFFECTS_GLOBAL;
-    return effects | GM_AFFECTS_TIME;
-}
-
 static bool only_reads(const gm_ptx_opcode *opcode) {
     return opcode->traits & GM_PTX_ONLY_READS ||
            (opcode->op != GM_OP_MOV && gm_is_arithmetic(opcode->op));
@@ -27,7 +20,8 @@ static bool names_registers(const gm_ptx_lowering *l, const gm_ptx_operand *oper
 /* It reads the operands from `first` on, so that what leads to it is still counted. */
 static void emit_unmodelled(gm_ptx_lowering *l, uint32_t first, gm_ptx_values results) {
     gm_ptx_values sources = gm_ptx_sources_from(l, first);
-    gm_ptx_do(l, (gm_inst){GM_OP_UNMODELLED, GM_U64, .mode = effects_of(l->mnemonic),
+    gm_ptx_do(l, (gm_inst){GM_OP_UNMODELLED, GM_U64,
+                           .mode = l->mnemonic->opcode->effects | GM_AFFECTS_TIME,
                            .flags = only_reads(l->mnemonic->opcode) ? GM_READ_ONLY : 0,
                            .result_count = (uint32_t)results.count, (uint32_t)sources.count,
                            results.items, sources.items, .text = l->mnemonic->text});
@@ -37,21 +31,4 @@ void gm_ptx_unmodelled(gm_ptx_lowering *l) {
     bool has_results = l->mnemonic->opcode->operands[0] == 'd' && l->statement->operand_count &&
                        names_registers(l, l->statement->operands);
     emit_unmodelled(l, has_results, has_results ? gm_ptx_results(l, GM_VOID) : (gm_ptx_values){0});
-}
-
-/* A wait that reports whether it is over: it is, so that the loop around it ends. A second result
- * says whether an error was reported. */
-void gm_ptx_unmodelled_wait(gm_ptx_lowering *l) {
-    emit_unmodelled(l, 1, (gm_ptx_values){0});
-    gm_ptx_registers results = gm_ptx_destinations(l, GM_PRED);
-    for (size_t i = results.count; i--;)
-        gm_ptx_copy(l, results.items[i], GM_PRED, gm_ptx_number(l, i == 0));
-}
-
-/* The block's own shared memory stands for the other's, so that lanes keep apart. */
-void gm_ptx_unmodelled_mapping(gm_ptx_lowering *l) {
-    gm_value unknown = gm_new_register(&l->builder);
-    emit_unmodelled(l, 1, (gm_ptx_values){&unknown, 1});
-    gm_ptx_finish(l, (gm_inst){GM_OP_ADD, l->type, .flags = GM_FREE,
-                               GM_SOURCES(gm_ptx_source(l, 1, l->type), unknown)});
 }
