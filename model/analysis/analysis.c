@@ -72,6 +72,7 @@ gm_analysis *gm_analyze_code(gm_task *task, const gm_graph *graph, const gm_mach
         if (settings.what_if)
             gm_suppose(executor, settings.what_if);
         gm_sample sample = gm_sample_grid(&scratch, executor, plan, code, settings.exact);
+        gm_check_barriers(executor);
         const gm_run_notes *notes = gm_executor_notes(executor);
         analysis->blocks_run = sample.blocks_run;
         analysis->loops_sampled = notes->skipped_iterations;

@@ -47,7 +47,7 @@ static bool is_read_for_control(const gm_plan *plan, const gm_inst *inst) {
     for (uint32_t i = 0; i < inst->result_count; i++)
         if (plan->values[inst->results[i]].is_needed)
             return true;
-    return inst->op == GM_OP_COPY_ASYNC && plan->stores_tracked[inst->number];
+    return gm_is_async_load(inst) && plan->stores_tracked[inst->number];
 }
 
 const char *gm_fill_words(const gm_fill *fill) {
@@ -98,6 +98,37 @@ static void note_spills(gm_task *task, gm_analysis *analysis) {
                "live.");
 }
 
+static void note_undescribed(gm_task *task, gm_analysis *analysis, const gm_inst *inst) {
+    bool is_texture = inst->op == GM_OP_TEXTURE, is_tiled = inst->box != GM_BOX_IM2COL;
+    gm_leave_out(task, analysis,
+                 (gm_omission){is_texture ? "a texture that is not described"
+                               : is_tiled ? "a copy through an unknown tensor map"
+                                          : "a tensor copy in im2col mode",
+                               inst->place},
+                 GM_AFFECTS_GLOBAL);
+    if (is_texture)
+        assume(task, analysis,
+               gm_format(task,
+                         "The object that line %u uses is not known. Give it as "
+                         "texture(BUFFER, shape=HxW).",
+                         inst->place.line));
+    else if (is_tiled)
+        assume(task, analysis,
+               gm_format(task,
+                         "The tensor map that line %u uses is not known, or is interleaved. Give "
+                         "it as tensor_map(BUFFER, shape=AxB, box=AxB).",
+                         inst->place.line));
+}
+
+static void note_forced_wait(gm_task *task, gm_analysis *analysis, const gm_inst *wait) {
+    gm_leave_out(task, analysis, (gm_omission){"a wait", wait->place}, 0);
+    assume(task, analysis,
+           gm_format(task,
+                     "Nothing was seen to end the wait at line %u, which may be a deadlock; it is "
+                     "taken to end.",
+                     wait->place.line));
+}
+
 void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *plan,
                         const gm_tally *tally, const gm_run_notes *notes) {
     note_all_unmodelled(task, analysis, plan, tally);
@@ -105,14 +136,18 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
         const gm_inst *inst = plan->sites.items[i];
         if (tally->sites[i].requests <= 0)
             continue;
-        if (gm_is_access(inst) || inst->op == GM_OP_BRANCH) {
+        if (gm_moves_data(inst) || inst->op == GM_OP_BRANCH) {
             note_guesses(task, analysis, inst, gm_site_taint(plan, inst));
             analysis->depends_on_data |= gm_site_taint(plan, inst) & GM_FROM_DATA;
         }
-        if (gm_is_access(inst) && is_read_for_control(plan, inst))
+        if (gm_moves_data(inst) && is_read_for_control(plan, inst))
             note_fill(task, analysis, &plan->graph->layout.regions[notes->site_regions[i]]);
     }
     note_spills(task, analysis);
+    if (notes->undescribed)
+        note_undescribed(task, analysis, notes->undescribed);
+    else if (notes->forced_wait && !analysis->unmodelled.count)
+        note_forced_wait(task, analysis, notes->forced_wait);
     if (notes->mixed_spaces) {
         gm_leave_out(
             task, analysis,

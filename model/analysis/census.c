@@ -26,7 +26,7 @@ static bool paths_differ_by_warp(const gm_plan *slice) {
         GM_EACH (const gm_step, step, slice->blocks[block->index].steps) {
             const gm_inst *inst = step->inst;
             bool tells_threads = inst->op == GM_OP_SPECIAL
-                                     ? inst->mode < GM_BLOCK_DIM || inst->mode >= GM_LANE
+                                     ? gm_tells_threads(inst)
                                      : !gm_is_arithmetic(inst->op) && inst->op != GM_OP_LOAD &&
                                            inst->op != GM_OP_ADDRESS;
             if (tells_threads)

@@ -5,31 +5,62 @@
 #include <string.h>
 
 static void add_totals(gm_access_totals *totals, const gm_site_counts *counts) {
-    totals->requests += counts->requests;
+    totals->requests += counts->copies > 0 ? counts->copies : counts->requests;
     totals->sectors += counts->sectors;
     totals->ideal_sectors += counts->ideal_sectors;
     totals->requested_bytes += counts->requested_bytes;
 }
 
+/* Where the site's requests to global or local memory are summed, or NULL. */
+static gm_access_totals *totals_of(gm_counters *counters, const gm_site *site) {
+    if (site->space == GM_SPACE_LOCAL)
+        return site->kind == GM_SITE_STORE ? &counters->local_store : &counters->local_load;
+    if (site->space != GM_SPACE_GLOBAL)
+        return NULL;
+    switch (site->kind) {
+    case GM_SITE_LOAD:
+    case GM_SITE_COPY_ASYNC: return &counters->global_load;
+    case GM_SITE_STORE: return &counters->global_store;
+    case GM_SITE_ATOMIC: return &counters->global_atomic;
+    case GM_SITE_BULK_LOAD: return &counters->bulk_load;
+    case GM_SITE_BULK_STORE:
+    case GM_SITE_BULK_REDUCE: return &counters->bulk_store;
+    case GM_SITE_TEXTURE: return &counters->texture_load;
+    case GM_SITE_SURFACE_STORE: return &counters->surface_store;
+    default: return NULL;
+    }
+}
+
 static void count_site(gm_counters *counters, const gm_site *site) {
     const gm_site_counts *counts = &site->counts;
-    bool stores = site->kind == GM_SITE_STORE;
+    gm_access_totals *totals = totals_of(counters, site);
+    if (totals)
+        add_totals(totals, counts);
     if (site->kind == GM_SITE_BRANCH) {
         counters->branches += counts->requests;
         counters->divergent_branches += counts->divergent;
-    } else if (site->space == GM_SPACE_GLOBAL) {
-        add_totals(site->kind == GM_SITE_ATOMIC ? &counters->global_atomic
-                   : stores                     ? &counters->global_store
-                                                : &counters->global_load,
-                   counts);
-    } else if (site->space == GM_SPACE_LOCAL) {
-        add_totals(stores ? &counters->local_store : &counters->local_load, counts);
     }
-    if (site->space == GM_SPACE_SHARED || site->kind == GM_SITE_COPY_ASYNC) {
+    counters->barrier_waits += site->kind == GM_SITE_BARRIER_WAIT ? counts->requests : 0;
+    counters->remote_requests += counts->remote_requests;
+    counters->remote_bytes += counts->remote_bytes;
+    if ((site->space == GM_SPACE_SHARED && site->kind < GM_SITE_BRANCH) ||
+        site->kind == GM_SITE_COPY_ASYNC) {
         counters->shared_requests += counts->requests;
         counters->shared_wavefronts += counts->wavefronts;
         counters->shared_ideal_wavefronts += counts->ideal_wavefronts;
     }
+}
+
+static bool is_wait(const gm_inst *inst) {
+    return gm_is_barrier_wait(inst) ||
+           ((inst->op == GM_OP_CLUSTER_BARRIER || inst->op == GM_OP_GRID_BARRIER) &&
+            inst->mode == GM_SPLIT_WAIT);
+}
+
+static gm_site_kind bulk_kind(const gm_inst *inst) {
+    if (inst->mode == GM_BULK_LOAD || inst->mode == GM_BULK_PREFETCH)
+        return inst->mode == GM_BULK_LOAD ? GM_SITE_BULK_LOAD : GM_SITE_BULK_PREFETCH;
+    return inst->flags & GM_REDUCES ? GM_SITE_BULK_REDUCE : GM_SITE_BULK_STORE;
 }
 
 static gm_site_kind kind_of(const gm_inst *inst) {
@@ -37,23 +68,36 @@ static gm_site_kind kind_of(const gm_inst *inst) {
     case GM_OP_BRANCH: return GM_SITE_BRANCH;
     case GM_OP_ATOMIC: return GM_SITE_ATOMIC;
     case GM_OP_COPY_ASYNC: return GM_SITE_COPY_ASYNC;
+    case GM_OP_BULK_COPY: return bulk_kind(inst);
+    case GM_OP_TEXTURE: return gm_writes_global(inst) ? GM_SITE_SURFACE_STORE : GM_SITE_TEXTURE;
+    case GM_OP_MBARRIER: return GM_SITE_BARRIER_WAIT;
+    case GM_OP_CLUSTER_BARRIER: return GM_SITE_CLUSTER_WAIT;
+    case GM_OP_GRID_BARRIER: return GM_SITE_GRID_WAIT;
     default: return gm_writes_memory(inst) ? GM_SITE_STORE : GM_SITE_LOAD;
     }
+}
+
+static uint32_t bytes_of(const gm_inst *inst, const gm_site_counts *counts) {
+    if (gm_is_access(inst))
+        return gm_access_bytes(inst);
+    if (counts->copies > 0)
+        return (uint32_t)(counts->shared_bytes / counts->copies + 0.5);
+    return (uint32_t)(counts->requested_bytes / counts->lanes + 0.5);
 }
 
 static gm_site describe(const gm_plan *plan, const gm_tally *tally, const gm_run_notes *notes,
                         size_t index) {
     const gm_inst *inst = plan->sites.items[index];
     gm_site site = {kind_of(inst),
-                    notes->site_spaces[index],
+                    is_wait(inst) ? GM_SPACE_SHARED : notes->site_spaces[index],
                     inst->place,
                     inst->text,
                     plan->graph->layout.regions[notes->site_regions[index]].name,
-                    gm_is_access(inst) ? gm_access_bytes(inst) : 0,
+                    bytes_of(inst, &tally->sites[index]),
                     gm_site_taint(plan, inst) & GM_FROM_DATA,
                     tally->sites[index],
                     inst->flags & GM_SPILL};
-    if (site.kind != GM_SITE_COPY_ASYNC &&
+    if (site.kind != GM_SITE_COPY_ASYNC && inst->op != GM_OP_TEXTURE &&
         (site.space == GM_SPACE_GLOBAL || site.space == GM_SPACE_LOCAL))
         site.counts.wavefronts = site.counts.ideal_wavefronts = 0;
     return site;
@@ -139,7 +183,8 @@ void gm_collect_counters(gm_task *task, gm_analysis *analysis, const gm_plan *pl
             count_arithmetic(task, analysis, code, inst,
                              (gm_block_counts){counts->requests, counts->lanes});
         if (counts->requests > 0 &&
-            (inst->op == GM_OP_BRANCH || (gm_is_access(inst) && inst->op != GM_OP_PREFETCH)))
+            (inst->op == GM_OP_BRANCH || is_wait(inst) ||
+             (gm_moves_data(inst) && inst->op != GM_OP_PREFETCH && notes->site_spaces[i])))
             GM_PUSH(task, analysis->sites, describe(plan, tally, notes, i));
     }
     merge_sites(analysis);

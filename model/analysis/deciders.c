@@ -166,7 +166,7 @@ static void follow_stores(gm_tracer *tracer, gm_space space, gm_blame *blame) {
         gm_inst *store = sites->items[i];
         if (!tracer->plan->stores_tracked[store->number] || tracer->tally->sites[i].requests <= 0)
             continue;
-        if (store->op == GM_OP_COPY_ASYNC && space == GM_SPACE_SHARED)
+        if (gm_is_async_load(store) && space == GM_SPACE_SHARED)
             blame_memory(tracer, store, tracer->notes->site_regions[i], blame);
         else if (tracer->notes->site_spaces[i] == space)
             follow_uses(tracer, store);
@@ -207,7 +207,7 @@ static gm_blame blame_data(gm_tracer *tracer, gm_value condition, bool wanted) {
     for (; tracer->waiting.count && tracer->visits_left; tracer->visits_left--) {
         const gm_definition *def =
             gm_def(tracer->graph, tracer->waiting.items[--tracer->waiting.count]);
-        if (gm_is_access(def->inst)) {
+        if (gm_moves_data(def->inst)) {
             follow_access(tracer, def->inst, &blame);
             continue;
         }

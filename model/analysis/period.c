@@ -95,8 +95,7 @@ static origin own_origin(const gm_inst *inst) {
     if (inst->op == GM_OP_SPECIAL && inst->mode >= GM_BLOCK_INDEX && inst->mode < GM_GRID_DIM)
         return (origin){1U << (inst->mode - GM_BLOCK_INDEX), 1};
     if (inst->op == GM_OP_SPECIAL)
-        return (origin){inst->mode < GM_BLOCK_DIM || inst->mode >= GM_LANE ? FROM_THREAD : 0,
-                        INFINITY};
+        return (origin){gm_tells_threads(inst) ? FROM_THREAD : 0, INFINITY};
     bool adds_nothing = gm_is_arithmetic(inst->op) || inst->op == GM_OP_ADDRESS ||
                         (inst->op == GM_OP_LOAD && inst->space == GM_SPACE_PARAM);
     return (origin){adds_nothing ? 0 : FROM_ELSEWHERE, INFINITY};

@@ -1,5 +1,6 @@
 /* How many iterations of long loops can be afforded. */
 #include "model/analysis/sampling.h"
+#include "model/exec/thresholds.h"
 
 /* A loop's first and last iterations are run besides its quota. */
 enum { UNSKIPPED = 4, MAX_QUOTA = 1 << 16 };
@@ -9,9 +10,10 @@ static double share_run(const gm_workload *workload, const gm_loop *loop, uint32
     for (; loop; loop = loop->parent) {
         double entries = workload->tally.blocks[loop->preheader->index].visits;
         double iterations = workload->tally.blocks[loop->header->index].visits;
-        if (workload->plan->loops[loop->index].test.compare &&
-            iterations > entries * (1.25 * quota + UNSKIPPED))
-            share *= entries * ((double)quota + UNSKIPPED) / iterations;
+        const gm_loop_plan *plan = &workload->plan->loops[loop->index];
+        double unskipped = gm_is_ring(plan) ? 2 * RING_ITERATIONS : UNSKIPPED;
+        if (plan->test.compare && iterations > entries * (1.25 * quota + unskipped))
+            share *= entries * (quota + unskipped) / iterations;
     }
     return share;
 }

@@ -99,6 +99,8 @@ static grade grade_of(const finder *pass, const gm_block *block, const gm_inst *
         return grade_of_phi(pass, block, inst, least, most);
     if (inst->op == GM_OP_SELECT)
         return grade_of_choice(pass->grades[inst->sources[2]], least, most);
+    if (gm_reads_texels(inst))
+        return most == FIXED ? FIXED : SPIKY;
     if (gm_is_access(inst))
         return grade_of_load(pass, inst, pass->grades[inst->sources[0]]);
     if (most == FIXED)

@@ -16,7 +16,6 @@
 
 #include <math.h>
 
-enum { GM_LINE_SECTORS = GM_LINE_BYTES / GM_SECTOR_BYTES };
 /* In a sharing, bit a says that the block before along axis a touches the same bytes. */
 enum { GM_MAX_AXES = 5, GM_SHARINGS = 1 << GM_MAX_AXES };
 

@@ -77,7 +77,7 @@ static const gm_pattern *interleave(gm_executor *executor, const gm_warp *warp,
              bytes = GM_MAX(gm_access_bytes(access->inst), GM_BANK_BYTES);
     uint64_t frame = (executor->graph->layout.end[GM_SPACE_LOCAL] - start + 15) / 16 * 16;
     uint64_t base =
-        (executor->run.block * executor->warp_count + warp->index) * frame * GM_WARP_SIZE;
+        (executor->home->block * executor->warp_count + warp->index) * frame * GM_WARP_SIZE;
     uint64_t addresses[GM_WARP_SIZE];
     for (uint32_t lane = 0; lane < GM_WARP_SIZE; lane++) {
         uint64_t offset = access->addresses[lane] - start, within = offset & (bytes - 1);
@@ -129,7 +129,7 @@ static const gm_pattern *copy_pattern(gm_executor *executor, gm_warp *warp, gm_w
     return pattern;
 }
 
-static void count(gm_site_counts *counts, const gm_pattern *pattern, double weight) {
+void gm_count_pattern(gm_site_counts *counts, const gm_pattern *pattern, double weight) {
     counts->requested_bytes += weight * pattern->requested_bytes;
     counts->sectors += weight * pattern->sectors;
     counts->ideal_sectors += weight * pattern->ideal_sectors;
@@ -151,15 +151,47 @@ static bool is_aggregated(const gm_executor *executor, const gm_warp *warp, cons
            !(executor->plan->values[inst->sources[0]].taint & GM_FROM_DATA);
 }
 
-static void note_region(gm_run_notes *notes, uint32_t site, uint32_t region) {
+void gm_note_region(gm_run_notes *notes, uint32_t site, uint32_t region) {
     notes->site_changes_region[site] |=
         notes->site_regions[site] && notes->site_regions[site] != region;
     notes->site_regions[site] = region;
 }
 
+void gm_note_undescribed(gm_executor *executor, const gm_step *step) {
+    executor->notes.undescribed = step->inst;
+    executor->is_unsure = true;
+}
+
+/* Leaves the addresses as they are within a block. Returns the lanes that go to another block. */
+static uint32_t strip_ranks(gm_executor *executor, const gm_warp *warp, gm_warp_access *access) {
+    uint32_t remote = 0;
+    GM_EACH_LANE (lane, access->mask) {
+        if (gm_rank_of(executor, access->addresses[lane]) != executor->home->rank) {
+            gm_check_rank(executor, warp, access->inst, lane, access->addresses[lane]);
+            remote |= 1U << lane;
+        }
+        access->addresses[lane] = gm_within_block(access->addresses[lane]);
+    }
+    return remote;
+}
+
+/* The lanes that go to other blocks are the request, and each block's sectors travel apart. */
+static void make_remote(gm_executor *executor, gm_warp *warp, const gm_warp_access *access,
+                        uint32_t remote, gm_request *request) {
+    uint64_t addresses[GM_WARP_SIZE];
+    find_addresses(gm_register(executor, warp, access->inst->sources[0]), access->inst->offset,
+                   GM_SPACE_SHARED, addresses);
+    request->is_remote = true;
+    request->pattern = gm_find_pattern(executor, access->inst, GM_SPACE_SHARED, addresses, NULL,
+                                       remote, &request->line);
+    gm_site_counts *counts = &executor->run.tally->sites[access->site];
+    counts->remote_requests += warp->weight;
+    counts->remote_bytes += warp->weight * request->pattern->requested_bytes;
+}
+
 void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
     const gm_inst *inst = step->inst;
-    if (warp->weight == 0 && !step->computes)
+    if (gm_is_silent(executor, warp) && !step->computes)
         return;
     gm_request made = {
         .pattern = NULL, .line = 0, .site = step->site, .weight = (float)warp->weight};
@@ -175,12 +207,15 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
         if (step->computes)
             gm_move_data(executor, warp, inst, access.addresses, mask);
     }
-    if (step->site == GM_NO_SITE || warp->weight == 0)
+    if (step->site == GM_NO_SITE || gm_is_silent(executor, warp))
         return;
     if (is_aggregated(executor, warp, inst))
         access.mask &= -access.mask;
+    uint32_t remote = 0;
     if (access.mask) {
         locate(executor, &access, inst->variable);
+        if (executor->plan->blocks_interact && access.space == GM_SPACE_SHARED)
+            remote = strip_ranks(executor, warp, &access);
         redirect(executor, &access);
     }
     if (access.mask) {
@@ -190,10 +225,12 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
         made.kind = GM_REQUEST_ACCESS;
         if (access.space == GM_SPACE_LOCAL)
             made.pattern = interleave(executor, warp, &access, &made.line);
-        count(&executor->run.tally->sites[step->site], made.pattern, warp->weight);
+        gm_count_pattern(&executor->run.tally->sites[step->site], made.pattern, warp->weight);
         executor->notes.site_spaces[step->site] = access.space;
         if (access.mask)
-            note_region(&executor->notes, step->site, access.region);
+            gm_note_region(&executor->notes, step->site, access.region);
+        if (remote && inst->op != GM_OP_COPY_ASYNC)
+            make_remote(executor, warp, &access, remote, &made);
         executor->notes.work += REQUEST_WORK;
     }
     gm_record_request(executor, warp, made);

@@ -1,126 +1,129 @@
-/* Takes a block's warps in turn. Each runs until it exits, waits at a barrier, or is about to poll
- * a word that another warp may write.
+/* Barriers that count warps: the named ones, the cluster's and the grid's.
  *
- * A barrier counts the warps that have arrived, whether they wait there or go on. It opens when as
- * many have as it was told to expect, or, told nothing, all that have not exited. */
+ * A named barrier counts the warps that have arrived, whether they wait there or go on. It opens
+ * when as many have as it was told to expect, or when all that have not exited wait at it. The
+ * cluster's opens when all that have not exited have arrived. The other blocks of the grid are
+ * taken to arrive as this one does. */
 #include "model/exec/state.h"
 
-#include <string.h>
-
-#define EACH_WARP(warp, executor)                                                                  \
-    for (gm_warp * (warp) = (executor)->warps;                                                     \
-         (warp) < (executor)->warps + (executor)->warp_count; (warp)++)
-
-/* A barrier as a warp names it: this + its number + its warps (0 for all) shifted. */
-enum { TAKEN = 1 << 4, WARPS_SHIFT = 5 };
-
-static bool waits_at(const gm_warp *warp, uint64_t request) {
-    return warp->barrier && warp->barrier_request % GM_BARRIERS == request % GM_BARRIERS;
-}
-
-static void open_barrier(gm_executor *executor, uint64_t request) {
+static void reduce_votes(gm_executor *executor, gm_home *home, const gm_live_barrier *barrier) {
     uint32_t threads = 0, votes = 0;
-    EACH_WARP(warp, executor) {
-        if (!waits_at(warp, request) || !warp->barrier->computes)
+    GM_EACH_WARP (warp, home, executor) {
+        if (warp->wait.barrier != barrier || !warp->wait.step->computes)
             continue;
         threads += __builtin_popcount(warp->active);
         votes += __builtin_popcount(
             warp->active &
-            gm_true_lanes(gm_register(executor, warp, warp->barrier->inst->sources[2])));
+            gm_true_lanes(gm_register(executor, warp, warp->wait.step->inst->sources[2])));
     }
-    EACH_WARP(warp, executor) {
-        if (!waits_at(warp, request))
+    GM_EACH_WARP (warp, home, executor) {
+        if (warp->wait.barrier != barrier || !warp->wait.step->computes)
             continue;
-        uint32_t mode = warp->barrier->inst->mode;
+        uint32_t mode = warp->wait.step->inst->mode;
         gm_lanes result;
         gm_set_uniform(&result, mode == GM_BARRIER_POPC  ? votes
                                 : mode == GM_BARRIER_AND ? votes == threads
                                                          : votes > 0);
-        gm_set_result(executor, warp, warp->barrier->inst, 0, &result);
-        warp->barrier = NULL;
+        gm_set_result(executor, warp, warp->wait.step->inst, 0, &result);
     }
-    executor->arrived[request % GM_BARRIERS] = 0;
+}
+
+void gm_open_named(gm_executor *executor, gm_home *home, gm_live_barrier *barrier) {
+    reduce_votes(executor, home, barrier);
+    GM_EACH_WARP (warp, home, executor)
+        if (barrier->open_pace.leader && warp->wait.barrier == barrier)
+            gm_take_pace(executor, warp, &barrier->open_pace, warp->step);
+    gm_end_phase(executor, barrier);
 }
 
 bool gm_reach_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
-    uint64_t request = mask ? TAKEN : 0, operands[2] = {0};
+    uint32_t operands[2] = {0};
     for (uint32_t i = 0; mask && i < GM_MIN(step->inst->source_count, 2); i++)
         operands[i] = (uint32_t)gm_lane(gm_register(executor, warp, step->inst->sources[i]),
                                         __builtin_ctz(mask));
-    uint64_t expected = operands[1] / GM_WARP_SIZE;
-    request += operands[0] % GM_BARRIERS + (expected << WARPS_SHIFT);
+    uint32_t number = operands[0] % GM_BARRIERS, expected = operands[1] / GM_WARP_SIZE;
+    gm_live_barrier *barrier = &executor->home->named[number];
     bool waits = step->inst->mode != GM_BARRIER_ARRIVE;
-    gm_record_request(executor, warp,
-                      (gm_request){.warps = expected,
-                                   .site = step->site,
-                                   .weight = (float)warp->weight,
-                                   .barrier = operands[0] % GM_BARRIERS,
-                                   .kind = !mask   ? GM_REQUEST_NONE
-                                           : waits ? GM_REQUEST_SYNC
-                                                   : GM_REQUEST_ARRIVE});
-    if (!mask || !executor->plan->warps_interact)
+    gm_request request = {
+        .warps = expected, .site = step->site, .weight = (float)warp->weight, .barrier = number};
+    if (mask)
+        request.kind = waits ? GM_REQUEST_SYNC : GM_REQUEST_ARRIVE;
+    if (mask && gm_is_pairing(executor, warp))
+        request.barrier = gm_record_signal(executor, barrier, barrier->ordinal);
+    gm_record_request(executor, warp, request);
+    if (!mask || !executor->is_in_step)
         return true;
-    if (waits) {
-        warp->barrier = step;
-        warp->barrier_request = request;
-    }
-    if (expected && ++executor->arrived[request % GM_BARRIERS] >= expected)
-        open_barrier(executor, request);
+    executor->is_unsure |= warp->waiting_count > 0; /* its other lanes may come as a second warp */
+    gm_set_pace(executor, warp, barrier);
+    if (waits)
+        gm_hold_warp(executor, warp, step, barrier, 0);
+    barrier->state.expected = expected;
+    if (expected && gm_signal_barrier(&barrier->state, 1, 0))
+        gm_open_named(executor, executor->home, barrier);
     return !waits;
 }
 
-/* Warps that swap a word of shared memory each read it before any of them swaps, so they fail as
- * often as on a GPU. In global memory the other blocks matter more: see contention.c. Warps that
- * take their work from a shared counter do so in turn, so that each gets its part. */
-bool gm_may_poll(const gm_executor *executor, gm_warp *warp, const gm_step *step) {
-    const gm_loop *loop = warp->block->loop;
-    const gm_loop_plan *plan = loop ? &executor->plan->loops[loop->index] : NULL;
-    if (!plan || (plan->poll != step && plan->taker != step) || !executor->plan->warps_interact)
-        return true;
-    bool yields = plan->wait == GM_WAIT_RETRY
-                      ? step->inst->space == GM_SPACE_SHARED
-                      : warp->loops[loop->index].iteration > 0 || plan->taker == step;
-    warp->has_yielded = yields && !warp->has_yielded;
-    return !warp->has_yielded;
+bool gm_reach_cluster_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                              uint32_t mask) {
+    gm_live_barrier *barrier = &executor->cluster_barrier;
+    gm_request request = {.site = step->site, .weight = (float)warp->weight};
+    bool arrives = step->inst->mode == GM_SPLIT_ARRIVE;
+    if (mask && executor->is_in_step) {
+        if (!arrives && warp->cluster_phases > barrier->ordinal) {
+            gm_hold_warp(executor, warp, step, barrier, 0);
+            return false;
+        }
+        executor->is_unsure |= warp->waiting_count > 0;
+        if (arrives)
+            warp->cluster_phases = barrier->ordinal + 1;
+        if (gm_is_pairing(executor, warp))
+            request.barrier = arrives ? gm_record_signal(executor, barrier, barrier->ordinal)
+                                      : gm_record_wait(barrier);
+    }
+    if (request.barrier)
+        request.kind = arrives ? GM_REQUEST_ARRIVE : GM_REQUEST_WAIT;
+    gm_record_request(executor, warp, request);
+    return true;
 }
 
-/* No warp can run. Then all that have not exited are at the barrier for all, or else one for some
- * of them lacks an arrival, as where iterations were skipped, and is opened first. */
-static bool open_last_barrier(gm_executor *executor) {
-    uint64_t request = 0;
-    EACH_WARP(warp, executor)
-    if (warp->barrier)
-        request = GM_MAX(request, warp->barrier_request);
-    if (request)
-        open_barrier(executor, request);
-    return request;
+void gm_reach_grid_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                           uint32_t mask) {
+    gm_request request = {.site = step->site, .weight = (float)warp->weight};
+    if (mask)
+        request.kind = step->inst->mode == GM_SPLIT_ARRIVE ? GM_REQUEST_ARRIVE : GM_REQUEST_WAIT;
+    gm_record_request(executor, warp, request);
 }
 
-static bool run_those_ready(gm_executor *executor) {
-    bool any = false;
-    EACH_WARP(warp, executor)
-    if (warp->block && !warp->barrier) {
-        gm_run_warp(executor, warp);
-        any = true;
+/* The named barrier at which all of the block's warps wait that have not exited, or NULL. */
+static gm_live_barrier *barrier_of_all(const gm_executor *executor, const gm_home *home) {
+    gm_live_barrier *common = NULL;
+    GM_EACH_WARP (warp, home, executor) {
+        if (!warp->block)
+            continue;
+        if (!warp->wait.step || warp->wait.step->inst->op != GM_OP_BARRIER ||
+            (common && warp->wait.barrier != common))
+            return NULL;
+        common = warp->wait.barrier;
     }
-    return any;
+    return common;
 }
 
-void gm_run_warps(gm_executor *executor, gm_warp_trace *traces) {
-    bool interact = executor->plan->warps_interact;
-    memset(executor->arrived, 0, sizeof executor->arrived);
-    EACH_WARP(warp, executor) {
-        warp->work = 0;
-        warp->block = NULL;
-        warp->barrier = NULL;
+uint32_t gm_absent_from_cluster(const gm_executor *executor) {
+    uint32_t absent = 0;
+    GM_EACH_HOME (home, executor)
+        GM_EACH_WARP (warp, home, executor)
+            absent += warp->block && warp->cluster_phases <= executor->cluster_barrier.ordinal;
+    return absent;
+}
+
+bool gm_open_full_barriers(gm_executor *executor) {
+    uint64_t before = executor->phases_ended;
+    GM_EACH_HOME (home, executor) {
+        gm_live_barrier *barrier = barrier_of_all(executor, home);
+        if (barrier)
+            gm_open_named(executor, home, barrier);
     }
-    uint32_t count = executor->run.first_warp_only && !interact ? 1 : executor->warp_count;
-    for (uint32_t i = 0; i < count && !executor->is_broken_off; i++) {
-        executor->warps[i].trace = traces ? &traces[i] : NULL;
-        gm_start_warp(executor, &executor->warps[i]);
-        gm_run_warp(executor, &executor->warps[i]);
-    }
-    while (interact && !executor->is_broken_off)
-        if (!run_those_ready(executor) && !open_last_barrier(executor))
-            break;
+    if (executor->cluster_barrier.waiters && !gm_absent_from_cluster(executor))
+        gm_end_phase(executor, &executor->cluster_barrier);
+    return executor->phases_ended > before;
 }

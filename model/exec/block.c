@@ -31,22 +31,22 @@ static void number_threads(gm_executor *executor, uint32_t warp) {
 }
 
 /* Warps that run one after another share one set of registers. */
-static void make_warps(gm_executor *executor) {
-    uint32_t sets = executor->plan->warps_interact ? executor->warp_count : 1;
-    if ((uint64_t)sets * executor->plan->slot_count * sizeof(gm_lanes) > MAX_REGISTER_BYTES)
+void gm_make_warps(gm_executor *executor, gm_home *home) {
+    const gm_plan *plan = executor->plan;
+    bool may_keep_step = plan->warps_interact || (plan->has_phases && !plan->is_control_slice);
+    uint32_t sets = may_keep_step ? executor->warp_count : 1;
+    if ((uint64_t)(home - executor->homes + 1) * sets * plan->slot_count * sizeof(gm_lanes) >
+        MAX_REGISTER_BYTES)
         gm_fail_hint(executor->task, GM_NOWHERE, "analyse a smaller part of it",
                      "the kernel's addresses and branches depend on too many values (%u)",
-                     executor->plan->slot_count);
-    executor->warps = GM_NEW(executor->task, gm_warp, executor->warp_count);
-    executor->thread_index =
-        gm_alloc(executor->task, executor->warp_count, sizeof *executor->thread_index);
+                     plan->slot_count);
+    home->warps = GM_NEW(executor->task, gm_warp, executor->warp_count);
     for (uint32_t i = 0; i < executor->warp_count; i++) {
         if (i < sets)
-            give_registers(executor, &executor->warps[i]);
+            give_registers(executor, &home->warps[i]);
         else
-            executor->warps[i] = executor->warps[0];
-        executor->warps[i].index = i;
-        number_threads(executor, i);
+            home->warps[i] = home->warps[0];
+        home->warps[i].index = i;
     }
 }
 
@@ -63,13 +63,18 @@ static gm_executor *make_executor(gm_task *task, const gm_plan *plan, uint32_t s
     executor->notes.site_regions = GM_NEW(task, uint32_t, plan->sites.count);
     executor->notes.site_changes_region = GM_NEW(task, bool, plan->sites.count);
     executor->notes.outcomes = GM_NEW(task, uint8_t, graph->values.count);
-    make_warps(executor);
+    executor->homes = GM_NEW(task, gm_home, gm_cluster_blocks(graph->launch));
+    gm_make_warps(executor, executor->homes);
+    executor->thread_index = gm_alloc(task, executor->warp_count, sizeof *executor->thread_index);
+    gm_suppose(executor, NULL);
+    executor->verdicts = GM_NEW(task, gm_loop_verdict, graph->loops.count);
+    executor->stages_seen = GM_NEW(task, uint64_t, plan->has_phases ? graph->inst_count : 0);
+    executor->maps = GM_NEW(task, gm_known_map, GM_KNOWN_MAPS);
+    executor->boxes = GM_NEW(task, gm_bulk_box, GM_WARP_SIZE);
     size_t phis = 0;
     GM_EACH_BLOCK (block, graph)
         phis = GM_MAX(phis, plan->blocks[block->index].phis.count);
     executor->spare = GM_NEW(task, gm_lanes, phis);
-    executor->spare_pattern =
-        gm_alloc(task, 1, sizeof(gm_pattern) + GM_WARP_SIZE * sizeof(gm_line_access));
     for (uint32_t lane = 0; lane < GM_WARP_SIZE; lane++)
         executor->lane_factors[lane] = gm_hash(lane + 1) | 1;
     return executor;
@@ -98,7 +103,7 @@ const gm_plan *gm_plan_of(const gm_executor *executor) {
 
 uint64_t gm_last_value(const gm_executor *executor, gm_value value) {
     uint32_t last = gm_block_threads(executor->graph->launch) - 1;
-    return gm_lane(gm_register(executor, &executor->warps[last / GM_WARP_SIZE], value),
+    return gm_lane(gm_register(executor, &executor->homes->warps[last / GM_WARP_SIZE], value),
                    last % GM_WARP_SIZE);
 }
 
@@ -110,8 +115,8 @@ void gm_forget_skipping(gm_executor *executor) {
 gm_block_work gm_last_work(const gm_executor *executor) {
     gm_block_work work = {.is_broken_off = executor->is_broken_off};
     for (uint32_t i = 0; i < executor->warp_count; i++) {
-        work.total += executor->warps[i].work;
-        work.longest_warp = GM_MAX(work.longest_warp, executor->warps[i].work);
+        work.total += executor->homes->warps[i].work;
+        work.longest_warp = GM_MAX(work.longest_warp, executor->homes->warps[i].work);
     }
     return work;
 }
@@ -154,29 +159,58 @@ static void send_scout(gm_executor *executor, const gm_block_run *run) {
             !scout->is_scouted[i] || scout->iteration_work[i].by_iteration.count;
 }
 
-gm_block_trace gm_run_block(gm_executor *executor, const gm_block_run *run) {
-    send_scout(executor, run);
+static void start_run(gm_executor *executor, const gm_block_run *run) {
     executor->run = *run;
+    executor->work_at_start = executor->notes.work;
     executor->run_limit = run->budget ? executor->notes.work + run->budget : UINT64_MAX;
-    executor->is_broken_off = false;
+    executor->is_broken_off = executor->is_out_of_step = executor->is_unsure = false;
     if (!run->tally)
         executor->run.tally = &executor->unread;
-    gm_coordinates(executor->graph->launch->grid, run->block, executor->block_index);
     executor->is_stale = executor->what_if != NULL;
     executor->visited = executor->visits_recorded = 0;
+    executor->map_changes++;
     if (executor->written.count)
         gm_map_clear(&executor->written);
-    if (executor->shared)
-        memset(executor->shared, 0, executor->graph->layout.end[GM_SPACE_SHARED]);
+    for (size_t i = 0; i < executor->graph->loops.count; i++)
+        executor->verdicts[i] = (gm_loop_verdict){0};
+    gm_seat_blocks(executor);
+    executor->is_judged =
+        executor->is_in_step && !executor->plan->is_control_slice && executor->plan->has_phases;
+}
 
-    gm_block_trace trace = {.block = run->block,
-                            .warps = NULL,
-                            .warp_count = executor->warp_count,
-                            .unrecorded_factor = 1};
+static double sending_share(const gm_executor *executor) {
+    double senders = 0;
+    GM_EACH_HOME (home, executor)
+        senders += home->has_multicast;
+    return senders > 0 ? senders / executor->home_count : 1;
+}
+
+static gm_block_trace run_once(gm_executor *executor, const gm_block_run *run) {
+    send_scout(executor, run);
+    start_run(executor, run);
+    gm_block_trace trace = {
+        .block = run->block, .warp_count = executor->warp_count, .unrecorded_factor = 1};
     if (run->recorder)
         trace.warps = GM_NEW(run->recorder, gm_warp_trace, executor->warp_count);
+    bool pairs = run->recorder && run->is_paired && executor->plan->has_phases;
+    executor->trace_pairs = pairs ? &trace : NULL;
     gm_run_warps(executor, trace.warps);
+    executor->trace_pairs = NULL;
+    if (pairs)
+        gm_finish_pairing(&trace);
+    trace.sending_share = sending_share(executor);
     if (executor->visits_recorded > 0)
         trace.unrecorded_factor = executor->visited / executor->visits_recorded;
     return trace;
+}
+
+gm_block_trace gm_run_block(gm_executor *executor, const gm_block_run *run) {
+    gm_block_trace trace = run_once(executor, run);
+    const gm_home *own = executor->homes;
+    if (!run->is_paired || !run->recorder || !own->sender || own->has_multicast)
+        return trace;
+    /* A block that only receives would seem to wait for nothing. */
+    gm_block_run of_sender = *run;
+    of_sender.block = own->sender->block;
+    return run_once(executor, &of_sender);
 }

@@ -24,8 +24,10 @@ typedef struct gm_block_run {
     size_t record_limit;      /* entries per warp */
     gm_warp_indices *indices; /* for GM_OP_RESULT: one for each warp */
     bool first_warp_only;     /* unless it needs the others */
-    bool is_paired;           /* the trace says which arrivals each wait is for */
-    uint64_t budget;          /* steps after which the run is broken off; 0 for no such limit */
+    /* Barriers are kept exactly: a deadlock is found, and the trace says which arrivals each wait
+     * is for. */
+    bool is_paired;
+    uint64_t budget; /* steps after which the run is broken off; 0 for no such limit */
 } gm_block_run;
 
 /* The work of one run: its visits to basic blocks, each at its price. */
@@ -41,6 +43,8 @@ typedef struct gm_run_notes {
     bool skipped_bounds;           /* some of that state decides what other loops do */
     const gm_inst *abandoned_wait; /* the branch of a loop that was let go */
     const gm_inst *abandoned_loop; /* that of a loop that was too long to follow */
+    const gm_inst *forced_wait;    /* a barrier that nothing was seen to open, perhaps by a guess */
+    const gm_inst *undescribed;    /* it has a tensor map or a texture that is not known */
     double tail_error;             /* relative, of the lengths that long loops were taken to have */
     bool met_predecessors;         /* a block read what an earlier one had published */
     const gm_inst *mixed_spaces;   /* a generic access whose lanes were not all in one space */
@@ -54,8 +58,10 @@ typedef struct gm_run_notes {
 gm_executor *gm_new_executor(gm_task *task, const gm_plan *plan, uint32_t sms);
 /* Holds for every later run. */
 void gm_suppose(gm_executor *executor, const gm_what_if *what_if);
-/* Fails on what would be an error on a GPU, and on an endless loop. */
+/* Fails on what would be an error on a GPU, on a deadlock, and on an endless loop. */
 gm_block_trace gm_run_block(gm_executor *executor, const gm_block_run *run);
+/* Runs the first and the last block with their barriers kept exactly, to find a deadlock. */
+void gm_check_barriers(gm_executor *executor);
 const gm_plan *gm_plan_of(const gm_executor *executor);
 /* Of the last run. */
 gm_block_work gm_last_work(const gm_executor *executor);

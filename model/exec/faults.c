@@ -3,13 +3,19 @@
 #include "model/exec/state.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 static const char *const data_hint =
     "it depends on a buffer's contents: give that buffer a fill, "
     "such as below=N, iota, file=PATH, or sorted=N for row offsets";
 
+bool gm_is_guessing(const gm_executor *executor) {
+    return executor->is_stale || executor->notes.abandoned_wait || executor->has_published;
+}
+
 static bool is_guess(const gm_executor *executor, const gm_inst *inst) {
-    return executor->is_stale || executor->notes.abandoned_wait || executor->has_published ||
+    return gm_is_guessing(executor) ||
            gm_site_taint(executor->plan, inst) & (GM_FROM_OTHER_BLOCKS | GM_FROM_UNKNOWN);
 }
 
@@ -20,13 +26,13 @@ static const char *position(gm_task *task, const uint32_t index[3], const uint32
                           : gm_format(task, "%u", index[0]);
 }
 
-static const char *thread_name(const gm_executor *executor, const gm_warp *warp, uint32_t lane) {
+const char *gm_thread_name(const gm_executor *executor, const gm_warp *warp, uint32_t lane) {
     const gm_launch *launch = executor->graph->launch;
     uint32_t index[3];
     gm_coordinates(launch->block, warp->index * GM_WARP_SIZE + lane, index);
     return gm_format(executor->task, "thread %s of block %s",
                      position(executor->task, index, launch->block),
-                     position(executor->task, executor->block_index, launch->grid));
+                     position(executor->task, executor->home->index, launch->grid));
 }
 
 static const char *range_hint(const gm_executor *executor, const gm_inst *inst) {
@@ -72,7 +78,7 @@ void gm_check_index(gm_executor *executor, gm_warp *warp, const gm_inst *inst, u
                 : "";
         gm_fail_hint(executor->task, inst->place, range_hint(executor, inst),
                      "index %" PRId64 " is out of range in %s: %s'%s' has %" PRIu64 " elements",
-                     (int64_t)gm_lane(index, lane), thread_name(executor, warp, lane), dimension,
+                     (int64_t)gm_lane(index, lane), gm_thread_name(executor, warp, lane), dimension,
                      array->name, extent);
     }
 }
@@ -84,14 +90,14 @@ void gm_check_divisor(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
     GM_EACH_LANE (lane, divisor->is_uniform ? mask & -mask : mask)
         if (!(gm_lane(divisor, lane) & gm_type_mask(inst->type)))
             gm_fail_hint(executor->task, inst->place, "guard it, or check the value of the divisor",
-                         "division by zero in %s", thread_name(executor, warp, lane));
+                         "division by zero in %s", gm_thread_name(executor, warp, lane));
 }
 
 void gm_report_trap(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {
     if (!is_guess(executor, inst))
         gm_fail_hint(executor->task, inst->place,
                      "check the launch, the arguments and the buffers' fills",
-                     "%s stops the kernel: %s", thread_name(executor, warp, __builtin_ctz(mask)),
+                     "%s stops the kernel: %s", gm_thread_name(executor, warp, __builtin_ctz(mask)),
                      inst->text ? inst->text : "it reaches a trap");
 }
 
@@ -134,7 +140,7 @@ void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst
             (bounds->is_unsized || offset + (may_read_less ? 1 : bytes) <= bounds->bytes);
         if (is_inside && addresses[lane] % bytes == 0)
             continue;
-        const char *who = gm_format(executor->task, "%s %s", thread_name(executor, warp, lane),
+        const char *who = gm_format(executor->task, "%s %s", gm_thread_name(executor, warp, lane),
                                     writes ? "writes" : "reads");
         if (!is_inside)
             report_range(executor, inst, bounds, who, (int64_t)offset);
@@ -144,6 +150,96 @@ void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst
                      "misaligned address: %s %u bytes at byte %" PRIu64 " of %s", who, bytes,
                      offset, bounds->name ? bounds->name : gm_space_name(bounds->space));
     }
+}
+
+static gm_region bounds_of(const gm_executor *executor, uint64_t address, gm_space space) {
+    const gm_layout *layout = &executor->graph->layout;
+    if (space == GM_SPACE_SHARED)
+        return (gm_region){.space = space,
+                           .start = GM_SHARED_START,
+                           .bytes = layout->end[space] - GM_SHARED_START};
+    return layout->regions[gm_space_of(address) == space ? gm_region_of(layout, address) : 0];
+}
+
+static bool is_within(const gm_region *bounds, gm_byte_run run) {
+    uint64_t offset = run.address - bounds->start;
+    return bounds->space && offset <= INT64_MAX && run.bytes <= INT64_MAX &&
+           (bounds->is_unsized || offset + run.bytes <= bounds->bytes);
+}
+
+bool gm_is_within_buffer(const gm_executor *executor, gm_byte_run run) {
+    gm_region bounds = bounds_of(executor, run.address, GM_SPACE_GLOBAL);
+    return is_within(&bounds, run);
+}
+
+void gm_check_span(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
+                   gm_byte_run run, gm_space space, bool writes) {
+    gm_region bounds = bounds_of(executor, run.address, space);
+    if (!run.bytes || is_within(&bounds, run) || is_guess(executor, inst))
+        return;
+    const char *who =
+        gm_format(executor->task, "%s%s %s", inst->op == GM_OP_BULK_COPY ? "the bulk copy of " : "",
+                  gm_thread_name(executor, warp, lane), writes ? "writes" : "reads");
+    int64_t offset = (int64_t)(run.address - bounds.start);
+    report_range(executor, inst, &bounds, who,
+                 offset < 0 ? offset : GM_MAX(offset, (int64_t)bounds.bytes));
+}
+
+void gm_report_copy(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
+                    const char *hint, const char *format, ...) {
+    executor->is_unsure = true;
+    if (is_guess(executor, inst))
+        return;
+    char what[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(what, sizeof what, format, arguments);
+    va_end(arguments);
+    gm_fail_hint(executor->task, inst->place, hint, "the bulk copy of %s %s",
+                 gm_thread_name(executor, warp, lane), what);
+}
+
+void gm_check_rank(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
+                   uint64_t address) {
+    uint32_t rank = gm_rank_of(executor, address),
+             size = gm_cluster_blocks(executor->graph->launch);
+    if (rank >= size && !is_guess(executor, inst))
+        gm_fail_hint(executor->task, inst->place, "check the rank, and the launch's cluster",
+                     "%s reaches for the block of rank %u%s, but its cluster has %u block%s",
+                     gm_thread_name(executor, warp, lane), rank,
+                     rank == GM_RANK_LIMIT - 1 ? " or more" : "", size, size == 1 ? "" : "s");
+}
+
+const char *gm_mbarrier_name(const gm_executor *executor, const gm_live_barrier *barrier) {
+    const gm_layout *layout = &executor->graph->layout;
+    const gm_region *array = &layout->regions[gm_region_of(layout, barrier->address)];
+    if (!array->name)
+        return gm_format(executor->task, "the mbarrier at byte %" PRId64 " of shared memory",
+                         (int64_t)barrier->address - GM_SHARED_START);
+    if (array->bytes == GM_MBARRIER_BYTES)
+        return gm_format(executor->task, "the mbarrier '%s'", array->name);
+    return gm_format(executor->task, "the mbarrier at byte %" PRIu64 " of '%s'",
+                     barrier->address - array->start, array->name);
+}
+
+void gm_check_mbarrier(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                       uint32_t lane, uint64_t address) {
+    gm_check_span(executor, warp, inst, lane, (gm_byte_run){address, GM_MBARRIER_BYTES},
+                  GM_SPACE_SHARED, true);
+    if (address % GM_MBARRIER_BYTES && !is_guess(executor, inst))
+        gm_fail_hint(executor->task, inst->place, "an mbarrier must start at a multiple of 8 bytes",
+                     "misaligned address: %s has an mbarrier at byte %" PRIu64 " of shared memory",
+                     gm_thread_name(executor, warp, lane), address - GM_SHARED_START);
+}
+
+void gm_report_uninitialised(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                             uint32_t lane, const gm_live_barrier *barrier) {
+    if (executor->is_judged && !executor->is_unsure && !executor->is_out_of_step &&
+        !executor->plan->guesses_path && !is_guess(executor, inst))
+        gm_fail_hint(executor->task, inst->place,
+                     "initialise it, and synchronise before any thread uses it",
+                     "%s signals %s, which is not initialised",
+                     gm_thread_name(executor, warp, lane), gm_mbarrier_name(executor, barrier));
 }
 
 static gm_place loop_place(const gm_executor *executor, const gm_warp *warp, const gm_loop *loop) {
@@ -175,5 +271,5 @@ void gm_report_long_loop(gm_executor *executor, const gm_warp *warp, const gm_lo
             : "analyse fewer iterations of it, and scale the time",
         "this loop %s: %s is still in it after %d million steps",
         is_endless ? "looks endless" : "is too long to follow",
-        thread_name(executor, warp, __builtin_ctz(warp->active)), (int)(gm_max_work / 1000000));
+        gm_thread_name(executor, warp, __builtin_ctz(warp->active)), (int)(gm_max_work / 1000000));
 }

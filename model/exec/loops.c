@@ -4,21 +4,31 @@
  *
  * Skipping moves the induction variables on, and leaves other carried values behind. Where one of
  * those bounds a loop, as the next stage to fetch does in a software pipeline, the iterations
- * between the windows are run too, but silently: they count for nothing and leave no trace. */
+ * between the windows are run too, but silently: they count for nothing and leave no trace. So are
+ * those of a loop with barriers that other warps wait at: see pace.c. */
 #include "model/exec/state.h"
 #include "model/exec/thresholds.h"
 #include "model/ir/arithmetic/arithmetic.h"
 
 #include <math.h>
 
+static bool keeps_step(const gm_executor *executor, const gm_loop *loop) {
+    return executor->is_in_step && executor->plan->loops[loop->index].role;
+}
+
 /* A pipelined loop stops fetching a few iterations before its end. */
 static uint32_t last_iterations(const gm_loop_plan *plan) {
+    if (gm_is_ring(plan))
+        return RING_ITERATIONS;
     return plan->copies_ahead ? LAST_IF_PIPELINED : LAST_ITERATIONS;
 }
 
 static uint32_t quota_of(const gm_executor *executor, const gm_loop *loop) {
+    uint32_t quota = executor->run.quota;
+    if (executor->trace_pairs && executor->plan->loops[loop->index].has_inner_pipeline && quota)
+        return GM_MAX(quota / OUTER_QUOTA_SHARE / 2, 1) * 2; /* consumers may take tiles in turn */
     if (!executor->is_scouted)
-        return executor->run.quota;
+        return quota;
     if (executor->is_scouted[loop->index])
         return 0;
     return executor->plan->loops[loop->index].is_irregular ? SCOUTED_QUOTA : 1;
@@ -32,7 +42,12 @@ void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *lo
     state->stage = GM_LOOP_OBSERVING;
     state->quota = quota_of(executor, loop);
     state->countdown = state->quota || !executor->is_scouted ? 1 : UINT64_MAX;
-    state->weight = state->outer_weight = warp->weight;
+    if (gm_is_ring(&executor->plan->loops[loop->index]) && state->countdown == 1)
+        state->countdown = RING_ITERATIONS - 1;
+    const gm_loop_state *outer = loop->parent ? &warp->loops[loop->parent->index] : NULL;
+    state->weight = state->outer_weight = outer && outer->follows ? outer->weight : warp->weight;
+    state->stays++;
+    state->follows = false;
     state->diverges = false;
     state->tail = NULL;
     bool runs_once = executor->loop_records[loop->index].is_too_long &&
@@ -147,8 +162,11 @@ static double work_per_iteration(const gm_executor *executor, const gm_loop_stat
 }
 
 /* Of a gap, the iterations that run silently. */
-static uint64_t silent_part(gm_executor *executor, const gm_loop_plan *plan,
-                            const gm_loop_state *state, uint64_t gap) {
+static uint64_t silent_part(gm_executor *executor, const gm_loop *loop, const gm_loop_state *state,
+                            uint64_t gap) {
+    const gm_loop_plan *plan = &executor->plan->loops[loop->index];
+    if (keeps_step(executor, loop))
+        return state->period ? gap % state->period : gap;
     if (!plan->carries_bounds || !gap)
         return 0;
     if (executor->run.quota == 1 && !executor->plan->is_control_slice) /* a brief look */
@@ -167,7 +185,7 @@ static void leave_out(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
                       uint64_t gap, double weight) {
     gm_loop_state *state = &warp->loops[loop->index];
     const gm_loop_plan *plan = &executor->plan->loops[loop->index];
-    state->silent = silent_part(executor, plan, state, gap);
+    state->silent = silent_part(executor, loop, state, gap);
     state->weight_after = weight;
     state->weight = state->silent ? 0 : weight;
     if (warp->trace && gap)
@@ -177,6 +195,7 @@ static void leave_out(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
     if (!skipped)
         return;
     state->skipped += skipped;
+    executor->is_out_of_step |= keeps_step(executor, loop);
     executor->notes.skipped_state |= plan->carries_state;
     executor->is_stale |= plan->carries_state;
     GM_EACH_OF (gm_inst, phi, plan->inductions)
@@ -270,12 +289,22 @@ static uint32_t affordable_quota(const gm_executor *executor, const gm_loop_stat
     return (uint32_t)fmin(fmax(gm_max_work / 200.0 / each, LEAST_LATER_QUOTA), wanted);
 }
 
+/* The warps of a pipeline decide together. */
+static uint32_t common_quota(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
+                             uint64_t left) {
+    gm_loop_state *state = &warp->loops[loop->index];
+    state->period = gm_skipping_period(executor, warp, loop,
+                                       (double)left * work_per_iteration(executor, state));
+    return state->period && !state->quota ? OVERLONG_QUOTA : state->quota;
+}
+
 static void plan_windows(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {
     gm_loop_state *state = &warp->loops[loop->index];
     const gm_loop_plan *plan = &executor->plan->loops[loop->index];
     uint64_t left = common_iterations(executor, warp, loop, mask);
     state->diverges = !left;
-    state->quota = affordable_quota(executor, state, left);
+    state->quota = keeps_step(executor, loop) ? common_quota(executor, warp, loop, left)
+                                              : affordable_quota(executor, state, left);
     if (!state->quota || left <= state->quota + state->quota / 4 + last_iterations(plan)) {
         state->countdown = left ? left : state->iteration;
         state->stage = GM_LOOP_OBSERVING;

@@ -15,6 +15,10 @@ static uint64_t read_fill(const gm_executor *executor, uint64_t address, uint32_
     const gm_layout *layout = &executor->graph->layout;
     if (gm_space_of(address) == GM_SPACE_PARAM)
         return gm_read_parameter(layout, address, bytes);
+    gm_map objects = layout->objects;
+    const uint64_t *object = objects.count ? gm_map_find(&objects, address / WORD * WORD) : NULL;
+    if (object)
+        return *object >> address % WORD * 8 & gm_low_bits(8 * bytes);
     uint32_t index = gm_space_of(address) == GM_SPACE_LOCAL ? 0 : gm_region_of(layout, address);
     const gm_region *region = &layout->regions[index];
     return index && address >= region->start
@@ -31,22 +35,10 @@ static uint64_t byte_mask(uint32_t bytes) {
     return gm_low_bits(8 * bytes);
 }
 
-static uint8_t *shared_bytes(gm_executor *executor, uint64_t address, uint32_t bytes) {
-    uint64_t end = executor->graph->layout.end[GM_SPACE_SHARED];
-    if (!executor->shared)
-        executor->shared = GM_NEW(executor->task, uint8_t, end);
-    return address + bytes <= end ? executor->shared + address : NULL;
-}
-
 static uint64_t read_memory(thread self, uint64_t address, uint32_t bytes) {
     gm_executor *executor = self.executor;
-    if (gm_space_of(address) == GM_SPACE_SHARED) {
-        const uint8_t *at = shared_bytes(executor, address, bytes);
-        uint64_t value = 0;
-        for (uint32_t i = at ? bytes : 0; i--;)
-            value = value << 8 | at[i];
-        return value;
-    }
+    if (gm_space_of(address) == GM_SPACE_SHARED)
+        return gm_read_shared(executor, address, bytes);
     const uint64_t *word =
         executor->written.count ? gm_map_find(&executor->written, word_key(self, address)) : NULL;
     if (word)
@@ -69,13 +61,8 @@ static void note_change(gm_executor *executor, uint64_t key, uint64_t old, uint6
 static void write_memory(thread self, uint64_t address, uint32_t bytes, uint64_t value) {
     gm_executor *executor = self.executor;
     if (gm_space_of(address) == GM_SPACE_SHARED) {
-        uint8_t *at = shared_bytes(executor, address, bytes);
-        uint64_t old = 0;
-        for (uint32_t i = 0; at && i < bytes; i++) {
-            old |= (uint64_t)at[i] << 8 * i;
-            at[i] = (uint8_t)(value >> 8 * i);
-        }
-        note_change(executor, address, old, at ? value & byte_mask(bytes) : 0);
+        value &= byte_mask(bytes);
+        note_change(executor, address, gm_write_shared(executor, address, bytes, value), value);
         return;
     }
     if (executor->written.count >= MAX_WRITTEN_WORDS &&
@@ -92,8 +79,17 @@ static void write_memory(thread self, uint64_t address, uint32_t bytes, uint64_t
         (word & ~(byte_mask(bytes) << shift)) | (value & byte_mask(bytes)) << shift;
 }
 
+uint64_t gm_read_memory(gm_executor *executor, uint64_t address, uint32_t bytes) {
+    return read_memory((thread){executor}, address, bytes);
+}
+
+void gm_write_memory(gm_executor *executor, uint64_t address, uint32_t bytes, uint64_t value) {
+    write_memory((thread){executor}, address, bytes, value);
+}
+
 static thread thread_of(gm_executor *executor, const gm_warp *warp, uint32_t lane) {
-    return (thread){executor, warp->index * GM_WARP_SIZE + lane};
+    uint32_t earlier = (uint32_t)(executor->home - executor->homes) * executor->warp_count;
+    return (thread){executor, (earlier + warp->index) * GM_WARP_SIZE + lane};
 }
 
 static void load(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
@@ -210,10 +206,10 @@ static void move_matrices(gm_executor *executor, gm_warp *warp, const gm_inst *i
             uint64_t address =
                 matrix_element(inst, addresses + (size_t)matrix * GM_MATRIX_ROWS, lane, i % 2);
             if (loads)
-                value.lane[lane] |= read_memory((thread){executor}, address, 2) << shift;
+                value.lane[lane] |= gm_read_memory(executor, address, 2) << shift;
             else
-                write_memory(
-                    (thread){executor}, address, 2,
+                gm_write_memory(
+                    executor, address, 2,
                     gm_lane(gm_register(executor, warp, inst->sources[matrix + 1]), lane) >> shift);
         }
         gm_set_result(executor, warp, inst, matrix, &value);

@@ -53,7 +53,7 @@ uint64_t gm_with_published(gm_executor *executor, uint64_t address, uint64_t wor
                     writer = blocks_on + 1;
             if (offset != blocks_on * stride ||
                 (stride && (writer < -PADDING || writer >= blocks ||
-                            (uint64_t)writer == executor->run.block)))
+                            (uint64_t)writer == executor->home->block)))
                 continue;
             uint64_t mask = gm_low_bits(8 * known->bytes) << 8 * at;
             word = (word & ~mask) | (value_of_block(known, blocks_on) << 8 * at & mask);
@@ -160,7 +160,7 @@ static bool is_claim(const gm_plan *plan, const gm_inst *inst) {
 
 gm_turns gm_turns_at_counter(gm_executor *executor, const gm_inst *inst, uint64_t address) {
     gm_others *others = executor->others;
-    uint64_t block = executor->run.block;
+    uint64_t block = executor->home->block;
     uint32_t taint = executor->plan->values[inst->sources[0]].taint;
     if (gm_space_of(address) != GM_SPACE_GLOBAL ||
         !(is_counter(inst) || (!(taint & GM_FROM_DATA) && is_claim(executor->plan, inst))))

@@ -6,8 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Random addresses never repeat, so the memo stops growing. */
-enum { MAX_MEMO_BYTES = 2 << 20, NEW_PATTERN_WORK = 40, WIDEST_BANK_ACCESS = 16 };
+enum { WIDEST_BANK_ACCESS = 16 };
 
 GM_VECTORISED static uint64_t hash_lanes(const gm_executor *executor, const uint64_t *addresses,
                                          uint32_t mask) {
@@ -41,10 +40,10 @@ static uint32_t lanes_near(const uint64_t *addresses, uint32_t mask, uint64_t sp
     return near;
 }
 
-static uint32_t count_addresses(const uint64_t *addresses, uint32_t mask) {
+static uint32_t count_pieces(const uint64_t *addresses, uint32_t mask, uint64_t span) {
     uint32_t distinct = 0;
     for (; mask; distinct++)
-        mask &= ~lanes_near(addresses, mask, 1);
+        mask &= ~lanes_near(addresses, mask, span);
     return distinct;
 }
 
@@ -136,9 +135,15 @@ static void cost_copy(gm_pattern *pattern, const gm_async_copy *copy) {
     pattern->ideal_wavefronts = cost.ideal_wavefronts;
 }
 
+/* Between blocks, shared memory travels in sectors. */
+static bool is_ranked(gm_space space, const uint64_t *addresses, uint32_t mask) {
+    return space == GM_SPACE_SHARED && addresses[__builtin_ctz(mask)] & GM_RANKED;
+}
+
 static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *inst,
                      const uint64_t *given, const gm_async_copy *copy, uint32_t mask,
                      uint64_t line) {
+    bool is_remote = is_ranked(pattern->space, given, mask);
     uint32_t bytes = GM_MIN(gm_access_bytes(inst), GM_SECTOR_BYTES);
     while (bytes & (bytes - 1))
         bytes &= bytes - 1;
@@ -149,7 +154,7 @@ static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *
     for (int lane = 0; lane < GM_WARP_SIZE; lane++)
         addresses[lane] = given[lane] & -(uint64_t)bytes;
     if (pattern->space == GM_SPACE_CONSTANT || pattern->space == GM_SPACE_PARAM) {
-        pattern->wavefronts = count_addresses(addresses, mask);
+        pattern->wavefronts = count_pieces(addresses, mask, 1);
         pattern->ideal_wavefronts = 1;
         return;
     }
@@ -157,6 +162,8 @@ static void work_out(const gm_graph *graph, gm_pattern *pattern, const gm_inst *
         pattern->atomic_passes = count_atomic_passes(addresses, mask);
     if (pattern->space != GM_SPACE_SHARED)
         find_sectors(pattern, addresses, mask, bytes, line);
+    else if (is_remote)
+        pattern->sectors = pattern->ideal_sectors = count_pieces(addresses, mask, GM_SECTOR_BYTES);
     if (copy)
         cost_copy(pattern, copy);
     else if (inst->op == GM_OP_ATOMIC && pattern->space == GM_SPACE_SHARED)
@@ -169,7 +176,8 @@ const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm
                                   const uint64_t *addresses, const gm_async_copy *copy,
                                   uint32_t mask, uint64_t *line) {
     *line = addresses[__builtin_ctz(mask)] / GM_LINE_BYTES;
-    uint64_t kind = (uint64_t)mask << 32 | gm_access_bytes(inst) << 16 | inst->op << 4 | space;
+    uint64_t kind = (uint64_t)mask << 32 | gm_access_bytes(inst) << 16 |
+                    is_ranked(space, addresses, mask) << 15 | inst->op << 4 | space;
     uint64_t key = hash_lanes(executor, addresses, mask) + gm_hash(kind) * 3;
     if (copy)
         key += gm_hash(hash_lanes(executor, copy->destinations, copy->active) +
@@ -177,20 +185,11 @@ const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm
     else if (inst->op == GM_OP_ATOMIC)
         key += gm_hash(shared_atomic_kind(executor->graph, inst) + 1 +
                        (inst->mode << 8 | inst->type << 3));
-    const uint64_t *known = gm_map_find(&executor->patterns, key);
+    const gm_pattern *known = gm_recall_pattern(executor, key);
     if (known)
-        return executor->known_patterns.items[*known];
-
-    gm_pattern *pattern = executor->spare_pattern;
+        return known;
+    gm_pattern *pattern = gm_spare_pattern(executor, GM_WARP_SIZE);
     *pattern = (gm_pattern){space};
     work_out(executor->graph, pattern, inst, addresses, copy, mask, *line);
-    executor->notes.work += NEW_PATTERN_WORK;
-    size_t size = sizeof *pattern + pattern->line_count * sizeof *pattern->lines;
-    if (executor->pattern_bytes > MAX_MEMO_BYTES)
-        return executor->run.recorder ? gm_copy(executor->run.recorder, pattern, 1, size) : pattern;
-    executor->pattern_bytes += size;
-    pattern = gm_copy(executor->task, pattern, 1, size);
-    *gm_map_at(executor->task, &executor->patterns, key) = executor->known_patterns.count;
-    GM_PUSH(executor->task, executor->known_patterns, pattern);
-    return pattern;
+    return gm_keep_pattern(executor, key, pattern);
 }

@@ -45,7 +45,7 @@ static void plan_block(gm_task *task, gm_plan *plan, gm_block *block) {
             GM_PUSH(task, plan->sites, inst);
         }
         bool is_observed = plan->is_control_slice
-                               ? inst->op == GM_OP_BARRIER && plan->warps_interact
+                               ? gm_is_synchronising(inst) && plan->warps_interact
                                : is_check(plan, inst);
         if (!step.computes && step.site == GM_NO_SITE && !is_observed)
             continue;
@@ -72,6 +72,8 @@ static gm_plan *finish_plan(gm_task *task, gm_plan *plan) {
             plan->values[value].slot = ++plan->slot_count;
     GM_EACH_BLOCK (block, graph)
         plan_block(task, plan, block);
+    gm_find_hand_overs(plan);
+    gm_plan_hand_overs(task, plan);
     gm_plan_loops(task, plan);
     return plan;
 }
@@ -79,7 +81,7 @@ static gm_plan *finish_plan(gm_task *task, gm_plan *plan) {
 gm_plan *gm_make_plan(gm_task *task, const gm_graph *graph) {
     gm_plan *plan = GM_NEW(task, gm_plan, 1);
     *plan = (gm_plan){.graph = graph, .values = GM_NEW(task, gm_value_facts, graph->values.count)};
-    gm_spread_taint(plan);
+    gm_spread_taint(task, plan);
     return finish_plan(task, plan);
 }
 

@@ -45,7 +45,11 @@ typedef enum gm_wait_kind {
     GM_WAIT_RETRY,   /* it repeats a compare-and-swap from the value that it last saw */
     GM_WAIT_WALK,    /* it reads a further word that others write in each iteration */
     GM_WAIT_UNKNOWN, /* on a clock, or on an instruction that is not modelled */
+    GM_WAIT_PHASE    /* it tests an mbarrier between other work */
 } gm_wait_kind;
+
+/* Of a loop with barriers in it, in a kernel whose warps hand work over: see pace.c. */
+typedef enum gm_loop_role { GM_LOOP_ALONE, GM_LOOP_LEADS, GM_LOOP_FOLLOWS } gm_loop_role;
 
 typedef struct gm_loop_plan {
     gm_loop_test test;            /* where iterations can be skipped; floats may be compared too */
@@ -55,11 +59,18 @@ typedef struct gm_loop_plan {
     bool carries_bounds;          /* and some of those decide whether a loop runs, or how long */
     bool is_irregular; /* its branches depend on the iteration, or its addresses on its data */
     bool copies_ahead; /* it has a cp.async */
+    gm_loop_role role;
+    bool has_inner_pipeline, polls_phase;
     gm_wait_kind wait;
     const gm_step *poll;   /* of a flag, a lock or a retry */
     const gm_step *walker; /* the access of a walk */
     const gm_step *taker;  /* the atomic by which a block's warps share out its iterations */
 } gm_loop_plan;
+
+/* The innermost loop of a pipeline, which goes round its stages. */
+static inline bool gm_is_ring(const gm_loop_plan *loop) {
+    return loop->role && !loop->has_inner_pipeline;
+}
 
 typedef struct gm_plan {
     const gm_graph *graph;
@@ -71,6 +82,11 @@ typedef struct gm_plan {
     gm_inst_list sites;  /* accesses, branches, barriers, guarded FLOPs and what is unmodelled */
     bool warps_interact; /* through memory or a barrier's result, so they must keep step */
     bool is_control_slice;
+    bool has_phases;      /* warps arrive at barriers without waiting there */
+    bool blocks_interact; /* those of a cluster signal each other, or share their memory */
+    bool has_block_pairs, polls_phases;
+    bool guesses_path; /* a branch or a barrier hangs on a value that is not known */
+    bool *is_peek;     /* by instruction: a test of an mbarrier that only spares a wait */
 } gm_plan;
 
 gm_plan *gm_make_plan(gm_task *task, const gm_graph *graph);
@@ -83,6 +99,32 @@ uint32_t gm_loop_bit(const gm_loop *loop);
 /* An atomic or a volatile access: one through which threads talk while they run. */
 static inline bool gm_is_coherent(const gm_inst *inst) {
     return inst->op == GM_OP_ATOMIC || (gm_is_access(inst) && inst->flags & GM_VOLATILE);
+}
+
+/* Of a SPECIAL: it may differ between the threads of a block. */
+static inline bool gm_tells_threads(const gm_inst *special) {
+    return special->mode < GM_BLOCK_DIM ||
+           (special->mode >= GM_LANE && !gm_reads_dimension(special));
+}
+
+/* It waits at a barrier, or does something to one. */
+static inline bool gm_is_synchronising(const gm_inst *inst) {
+    return inst->op == GM_OP_BARRIER || inst->op == GM_OP_MBARRIER ||
+           inst->op == GM_OP_CLUSTER_BARRIER ||
+           (inst->op == GM_OP_BULK_COPY &&
+            (inst->mode == GM_BULK_LOAD || inst->mode == GM_BULK_TO_CLUSTER));
+}
+
+/* An access, a bulk copy or a texture's instruction: it has a pattern of addresses. */
+static inline bool gm_moves_data(const gm_inst *inst) {
+    return gm_is_access(inst) || inst->op == GM_OP_BULK_COPY ||
+           (inst->op == GM_OP_TEXTURE && inst->mode != GM_TEXTURE_EXTENT);
+}
+
+/* It brings global memory into shared, past the registers. */
+static inline bool gm_is_async_load(const gm_inst *inst) {
+    return inst->op == GM_OP_COPY_ASYNC ||
+           (inst->op == GM_OP_BULK_COPY && inst->mode == GM_BULK_LOAD);
 }
 
 /* Which way a site moves data, where its request is to global memory. A reduction writes. */
@@ -99,13 +141,26 @@ static inline bool gm_reads_global(const gm_inst *inst) {
            (inst->op == GM_OP_TEXTURE && inst->mode <= GM_SURFACE_LOAD);
 }
 
+/* How many of a request's first sources say where it goes: a texture has three coordinates. */
+static inline uint32_t gm_address_sources(const gm_inst *inst) {
+    return GM_MIN(inst->op == GM_OP_TEXTURE ? 4U : 1U, inst->source_count);
+}
+
 /* Of the address and guard of an access, or of all that another instruction reads. */
 uint32_t gm_site_taint(const gm_plan *plan, const gm_inst *inst);
 
 /* For gm_make_plan(). */
-void gm_spread_taint(gm_plan *plan);
+void gm_spread_taint(gm_task *task, gm_plan *plan);
 void gm_find_needed_values(gm_task *task, gm_plan *plan);
+void gm_find_hand_overs(gm_plan *plan);
+void gm_plan_hand_overs(gm_task *task, gm_plan *plan);
 void gm_plan_loops(gm_task *task, gm_plan *plan);
+
+typedef GM_LIST(gm_value) gm_value_list;
+/* By value: whether any of `roots` is computed from it. */
+const bool *gm_values_behind(gm_task *task, const gm_graph *graph, gm_value_list roots);
+/* By value: whether it decides more than which stage of a ring in shared memory is used. */
+const bool *gm_find_steering_values(gm_task *task, const gm_plan *plan);
 
 /* A zero divisor is an error in C, unless it comes from data or is a guess. */
 static inline bool gm_checks_divisor(const gm_plan *plan, const gm_inst *inst) {

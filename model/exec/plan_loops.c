@@ -65,6 +65,8 @@ static void find_wait(const gm_plan *plan, const gm_loop *loop, gm_loop_plan *ou
     }
     if (taint & GM_FROM_UNKNOWN)
         out->wait = GM_WAIT_UNKNOWN;
+    else if (out->polls_phase)
+        out->wait = GM_WAIT_PHASE;
     else if (takes_work || (out->wait == GM_WAIT_WALK && !(taint & GM_FROM_OTHER_BLOCKS)))
         out->wait = GM_WAIT_NONE;
     if (out->wait == GM_WAIT_WALK)
@@ -109,16 +111,6 @@ static void find_float_counter(const gm_graph *graph, const gm_loop *loop, gm_lo
     out->float_counter = phi;
 }
 
-/* Warps that hand work over by barriers of their own run different loops. If each skipped
- * iterations, their arrivals would not pair. */
-static bool hands_over(const gm_graph *graph, const gm_loop *loop) {
-    GM_EACH_LOOP_BLOCK (block, graph, loop)
-        GM_EACH_INST (inst, block)
-            if (inst->op == GM_OP_BARRIER && inst->mode == GM_BARRIER_ARRIVE)
-                return true;
-    return false;
-}
-
 static void examine_body(const gm_plan *plan, const gm_loop *loop, gm_loop_plan *out) {
     uint32_t own_bit = gm_loop_bit(loop);
     GM_EACH_LOOP_BLOCK (block, plan->graph, loop)
@@ -132,6 +124,10 @@ static void examine_body(const gm_plan *plan, const gm_loop *loop, gm_loop_plan 
             const gm_value_facts *address =
                 &plan->values[gm_is_access(inst) ? inst->sources[0] : GM_NO_VALUE];
             out->is_irregular |= address->taint & GM_FROM_DATA && address->varies_in & own_bit;
+            for (uint32_t i = 0;
+                 !gm_is_access(inst) && gm_moves_data(inst) && i < inst->source_count; i++)
+                out->is_irregular |= plan->values[inst->sources[i]].taint & GM_FROM_DATA &&
+                                     plan->values[inst->sources[i]].varies_in & own_bit;
             out->copies_ahead |= inst->op == GM_OP_COPY_ASYNC;
         }
 }
@@ -149,9 +145,8 @@ static bool is_short(const gm_graph *graph, const gm_loop *loop) {
 
 /* By value: whether a branch that leads into some loop, or out of it, is computed from it. */
 static const bool *find_loop_bounds(gm_task *task, const gm_graph *graph) {
-    bool *is_bound = GM_NEW(task, bool, graph->values.count),
-         *is_above = GM_NEW(task, bool, graph->blocks.count);
-    GM_LIST(gm_value) work = {0};
+    bool *is_above = GM_NEW(task, bool, graph->blocks.count);
+    gm_value_list work = {0};
     GM_EACH_OF (gm_loop, loop, graph->loops) {
         const gm_block *block = is_short(graph, loop) ? NULL : loop->preheader;
         for (; block && block->index && !is_above[block->index]; block = block->dominator) {
@@ -163,16 +158,7 @@ static const bool *find_loop_bounds(gm_task *task, const gm_graph *graph) {
     GM_EACH_BLOCK (block, graph)
         if (block->loop && gm_may_leave(block->loop, block))
             GM_PUSH(task, work, gm_branch_of(block)->sources[0]);
-    while (work.count) {
-        gm_value value = work.items[--work.count];
-        gm_inst *inst = gm_def(graph, value)->inst;
-        if (is_bound[value] || !inst)
-            continue;
-        is_bound[value] = true;
-        GM_EACH_USE (use, inst)
-            GM_PUSH(task, work, *use);
-    }
-    return is_bound;
+    return gm_values_behind(task, graph, work);
 }
 
 /* Whether the loop writes memory from which a bound is read, as an insertion sort does. */
@@ -189,9 +175,26 @@ static bool writes_bounds(const gm_plan *plan, const gm_loop *loop, const bool *
     return false;
 }
 
+/* A ring's stage and parity may be left behind: any stage costs the same. All else that a pipeline
+ * carries is kept exact, as the next tile of a persistent kernel. */
+static void sort_phis(gm_task *task, const gm_plan *plan, const gm_loop *loop, const bool *is_bound,
+                      const bool *steers) {
+    gm_loop_plan *out = &plan->loops[loop->index];
+    GM_EACH_OF (gm_inst, phi, plan->blocks[loop->header->index].phis) {
+        if (gm_is_induction(plan->graph, loop, phi)) {
+            GM_PUSH(task, out->inductions, phi);
+        } else if (phi != out->float_counter &&
+                   (!out->role || !steers || steers[phi->results[0]])) {
+            out->carries_state = true;
+            out->carries_bounds |= out->role || (is_bound && is_bound[phi->results[0]]);
+        }
+    }
+}
+
 void gm_plan_loops(gm_task *task, gm_plan *plan) {
     const gm_graph *graph = plan->graph;
-    const bool *is_bound = graph->loops.count > 1 ? find_loop_bounds(task, graph) : NULL;
+    const bool *is_bound = graph->loops.count > 1 ? find_loop_bounds(task, graph) : NULL,
+               *steers = plan->has_phases ? gm_find_steering_values(task, plan) : NULL;
     GM_EACH_OF (gm_loop, loop, graph->loops) {
         gm_loop_plan *out = &plan->loops[loop->index];
         if (!graph->is_irreducible) {
@@ -203,18 +206,7 @@ void gm_plan_loops(gm_task *task, gm_plan *plan) {
             find_wait(plan, loop, out);
             continue;
         }
-        if (hands_over(graph, loop)) {
-            *out = (gm_loop_plan){0};
-            continue;
-        }
-        GM_EACH_OF (gm_inst, phi, plan->blocks[loop->header->index].phis) {
-            if (gm_is_induction(graph, loop, phi)) {
-                GM_PUSH(task, out->inductions, phi);
-            } else if (phi != out->float_counter) {
-                out->carries_state = true;
-                out->carries_bounds |= is_bound && is_bound[phi->results[0]];
-            }
-        }
+        sort_phis(task, plan, loop, is_bound, steers);
         examine_body(plan, loop, out);
         out->carries_bounds |=
             is_bound && out->carries_state && writes_bounds(plan, loop, is_bound);

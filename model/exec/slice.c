@@ -13,6 +13,7 @@ typedef struct slicer {
     gm_plan *plan;
     GM_LIST(gm_value) work;
     GM_LIST(writer) writers; /* those not yet tracked */
+    bool reads_shared;       /* a tracked bulk copy does */
 } slicer;
 
 static void need(slicer *pass, gm_value value) {
@@ -33,13 +34,31 @@ static const gm_loop *outermost(const gm_loop *loop) {
     return loop;
 }
 
+static bool builds_tensor_map(const gm_inst *inst) {
+    return inst->op == GM_OP_SET_TENSOR_MAP || inst->op == GM_OP_COPY_TENSOR_MAP;
+}
+
+static bool is_writer(const gm_inst *inst) {
+    return gm_writes_memory(inst) || gm_writes_global(inst) || builds_tensor_map(inst) ||
+           (inst->op == GM_OP_BULK_COPY && inst->mode != GM_BULK_PREFETCH);
+}
+
+/* That it writes, or for a texture that it reads. */
+static gm_space space_of(const gm_inst *inst) {
+    if (inst->op == GM_OP_BULK_COPY)
+        return inst->mode == GM_BULK_STORE ? GM_SPACE_GLOBAL : GM_SPACE_SHARED;
+    return inst->op == GM_OP_TEXTURE || inst->op == GM_OP_COPY_TENSOR_MAP ? GM_SPACE_GLOBAL
+                                                                          : inst->space;
+}
+
 /* Unlike a compiler, the executor knows that two buffers are apart. */
 static bool can_feed(const gm_graph *graph, const writer *store, const gm_inst *load,
                      const gm_block *block) {
     const gm_inst *inst = store->inst;
     const gm_region *regions = graph->layout.regions;
-    if ((inst->space && load->space && inst->space != load->space) ||
-        (inst->variable && load->variable &&
+    if ((space_of(inst) && space_of(load) && space_of(inst) != space_of(load)) ||
+        builds_tensor_map(inst) ||
+        (gm_is_access(inst) && inst->variable && load->variable &&
          regions[inst->variable].start != regions[load->variable].start))
         return false;
     /* What a block publishes last is what later blocks wait for. */
@@ -49,26 +68,50 @@ static bool can_feed(const gm_graph *graph, const writer *store, const gm_inst *
            (block->loop && outermost(block->loop) == outermost(store->block->loop));
 }
 
+static void track(slicer *pass, gm_inst *store) {
+    pass->plan->stores_tracked[store->number] = true;
+    pass->plan->warps_interact |= store->space != GM_SPACE_LOCAL;
+    need_all(pass, store);
+    pass->reads_shared |= store->op == GM_OP_BULK_COPY && store->mode != GM_BULK_LOAD;
+}
+
 static void track_writers(slicer *pass, const gm_inst *load, const gm_block *block) {
     size_t kept = 0;
     GM_EACH (writer, store, pass->writers) {
-        if (!can_feed(pass->plan->graph, store, load, block)) {
+        if (can_feed(pass->plan->graph, store, load, block))
+            track(pass, store->inst);
+        else
             pass->writers.items[kept++] = *store;
-            continue;
-        }
-        pass->plan->stores_tracked[store->inst->number] = true;
-        pass->plan->warps_interact |= store->inst->space != GM_SPACE_LOCAL;
-        need_all(pass, store->inst);
     }
     pass->writers.count = kept;
 }
 
+/* A map that is built on the device may start as a copy of another, made by ordinary stores. */
+static void track_tensor_maps(slicer *pass) {
+    bool is_built_in[GM_SPACE_COUNT] = {false};
+    for (size_t i = pass->writers.count; i--;) {
+        gm_inst *inst = pass->writers.items[i].inst;
+        uint32_t taint = 0;
+        GM_EACH_USE (use, inst)
+            taint |= pass->plan->values[*use].taint;
+        bool is_built_there = is_built_in[inst->space] || is_built_in[GM_SPACE_GENERIC] ||
+                              (!inst->space && is_built_in[GM_SPACE_SHARED]);
+        if (builds_tensor_map(inst))
+            is_built_in[inst->op == GM_OP_SET_TENSOR_MAP ? inst->space : GM_SPACE_SHARED] = true;
+        if (builds_tensor_map(inst) ||
+            (inst->op == GM_OP_STORE && is_built_there && !(taint & GM_FROM_UNKNOWN)))
+            track(pass, inst);
+    }
+}
+
 static void need_definition(slicer *pass, gm_value value) {
     const gm_definition *def = gm_def(pass->plan->graph, value);
-    if (!def->inst || def->inst->op == GM_OP_MMA || def->inst->op == GM_OP_UNMODELLED)
+    if (!def->inst || def->inst->op == GM_OP_MMA || def->inst->op == GM_OP_UNMODELLED ||
+        def->inst->op == GM_OP_TENSOR_MEMORY)
         return;
     need_all(pass, def->inst);
-    if (gm_is_access(def->inst) && !gm_reads_fixed_memory(def->inst))
+    if ((gm_is_access(def->inst) && !gm_reads_fixed_memory(def->inst)) ||
+        (def->inst->op == GM_OP_TEXTURE && def->inst->mode == GM_SURFACE_LOAD))
         track_writers(pass, def->inst, def->block);
     pass->plan->warps_interact |= def->inst->op == GM_OP_BARRIER;
 }
@@ -76,10 +119,11 @@ static void need_definition(slicer *pass, gm_value value) {
 static void need_what_is_observed(slicer *pass, gm_inst *inst) {
     need(pass, inst->guard);
     if (inst->op == GM_OP_BRANCH || inst->op == GM_OP_CHECK_INDEX || inst->op == GM_OP_RESULT ||
-        inst->op == GM_OP_COPY_ASYNC)
+        inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_BULK_COPY || inst->op == GM_OP_MBARRIER)
         need_all(pass, inst);
-    else if (gm_makes_request(inst))
-        need(pass, inst->source_count ? inst->sources[0] : GM_NO_VALUE);
+    else if (gm_makes_request(inst) && inst->op != GM_OP_MMA)
+        for (uint32_t i = 0; i < gm_address_sources(inst); i++)
+            need(pass, inst->sources[i]);
     if ((inst->op == GM_OP_BARRIER && inst->source_count > 1) ||
         gm_checks_divisor(pass->plan, inst))
         need(pass, inst->sources[1]);
@@ -92,6 +136,26 @@ static void need_what_steers(slicer *pass, const gm_block *block, gm_inst *inst)
         need_what_is_observed(pass, inst);
 }
 
+static void follow_needs(slicer *pass) {
+    while (pass->work.count || pass->reads_shared) {
+        if (pass->work.count) {
+            need_definition(pass, pass->work.items[--pass->work.count]);
+            continue;
+        }
+        pass->reads_shared = false;
+        track_writers(pass, &(gm_inst){.op = GM_OP_LOAD, .space = GM_SPACE_SHARED},
+                      pass->plan->graph->blocks.items[0]);
+    }
+}
+
+/* Warps that keep step need all that their barriers get. */
+static void need_signals(slicer *pass) {
+    GM_EACH_BLOCK (block, pass->plan->graph)
+        GM_EACH_INST (inst, block)
+            if (gm_is_synchronising(inst))
+                need_what_is_observed(pass, inst);
+}
+
 void gm_find_needed_values(gm_task *task, gm_plan *plan) {
     slicer pass = {task, plan};
     GM_EACH_BLOCK (block, plan->graph)
@@ -100,9 +164,27 @@ void gm_find_needed_values(gm_task *task, gm_plan *plan) {
                 need_what_steers(&pass, block, inst);
             else
                 need_what_is_observed(&pass, inst);
-            if (gm_writes_memory(inst))
+            if (is_writer(inst))
                 GM_PUSH(task, pass.writers, (writer){inst, block});
         }
-    while (pass.work.count)
-        need_definition(&pass, pass.work.items[--pass.work.count]);
+    follow_needs(&pass);
+    if (plan->is_control_slice && !plan->warps_interact)
+        return;
+    need_signals(&pass);
+    track_tensor_maps(&pass);
+    follow_needs(&pass);
+}
+
+const bool *gm_values_behind(gm_task *task, const gm_graph *graph, gm_value_list roots) {
+    bool *is_behind = GM_NEW(task, bool, graph->values.count);
+    while (roots.count) {
+        gm_value value = roots.items[--roots.count];
+        gm_inst *inst = gm_def(graph, value)->inst;
+        if (is_behind[value] || !inst)
+            continue;
+        is_behind[value] = true;
+        GM_EACH_USE (use, inst)
+            GM_PUSH(task, roots, *use);
+    }
+    return is_behind;
 }

@@ -2,8 +2,10 @@
 #ifndef GM_MODEL_EXEC_STATE_H
 #define GM_MODEL_EXEC_STATE_H
 
+#include "model/exec/box.h"
 #include "model/exec/executor.h"
 #include "model/exec/lanes.h"
+#include "model/exec/phases.h"
 #include "model/gpu/async_copy.h"
 
 /* Steps that go lane by lane count as this many. */
@@ -41,6 +43,12 @@ typedef struct gm_loop_record {
     bool is_too_long;
 } gm_loop_record;
 
+/* Whether the warps of one run truly skip in a pipeline's loop. They must all decide alike. */
+typedef struct gm_loop_verdict {
+    uint64_t stay;   /* the last that was decided; the verdict holds from that one on */
+    uint64_t period; /* they skip multiples of this; 0 for not at all */
+} gm_loop_verdict;
+
 typedef struct gm_iteration_work {
     GM_LIST(float) by_iteration; /* of all warps of a block, and all their stays in the loop */
 } gm_iteration_work;
@@ -60,6 +68,9 @@ typedef struct gm_loop_state {
     double weight_after;            /* those */
     uint64_t work_at; /* the executor's, on entry or when the tail was last looked at */
     bool diverges;    /* as far as can be seen, the loop never ends */
+    uint64_t stays;   /* of the warp in this run, where warps keep step */
+    uint64_t period;  /* as in a verdict */
+    bool follows;     /* its weight comes from another loop */
 
     gm_tail *tail;         /* that is being followed, or NULL */
     uint64_t last;         /* the iteration in which all lanes are made to leave */
@@ -73,6 +84,13 @@ typedef struct gm_lane_group {
     uint32_t block, mask;
 } gm_lane_group;
 
+typedef struct gm_wait {
+    const gm_step *step; /* NULL where the warp can run */
+    gm_live_barrier *barrier;
+    uint32_t lanes; /* that the phase of an mbarrier will let pass */
+    uint64_t since;
+} gm_wait;
+
 /* Of the groups of lanes, that at the earliest block runs first, so they meet again at each join.
  */
 typedef struct gm_warp {
@@ -85,20 +103,61 @@ typedef struct gm_warp {
     const gm_block *block; /* NULL once every lane has exited */
     size_t step;
     double weight;
-    const gm_step *barrier; /* that it waits at */
-    uint64_t barrier_request;
+    gm_wait wait;
+    uint32_t passed_lanes;   /* of the wait that it is at */
+    uint64_t cluster_phases; /* that it has arrived in */
+    gm_pace pace;            /* that it follows */
+    bool is_visit_paced;
     bool has_yielded; /* before the step that it is at */
     double work;
     gm_warp_trace *trace; /* NULL where it is not recorded, or no longer */
     size_t recorded;
 } gm_warp;
 
+typedef struct gm_noted_load {
+    gm_bulk_box box;
+    uint64_t span;
+} gm_noted_load;
+
+/* One block of a run, with all that is its own. */
+typedef struct gm_home {
+    uint64_t block; /* in launch order */
+    uint32_t index[3], rank;
+    gm_warp *warps;
+    uint8_t *shared;
+    GM_LIST(gm_noted_load) loads; /* whose bytes are not in `shared` yet */
+    gm_live_barrier named[GM_BARRIERS];
+    GM_LIST(gm_live_barrier *) mbarriers; /* the first `mbarrier_count` are in use */
+    uint32_t mbarrier_count;
+    gm_map mbarrier_places; /* from an address to a position in that list, from 1 */
+    bool has_multicast;
+    const struct gm_home *sender; /* a peer that has multicast to it, or NULL */
+} gm_home;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define GM_EACH_HOME(home, executor)                                                               \
+    for (gm_home *home = (executor)->homes; home < (executor)->homes + (executor)->home_count;     \
+         home++)
+#define GM_EACH_WARP(warp, home, executor)                                                         \
+    for (gm_warp *warp = (home)->warps; warp < (home)->warps + (executor)->warp_count; warp++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+typedef struct gm_known_map {
+    uint64_t address, as_of;
+    bool is_valid;
+    gm_tensor_map map;
+} gm_known_map;
+
+enum { GM_KNOWN_MAPS = 31 };
+
 struct gm_executor {
     gm_task *task;
     const gm_plan *plan;
     const gm_graph *graph;
     uint32_t sms, warp_count;
-    gm_warp *warps;
+    gm_home *homes,
+        *home; /* the block that was asked for and its peers; the one whose turn it is */
+    uint32_t home_count;
     gm_lanes (*thread_index)[3]; /* by warp */
     gm_lanes *spare;             /* for copies between PHIs */
     gm_tally unread;
@@ -106,19 +165,30 @@ struct gm_executor {
     const gm_what_if *what_if; /* or NULL */
 
     gm_block_run run;
-    uint32_t block_index[3];
-    uint64_t work_limit;
+    uint64_t work_at_start, work_limit;
     bool is_stale; /* skipping has left values behind, so an access out of range proves nothing */
     double visited, visits_recorded;
     uint64_t run_limit;
     bool is_broken_off;
-    uint32_t arrived[GM_BARRIERS]; /* warps */
-    uint64_t changes;              /* writes that changed memory */
+    uint64_t changes;  /* writes that changed memory */
     uint64_t contents; /* a checksum of those changes, which is the same for the same memory */
     double silent_work;
     gm_loop_record *loop_records;
     struct gm_others *others;
     bool has_published;
+
+    bool is_in_step;     /* the warps take turns, and barriers hold them */
+    bool is_out_of_step; /* but a loop with barriers has skipped iterations */
+    bool is_unsure;      /* something may have signalled a barrier otherwise than on a GPU */
+    bool is_judged;      /* a deadlock is to be reported */
+    gm_block_trace *trace_pairs; /* where the trace is paired, else NULL */
+    gm_live_barrier cluster_barrier;
+    uint64_t phases_ended;
+    gm_loop_verdict *verdicts; /* by loop */
+    uint64_t *stages_seen;     /* by instruction: a bit for each mbarrier that it has signalled */
+    gm_known_map *maps;
+    uint64_t map_changes;
+    gm_bulk_box *boxes; /* one for each lane */
 
     const double *prices; /* these three of a scout */
     const bool *is_scouted;
@@ -126,12 +196,14 @@ struct gm_executor {
     gm_executor *scout;                /* that this one follows, or NULL */
     bool scouts_each_block, has_scouted;
 
-    uint8_t *shared;
     gm_map written;  /* 8-byte words of global and local memory that this block has changed */
     gm_map patterns; /* from a hash of the shape to a position in known_patterns */
     GM_LIST(const gm_pattern *) known_patterns;
     size_t pattern_bytes;
     gm_pattern *spare_pattern;
+    size_t spare_lines;
+    GM_LIST(gm_line_access) lines;       /* of the pattern that is being made */
+    gm_map line_places;                  /* from a line to its position in those, from 1 */
     uint64_t lane_factors[GM_WARP_SIZE]; /* for hashing addresses */
 };
 
@@ -140,16 +212,71 @@ static inline gm_lanes *gm_register(const gm_executor *executor, const gm_warp *
     return &warp->registers[executor->plan->values[value].slot];
 }
 
+/* What the warp does now is neither counted nor recorded. */
+static inline bool gm_is_silent(const gm_executor *executor, const gm_warp *warp) {
+    return warp->weight == 0 || executor->home != executor->homes;
+}
+
 /* Sets a result in the active lanes, if it is needed. */
 void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which,
                    const gm_lanes *value);
 void gm_record_request(gm_executor *executor, gm_warp *warp, gm_request request);
 
-/* Runs the block's warps in turn, each until it has to wait for the others. */
+/* Makes ready the blocks of a run, and decides whether their warps keep step. */
+void gm_seat_blocks(gm_executor *executor);
+void gm_make_warps(gm_executor *executor, gm_home *home);
+/* The block that a shared address lies in, and its rank. */
+gm_home *gm_home_of(const gm_executor *executor, uint64_t address);
+uint32_t gm_rank_of(const gm_executor *executor, uint64_t address);
+/* A bit for each rank: those of a multicast's `blocks`, or with none the one of `address`. */
+uint32_t gm_receivers(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                      uint32_t lane, uint32_t blocks, uint64_t address);
+void gm_run_rank_op(gm_executor *executor, gm_warp *warp, const gm_inst *inst);
+
+/* Runs the warps in turn, each until it has to wait for the others. */
 void gm_run_warps(gm_executor *executor, gm_warp_trace *traces);
-/* Both return false where the warp has to wait. */
+/* These return false where the warp has to wait. After all but the first, it runs the step again.
+ */
 bool gm_reach_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
+bool gm_reach_cluster_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                              uint32_t mask);
+bool gm_run_mbarrier(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
 bool gm_may_poll(const gm_executor *executor, gm_warp *warp, const gm_step *step);
+void gm_reach_grid_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                           uint32_t mask);
+/* Sets the request's barrier, where it has none yet. */
+void gm_signal_mbarriers(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                         gm_signal signal, gm_request *request);
+void gm_open_named(gm_executor *executor, gm_home *home, gm_live_barrier *barrier);
+/* Opens those that all warps have reached. Returns whether there were any. */
+bool gm_open_full_barriers(gm_executor *executor);
+uint32_t gm_absent_from_cluster(const gm_executor *executor);
+/* No warp can run, and `wait` is about to be let go. Fails where a GPU would hang. */
+void gm_judge_deadlock(gm_executor *executor, const gm_inst *wait);
+
+void gm_hold_warp(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                  gm_live_barrier *barrier, uint32_t lanes);
+void gm_release_waiters(gm_executor *executor, gm_live_barrier *barrier);
+void gm_end_phase(gm_executor *executor, gm_live_barrier *barrier);
+/* Whether the warp's requests go into a paired trace now. */
+bool gm_is_pairing(const gm_executor *executor, const gm_warp *warp);
+/* Each returns a barrier of the trace: for a signal to that phase, and for a wait for the last
+ * that is complete. The second is 0 where there is nothing to wait for. */
+uint32_t gm_record_signal(gm_executor *executor, gm_live_barrier *barrier, uint64_t ordinal);
+uint32_t gm_record_wait(gm_live_barrier *barrier);
+/* Sets what each of the trace's barriers expects. */
+void gm_finish_pairing(gm_block_trace *trace);
+
+/* The warp signals the barrier's open phase. */
+void gm_set_pace(gm_executor *executor, const gm_warp *warp, gm_live_barrier *barrier);
+/* Its wait ends, after `steps_done` steps of its basic block. */
+void gm_take_pace(gm_executor *executor, gm_warp *warp, const gm_pace *pace, size_t steps_done);
+/* Makes those that wait for a leader that has finished leave their loops. */
+void gm_dismiss_followers(gm_executor *executor);
+/* The verdict's period for the warp's stay in a pipeline's loop, of which `work_left` is to come.
+ */
+uint64_t gm_skipping_period(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,
+                            double work_left);
 
 /* Runs until the warp exits or has to wait. */
 void gm_run_warp(gm_executor *executor, gm_warp *warp);
@@ -157,6 +284,24 @@ void gm_start_warp(gm_executor *executor, gm_warp *warp);
 /* Returns false where the warp has to wait. */
 bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step);
 void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
+void gm_run_bulk_copy(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
+void gm_run_texture(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
+void gm_change_tensor_map(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
+/* NULL where the bytes there hold none. Valid until the next call. */
+const gm_tensor_map *gm_tensor_map_at(gm_executor *executor, uint64_t address);
+void gm_count_pattern(gm_site_counts *counts, const gm_pattern *pattern, double weight);
+void gm_note_region(gm_run_notes *notes, uint32_t site, uint32_t region);
+/* The step's tensor map or texture is not one that the launch describes. */
+void gm_note_undescribed(gm_executor *executor, const gm_step *step);
+
+/* Up to 8 bytes that lie within one aligned word, in any space but local memory. */
+uint64_t gm_read_memory(gm_executor *executor, uint64_t address, uint32_t bytes);
+void gm_write_memory(gm_executor *executor, uint64_t address, uint32_t bytes, uint64_t value);
+uint64_t gm_read_shared(gm_executor *executor, uint64_t address, uint32_t bytes);
+/* Returns what was there. */
+uint64_t gm_write_shared(gm_executor *executor, uint64_t address, uint32_t bytes, uint64_t value);
+/* A bulk load reaches a block's shared memory. */
+void gm_land_box(gm_executor *executor, gm_home *home, const gm_bulk_box *box);
 /* Moves the values of a load, store or atomic. */
 void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
                   const uint64_t *addresses, uint32_t mask);
@@ -168,6 +313,18 @@ void gm_run_collective(gm_executor *executor, gm_warp *warp, const gm_inst *inst
 const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space,
                                   const uint64_t *addresses, const gm_async_copy *copy,
                                   uint32_t mask, uint64_t *line);
+/* The same for the bulk copies of `count` lanes. */
+const gm_pattern *gm_find_bulk_pattern(gm_executor *executor, const gm_inst *inst,
+                                       const gm_bulk_box *boxes, uint32_t count, uint64_t *line);
+/* The memo of patterns. The first returns NULL for a key that is new. */
+const gm_pattern *gm_recall_pattern(gm_executor *executor, uint64_t key);
+const gm_pattern *gm_keep_pattern(gm_executor *executor, uint64_t key, const gm_pattern *pattern);
+/* Room in which to work one out, until the next call. */
+gm_pattern *gm_spare_pattern(gm_executor *executor, size_t lines);
+/* Gathers lines, each once, and makes a spare pattern of `head` with them and their sectors. */
+void gm_start_lines(gm_executor *executor);
+gm_line_access *gm_line_of(gm_executor *executor, uint64_t line);
+gm_pattern *gm_with_lines(gm_executor *executor, const gm_pattern *head);
 
 void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *loop);
 /* At the back edge, before the PHIs move on. */
@@ -196,10 +353,27 @@ typedef struct gm_turns {
 } gm_turns;
 gm_turns gm_turns_at_counter(gm_executor *executor, const gm_inst *inst, uint64_t address);
 
+/* Whether any value of this run may be other than on a GPU. */
+bool gm_is_guessing(const gm_executor *executor);
+const char *gm_thread_name(const gm_executor *executor, const gm_warp *warp, uint32_t lane);
+const char *gm_mbarrier_name(const gm_executor *executor, const gm_live_barrier *barrier);
+bool gm_is_within_buffer(const gm_executor *executor, gm_byte_run run);
+
 /* Each fails unless the values involved are only guesses. */
 void gm_check_index(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
 void gm_check_divisor(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
 void gm_report_trap(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
+void gm_check_rank(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
+                   uint64_t address);
+void gm_check_span(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
+                   gm_byte_run run, gm_space space, bool writes);
+void gm_check_mbarrier(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                       uint32_t lane, uint64_t address);
+void gm_report_uninitialised(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                             uint32_t lane, const gm_live_barrier *barrier);
+/* The message follows "the bulk copy of THREAD". */
+void gm_report_copy(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
+                    const char *hint, const char *format, ...) GM_PRINTF(6, 7);
 /* Finds the lane that is misaligned or outside `bounds`, which has no bytes where there are none.
  */
 void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst,

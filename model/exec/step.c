@@ -44,11 +44,13 @@ static uint64_t uniform_special(const gm_executor *executor, const gm_warp *warp
     const gm_launch *launch = executor->graph->launch;
     if (special < GM_LANE)
         return (special < GM_BLOCK_INDEX ? launch->block
-                : special < GM_GRID_DIM  ? executor->block_index
+                : special < GM_GRID_DIM  ? executor->home->index
                                          : launch->grid)[special % 3];
+    if (special >= GM_CLUSTER_DIM && special < GM_GRID_WORKSPACE)
+        return gm_cluster_extent(launch, (int)(special - GM_CLUSTER_DIM));
     switch (special) {
     case GM_WARP: return warp->index;
-    case GM_SM_INDEX: return executor->run.block % GM_MAX(executor->sms, 1);
+    case GM_SM_INDEX: return executor->home->block % GM_MAX(executor->sms, 1);
     case GM_SM_COUNT: return executor->sms;
     case GM_DYNAMIC_SMEM: return launch->dynamic_smem;
     case GM_TOTAL_SMEM: return executor->graph->layout.end[GM_SPACE_SHARED] - GM_SHARED_START;
@@ -71,9 +73,13 @@ static void read_special(const gm_executor *executor, gm_warp *warp, const gm_in
     gm_set_result(executor, warp, inst, 0, &value);
 }
 
+/* The blocks of a pair name the even one by clearing a bit of their own addresses. */
 static void take_address(const gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
+    const gm_region *region = &executor->graph->layout.regions[inst->variable];
+    bool is_ranked = executor->plan->has_block_pairs && region->space == GM_SPACE_SHARED;
     gm_lanes value;
-    gm_set_uniform(&value, executor->graph->layout.regions[inst->variable].start);
+    gm_set_uniform(&value,
+                   is_ranked ? gm_in_block(region->start, executor->home->rank) : region->start);
     gm_set_result(executor, warp, inst, 0, &value);
 }
 
@@ -132,8 +138,39 @@ static void run_other(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
     case GM_OP_MATCH:
     case GM_OP_REDUX:
     case GM_OP_ACTIVE_MASK: gm_run_collective(executor, warp, inst, mask); break;
+    case GM_OP_MAP_TO_RANK:
+    case GM_OP_RANK_OF: gm_run_rank_op(executor, warp, inst); break;
+    case GM_OP_SET_TENSOR_MAP:
+    case GM_OP_COPY_TENSOR_MAP: gm_change_tensor_map(executor, warp, inst, mask); break;
+    case GM_OP_UNMODELLED: executor->is_unsure |= !(inst->flags & GM_READ_ONLY); break;
     default: break; /* what is unknown stays 0 */
     }
+}
+
+/* A warp that has ended a phase gives way, so that no other sleeps through two of them. */
+static bool run_barrier_step(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                             uint32_t mask) {
+    uint64_t before = executor->phases_ended;
+    bool is_done = true;
+    if (step->inst->op == GM_OP_BULK_COPY)
+        gm_run_bulk_copy(executor, warp, step, mask);
+    else if (step->inst->op == GM_OP_MBARRIER)
+        is_done = gm_run_mbarrier(executor, warp, step, mask);
+    else
+        is_done = gm_reach_cluster_barrier(executor, warp, step, mask);
+    if (!is_done)
+        warp->step--;
+    else if (step->site != GM_NO_SITE && mask)
+        count_site(executor, warp, step, mask);
+    return is_done && executor->phases_ended == before;
+}
+
+static void record_product(gm_executor *executor, gm_warp *warp, const gm_step *step,
+                           uint32_t mask) {
+    gm_record_request(executor, warp,
+                      (gm_request){.site = step->site,
+                                   .weight = (float)warp->weight,
+                                   .kind = mask ? GM_REQUEST_PRODUCT : GM_REQUEST_NONE});
 }
 
 bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step) {
@@ -145,6 +182,9 @@ bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step) {
     uint32_t mask = warp->active;
     if (inst->guard)
         mask &= gm_true_lanes(gm_register(executor, warp, inst->guard));
+    if (inst->op == GM_OP_BULK_COPY || inst->op == GM_OP_MBARRIER ||
+        inst->op == GM_OP_CLUSTER_BARRIER)
+        return run_barrier_step(executor, warp, step, mask);
     if (step->site != GM_NO_SITE && mask)
         count_site(executor, warp, step, mask);
     if (gm_is_arithmetic(inst->op)) {
@@ -156,9 +196,13 @@ bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step) {
         gm_run_access(executor, warp, step, mask);
     } else if (inst->op == GM_OP_BARRIER) {
         return gm_reach_barrier(executor, warp, step, mask);
+    } else if (inst->op == GM_OP_GRID_BARRIER) {
+        gm_reach_grid_barrier(executor, warp, step, mask);
+    } else if (inst->op == GM_OP_TEXTURE) {
+        gm_run_texture(executor, warp, step, mask);
     } else {
         if (gm_makes_request(inst))
-            record_match(executor, warp, step, mask);
+            (inst->op == GM_OP_MMA ? record_product : record_match)(executor, warp, step, mask);
         if (mask && (inst->op != GM_OP_MATCH || step->computes))
             run_other(executor, warp, inst, mask);
     }

@@ -6,6 +6,7 @@
 typedef struct spreader {
     gm_plan *plan;
     uint8_t stored[GM_SPACE_COUNT]; /* the taint of all that is written to each space */
+    bool *is_written;               /* by global region; the first for any that is not known */
     bool changed;
 } spreader;
 
@@ -16,8 +17,16 @@ static uint32_t loop_bits(const gm_loop *loop) {
     return bits;
 }
 
+/* Past a barrier of the whole grid, a load sees what all blocks wrote before it. */
+static bool follows_other_blocks(const spreader *pass, const gm_inst *load) {
+    const gm_graph *graph = pass->plan->graph;
+    return graph->program->is_cooperative && !gm_reads_fixed_memory(load) &&
+           (pass->is_written[0] || pass->is_written[gm_memory_of(&graph->layout, load->variable)]);
+}
+
 static uint32_t taint_of_memory(const spreader *pass, const gm_inst *inst) {
-    bool races = inst->op == GM_OP_ATOMIC || inst->flags & GM_VOLATILE;
+    bool races =
+        inst->op == GM_OP_ATOMIC || inst->flags & GM_VOLATILE || follows_other_blocks(pass, inst);
     switch (inst->space) {
     case GM_SPACE_PARAM: return 0;
     case GM_SPACE_CONSTANT: return GM_FROM_DATA;
@@ -34,8 +43,12 @@ static uint32_t own_taint(const spreader *pass, const gm_inst *inst) {
             return GM_FROM_UNKNOWN;
         return inst->mode >= GM_BLOCK_INDEX && inst->mode < GM_GRID_DIM ? GM_FROM_BLOCK_INDEX : 0;
     case GM_OP_MMA:
+    case GM_OP_TENSOR_MEMORY:
     case GM_OP_UNMODELLED: return GM_FROM_UNKNOWN;
     case GM_OP_COPY_ASYNC: return GM_FROM_DATA;
+    case GM_OP_BULK_COPY: return inst->mode == GM_BULK_LOAD ? GM_FROM_DATA : 0;
+    case GM_OP_TEXTURE: return inst->mode == GM_TEXTURE_EXTENT ? 0 : GM_FROM_DATA;
+    case GM_OP_RANK_OF: return GM_FROM_BLOCK_INDEX;
     case GM_OP_LOAD:
     case GM_OP_LOAD_MATRIX:
     case GM_OP_ATOMIC: return taint_of_memory(pass, inst);
@@ -69,6 +82,8 @@ static void spread(spreader *pass, const gm_block *block, gm_inst *inst, uint32_
     }
     if (gm_writes_memory(inst))
         note_store(pass, inst->space, taint);
+    else if (gm_is_async_load(inst))
+        note_store(pass, GM_SPACE_SHARED, taint);
     else if (inst->op == GM_OP_UNMODELLED && inst->mode & GM_AFFECTS_SHARED)
         note_store(pass, GM_SPACE_SHARED, GM_FROM_UNKNOWN);
     if (gm_is_access(inst) && !gm_reads_fixed_memory(inst))
@@ -81,8 +96,13 @@ static void spread(spreader *pass, const gm_block *block, gm_inst *inst, uint32_
     }
 }
 
-void gm_spread_taint(gm_plan *plan) {
-    spreader pass = {plan};
+void gm_spread_taint(gm_task *task, gm_plan *plan) {
+    const gm_layout *layout = &plan->graph->layout;
+    spreader pass = {.plan = plan, .is_written = GM_NEW(task, bool, layout->region_count + 1)};
+    GM_EACH_BLOCK (block, plan->graph)
+        GM_EACH_INST (inst, block)
+            if (gm_writes_global(inst) && (!inst->space || inst->space == GM_SPACE_GLOBAL))
+                pass.is_written[gm_memory_of(layout, inst->variable)] = true;
     do {
         pass.changed = false;
         GM_EACH_BLOCK (block, plan->graph) {
@@ -95,8 +115,9 @@ void gm_spread_taint(gm_plan *plan) {
 
 uint32_t gm_site_taint(const gm_plan *plan, const gm_inst *inst) {
     uint32_t taint = plan->values[inst->guard].taint;
-    bool has_one_address = gm_is_access(inst) && inst->op != GM_OP_COPY_ASYNC;
-    for (uint32_t i = 0; i < (has_one_address ? 1 : inst->source_count); i++)
+    bool has_one_address =
+        (gm_is_access(inst) && inst->op != GM_OP_COPY_ASYNC) || inst->op == GM_OP_TEXTURE;
+    for (uint32_t i = 0; i < (has_one_address ? gm_address_sources(inst) : inst->source_count); i++)
         taint |= plan->values[inst->sources[i]].taint;
     return taint;
 }

@@ -15,6 +15,17 @@
 #define MOST_SCOUTED_ITERATIONS (1 << 21) /* bounds the memory for their work */
 #define SHORT_LOOP 32 /* iterations: the slow path of a sine is not worth following */
 
+/* Pipelines. The budgets are steps in one run, above which a gap is skipped, not run silently. */
+#define RING_ITERATIONS 8   /* at each end count as themselves: a ring fills and drains in them */
+#define OUTER_QUOTA_SHARE 8 /* a traced loop over tiles has this much less than those in it */
+#define CHECKED_QUOTA 16    /* in the runs that look for a deadlock */
+#define OVERLONG_QUOTA 256  /* where every iteration was asked for, and they are too many */
+#define LONGEST_RING_PERIOD 1024 /* iterations */
+#define PIPELINE_WORK (gm_max_work / 40.0)
+#define BRIEF_PIPELINE_WORK (gm_max_work / 200.0)
+#define CHECKED_PIPELINE_WORK (gm_max_work / 5.0) /* a deadlock may come late */
+#define INNER_PIPELINE_WORK (gm_max_work / 4.0)
+
 /* Other loops. */
 #define IDLE_POLLS 2 /* a swap from a stale value fails once with no change to memory */
 #define MOST_POLLS_PER_THREAD                                                                      \

@@ -56,7 +56,8 @@ typedef enum gm_request_kind {
     GM_REQUEST_ARRIVE,
     GM_REQUEST_WAIT,
     GM_REQUEST_SYNC, /* arrives, and waits */
-    GM_REQUEST_MATCH
+    GM_REQUEST_MATCH,
+    GM_REQUEST_PRODUCT /* that a thread issues for the whole block */
 } gm_request_kind;
 
 /* One for each instruction on the path that gm_makes_request(), in program order. */
@@ -102,6 +103,9 @@ typedef struct gm_block_trace {
      * one arrival for each request that arrives, and the bytes of each that lands there. So
      * replaying them cannot deadlock. The list is empty in other runs. */
     GM_LIST(gm_barrier_state) barriers;
+    /* Of the cluster's blocks, the share that multicast as this one does; 1 unless some only
+     * receive. A paired trace of one of those is that of the block that sends to it. */
+    double sending_share;
 } gm_block_trace;
 
 #endif

@@ -51,11 +51,11 @@ static double error_of_mean(const gm_loop_record *record) {
 static const gm_tail *find_lender(const gm_executor *executor, const gm_warp *warp,
                                   const gm_loop_record *record) {
     const gm_tail *lender = NULL;
-    uint64_t least = UINT64_MAX, seed = gm_hash(executor->run.block) + warp->index;
+    uint64_t least = UINT64_MAX, seed = gm_hash(executor->home->block) + warp->index;
     GM_EACH_OF (gm_tail, tail, record->tails) {
         if (!tail->exit && !record->is_too_long)
             continue;
-        if (tail->block == executor->run.block && tail->warp == warp->index)
+        if (tail->block == executor->home->block && tail->warp == warp->index)
             return tail;
         seed = gm_hash(seed + 1);
         if (seed <= least) {
@@ -70,13 +70,15 @@ static void start_tail(gm_executor *executor, gm_warp *warp, const gm_loop *loop
     gm_loop_state *state = &warp->loops[loop->index];
     gm_loop_record *record = &executor->loop_records[loop->index];
     /* Where the warps share a counter, those that skipped would leave their work to be done again.
+     * In a pipeline they would leave the others waiting.
      */
-    bool may_skip = executor->run.quota && !executor->plan->loops[loop->index].taker;
+    const gm_loop_plan *plan = &executor->plan->loops[loop->index];
+    bool may_skip = executor->run.quota && !plan->taker && !(plan->role && executor->is_in_step);
     bool borrows = record->is_too_long || (may_skip && record->tail_work > TAIL_BUDGET);
     const gm_tail *lender = borrows ? find_lender(executor, warp, record) : NULL;
     if (!lender) {
         state->tail = GM_NEW(executor->task, gm_tail, 1);
-        *state->tail = (gm_tail){.block = executor->run.block, .warp = warp->index};
+        *state->tail = (gm_tail){.block = executor->home->block, .warp = warp->index};
         state->work_at = executor->notes.work;
         if (record->tails.count < MOST_LENDERS)
             GM_PUSH(executor->task, record->tails, state->tail);
@@ -155,10 +157,11 @@ static const gm_inst *way_out(const gm_graph *graph, const gm_loop *loop) {
 static void abandon(gm_executor *executor, const gm_loop *loop, uint64_t last) {
     executor->notes.abandoned_loop = way_out(executor->graph, loop);
     executor->loop_records[loop->index].is_too_long = true;
-    for (gm_warp *each = executor->warps; each < executor->warps + executor->warp_count; each++) {
-        each->loops[loop->index].last = last;
-        each->loops[loop->index].exit = NULL;
-    }
+    GM_EACH_HOME (home, executor)
+        GM_EACH_WARP (each, home, executor) {
+            each->loops[loop->index].last = last;
+            each->loops[loop->index].exit = NULL;
+        }
 }
 
 /* Sampling shortens each loop of a deep nest, but their product may still be too long. Those around

@@ -18,22 +18,33 @@ static void charge_iterations(gm_executor *scout, const gm_warp *warp, double pr
     }
 }
 
+/* Paired warps stop together, or some would go on with nothing to wait for. Each finishes the visit
+ * that it is making. */
+static void stop_recording(gm_executor *executor, gm_warp *warp) {
+    warp->trace = NULL;
+    if (executor->trace_pairs)
+        executor->run.record_limit = 1;
+}
+
 static void enter_block(gm_executor *executor, gm_warp *warp, const gm_block *block,
                         uint32_t mask) {
     warp->block = block;
     warp->active = mask;
     warp->step = 0;
+    warp->is_visit_paced = false;
     warp->weight = block->loop ? warp->loops[block->loop->index].weight : 1;
     gm_block_counts *counts = &executor->run.tally->blocks[block->index];
     counts->visits += warp->weight;
     counts->lanes += warp->weight * __builtin_popcount(mask);
-    double size = warp->weight * (double)(block->insts.count + 1);
+    double size =
+        gm_is_silent(executor, warp) ? 0 : warp->weight * (double)(block->insts.count + 1);
     executor->visited += size;
     executor->notes.work += executor->plan->blocks[block->index].steps.count + 2;
     if (executor->prices)
         warp->work += warp->weight * executor->prices[block->index];
-    if (executor->prices && executor->iteration_work)
+    if (executor->prices && executor->iteration_work && executor->home == executor->homes)
         charge_iterations(executor, warp, warp->weight * executor->prices[block->index]);
+    gm_check_cancel(executor->task);
     if (executor->notes.work > executor->run_limit)
         executor->is_broken_off = true;
     else if (executor->notes.work > executor->work_limit)
@@ -41,7 +52,7 @@ static void enter_block(gm_executor *executor, gm_warp *warp, const gm_block *bl
     if (warp->weight == 0)
         return;
     if (warp->trace && ++warp->recorded > executor->run.record_limit)
-        warp->trace = NULL;
+        stop_recording(executor, warp);
     if (warp->trace) {
         GM_PUSH(executor->run.recorder, warp->trace->visits,
                 (gm_visit){block->index, (float)warp->weight});
@@ -62,6 +73,10 @@ void gm_start_warp(gm_executor *executor, gm_warp *warp) {
     warp->live = threads >= GM_WARP_SIZE ? UINT32_MAX : (1U << threads) - 1;
     warp->waiting_count = warp->recorded = 0;
     warp->has_yielded = false;
+    warp->passed_lanes = warp->cluster_phases = 0;
+    warp->pace = (gm_pace){0};
+    for (size_t i = 0; executor->plan->has_phases && i < executor->graph->loops.count; i++)
+        warp->loops[i].stays = 0;
     executor->work_limit = executor->notes.work + gm_max_work;
     enter_block(executor, warp, executor->graph->blocks.items[0], warp->live);
 }
@@ -121,7 +136,7 @@ static void take_edge(gm_executor *executor, gm_warp *warp, int side, uint32_t m
 /* An odd step takes the leaders of successive warps evenly over the lanes. */
 static uint32_t leading_lane(const gm_executor *executor, const gm_warp *warp) {
     enum { STEP = 13 };
-    uint64_t turn = gm_hash(executor->run.block) + warp->index;
+    uint64_t turn = gm_hash(executor->home->block) + warp->index;
     uint32_t from_there = warp->active & UINT32_MAX << turn * STEP % GM_WARP_SIZE;
     return __builtin_ctz(from_there ? from_there : warp->active);
 }

@@ -5,6 +5,7 @@
 
 #include "model/gpu/gpu.h"
 
+enum { GM_LINE_SECTORS = GM_LINE_BYTES / GM_SECTOR_BYTES };
 enum { GM_BANKS = 32, GM_BANK_BYTES = 4, GM_MATRIX_ROWS = 8, GM_MATRIX_ROW_BYTES = 16 };
 
 static inline uint32_t gm_bank_of(uint64_t address) {

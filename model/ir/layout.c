@@ -1,4 +1,5 @@
 #include "model/ir/layout.h"
+#include "model/ir/tensor_map.h"
 #include "model/ir/thresholds.h"
 
 #include <string.h>
@@ -134,6 +135,50 @@ static void pass_arguments(gm_task *task, gm_layout *layout, const gm_launch *la
     }
 }
 
+static const gm_region *holder_of(const gm_layout *layout, const gm_program *program,
+                                  gm_location location) {
+    if (location.holder != GM_HELD_IN_ARGUMENT)
+        return &layout->regions[location.holder == GM_HELD_IN_BUFFER
+                                    ? gm_buffer_region(program, location.index)
+                                    : location.index];
+    const gm_region *region = layout->regions;
+    for (uint32_t seen = 0; seen <= location.index;)
+        seen += (++region)->space == GM_SPACE_PARAM;
+    return region;
+}
+
+static void put_word(gm_task *task, gm_layout *layout, const gm_program *program,
+                     gm_location location, uint64_t word) {
+    const gm_region *holder = holder_of(layout, program, location);
+    if (holder->space != GM_SPACE_PARAM)
+        *gm_map_at(task, &layout->objects, holder->start + location.at) = word;
+    for (size_t i = 0; holder->space == GM_SPACE_PARAM && i < sizeof word; i++)
+        if (location.at + i < holder->bytes)
+            bytes_of(layout, holder)[location.at + i] = (uint8_t)(word >> 8 * i);
+}
+
+static void place_objects(gm_task *task, gm_layout *layout, const gm_program *program,
+                          const gm_launch *launch) {
+    const gm_region *buffers = &layout->regions[gm_buffer_region(program, 0)];
+    GM_EACH (const gm_stored_pointer, pointer, launch->stored_pointers)
+        put_word(task, layout, program, pointer->location,
+                 buffers[pointer->buffer].start + pointer->offset);
+    for (size_t i = 0; i < launch->textures.count; i++)
+        put_word(task, layout, program, launch->textures.items[i].location,
+                 GM_FIRST_TEXTURE_HANDLE + i);
+    GM_EACH (const gm_tensor_map, map, launch->tensor_maps) {
+        uint8_t bytes[GM_TENSOR_MAP_BYTES] = {0};
+        gm_pack_tensor_map(map, buffers[map->buffer].start + map->offset, bytes);
+        gm_fill contents = {GM_FILL_BYTES, GM_U8, .bytes = bytes, .size = sizeof bytes};
+        gm_location location = map->location;
+        for (size_t at = 0; at < sizeof bytes; at += sizeof(uint64_t)) {
+            location.at = map->location.at + at;
+            put_word(task, layout, program, location,
+                     gm_fill_read(&contents, at, sizeof(uint64_t)));
+        }
+    }
+}
+
 gm_layout gm_lay_out(gm_task *task, const gm_program *program, const gm_launch *launch) {
     gm_layout layout = {.region_count = program->variables.count};
     layout.regions = GM_NEW(
@@ -148,5 +193,6 @@ gm_layout gm_lay_out(gm_task *task, const gm_program *program, const gm_launch *
     layout.parameters =
         GM_NEW(task, uint8_t, layout.end[GM_SPACE_PARAM] - gm_window_start(GM_SPACE_PARAM));
     pass_arguments(task, &layout, launch, program->variables.count);
+    place_objects(task, &layout, program, launch);
     return layout;
 }

@@ -3,3 +3,4 @@ library_sources += files(
   'print_machine.c', 'product_cost.c', 'program.c', 'structure.c', 'types.c', 'verify.c')
 library_sources += files('descriptors.c')
 subdir('arithmetic')
+library_sources += files('tensor_map.c')

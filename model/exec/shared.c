@@ -1,0 +1,85 @@
+/* The values in a block's shared memory. A bulk load brings tens of kilobytes, of which few if any
+ * decide an address. So it is only noted, and a read follows it back to global memory. Its bytes
+ * are moved when something is about to overwrite a part of them. */
+#include "model/exec/state.h"
+
+enum { MOST_NOTED_LOADS = 64 };
+
+static uint8_t *bytes_at(gm_executor *executor, gm_home *home, uint64_t address, uint64_t bytes) {
+    uint64_t end = executor->graph->layout.end[GM_SPACE_SHARED];
+    if (!home->shared)
+        home->shared = GM_NEW(executor->task, uint8_t, end);
+    return address + bytes <= end ? home->shared + address : NULL;
+}
+
+static uint8_t loaded_byte(gm_executor *executor, const gm_bulk_box *box, uint64_t address) {
+    uint64_t global;
+    switch (gm_box_source(box, address, &global)) {
+    case GM_BYTE_INSIDE:
+        return gm_space_of(global) == GM_SPACE_GLOBAL ? (uint8_t)gm_read_memory(executor, global, 1)
+                                                      : 0;
+    case GM_BYTE_OFF_EDGE: return box->fills_nan ? UINT8_MAX : 0;
+    default: return 0;
+    }
+}
+
+static void forget_load(gm_home *home, size_t index) {
+    home->loads.items[index] = home->loads.items[--home->loads.count];
+}
+
+static void settle_load(gm_executor *executor, gm_home *home, size_t index) {
+    const gm_noted_load *load = &home->loads.items[index];
+    uint8_t *at = bytes_at(executor, home, load->box.shared, load->span);
+    for (uint64_t i = 0; at && i < load->span; i++)
+        at[i] = loaded_byte(executor, &load->box, load->box.shared + i);
+    executor->notes.work += at ? load->span : 0;
+    forget_load(home, index);
+}
+
+/* Afterwards no noted load touches the bytes. */
+static void make_way(gm_executor *executor, gm_home *home, uint64_t address, uint64_t bytes) {
+    for (size_t i = home->loads.count; i--;) {
+        uint64_t start = home->loads.items[i].box.shared, end = start + home->loads.items[i].span;
+        if (address <= start && end <= address + bytes)
+            forget_load(home, i);
+        else if (address < end && start < address + bytes)
+            settle_load(executor, home, i);
+    }
+}
+
+void gm_land_box(gm_executor *executor, gm_home *home, const gm_bulk_box *box) {
+    uint64_t span = gm_box_span(box);
+    make_way(executor, home, box->shared, span);
+    if (home->loads.count == MOST_NOTED_LOADS)
+        settle_load(executor, home, 0);
+    GM_PUSH(executor->task, home->loads, (gm_noted_load){.box = *box, .span = span});
+    executor->changes++;
+    executor->contents += gm_hash(box->tensor + gm_hash_bytes(box->start, sizeof box->start));
+}
+
+uint64_t gm_read_shared(gm_executor *executor, uint64_t address, uint32_t bytes) {
+    gm_home *home = gm_home_of(executor, address);
+    address = gm_within_block(address);
+    const uint8_t *at = bytes_at(executor, home, address, bytes);
+    const gm_noted_load *holder = NULL;
+    GM_EACH (const gm_noted_load, load, home->loads)
+        if (address - load->box.shared < load->span)
+            holder = load;
+    uint64_t value = 0;
+    for (uint32_t i = at ? bytes : 0; i--;)
+        value = value << 8 | (holder ? loaded_byte(executor, &holder->box, address + i) : at[i]);
+    return value;
+}
+
+uint64_t gm_write_shared(gm_executor *executor, uint64_t address, uint32_t bytes, uint64_t value) {
+    gm_home *home = gm_home_of(executor, address);
+    address = gm_within_block(address);
+    make_way(executor, home, address, bytes);
+    uint8_t *at = bytes_at(executor, home, address, bytes);
+    uint64_t old = 0;
+    for (uint32_t i = 0; at && i < bytes; i++) {
+        old |= (uint64_t)at[i] << 8 * i;
+        at[i] = (uint8_t)(value >> 8 * i);
+    }
+    return at ? old : value;
+}
