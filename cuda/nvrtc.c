@@ -65,10 +65,11 @@ static void fail_with_log(compiler *nvrtc) {
     char *log = gm_cuda_alloc(nvrtc->session, size + 1, 1);
     NVRTC(nvrtc, nvrtcGetProgramLog, nvrtc->program, log);
     if (log)
-        gm_cuda_fail(nvrtc->session, GM_INVALID,
-                     "gpumodel measure --emit prints what it was given; a .cu file with host code "
-                     "or system headers needs nvcc",
-                     "NVRTC cannot compile the kernel:\n%s", log);
+        gm_cuda_fail(
+            nvrtc->session, GM_INVALID,
+            "gpumodel measure --emit prints what it was given; device code that needs the host's "
+            "headers needs nvcc",
+            "NVRTC cannot compile the kernel:\n%s", log);
     free(log);
 }
 

@@ -1,5 +1,6 @@
 #include "src/commands/card/job.h"
 
+#include "src/front/cudac/device_text.h"
 #include "src/input/kernel/kernel.h"
 #include "src/input/toolkit/compiler.h"
 
@@ -100,6 +101,12 @@ static void add_objects(draft *job) {
     }
 }
 
+const char *gm_source_for_card(gm_task *task, const gm_bound_kernel *bound) {
+    if (bound->reader != GM_READER_BUILTIN)
+        return bound->cuda;
+    return gm_cudac_device_text(task, bound->cuda, bound->entry, bound->architecture);
+}
+
 gm_job gm_job_of(gm_task *task, const gm_bound_kernel *bound, gm_job_memory **memory) {
     draft parts = {task, bound,
                    .memory_of = GM_NEW(task, uint32_t, bound->program->variables.count + 1)};
@@ -110,7 +117,7 @@ gm_job gm_job_of(gm_task *task, const gm_bound_kernel *bound, gm_job_memory **me
     if (memory)
         *memory = parts.memory.items;
     gm_job job = {bound->ptx,
-                  bound->cuda,
+                  gm_source_for_card(task, bound),
                   bound->reader == GM_READER_SKETCH ? "emitted.cu" : bound->path,
                   bound->entry,
                   .dynamic_smem = bound->launch.dynamic_smem,

@@ -9,6 +9,9 @@
  * unstated size. `*memory`, where that is not NULL, is set to the job's own list. */
 gm_job gm_job_of(gm_task *task, const gm_bound_kernel *bound, gm_job_memory **memory);
 
+/* The CUDA source that is compiled where there is no PTX. */
+const char *gm_source_for_card(gm_task *task, const gm_bound_kernel *bound);
+
 /* Whether the program uses the object as a surface. Fails where that cannot be told. */
 bool gm_is_surface(gm_task *task, const gm_program *program, const gm_texture *texture);
 

@@ -268,7 +268,7 @@ static void emit(gm_task *task, gm_node root, void *data) {
     gm_put_subject(root, &(gm_analyzed_launch){asked->device, bound});
     gm_put_text(root, "entry", bound->entry);
     gm_put_text(root, "language", bound->ptx ? "ptx" : "cuda");
-    gm_put_text(root, "source", bound->ptx ? bound->ptx : bound->cuda);
+    gm_put_text(root, "source", bound->ptx ? bound->ptx : gm_source_for_card(task, bound));
 }
 
 gm_status gm_measure_source(const gm_kernel *kernel, const gm_device *device,

@@ -1,7 +1,8 @@
 library_sources += files(
   'address.c', 'angles.c', 'assembly.c', 'atomic.c', 'builtin_names.c', 'builtin_types.c', 'call.c',
   'choice.c', 'class.c', 'collective.c', 'condition.c', 'constant.c', 'construction.c', 'convert.c',
-  'declaration.c', 'declarator.c', 'deduction.c', 'directive_if.c', 'directive_include.c',
+  'declaration.c', 'declarator.c', 'deduction.c', 'device_text.c',
+  'directive_if.c', 'directive_include.c',
   'directive_pragma.c', 'directive_value.c', 'goto.c',
   'element.c', 'emit.c', 'evaluation.c', 'expression.c', 'file.c', 'function.c', 'index.c',
   'initializer.c', 'instruction.c', 'kernel.c', 'lambda.c', 'lexer.c', 'library.c', 'literal.c',

@@ -53,6 +53,7 @@ typedef struct gm_bound_kernel {
      * extern "C", and its constant arrays are found by their variables' `symbol`. With
      * GM_READER_BUILTIN the source is the user's file, and `entry` a C++ name. */
     const char *ptx, *cuda, *entry;
+    uint32_t architecture; /* for which GM_READER_BUILTIN read the source */
     GM_LIST(uint32_t) pointer_variables;
 } gm_bound_kernel;
 

@@ -127,6 +127,7 @@ static void take_module(const gm_kernel_context *context, gm_choice choice) {
         return;
     }
     bound->reader = GM_READER_BUILTIN;
+    bound->architecture = gm_architecture_of(context->gpu);
     bound->cuda =
         source_with_macros(context->task, gm_cudac_whole_text(module->cuda), module->defines);
     gm_add_assumption(context,

@@ -265,6 +265,23 @@ START_TEST(nvrtc_compiles_what_the_builtin_reader_read) {
     assert_status(done, 0);
 }
 
+START_TEST(nvrtc_is_given_no_host_code) {
+    const char *path = write_file(
+        "program.cu",
+        "#include <stdint.h>\n#include <float.h>\n#include <vector>\n#include <cuda_fp16.h>\n"
+        "#define BOTH __host__ __device__\nusing namespace std;\n"
+        "struct Timer { vector<double> laps; };\nstatic Timer timer;\n"
+        "enum { WIDTH = 32 };\nnamespace maths { BOTH float least() { return -FLT_MAX; } }\n"
+        "__global__ void clear(half *x, uint32_t n) {\n"
+        "#if WIDTH_IS_UNDEFINED\n    nonsense\n#endif\n"
+        "    if (threadIdx.x < n * WIDTH) x[threadIdx.x] = __float2half(maths::least());\n}\n"
+        "template <class T> void run(T *x) {\n#ifdef X\n    timer.laps.clear();\n#endif\n"
+        "    clear<<<1, WIDTH>>>(x, 1);\n}\ntemplate void run<half>(half *);\n"
+        "int main() { half *x; cudaMalloc(&x, 64); run(x); }\n");
+    run done = GPUMODEL("measure", path, "--compiler=builtin", "--runs=1", "--no-counters");
+    assert_status(done, 0);
+}
+
 static run measure_with_flags(const char *flags, const char *option, const char *further) {
     write_file("half.cu", "__global__ void half(float *x) { x[threadIdx.x] /= 3; }\n");
     const char *text = gm_format(test_task(),
@@ -311,5 +328,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, nvcc_and_nvrtc_compile_a_sketch_with_half_and_a_constant_array, 0,
                         2);
     tcase_add_test(tests, nvrtc_compiles_what_the_builtin_reader_read);
+    tcase_add_test(tests, nvrtc_is_given_no_host_code);
     tcase_add_test(tests, a_recording_answers_only_for_its_compiler_flags);
 }
