@@ -131,6 +131,29 @@ def test_mistakes_are_named():
     assert caught.value.line == line_of(kernels.add, "(y_ptr + at")
 
 
+SHIFT = tl.constexpr(0)
+
+
+def test_a_changed_global_is_followed_or_refused(monkeypatch):
+    @triton.jit
+    def shifted(x):
+        return x + SHIFT
+
+    @triton.jit
+    def direct(x):
+        tl.store(x + SHIFT + tl.arange(0, 128), 0.0)
+
+    @triton.jit
+    def indirect(x):
+        tl.store(shifted(x) + tl.arange(0, 128), 0.0)
+
+    assert [analyze(k, (1,), X).global_.store.sectors for k in (direct, indirect)] == [16, 16]
+    monkeypatch.setitem(globals(), "SHIFT", tl.constexpr(1))
+    assert analyze(direct, (1,), X).global_.store.sectors == 20
+    with pytest.raises(Error, match="'SHIFT' has changed"):
+        analyze(indirect, (1,), X)
+
+
 def test_what_cannot_run_is_ranked_last_with_its_reason():
     a, b, c = (Buffer("f16", (512, 512)) for _ in range(3))
     too_large = {"BM": 64, "BN": 64, "BK": 512, "num_stages": 4}

@@ -60,8 +60,6 @@ def compile_launch(launch: Launch, architecture: int) -> Any:
     try:
         with _target.targeting(architecture):
             private = _private_copy(launch.function)
-            with _target.front_end:
-                private.cache_key  # noqa: B018 - it parses the source
             # In a context of its own, which is in no AsyncCompileMode.
             compiled = contextvars.Context().run(
                 private.run, grid=launch.grid, warmup=True, **launch.arguments

@@ -18,6 +18,7 @@ from .. import _flags as flags
 from .._buffer import find_dtype
 from .._calls import Error
 from .._memory import Memory, View, is_memory
+from . import _target
 
 # The keywords of gpumodel.triton.analyze() that a kernel's parameter could be named like.
 _OUR_KEYWORDS = ("device", "cache", "exact", "strict", "no_advice", "configs", "executor")
@@ -72,6 +73,23 @@ def as_config(config: Any) -> Any:
     return triton.Config(constants, **{name: config.get(name) for name in options})
 
 
+def _with_cache_key(function: Any) -> Any:
+    """A copy, since the key fixes the globals that a function may be launched with."""
+    keyed = copy.copy(function)
+    try:
+        with _target.front_end:
+            # Triton 3.6 counts a callee's globals only once that has a key, as it will by the time
+            # of a real launch. So the first key is thrown away.
+            _keys = copy.copy(function).cache_key, keyed.cache_key
+    except Exception as error:
+        raise Error(f"Triton cannot compile {function.__name__}: {error}") from error
+    for (name, _), (value, scope) in keyed.used_global_vals.items():
+        if scope.get(name) != value:
+            hint = "define the functions that use it again"
+            raise Error(f"the global '{name}' has changed since Triton first read it", hint)
+    return keyed
+
+
 class Call:
     """`kernel[grid](*args, **meta)`, where the kernel may be under autotune and heuristics."""
 
@@ -86,7 +104,7 @@ class Call:
                 f"expected a @triton.jit function, not {type(kernel).__name__}",
                 "unset TRITON_INTERPRET" if is_interpreted else "if it wraps one, give its .fn",
             )
-        self.function = kernel
+        self.function = _with_cache_key(kernel)
         self._grid = grid
         self._memory = Memory()
         self._given = self._by_name(tuple(args), meta)

@@ -64,7 +64,7 @@ def _fill_function(function: Any, state: tuple[Any, ...]) -> None:
 
 def _fill_jit(function: Any, state: tuple[Any, ...]) -> None:
     attributes, used, lines = state
-    vars(function).update(attributes, _hash_lock=threading.RLock(), hash=None, used_global_vals={})
+    vars(function).update(attributes, _hash_lock=threading.RLock(), used_global_vals={})
     function.__globals__.update(used)
     if hasattr(function, "create_binder"):
         function.device_caches = defaultdict(function.create_binder)
