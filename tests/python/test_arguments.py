@@ -70,6 +70,11 @@ def test_views_of_one_allocation_alias_and_keep_their_offsets(tensor):
     assert run("sum", "all", "all+1", out, buffers={"all": whole}).time == shifted.time
 
 
+def test_a_strided_array_brings_its_values():
+    index = np.stack([np.arange(N, dtype=np.int32) * 8, np.zeros(N, np.int32)], axis=1)[:, 0]
+    assert sectors(run("gather", Buffer("f32", 8 * N), index, Buffer("f32", N))) == 4 + 32
+
+
 def test_a_view_may_have_another_type():
     raw = np.zeros(8 * N, np.uint8)
     raw[4 * N :].view(np.int32)[:] = np.arange(N)

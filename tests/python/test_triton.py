@@ -107,6 +107,27 @@ def test_the_kernel_sees_the_device_as_its_target():
     assert ".target sm_89" in run("add", device="4090").ptx
 
 
+def test_a_grid_may_ask_for_the_number_of_sms():
+    def grid(args):
+        return (
+            triton.runtime.driver.active.utils.get_device_properties(0)["multiprocessor_count"],
+        )
+
+    assert analyze(kernels.add, grid, X, Y, Z, N, BLOCK=128, device="t4").launch.grid[0] == 40
+
+
+def test_scalars_arrive_as_they_are():
+    @triton.jit
+    def count_equal(x, a: tl.float64, b: tl.float16, c: tl.bfloat16, d: tl.int8, e, f, g, h):
+        same = (a == 0.25).to(tl.int32) + (b == 0.5) + (c == -2.0) + (d == -3) + (e == -1)
+        same = same + (f >> 62 == 2) + (g < -1e38) + ((h > 0.9e-7) & (h < 1.1e-7))
+        at = tl.arange(0, 128)
+        tl.store(x + 8 * at, 1.0, mask=at < same)
+
+    values = 0.25, 0.5, -2.0, -3, -1, 2**63 + 1, -math.inf, 1e-7
+    assert analyze(count_equal, (1,), X, *values).global_.store.sectors == 8
+
+
 def test_a_cluster_has_more_blocks_than_programs():
     assert analyze(kernels.add, (64,), X, Y, Z, N, BLOCK=1024, num_ctas=2).launch.grid[0] == 128
 

@@ -161,6 +161,10 @@ class PipelineOptions(Options):
         ("no_advice", u32),
         ("strict", u64),
         ("entry", c_char_p),
+        ("threads", c_size_t),
+        ("progress", c_void_p),
+        ("progress_data", c_void_p),
+        ("top", c_char_p),
     )
 
 
@@ -201,6 +205,7 @@ def _library_path() -> str:
 library = ctypes.CDLL(_library_path())
 library.gm_version.restype = c_char_p
 library.gm_kernel_measured_on.restype = c_char_p
+library.gm_pipeline_measured_on.restype = c_char_p
 library.gm_watch_cancel_flag.restype = c_void_p
 library.gm_parse_whole.argtypes = (c_char_p, c_char_p, c_int32, c_int64, c_int64, *[c_void_p] * 2)
 for _parse in (library.gm_kernel_parse, library.gm_pipeline_parse):

@@ -8,7 +8,7 @@ from typing import Any
 from . import _flags as flags
 from ._buffer import Descriptor
 from ._calls import Error
-from ._memory import Allocation, Contents, Memory, View, is_memory
+from ._memory import Allocation, Contents, Memory, View, is_array, is_memory
 
 # Words that are values, and so cannot name a buffer.
 _VALUES = {"buffer", "null", "nullptr", "true", "false", "inf", "infinity", "nan"}
@@ -59,10 +59,14 @@ class Arguments:
         return [(key, self._resolve(value)) for key, value in _named(name, values)]
 
     def _resolve(self, value: Any) -> Any:
+        if isinstance(value, Descriptor):
+            has_strides = is_memory(value.base) and value.settings.keys() & {"strides", "pitch"}
+            base = self._memory.view(value.base) if has_strides else self._resolve(value.base)
+            return Descriptor(value.kind, base, value.settings)
+        if is_array(value) and not value.flags.c_contiguous:
+            value = value.copy(order="C")  # as it would arrive on a GPU
         if is_memory(value):
             return self._memory.view(value)
-        if isinstance(value, Descriptor):
-            return Descriptor(value.kind, self._resolve(value.base), value.settings)
         return tuple(map(self._resolve, value)) if isinstance(value, tuple | list) else value
 
     def _declare(self, name: str | None, value: Any) -> None:

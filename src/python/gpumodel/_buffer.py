@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
@@ -64,6 +65,8 @@ def find_dtype(dtype: Any) -> DType | None:
 def _fill_text(fill: Any) -> str | None:
     if fill is None or isinstance(fill, str):
         return flags.optional("fill", fill)
+    if isinstance(fill, os.PathLike):
+        return "file=" + flags.text("fill", fill)
     if isinstance(fill, Iterable):
         return "{" + ",".join(flags.words("fill", fill)) + "}"
     return "all=" + flags.text("fill", fill)
@@ -91,7 +94,7 @@ class Buffer:
         self,
         type: Any,
         shape: SupportsIndex | str | Sequence[SupportsIndex | str],
-        fill: str | float | Sequence[float] | None = None,
+        fill: flags.Path | float | Sequence[float] | None = None,
     ) -> None:
         self._dtype = find_dtype(type)
         if self._dtype is None and not isinstance(type, str):

@@ -8,7 +8,7 @@ from . import _flags as flags
 from . import _options as options
 from ._abi import SweepOptions, texts
 from ._calls import Error, Handle, interruptibly, text_from
-from ._flags import Device, Extents, Number, Path, Quantity, Settings
+from ._flags import Device, Extents, Number, Path, Settings
 from ._options import Files, Keywords
 from ._result import Result, answer
 
@@ -72,8 +72,38 @@ def _analyze(given: Keywords) -> Result | str:
 @overload
 def analyze(source: Path | bytes, *, dump: str, **others: Any) -> str: ...
 @overload
-def analyze(source: Path | bytes, *, dump: None = None, **others: Any) -> Result: ...
-def analyze(  # type: ignore[misc]  # the overloads do not repeat every keyword
+def analyze(
+    source: Path | bytes,
+    *,
+    set: Settings | None = None,
+    kernel: str | None = None,
+    pick: int | None = None,
+    grid: Extents | None = None,
+    block: Extents | None = None,
+    cluster: Extents | None = None,
+    args: Values | None = None,
+    buffers: Mapping[str, Any] | None = None,
+    symbols: Mapping[str, Any] | None = None,
+    dynamic_smem: Number | None = None,
+    regs: Number | None = None,
+    compiler: Literal["nvcc", "builtin"] | None = None,
+    includes: Path | Sequence[Path] | None = None,
+    defines: Defines | None = None,
+    compile_commands: Path | None = None,
+    compiler_flags: Sequence[str] | None = None,
+    cache: Literal["cold", "warm"] | None = None,
+    exact: bool = False,
+    strict: bool = False,
+    no_advice: bool = False,
+    against: Path | None = None,
+    list: bool = False,
+    device: Device = None,
+    name: str | None = None,
+    files: Files | None = None,
+    svg: Path | None = None,
+    html: Path | None = None,
+) -> Result: ...
+def analyze(  # type: ignore[misc]  # the first overload does not repeat every keyword
     source: Path | bytes,
     *,
     set: Settings | None = None,
@@ -119,7 +149,8 @@ def analyze(  # type: ignore[misc]  # the overloads do not repeat every keyword
         cluster: Blocks in a cluster, where the kernel does not fix it.
         args: A list, or a dict by name, of numbers, Buffers, NumPy arrays, PyTorch tensors, None
             for a null pointer, tuples for structs, `tensor_map`s, `texture`s, or `--arg`'s texts.
-            Arrays and tensors bring their contents, and views of one allocation alias.
+            Arrays and tensors bring their contents, and views of one allocation alias. An array
+            that is not contiguous is taken as a row-major copy.
         buffers: Buffers by name, which arguments such as "all+16" point into.
         symbols: The contents of `__constant__` and `__device__` variables, by name.
         dynamic_smem: Bytes per block: 49152 or "48KiB".
@@ -162,7 +193,7 @@ def _sweep(given: Keywords) -> Result:
         (c_void_p * (len(devices) + 1))(*(device.pointer for device in devices)),
         options.launch_options({**given, "set": varied}),
         options.analyze_options(given),
-        SweepOptions(threads=flags.whole("threads", given["threads"], Quantity.NUMBER, least=1)),
+        SweepOptions(threads=options.thread_count(given)),
     )
     return with_files(result, given)
 

@@ -40,6 +40,10 @@ def _optional(given: Keywords, name: str) -> str | None:
     return flags.optional(name, given.get(name))
 
 
+def thread_count(given: Keywords) -> int:
+    return flags.whole("threads", given.get("threads"), flags.Quantity.NUMBER, least=1)
+
+
 def kernel_options(given: Keywords) -> _abi.KernelOptions:
     return _abi.KernelOptions(
         compiler=_optional(given, "compiler"),
@@ -88,6 +92,8 @@ def pipeline_options(given: Keywords) -> _abi.PipelineOptions:
         no_advice=bool(given.get("no_advice")),
         strict=bool(given.get("strict")),
         entry=_optional(given, "entry"),
+        threads=thread_count(given),
+        top=_optional(given, "top"),
     )
 
 

@@ -18,7 +18,8 @@ Input = Path | bytes | Result
 
 def _pipeline(given: Keywords) -> Result:
     steps = options.load("pipeline", given["source"], given)
-    question = steps, flags.open_device(given["device"]), options.pipeline_options(given)
+    device = options.device_for("pipeline", steps, given["device"])
+    question = steps, device, options.pipeline_options(given)
     flags.save(given["trace"], lambda: text_from("gm_trace_pipeline", *question))
     return with_files(answer("gm_schedule_pipeline", *question), given)
 
@@ -30,6 +31,8 @@ def pipeline(
     launch: Literal["stream", "graph", "synchronized"] | None = None,
     launch_cost: str | None = None,
     entry: str | None = None,
+    top: int | None = None,
+    threads: int | None = None,
     compiler: Literal["nvcc", "builtin"] | None = None,
     includes: Path | Sequence[Path] | None = None,
     defines: Defines | None = None,
@@ -53,6 +56,8 @@ def pipeline(
         launch: How the kernels are launched.
         launch_cost: The host's time for each launch and copy, with its unit: "12 us".
         entry: The function to start at, in a source that has several launchers and no main.
+        top: How many of a capture's kernels the report lists; 20 by default.
+        threads: Analyses at once; by default one for each core.
         strict: A time that is only a floor makes the answer `failed`.
         trace: A file to write every operation to, as Chrome trace JSON.
 

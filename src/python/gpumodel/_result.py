@@ -147,14 +147,14 @@ class Result(Record):
 
         A sweep has one for each run, fastest first, with its params and then its figures under
         names such as `time.us`. Rejected combinations follow, with their `reason`. A pipeline has
-        its steps, `inspect` and `diff` their kernels, and `devices` its GPUs. An analysis of
+        its steps; a capture, `inspect` and `diff` their kernels, and `devices` its GPUs. An analysis of
         several launches has those. Any other answer is one row.
         """
         data = self._data
         tables = {
             "sweep": ("runs", "rejected"),
             "analyze": ("launches",),
-            "pipeline": ("steps",),
+            "pipeline": ("kernels",) if data.get("kernels") else ("steps",),
             "devices": ("devices",),
         }.get(data["command"], ("kernels",))
         lists = [data[name] for name in tables if isinstance(data.get(name), list)]

@@ -58,12 +58,12 @@ def analyze(
     """
     question = Question.about(device, cache=cache, exact=exact, strict=strict, no_advice=no_advice)
     call = Call(kernel, grid, args, meta)
-    with _target.targeting(question.architecture):
+    with _target.targeting(question.gpu):
         configs = call.own_configs() or [None]
     if len(configs) > 1:
         quickly = Question.about(device, cache=cache, exact=exact, no_advice=True)
         configs = [_rank(call, configs, quickly, None)[0].config]
-    with _target.targeting(question.architecture):
+    with _target.targeting(question.gpu):
         launch = call.launch(configs[0])
     analysis = analyze_launch(launch, question)
     analysis.config = configs[0]
@@ -97,7 +97,7 @@ def rank(
     """
     question = Question.about(device, cache=cache, exact=exact, no_advice=True)
     call = Call(kernel, grid, args, meta)
-    with _target.targeting(question.architecture):
+    with _target.targeting(question.gpu):
         chosen = call.own_configs() if configs is None else list(map(as_config, configs))
     if configs is None and not chosen:
         raise Error("there are no configurations to rank", "give configs=[triton.Config(...), ...]")

@@ -16,6 +16,7 @@ from .._kernels import analysis_of
 from .._result import Result
 from ._compile import compile_launch, parameters_of
 from ._launch import Launch
+from ._target import AbsentGPU
 
 _TENSOR_MEMORY_COLUMNS = 512
 
@@ -40,7 +41,7 @@ class Analysis(Result):
 class Question:
     """What is asked of each launch: the keywords of `gpumodel.analyze`, with the device settled."""
 
-    architecture: int
+    gpu: AbsentGPU
     keywords: dict[str, Any]
 
     @staticmethod
@@ -52,7 +53,7 @@ class Question:
             raise Error(f"{gpu.device} is only an architecture", "name a GPU, such as h100-sxm")
         name = text("device", name)
         settled = os.path.abspath(name) if os.path.isfile(name) else name
-        return Question(int(gpu.architecture.removeprefix("sm_")), {"device": settled, **keywords})
+        return Question(AbsentGPU.like(gpu), {"device": settled, **keywords})
 
 
 def _sources_of(ptx: str) -> dict[str, str]:
@@ -62,7 +63,7 @@ def _sources_of(ptx: str) -> dict[str, str]:
 
 
 def analyze_launch(launch: Launch, question: Question) -> Analysis:
-    compiled = compile_launch(launch, question.architecture)
+    compiled = compile_launch(launch, question.gpu)
     metadata, ptx = compiled.metadata, compiled.asm["ptx"]
     if (getattr(metadata, "tmem_size", 0) or 0) > _TENSOR_MEMORY_COLUMNS:
         raise Error(f"it needs {metadata.tmem_size} columns of tensor memory, and an SM has 512")

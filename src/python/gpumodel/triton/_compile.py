@@ -55,10 +55,10 @@ def _error_for(function: Any, error: Exception) -> Error:
     return refusal
 
 
-def compile_launch(launch: Launch, architecture: int) -> Any:
+def compile_launch(launch: Launch, gpu: _target.AbsentGPU) -> Any:
     """Triton's own warm-up specialises and compiles it, just as for a real launch."""
     try:
-        with _target.targeting(architecture):
+        with _target.targeting(gpu):
             private = _private_copy(launch.function)
             # In a context of its own, which is in no AsyncCompileMode.
             compiled = contextvars.Context().run(

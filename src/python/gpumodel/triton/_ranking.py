@@ -129,7 +129,7 @@ def outcomes_of(
     call: Call, configs: Sequence[Any], question: Question, executor: Executor | None
 ) -> list[Analysis | Error]:
     """In the order of `configs`."""
-    with _target.targeting(question.architecture):
+    with _target.targeting(question.gpu):
         launches = [call.launch(config) for config in configs]
     pool = executor or ThreadPoolExecutor(_core_count(), "gpumodel")
     flag = CancelFlag()

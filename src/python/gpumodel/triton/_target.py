@@ -9,21 +9,37 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from triton.backends.compiler import GPUTarget
 from triton.runtime import driver
 
+from .._result import Result
+
 _WARP_SIZE = 32
 _DriverConfig: Any = type(driver)
 
 
-class _AbsentGPU:
-    def __init__(self, architecture: int) -> None:
-        self._target = GPUTarget("cuda", architecture, _WARP_SIZE)
+@dataclass(frozen=True)
+class AbsentGPU:
+    """As much of a driver as compiling needs, and a heuristic or a grid may ask of."""
+
+    architecture: int  # such as 90
+    properties: dict[str, int]
+
+    @staticmethod
+    def like(gpu: Result) -> "AbsentGPU":
+        properties = {
+            "multiprocessor_count": gpu.sms,
+            "max_shared_mem": gpu.limits.smem_per_block_opt_in,
+            "max_num_regs": gpu.limits.registers_per_block,
+            "warpSize": _WARP_SIZE,
+        }
+        return AbsentGPU(int(gpu.architecture.removeprefix("sm_")), properties)
 
     def get_current_target(self) -> Any:
-        return self._target
+        return GPUTarget("cuda", self.architecture, _WARP_SIZE)
 
     def get_current_device(self) -> int:
         return 0
@@ -31,9 +47,16 @@ class _AbsentGPU:
     def get_current_stream(self, device: int | None = None) -> int:
         return 0
 
+    @property
+    def utils(self) -> "AbsentGPU":
+        return self
+
+    def get_device_properties(self, device: int) -> dict[str, int]:
+        return dict(self.properties)
+
 
 # By thread.
-_absent: dict[int, _AbsentGPU] = {}
+_absent: dict[int, AbsentGPU] = {}
 _lock = threading.Lock()
 
 # Triton's front end is Python that changes the process's warning filters, so threads take turns.
@@ -47,12 +70,12 @@ class _ByThread(_DriverConfig):  # type: ignore[misc]
 
 
 @contextmanager
-def targeting(architecture: int) -> Iterator[None]:
-    """Within this, Triton takes this thread to have a GPU of that architecture, such as 90."""
+def targeting(gpu: AbsentGPU) -> Iterator[None]:
+    """Within this, Triton takes this thread to have that GPU."""
     thread = threading.get_ident()
     try:
         with _lock:
-            _absent[thread] = _AbsentGPU(architecture)
+            _absent[thread] = gpu
             driver.__class__ = _ByThread
         yield
     finally:
