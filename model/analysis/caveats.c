@@ -144,6 +144,10 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
             note_fill(task, analysis, &plan->graph->layout.regions[notes->site_regions[i]]);
     }
     note_spills(task, analysis);
+    if (notes->read_payload)
+        gm_leave_out(task, analysis,
+                     (gm_omission){"what hangs on a value in a tile", notes->read_payload->place},
+                     GM_AFFECTS_ALL);
     if (notes->undescribed)
         note_undescribed(task, analysis, notes->undescribed);
     else if (notes->forced_wait && !analysis->unmodelled.count)

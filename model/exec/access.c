@@ -206,6 +206,8 @@ void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, ui
                        access.addresses);
         if (step->computes)
             gm_move_data(executor, warp, inst, access.addresses, mask);
+        GM_EACH_LANE (lane, gm_is_payload(executor->plan, inst) ? access.mask : 0)
+            gm_mark_payload(executor, access.addresses[lane], gm_access_bytes(inst), inst);
     }
     if (step->site == GM_NO_SITE || gm_is_silent(executor, warp))
         return;

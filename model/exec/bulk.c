@@ -115,8 +115,13 @@ static void land(gm_executor *executor, gm_warp *warp, const gm_step *step, uint
     request->receivers = (uint8_t)GM_MAX(__builtin_popcount(blocks), 1);
     uint32_t ranks = gm_receivers(executor, warp, inst, lane, blocks, box.shared);
     box.shared = gm_within_block(box.shared);
-    GM_EACH_LANE (rank, step->computes && inst->mode == GM_BULK_LOAD ? ranks : 0)
-        gm_land_box(executor, gm_home_of(executor, gm_in_block(box.shared, rank)), &box);
+    GM_EACH_LANE (rank, inst->mode == GM_BULK_LOAD ? ranks : 0) {
+        uint64_t there = gm_in_block(box.shared, rank);
+        if (step->computes)
+            gm_land_box(executor, gm_home_of(executor, there), &box);
+        if (step->computes || warp->weight > 0)
+            gm_mark_payload(executor, there, gm_box_span(&box), step->computes ? NULL : inst);
+    }
     gm_signal_mbarriers(
         executor, warp, step,
         (gm_signal){.lane = lane,

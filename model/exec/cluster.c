@@ -63,6 +63,8 @@ static void move_in(gm_executor *executor, gm_home *home, uint64_t block) {
         gm_make_warps(executor, home);
     if (home->shared)
         memset(home->shared, 0, executor->graph->layout.end[GM_SPACE_SHARED]);
+    if (home->marks)
+        memset(home->marks, 0, executor->graph->layout.end[GM_SPACE_SHARED]);
     if (home->mbarrier_count)
         gm_map_clear(&home->mbarrier_places);
     home->loads.count = home->mbarrier_count = 0;

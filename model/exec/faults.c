@@ -11,7 +11,8 @@ static const char *const data_hint =
     "such as below=N, iota, file=PATH, or sorted=N for row offsets";
 
 bool gm_is_guessing(const gm_executor *executor) {
-    return executor->is_stale || executor->notes.abandoned_wait || executor->has_published;
+    return executor->is_stale || executor->notes.abandoned_wait || executor->has_published ||
+           executor->notes.read_payload;
 }
 
 static bool is_guess(const gm_executor *executor, const gm_inst *inst) {

@@ -78,9 +78,11 @@ static gm_plan *finish_plan(gm_task *task, gm_plan *plan) {
     return plan;
 }
 
-gm_plan *gm_make_plan(gm_task *task, const gm_graph *graph) {
+gm_plan *gm_plan_without(gm_task *task, const gm_graph *graph, const bool *is_payload) {
     gm_plan *plan = GM_NEW(task, gm_plan, 1);
-    *plan = (gm_plan){.graph = graph, .values = GM_NEW(task, gm_value_facts, graph->values.count)};
+    *plan = (gm_plan){.graph = graph,
+                      .values = GM_NEW(task, gm_value_facts, graph->values.count),
+                      .is_payload = is_payload};
     gm_spread_taint(task, plan);
     return finish_plan(task, plan);
 }
@@ -90,6 +92,7 @@ gm_plan *gm_make_control_slice(gm_task *task, const gm_plan *whole) {
     gm_plan *plan = GM_NEW(task, gm_plan, 1);
     *plan = (gm_plan){.graph = graph,
                       .values = GM_NEW(task, gm_value_facts, graph->values.count),
+                      .is_payload = whole->is_payload,
                       .is_control_slice = true};
     for (size_t value = 0; value < graph->values.count; value++)
         plan->values[value] = (gm_value_facts){.varies_in = whole->values[value].varies_in,

@@ -75,7 +75,8 @@ static inline bool gm_is_ring(const gm_loop_plan *loop) {
 typedef struct gm_plan {
     const gm_graph *graph;
     gm_value_facts *values;
-    bool *stores_tracked; /* by instruction: a needed load may read what it writes */
+    bool *stores_tracked;   /* by instruction: a needed load may read what it writes */
+    const bool *is_payload; /* by instruction, or NULL: none is taken to; see payload.c */
     uint32_t slot_count;
     gm_block_plan *blocks;
     gm_loop_plan *loops;
@@ -149,7 +150,12 @@ static inline uint32_t gm_address_sources(const gm_inst *inst) {
 /* Of the address and guard of an access, or of all that another instruction reads. */
 uint32_t gm_site_taint(const gm_plan *plan, const gm_inst *inst);
 
+static inline bool gm_is_payload(const gm_plan *plan, const gm_inst *inst) {
+    return plan->is_payload && plan->is_payload[inst->number];
+}
+
 /* For gm_make_plan(). */
+gm_plan *gm_plan_without(gm_task *task, const gm_graph *graph, const bool *is_payload);
 void gm_spread_taint(gm_task *task, gm_plan *plan);
 void gm_find_needed_values(gm_task *task, gm_plan *plan);
 void gm_find_hand_overs(gm_plan *plan);

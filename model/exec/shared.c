@@ -58,6 +58,7 @@ void gm_land_box(gm_executor *executor, gm_home *home, const gm_bulk_box *box) {
 }
 
 uint64_t gm_read_shared(gm_executor *executor, uint64_t address, uint32_t bytes) {
+    gm_check_payload(executor, address);
     gm_home *home = gm_home_of(executor, address);
     address = gm_within_block(address);
     const uint8_t *at = bytes_at(executor, home, address, bytes);
@@ -72,6 +73,7 @@ uint64_t gm_read_shared(gm_executor *executor, uint64_t address, uint32_t bytes)
 }
 
 uint64_t gm_write_shared(gm_executor *executor, uint64_t address, uint32_t bytes, uint64_t value) {
+    gm_mark_payload(executor, address, bytes, NULL);
     gm_home *home = gm_home_of(executor, address);
     address = gm_within_block(address);
     make_way(executor, home, address, bytes);

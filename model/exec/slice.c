@@ -51,6 +51,29 @@ static gm_space space_of(const gm_inst *inst) {
                                                                           : inst->space;
 }
 
+static bool points_into(const gm_graph *graph, gm_value pointer, uint32_t memory) {
+    uint32_t region = gm_def(graph, pointer)->region;
+    return !region || region == GM_ANY_REGION || gm_memory_of(&graph->layout, region) == memory;
+}
+
+/* A tensor copy may write the buffer of any map. Tracking one would need all of shared memory, so
+ * a load from no known buffer is taken not to read what it wrote. */
+static bool may_be_read_back(const gm_graph *graph, const gm_inst *store, const gm_inst *load) {
+    uint32_t memory = gm_memory_of(&graph->layout, load->variable);
+    if (!memory || !store->rank)
+        return memory && points_into(graph, store->sources[GM_BULK_FAR], memory);
+    GM_EACH (const gm_tensor_map, map, graph->launch->tensor_maps)
+        if (gm_buffer_region(graph->program, map->buffer) == memory)
+            return true;
+    GM_EACH_BLOCK (block, graph)
+        GM_EACH_INST (inst, block)
+            if (inst->op == GM_OP_SET_TENSOR_MAP && inst->mode == GM_MAP_ADDRESS &&
+                gm_def(graph, inst->sources[1])->region != GM_ANY_REGION &&
+                points_into(graph, inst->sources[1], memory))
+                return true;
+    return false;
+}
+
 /* Unlike a compiler, the executor knows that two buffers are apart. */
 static bool can_feed(const gm_graph *graph, const writer *store, const gm_inst *load,
                      const gm_block *block) {
@@ -60,6 +83,9 @@ static bool can_feed(const gm_graph *graph, const writer *store, const gm_inst *
         builds_tensor_map(inst) ||
         (gm_is_access(inst) && inst->variable && load->variable &&
          regions[inst->variable].start != regions[load->variable].start))
+        return false;
+    if (inst->op == GM_OP_BULK_COPY && inst->mode == GM_BULK_STORE &&
+        !may_be_read_back(graph, inst, load))
         return false;
     /* What a block publishes last is what later blocks wait for. */
     bool is_published = block->loop && gm_is_coherent(load) &&
@@ -164,10 +190,11 @@ void gm_find_needed_values(gm_task *task, gm_plan *plan) {
                 need_what_steers(&pass, block, inst);
             else
                 need_what_is_observed(&pass, inst);
-            if (is_writer(inst))
+            if (is_writer(inst) && !gm_is_payload(plan, inst))
                 GM_PUSH(task, pass.writers, (writer){inst, block});
         }
     follow_needs(&pass);
+    plan->warps_interact |= plan->is_payload && !plan->is_control_slice;
     if (plan->is_control_slice && !plan->warps_interact)
         return;
     need_signals(&pass);

@@ -126,6 +126,7 @@ typedef struct gm_home {
     gm_warp *warps;
     uint8_t *shared;
     GM_LIST(gm_noted_load) loads; /* whose bytes are not in `shared` yet */
+    uint32_t *marks; /* by word of `shared`: the number, from 1, of the payload that wrote it */
     gm_live_barrier named[GM_BARRIERS];
     GM_LIST(gm_live_barrier *) mbarriers; /* the first `mbarrier_count` are in use */
     uint32_t mbarrier_count;
@@ -302,6 +303,10 @@ uint64_t gm_read_shared(gm_executor *executor, uint64_t address, uint32_t bytes)
 uint64_t gm_write_shared(gm_executor *executor, uint64_t address, uint32_t bytes, uint64_t value);
 /* A bulk load reaches a block's shared memory. */
 void gm_land_box(gm_executor *executor, gm_home *home, const gm_bulk_box *box);
+/* Shared bytes now hold the payload of `inst`, or with NULL a value that is tracked. */
+void gm_mark_payload(gm_executor *executor, uint64_t address, uint64_t bytes, const gm_inst *inst);
+/* Before a needed load of shared memory. */
+void gm_check_payload(gm_executor *executor, uint64_t address);
 /* Moves the values of a load, store or atomic. */
 void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
                   const uint64_t *addresses, uint32_t mask);

@@ -80,10 +80,8 @@ static void spread(spreader *pass, const gm_block *block, gm_inst *inst, uint32_
         if (gm_is_header(block))
             varies_in |= enclosing ^ enclosing >> 1;
     }
-    if (gm_writes_memory(inst))
-        note_store(pass, inst->space, taint);
-    else if (gm_is_async_load(inst))
-        note_store(pass, GM_SPACE_SHARED, taint);
+    if ((gm_writes_memory(inst) || gm_is_async_load(inst)) && !gm_is_payload(pass->plan, inst))
+        note_store(pass, inst->op == GM_OP_BULK_COPY ? GM_SPACE_SHARED : inst->space, taint);
     else if (inst->op == GM_OP_UNMODELLED && inst->mode & GM_AFFECTS_SHARED)
         note_store(pass, GM_SPACE_SHARED, GM_FROM_UNKNOWN);
     if (gm_is_access(inst) && !gm_reads_fixed_memory(inst))
