@@ -61,6 +61,7 @@ if have_cuda
   configure_file(output: 'build.h', configuration: {
     'GM_PROBE_FILES(X)': file_list, 'GM_TOOLKIT_ROOT': '"@0@"'.format(toolkit_root)})
   backend_arguments = toolkit_arguments
+  subdir('recorder')
 endif
 
 libbackend = static_library('gpumodel_cuda', backend_sources,

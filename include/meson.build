@@ -1,5 +1,5 @@
-public_headers = ['analysis', 'calculators', 'common', 'device', 'gpumodel', 'hardware', 'inspect',
-                  'kernel', 'pipeline', 'quantity', 'report', 'result']
+public_headers = ['analysis', 'calculators', 'capture', 'common', 'device', 'gpumodel', 'hardware',
+                  'inspect', 'kernel', 'pipeline', 'quantity', 'report', 'result']
 
 if not meson.is_subproject()
   foreach name : public_headers

@@ -5,6 +5,7 @@
 
 #include <gpumodel/analysis.h>
 #include <gpumodel/calculators.h>
+#include <gpumodel/capture.h>
 #include <gpumodel/common.h>
 #include <gpumodel/device.h>
 #include <gpumodel/hardware.h>

@@ -40,7 +40,7 @@ typedef struct gm_cli_command {
 extern const gm_cli_command gm_occupancy_command, gm_roofline_command, gm_coalesce_command,
     gm_banks_command, gm_analyze_command, gm_sweep_command, gm_pipeline_command, gm_inspect_command,
     gm_diff_command, gm_devices_command, gm_validate_command, gm_measure_command,
-    gm_calibrate_command;
+    gm_calibrate_command, gm_capture_command;
 
 typedef struct gm_cli_argument {
     const gm_cli_option *option; /* NULL for an operand */

@@ -57,6 +57,8 @@ bool gm_was_read(const char *path);
 void gm_write_file(gm_task *task, const char *path, const void *bytes, size_t size, bool overwrite);
 /* The same for a file of the library's own, which it replaces even after reading it. */
 void gm_write_own_file(gm_task *task, const char *path, const void *bytes, size_t size);
+/* Returns 0 or an errno value. */
+int gm_write_and_close(int descriptor, const void *contents, size_t size, bool sync);
 /* Fails where gm_write_file() plainly would, so that long work is not done in vain. */
 void gm_check_writable(gm_task *task, const char *path, bool overwrite);
 

@@ -123,8 +123,12 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static void remove_folder(void *path) {
+void gm_remove_tree(const char *path) {
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void remove_folder(void *path) {
+    gm_remove_tree(path);
 }
 
 static const char *parent_folder(void) {

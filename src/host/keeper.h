@@ -16,6 +16,8 @@ int gm_spawn(const gm_child *child, pid_t *started);
 /* As waitpid() gives it. A host program that ignores SIGCHLD leaves none, and then it is 0. */
 int gm_wait_for(pid_t child);
 
+/* With all that is in it. Links are not followed. */
+void gm_remove_tree(const char *path);
 /* The group for the programs that work in a folder from gm_temporary_folder(). */
 pid_t gm_group_of_folder(const char *folder);
 

@@ -40,8 +40,8 @@ void gm_check_writable(gm_task *task, const char *path, bool overwrite) {
     }
 }
 
-/* These return 0 or an errno value. */
-static int write_and_close(int descriptor, const char *bytes, size_t size, bool sync) {
+int gm_write_and_close(int descriptor, const void *contents, size_t size, bool sync) {
+    const char *bytes = contents;
     int failure = 0;
     while (size && !failure) {
         ssize_t done = write(descriptor, bytes, GM_MIN(size, (size_t)1 << 30));
@@ -57,7 +57,8 @@ static int write_and_close(int descriptor, const char *bytes, size_t size, bool 
     return close(descriptor) != 0 && !failure ? errno : failure;
 }
 
-/* link() refuses to replace a file; where there are no hard links, a check has to do. On success
+/* This and the next return 0 or an errno value.
+ * link() refuses to replace a file; where there are no hard links, a check has to do. On success
  * the draft's name is free again, and another thread may take it at once. */
 static int publish(const char *draft, const char *path, bool overwrite) {
     if (!overwrite && link(draft, path) == 0) {
@@ -77,7 +78,7 @@ static int write_draft(const char *draft, const char *path, const struct stat *o
         return errno == EEXIST ? EAGAIN : errno;
     if (old)
         fchmod(descriptor, old->st_mode & 0777);
-    int failure = write_and_close(descriptor, (const char *)contents.bytes, contents.size, true);
+    int failure = gm_write_and_close(descriptor, (const char *)contents.bytes, contents.size, true);
     if (!failure)
         failure = publish(draft, path, overwrite);
     if (failure)
@@ -125,7 +126,7 @@ static void write_file(gm_task *task, const char *path, const void *bytes, size_
         failure = write_through_draft(task, link_target(task, path), &old, bytes, size, overwrite);
     } else {
         int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-        failure = descriptor < 0 ? errno : write_and_close(descriptor, bytes, size, false);
+        failure = descriptor < 0 ? errno : gm_write_and_close(descriptor, bytes, size, false);
     }
     if (failure)
         fail_to_write(task, path, failure);

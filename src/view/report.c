@@ -20,6 +20,7 @@ static const struct {
     {"diff", &gm_diff_view},           {"devices", &gm_devices_view},
     {"validate", &gm_validate_view},   {"measure", &gm_measure_view},
     {"calibrate", &gm_calibrate_view}, {"kernels", &gm_kernels_view},
+    {"capture", &gm_capture_view},
 };
 
 static const gm_view *view_of(const json_t *result) {

@@ -16,6 +16,7 @@ typedef struct gm_view {
 
 extern const gm_view gm_occupancy_view, gm_roofline_view, gm_coalesce_view, gm_banks_view,
     gm_analyze_view, gm_sweep_view, gm_pipeline_view, gm_inspect_view, gm_diff_view,
-    gm_devices_view, gm_validate_view, gm_measure_view, gm_calibrate_view, gm_kernels_view;
+    gm_devices_view, gm_validate_view, gm_measure_view, gm_calibrate_view, gm_kernels_view,
+    gm_capture_view;
 
 #endif

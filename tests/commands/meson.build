@@ -1,5 +1,6 @@
 subdir('analyze')
 subdir('card')
+subdir('capture')
 subdir('inspect')
 subdir('pipeline')
 subdir('sweep')

@@ -1,0 +1,13 @@
+test_programs += {'capture_fold': files('test_fold.c')}
+
+if have_cuda
+  # The recorder finds both libraries already loaded.
+  mock_gpu = shared_library('cuda', 'mock_gpu.c', 'mock_stubs.c', soversion: '1',
+                            c_args: mock_arguments, include_directories: private_include,
+                            dependencies: threads)
+  mock_start = shared_library('cupti', 'mock_start.c', soversion: toolkit_major,
+                              include_directories: private_include, link_with: mock_gpu,
+                              dependencies: libdl)
+  executable('mock_program', 'mock_program.c', link_with: [mock_gpu, mock_start],
+             include_directories: private_include)
+endif

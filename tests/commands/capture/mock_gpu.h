@@ -1,0 +1,20 @@
+/* A driver and a CUPTI that are just enough for the recorder. The GPU's memory is the host's, and
+ * its kernels do nothing. */
+#ifndef GM_TESTS_COMMANDS_CAPTURE_MOCK_GPU_H
+#define GM_TESTS_COMMANDS_CAPTURE_MOCK_GPU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Loads the recorder, as cuInit() does. */
+void mock_start(void);
+bool mock_has_subscriber(void);
+void *mock_allocate(size_t bytes);
+/* Its kernel is called "walk", and takes two pointers and two 32-bit numbers. */
+void *mock_load(const char *ptx);
+/* It takes a microsecond for each block. */
+void mock_launch(void *module, uint32_t blocks, void **arguments);
+void mock_synchronize(void);
+
+#endif
