@@ -109,9 +109,8 @@ def test_the_kernel_sees_the_device_as_its_target():
 
 def test_a_grid_may_ask_for_the_number_of_sms():
     def grid(args):
-        return (
-            triton.runtime.driver.active.utils.get_device_properties(0)["multiprocessor_count"],
-        )
+        properties = triton.runtime.driver.active.utils.get_device_properties(0)
+        return (properties["multiprocessor_count"],)
 
     assert analyze(kernels.add, grid, X, Y, Z, N, BLOCK=128, device="t4").launch.grid[0] == 40
 

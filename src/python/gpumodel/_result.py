@@ -147,8 +147,8 @@ class Result(Record):
 
         A sweep has one for each run, fastest first, with its params and then its figures under
         names such as `time.us`. Rejected combinations follow, with their `reason`. A pipeline has
-        its steps; a capture, `inspect` and `diff` their kernels, and `devices` its GPUs. An analysis of
-        several launches has those. Any other answer is one row.
+        its steps; a capture, `inspect` and `diff` their kernels; `devices` its GPUs; and an
+        analysis of several launches those. Any other answer is one row.
         """
         data = self._data
         tables = {

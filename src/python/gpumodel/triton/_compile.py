@@ -81,9 +81,9 @@ def _scalar(kind: str, value: Any) -> Any:
     if kind in ("fp32", "fp64"):
         return f"({'float' if kind == 'fp32' else 'double'}){float(value)!r}"
     if kind == "fp16":
-        return struct.unpack("<H", struct.pack("<e", value))[0]
+        return f"(u16){struct.unpack('<H', struct.pack('<e', value))[0]}"
     if kind == "bf16":
-        return struct.unpack("<I", struct.pack("<f", value))[0] >> 16
+        return f"(u16){struct.unpack('<I', struct.pack('<f', value))[0] >> 16}"
     return value
 
 

@@ -50,7 +50,7 @@ class Ranked:
         if self.result is None or self.reason:
             return f"{'-':>12}  {settings}  {' '.join(str(self.reason).split())}"
         time = f"{'>= ' * self.lower_bound}{self.time_us:.1f} us"
-        return f"{time:>12}  {settings}  {self.result.time.limited_by}"
+        return f"{time:>12}  {settings}  {self.result.time.limited_by or 'only a floor'}"
 
 
 class Ranking(Sequence[Ranked]):
