@@ -263,6 +263,7 @@ static layout struct_layout(const reading *in, gm_snippet text) {
                      "'%s' has %llu bytes, but {%s} has %llu", in->parameter->name,
                      (unsigned long long)variable->bytes, gm_text_string(&types),
                      (unsigned long long)whole.bytes);
+    check_offsets(in, whole, variable->bytes);
     bool is_guessed = false;
     GM_EACH (const field, member, whole.fields)
         is_guessed |= member->type && !member->declared->type && !member->declared->is_pointer;
