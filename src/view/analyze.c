@@ -201,9 +201,10 @@ static void write_bulk_copies(gm_page *page, const json_t *bulk) {
     for (size_t i = 0; i < GM_COUNT(ways); i++) {
         const json_t *way = gm_get(bulk, ways[i][0]);
         if (gm_get_number(way, "copies") > 0)
-            gm_print(&line, "%s%s %s in %s", line.length ? ", " : "",
+            gm_print(&line, "%s%s %s in %s %s", line.length ? ", " : "",
                      gm_si_at(task, way, "bytes", "B"), ways[i][1],
-                     gm_count_at(task, way, "copies", ""));
+                     gm_count_at(task, way, "copies", ""),
+                     gm_get_number(way, "copies") == 1 ? "copy" : "copies");
     }
     if (line.length)
         gm_page_field(page, "Bulk copies", "%s", line.bytes);

@@ -6,6 +6,8 @@
 
 bool gm_is_tensor_map_text(const char *text);
 bool gm_is_texture_text(const char *text);
+/* Whether its values can be read as fractions of their range. */
+bool gm_can_normalize(gm_type channel);
 
 /* These add the object to the launch, and its buffer if that is new. `compiled` is the map that
  * Triton compiled the kernel for, or NULL. */

@@ -53,14 +53,26 @@ static const char *cluster_obstacle(gm_task *task, const gm_program *program,
     return NULL;
 }
 
+/* As the driver counts them, which rounds down. */
+static double box_bytes(const gm_tensor_map *map) {
+    double bytes = gm_tensor_types[map->type].shared_bits / 8.0;
+    for (uint32_t axis = 0; axis < map->rank; axis++)
+        bytes *= floor((double)map->box[axis] / map->element_strides[axis]);
+    return bytes;
+}
+
 /* Packed types and the finer swizzles came with tensor memory. */
-static const char *tensor_map_obstacle(const gm_launch *launch, const gm_gpu *gpu) {
+static const char *tensor_map_obstacle(gm_task *task, const gm_launch *launch, const gm_gpu *gpu) {
     GM_EACH (const gm_tensor_map, map, launch->tensor_maps) {
         if (gpu->major < 9)
             return "tensor maps need compute capability 9.0";
         if (gpu->major < 10 && (map->type >= GM_TENSOR_U4 || map->swizzle > GM_SWIZZLE_128))
             return "a tensor map of packed values, or with a swizzle of atoms, needs compute "
                    "capability 10.0";
+        if (box_bytes(map) > gpu->limits.smem)
+            return gm_format(
+                task, "a tensor map's box of %s B is more than an SM's %s B of shared memory",
+                gm_show_count(task, box_bytes(map)), gm_show_count(task, gpu->limits.smem));
     }
     return NULL;
 }
@@ -131,7 +143,7 @@ const char *gm_find_obstacle(gm_task *task, const gm_bound_kernel *bound, const 
     if (!obstacle)
         obstacle = cluster_obstacle(task, bound->program, &shape);
     if (!obstacle)
-        obstacle = tensor_map_obstacle(&bound->launch, gpu);
+        obstacle = tensor_map_obstacle(task, &bound->launch, gpu);
     if (!obstacle)
         obstacle = declaration_obstacle(task, bound, gpu);
     return obstacle ? obstacle : memory_obstacle(task, bound, gpu);

@@ -21,6 +21,10 @@ bool gm_is_texture_text(const char *text) {
     return gm_is_call_of(text, form.name);
 }
 
+bool gm_can_normalize(gm_type channel) {
+    return !gm_types[channel].is_float && gm_type_bytes(channel) < 4;
+}
+
 #define REFUSE(call, key, hint, ...)                                                               \
     gm_fail_hint((call)->context->task, gm_keyword_place(call, key), hint, __VA_ARGS__)
 #define CHOICE(call, key, names)                                                                   \
@@ -57,8 +61,8 @@ static void read_sampling(const gm_keyword_call *call, gm_texture *texture) {
     texture->is_cubemap = layout & 2;
     texture->is_filtered = CHOICE(call, FILTER, filters);
     texture->is_normalized = CHOICE(call, COORDINATES, coordinates);
-    texture->reads_floats = CHOICE(call, READ, reads) && !gm_types[texture->type].is_float;
-    if (texture->reads_floats && gm_type_bytes(texture->type) == 4)
+    texture->reads_floats = CHOICE(call, READ, reads);
+    if (texture->reads_floats && !gm_can_normalize(texture->type))
         REFUSE(call, READ, NULL, "only integers of 8 or 16 bits can be read as normalized");
     if (texture->is_filtered && !texture->reads_floats && !gm_types[texture->type].is_float)
         REFUSE(call, FILTER, "add read=normalized", "only what is read as floats can be filtered");
@@ -104,23 +108,24 @@ static void check_memory(const gm_keyword_call *call, const gm_texture *texture)
                texture->memory == GM_TEXTURE_LINEAR ? "one axis" : "two axes");
     if (texture->is_layered || texture->is_cubemap)
         REFUSE(call, LAYOUT, "use memory=array", "%s memory has no layers or faces", name);
-    if (texture->memory == GM_TEXTURE_LINEAR && (texture->is_filtered || texture->is_normalized))
-        REFUSE(call, MEMORY, "use memory=array",
-               "linear memory is fetched by index, with no filter or normalized coordinates");
     if (texture->offset % START_ALIGNMENT)
         gm_fail(call->context->task, call->buffer.start,
                 "a texture must start at a multiple of %d bytes, but this is %llu into its buffer",
                 START_ALIGNMENT, (unsigned long long)texture->offset);
 }
 
-/* The most texels along each axis, on any GPU since Pascal. */
+/* The most texels along each axis, on any GPU since Pascal. The runtime does not check
+ * the length of linear memory. */
 static const uint32_t *limits_of(const gm_texture *texture) {
-    static const uint32_t linear[3] = {1 << 28}, pitched[3] = {131072, 65000},
+    static const uint32_t linear[3] = {INT32_MAX}, pitched[3] = {131072, 65000},
                           flat[3] = {131072, 65536}, volume[3] = {16384, 16384, 32768},
-                          rows[3] = {32768, 2048}, layers[3] = {32768, 32768, 2048};
+                          rows[3] = {32768, 2048}, layers[3] = {32768, 32768, 2048},
+                          faces[3] = {32768, 32768, 2046 * FACES};
     if (texture->memory != GM_TEXTURE_ARRAY)
         return texture->memory == GM_TEXTURE_LINEAR ? linear : pitched;
-    if (texture->is_layered || texture->is_cubemap)
+    if (texture->is_cubemap)
+        return faces;
+    if (texture->is_layered)
         return texture->rank == 2 ? rows : layers;
     return texture->rank == 3 ? volume : flat;
 }
@@ -191,6 +196,8 @@ void gm_add_texture(const gm_kernel_context *context, gm_snippet text, gm_pointe
     read_address_modes(&call, &texture);
     texture.memory = read_memory(&call, &texture);
     check_memory(&call, &texture);
+    if (texture.memory == GM_TEXTURE_LINEAR) /* it is fetched by index, whatever the object says */
+        texture.is_filtered = texture.is_normalized = false;
     take_extents(&call, extents, &texture);
     read_pitch(&call, &texture);
     check_size(&call, &texture, buffer);
@@ -239,6 +246,7 @@ const char *gm_spell_texture(gm_task *task, const char *pointer, const gm_textur
                                        : "cubemap");
     if (texture->memory != GM_TEXTURE_LINEAR)
         spell_sampling(&text, texture);
-    gm_print(&text, "%s)", texture->reads_floats ? ", read=normalized" : "");
+    gm_print(&text, "%s)",
+             texture->reads_floats && gm_can_normalize(texture->type) ? ", read=normalized" : "");
     return text.bytes;
 }

@@ -91,6 +91,8 @@ static const char *texture_text(gm_lowering *job, const gm_host_value *made) {
                           .is_normalized = number(made, "is_normalized"),
                           .reads_floats = number(made, "reads_floats")};
     take_format(job, member(made, "format"), &texture);
+    if (texture.reads_floats && !gm_can_normalize(texture.type))
+        refuse(job, "a texture", "normalizes values that are not integers of 8 or 16 bits");
     take_extents(member(made, "extent"), &texture);
     for (size_t axis = 0; axis < 3; axis++)
         texture.address[axis] =

@@ -156,6 +156,35 @@ START_TEST(a_mistake_has_its_cause) {
     assert_contains(error->message, mistakes[_i].message);
 }
 
+typedef struct attempt {
+    const gm_kernel *kernel;
+    const gm_gpu *gpu;
+    const char *object;
+} attempt;
+
+static void bind_object(gm_task *task, void *data) {
+    const attempt *job = data;
+    const gm_bound_kernel *bound = gm_bind_kernel(
+        task, job->kernel,
+        &CALL("word", .buffers = WORDS("a=u8:20<<30"), .args = WORDS(job->object)), job->gpu);
+    if (bound->obstacle)
+        gm_fail(task, GM_NOWHERE, "%s", bound->obstacle);
+}
+
+/* The file has random objects, with what cuTensorMapEncodeTiled(), or cudaMalloc3DArray() and
+ * cudaCreateTextureObject(), returned for them on an H200 under CUDA 13.0. It has none with a pitch
+ * that is shorter than a row, which the runtime takes and we refuse. */
+START_TEST(the_driver_refuses_the_same_objects) {
+    attempt job = {.kernel = kernels(), .gpu = &device_named("h200-sxm")->gpu};
+    const json_t *rows = read_jsonl("tests/input/kernel/buffers/verdicts.jsonl");
+    ck_assert_uint_ge(json_array_size(rows), 200);
+    GM_EACH_ITEM (row, rows) {
+        job.object = gm_get_text(row, "object");
+        bool is_taken = gm_try(test_task(), bind_object, &job, NULL);
+        ck_assert_msg(is_taken == (gm_get_number(row, "status") == 0), "%s", job.object);
+    }
+}
+
 static const gm_kernel *triton_kernel(void) {
     static const char json[] =
         "{\"num_warps\": 1, \"shared\": 0, \"num_ctas\": 2, \"parameter_names\": [\"a\"],"
@@ -198,6 +227,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_symbol_holds_objects_and_pointers);
     tcase_add_test(tests, a_head_leaves_zeros_after_it);
     tcase_add_loop_test(tests, a_mistake_has_its_cause, 0, GM_COUNT(mistakes));
+    tcase_add_test(tests, the_driver_refuses_the_same_objects);
     tcase_add_test(tests, tritons_json_gives_the_box_and_the_extents_follow);
     tcase_add_test(tests, tritons_json_shapes_the_question_and_checks_the_answer);
 }
