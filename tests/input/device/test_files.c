@@ -41,6 +41,21 @@ START_TEST(inherited_figures_follow) {
 }
 END_TEST
 
+START_TEST(the_gpcs_hold_the_sms) {
+    static const char *const cases[][2] = {
+        {"clock: 1 GHz", "18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2"},
+        {"sms: 114", "18, 16, 16, 16, 16, 16, 16"},
+        {"sms: 37", "13, 12, 12"},
+        {"sms: 1", "1"},
+        {"sms: 20\ncluster.gpcs: [14, 6]", "14, 6"}};
+    const gm_device *device = parse(gm_format(test_task(), ON_H100 "%s\n", cases[_i][0]));
+    gm_device_figure gpcs = figure(device, "cluster.gpcs");
+    ck_assert_str_eq(gm_figure_text(test_task(), &gpcs, 5), cases[_i][1]);
+    ck_assert_uint_eq(device->gpu.cluster.gpcs[device->gpu.cluster.gpc_count - 1],
+                      gpcs.items[(size_t)gpcs.value - 1]);
+}
+END_TEST
+
 START_TEST(l2_keeps_up_with_dram) {
     const gm_gpu *gpu = &parse(ON_H100 "dram.bandwidth: 20 TB/s\n")->gpu;
     ck_assert_double_eq(gpu->l2.read_bandwidth, gpu->dram.read_bandwidth);
@@ -189,6 +204,10 @@ static const struct {
     {ON_H100 "sms: {basis: measured}", 4, "needs 'value'", ""},
     {ON_H100 "limits.threads: 512", 4, "more than 'limits.threads'", ""},
     {ON_H100 "limits.threads: 2000", 4, "multiple of 32", ""},
+    {ON_H100 "cluster.gpcs: [64, 64]", 4, "holds 128 SMs, but 'sms' is 132", ""},
+    {ON_H100 "cluster.gpcs: [32, 100]", 4, "the largest first", ""},
+    {ON_H100 "cluster.gpcs: [132, 0]", 4, "needs an SM", ""},
+    {ON_H100 "cluster.blocks: 32", 4, "cannot be more than 'cluster.blocks_opt_in'", ""},
     {ON_H100 "limits.carveouts: [64 KiB, 0]", 4, "ascending", ""},
     {ON_H100 "limits.carveouts: [0, 64 KiB]", 4, "must equal 'limits.smem'", ""},
     {ON_H100 "compute_capability: 8.0", 4, "has the limits of sm_90", "extends: sm_80"},
@@ -247,6 +266,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, inherited_figures_follow);
+    tcase_add_loop_test(tests, the_gpcs_hold_the_sms, 0, 5);
     tcase_add_test(tests, l2_keeps_up_with_dram);
     tcase_add_test(tests, a_figure_that_is_given_does_not_follow);
     tcase_add_loop_test(tests, peaks_and_rates_agree, 0, 3);
