@@ -1,35 +1,30 @@
 // The engine for bulk copies, as one warp sees it. A kernel takes `rounds` steps of `width` bytes.
 #include "cuda/probes/async.cuh"
 
-// One lane keeps `step` stages in flight, and refills each as soon as it is full.
-template <class Fill> HELPER void ring(Arguments a, Fill fill) {
+// One lane keeps `step` stages in flight, and refills each as soon as it is full. The others leave.
+// The last stage must then hold at each word the pattern of `source(step, word)`.
+template <class Fill, class Source> HELPER void ring(Arguments a, Fill fill, Source source) {
     uint32_t bytes = a.settings.width, depth = a.settings.step, steps = a.settings.rounds;
     uint32_t full = make_barriers(1), stage = 0, parity = 1;
-    Stopwatch watch;
-    if (is_elected()) {
+    if (!is_elected())
+        return;
+    uint32_t start = cycles();
 #pragma unroll 1
-        for (uint32_t step = 0; step < steps + depth; step++) {
-            uint32_t barrier = full + 8 * stage;
-            if (step >= depth)
-                await(barrier, parity);
-            if (step < steps) {
-                arrive_expecting(barrier, bytes);
-                fill(step, shared_address(staged) + stage * bytes, barrier);
-            }
-            if (++stage == depth)
-                stage = 0, parity ^= 1;
+    for (uint32_t step = 0; step < steps + depth; step++) {
+        uint32_t barrier = full + 8 * stage;
+        if (step >= depth)
+            await(barrier, parity);
+        if (step < steps) {
+            arrive_expecting(barrier, bytes);
+            fill(step, shared_address(staged) + stage * bytes, barrier);
         }
+        if (++stage == depth)
+            stage = 0, parity ^= 1;
     }
-    watch.stop(a);
-}
-
-// Ends a ring, whose last stage must hold at each word the pattern of `source(step, word)`.
-template <class Source> HELPER void check_last_stage(Arguments a, Source source) {
-    uint32_t words = a.settings.width / 4, last = a.settings.rounds - 1;
-    bool right = true;
-    for (uint32_t i = threadIdx.x; i < words; i += blockDim.x)
-        right &= staged[last % a.settings.step * words + i] == pattern(source(last, i));
-    finish(a, right);
+    a.report->cycles = cycles() - start;
+    for (uint32_t i = 0; i < bytes / 4; i++)
+        expect(a, staged[(steps - 1) % depth * bytes / 4 + i] == pattern(source(steps - 1, i)));
+    add(a.report->launches, 1);
 }
 
 // The steps go round `count` chunks, a power of two, which are `pitch` bytes apart.
@@ -37,11 +32,14 @@ HELPER uint32_t chunk(Arguments a, uint32_t step) {
     return (step & (a.settings.count - 1)) * (a.settings.pitch / 4);
 }
 
+template <class Fill> HELPER void ring_of_chunks(Arguments a, Fill fill) {
+    ring(a, fill, [&](uint32_t step, uint32_t i) { return chunk(a, step) + i; });
+}
+
 PROBE(loads) {
-    ring(a, [&](uint32_t step, uint32_t to, uint32_t barrier) {
+    ring_of_chunks(a, [&](uint32_t step, uint32_t to, uint32_t barrier) {
         bulk_load(to, a.data + chunk(a, step), a.settings.width, barrier);
     });
-    check_last_stage(a, [&](uint32_t step, uint32_t i) { return chunk(a, step) + i; });
 }
 
 // The first word of the same chunks by ordinary loads, each of which waits for the one before.
@@ -64,13 +62,12 @@ PROBE(ordinary_loads) {
 // A stage is made of many small copies.
 PROBE(burst) {
     uint32_t each = a.settings.width / GM_BURST_COPIES;
-    ring(a, [&](uint32_t step, uint32_t to, uint32_t barrier) {
+    ring_of_chunks(a, [&](uint32_t step, uint32_t to, uint32_t barrier) {
         const char *from = reinterpret_cast<const char *>(a.data + chunk(a, step));
 #pragma unroll
         for (int k = 0; k < GM_BURST_COPIES; k++)
             bulk_load(to + k * each, from + k * each, each, barrier);
     });
-    check_last_stage(a, [&](uint32_t step, uint32_t i) { return chunk(a, step) + i; });
 }
 
 struct alignas(64) TensorMap {
@@ -79,14 +76,14 @@ struct alignas(64) TensorMap {
 
 // A stage is a box whose rows have four words, and a chunk gives its column.
 PROBE_OF(boxes, const __grid_constant__ TensorMap map) {
-    ring(a, [&](uint32_t step, uint32_t to, uint32_t barrier) {
+    auto fill = [&](uint32_t step, uint32_t to, uint32_t barrier) {
         asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
                      " [%0], [%1, {%2, %3}], [%4];"
                      :
                      : "r"(to), "l"(&map), "r"(chunk(a, step)), "r"(0), "r"(barrier)
                      : "memory");
-    });
-    check_last_stage(a, [&](uint32_t step, uint32_t i) {
+    };
+    ring(a, fill, [&](uint32_t step, uint32_t i) {
         return i / 4 * GM_IMAGE_WIDTH + chunk(a, step) + i % 4;
     });
 }

@@ -17,11 +17,18 @@ static void write_verdict(gm_page *page, const json_t *result) {
     gm_page_list(page, NULL, gm_get(result, "failures"));
 }
 
+/* It is too wide for the table. */
+static bool is_list(const json_t *figure) {
+    return json_is_array(gm_get(figure, "value"));
+}
+
 static void write_figures(gm_page *page, const json_t *result) {
     gm_page_gap(page);
     gm_table table = gm_table_start(
         page, "lrrl", gm_format(page->task, "figure|now|in %s|", gm_get_text(result, "extends")));
     GM_EACH_ITEM (figure, gm_get(result, "figures")) {
+        if (is_list(figure))
+            continue;
         const char *before = gm_get_text(figure, "before.text");
         gm_table_cell(&table, "%s", gm_get_text(figure, "field"));
         gm_table_cell(&table, "%s", gm_get_text(figure, "text"));
@@ -31,6 +38,10 @@ static void write_figures(gm_page *page, const json_t *result) {
                              : "");
     }
     gm_table_end(&table);
+    GM_EACH_ITEM (figure, gm_get(result, "figures"))
+        if (is_list(figure))
+            gm_page_paragraph(page, "%s: %s", gm_get_text(figure, "field"),
+                              gm_get_text(figure, "text"));
 }
 
 static void write_curve(gm_page *page, const json_t *curve) {

@@ -15,12 +15,12 @@ static double step_of_block(const gm_bench *bench, const char *kernel, uint32_t 
     return cycles_per_step(bench, (gm_probe){{kernel, 1, threads}});
 }
 
-/* Stages of `bytes`, from 128 chunks `pitch` apart, which stay in L2. */
+/* Stages of `bytes`, from 64 chunks `pitch` apart, which stay in L2. */
 static gm_probe ring(const char *kernel, uint32_t bytes, uint32_t depth, uint32_t pitch) {
     return (gm_probe){{.kernel = kernel,
                        .grid = 1,
                        .block = GM_WARP_SIZE,
-                       .settings = {.count = 128, .width = bytes, .pitch = pitch, .step = depth},
+                       .settings = {.count = 64, .width = bytes, .pitch = pitch, .step = depth},
                        .dynamic_smem = bytes * depth}};
 }
 
@@ -48,7 +48,8 @@ static double bulk_request_cycles(const gm_bench *bench) {
 }
 
 static double bulk_bandwidth(const gm_bench *bench) {
-    return TILE_BYTES / cycles_per_step(bench, ring("bulk/loads", TILE_BYTES, 6, TILE_BYTES));
+    const uint32_t bytes = 2 * TILE_BYTES;
+    return bytes / cycles_per_step(bench, ring("bulk/loads", bytes, 3, bytes));
 }
 
 static gm_probe writes(const gm_bench *bench, const char *kernel, uint32_t bytes) {
@@ -184,7 +185,7 @@ const gm_unit_figure gm_unit_figures[] = {
     {BULK(store_latency, "cycles", "tiny bulk stores, each with its wait")},
     {BULK(issue_cycles, "cycles", "bursts of tiny bulk loads")},
     {BULK(request_cycles, "cycles", "boxes with rows of 16 bytes")},
-    {BULK(bandwidth, "B/cycle", "a ring of six stages of 16 KiB, from L2")},
+    {BULK(bandwidth, "B/cycle", "a ring of three stages of 32 KiB, from L2")},
     {BULK(reduce_share, "times", "bulk additions against bulk stores")},
     {MBARRIER(latency, "one warp's waits for a phase that is complete")},
     {MBARRIER(wake_cycles, "two warps that wake each other")},
