@@ -160,6 +160,17 @@ static bool leaves_its_buffer(const gm_executor *executor, const gm_request *req
                                               pattern->highest - pattern->lowest + 1});
 }
 
+/* Where doing it twice would change nothing, ptxas issues one copy for all lanes that are alike. */
+static uint32_t issuing_lanes(const gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                              uint32_t mask) {
+    if (gm_is_synchronising(inst) || inst->flags & GM_REDUCES)
+        return mask;
+    uint32_t issuing = 0;
+    for (; mask; mask &= ~gm_lanes_alike(executor, warp, inst, mask))
+        issuing |= mask & -mask;
+    return issuing;
+}
+
 void gm_run_bulk_copy(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask) {
     const gm_inst *inst = step->inst;
     bool is_counted = step->site != GM_NO_SITE && !gm_is_silent(executor, warp);
@@ -168,7 +179,7 @@ void gm_run_bulk_copy(gm_executor *executor, gm_warp *warp, const gm_step *step,
     gm_request request = {.site = step->site, .weight = (float)warp->weight, .receivers = 1};
     gm_bulk_box *boxes = executor->boxes;
     uint32_t lanes[GM_WARP_SIZE], made = 0;
-    GM_EACH_LANE (lane, mask) {
+    GM_EACH_LANE (lane, issuing_lanes(executor, warp, inst, mask)) {
         executor->notes.work += COPY_WORK;
         if (!find_box(executor, warp, inst, lane, &boxes[made])) {
             gm_note_undescribed(executor, step);

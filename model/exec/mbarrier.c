@@ -26,19 +26,6 @@ static gm_live_barrier *barrier_of(gm_executor *executor, const gm_warp *warp, c
     return mbarrier_at(executor, gm_home_of(executor, address), gm_within_block(address));
 }
 
-/* The lanes of `mask` whose operands are those of the first. */
-static uint32_t lanes_alike(const gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
-                            uint32_t mask) {
-    uint32_t alike = mask;
-    for (uint32_t i = 0; i < inst->source_count; i++) {
-        const gm_lanes *source = gm_register(executor, warp, inst->sources[i]);
-        GM_EACH_LANE (lane, source->is_uniform ? 0 : alike)
-            if ((uint32_t)source->lane[lane] != (uint32_t)source->lane[__builtin_ctz(mask)])
-                alike &= ~(1U << lane);
-    }
-    return alike;
-}
-
 static void apply(gm_executor *executor, const gm_warp *warp, gm_live_barrier *barrier,
                   gm_signal signal) {
     gm_set_pace(executor, warp, barrier);
@@ -116,7 +103,7 @@ static void send_signals(gm_executor *executor, gm_warp *warp, const gm_step *st
         gm_signal signal = signal_of(executor, warp, step->inst, first);
         const gm_barrier_state *state = &barrier_of(executor, warp, step->inst, first)->state;
         uint64_t pending = state->expected - GM_MIN(state->arrived, state->expected);
-        lanes = lanes_alike(executor, warp, step->inst, rest);
+        lanes = gm_lanes_alike(executor, warp, step->inst, rest);
         if (signal.is_multicast ||
             __builtin_popcount(lanes) * ((uint64_t)signal.arrivals + signal.drops) > pending)
             lanes = 1U << first;
@@ -157,7 +144,7 @@ static uint32_t passing_lanes(gm_executor *executor, const gm_warp *warp, const 
     for (uint32_t rest = mask, lanes; rest; rest &= ~lanes) {
         uint32_t first = __builtin_ctz(rest);
         gm_live_barrier *barrier = barrier_of(executor, warp, inst, first);
-        lanes = lanes_alike(executor, warp, inst, rest);
+        lanes = gm_lanes_alike(executor, warp, inst, rest);
         if (barrier->init && (barrier->state.phase ^ operand(executor, warp, inst, 1, first)) & 1)
             passing |= lanes;
         if (!is_held)
@@ -181,7 +168,7 @@ static bool wait(gm_executor *executor, gm_warp *warp, const gm_step *step, uint
     uint32_t held = mask & ~passing_lanes(executor, warp, step->inst, mask, &barrier);
     if (held) {
         /* An initialisation wakes the warp only to look again. */
-        uint32_t lanes = barrier->init ? lanes_alike(executor, warp, step->inst, held) : 0;
+        uint32_t lanes = barrier->init ? gm_lanes_alike(executor, warp, step->inst, held) : 0;
         gm_hold_warp(executor, warp, step, barrier, lanes);
         return false;
     }

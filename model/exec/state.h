@@ -221,6 +221,9 @@ static inline bool gm_is_silent(const gm_executor *executor, const gm_warp *warp
 /* Sets a result in the active lanes, if it is needed. */
 void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which,
                    const gm_lanes *value);
+/* The lanes of `mask` whose sources are all those of its first. */
+uint32_t gm_lanes_alike(const gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                        uint32_t mask);
 void gm_record_request(gm_executor *executor, gm_warp *warp, gm_request request);
 
 /* Makes ready the blocks of a run, and decides whether their warps keep step. */

@@ -14,6 +14,18 @@ void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *in
         gm_copy_lanes(&warp->registers[facts->slot], value);
 }
 
+uint32_t gm_lanes_alike(const gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                        uint32_t mask) {
+    uint32_t alike = mask;
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        const gm_lanes *source = gm_register(executor, warp, inst->sources[i]);
+        GM_EACH_LANE (lane, source->is_uniform ? 0 : alike)
+            if (source->lane[lane] != source->lane[__builtin_ctz(mask)])
+                alike &= ~(1U << lane);
+    }
+    return alike;
+}
+
 static void compute(gm_executor *executor, gm_warp *warp, const gm_inst *inst) {
     gm_lanes *sources[GM_MAX_ARITHMETIC_SOURCES], apart;
     for (uint32_t i = 0; i < inst->source_count; i++)
