@@ -239,7 +239,7 @@ typedef enum gm_shuffle {
     GM_SHUFFLE_XOR
 } gm_shuffle;
 typedef enum gm_vote { GM_VOTE_ALL, GM_VOTE_ANY, GM_VOTE_UNIFORM, GM_VOTE_BALLOT } gm_vote;
-typedef enum gm_scope { GM_SCOPE_BLOCK, GM_SCOPE_GPU } gm_scope;
+typedef enum gm_scope { GM_SCOPE_BLOCK, GM_SCOPE_GPU, GM_SCOPE_CLUSTER } gm_scope;
 
 typedef enum gm_barrier {
     GM_BARRIER_SYNC,

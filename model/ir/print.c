@@ -68,7 +68,7 @@ static const char *mode_names(gm_op op) {
     case GM_OP_GRID_BARRIER: return "arrive wait";
     case GM_OP_TEXTURE: return "fetch gather load store reduce extent";
     case GM_OP_TENSOR_MEMORY: return "allocate release load store copy";
-    case GM_OP_FENCE: return "block gpu";
+    case GM_OP_FENCE: return "block gpu cluster";
     default: return "";
     }
 }

@@ -99,11 +99,10 @@ static gm_c_value shuffle(gm_c_reader *reader, gm_c_call call, gm_inst inst) {
     return gm_c_from_parts(value.type, parts);
 }
 
-/* The block meets, but the wait for the other blocks is not modelled. */
-static gm_c_value grid_sync(gm_c_reader *reader, gm_c_call call, gm_inst inst) {
-    gm_c_emit(reader, (gm_inst){GM_OP_UNMODELLED, GM_U64, .mode = GM_AFFECTS_TIME,
-                                .text = "a grid's sync()"});
-    return barrier(reader, call, inst);
+static gm_c_value needs_resident_grid(gm_c_reader *reader, gm_c_call call, gm_inst inst) {
+    (void)call, (void)inst;
+    reader->builder.program->is_cooperative = true;
+    return gm_c_temporary(GM_VOID, GM_NO_VALUE);
 }
 
 static gm_c_value at_most_a_warp(gm_c_reader *reader, gm_c_call call, gm_inst inst) {
@@ -125,7 +124,9 @@ static const struct collective {
     {"__syncthreads_count", barrier, 1, 1, GM_OP_BARRIER, GM_S32, GM_BARRIER_POPC},
     {"__syncthreads_and", barrier, 1, 1, GM_OP_BARRIER, GM_PRED, GM_BARRIER_AND},
     {"__syncthreads_or", barrier, 1, 1, GM_OP_BARRIER, GM_PRED, GM_BARRIER_OR},
-    {"$grid_sync", grid_sync, 0, 0, GM_OP_BARRIER},
+    {"$grid_arrive", plain, 0, 0, GM_OP_GRID_BARRIER, GM_VOID, GM_SPLIT_ARRIVE},
+{"$grid_wait", plain, 0, 0, GM_OP_GRID_BARRIER, GM_VOID, GM_SPLIT_WAIT},
+{"$needs_resident_grid", needs_resident_grid, 0, 0},
     {"$at_most_a_warp", at_most_a_warp, 1, 1, .type = GM_U32},
     {"__syncwarp", plain, 0, 1, GM_OP_WARP_SYNC},
     {"__threadfence_block", plain, 0, 0, GM_OP_FENCE, GM_VOID, GM_SCOPE_BLOCK},

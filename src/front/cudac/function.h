@@ -10,6 +10,8 @@ typedef struct gm_c_declared {
     unsigned keywords;
     uint32_t align;
     uint32_t max_threads, min_blocks, max_registers;
+    uint32_t cluster[3], max_cluster_blocks;
+    bool needs_cluster;
 } gm_c_declared;
 
 typedef struct gm_c_parameter {

@@ -17,6 +17,8 @@ static void declare_parameter(gm_c_reader *reader, gm_c_declared declared, size_
                                           : gm_format(reader->task, "param_%zu", number),
                             .space = GM_SPACE_PARAM, .is_pointer = type->kind == GM_C_POINTER,
                             .is_restrict = type->qualifiers & GM_C_RESTRICT};
+    if (type->record && strcmp(type->record->name, "CUtensorMap_st") == 0)
+        variable.handle = GM_HANDLE_TENSOR_MAP;
     gm_c_value value = gm_c_locate(reader, gm_c_new_variable(reader, type, variable));
     /* A constant struct is read in place: a copy with an array in it could end in local memory. */
     if (type->record && type->qualifiers & GM_C_CONST)
@@ -118,6 +120,15 @@ static gm_c_function kernel_function(gm_c_reader *reader, const file_kernel *in)
     return *gm_c_signature(reader, kernel);
 }
 
+static void copy_launch_bounds(gm_program *program, const gm_c_declared *kernel) {
+    program->max_threads = kernel->max_threads;
+    program->min_blocks = kernel->min_blocks;
+    program->max_registers = kernel->max_registers;
+    memcpy(program->required_cluster, kernel->cluster, sizeof program->required_cluster);
+    program->max_cluster_blocks = kernel->max_cluster_blocks;
+    program->needs_cluster = kernel->needs_cluster;
+}
+
 static void lower_kernel(gm_c_reader *reader, void *data) {
     const file_kernel *in = data;
     reader->file = in->file;
@@ -126,10 +137,7 @@ static void lower_kernel(gm_c_reader *reader, void *data) {
     if (!function.body)
         GM_C_REFUSE(reader, "'%.80s', whose body is not in this file,", function.item->name);
     reader->scope = function.scope;
-    gm_program *program = reader->builder.program;
-    program->max_threads = function.declared.max_threads;
-    program->min_blocks = function.declared.min_blocks;
-    program->max_registers = function.declared.max_registers;
+    copy_launch_bounds(reader->builder.program, &function.declared);
     gm_c_open_scope(reader);
     for (size_t i = 0; i < function.parameters.count; i++)
         declare_parameter(reader, function.parameters.items[i].declared, i);

@@ -63,15 +63,27 @@ static void alignment(gm_c_parser *parser, gm_c_declared *declared) {
     gm_c_expect(parser, ")");
 }
 
-/* bounds: "(" constant ("," constant)* ")" */
-static void bounds(gm_c_parser *parser, uint32_t *first, uint32_t *second) {
+/* bounds: "(" constant ("," constant)* ")", of which there may be `most` */
+static void bounds(gm_c_parser *parser, uint32_t *const *values, size_t most) {
     gm_c_expect(parser, "(");
-    *first = attribute_number(parser, "a launch bound");
-    if (second && gm_c_accept(parser, ","))
-        *second = attribute_number(parser, "a launch bound");
-    if (gm_c_is(parser->at, ","))
-        gm_c_refuse(parser, parser->at->place, "a bound on clusters");
+    for (size_t i = 0; i < most && (!i || gm_c_accept(parser, ",")); i++)
+        *values[i] = attribute_number(parser, "a launch bound");
     gm_c_expect(parser, ")");
+}
+
+/* cluster: "(" ")" | bounds. With no size, each launch has to give one. */
+static void cluster_size(gm_c_parser *parser, gm_c_declared *declared) {
+    uint32_t *size = declared->cluster;
+    gm_place place = parser->at->place;
+    declared->needs_cluster = true;
+    if (gm_c_is(parser->at, "(") && gm_c_is(parser->at + 1, ")")) {
+        parser->at += 2;
+        return;
+    }
+    size[1] = size[2] = 1;
+    bounds(parser, (uint32_t *[]){size, size + 1, size + 2}, 3);
+    if (!size[0] || !size[1] || !size[2])
+        gm_fail(parser->task, place, "a cluster needs at least one block in each dimension");
 }
 
 /* gnu-attributes: "((" (word arguments? ","?)* "))" */
@@ -99,15 +111,14 @@ void gm_c_attributes(gm_c_parser *parser, gm_c_declared *declared) {
         if (gm_c_is(word, "["))
             parser->at = gm_c_skip_brackets(parser, word);
         else if (gm_c_is(word, "__launch_bounds__"))
-            bounds(parser, &declared->max_threads, &declared->min_blocks);
+            bounds(parser, (uint32_t *[]){&declared->max_threads, &declared->min_blocks, &declared->max_cluster_blocks}, 3);
         else if (gm_c_is(word, "__maxnreg__"))
-            bounds(parser, &declared->max_registers, NULL);
+            bounds(parser, (uint32_t *[]){&declared->max_registers}, 1);
+ else if (gm_c_is(word, "__cluster_dims__"))
+ cluster_size(parser, declared);
         else if (gm_c_is(word, "__attribute__"))
             gnu_attributes(parser, declared);
-        else if (strstr(word->text, "lign"))
-            alignment(parser, declared);
-        else
-            gm_c_refuse(parser, word->place, word->text);
+        else alignment(parser, declared);
     }
 }
 

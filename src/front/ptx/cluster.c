@@ -1,11 +1,11 @@
 /* A cluster's barrier, and the addresses of its blocks' shared memory. */
 #include "src/front/ptx/lower.h"
 
-/* An arrival releases unless it is relaxed, and ptxas makes that a fence of the whole GPU. */
+/* An arrival releases unless it is relaxed, which takes a fence. */
 void gm_ptx_cluster_barrier(gm_ptx_lowering *l) {
     gm_ptx_require_architecture(l, 90);
     if (l->mnemonic->mode == GM_SPLIT_ARRIVE && !gm_ptx_has(l->mnemonic, "relaxed"))
-        gm_ptx_do(l, (gm_inst){GM_OP_FENCE, .mode = GM_SCOPE_GPU});
+        gm_ptx_do(l, (gm_inst){GM_OP_FENCE, .mode = GM_SCOPE_CLUSTER});
     gm_ptx_do(l, (gm_inst){GM_OP_CLUSTER_BARRIER, .mode = l->mnemonic->mode});
 }
 

@@ -31,7 +31,7 @@ void gm_ptx_change_barrier(gm_ptx_lowering *l) {
             barrier, GM_NO_VALUE, gm_ptx_source(l, 1, GM_U32));
 }
 
-/* state, [barrier] {, count or bytes}. To release to the cluster takes a fence of the whole GPU. */
+/* state, [barrier] {, count or bytes}. To release to the cluster takes a fence. */
 void gm_ptx_arrive(gm_ptx_lowering *l) {
     const gm_ptx_mnemonic *mnemonic = l->mnemonic;
     gm_value sources[] = {barrier_at(l, 1), gm_ptx_number(l, 1), gm_ptx_number(l, 0)};
@@ -40,7 +40,7 @@ void gm_ptx_arrive(gm_ptx_lowering *l) {
     else if (l->statement->operand_count > 2)
         sources[1] = gm_ptx_source(l, 2, GM_U32);
     if (gm_ptx_has(mnemonic, "cluster") && !gm_ptx_has(mnemonic, "relaxed"))
-        gm_ptx_do(l, (gm_inst){GM_OP_FENCE, .mode = GM_SCOPE_GPU});
+        gm_ptx_do(l, (gm_inst){GM_OP_FENCE, .mode = GM_SCOPE_CLUSTER});
     gm_inst inst = {.op = GM_OP_MBARRIER,
                     .type = GM_U64,
                     .mode =

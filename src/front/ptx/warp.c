@@ -80,6 +80,12 @@ static bool is_wide_fence(const gm_ptx_mnemonic *mnemonic) {
     return !gm_ptx_has(mnemonic, "cta");
 }
 
+static gm_scope scope_of(const gm_ptx_mnemonic *fence) {
+    if (!is_wide_fence(fence))
+        return GM_SCOPE_BLOCK;
+    return gm_ptx_has(fence, "cluster") ? GM_SCOPE_CLUSTER : GM_SCOPE_GPU;
+}
+
 /* One that only acquires, or only orders an mbarrier's initialisation, waits for nothing. */
 void gm_ptx_fence(gm_ptx_lowering *l) {
     const gm_ptx_mnemonic *mnemonic = l->mnemonic;
@@ -87,7 +93,7 @@ void gm_ptx_fence(gm_ptx_lowering *l) {
         gm_ptx_do(l, (gm_inst){GM_OP_WARP_SYNC});
     else
         gm_ptx_do(l, (gm_inst){GM_OP_FENCE,
-                               .mode = is_wide_fence(mnemonic) ? GM_SCOPE_GPU : GM_SCOPE_BLOCK});
+                               .mode = scope_of(mnemonic)});
 }
 
 void gm_ptx_sleep(gm_ptx_lowering *l) {

@@ -4,7 +4,7 @@
 #include "src/front/cudac/headers/search.h"
 #include "src/front/cudac/preprocessor.h"
 
-extern const unsigned char gm_header_async_copy[], gm_header_barrier[],
+extern const unsigned char gm_header_async_copy[], gm_header_barrier[], gm_header_bulk_copy[], gm_header_cluster[], gm_header_mbarrier[], gm_header_ptx[],
     gm_header_cooperative_groups[], gm_header_cub[], gm_header_device_runtime[], gm_header_curand[],
     gm_header_fp8[], gm_header_group_algorithms[], gm_header_runtime_types[], gm_header_simd[],
     gm_header_texture[], gm_header_traits[], gm_header_wmma[];
@@ -21,6 +21,10 @@ static const struct builtin_header {
      gm_header_async_copy,
      {"__pipeline_", "memcpy_async", "make_pipeline", "thread_scope"}},
     {"<cuda/barrier>", gm_header_barrier, {"thread_scope_block"}},
+    {"<cuda/barrier>", gm_header_bulk_copy, {"experimental"}},
+    {"<cuda/ptx>", gm_header_ptx, {"ptx", "experimental"}},
+    {"<cuda_awbarrier_primitives.h>", gm_header_mbarrier, {"__mbarrier_"}},
+    {"<crt/sm_90_rt.h>", gm_header_cluster, {"__cluster", "cooperative_groups"}},
     {"<cuda_device_runtime_api.h>",
      gm_header_device_runtime,
      {"cudaError", "cudaEvent", "cudaGet", "cudaGraph", "cudaMemcpyAsync", "cudaMemsetAsync",
@@ -28,7 +32,7 @@ static const struct builtin_header {
     {"<cuda_fp8.h>", gm_header_fp8, {"__nv_fp8", "__nv_cvt_"}},
     {"<curand_kernel.h>", gm_header_curand, {"curandState"}},
     {"<device_functions.h>", gm_header_simd, {"__va", "__vcmp", "__vm", "__vneg", "__vs"}},
-    {"<driver_types.h>", gm_header_runtime_types, {"cudaExtent", "cudaPos", "cudaPitchedPtr"}},
+    {"<driver_types.h>", gm_header_runtime_types, {"cudaExtent", "cudaPos", "cudaPitchedPtr", "CUtensorMap", "experimental"}},
     {"<mma.h>", gm_header_wmma, {"nvcuda"}},
     {"<texture_indirect_functions.h>",
      gm_header_texture,

@@ -3,7 +3,7 @@
 namespace cooperative_groups {
 
 namespace details {
-enum group_kind { block_kind, grid_kind, lanes_kind };
+enum group_kind { block_kind, grid_kind, cluster_kind, lanes_kind };
 
 __device__ unsigned lane() {
     unsigned value;
@@ -31,6 +31,19 @@ __device__ unsigned long long block_count() {
     return (unsigned long long)gridDim.x * (gridDim.y * gridDim.z);
 }
 
+/* One thread of each block stands for it at the grid's barrier. */
+__device__ void arrive_in_grid() {
+    __syncthreads();
+    if (block_rank() == 0)
+        $grid_arrive();
+}
+
+__device__ void wait_for_grid() {
+    if (block_rank() == 0)
+        $grid_wait();
+    __syncthreads();
+}
+
 /* The bits of `bits` that `mask` selects, moved together. */
 __device__ unsigned packed(unsigned bits, unsigned mask) {
     if (mask == 0xffffffff)
@@ -55,6 +68,10 @@ struct thread_group {
     __device__ unsigned long long num_threads() const {
         if (kind == details::lanes_kind)
             return __popc(mask);
+#if __CUDA_ARCH__ >= 900
+        if (kind == details::cluster_kind)
+            return details::block_size() * __clusterSizeInBlocks();
+#endif
         return details::block_size() * (kind == details::grid_kind ? details::block_count() : 1);
     }
     __device__ unsigned long long size() const { return num_threads(); }
@@ -63,6 +80,10 @@ struct thread_group {
             return __popc(mask & details::lower_lanes());
         if (kind == details::block_kind)
             return details::block_rank();
+#if __CUDA_ARCH__ >= 900
+        if (kind == details::cluster_kind)
+            return __clusterRelativeBlockRank() * details::block_size() + details::block_rank();
+#endif
         return details::rank_of_block() * details::block_size() + details::block_rank();
     }
     __device__ void sync() const {
@@ -70,8 +91,12 @@ struct thread_group {
             __syncwarp(mask);
         else if (kind == details::block_kind)
             __syncthreads();
+#if __CUDA_ARCH__ >= 900
+        else if (kind == details::cluster_kind)
+            __cluster_barrier_arrive(), __cluster_barrier_wait();
+#endif
         else
-            $grid_sync();
+            details::arrive_in_grid(), details::wait_for_grid();
     }
 };
 
@@ -90,7 +115,14 @@ struct thread_block : thread_group {
 struct grid_group : thread_group {
     __device__ grid_group() : thread_group(details::grid_kind) {}
     static __device__ bool is_valid() { return true; }
-    static __device__ void sync() { $grid_sync(); }
+    struct arrival_token {};
+    static __device__ arrival_token barrier_arrive() {
+        $needs_resident_grid();
+        details::arrive_in_grid();
+        return arrival_token();
+    }
+    static __device__ void barrier_wait(arrival_token) { details::wait_for_grid(); }
+    static __device__ void sync() { barrier_wait(barrier_arrive()); }
     static __device__ unsigned long long block_rank() { return details::rank_of_block(); }
     static __device__ unsigned long long num_blocks() { return details::block_count(); }
     static __device__ unsigned long long thread_rank() {
@@ -103,7 +135,56 @@ struct grid_group : thread_group {
     static __device__ dim3 dim_blocks() { return gridDim; }
     static __device__ dim3 group_dim() { return gridDim; }
     static __device__ dim3 block_index() { return blockIdx; }
+#if __CUDA_ARCH__ >= 900
+    static __device__ dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+    static __device__ dim3 cluster_index() { return __clusterIdx(); }
+    static __device__ unsigned long long num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+    static __device__ unsigned long long cluster_rank() {
+        dim3 index = cluster_index(), extent = dim_clusters();
+        return ((unsigned long long)index.z * extent.y + index.y) * extent.x + index.x;
+    }
+#endif
 };
+
+#if __CUDA_ARCH__ >= 900
+struct cluster_group : thread_group {
+    __device__ cluster_group() : thread_group(details::cluster_kind) {}
+    struct arrival_token {};
+    static __device__ arrival_token barrier_arrive() {
+        __cluster_barrier_arrive();
+        return arrival_token();
+    }
+    static __device__ void barrier_wait() { __cluster_barrier_wait(); }
+    static __device__ void barrier_wait(arrival_token) { __cluster_barrier_wait(); }
+    static __device__ void sync() { barrier_wait(barrier_arrive()); }
+    static __device__ unsigned block_rank() { return __clusterRelativeBlockRank(); }
+    static __device__ unsigned num_blocks() { return __clusterSizeInBlocks(); }
+    static __device__ unsigned thread_rank() {
+        return block_rank() * details::block_size() + details::block_rank();
+    }
+    static __device__ unsigned num_threads() { return num_blocks() * details::block_size(); }
+    static __device__ unsigned size() { return num_threads(); }
+    static __device__ dim3 block_index() { return __clusterRelativeBlockIdx(); }
+    static __device__ dim3 dim_blocks() { return __clusterDim(); }
+    static __device__ dim3 thread_index() {
+        dim3 block = block_index();
+        return dim3(block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y,
+                    block.z * blockDim.z + threadIdx.z);
+    }
+    static __device__ dim3 dim_threads() {
+        dim3 blocks = dim_blocks();
+        return dim3(blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z);
+    }
+    static __device__ unsigned query_shared_rank(const void *pointer) {
+        return __cluster_query_shared_rank(pointer);
+    }
+    template <typename T> static __device__ T *map_shared_rank(T *own, int rank) {
+        return (T *)__cluster_map_shared_rank((const void *)own, rank);
+    }
+};
+
+__device__ cluster_group this_cluster() { return cluster_group(); }
+#endif
 
 /* Any lanes of one warp. */
 struct coalesced_group : thread_group {

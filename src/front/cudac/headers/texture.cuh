@@ -1,5 +1,4 @@
-/* Texture and surface objects. Each function is its PTX instruction, which the model names but does
- * not run, so the time is a floor and what is read is unknown. */
+/* Texture and surface objects. Each function is its PTX instruction. */
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 
 namespace __texels {
