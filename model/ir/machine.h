@@ -70,6 +70,7 @@ typedef struct gm_machine_code {
     gm_lane_flops *flops;         /* by the number of an instruction of the graph */
     uint32_t registers;           /* per thread: the launch's, or else an estimate */
     uint32_t needed_registers;    /* by estimate, for nothing to spill */
+    int *added_registers; /* by block: what setmaxnreg has added to them there, or taken away */
     gm_spill_figures spills;
 } gm_machine_code;
 

@@ -34,13 +34,22 @@ static uint32_t register_ceiling(const gm_graph *graph, const gm_gpu *gpu) {
     return cap ? GM_MIN(most, cap) : most;
 }
 
-/* setmaxnreg gives some warps more than the kernel is launched with. */
-static uint32_t most_registers_set(const gm_graph *graph) {
-    uint32_t most = 0;
-    GM_EACH_BLOCK (block, graph)
+/* setmaxnreg gives each role of a kernel its own count, in the blocks that it dominates. A block in
+ * which the count changes has the largest. */
+static int *find_added_registers(gm_task *task, const gm_graph *graph, uint32_t launched) {
+    int *added = GM_NEW(task, int, graph->blocks.count);
+    int *at_end = GM_NEW(task, int, graph->blocks.count);
+    GM_EACH_BLOCK (block, graph) {
+        int now = block->index ? at_end[block->dominator->index] : 0, most = now;
         GM_EACH_INST (inst, block)
-            most = inst->op == GM_OP_HINT ? GM_MAX(most, inst->mode) : most;
-    return most;
+            if (inst->op == GM_OP_HINT && inst->mode) {
+                now = (int)inst->mode - (int)launched;
+                most = GM_MAX(most, now);
+            }
+        added[block->index] = most;
+        at_end[block->index] = now;
+    }
+    return added;
 }
 
 /* ptxas spills only at a cap, and a cap is nearly always a round number. Another count is far more
@@ -53,7 +62,6 @@ static gm_register_room room_within(const gm_machine_code *code, const gm_gpu *g
     uint32_t doubt = code->graph->launch->registers == gpu->limits.registers_per_thread
                          ? count
                          : GM_DOUBTFUL_REGISTERS;
-    count = GM_MAX(count, most_registers_set(code->graph));
     return (gm_register_room){.needed = needed,
                               .allowed = count - GM_RESERVED_REGISTERS,
                               .tolerance = GM_TOLERATED_EXCESS + (is_cap ? 0 : count / 4),
@@ -73,10 +81,10 @@ static uint32_t after_reordering(gm_task *task, const gm_machine_code *code, uin
 
 void gm_allocate_registers(gm_task *task, gm_machine_code *code, const gm_gpu *gpu) {
     const gm_block_liveness *liveness = gm_find_liveness(task, code);
-    uint32_t needed = gm_schedule(task, code, gpu, liveness, 0);
     uint32_t cap = GM_MAX(code->registers ? code->registers : register_ceiling(code->graph, gpu),
                           (uint32_t)GM_FEWEST_REGISTERS);
-    uint32_t allowed = cap;
+    code->added_registers = find_added_registers(task, code->graph, cap);
+    uint32_t needed = gm_schedule(task, code, gpu, liveness, 0), allowed = cap;
     if (!code->registers) {
         uint32_t least = after_reordering(task, code, needed) + GM_RESERVED_REGISTERS;
         allowed = GM_MIN(register_target(gpu, least), cap);

@@ -128,9 +128,9 @@ static void schedule_region(scheduler *pass, gm_machine_inst *insts, uint32_t co
         .lead = GM_NEW(task, uint32_t, count),
         .last = count - 1,
         .frontier = count};
+    int allowed = pass->allowed + pass->code->added_registers[pass->block];
     if (pass->allowed)
-        part.limit =
-            GM_MAX(pass->allowed, pass->live.registers + pass->allowed / GM_HEADROOM_SHARE);
+        part.limit = GM_MAX(allowed, pass->live.registers + allowed / GM_HEADROOM_SHARE);
     for (uint32_t i = 0; i < count; i++)
         part.lead[i] = is_live(pass, insts[i].vreg) ? part.nodes[i].latency : 0;
     lead_predicates(pass, &part, count);

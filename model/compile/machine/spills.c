@@ -112,6 +112,13 @@ static int by_cost(const void *first, const void *second) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
+/* The estimate is too coarse for the few registers that a producer keeps, so such a role is taken
+ * to spill only where ptxas says that something does. */
+static int added_room(const gm_machine_code *code, const gm_block *block) {
+    int added = code->added_registers[block->index];
+    return code->graph->launch->has_spill_figures ? added : GM_MAX(added, 0);
+}
+
 /* The ranges say where the live values are many, and each block's least need how many. */
 static void survey(spiller *pass, const uint32_t *need, uint32_t most) {
     pressure *live = &pass->unspilled;
@@ -125,7 +132,8 @@ static void survey(spiller *pass, const uint32_t *need, uint32_t most) {
     GM_EACH_BLOCK (block, pass->code->graph) {
         span all = {0, live->size}, own = span_of_block(pass, block);
         add_within(live, 1, all, own,
-                   (int)GM_MIN(need[block->index], most) - peak_within(live, 1, all, own));
+                   (int)GM_MIN(need[block->index], most) - added_room(pass->code, block) -
+                       peak_within(live, 1, all, own));
     }
     if (pass->candidates.count)
         qsort(pass->candidates.items, pass->candidates.count, sizeof(candidate), by_cost);

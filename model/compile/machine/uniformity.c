@@ -1,7 +1,9 @@
 /* Uniformity analysis. A value is uniform if it is a pure function of uniform ones. A branch on any
  * other diverges until its immediate post-dominator, and the uniform datapath is of no use
- * between. */
+ * between. What only leads to a descriptor of a product, or to a bulk copy, is worked out there
+ * whatever it comes from, since those instructions read uniform registers. */
 #include "model/compile/machine/stages.h"
+#include "model/ir/product.h"
 
 typedef struct analysis {
     const gm_graph *graph;
@@ -132,6 +134,29 @@ static uint32_t *place_brackets(gm_task *task, analysis *pass) {
     return brackets;
 }
 
+static bool takes_uniform_register(const gm_inst *inst, uint32_t source) {
+    enum { A_REGISTERS = 4 };
+    if (inst->op == GM_OP_MMA && inst->flags & GM_WARPGROUP)
+        return inst->flags & GM_SHARED_A ? source < 2 : source == A_REGISTERS;
+    return inst->op == GM_OP_BULK_COPY || gm_is_async_product(inst);
+}
+
+/* Backwards, so that a value's readers have been seen before it. */
+static void mark_descriptors(gm_task *task, const gm_graph *graph, gm_value_uses *usage) {
+    uint32_t *uniform_uses = GM_NEW(task, uint32_t, graph->values.count);
+    for (size_t i = graph->blocks.count; i--;)
+        for (size_t at = graph->blocks.items[i]->insts.count; at--;) {
+            const gm_inst *inst = graph->blocks.items[i]->insts.items[at];
+            gm_value_uses *own = &usage[inst->result_count ? inst->results[0] : GM_NO_VALUE];
+            bool leads_there = gm_is_arithmetic(inst->op) && gm_is_integer(inst->type) &&
+                               (has_uniform_form(inst) || inst->op == GM_OP_BFE) && own->uses &&
+                               own->uses == uniform_uses[inst->results[0]];
+            own->is_scalar |= leads_there;
+            for (uint32_t s = 0; s < inst->source_count; s++)
+                uniform_uses[inst->sources[s]] += leads_there || takes_uniform_register(inst, s);
+        }
+}
+
 uint32_t *gm_find_uniformity(gm_task *task, const gm_graph *graph, gm_value_uses *usage) {
     analysis pass = {graph, usage, .join = GM_NEW(task, uint32_t, graph->blocks.count),
                      .apart_until = GM_NEW(task, uint32_t, graph->blocks.count)};
@@ -148,5 +173,6 @@ uint32_t *gm_find_uniformity(gm_task *task, const gm_graph *graph, gm_value_uses
                     is_scalar(&pass, block, inst, block->index < apart_until);
         apart_until = GM_MAX(apart_until, pass.apart_until[block->index]);
     }
+    mark_descriptors(task, graph, usage);
     return brackets;
 }

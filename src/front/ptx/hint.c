@@ -10,7 +10,10 @@ void gm_ptx_hint(gm_ptx_lowering *l) {
 }
 
 void gm_ptx_set_registers(gm_ptx_lowering *l) {
-    gm_ptx_do(l, (gm_inst){GM_OP_HINT, .mode = (uint16_t)gm_ptx_immediate(l, 0)});
+    uint64_t count = gm_ptx_immediate(l, 0);
+    if (count < 24 || count > 256 || count % 8)
+        gm_ptx_refuse(l, gm_ptx_atom_at(l, 0), "a multiple of 8 from 24 to 256");
+    gm_ptx_do(l, (gm_inst){GM_OP_HINT, .mode = (uint32_t)count});
 }
 
 /* No access reads its cache policy, and ptxas makes each just once, on the uniform datapath. */

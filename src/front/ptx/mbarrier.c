@@ -60,8 +60,12 @@ void gm_ptx_test_barrier(gm_ptx_lowering *l) {
     gm_value phase = gm_ptx_source(l, 2, gm_ptx_has(l->mnemonic, "parity") ? GM_U32 : GM_U64);
     if (l->statement->operand_count > 3)
         gm_ptx_source(l, 3, GM_U32);
-    gm_ptx_finish(l, (gm_inst){GM_OP_MBARRIER, GM_PRED, .mode = GM_MBARRIER_TEST,
-                               GM_SOURCES(barrier, phase, gm_ptx_number(l, 0))});
+    gm_ptx_registers results = gm_ptx_destinations(l, GM_PRED);
+    gm_ptx_assign(l, results.items[0],
+                  (gm_inst){GM_OP_MBARRIER, GM_PRED, .mode = GM_MBARRIER_TEST,
+                            GM_SOURCES(barrier, phase, gm_ptx_number(l, 0))});
+    for (size_t i = 1; i < results.count; i++) /* whether an error was reported */
+        gm_ptx_copy(l, results.items[i], GM_PRED, gm_ptx_number(l, 0));
 }
 
 void gm_ptx_pending_count(gm_ptx_lowering *l) {
