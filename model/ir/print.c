@@ -73,16 +73,25 @@ static const char *mode_names(gm_op op) {
     }
 }
 
-static void print_mode(gm_text *text, const gm_inst *inst) {
-    const char *name = mode_names(inst->op);
-    for (uint32_t skipped = 0; skipped < inst->mode && *name; skipped++) {
-        name += strcspn(name, " ");
-        name += *name == ' ';
+static void print_choice(gm_text *text, const char *names, uint32_t number) {
+    for (uint32_t skipped = 0; skipped < number && *names; skipped++) {
+        names += strcspn(names, " ");
+        names += *names == ' ';
     }
-    if (*name)
-        gm_print(text, ".%.*s", (int)strcspn(name, " "), name);
-    else if (inst->mode)
-        gm_print(text, ".mode%u", inst->mode);
+    if (*names)
+        gm_print(text, ".%.*s", (int)strcspn(names, " "), names);
+    else if (number)
+        gm_print(text, ".mode%u", number);
+}
+
+static void print_mode(gm_text *text, const gm_inst *inst) {
+    print_choice(text, mode_names(inst->op), inst->mode);
+    if (inst->rank)
+        gm_print(text, ".%ud", inst->rank);
+    if (inst->box)
+        print_choice(text, "tile im2col four_rows", inst->box);
+    if (inst->flags & GM_REDUCES || (inst->op == GM_OP_TEXTURE && inst->mode == GM_SURFACE_REDUCE))
+        print_choice(text, mode_names(GM_OP_ATOMIC), inst->reduction);
 }
 
 static void print_flags(gm_text *text, uint32_t flags) {
@@ -104,8 +113,6 @@ void gm_print_operation(gm_text *text, const gm_inst *inst) {
     print_mode(text, inst);
     if (inst->op == GM_OP_MMA)
         gm_print(text, ".m%un%uk%u", inst->shape[0], inst->shape[1], inst->shape[2]);
-    if (inst->rank)
-        gm_print(text, ".%ud", inst->rank);
     if (inst->rounding < GM_COUNT(roundings))
         gm_print(text, "%s", roundings[inst->rounding]);
     print_flags(text, inst->flags);

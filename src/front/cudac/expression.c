@@ -139,8 +139,20 @@ static const gm_c_node *primary(gm_c_parser *parser) {
     return gm_c_starts_type(parser) ? functional_cast(parser) : name_or_call(parser);
 }
 
-/* member: "template"? word (arguments? "(" list ")")? */
+/* destructor: word "(" ")". No class that is read has one of its own, so the call does nothing. */
+static const gm_c_node *destructor_call(gm_c_parser *parser, gm_c_node node) {
+    gm_c_expect_word(parser);
+    gm_c_expect(parser, "(");
+    gm_c_expect(parser, ")");
+    node.kind = GM_C_CAST;
+    node.type = gm_c_scalar(GM_VOID);
+    return finish(parser, node);
+}
+
+/* member: "~" destructor | "template"? word (arguments? "(" list ")")? */
 static const gm_c_node *member(gm_c_parser *parser, gm_c_node node) {
+    if (gm_c_accept(parser, "~"))
+        return destructor_call(parser, node);
     bool is_template = gm_c_accept(parser, "template");
     node.kind = GM_C_MEMBER;
     node.name = gm_c_expect_word(parser)->text;

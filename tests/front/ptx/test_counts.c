@@ -99,17 +99,14 @@ START_TEST(arithmetic_is_counted_once) {
     ck_assert_double_eq(flops, WORK[_i].flops);
 }
 
-START_TEST(an_unmodelled_instruction_marks_figures_and_its_wait_ends) {
+START_TEST(an_unmodelled_instruction_marks_figures) {
     const gm_analysis *analysis = analysis_of(
-        program_of(
-            "", "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
-                "[tile+128], [%o], 256, [tile];\n"
-                "wait: mbarrier.try_wait.parity.shared::cta.b64 %p0, [tile], 0; @!%p0 bra wait;"),
-        32, 0);
+        program_of("", "st.bulk.shared::cta [tile], 256, 0;\nmultimem.st.global.u32 [%o], %l;"), 32,
+        0);
     ck_assert_uint_eq(analysis->incomplete,
                       GM_AFFECTS_GLOBAL | GM_AFFECTS_SHARED | GM_AFFECTS_TIME);
     ck_assert_uint_eq(analysis->unmodelled.count, 2);
-    assert_contains(analysis->unmodelled.items[0].text, "cp.async.bulk");
+    assert_contains(analysis->unmodelled.items[0].text, "st.bulk");
     ck_assert_uint_eq(analysis->unmodelled.items[1].place.line, 5);
 }
 
@@ -130,7 +127,7 @@ START_TEST(a_loop_that_ends_in_a_jump_is_still_counted) {
 
 START_TEST(what_is_unknown_leads_into_no_trap) {
     const gm_analysis *analysis = analysis_of(
-        program_of("", "mov.u32 %r0, %envreg1; setp.ne.u32 %p0, %r0, 0; @%p0 bra valid; trap;"
+        program_of("", "mov.u32 %r0, %envreg3; setp.ne.u32 %p0, %r0, 0; @%p0 bra valid; trap;"
                        "valid: st.global.u32 [%o], %l;"),
         32, 0);
     ck_assert_double_eq(analysis->counters.global_store.requests, 1);
@@ -142,6 +139,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_loop_that_ends_in_a_jump_is_still_counted);
     tcase_add_loop_test(tests, accesses_are_those_of_the_machine_code, 0, GM_COUNT(ACCESSES));
     tcase_add_loop_test(tests, arithmetic_is_counted_once, 0, GM_COUNT(WORK));
-    tcase_add_test(tests, an_unmodelled_instruction_marks_figures_and_its_wait_ends);
+    tcase_add_test(tests, an_unmodelled_instruction_marks_figures);
     tcase_add_test(tests, an_unmodelled_instruction_that_never_runs_marks_nothing);
 }

@@ -8,7 +8,6 @@ static const char *const HINTS[] = {
     "discard.global.L2 [%o], 128;",
     "prefetch.tensormap [%o];",
     "cp.async.bulk.prefetch.L2.global [%o], 256;",
-    "cp.async.bulk.prefetch.tensor.2d.L2.global [%o, {%l, %l}];",
     "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;",
     "setmaxnreg.dec.sync.aligned.u32 24;",
     "pmevent.mask 3;",
@@ -65,7 +64,7 @@ static const struct {
 
 START_TEST(a_fence_is_as_wide_as_ptxas_makes_it) {
     const gm_inst *fence = nth_inst(program_of("", FENCES[_i].text), GM_OP_FENCE, 0);
-    ck_assert_int_eq(fence && fence->mode == GM_SCOPE_GPU, FENCES[_i].waits_for_l2);
+    ck_assert_int_eq(fence && fence->mode != GM_SCOPE_BLOCK, FENCES[_i].waits_for_l2);
 }
 
 static const char *versioned(const char *version, const char *outside, const char *body) {
@@ -156,16 +155,16 @@ START_TEST(a_fixed_cluster_numbers_its_blocks) {
                         "u32:1", "--json");
     /* Ranks 4 and 5 in the second row of clusters reach 10, and that row has two. */
     ck_assert_double_eq(gm_get_number(done.json, "global.store.requests"), 4);
-    ck_assert_str_eq(gm_get_text(done.json, "unmodelled[0].instruction"), ".reqnctapercluster");
+    ck_assert_pstr_eq(gm_get_text(done.json, "unmodelled[0].instruction"), NULL);
 }
 
-START_TEST(another_blocks_shared_memory_keeps_its_lanes_apart) {
+START_TEST(a_mapped_address_keeps_its_lanes_apart) {
     const gm_analysis *analysis =
-        analysis_of(program_of("", "cvta.shared.u64 %x0, tile; mapa.u64 %x1, %x0, 1; "
+        analysis_of(program_of("", "cvta.shared.u64 %x0, tile; mapa.u64 %x1, %x0, 0; "
                                    "mad.wide.u32 %x1, %l, 8, %x1; st.u32 [%x1], %l;"),
                     32, 0);
     ck_assert_double_eq(analysis->counters.shared_wavefronts, 2);
-    ck_assert_str_eq(analysis->unmodelled.items[0].text, "mapa.u64");
+    ck_assert_uint_eq(analysis->incomplete, 0);
 }
 
 /* Each lane stores its index in `a` and a far one in `b`. It then reads `a` back, to index `w`. */
@@ -210,7 +209,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_directive_that_changes_nothing_marks_nothing);
     tcase_add_test(tests, the_oldest_kernels_declare_their_parameters_inside);
     tcase_add_test(tests, a_fixed_cluster_numbers_its_blocks);
-    tcase_add_test(tests, another_blocks_shared_memory_keeps_its_lanes_apart);
+    tcase_add_test(tests, a_mapped_address_keeps_its_lanes_apart);
     tcase_add_loop_test(tests, opencls_local_pointers_lie_apart_in_dynamic_shared_memory, 0, 3);
     tcase_add_test(tests, a_local_pointer_needs_a_size_that_could_fit);
 }

@@ -10,13 +10,6 @@ static const gm_ptx_module *compiled(const char *path, const char *flag, uint32_
     return gm_compile_cuda(test_task(), &request).module;
 }
 
-static void assert_only_bulk_copies_are_unmodelled(const gm_program *program) {
-    GM_EACH (const gm_inst, inst, program->insts)
-        if (inst->op == GM_OP_UNMODELLED)
-            ck_assert_msg(strstr(inst->text, "mbarrier") || strstr(inst->text, "cp.async.bulk"),
-                          "%s is not modelled", inst->text);
-}
-
 /* Three times 67 kernels are more than 200. */
 START_TEST(the_libraries_kernels_are_read_and_optimised) {
     static const uint32_t architectures[] = {80, 90, 120};
@@ -28,7 +21,7 @@ START_TEST(the_libraries_kernels_are_read_and_optimised) {
     for (size_t i = 0; i < gm_ptx_kernel_count(module); i++) {
         gm_task task = gm_scratch(test_task());
         const gm_program *program = gm_ptx_kernel(&task, module, i);
-        assert_only_bulk_copies_are_unmodelled(program);
+        ck_assert_uint_eq(count_insts(program, GM_OP_UNMODELLED), 0);
         assert_contains(gm_demangle(&task, program->name), ")");
         gm_launch launch = launch_of(program, 128, 0);
         ck_assert_ptr_nonnull(gm_run_passes(&task, program, &launch));
