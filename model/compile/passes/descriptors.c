@@ -30,6 +30,13 @@ static known_bits shifted_left(known_bits a, uint64_t by) {
     return (known_bits){.zeros = ~(~a.zeros << by), .ones = a.ones << by};
 }
 
+/* What is known of a value that is read as `type`, once it is widened. */
+static known_bits within(known_bits a, gm_type type) {
+    uint64_t mask = gm_type_mask(type);
+    return (known_bits){.zeros = gm_types[type].is_signed ? a.zeros & mask : a.zeros | ~mask,
+                        .ones = a.ones & mask};
+}
+
 static known_bits bits_of(const gm_graph *graph, gm_value value, int depth);
 
 /* BFI: a's low `width` bits replace those of b from `first` on. */
@@ -63,11 +70,7 @@ static known_bits combined(const gm_graph *graph, const gm_inst *inst, int depth
                    : (known_bits){0};
     case GM_OP_BFI: return inserted(graph, inst, a, b);
     case GM_OP_SELECT: return either(a, b);
-    case GM_OP_CVT:
-        return gm_is_integer(inst->from) && gm_is_integer(inst->type) &&
-                       gm_types[inst->from].bits >= 32 && gm_types[inst->type].bits >= 32
-                   ? (known_bits){a.zeros & UINT32_MAX, a.ones & UINT32_MAX}
-                   : (known_bits){0};
+    case GM_OP_CVT: return gm_is_integer(inst->from) ? within(a, inst->from) : (known_bits){0};
     default: return (known_bits){0};
     }
 }
@@ -84,7 +87,7 @@ static known_bits bits_of(const gm_graph *graph, gm_value value, int depth) {
             gm_access_bytes(inst)));
     known_bits found = {0};
     if (depth && gm_is_arithmetic(inst->op) && gm_is_integer(inst->type))
-        found = combined(graph, inst, depth - 1);
+        found = within(combined(graph, inst, depth - 1), inst->type);
     found.zeros |= def->most ? ~(UINT64_MAX >> __builtin_clzll(def->most)) : UINT64_MAX;
     return found;
 }

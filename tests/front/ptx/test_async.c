@@ -166,7 +166,8 @@ START_TEST(a_loop_that_only_tests_is_a_wait) {
     ck_assert_msg((wait != NULL) == LOOPS[_i].waits, "%s", listing);
     ck_assert_msg(!strstr(listing, "mbarrier.test") == LOOPS[_i].waits, "%s", listing);
     if (wait)
-        ck_assert_msg(graph->loops.count == LOOPS[_i].loops_left && !strstr(wait + 1, "mbarrier"), "%s", listing);
+        ck_assert_msg(graph->loops.count == LOOPS[_i].loops_left && !strstr(wait + 1, "mbarrier"),
+                      "%s", listing);
 }
 
 /* ptxas unrolls no loop that has another in it, which a wait is. */
@@ -206,6 +207,10 @@ static const struct {
     /* The scales' numbers are known only as it runs. */
     {"and.b32 %d, %l, 2; shl.b32 %d, %d, 29; or.b32 %d, %d, 0x08a00480;"
      "bfi.b32 %d, %l, %d, 4, 2;" PRODUCT("cta_group::1.kind::mxf4.block_scale") "[%r2], [%r3], 1;",
+     2.0 * 128 * 128 * 64, (128 + 128) * 64 / 2.0, GM_PEAK_TENSOR_FP4},
+    {"cvt.u16.u32 %h0, %l; and.b16 %h2, %h0, 48; or.b16 %h2, %h2, 0x480; and.b16 %h3, %h0, 0x6000;"
+     "or.b16 %h3, %h3, 0x820; mov.b32 %d, {%h2, %h3};" PRODUCT(
+         "cta_group::1.kind::mxf4nvf4.block_scale.block16") "[%r2], [%r3], 1;",
      2.0 * 128 * 128 * 64, (128 + 128) * 64 / 2.0, GM_PEAK_TENSOR_FP4},
 };
 

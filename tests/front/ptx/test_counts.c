@@ -106,8 +106,8 @@ START_TEST(an_unmodelled_instruction_marks_figures) {
     ck_assert_uint_eq(analysis->incomplete,
                       GM_AFFECTS_GLOBAL | GM_AFFECTS_SHARED | GM_AFFECTS_TIME);
     ck_assert_uint_eq(analysis->unmodelled.count, 2);
-    assert_contains(analysis->unmodelled.items[0].text, "st.bulk");
-    ck_assert_uint_eq(analysis->unmodelled.items[1].place.line, 5);
+    GM_EACH (const gm_inst, item, analysis->unmodelled)
+        ck_assert_uint_eq(item->place.line, strstr(item->text, "st.bulk") ? 4 : 5);
 }
 
 START_TEST(an_unmodelled_instruction_that_never_runs_marks_nothing) {

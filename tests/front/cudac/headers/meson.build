@@ -1,5 +1,6 @@
 test_programs += {
   'cudac_cub': files('test_cub.c', '../run.c'),
+  'cudac_hopper': files('test_hopper.c', '../run.c'),
   'cudac_includes': files('test_includes.c', '../run.c'),
   'cudac_runtime': files('test_runtime.c', '../run.c'),
   'cudac_statements': files('test_statements.c', '../run.c'),

@@ -80,14 +80,15 @@ static const outcome *run_statements(const char *body) {
     return run_file(gm_format(test_task(), GROUPS "__global__ void k(int *ids) {\n%s\n}", body));
 }
 
-START_TEST(what_is_not_modelled_gives_a_floor) {
-    const char *bodies[] = {"cg::this_grid().sync();", "curandState s; curand_init(1, 2, 3, &s);",
+START_TEST(only_what_is_not_modelled_gives_a_floor) {
+    const char *seeds = "curandState s; curand_init(1, 2, 3, &s);";
+    ck_assert_double_eq(figure(run_statements(seeds), "time.lower_bound"), 1);
+    const char *bodies[] = {"cg::this_grid().sync();",
                             "cg::thread_group all = cg::this_grid(); all.sync();",
-                            "asm volatile(\"barrier.cluster.arrive;\");"};
+                            "cg::thread_group all = cg::this_cluster(); all.sync();",
+                            "cg::thread_group all = cg::this_thread_block(); all.sync();"};
     for (size_t i = 0; i < GM_COUNT(bodies); i++)
-        ck_assert_double_eq(figure(run_statements(bodies[i]), "time.lower_bound"), 1);
-    const char *block = "cg::thread_group all = cg::this_thread_block(); all.sync();";
-    ck_assert_double_eq(figure(run_statements(block), "time.lower_bound"), 0);
+        ck_assert_double_eq(figure(run_statements(bodies[i]), "time.lower_bound"), 0);
 }
 
 START_TEST(a_tile_of_several_warps_needs_a_compiler) {
@@ -114,7 +115,7 @@ START_TEST(the_users_macros_do_not_reach_the_headers) {
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_fact_holds, 0, GM_COUNT(facts));
-    tcase_add_test(tests, what_is_not_modelled_gives_a_floor);
+    tcase_add_test(tests, only_what_is_not_modelled_gives_a_floor);
     tcase_add_test(tests, a_tile_of_several_warps_needs_a_compiler);
     tcase_add_test(tests, sites_are_on_the_users_lines);
     tcase_add_test(tests, the_users_macros_do_not_reach_the_headers);

@@ -1,8 +1,5 @@
-/* Launches from a kernel, the device runtime and a block's barriers give a floor that names them.
- */
+/* Launches from a kernel and the device runtime give a floor that names them. */
 #include "tests/front/cudac/run.h"
-
-#define BLOCK "auto block = cooperative_groups::this_thread_block(); __shared__ int s[32];"
 
 static const struct {
     const char *body, *named;
@@ -16,15 +13,6 @@ static const struct {
     {"if (cudaGetLastError() != cudaSuccess) i++;", "call cudaGetLastError", 0},
     {"cudaGraphConditionalHandle h = 1; cudaGraphSetConditional(h, ids[i]);",
      "call cudaGraphSetConditional", 4},
-    {BLOCK
-     "__shared__ cuda::barrier<cuda::thread_scope_block> b; if (!i) init(&b, 32); block.sync();"
-     "cuda::memcpy_async(block, s, ids, sizeof s, b); b.arrive_and_wait();",
-     "mbarrier", 4},
-    {BLOCK "__shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;"
-           "auto p = cuda::make_pipeline(block, &state); p.producer_acquire();"
-           "cuda::memcpy_async(s + i, ids + i, cuda::aligned_size_t<4>(4), p);"
-           "p.producer_commit(); p.consumer_wait(); p.consumer_release();",
-     "mbarrier", 4},
 };
 
 START_TEST(a_use_is_named_and_the_rest_is_counted) {

@@ -1,31 +1,42 @@
-/* Textures and surfaces give a floor that names their PTX instruction. */
+/* Each function on a texture or a surface is its PTX instruction. */
 #include "tests/front/cudac/run.h"
 
-static const char *const uses[][2] = {
-    {"x = tex1Dfetch<int>(t, i)", "tex.1d.v4.s32.s32"},
-    {"tex1D(&x, t, x)", "tex.1d.v4.f32.f32"},
-    {"x = tex2D<uchar4>(t, i, 0).w", "tex.2d.v4.u32.f32"},
-    {"x = tex2DLod<float4>(t, x, x, 1).y", "tex.level.2d.v4.f32.f32"},
-    {"x = tex2DGrad<short>(t, x, x, float2{}, float2{})", "tex.grad.2d.v4.s32.f32"},
-    {"x = tex2DLayered<float>(t, x, x, i)", "tex.a2d.v4.f32.f32"},
-    {"x = tex3DGrad<float>(t, x, x, x, float4{}, float4{})", "tex.grad.3d.v4.f32.f32"},
-    {"x = texCubemap<float>(t, x, x, 1)", "tex.cube.v4.f32.f32"},
-    {"x = tex2Dgather<float4>(t, x, x).z", "tld4.r.2d.v4.f32.f32"},
-    {"surf2Dread(&x, t, 4 * i, 0, cudaBoundaryModeClamp)", "suld.b.2d.b32"},
-    {"x = surf1Dread<ushort2>(t, 4 * i).y", "suld.b.1d.v2.b16"},
-    {"surf3Dwrite(make_uchar4(i, 0, 0, 0), t, 4 * i, 0, 0)", "sust.b.3d.v4.b8"},
+#define IMAGE "texture(f32:4096, shape=64x64)"
+
+static const struct {
+    const char *use, *object;
+    const char *left_out; /* the instruction, where it is not modelled */
+} uses[] = {
+    {"x = tex1Dfetch<int>(t, i)", "texture(i32:64, shape=64)"},
+    {"tex1D(&x, t, x)", "texture(f32:64, shape=64)"},
+    {"x = tex2D<uchar4>(t, i, 0).w", IMAGE},
+    {"x = tex2DLayered<float>(t, x, 0, 1)", "texture(f32:4096, shape=2x32x64)"},
+    {"x = tex2Dgather<float4>(t, x, 0).z", IMAGE},
+    {"surf2Dread(&x, t, 4 * i, 0, cudaBoundaryModeClamp)", IMAGE},
+    {"x = surf1Dread<ushort2>(t, 4 * i).y", "texture(u32:64, shape=64)"},
+    {"surf3Dwrite(make_uchar4(i, 0, 0, 0), t, 4 * i, 0, 0)", "texture(u32:4096, shape=2x32x64)"},
+    {"x = tex2DLod<float4>(t, x, x, 1).y", IMAGE, "tex.level.2d.v4.f32.f32"},
+    {"x = tex2DGrad<short>(t, x, x, float2{}, float2{})", IMAGE, "tex.grad.2d.v4.s32.f32"},
+    {"x = tex3DGrad<float>(t, x, x, x, float4{}, float4{})", IMAGE, "tex.grad.3d.v4.f32.f32"},
+    {"x = texCubemap<float>(t, x, x, 1)", IMAGE, "tex.cube.v4.f32.f32"},
 };
 
-START_TEST(a_use_is_named_and_the_rest_is_counted) {
-    const outcome *ran = run_file(gm_format(
-        test_task(),
-        "__global__ void k(int *ids) { cudaTextureObject_t t = 1; int i = threadIdx.x; float x = i;"
-        "%s; ids[i] = x; }",
-        uses[_i][0]));
-    ck_assert_double_eq(figure(ran, "global.store.sectors"), 4);
-    assert_contains(gm_result_text(ran->result, "unmodelled[0].instruction"), uses[_i][1]);
+START_TEST(a_use_moves_its_texels_or_is_named) {
+    const char *text = gm_format(test_task(),
+                                 "__global__ void k(int *ids, cudaTextureObject_t t) {"
+                                 "int i = threadIdx.x; float x = i; %s; ids[i] = x; }",
+                                 uses[_i].use);
+    gm_kernel_options options = {sizeof options, "builtin"};
+    gm_launch_options launch = {sizeof launch, .grid = "1", .block = "32",
+                                .args = (const char *const[]){"i32:32", uses[_i].object, NULL}};
+    const outcome *ran = run_text("k.cu", text, &options, &launch);
+    double sectors = figure(ran, "l2.read_sectors") + figure(ran, "l2.write_sectors");
+    ck_assert_pstr_eq(gm_result_text(ran->result, "unmodelled[0].instruction"), uses[_i].left_out);
+    /* Four are those of `ids`, and 32 texels in a row take four more. */
+    if (!uses[_i].left_out)
+        ck_assert_double_ge(sectors, 4 + 4);
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_use_is_named_and_the_rest_is_counted, 0, GM_COUNT(uses));
+    tcase_add_loop_test(tests, a_use_moves_its_texels_or_is_named, 0, GM_COUNT(uses));
 }
