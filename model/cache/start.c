@@ -47,7 +47,11 @@ gm_write_backs gm_share_write_backs(const gm_survey *survey, const gm_misses *mi
     double read = 0, written = 0;
     GM_EACH_STREAM (stream, survey)
         *(stream->writes ? &written : &read) += missed[stream->index].first;
-    double bytes = start ? start->written_back : 0, rest = fmax(bytes - written, 0);
+    /* No one waits for the last write-backs, unless reads queue behind them. */
+    const gm_gpu *gpu = survey->gpu;
+    double posted = 2 * gpu->dram.latency / gpu->sustained_clock * gpu->dram.write_bandwidth;
+    double bytes = start ? fmax(start->written_back - fmax(posted - read, 0), 0) : 0;
+    double rest = fmax(bytes - written, 0);
     return (gm_write_backs){.per_written = written > 0 ? fmax(fmin(bytes / written, 1), from_empty)
                                                        : from_empty,
                             .per_read = read > 0 ? fmin(rest / read, 1) : 0};

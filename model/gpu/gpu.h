@@ -206,6 +206,7 @@ typedef struct gm_gpu {
 
     struct {
         double empty_kernel;   /* seconds: the duration of one empty block, as a profiler sees it */
+        double traced_kernel;  /* the same in a running program, as a tracer sees it */
         double block_interval; /* seconds between block starts, whole GPU */
         double warp_cycles;    /* per warp, for one SM to start a block */
         double turnaround_cycles; /* from a block's end to the start of the next in its place */

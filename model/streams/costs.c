@@ -2,6 +2,14 @@
 
 #include <math.h>
 
+gm_gpu gm_gpu_in_program(const gm_gpu *gpu) {
+    gm_gpu running = *gpu;
+    running.launch.empty_kernel =
+        gpu->launch.traced_kernel + gpu->l2.latency / 2 / gpu->sustained_clock;
+    running.launch.cold_cycles = 0;
+    return running;
+}
+
 static const gm_copy_figures *pinned_for(const gm_gpu *gpu, const gm_operation *copy) {
     return copy->step->kind == GM_STEP_TO_HOST ? &gpu->host_link.pinned_to_host
                                                : &gpu->host_link.pinned_to_device;

@@ -4,8 +4,9 @@
  * the size at which half the reads miss.
  *
  * An operation sweeps all its ranges at once, from low addresses to high, so a large one is cut
- * into slices that take turns. Dirty bytes go to DRAM, oldest first, when L2 has too many of them
- * or needs their room. */
+ * into slices that take turns. A dirty byte goes to DRAM when L2 needs its room. Once L2 has as
+ * many as it keeps, part of each write goes there at once, so that the dirty ones lie evenly among
+ * the rest: after a long write, reads are slower from their first miss on. */
 #include "model/streams/l2_contents.h"
 
 #include <math.h>
@@ -24,7 +25,8 @@ typedef GM_LIST(extent) extents; /* by address, and never overlapping */
 
 typedef struct touch {
     double bytes, dirty_bytes;
-    double subtree; /* its node of the Fenwick tree */
+    double dirty_share; /* before any was evicted */
+    double subtree;     /* its node of the Fenwick tree */
 } touch;
 
 struct gm_l2_contents {
@@ -36,6 +38,7 @@ struct gm_l2_contents {
     GM_LIST(touch) touches;    /* by stamp, from 1 */
     size_t first, first_dirty; /* stamps before these are gone, and clean */
     double bytes, dirty_bytes;
+    double written_back; /* during the present operation */
 };
 
 gm_l2_contents *gm_new_l2_contents(gm_task *task, const gm_gpu *gpu, uint32_t allocations) {
@@ -75,7 +78,10 @@ static size_t add_touch(gm_l2_contents *l2, double bytes, double dirty_bytes) {
     size_t stamp = l2->touches.count, below = stamp - (stamp & -stamp);
     double subtree = bytes + bytes_before(l2, stamp) - bytes_before(l2, below + 1);
     GM_PUSH(l2->task, l2->touches,
-            (touch){.bytes = bytes, .dirty_bytes = dirty_bytes, .subtree = subtree});
+            (touch){.bytes = bytes,
+                    .dirty_bytes = dirty_bytes,
+                    .dirty_share = bytes > 0 ? dirty_bytes / bytes : 0,
+                    .subtree = subtree});
     l2->bytes += bytes;
     l2->dirty_bytes += dirty_bytes;
     return stamp;
@@ -129,6 +135,15 @@ static void put_extent(gm_task *task, extents *all, size_t first, size_t end, ex
     all->count = first + count + after;
 }
 
+/* Of `bytes` that were clean until now. `taken` are dirty too, but between two touches. */
+static double keep_dirty(gm_l2_contents *l2, double taken, double bytes) {
+    double most = l2->gpu->l2.write_back_size;
+    double room = fmin(fmax(most - l2->dirty_bytes - taken, 0), bytes);
+    double kept = room + (bytes - room) * fmin(most / l2->gpu->l2.half_miss_size, 1);
+    l2->written_back += bytes - kept;
+    return kept;
+}
+
 /* Returns the bytes that hit. Of two sparse ranges, the thinner is taken to lie within the other.
  */
 static double touch_range(gm_l2_contents *l2, const gm_memory_use *use, uint64_t start,
@@ -149,7 +164,8 @@ static double touch_range(gm_l2_contents *l2, const gm_memory_use *use, uint64_t
         dirty += take_from(l2, old, (double)(GM_MIN(old->end, end) - GM_MAX(old->start, start)));
     }
     double bytes = density * length + kept;
-    dirty = fmax(dirty, use->writes ? density * length : 0);
+    if (use->writes)
+        dirty += keep_dirty(l2, dirty, fmax(density * length - dirty, 0));
     put_extent(l2->task, all, first, last,
                (extent){.start = start,
                         .end = end,
@@ -159,20 +175,18 @@ static double touch_range(gm_l2_contents *l2, const gm_memory_use *use, uint64_t
     return hits;
 }
 
-static double write_back(gm_l2_contents *l2) {
-    double written = 0;
+static void evict_dirty(gm_l2_contents *l2) {
     for (; l2->first_dirty < l2->touches.count; l2->first_dirty++) {
         touch *oldest = &l2->touches.items[l2->first_dirty];
-        double excess = fmax(l2->dirty_bytes - l2->gpu->l2.write_back_size,
-                             distance_of(l2, l2->first_dirty) - l2->gpu->l2.half_miss_size);
-        double bytes = fmin(fmax(excess, 0), oldest->dirty_bytes);
+        double excess = distance_of(l2, l2->first_dirty) - l2->gpu->l2.half_miss_size;
+        double kept = fmin(oldest->bytes - excess, oldest->bytes) * oldest->dirty_share;
+        double bytes = fmax(oldest->dirty_bytes - fmax(kept, 0), 0);
         oldest->dirty_bytes -= bytes;
         l2->dirty_bytes -= bytes;
-        written += bytes;
+        l2->written_back += bytes;
         if (oldest->dirty_bytes > 0)
             break;
     }
-    return written;
 }
 
 /* Numbers the stamps anew, without those that can no longer hit. */
@@ -210,7 +224,8 @@ static uint64_t slice_start(const gm_memory_use *use, uint32_t slice, uint32_t s
 }
 
 double gm_pass_through_l2(gm_l2_contents *l2, gm_memory_uses uses, double *resident) {
-    double bytes = 0, written = 0;
+    double bytes = 0;
+    l2->written_back = 0;
     for (size_t i = 0; i < uses.count; i++) {
         bytes += uses.items[i].bytes;
         resident[i] = 0;
@@ -225,9 +240,9 @@ double gm_pass_through_l2(gm_l2_contents *l2, gm_memory_uses uses, double *resid
                 if (use->writes == writes && start < end && use->bytes > 0)
                     resident[use - uses.items] += touch_range(l2, use, start, end) / use->bytes;
             }
-        written += write_back(l2);
+        evict_dirty(l2);
     }
     if (l2->touches.count > l2->stamp_limit)
         drop_old_stamps(l2);
-    return written;
+    return l2->written_back;
 }

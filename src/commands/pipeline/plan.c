@@ -67,8 +67,14 @@ gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
     if (!pipeline)
         gm_fail(task, GM_NOWHERE, "the pipeline is NULL");
     gm_pipeline_plan *plan = GM_NEW(task, gm_pipeline_plan, 1);
-    *plan = (gm_pipeline_plan){task, pipeline, device, .name = name_of(task, pipeline),
-                               .platform = {gm_device_whole_gpu(task, device, "a pipeline")}};
+    gm_gpu gpu = gm_gpu_in_program(gm_device_whole_gpu(task, device, "a pipeline"));
+    gm_device *running = gm_copy(task, device, 1, sizeof *device);
+    running->gpu = gpu;
+    *plan = (gm_pipeline_plan){.task = task,
+                               .pipeline = pipeline,
+                               .device = running,
+                               .name = name_of(task, pipeline),
+                               .platform = {.gpu = &running->gpu}};
     gm_read_options(task, &plan->options, sizeof plan->options, options);
     plan->params = resolve_params(plan);
     resolve_launch_cost(plan);

@@ -248,6 +248,7 @@ const gm_field gm_fields[] = {
     {REAL(tensor_memory.bandwidth, NUMBER), 0, "bytes per SM per cycle, of those"},
 
     {REAL(launch.empty_kernel, TIME), TIMING | ZERO, "one empty block, as a profiler times it"},
+    {REAL(launch.traced_kernel, TIME), ZERO, "the same in a running program, by a tracer"},
     {REAL(launch.block_interval, TIME), TIMING | ZERO, "between block starts, whole GPU"},
     {REAL(launch.warp_cycles, CYCLES), TIMING | ZERO, "per warp, for one SM to start a block"},
     {REAL(launch.cold_cycles, CYCLES), TIMING | ZERO, "what a cold start adds to a kernel"},

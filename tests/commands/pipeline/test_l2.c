@@ -98,9 +98,10 @@ START_TEST(dirty_bytes_leave_once_and_only_when_pushed) {
     gm_l2_contents *l2 = l2_of(32 * MIB, 32 * MIB, 16 * MIB);
     ck_assert_double_eq(WRITE(l2, 0, 0, 12).written_back, 0);
     ck_assert_double_eq(WRITE(l2, 0, 0, 12).written_back, 0);
-    assert_within(WRITE(l2, 1, 0, 8).written_back, 4 * MIB, 1e-9);
-    ck_assert_double_eq(READ(l2, 2, 0, 8).written_back, 0);
-    assert_within(READ(l2, 2, 8, 64).written_back, 16 * MIB, 1e-9);
+    assert_within(WRITE(l2, 1, 0, 8).written_back, 2 * MIB, 1e-9); /* half of the last 4 */
+    ck_assert_double_eq(READ(l2, 2, 0, 12).written_back, 0);
+    assert_within(READ(l2, 2, 12, 15).written_back, 3 * MIB, 1e-9);
+    assert_within(READ(l2, 2, 15, 64).written_back, 15 * MIB, 1e-9);
     ck_assert_double_eq(READ(l2, 2, 0, 64).written_back, 0);
 }
 
