@@ -49,11 +49,11 @@ test_under() {
 
 say "from a git URL, with the system's libraries"
 python3 -m venv from-git
+quietly from-git/bin/pip install 'pip>=23.1' build # an older pip keeps only the last setting
 quietly from-git/bin/pip install "${options[@]}" "git+file://$root"
 try_install from-git
 
 say "from a wheel, built from the sdist with none of them and no pkg-config"
-quietly from-git/bin/pip install build
 quietly git clone "file://$root" clone
 quietly from-git/bin/python -m build --sdist --outdir . "${options[@]/settings/setting}" clone
 mkdir archives && (cd archives && fetch_archives)

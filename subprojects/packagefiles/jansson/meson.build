@@ -2,14 +2,15 @@ project('jansson', 'c', version: '2.14')
 
 configure_file(input: 'src/jansson_config.h.in', output: 'jansson_config.h', configuration: {
   'json_inline': 'inline', 'json_have_long_long': 1, 'json_have_localeconv': 1,
-  'json_have_atomic_builtins': 1, 'json_have_sync_builtins': 1})
+  'json_have_atomic_builtins': 1, 'json_have_sync_builtins': 1, 'var': 'var'})
 
-arguments = ['-DUSE_URANDOM', '-DINITIAL_HASHTABLE_ORDER=3']
+features = {'USE_URANDOM': 1, 'INITIAL_HASHTABLE_ORDER': 3}
 foreach feature : ['ATOMIC_BUILTINS', 'CLOSE', 'FCNTL_H', 'GETPID', 'GETTIMEOFDAY', 'OPEN', 'READ',
                    'SCHED_H', 'SCHED_YIELD', 'STDINT_H', 'SYS_PARAM_H', 'SYS_STAT_H', 'SYS_TIME_H',
                    'SYS_TYPES_H', 'UNISTD_H']
-  arguments += '-DHAVE_' + feature
+  features += {'HAVE_' + feature: 1}
 endforeach
+configure_file(output: 'jansson_private_config.h', configuration: features)
 
 sources = []
 foreach name : ['dump', 'error', 'hashtable', 'hashtable_seed', 'load', 'memory', 'pack_unpack',
@@ -18,4 +19,4 @@ foreach name : ['dump', 'error', 'hashtable', 'hashtable_seed', 'load', 'memory'
 endforeach
 library = declare_dependency(
   include_directories: include_directories('.', 'src', is_system: true),
-  link_with: static_library('jansson', sources, c_args: arguments, pic: true))
+  link_with: static_library('jansson', sources, c_args: '-DHAVE_CONFIG_H', pic: true))
