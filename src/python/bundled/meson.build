@@ -14,12 +14,12 @@ trial_arguments = ['-shared', '-fPIC']
 trial_source = ''
 if host_machine.system() != 'darwin'
   bundled += {'libiberty': ['iberty', 'libiberty/demangle.h', 'cplus_demangle_v3_components']}
-  private_arguments = ['-Wl,--exclude-libs,ALL', '-Wl,--wrap=stdin']
-  trial_arguments += private_arguments + '-Wl,-z,text'
+  # In the library itself, its version script makes their symbols local.
+  trial_arguments += ['-Wl,--exclude-libs,ALL', '-Wl,--wrap=stdin', '-Wl,-z,text']
   trial_source = fs.read('stdin.c')
-  # Nothing else would strip them, since meson-python copies what was built.
+  # Nothing else would strip the files, since meson-python copies what was built.
   shared_dependencies += declare_dependency(sources: 'stdin.c',
-                                            link_args: private_arguments + '-s')
+                                            link_args: ['-Wl,--wrap=stdin', '-s'])
 endif
 
 forced = get_option('force_fallback_for')
