@@ -12,9 +12,10 @@
 
 enum { MOST_PARAMETERS = 8192, LONGEST_PATH = 4096 };
 
-static gm_table code_of;     /* by the handle of a module, library or link */
-static gm_table linked_into; /* a link's code, by the blob of the cubin that it made */
-static gm_table library_of;  /* a function's or a module's */
+static gm_table code_of;      /* by the handle of a module, library or link */
+static gm_table linked_into;  /* a link's code, by the blob of the cubin that it made */
+static gm_table library_of;   /* a module's */
+static gm_table library_with; /* by the hash of a kernel's symbol: the last that was asked for it */
 static gm_table function_of_handle, function_of_code;
 static gm_function unwanted;
 static uint32_t functions;
@@ -99,11 +100,13 @@ static void after_get_module(const gm_call *call) {
     gm_table_set(&library_of, (uintptr_t)*params->pMod, params->library);
 }
 
-static void after_get_function(const gm_call *call) {
-    const cuKernelGetFunction_params *params = call->params;
-    CUlibrary library;
-    if (gm_cuda.cuKernelGetLibrary(&library, params->kernel) == CUDA_SUCCESS)
-        gm_table_set(&library_of, (uintptr_t)*params->pFunc, library);
+static uint64_t key_of_symbol(const char *symbol) {
+    return gm_mix_bytes(0, symbol, strlen(symbol));
+}
+
+static void after_get_kernel(const gm_call *call) {
+    const cuLibraryGetKernel_params *params = call->params;
+    gm_table_set(&library_with, key_of_symbol(params->name), params->library);
 }
 
 /* Handles may now be used again for other functions. */
@@ -190,13 +193,19 @@ static gm_function *new_function(const gm_call *call, CUfunction handle, const c
     return function;
 }
 
-static const gm_code *code_behind(const gm_call *call, CUfunction handle, CUmodule module,
+/* A graph's node has a function whose module was never seen, and the driver does not say which
+ * library that is of. */
+static const gm_code *code_behind(const gm_call *call, const char *symbol, CUmodule module,
                                   CUlibrary library) {
     static const gm_code unknown;
-    gm_code *code = gm_table_find(&code_of, (uintptr_t)(library ? (void *)library : module));
-    if (!code && !(library = gm_table_find(&library_of, (uintptr_t)handle)))
-        library = gm_table_find(&library_of, (uintptr_t)module);
-    if (!code && !(code = gm_table_find(&code_of, (uintptr_t)library)))
+    if (library)
+        gm_table_set(&library_of, (uintptr_t)module, library);
+    const void *handles[] = {library, module, gm_table_find(&library_of, (uintptr_t)module),
+                             gm_table_find(&library_with, key_of_symbol(symbol))};
+    gm_code *code = NULL;
+    for (size_t i = 0; !code && i < sizeof handles / sizeof *handles; i++)
+        code = gm_table_find(&code_of, (uintptr_t)handles[i]);
+    if (!code)
         return &unknown;
     if (code->unsaved)
         gm_save_image(code, code->unsaved, 0, gm_device_of(call)->architecture);
@@ -219,7 +228,7 @@ static gm_function *describe(const gm_call *call, CUfunction handle) {
         return &unwanted;
     gm_cuda.cuFuncLoad(handle);
     gm_cuda.cuFuncGetModule(&module, handle);
-    const gm_code *code = code_behind(call, handle, module, library);
+    const gm_code *code = code_behind(call, symbol, module, library);
     uint64_t key = gm_mix_bytes(gm_device_of(call)->ordinal, symbol, strlen(symbol));
     key = code->blob_count ? gm_mix_bytes(key, code->blobs, code->blob_count * sizeof(uint64_t))
                            : gm_mix(key, (uintptr_t)handle);
@@ -250,7 +259,7 @@ const gm_hook gm_code_hooks[] = {{"cuModuleLoadData", .after = after_load_data},
                                  {"cuLinkAddFile_v2", .after = after_link_file},
                                  {"cuLinkComplete", .after = after_link_complete},
                                  {"cuLibraryGetModule", .after = after_get_module},
-                                 {"cuKernelGetFunction", .after = after_get_function},
+                                 {"cuLibraryGetKernel", .after = after_get_kernel},
                                  {"cuModuleUnload", .after = after_unload},
                                  {"cuLibraryUnload", .after = after_unload},
                                  {"cuCtxDestroy_v2", .after = forget_handles},

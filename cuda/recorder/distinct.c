@@ -1,9 +1,12 @@
-/* What makes a launch distinct: its function, its shape, and the numbers among its arguments. Of a
- * pointer only the alignment counts, and whether it equals an earlier one.
+/* What makes a launch distinct: its function, its shape, and those numbers among its arguments that
+ * reach an address or a branch, which is all of them where its code is not known. Of a pointer only
+ * the alignment counts, whether it equals an earlier one, and how far it is from one that the
+ * kernel relates it to, as the end of a range is to its start.
  *
  * Launches of one function and shape are a family. A word that has taken MOST_VALUES values in its
- * family, as a seed or a step counter soon has, stops counting there. Past the other limits a
- * launch stands under the function's known one that is nearest in size. Either is flagged. */
+ * family, as an offset that follows a step counter soon has, stops counting there. Past the other
+ * limits a launch stands under the function's known one that is nearest in size. Either is flagged.
+ */
 #include "cuda/recorder/recorder.h"
 
 #include <stdlib.h>
@@ -22,15 +25,45 @@ static gm_table by_arguments, by_steady_words, seen_values;
 static gm_table value_counts;    /* for each family, a byte for each word of the arguments */
 static gm_table nearest_by_size; /* by function and the logarithm of the threads */
 
+static uint64_t word_at(const gm_launch_request *request, size_t word) {
+    uint64_t value;
+    memcpy(&value, request->arguments + word * sizeof value, sizeof value);
+    return value;
+}
+
+/* From a bit for each byte to all the bits of those bytes. */
+static uint64_t byte_mask(uint8_t bits) {
+    uint64_t mask = 0;
+    for (int byte = 0; bits >> byte; byte++)
+        mask |= (uint64_t)(bits >> byte & 1) * UINT8_MAX << 8 * byte;
+    return mask;
+}
+
+static uint64_t distance_from_related(const gm_launch_request *request,
+                                      const gm_log_pointer *pointer) {
+    uint32_t related = request->answer ? request->answer->words[pointer->at / 8].related : 0;
+    for (uint32_t i = 0; related && i < request->run.pointers; i++) {
+        const gm_log_pointer *other = &request->pointers[i];
+        if (other->at / 8 + 1 == related && (pointer->address - other->base <= other->size ||
+                                             other->address - pointer->base <= pointer->size))
+            return pointer->address - other->address;
+    }
+    return 0;
+}
+
 static void normalise(const gm_launch_request *request, uint32_t *words) {
-    memcpy(words, request->arguments, request->function->argument_bytes);
+    for (size_t i = 0; i < request->function->argument_bytes / 8; i++) {
+        uint64_t value = word_at(request, i);
+        value &= request->answer ? byte_mask(request->answer->words[i].needed_bytes) : UINT64_MAX;
+        memcpy(&words[2 * i], &value, sizeof value);
+    }
     for (uint32_t i = 0; i < request->run.pointers; i++) {
         const gm_log_pointer *pointer = &request->pointers[i];
         uint32_t first = 0;
         while (request->pointers[first].address != pointer->address)
             first++;
-        words[pointer->at / 4] = pointer->address % CACHE_LINE;
-        words[pointer->at / 4 + 1] = ~first;
+        words[pointer->at / 4] = (uint32_t)(pointer->address % CACHE_LINE) + ~first * CACHE_LINE;
+        words[pointer->at / 4 + 1] = (uint32_t)gm_mix(0, distance_from_related(request, pointer));
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct node {
     gm_launch_request kernel; /* unless it has no function */
     gm_log_copy copy;         /* unless it has no bytes */
     bool is_identified, is_disabled;
+    bool reads_again; /* at the next launch, when earlier nodes have left their results */
 } node;
 
 typedef struct graph {
@@ -29,7 +30,7 @@ static void set_kernel(const gm_call *call, node *to, const CUDA_KERNEL_NODE_PAR
     shape.is_cooperative = kernel->shape.is_cooperative;
     free(kernel->pointers);
     *kernel = (gm_launch_request){.shape = shape};
-    to->is_identified = false;
+    to->is_identified = to->reads_again = false;
     gm_function *function =
         gm_find_function(call, params->func ? params->func : (CUfunction)params->kern);
     size_t words = function ? function->argument_bytes / 8 + 1 : 0;
@@ -233,6 +234,23 @@ static void after_enable(const gm_call *call) {
         changed->is_disabled = !((const cuGraphNodeSetEnabled_params *)call->params)->isEnabled;
 }
 
+/* Returns whether its buffers were read. */
+static bool prepare_node(const gm_call *call, CUstream stream, node *each, bool is_first) {
+    if (each->reads_again) {
+        uint64_t launch = each->kernel.run.launch;
+        each->reads_again = false;
+        GM_LOG(GM_LOG_READ_AGAIN, GM_PIECE(launch));
+        return gm_snapshot(&each->kernel, gm_plain_stream(call, stream));
+    }
+    if (each->is_identified)
+        return false;
+    each->is_identified = true;
+    gm_identify_launch(call, stream, &each->kernel);
+    bool was_read = each->kernel.run.flags & GM_LOG_DISTURBED;
+    each->reads_again = was_read && !is_first;
+    return was_read;
+}
+
 /* A snapshot lets go of the lock, but CUDA forbids other threads to use the graph meanwhile. */
 static void before_launch(const gm_call *call) {
     const cuGraphLaunch_params *params = call->params;
@@ -242,11 +260,8 @@ static void before_launch(const gm_call *call) {
     launched->is_disturbed = false;
     for (size_t i = 0; i < launched->count; i++) {
         node *each = &launched->nodes[i];
-        if (!each->kernel.function || each->is_identified || each->is_disabled)
-            continue;
-        gm_identify_launch(call, params->hStream, &each->kernel);
-        launched->is_disturbed |= each->kernel.run.flags & GM_LOG_DISTURBED;
-        each->is_identified = true;
+        if (each->kernel.function && !each->is_disabled)
+            launched->is_disturbed |= prepare_node(call, params->hStream, each, i == 0);
     }
 }
 
@@ -262,7 +277,7 @@ static void after_launch(const gm_call *call) {
         gm_log_run *run = &each->kernel.run;
         run->call = each->copy.call = described;
         run->flags &= (uint16_t)~GM_LOG_DISTURBED;
-        run->flags |= GM_LOG_IN_GRAPH | (launched->is_disturbed ? GM_LOG_DISTURBED : 0);
+        run->flags |= launched->is_disturbed ? GM_LOG_DISTURBED : 0;
         if (!each->is_disabled && each->kernel.function)
             gm_log_run_of(&each->kernel);
         else if (!each->is_disabled && each->copy.bytes)

@@ -56,17 +56,10 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) 
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data) {
-    (void)unused;
-    if (!gm_log_is_open())
-        return;
+    (void)unused, (void)domain;
     int programs_errno = errno;
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+    if (gm_log_is_open())
         on_driver_call(id, data);
-    } else {
-        const CUpti_ModuleResourceData *module =
-            ((const CUpti_ResourceData *)data)->resourceDescriptor;
-        gm_note_variables(module->pCubin, module->cubinSize);
-    }
     errno = programs_errno;
 }
 
@@ -94,9 +87,7 @@ static CUptiResult subscribe(void) {
         if (callbacks[id].hook)
             result = gm_cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
-    return result ? result
-                  : gm_cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                                CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    return result;
 }
 
 static bool find_call(void *library, const char *symbol, void *member) {

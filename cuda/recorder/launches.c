@@ -46,19 +46,23 @@ static void find_pointers(gm_launch_request *request) {
     }
 }
 
-bool gm_identify_launch(const gm_call *call, CUstream stream, gm_launch_request *request) {
-    find_pointers(request);
-    if (!gm_match_launch(request))
-        return false;
-    gm_log_launch launch = {.id = request->run.launch,
+void gm_log_request(gm_log_kind kind, uint32_t id, const gm_launch_request *request) {
+    gm_log_launch launch = {.id = id,
                             .function = request->function->figures.id,
                             .pointers = request->run.pointers,
                             .argument_bytes = request->function->argument_bytes,
                             .shape = request->shape};
-    GM_LOG(GM_LOG_LAUNCH, GM_PIECE(launch),
-           {request->pointers, launch.pointers * sizeof(gm_log_pointer)},
+    GM_LOG(kind, GM_PIECE(launch), {request->pointers, launch.pointers * sizeof(gm_log_pointer)},
            {request->arguments, launch.argument_bytes});
-    if (request->function->may_have_ptx && gm_snapshot(request, gm_plain_stream(call, stream)))
+}
+
+bool gm_identify_launch(const gm_call *call, CUstream stream, gm_launch_request *request) {
+    find_pointers(request);
+    request->answer = gm_ask_about(request);
+    if (!gm_match_launch(request))
+        return false;
+    gm_log_request(GM_LOG_LAUNCH, request->run.launch, request);
+    if (gm_snapshot(request, gm_plain_stream(call, stream)))
         request->run.flags |= GM_LOG_DISTURBED;
     gm_expect_new_time();
     return true;

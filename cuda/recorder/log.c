@@ -25,7 +25,7 @@ static gm_table problems;
 /* The space is claimed first: on a full disk, a store into a mere hole would kill the program. */
 static bool start_segment(void) {
     char path[LONGEST_PATH];
-    snprintf(path, sizeof path, "%s/" GM_LOG_SEGMENT_PREFIX "%s.%u", folder, process, segments++);
+    snprintf(path, sizeof path, "%s/%s.%u", folder, process, segments++);
     if (segment)
         munmap(segment, GM_LOG_SEGMENT_BYTES);
     segment = NULL;
@@ -41,7 +41,7 @@ static bool start_segment(void) {
     return segment != NULL;
 }
 
-static void close_in_child(void) {
+void gm_close_log(void) {
     is_open = false;
 }
 
@@ -63,16 +63,24 @@ static void log_process(void) {
 bool gm_open_log(const char *path) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    snprintf(process, sizeof process, "%012lld%09ld-%ld", (long long)now.tv_sec, now.tv_nsec,
-             (long)getpid());
-    is_open = (folder = strdup(path)) && pthread_atfork(NULL, NULL, close_in_child) == 0 &&
-              start_segment();
+    snprintf(process, sizeof process, GM_LOG_SEGMENT_PREFIX "%012lld%09ld-%ld",
+             (long long)now.tv_sec, now.tv_nsec, (long)getpid());
+    is_open =
+        (folder = strdup(path)) && pthread_atfork(NULL, NULL, gm_close_log) == 0 && start_segment();
     log_process();
     return is_open;
 }
 
 bool gm_log_is_open(void) {
     return is_open;
+}
+
+const char *gm_log_folder(void) {
+    return folder;
+}
+
+const char *gm_log_name(void) {
+    return process;
 }
 
 void gm_log_pieces(gm_log_kind kind, const gm_piece *pieces, size_t count) {

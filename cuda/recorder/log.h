@@ -3,7 +3,8 @@
  * Each process appends records to segments "log-PROCESS.N", from N = 0. They are mapped files, so a
  * crash loses nothing. A record's size is stored last, so zero marks the end of what is written. A
  * segment is complete once the next exists, and the reader may then remove it. Code and the
- * contents of buffers are in files "blob-HASH", of which equal bytes share one.
+ * contents of buffers are in files "blob-HASH", of which equal bytes share one. The one thing that
+ * goes the other way is the answer to a question, as a file of its own.
  *
  * Both ends come from one build, so the layout is no promise. */
 #ifndef GM_CUDA_RECORDER_LOG_H
@@ -18,6 +19,7 @@
 #define GM_LOG_CUPTI_VARIABLE "GPUMODEL_RECORDER_CUPTI"   /* the library's path */
 
 #define GM_LOG_SEGMENT_PREFIX "log-"
+#define GM_LOG_ANSWER_FORMAT "%s/answer-%s.%" PRIu32 /* the folder, "log-PROCESS", its number */
 #define GM_LOG_BLOB_FORMAT "%s/blob-%016" PRIx64
 
 enum {
@@ -47,7 +49,9 @@ typedef enum gm_log_kind {
     GM_LOG_EVENT,       /* gm_log_event: it is recorded on the stream */
     GM_LOG_WAIT,        /* gm_log_event: the stream waits for it */
     GM_LOG_SYNCHRONIZE, /* gm_log_call */
-    GM_LOG_TIME         /* gm_log_time */
+    GM_LOG_TIME,        /* gm_log_time */
+    GM_LOG_QUESTION,    /* as a launch, with the question's number for its id */
+    GM_LOG_READ_AGAIN   /* a launch's id, as uint64_t: what follows replaces its contents */
 } gm_log_kind;
 
 typedef struct gm_log_header {
@@ -105,6 +109,21 @@ typedef struct gm_log_launch {
     gm_log_shape shape;
 } gm_log_launch;
 
+/* Of each 8 bytes of a kernel's arguments. */
+typedef struct gm_log_word {
+    uint8_t needed_bytes; /* as bits: those that reach an address or a branch */
+    uint8_t decides;      /* it points to contents that do */
+    uint16_t related; /* the first pointer that the kernel relates it to, by word from 1; or 0 */
+} gm_log_word;
+
+/* After its words come the names of the variables that decide, each ending with a NUL. */
+typedef struct gm_log_answer {
+    uint8_t has_code; /* else the rest says nothing */
+    uint8_t uses_stored_pointers, stored_ones_decide;
+    uint8_t unused;
+    gm_log_word words[];
+} gm_log_answer;
+
 /* A __constant__ or __device__ variable of the launch's module. */
 typedef struct gm_log_variable {
     uint64_t launch, address, size;
@@ -155,7 +174,6 @@ enum {
     GM_LOG_DISTURBED = 1,    /* its buffers were read just before */
     GM_LOG_OTHER_VALUES = 2, /* it stands under a launch with other numbers among its arguments */
     GM_LOG_OTHER_SHAPE = 4,  /* or with another shape */
-    GM_LOG_IN_GRAPH = 8
 };
 
 typedef struct gm_log_run {

@@ -1,7 +1,7 @@
 # It runs within other people's programs, so it is never built with a sanitizer's runtime.
 recorder_library = shared_library('gpumodel_recorder',
   'code.c', 'copies.c', 'distinct.c', 'graphs.c', 'hooks.c', 'images.c', 'launches.c', 'log.c',
-  'memory.c', 'objects.c', 'snapshot.c', 'streams.c', 'table.c', 'times.c', 'variables.c',
+  'memory.c', 'objects.c', 'questions.c', 'snapshot.c', 'streams.c', 'table.c', 'times.c',
   c_args: [toolkit_arguments, '-O2', '-fno-sanitize=all'],
   link_args: '-s',
   override_options: ['b_sanitize=none', 'b_coverage=false'],

@@ -101,6 +101,10 @@ typedef struct gm_piece {
 bool gm_open_log(const char *folder);
 /* False in a forked child, and once the log cannot be written. */
 bool gm_log_is_open(void);
+void gm_close_log(void);
+const char *gm_log_folder(void);
+/* "log-PROCESS" */
+const char *gm_log_name(void);
 void gm_log_pieces(gm_log_kind kind, const gm_piece *pieces, size_t count);
 #define GM_LOG(kind, ...)                                                                          \
     gm_log_pieces(kind, (gm_piece[]){__VA_ARGS__},                                                 \
@@ -129,7 +133,7 @@ gm_log_pointer gm_locate(uint64_t address);
 /* A graph's own allocation, which the driver knows only while the graph runs. */
 void gm_add_graph_allocation(uint64_t base, uint64_t size);
 
-/* ---- code.c, images.c and variables.c ---- */
+/* ---- code.c and images.c ---- */
 
 typedef struct gm_function {
     gm_log_function figures;
@@ -139,6 +143,7 @@ typedef struct gm_function {
     bool may_have_ptx;
     CUmodule module;
     uint32_t launches; /* distinct ones */
+    uint32_t questions;
 } gm_function;
 
 /* The handle may be a CUkernel. NULL for a function that is not to be recorded. */
@@ -157,19 +162,14 @@ void gm_save_image(gm_code *code, const void *image, size_t size, uint32_t archi
 void gm_save_image_file(gm_code *code, const char *path, uint32_t architecture);
 bool gm_is_wrapper(const void *image);
 
-/* Called for each cubin that the driver loads, under the driver's locks and not the hooks'. */
-void gm_note_variables(const void *cubin, size_t size);
-/* Those of the last cubin that had the function: names that each end with a NUL, and then an empty
- * one. */
-const char *gm_variables_beside(const char *symbol);
-
-/* ---- launches.c and distinct.c ---- */
+/* ---- launches.c, questions.c and distinct.c ---- */
 
 typedef struct gm_launch_request {
     gm_function *function;
     gm_log_shape shape;
-    uint8_t *arguments;       /* padded with zeros to a multiple of 8 */
-    gm_log_pointer *pointers; /* with room for one in each 8 bytes of those */
+    uint8_t *arguments;          /* padded with zeros to a multiple of 8 */
+    gm_log_pointer *pointers;    /* with room for one in each 8 bytes of those */
+    const gm_log_answer *answer; /* or NULL */
     gm_log_run run;
 } gm_launch_request;
 
@@ -185,6 +185,10 @@ void gm_gather_arguments(gm_launch_request *request, void **each, void **extra);
 /* Finds its pointers and its distinct launch. A new one is logged with the contents of its
  * buffers, as they are once the stream's earlier work is done; and then this returns true. */
 bool gm_identify_launch(const gm_call *call, CUstream stream, gm_launch_request *request);
+/* As a launch or a question. */
+void gm_log_request(gm_log_kind kind, uint32_t id, const gm_launch_request *request);
+/* NULL where its code is not known. It may let go of the hooks' lock meanwhile. */
+const gm_log_answer *gm_ask_about(const gm_launch_request *request);
 void gm_log_run_of(const gm_launch_request *request);
 /* Sets the run's launch and flags. Returns whether the launch is a new one. */
 bool gm_match_launch(gm_launch_request *request);

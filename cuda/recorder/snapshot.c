@@ -1,5 +1,5 @@
-/* Reads what a new launch will find in its buffers and variables. Which of them matter is known
- * only to the analysis, so all are read, and `capture` later keeps the few that do.
+/* Reads what a new launch will find in those of its buffers and variables that decide an address or
+ * a branch. Most launches have none, and so run undisturbed.
  *
  * An allocation may be a pool of many tensors, so what is read runs from each pointer to the next
  * or to the allocation's end, and a little way before the first. No stretch may take more than a
@@ -15,9 +15,9 @@
 enum {
     LEAD_BYTES = 64 << 10,
     SHORTEST_STRETCH = 16 << 10,
-    PARTS_OF_BUDGET = 16,
+    PARTS_OF_BUDGET = 8,
     READS_FOR_EACH_STORE = 4, /* what is stored already costs time, though no space */
-    SEARCHED_BYTES = 16 << 10,
+    SEARCHED_BYTES = 64 << 10,
     MOST_STORED = 256,
     PATIENCE_MS = 5000,
     LATER_PATIENCE_MS = 100,
@@ -125,7 +125,7 @@ static void save_from_pointer(snapshot *job, size_t index, bool follows) {
              address, false);
 }
 
-static void save_variables(snapshot *job, const char *names, CUmodule module) {
+static void save_variables(snapshot *job, const char *names, CUmodule module, bool follows) {
     for (const char *name = names; *name; name += strlen(name) + 1) {
         CUdeviceptr address;
         size_t size;
@@ -133,15 +133,45 @@ static void save_variables(snapshot *job, const char *names, CUmodule module) {
             continue;
         gm_log_variable record = {.launch = job->launch, .address = address, .size = size};
         GM_LOG(GM_LOG_VARIABLE, GM_PIECE(record), {name, strlen(name) + 1});
-        save(job, address, address + size, true);
+        save(job, address, address + size, follows);
     }
+}
+
+static bool decides(const gm_launch_request *request, const gm_log_pointer *pointer) {
+    bool found = false;
+    for (uint32_t i = 0; i < request->run.pointers; i++)
+        found |= request->pointers[i].address == pointer->address &&
+                 request->answer->words[request->pointers[i].at / 8].decides;
+    return found;
+}
+
+static const char *variables_of(const gm_launch_request *request) {
+    return (const char *)(request->answer->words + request->function->argument_bytes / 8);
+}
+
+static bool has_contents(const gm_launch_request *request) {
+    bool found = request->answer && *variables_of(request);
+    for (uint32_t i = 0; request->answer && i < request->run.pointers; i++)
+        found |= request->answer->words[request->pointers[i].at / 8].decides;
+    return found;
+}
+
+static void save_all(snapshot *job, const gm_launch_request *request, CUmodule module) {
+    bool follows = request->answer->uses_stored_pointers;
+    memcpy(job->pointers, request->pointers, job->count * sizeof *job->pointers);
+    save_variables(job, variables_of(request), module, follows);
+    for (size_t i = 0; i < request->run.pointers; i++)
+        if (decides(request, &job->pointers[i]))
+            save_from_pointer(job, i, follows);
+    for (size_t i = request->run.pointers; request->answer->stored_ones_decide && i < job->count;
+         i++)
+        save_from_pointer(job, i, true);
 }
 
 /* The relaxed mode keeps these calls from spoiling a graph that is being captured elsewhere. */
 bool gm_snapshot(const gm_launch_request *request, CUstream stream) {
-    const char *variables = gm_variables_beside(request->function->symbol);
     CUmodule module = request->function->module;
-    if (!longest_stretch() || (!request->run.pointers && !*variables))
+    if (!has_contents(request) || !longest_stretch())
         return false;
     gm_unlock_hooks();
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -153,10 +183,7 @@ bool gm_snapshot(const gm_launch_request *request, CUstream stream) {
     job.pointers = calloc(job.capacity, sizeof *job.pointers);
     if (job.chunk && job.pointers && wait_for(stream) &&
         !gm_cuda.cuStreamCreate(&job.stream, CU_STREAM_NON_BLOCKING)) {
-        memcpy(job.pointers, request->pointers, job.count * sizeof *job.pointers);
-        save_variables(&job, variables, module);
-        for (size_t i = 0; i < job.count; i++)
-            save_from_pointer(&job, i, i < request->run.pointers);
+        save_all(&job, request, module);
         gm_cuda.cuStreamDestroy(job.stream);
     }
     free(job.chunk);

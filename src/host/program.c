@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PAUSE_NANOSECONDS = 20000000 };
+enum { PAUSE_NANOSECONDS = 5000000 };
 
 extern char **environ;
 

@@ -1,5 +1,6 @@
 /* A launch's arguments and memory, as a kernel file spells them. PTX knows a struct only as bytes,
- * so one is written as its pointers and those of its 4-byte words that are not zero. */
+ * so one is written as its pointers and those of its 4-byte words that the kernel reads and that
+ * are not zero. That leaves out its padding, which holds scraps of the host's memory. */
 #include "src/commands/capture/plan.h"
 
 #include "src/input/kernel/descriptors.h"
@@ -86,6 +87,13 @@ static int64_t signed_value(const uint8_t *bytes, uint32_t size) {
     return (int64_t)((bits ^ sign) - sign);
 }
 
+static bool is_read(const gm_recorded_launch *launch, uint32_t start, uint32_t size) {
+    bool read = false;
+    for (uint32_t at = start; at < start + size; at++)
+        read |= launch->plan->slice->words[at / WORD].read_bytes >> at % WORD & 1;
+    return read;
+}
+
 static const char *spell_struct(gm_task *task, const gm_recorded_launch *launch,
                                 gm_log_parameter parameter) {
     gm_text text = {task};
@@ -96,7 +104,7 @@ static const char *spell_struct(gm_task *task, const gm_recorded_launch *launch,
         size = target ? bytes_of(target) : parameter.size - at >= FIELD ? FIELD : 1;
         if (target)
             gm_print(&text, "%s@%u=%s", lead, at, spell_target(task, launch->plan, target));
-        else if (signed_value(bytes, size))
+        else if (signed_value(bytes, size) && is_read(launch, parameter.at + at, size))
             gm_print(&text, "%s@%u=%s%" PRId64, lead, at, size == 1 ? "(i8)" : "",
                      signed_value(bytes, size));
     }

@@ -14,9 +14,9 @@
 enum { SIGNALLED = 128, LONGEST_COMMAND = 2000 };
 
 static const double DEFAULT_DATA_BYTES = 1 << 30, MOST_DATA_BYTES = 1e12;
-/* The recorder saves more than is kept, as it cannot tell what matters; and it leaves the program
- * most of the disk. */
-static const double SAVED_FOR_KEPT = 4, SHARE_OF_DISK = 0.25;
+/* The recorder saves more than is kept, as it cannot tell where a tensor ends; and it leaves the
+ * program most of the disk. */
+static const double SAVED_FOR_KEPT = 8, SHARE_OF_DISK = 0.25;
 
 typedef struct question {
     gm_recorder_finder *find;
@@ -197,13 +197,15 @@ static void capture(gm_task *task, gm_node root, void *data) {
     if (asked->find(&recorder, &error) != GM_OK)
         gm_fail_with(task, &error);
 
-    gm_recording recording = {
-        .task = task, .folder = gm_temporary_folder(task), .glob = options.kernel};
+    gm_recording recording = {.task = task,
+                              .folder = gm_temporary_folder(task),
+                              .glob = options.kernel,
+                              .modules = gm_scratch(task).arena};
     gm_program_run run =
         run_program(&recording, asked->command,
                     settings_for(task, &recording, &recorder, options.max_data_bytes), &options);
     note_gaps(&recording, &run);
-    gm_find_code(&recording);
+
     gm_plan_launches(&recording, &(gm_sweep_options){.progress = options.progress,
                                                      .progress_data = options.data});
     gm_folder_sizes sizes = {0};

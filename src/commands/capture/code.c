@@ -8,9 +8,7 @@
 #include "src/input/toolkit/records/elf.h"
 #include "src/input/toolkit/records/fatbin.h"
 
-#include <stdlib.h>
-
-enum { LONGEST_TRITON_NAME = 150 };
+enum { LONGEST_TRITON_NAME = 150, MOST_MODULE_BYTES = 128 << 20 };
 
 typedef struct blob_job {
     const gm_recording *recording;
@@ -78,44 +76,40 @@ static const char *why_none(gm_task *task, const gm_recorded_function *function)
                   : "the program loaded only machine code for it";
 }
 
-typedef struct use {
-    uint64_t blob;
-    gm_recorded_function *function;
-} use;
-
-static int by_blob(const void *a, const void *b) {
-    uint64_t first = ((const use *)a)->blob, second = ((const use *)b)->blob;
-    return (first > second) - (first < second);
+/* Recent modules are kept, since their other kernels are likely to follow. */
+static gm_ptx_outline *outline_of(gm_recording *recording, const gm_recorded_function *function,
+                                  uint64_t blob) {
+    gm_task *task = recording->task;
+    gm_task modules = {recording->modules, task->error, task->escape, task->cancel};
+    if (!gm_map_find(&recording->outlines, blob)) {
+        if (modules.arena->total > MOST_MODULE_BYTES) {
+            gm_release(modules.arena);
+            gm_map_clear(&recording->outlines);
+        }
+        blob_job job = {recording, function, blob};
+        gm_try(&modules, outline_blob, &job, NULL);
+        *gm_map_at(task, &recording->outlines, blob) = (uintptr_t)job.outline;
+    }
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (gm_ptx_outline *)(uintptr_t)*gm_map_at(task, &recording->outlines, blob);
 }
 
-/* One module is in memory at a time. */
-void gm_find_code(const gm_recording *recording) {
+const gm_kernel_code *gm_code_of(gm_recording *recording, gm_recorded_function *function) {
+    if (function->code)
+        return function->code;
     gm_task *task = recording->task, scratch = gm_scratch(task);
-    GM_LIST(use) uses = {0};
-    GM_EACH (gm_recorded_function *const, each, recording->functions) {
-        gm_recorded_function *function = *each;
-        function->code = GM_NEW(task, gm_kernel_code, 1);
-        function->code->no_ptx = why_none(task, function);
-        function->code->hash = gm_hash_bytes(function->symbol, strlen(function->symbol));
-        for (uint32_t i = 0; function->is_wanted && i < function->figures.blobs; i++)
-            GM_PUSH(task, uses, (use){function->blobs[i], function});
+    gm_kernel_code code = {.hash = gm_hash_bytes(function->symbol, strlen(function->symbol))};
+    const char *ptx = NULL;
+    for (uint32_t i = 0; !ptx && function->is_wanted && i < function->figures.blobs; i++) {
+        gm_ptx_outline *outline = outline_of(recording, function, function->blobs[i]);
+        ptx = outline ? gm_cut_ptx(&scratch, outline, function->symbol) : NULL;
     }
-    if (uses.count)
-        qsort(uses.items, uses.count, sizeof(use), by_blob);
-    blob_job job = {recording};
-    GM_EACH (const use, each, uses) {
-        gm_kernel_code *code = each->function->code;
-        if (each->blob != job.blob) {
-            gm_release(scratch.arena);
-            job = (blob_job){recording, each->function, each->blob};
-            gm_try(&scratch, outline_blob, &job, NULL);
-        }
-        const char *ptx = job.outline && !code->ptx
-                              ? gm_cut_ptx(&scratch, job.outline, each->function->symbol)
-                              : NULL;
-        if (ptx)
-            *code = (gm_kernel_code){.ptx = gm_substring(task, ptx, strlen(ptx)),
-                                     .hash = gm_hash(code->hash) ^ gm_hash_bytes(ptx, strlen(ptx))};
+    if (ptx) {
+        code.ptx = gm_substring(task, ptx, strlen(ptx));
+        code.hash = gm_hash(code.hash) ^ gm_hash_bytes(ptx, strlen(ptx));
+    } else {
+        code.no_ptx = why_none(task, function);
     }
     gm_release(scratch.arena);
+    return function->code = gm_copy(task, &code, 1, sizeof code);
 }

@@ -16,13 +16,29 @@ static bool is_covered(const gm_recorded_launch *launch, uint64_t start, uint64_
     return start >= end;
 }
 
+/* What decides runs from its pointer to the next. */
+static bool has_what_decides(const gm_recorded_launch *launch, const gm_planned_memory *memory) {
+    uint64_t end = memory->start + memory->used;
+    if (!memory->first)
+        return is_covered(launch, memory->start, end);
+    const gm_target *beyond = launch->plan->targets.items + launch->plan->targets.count;
+    for (const gm_target *target = memory->first, *next = target;
+         target < beyond && target->buffer == memory->first->buffer; target++) {
+        while (next < beyond && next->pointer.address <= target->pointer.address)
+            next++;
+        if (target->decides &&
+            !is_covered(launch, target->pointer.address,
+                        next < beyond ? GM_MIN(next->pointer.address, end) : end))
+            return false;
+    }
+    return true;
+}
+
 gm_bytes gm_gather_contents(gm_task *task, const gm_recording *recording,
                             const gm_recorded_launch *launch, const gm_planned_memory *memory,
                             bool *is_missing) {
     uint64_t start = memory->start, end = start, limit = start + memory->kept;
-    *is_missing |= memory->used > memory->kept ||
-                   !is_covered(launch, memory->first ? memory->first->pointer.address : start,
-                               start + memory->used);
+    *is_missing |= memory->used > memory->kept || !has_what_decides(launch, memory);
     GM_EACH (const gm_log_contents, piece, launch->contents)
         if (piece->blob && piece->address < limit)
             end = GM_MAX(end, GM_MIN(end_of(piece), limit));
@@ -51,4 +67,12 @@ uint64_t gm_hash_contents(const gm_recorded_launch *launch, uint64_t start, uint
         if (piece->address < end && end_of(piece) > start)
             hash += gm_hash(gm_hash(piece->address - start + piece->size) + piece->blob);
     return hash;
+}
+
+bool gm_may_be_stale(const gm_recorded_launch *launch) {
+    GM_EACH (const gm_target, target, launch->plan->targets)
+        GM_EACH (const uint64_t, address, launch->shared_in_graph)
+            if (target->decides && target->pointer.address == *address)
+                return true;
+    return false;
 }

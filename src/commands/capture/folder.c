@@ -118,6 +118,7 @@ static void write_launch(writer *out, const gm_recorded_launch *launch) {
         save_contents(out, launch, buffer, buffer->number);
     for (size_t i = 0; i < plan->variables.count; i++)
         save_contents(out, launch, &plan->variables.items[i], i);
+    plan->is_data_missing |= gm_may_be_stale(launch) && !launch->was_read_again;
     const char *name = gm_format(scratch, "%s.yaml", plan->name);
     const char *text =
         gm_spell_findings(scratch, launch, gm_format(scratch, "%s/%s", out->folder, name),

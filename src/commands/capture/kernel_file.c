@@ -89,10 +89,11 @@ static gm_words notes_on(gm_task *task, const gm_recorded_launch *launch) {
         GM_PUSH(task, notes,
                 "Its time varied widely. The contents here are those of its first launch, and the "
                 "others may have differed.");
-    if (launch->is_from_graph && has_contents(launch->plan))
-        GM_PUSH(task, notes,
-                "Its contents were read before its graph first ran, so they lack what earlier "
-                "nodes write.");
+    if (gm_may_be_stale(launch))
+        GM_PUSH(
+            task, notes,
+            "Its contents were read between launches of its graph, and earlier nodes may change "
+            "them before it runs.");
     return notes;
 }
 

@@ -1,16 +1,23 @@
-/* Follows the log while the program runs, so that it takes little room however long that is. */
+/* Follows the log while the program runs, to answer its questions, and so that it takes little room
+ * however long that is. */
 #include "src/commands/capture/recording.h"
 
 #include "src/host/listing.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-typedef struct segment_job {
+typedef struct segment {
     gm_recording *recording;
     gm_recorded_process *process;
+    uint8_t *bytes; /* mapped, since the recorder may be adding to them */
     size_t size;
-} segment_job;
+    bool is_complete;
+} segment;
 
 static const char *segment_path(gm_task *task, const gm_recording *recording,
                                 const gm_recorded_process *process, unsigned number) {
@@ -18,59 +25,72 @@ static const char *segment_path(gm_task *task, const gm_recording *recording,
 }
 
 static void take_records(gm_task *task, void *data) {
-    const segment_job *job = data;
-    const uint8_t *bytes = job->recording->segment;
-    job->recording->task = task;
-    for (size_t at = 0; at + sizeof(gm_log_header) <= job->size;) {
-        gm_log_header header;
-        memcpy(&header, bytes + at, sizeof header);
-        if (!header.size)
-            break;
-        if (header.size < sizeof header || header.size > job->size - at)
+    const segment *in = data;
+    gm_recorded_process *process = in->process;
+    in->recording->task = task;
+    while (process->offset + sizeof(gm_log_header) <= in->size) {
+        const gm_log_header *header = (const gm_log_header *)(in->bytes + process->offset);
+        size_t size = __atomic_load_n(&header->size, __ATOMIC_ACQUIRE);
+        bool is_whole = size >= sizeof *header && size <= in->size - process->offset;
+        if (!size || (!is_whole && !in->is_complete))
+            return;
+        if (!is_whole)
             gm_fail(task, GM_NOWHERE, "a record is cut short");
-        gm_take_record(job->recording, job->process, header.kind,
-                       (gm_bytes){bytes + at + sizeof header, header.size - sizeof header});
-        at += GM_ALIGN_UP((size_t)header.size, 8U);
+        gm_take_record(in->recording, process, header->kind,
+                       (gm_bytes){(const uint8_t *)(header + 1), size - sizeof *header});
+        process->offset += GM_ALIGN_UP(size, 8U);
     }
 }
 
-/* Returns its size, which is 0 where it cannot be read. */
-static size_t read_segment(uint8_t *into, const char *path) {
-    FILE *file = gm_is_plain_file(path) ? fopen(path, "rbe") : NULL;
-    size_t size = file ? fread(into, 1, GM_LOG_SEGMENT_BYTES, file) : 0;
-    if (file)
-        fclose(file);
-    return size;
+static void unmap(void *resource) {
+    const segment *mapped = resource;
+    munmap(mapped->bytes, mapped->size);
 }
 
-static void take_segment(gm_recording *recording, gm_recorded_process *process, const char *path) {
+/* Its size stays 0 where it cannot be read. */
+static void map_segment(gm_task *scratch, segment *into, const char *path) {
+    struct stat status;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return;
+    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0) : MAP_FAILED;
+    close(file);
+    if (bytes == MAP_FAILED)
+        return;
+    into->bytes = bytes;
+    into->size = size;
+    gm_defer(scratch, unmap, into);
+}
+
+static void take_segment(gm_task *scratch, segment *in, const char *path) {
+    gm_recording *recording = in->recording;
     gm_task *task = recording->task;
-    segment_job job = {recording, process, read_segment(recording->segment, path)};
+    map_segment(scratch, in, path);
     gm_error error;
-    bool is_sound = gm_try(task, take_records, &job, &error);
+    in->process->is_damaged = !gm_try(task, take_records, in, &error);
     recording->task = task;
-    process->is_damaged = !is_sound;
-    if (!is_sound)
+    if (in->process->is_damaged)
         gm_note_capture(recording, "The log of %s is damaged, so its end is missing: %s.",
-                        process->command, error.message);
-    else if (!job.size)
+                        in->process->command, error.message);
+    else if (!in->size && in->is_complete)
         gm_note_capture(recording, "The log of %s ends early: the disk may have been full.",
-                        process->command);
+                        in->process->command);
 }
 
 static void follow(gm_task *scratch, gm_recording *recording, gm_recorded_process *process,
                    bool is_over) {
-    for (;; process->next_segment++) {
-        const char *path = segment_path(scratch, recording, process, process->next_segment);
-        const char *next = segment_path(scratch, recording, process, process->next_segment + 1);
-        bool has_next = gm_path_exists(next);
-        if (!has_next && !(is_over && gm_path_exists(path)))
-            return;
+    for (;; process->segment++, process->offset = 0) {
+        const char *path = segment_path(scratch, recording, process, process->segment);
+        bool has_next =
+            gm_path_exists(segment_path(scratch, recording, process, process->segment + 1));
+        segment in = {recording, process, .is_complete = has_next || is_over};
         if (!process->is_damaged)
-            take_segment(recording, process, path);
-        remove(path);
+            take_segment(scratch, gm_copy(scratch, &in, 1, sizeof in), path);
         if (!has_next)
             return;
+        remove(path);
+        gm_release(scratch->arena);
     }
 }
 
@@ -105,8 +125,7 @@ static void find_processes(gm_task *scratch, gm_recording *recording) {
 }
 
 void gm_read_log(gm_task *scratch, gm_recording *recording, bool is_over) {
-    if (!recording->segment)
-        recording->segment = gm_alloc(recording->task, GM_LOG_SEGMENT_BYTES / 8, 8);
+
     find_processes(scratch, recording);
     GM_EACH (gm_recorded_process *const, process, recording->processes)
         follow(scratch, recording, *process, is_over);

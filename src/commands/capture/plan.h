@@ -16,14 +16,14 @@ typedef struct gm_kernel_code {
     uint64_t hash;      /* of the PTX, or else of the symbol */
 } gm_kernel_code;
 
-/* For each function that ran. */
-void gm_find_code(const gm_recording *recording);
+const gm_kernel_code *gm_code_of(gm_recording *recording, gm_recorded_function *function);
 
 /* ---- slice.c ---- */
 
 /* Of each 8 bytes of a kernel's arguments. */
 typedef struct gm_word_use {
     uint8_t needed_bytes; /* as bits: those that reach an address or a branch */
+    uint8_t read_bytes;   /* those that the kernel may read at all */
     bool decides;         /* it points to contents that do */
     bool is_texture, is_surface;
     uint32_t group; /* pointers that are compared, subtracted or chosen between share one */
@@ -40,8 +40,10 @@ typedef struct gm_slice {
     const char *error; /* why its PTX cannot be analysed, or NULL; then nothing decides */
 } gm_slice;
 
-/* It holds for all launches of the function that have their pointers in the same places. */
-const gm_slice *gm_slice_launch(gm_task *task, const gm_recorded_launch *launch);
+/* One slice holds for all launches of the same code that have their pointers in the same places. */
+uint64_t gm_key_of_slice(const gm_recorded_launch *launch);
+/* NULL with no PTX. */
+const gm_slice *gm_slice_of(gm_recording *recording, const gm_recorded_launch *launch);
 
 /* ---- buffers.c ---- */
 
@@ -89,13 +91,19 @@ const gm_recorded_object *gm_object_over(const gm_recorded_launch *launch, const
 gm_bytes gm_gather_contents(gm_task *task, const gm_recording *recording,
                             const gm_recorded_launch *launch, const gm_planned_memory *memory,
                             bool *is_missing);
+/* Whether an earlier node of its graph may write what decides. */
+bool gm_may_be_stale(const gm_recorded_launch *launch);
 /* Of the recorded contents from `start` up to `end`, without reading them. */
 uint64_t gm_hash_contents(const gm_recorded_launch *launch, uint64_t start, uint64_t end);
 
-/* ---- plan.c ---- */
+/* ---- merge.c and plan.c ---- */
 
+typedef GM_LIST(gm_recorded_launch *) gm_launch_list;
+
+/* Gives each its stand, which takes over its runs and times. Their buffers are laid out. */
+void gm_merge_launches(gm_task *task, gm_launch_list launches);
 /* Gives each launch that ran its stand, and each stand its plan. */
-void gm_plan_launches(const gm_recording *recording, const gm_sweep_options *workers);
+void gm_plan_launches(gm_recording *recording, const gm_sweep_options *workers);
 /* The built-in GPU that it is, or NULL. */
 const gm_device *gm_builtin_device(gm_task *task, const gm_log_device *device);
 
@@ -131,8 +139,6 @@ const char *gm_spell_pipeline(gm_recording *recording, const gm_program_run *run
 typedef struct gm_folder_sizes {
     uint64_t data_bytes, total_bytes;
 } gm_folder_sizes;
-
-typedef GM_LIST(gm_recorded_launch *) gm_launch_list;
 
 /* The launches that have a file, those that took longest first. */
 gm_launch_list gm_list_stands(const gm_recording *recording);

@@ -160,10 +160,8 @@ static void check_pointer(const reader *in, const gm_log_pointer *pointer) {
                     pointer->address - pointer->base <= pointer->size);
 }
 
-static void take_launch(reader *in) {
-    gm_log_launch header = TAKE(in, gm_log_launch);
-    require(in, header.id == in->process->launches.count + 1 &&
-                    header.function - 1 < in->process->functions.count &&
+static gm_recorded_launch *read_launch(reader *in, gm_log_launch header) {
+    require(in, header.function - 1 < in->process->functions.count &&
                     header.argument_bytes % sizeof(uint64_t) == 0);
     gm_recorded_launch *launch = GM_NEW(in->task, gm_recorded_launch, 1);
     launch->function = in->process->functions.items[header.function - 1];
@@ -181,6 +179,18 @@ static void take_launch(reader *in) {
         require(in, (uint64_t)parameter.at + parameter.size <= header.argument_bytes);
     }
     find_objects(in, launch);
+    return launch;
+}
+
+static void take_question(reader *in) {
+    gm_log_launch header = TAKE(in, gm_log_launch);
+    gm_answer_recorder(in->recording, in->process, header.id, read_launch(in, header));
+}
+
+static void take_launch(reader *in) {
+    gm_log_launch header = TAKE(in, gm_log_launch);
+    require(in, header.id == in->process->launches.count + 1);
+    gm_recorded_launch *launch = read_launch(in, header);
     GM_PUSH(in->task, in->process->launches, launch);
     GM_PUSH(in->task, in->recording->launches, launch);
 }
@@ -211,14 +221,35 @@ static void take_stored(reader *in) {
     GM_PUSH(in->task, launch->stored, stored);
 }
 
+static void take_read_again(reader *in) {
+    gm_recorded_launch *launch = launch_numbered(in, TAKE(in, uint64_t));
+    launch->variables.count = launch->contents.count = launch->stored.count = 0;
+    launch->was_read_again = true;
+}
+
+static void follow_graph(const reader *in, gm_sequence *sequence, const gm_recorded_work *work) {
+    gm_recorded_launch *first_run = work->launch && work->launch->runs == 1 ? work->launch : NULL;
+    for (size_t i = 0; first_run && i < work->pointer_count; i++)
+        if (gm_map_find(&sequence->graph_pointers, work->pointers[i].address))
+            GM_PUSH(in->task, first_run->shared_in_graph, work->pointers[i].address);
+    for (size_t i = !work->launch; i < work->pointer_count; i++)
+        gm_map_at(in->task, &sequence->graph_pointers, work->pointers[i].address);
+}
+
+static gm_recorded_work *add_work(const reader *in, gm_log_call call, gm_recorded_work work) {
+    gm_sequence *sequence = sequence_of(in, call);
+    if (sequence->is_in_graph)
+        follow_graph(in, sequence, &work);
+    return gm_add_work(in->task, sequence, call, work);
+}
+
 static void take_run(reader *in) {
     gm_log_run run = TAKE(in, gm_log_run);
     in->recording->dropped_runs += !run.launch;
     gm_recorded_launch *launch = run.launch ? launch_numbered(in, run.launch) : NULL;
     if (!launch || !launch->function->is_wanted)
         return;
-    if (!launch->runs++)
-        launch->is_from_graph = run.flags & GM_LOG_IN_GRAPH;
+    launch->runs++;
     launch->runs_with_other_values += (run.flags & GM_LOG_OTHER_VALUES) != 0;
     launch->runs_with_other_shape += (run.flags & GM_LOG_OTHER_SHAPE) != 0;
     gm_recorded_work work = {.kind = GM_WORK_KERNEL,
@@ -226,8 +257,7 @@ static void take_run(reader *in) {
                              .pointers = take(in, run.pointers, sizeof(gm_log_pointer)),
                              .pointer_count = run.pointers};
     gm_log_time identity = {run.call.correlation, .is_kernel = true, .label = run.label};
-    gm_await_time(in->task, in->process, identity,
-                  gm_add_work(in->task, sequence_of(in, run.call), run.call, work),
+    gm_await_time(in->task, in->process, identity, add_work(in, run.call, work),
                   run.flags & GM_LOG_OTHER_SHAPE ? NULL : launch, run.flags & GM_LOG_DISTURBED);
 }
 
@@ -246,11 +276,11 @@ static void take_copy(reader *in) {
                                           copy.to.memory == GM_LOG_PINNED,
                              .pointers = (gm_log_pointer[]){copy.from, copy.to},
                              .pointer_count = 2};
-    gm_sequence *sequence = sequence_of(in, copy.call);
+
     gm_await_time(in->task, in->process, (gm_log_time){copy.call.correlation, .label = copy.bytes},
-                  gm_add_work(in->task, sequence, copy.call, work), NULL, false);
+                  add_work(in, copy.call, work), NULL, false);
     if (copy.holds_host && work.is_pinned)
-        gm_add_synchronize(in->task, sequence);
+        gm_add_synchronize(in->task, sequence_of(in, copy.call));
 }
 
 static void take_order(reader *in, gm_log_kind kind) {
@@ -283,6 +313,8 @@ void gm_take_record(gm_recording *recording, gm_recorded_process *process, gm_lo
     case GM_LOG_DEVICE: take_device(&in); break;
     case GM_LOG_FUNCTION: take_function(&in); break;
     case GM_LOG_LAUNCH: take_launch(&in); break;
+    case GM_LOG_QUESTION: take_question(&in); break;
+    case GM_LOG_READ_AGAIN: take_read_again(&in); break;
     case GM_LOG_VARIABLE: take_variable(&in); break;
     case GM_LOG_CONTENTS: take_contents(&in); break;
     case GM_LOG_STORED: take_stored(&in); break;

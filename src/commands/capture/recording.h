@@ -16,7 +16,7 @@ typedef struct gm_recorded_function {
     const char *symbol, *file, *triton_cache;
     const gm_log_device *device;
     bool is_wanted;
-    struct gm_kernel_code *code; /* once the program has ended */
+    const struct gm_kernel_code *code; /* once it has been sought */
 } gm_recorded_function;
 
 typedef struct gm_recorded_variable {
@@ -34,7 +34,7 @@ typedef struct gm_recorded_object {
 /* A distinct launch. */
 typedef struct gm_recorded_launch {
     size_t number; /* among those of all processes */
-    const gm_recorded_function *function;
+    gm_recorded_function *function;
     gm_log_shape shape;
     gm_bytes arguments;
     GM_LIST(gm_log_pointer) pointers;
@@ -42,7 +42,10 @@ typedef struct gm_recorded_launch {
     GM_LIST(gm_recorded_variable) variables;
     GM_LIST(gm_log_contents) contents;
     GM_LIST(gm_log_stored) stored;
-    bool is_from_graph; /* its contents are from before the whole graph */
+    /* In a graph, its contents are from before the whole: these are its pointers that earlier nodes
+     * have too, and so may write through. */
+    GM_LIST(uint64_t) shared_in_graph;
+    bool was_read_again; /* after the graph had run once */
     uint64_t runs, runs_with_other_values, runs_with_other_shape;
     gm_times times;
     struct gm_launch_plan *plan;      /* once the program has ended */
@@ -81,6 +84,7 @@ typedef struct gm_sequence {
     const gm_log_device *device;
     gm_fold fold, graph;
     bool is_in_graph;
+    gm_map graph_pointers;               /* those of its nodes so far */
     bool ignores_addresses, is_given_up; /* the two ways to shorten one that is too long */
     GM_LIST(gm_recorded_work *) work;
     gm_map work_by_key, placements;
@@ -99,12 +103,13 @@ typedef struct gm_recording {
     GM_LIST(gm_sequence *) sequences;
     gm_words notes;
     uint64_t dropped_runs;
-    uint8_t *segment; /* room for one */
+    gm_arena *modules;       /* holds `outlines`, and is emptied when it grows large */
+    gm_map outlines, slices; /* as addresses, by a blob and by gm_key_of_slice() */
 } gm_recording;
 
 /* ---- log_reader.c ---- */
 
-/* Reads the segments that are complete, and removes them. With `is_over` all are complete.
+/* Reads what is new, and removes the segments that are complete. With `is_over` all are complete.
  * It releases `scratch`. */
 void gm_read_log(gm_task *scratch, gm_recording *recording, bool is_over);
 /* Empty where it cannot be read. */
@@ -120,7 +125,8 @@ typedef struct gm_pairing {
 
 typedef struct gm_recorded_process {
     const char *name; /* of its log */
-    unsigned next_segment;
+    unsigned segment;
+    size_t offset;   /* of the next record in it */
     bool is_damaged; /* so the rest of its log is passed over */
     const char *command;
     GM_LIST(const gm_log_device *) devices;
@@ -138,6 +144,12 @@ void gm_take_record(gm_recording *recording, gm_recorded_process *process, gm_lo
                     gm_bytes record);
 /* A sentence for the whole capture. Each is kept once. */
 void gm_note_capture(gm_recording *recording, const char *format, ...) GM_PRINTF(2, 3);
+
+/* ---- answer.c ---- */
+
+/* `launch` is the one that the recorder asked about, which need not be kept. */
+void gm_answer_recorder(gm_recording *recording, const gm_recorded_process *process,
+                        uint32_t question, const gm_recorded_launch *launch);
 
 /* ---- pairing.c ---- */
 

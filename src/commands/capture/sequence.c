@@ -140,6 +140,7 @@ static void append(gm_task *task, gm_sequence *sequence, gm_recorded_work *work)
 
 void gm_begin_graph(gm_sequence *sequence) {
     sequence->is_in_graph = true;
+    gm_map_clear(&sequence->graph_pointers);
 }
 
 void gm_end_graph(gm_task *task, gm_sequence *sequence) {

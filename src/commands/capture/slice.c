@@ -102,9 +102,12 @@ static int64_t argument_read(const slicer *pass, const gm_inst *load) {
                : -1;
 }
 
-static void need_bytes(const slicer *pass, uint64_t start, uint64_t size) {
-    for (uint64_t at = start; at - start < size && at < pass->launch->arguments.size; at++)
-        pass->slice->words[at / WORD].needed_bytes |= (uint8_t)(1U << at % WORD);
+static void use_bytes(const slicer *pass, uint64_t start, uint64_t size, bool are_needed) {
+    for (uint64_t at = start; at - start < size && at < pass->launch->arguments.size; at++) {
+        gm_word_use *word = &pass->slice->words[at / WORD];
+        word->read_bytes |= (uint8_t)(1U << at % WORD);
+        word->needed_bytes |= (uint8_t)((unsigned)are_needed << at % WORD);
+    }
 }
 
 static void note_texture(const slicer *pass, const gm_inst *inst) {
@@ -120,8 +123,7 @@ static void note_texture(const slicer *pass, const gm_inst *inst) {
 }
 
 static bool is_needed(const slicer *pass, const gm_inst *inst) {
-    bool needed = (inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_BULK_COPY) &&
-                  pass->plan->stores_tracked[inst->number];
+    bool needed = inst->op == GM_OP_COPY_ASYNC && pass->plan->stores_tracked[inst->number];
     for (uint32_t i = 0; i < inst->result_count; i++)
         needed |= pass->plan->values[inst->results[i]].is_needed;
     return needed;
@@ -133,14 +135,15 @@ static void note_access(slicer *pass, const gm_inst *inst) {
     uint32_t group = group_of(pass, pass->origin[inst->sources[is_copy]]);
     bool is_unknown = !group && (!space || space == GM_SPACE_GLOBAL || space == GM_SPACE_CONSTANT);
     pass->slice->uses_stored_pointers |= is_unknown;
-    if (!is_needed(pass, inst))
-        return;
+    bool needed = is_needed(pass, inst);
     int64_t at = inst->op == GM_OP_LOAD ? argument_read(pass, inst) : -1;
     if (at >= 0)
-        need_bytes(pass, (uint64_t)at, gm_access_bytes(inst));
-    else if (space == GM_SPACE_PARAM || is_parameter(pass, group))
-        need_bytes(pass, 0, pass->launch->arguments.size);
-    pass->all_decide |= is_unknown || (is_copy && is_parameter(pass, group));
+        use_bytes(pass, (uint64_t)at, gm_access_bytes(inst), needed);
+    else if (inst->op == GM_OP_LOAD && (space == GM_SPACE_PARAM || is_parameter(pass, group)))
+        use_bytes(pass, 0, UINT64_MAX, needed);
+    if (!needed)
+        return;
+    pass->all_decide |= is_unknown;
     pass->decides[group] = true;
 }
 
@@ -192,6 +195,8 @@ static void take_slice(gm_task *task, void *data) {
         GM_EACH_INST (inst, block) {
             if (gm_is_access(inst) || inst->op == GM_OP_BULK_COPY)
                 note_access(pass, inst);
+            if (inst->op == GM_OP_UNMODELLED)
+                use_bytes(pass, 0, UINT64_MAX, false);
             if (inst->op == GM_OP_TEXTURE)
                 note_texture(pass, inst);
             pass->slice->texels_decide |= inst->op == GM_OP_TEXTURE &&
@@ -201,7 +206,7 @@ static void take_slice(gm_task *task, void *data) {
     pass->keeper = NULL;
 }
 
-const gm_slice *gm_slice_launch(gm_task *task, const gm_recorded_launch *launch) {
+static const gm_slice *slice_launch(gm_task *task, const gm_recorded_launch *launch) {
     gm_slice *slice = GM_NEW(task, gm_slice, 1);
     slice->words = GM_NEW(task, gm_word_use, launch->arguments.size / WORD);
     slice->types = GM_NEW(task, gm_type, launch->function->figures.parameters);
@@ -210,8 +215,25 @@ const gm_slice *gm_slice_launch(gm_task *task, const gm_recorded_launch *launch)
     gm_error error;
     if (!gm_try(&scratch, take_slice, &pass, &error)) {
         slice->error = gm_format(task, "%s", error.message);
-        need_bytes(&pass, 0, launch->arguments.size);
+        use_bytes(&pass, 0, UINT64_MAX, true);
     }
     gm_release(scratch.arena);
     return slice;
+}
+
+uint64_t gm_key_of_slice(const gm_recorded_launch *launch) {
+    uint64_t key = gm_hash(launch->function->code->hash + launch->arguments.size);
+    key = gm_hash(key + launch->function->figures.parameters);
+    GM_EACH (const gm_log_pointer, pointer, launch->pointers)
+        key = gm_hash(key + pointer->at);
+    return key;
+}
+
+const gm_slice *gm_slice_of(gm_recording *recording, const gm_recorded_launch *launch) {
+    if (!gm_code_of(recording, launch->function)->ptx)
+        return NULL;
+    uint64_t *known = gm_map_at(recording->task, &recording->slices, gm_key_of_slice(launch));
+    if (!*known)
+        *known = (uintptr_t)slice_launch(recording->task, launch);
+    return (const gm_slice *)(uintptr_t)*known; /* NOLINT(performance-no-int-to-ptr) */
 }

@@ -1,0 +1,83 @@
+/* Launches that do the same work are made one. The recorder has done most of that, but it sees one
+ * process, and of a kernel with no PTX it cannot tell which numbers matter. Such launches are one
+ * if they agree in their shape and their time. */
+#include "src/commands/capture/plan.h"
+
+#include <math.h>
+
+enum { WORD = 8 };
+
+static const double SAME_TIME = 0.1;
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    return gm_hash(hash * 31 + word + 1);
+}
+
+static uint64_t key_of_numbers(const gm_recorded_launch *launch, uint64_t key) {
+    const gm_log_pointer *pointer = launch->pointers.items;
+    size_t pointers_left = launch->pointers.count;
+    for (uint32_t at = 0; at < launch->arguments.size; at += WORD) {
+        if (pointers_left && pointer->at == at) {
+            pointer++;
+            pointers_left--;
+            continue;
+        }
+        uint32_t needed = gm_object_over(launch, launch->plan->slice, at)
+                              ? UINT8_MAX
+                              : launch->plan->slice->words[at / WORD].needed_bytes;
+        for (uint32_t byte = 0; byte < WORD; byte++)
+            if (needed >> byte & 1)
+                key = mix(key, launch->arguments.bytes[at + byte]);
+    }
+    return key;
+}
+
+/* Of all that the analysis of a launch depends on. */
+static uint64_t key_of_work(const gm_recorded_launch *launch) {
+    const gm_recorded_function *function = launch->function;
+    const gm_launch_plan *plan = launch->plan;
+    uint64_t key =
+        mix(gm_key_of_slice(launch), gm_hash_bytes(&launch->shape, sizeof launch->shape));
+    key = mix(key, gm_hash_bytes(function->device->name, strlen(function->device->name)));
+    key = mix(key, function->figures.registers);
+    if (!plan->slice)
+        return key;
+    uint64_t memory = 0; /* a sum, since the order of addresses means nothing */
+    GM_EACH (const gm_target, target, plan->targets) {
+        const gm_planned_memory *buffer = &plan->buffers.items[target->buffer];
+        uint64_t own = mix(target->pointer.at, target->pointer.address - buffer->start);
+        own = mix(own, buffer->number);
+        if (buffer->decides)
+            own = mix(own, gm_hash_contents(launch, buffer->start, buffer->start + buffer->size));
+        memory += own;
+    }
+    GM_EACH (const gm_planned_memory, variable, plan->variables)
+        key = mix(key, gm_hash_contents(launch, variable->start, variable->start + variable->size));
+    return key_of_numbers(launch, mix(key, memory));
+}
+
+static bool takes_as_long(const gm_recorded_launch *a, const gm_recorded_launch *b) {
+    double first = gm_percentile(gm_best_sample(&a->times), 0.5);
+    double second = gm_percentile(gm_best_sample(&b->times), 0.5);
+    return fabs(first - second) <= SAME_TIME * first;
+}
+
+void gm_merge_launches(gm_task *task, gm_launch_list launches) {
+    gm_map stand_of = {0};
+    GM_EACH (gm_recorded_launch *const, each, launches) {
+        gm_recorded_launch *launch = *each;
+        for (uint64_t key = key_of_work(launch); !launch->stand; key = mix(key, 0)) {
+            uint64_t *position = gm_map_at(task, &stand_of, key);
+            *position = *position ? *position : (uint64_t)(each - launches.items) + 1;
+            gm_recorded_launch *stand = launches.items[*position - 1];
+            if (stand == launch || launch->plan->slice || takes_as_long(stand, launch))
+                launch->stand = stand;
+        }
+        if (launch->stand == launch)
+            continue;
+        launch->stand->runs += launch->runs;
+        launch->stand->runs_with_other_values += launch->runs_with_other_values;
+        launch->stand->runs_with_other_shape += launch->runs_with_other_shape;
+        gm_merge_times(task, &launch->stand->times, &launch->times);
+    }
+}
