@@ -109,6 +109,11 @@ static double whole_working_set(const gm_survey *survey, const gm_stream *stream
                         (bounds){.unshared = unshared, .range = stream->whole_range});
 }
 
+double gm_half_copied(const gm_gpu *gpu) {
+    bool has_halves = gpu->l2.half_miss_size < gpu->l2.size;
+    return has_halves ? fmin(fmax(gpu->l2.size / gpu->l2.effective_size - 1, 0), 0.5) : 0;
+}
+
 /* An L2 in two halves keeps a copy of a line in the far half once an SM there has read it. That is
  * why its capacity is below its size, where one block reads each line and so half are copied. */
 static double with_copies(const gm_survey *survey, const gm_stream *stream, size_t window) {
@@ -120,9 +125,7 @@ static double with_copies(const gm_survey *survey, const gm_stream *stream, size
     double waves = window < GM_WAVE_BIN ? share_touched(touches, window) : gm_waves_at(window);
     double touched = touched_by_wave(survey, touches) * fmin(waves, all_waves(survey));
     double readers = fmax(touched / bytes, 1);
-    bool has_halves = gpu->l2.half_miss_size < gpu->l2.size;
-    double half_copied =
-        has_halves ? fmin(fmax(gpu->l2.size / gpu->l2.effective_size - 1, 0), 0.5) : 0;
+    double half_copied = gm_half_copied(gpu);
     return bytes * (1 + 2 * half_copied * (1 - exp2(-readers))) / (1 + half_copied);
 }
 
@@ -238,15 +241,26 @@ static void write_back_spills(const gm_survey *survey, gm_misses *all) {
         all[1].reuses[bin] = fmax(all[1].reuses[bin], 1 - kept / written);
 }
 
+static double capacity_at(const gm_gpu *gpu, int nth) {
+    double middle = gpu->l2.half_miss_size, reach = 2 * fmax(middle - gpu->l2.effective_size, 0);
+    return middle + reach * (2.0 * nth / (CAPACITIES - 1) - 1);
+}
+
+double gm_share_evicted(const gm_gpu *gpu, double room) {
+    int outgrown = 0;
+    while (outgrown < CAPACITIES && room > capacity_at(gpu, outgrown))
+        outgrown++;
+    return (double)outgrown / CAPACITIES;
+}
+
 gm_misses *gm_find_misses(gm_task *task, const gm_survey *survey) {
     const gm_gpu *gpu = survey->gpu;
     gm_misses *all = GM_NEW(task, gm_misses, survey->stream_count);
     double *rooms = GM_NEW(task, double, survey->bins);
     for (size_t window = 0; window < survey->bins; window++)
         rooms[window] = room_taken(survey, window);
-    double middle = gpu->l2.half_miss_size, reach = 2 * fmax(middle - gpu->l2.effective_size, 0);
     for (int i = 0; i < CAPACITIES; i++)
-        add_capacity(survey, rooms, middle + reach * (2.0 * i / (CAPACITIES - 1) - 1), all);
+        add_capacity(survey, rooms, capacity_at(gpu, i), all);
     write_back_spills(survey, all);
     GM_EACH_STREAM (stream, survey) {
         gm_misses *missed = &all[stream->index];

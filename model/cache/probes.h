@@ -44,5 +44,7 @@ void gm_find_ranges(gm_task *task, gm_survey *survey);
 void gm_scan_for_sharers(gm_survey *survey, bool *wanted);
 /* Corrects each stream's `touches` and `reuse` where its ranges show them wrong. */
 void gm_reconcile(gm_survey *survey);
+/* Replaces the misses of the reads that its blocks share, if the grid is persistent. */
+void gm_replay_persistent_grid(gm_survey *survey, gm_misses *missed);
 
 #endif

@@ -170,6 +170,10 @@ typedef struct gm_misses {
     double crowd;                      /* blocks of a wave that wait for one fetch */
 } gm_misses;
 
+/* The room that second copies add to a set of which one block reads each line, as a share of it. */
+double gm_half_copied(const gm_gpu *gpu);
+/* Of the lines that are used again after `room` bytes of others, the share that has left L2. */
+double gm_share_evicted(const gm_gpu *gpu, double room);
 /* By stream. */
 gm_misses *gm_find_misses(gm_task *task, const gm_survey *survey);
 

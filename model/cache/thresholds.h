@@ -42,5 +42,12 @@
 #define LEAST_DENSITY 0.2      /* of the range asked for at once, for DRAM to find it in order */
 #define LEAST_FRONT_SHARE 0.02 /* of all misses, for a stream to close the others' pages */
 #define LATER_CROWD_POWER 0.5  /* after the first wave, the root of a crowd waits together */
+#define LATER_MERGING 0.88     /* of the first wave's, by the counters, with one block on an SM */
+
+/* The replay of a persistent grid. */
+#define REPLAY_WORK 4000000     /* the executor's steps: some tiles for each block of a product */
+#define REPLAYED_READS 200000.0 /* of lines, which leaves an error under 2% */
+#define LEAST_KEPT_SHARE (1 / 256.0) /* of the lines, so that L2 holds a thousand of them */
+#define LEAST_REPLAYED 1000          /* sectors of a stream, to tell its share of misses */
 
 #endif

@@ -80,22 +80,35 @@ static double merged_share(const gm_gpu *gpu, double readers, double in_step) {
     return 1 - pow(1 - fmin(gpu->l2.merged_reads, 1), log(together) / log(sqrt(2.0 * gpu->sms)));
 }
 
-/* The first wave starts together, and keeps so as the block that is ahead waits for DRAM. Blocks
- * that copy ahead do not wait, and drift apart where they take turns on an SM. */
+/* Copies that run ahead of their use are merged among consecutive blocks, and hardly with others.
+ * Those are the readers of half of the calibration's bytes. After the first wave they keep in step
+ * less well, and worse the more of them take turns on an SM. */
+static void merge_copies(const gm_survey *survey, size_t site, gm_site_traffic *traffic) {
+    const gm_site_survey *own = &survey->sites[site];
+    double in_row =
+        own->stream->reuse[GM_GRANULES].after[0] / gm_first_touches(own->stream->touches);
+    double twinned = own->requests > 0 ? own->twins / own->requests : 0;
+    traffic->first_wave.merged = fmin(2 * survey->gpu->l2.merged_reads, 1) * fmin(in_row, twinned);
+    traffic->later.merged = LATER_MERGING * traffic->first_wave.merged /
+                            sqrt(fmax(survey->question->wave / survey->gpu->sms, 1));
+}
+
+/* The first wave starts together, and keeps so as the block that is ahead waits for DRAM. */
 static void find_merging(const assigner *pass, size_t site, gm_site_traffic *traffic) {
     const gm_traffic_question *question = pass->survey->question;
     const gm_inst *inst = question->plan->sites.items[site];
+    if (gm_copies_ahead(inst)) {
+        merge_copies(pass->survey, site, traffic);
+        return;
+    }
     bool is_in_loop =
         question->total->sites[site].requests >
         (double)gm_grid_blocks(pass->survey->launch) * gm_block_warps(pass->survey->launch);
     const gm_gpu *gpu = question->gpu;
-    double readers = count_readers(pass, site), later = gpu->l2.in_step_share;
-    bool copies_ahead = inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_BULK_COPY;
-    if (is_in_loop && !copies_ahead)
-        later = gpu->l2.in_step_loop_share;
-    bool drifts = copies_ahead && question->wave > gpu->sms;
-    traffic->first_wave.merged = merged_share(gpu, readers, drifts ? later : 1);
-    traffic->later.merged = merged_share(gpu, readers, later);
+    double readers = count_readers(pass, site);
+    traffic->first_wave.merged = merged_share(gpu, readers, 1);
+    traffic->later.merged =
+        merged_share(gpu, readers, is_in_loop ? gpu->l2.in_step_loop_share : gpu->l2.in_step_share);
 }
 
 static gm_site_traffic assign_site(const assigner *pass, size_t site, gm_dram_traffic *total) {
@@ -216,7 +229,6 @@ static void survey_streams(gm_task *task, gm_survey *survey) {
     gm_find_sharing(survey);
     gm_find_ranges(task, survey);
     gm_reconcile(survey);
-    gm_release(survey->scratch.arena);
 }
 
 gm_dram_traffic gm_find_dram_traffic(gm_task *task, const gm_traffic_question *question) {
@@ -231,6 +243,8 @@ gm_dram_traffic gm_find_dram_traffic(gm_task *task, const gm_traffic_question *q
         return traffic;
     survey_streams(task, &survey);
     gm_misses *missed = gm_find_misses(task, &survey);
+    gm_replay_persistent_grid(&survey, missed);
+    gm_release(survey.scratch.arena);
     traffic.touched = gm_list_touched_ranges(task, &survey, missed);
     gm_spare_resident(&survey, missed);
     gm_write_backs back =

@@ -11,6 +11,10 @@ static inline bool gm_updates_global(const gm_inst *inst) {
            (inst->op == GM_OP_TEXTURE && inst->mode == GM_SURFACE_REDUCE);
 }
 
+static inline bool gm_copies_ahead(const gm_inst *inst) {
+    return inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_BULK_COPY;
+}
+
 /* Bytes per request. The first wave finds L2 cold; the later ones find what it left. */
 typedef struct gm_dram_share {
     double read, written;

@@ -129,15 +129,16 @@ static double arrival_time(gm_sm *sm, const gm_resident_warp *warp, const gm_ins
     return through;
 }
 
-double gm_use_mbarrier(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
-                       double weight) {
+double gm_use_mbarrier(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now) {
     const gm_gpu *gpu = sm->gpu;
     const gm_request *request = &warp->requests[inst->request];
     uint32_t mode = inst->inst->mode;
     bool looks = mode == GM_MBARRIER_WAIT || mode == GM_MBARRIER_TEST;
     double cycles = looks ? gpu->mbarrier.wait_cycles : gpu->mbarrier.arrive_cycles;
-    double through = gm_use_load_store(sm, looks || request->kind ? cycles : 1, now, weight);
-    gm_publish_queues(sm);
+    if (!looks && request->kind == GM_REQUEST_NONE)
+        return now + 1;
+    double through = gm_later(sm->mbarriers_free, now) + cycles;
+    sm->mbarriers_free = through;
     if (request->kind == GM_REQUEST_ARRIVE && request->barrier)
         signal(sm, warp->block, request->barrier, 0,
                arrival_time(sm, warp, inst->inst, request, through));

@@ -80,6 +80,7 @@ void gm_start_block(gm_sm *sm, gm_resident_block *block, double now) {
         .started = starts,
         .started_elapsed = sm->progress.elapsed,
         .peers = (double)GM_MIN(question->sms, blocks - ordinal * question->sms),
+        .sending_share = trace.sending_share,
         .stretch = trace.unrecorded_factor,
         .index = run.block,
         .is_whole = trace.unrecorded_factor <= 1 &&

@@ -29,9 +29,7 @@ static double read_lines(gm_in_flight *flight) {
     const gm_sm *sm = flight->sm;
     const gm_pattern *pattern = flight->request->pattern;
     double start = flight->now, done = sm->memory.engine_free + sm->gpu->l1.latency;
-    double pace = pattern->shared_bytes / sm->gpu->bulk.bandwidth / GM_MAX(pattern->line_count, 1);
-    if (pattern->copies * sm->gpu->bulk.issue_cycles < sm->memory.engine_free - start)
-        pace = (sm->memory.engine_free - start) / GM_MAX(pattern->line_count, 1);
+    double pace = (sm->memory.engine_free - start) / GM_MAX(pattern->line_count, 1);
     for (uint32_t i = 0; i < pattern->line_count; i++) {
         uint32_t sectors = gm_sector_mask(&pattern->lines[i]),
                  unread = gm_whole_granules(sectors, sm->gpu->dram.access_bytes);
@@ -52,8 +50,9 @@ static void load(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst, const g
     double start = use_engine(sm, request->pattern, received / gpu->bulk.bandwidth, now, weight);
     gm_in_flight flight = gm_send(sm, warp, inst, request, start, weight);
     double done = read_lines(&flight);
-    /* The calibration's step holds a wait for the copy, which is simulated. */
-    done = gm_later(done + gpu->bulk.latency - gpu->mbarrier.latency, sm->memory.engine_free);
+    /* The calibration's step also announces the bytes and waits for them, and both are simulated.
+     */
+    done = gm_later(done + gpu->bulk.latency - 2 * gpu->mbarrier.latency, sm->memory.engine_free);
     sm->copies.bytes += weight * received;
     sm->copies.byte_cycles += weight * received * (done - now);
     gm_land(sm, warp->block, request, done);

@@ -66,14 +66,24 @@ static void expect_misses(const gm_gpu *gpu, gm_site_state *site, double bytes) 
     site->awaited += bytes - surplus;
 }
 
+/* A bulk copy's lines came into L2 together, so it finds all of them there or none. */
+static void decide_miss(gm_in_flight *flight) {
+    double bytes = flight->request->pattern->sectors * GM_SECTOR_BYTES;
+    flight->site->awaited += fmin(flight->share->awaited, bytes);
+    flight->misses = flight->site->awaited > bytes / 2;
+    flight->site->awaited -= flight->misses ? bytes : 0;
+}
+
 void gm_use_dram(gm_in_flight *flight) {
     const gm_dram_share *share = flight->share;
-    expect_misses(flight->sm->gpu, flight->site, share->awaited);
+    if (flight->is_bulk)
+        decide_miss(flight);
+    else
+        expect_misses(flight->sm->gpu, flight->site, share->awaited);
     if (share->read + share->written > 0)
-        flight->dram_served = take_bandwidth(flight->sm,
-                                             (share->read + share->written) *
-                                                 flight->traffic->scatter * flight->block->peers,
-                                             flight->now, flight->weight);
+        flight->dram_served = take_bandwidth(
+            flight->sm, (share->read + share->written) * flight->traffic->scatter * flight->peers,
+            flight->now, flight->weight);
 }
 
 /* A span is drawn anew after a while: an iteration may stand for skipped ones, in other spans. */
@@ -112,16 +122,23 @@ static double latency_of_miss(const gm_in_flight *flight, uint64_t line) {
                (1 + gpu->dram.queue_spread * log(spans_in_calibration));
 }
 
+static bool takes_miss(const gm_in_flight *flight, uint32_t unread) {
+    double bytes = unread * GM_SECTOR_BYTES;
+    double *due = flight->site->awaited >= bytes / 2 ? &flight->site->awaited
+                                                     : &flight->site->buffer->unclaimed;
+    if (!unread || *due < bytes / 2)
+        return false;
+    *due -= bytes;
+    return true;
+}
+
 double gm_answered(gm_in_flight *flight, uint64_t line, uint32_t unread, double sent) {
     const gm_sm *sm = flight->sm;
     if (flight->queueing < 0)
         flight->queueing = queueing(sm, flight->block, flight->now);
-    double bytes = unread * GM_SECTOR_BYTES, slowdown = sm->memory.slowdown;
-    double *due = flight->site->awaited >= bytes / 2 ? &flight->site->awaited
-                                                     : &flight->site->buffer->unclaimed;
-    if (!unread || *due < bytes / 2)
+    double slowdown = sm->memory.slowdown;
+    if (!(flight->is_bulk ? flight->misses : takes_miss(flight, unread)))
         return sent + latency_of_hit(flight, line) * slowdown;
-    *due -= bytes;
     return gm_later(flight->dram_served + sm->gpu->dram.latency * slowdown,
                     sent + latency_of_miss(flight, line) * slowdown);
 }

@@ -12,9 +12,11 @@ typedef struct gm_in_flight {
     const gm_dram_share *share; /* of that, for its block's wave */
     gm_site_state *site;
     double now, weight;
+    double peers;    /* the SMs that make a request like it */
     double queueing; /* negative until it is needed */
     double dram_served;
     bool writes, is_bulk;
+    bool misses; /* a bulk copy, as a whole */
 } gm_in_flight;
 
 /* Queues `cycles` of work at a unit that is busy until *free. Returns when it is done. */

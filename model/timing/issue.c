@@ -20,7 +20,7 @@ static uint32_t queue_of(const gm_resident_warp *warp, const gm_machine_inst *in
     if (op == GM_OP_TEXTURE)
         return GM_QUEUE_TEXTURE;
     if (!gm_is_access(inst->inst))
-        return op == GM_OP_SHUFFLE || op == GM_OP_MBARRIER ? GM_QUEUE_SHARED : GM_PIPE_NONE;
+        return op == GM_OP_SHUFFLE ? GM_QUEUE_SHARED : GM_PIPE_NONE;
     const gm_pattern *pattern = warp->requests[inst->request].pattern;
     return pattern && pattern->line_count ? GM_QUEUE_GLOBAL : GM_QUEUE_SHARED;
 }

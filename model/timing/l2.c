@@ -18,7 +18,7 @@ static double use_stage(const gm_in_flight *flight, gm_l2_stage stage, double cy
 
 /* L2's figures are for all SMs at once. */
 static double with_peers(const gm_in_flight *flight, double cycles) {
-    return cycles * flight->sm->memory.slowdown * flight->block->peers / flight->sm->gpu->sms;
+    return cycles * flight->sm->memory.slowdown * flight->peers / flight->sm->gpu->sms;
 }
 
 static double cycles_at(const gm_gpu *gpu, double bytes, double bandwidth) {
@@ -38,8 +38,13 @@ static double use_l2(const gm_in_flight *flight, double tags, double with_all, d
 void gm_cross_fabric(const gm_in_flight *flight, double bytes) {
     const gm_gpu *gpu = flight->sm->gpu;
     double bandwidth = gm_later(gpu->l2.write_bandwidth, gpu->dram.read_bandwidth);
-    if (bytes > 0 && gpu->l2.half_miss_size < gpu->l2.size)
-        use_stage(flight, GM_L2_FABRIC, with_peers(flight, cycles_at(gpu, bytes, bandwidth)));
+    if (bytes <= 0 || gpu->l2.half_miss_size >= gpu->l2.size)
+        return;
+    use_stage(flight, GM_L2_FABRIC, with_peers(flight, cycles_at(gpu, bytes, bandwidth)));
+    /* A tile that several SMs copy is read once more, by the other half. */
+    if (flight->is_bulk && !flight->writes)
+        use_stage(flight, GM_L2_READS,
+                  with_peers(flight, cycles_at(gpu, bytes, gpu->l2.read_bandwidth)));
 }
 
 double gm_read_l2(const gm_in_flight *flight, uint32_t sectors) {
@@ -84,7 +89,7 @@ double gm_write_l2(const gm_in_flight *flight) {
 /* Per pass of a request. A floating-point sum must be through before the next of its sector. */
 static double unit_cycles(const gm_in_flight *flight, const gm_inst *atomic) {
     const gm_gpu *gpu = flight->sm->gpu;
-    double peers = flight->block->peers, least = 1.0 / flight->request->pattern->line_count;
+    double peers = flight->peers, least = 1.0 / flight->request->pattern->line_count;
     double cycles = gpu->l2.atomic_cycles * gm_later(peers / flight->traffic->atomic_units, least);
     if (!gm_types[atomic->type].is_float)
         return cycles;

@@ -33,14 +33,21 @@ void gm_start_memory(gm_sm *sm) {
     gm_start_dram(sm);
 }
 
+/* While products read their operands, the pipe has only the cycles of the banks that they leave. */
 double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight) {
+    gm_memory_system *memory = &sm->memory;
     gm_use_unit(sm, GM_UNIT_LOAD_STORE, weight * cycles);
-    return gm_serve(&sm->memory.load_store_free, cycles, now);
+    double held = memory->banks_held - gm_later(memory->load_store_free, now);
+    if (held > 0) {
+        double left = 1 - memory->held_share;
+        cycles += cycles < held * left ? cycles / left - cycles : held * memory->held_share;
+    }
+    return gm_serve(&memory->load_store_free, cycles, now);
 }
 
-double gm_use_banks(gm_sm *sm, double cycles, double now, double weight) {
-    gm_use_unit(sm, GM_UNIT_LOAD_STORE, weight * cycles);
-    return gm_serve(&sm->memory.banks_free, cycles, now);
+void gm_hold_banks(gm_sm *sm, double share, double until) {
+    sm->memory.banks_held = gm_later(sm->memory.banks_held, until);
+    sm->memory.held_share = fmin(share, MOST_HELD_SHARE);
 }
 
 double gm_use_network(gm_sm *sm, double cycles, double now, double weight) {
@@ -134,6 +141,8 @@ gm_in_flight gm_send(gm_sm *sm, const gm_resident_warp *warp, const gm_inst *ins
                            .site = &sm->memory.sites[request->site],
                            .now = now,
                            .weight = weight,
+                           .peers = warp->block->peers *
+                                    (request->receivers > 1 ? warp->block->sending_share : 1),
                            .queueing = -1,
                            .writes = gm_writes_global(inst),
                            .is_bulk = inst->op == GM_OP_BULK_COPY};

@@ -10,8 +10,10 @@ static gm_product_cost cost_of(const gm_gpu *gpu, const gm_inst *mma) {
 
 /* Work that reads shared memory, and that runs in order on the whole SM's tensor cores. */
 static void queue_for_cores(gm_sm *sm, double cycles, double bytes, double now, double weight) {
-    double read = gm_use_banks(sm, bytes / sm->gpu->shared.bandwidth, now, weight);
-    sm->products_done = gm_later(gm_later(sm->products_done, now) + cycles, read);
+    double reads = bytes / sm->gpu->shared.bandwidth, both = gm_later(gm_later(cycles, reads), 1);
+    sm->products_done = gm_later(sm->products_done, now) + both;
+    gm_hold_banks(sm, reads / both, sm->products_done);
+    gm_use_unit(sm, GM_UNIT_LOAD_STORE, weight * reads);
     gm_use_unit(sm, GM_UNIT_TENSOR, weight * cycles * sm->scheduler_count);
 }
 
@@ -29,17 +31,20 @@ double gm_issue_product(gm_sm *sm, gm_resident_warp *warp, double now, double we
     return now + cost.latency + inst->delay;
 }
 
-/* wgmma returns at once, and the tensor core takes its operands from shared memory as it goes. */
+/* wgmma waits in a queue before its tensor core, which takes the operands from shared memory as it
+ * goes, ahead of any load or store. The four cores read the same banks. */
 static double start_wgmma(gm_sm *sm, gm_resident_warp *warp, const gm_inst *mma, double now,
                           double weight) {
-    double cycles = cost_of(sm->gpu, mma).pipe, *done = &warp->scheduler->tensor_done;
-    double read = gm_use_load_store(sm, gm_operand_wavefronts(mma) * gm_wavefront_cycles(sm->gpu),
-                                    now, weight);
-    warp->ready = gm_later(warp->ready, *done - cycles);
-    *done = gm_later(gm_later(*done, now) + cycles, read);
-    gm_use_unit(sm, GM_UNIT_TENSOR, weight * cycles);
-    warp->async[GM_ASYNC_MMA].open = *done + sm->gpu->shared.latency + sm->gpu->pipes.mma_latency;
-    gm_publish_queues(sm);
+    const gm_gpu *gpu = sm->gpu;
+    double pipe = cost_of(gpu, mma).pipe, *done = &warp->scheduler->tensor_done;
+    double reads = gm_operand_wavefronts(mma) * gm_wavefront_cycles(gpu),
+           cycles = gm_later(pipe, reads * sm->scheduler_count);
+    *done = gm_later(*done, now) + cycles;
+    warp->ready = gm_later(now + pipe * WGMMA_ISSUE_SHARE, *done - WGMMA_QUEUE * cycles);
+    gm_use_unit(sm, GM_UNIT_TENSOR, weight * pipe);
+    gm_use_unit(sm, GM_UNIT_LOAD_STORE, weight * reads);
+    gm_hold_banks(sm, reads * sm->scheduler_count / cycles, *done);
+    warp->async[GM_ASYNC_MMA].open = *done + 2 * gpu->shared.latency + gpu->pipes.mma_latency;
     return now + 1;
 }
 

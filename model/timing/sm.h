@@ -59,9 +59,10 @@ struct gm_resident_block {
     uint32_t running, waiting;
     gm_timed_barrier *barriers; /* as its trace numbers them */
     double started, started_elapsed, drained;
-    double peers;   /* SMs that have a block like it */
-    double stretch; /* for what its trace leaves out */
-    uint64_t index; /* in the grid */
+    double peers;         /* SMs that have a block like it */
+    double sending_share; /* of those, that send what it multicasts */
+    double stretch;       /* for what its trace leaves out */
+    uint64_t index;       /* in the grid */
     bool is_in_first_wave;
     bool is_whole; /* its trace leaves nothing out */
 };
@@ -102,7 +103,8 @@ typedef struct gm_memory_system {
     gm_l1 l1;
     gm_site_state *sites;
     gm_spread spreads[2]; /* over short spans of addresses, and long */
-    double load_store_free, banks_free, texture_free, engine_free, network_free, dram_free;
+    double load_store_free, texture_free, engine_free, network_free, dram_free;
+    double banks_held, held_share; /* until when products read shared memory, and how much of it */
     double l2_free[GM_L2_STAGES], l2_busy[GM_L2_STAGES];
     double drained;                 /* when L2 is through with all that it was sent */
     double dram_load, dram_load_at; /* the share of its best rate lately, and when that was set */
@@ -137,7 +139,8 @@ typedef struct gm_sm {
     uint64_t block_count; /* that the busiest SM runs */
     uint32_t started, running_blocks, blocks_at_grid_barrier;
     const gm_inst *deadlock; /* the first barrier that could not have opened */
-    double products_done;    /* of tcgen05 */
+    double mbarriers_free;
+    double products_done; /* of tcgen05 */
     struct {
         double bytes, byte_cycles;
     } copies; /* the bulk loads: their bytes, and the sum of those times their latency */
@@ -176,8 +179,7 @@ void gm_finish_warp(gm_sm *sm, gm_resident_warp *warp, double now);
 /* barriers.c */
 void gm_start_barriers(gm_resident_block *block, const gm_block_trace *trace);
 /* An instruction on an mbarrier, but for any wait. Returns when its result is ready. */
-double gm_use_mbarrier(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
-                       double weight);
+double gm_use_mbarrier(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now);
 /* The rest of any barrier's instruction, once the warp has moved on to its next. */
 void gm_meet(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst,
              const gm_request *request, double now, double weight);
@@ -215,8 +217,8 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
                         const gm_request *request, double now, double weight);
 /* Takes the load/store pipe for `cycles`. Returns when it is through. */
 double gm_use_load_store(gm_sm *sm, double cycles, double now, double weight);
-/* The same for the banks of shared memory alone, and for the network between a cluster's SMs. */
-double gm_use_banks(gm_sm *sm, double cycles, double now, double weight);
+void gm_hold_banks(gm_sm *sm, double share, double until);
+/* As gm_use_load_store(), for the network between a cluster's SMs. */
 double gm_use_network(gm_sm *sm, double cycles, double now, double weight);
 /* Tells the schedulers when the queues before the memory system have room. */
 void gm_publish_queues(gm_sm *sm);

@@ -12,4 +12,9 @@
 #define MOST_UNCLAIMED 16384    /* bytes of misses left for other sites: four scattered requests */
 #define GRID_BARRIER_TURNS 3    /* of a block at its word in L2: it arrives, and polls twice */
 
+/* wgmma, which only Hopper has. All are from tests/reference/probes/wgmma.jsonl. */
+#define WGMMA_QUEUE 7         /* products of a scheduler that can be unfinished as a warp goes on */
+#define MOST_HELD_SHARE 0.97  /* of the banks: a stream of loads still gets the rest */
+#define WGMMA_ISSUE_SHARE 0.2 /* of a product's time, for which it holds its warp */
+
 #endif

@@ -134,7 +134,7 @@ double gm_issue_other(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *
         break;
     case GM_OP_FENCE: warp->ready = fence(gpu, warp, source->mode, now); break;
     case GM_OP_BULK_COPY: gm_copy_in_bulk(sm, warp, inst, now, weight); break;
-    case GM_OP_MBARRIER: return gm_use_mbarrier(sm, warp, inst, now, weight);
+    case GM_OP_MBARRIER: return gm_use_mbarrier(sm, warp, inst, now);
     case GM_OP_TEXTURE: return read_texture(sm, warp, inst, now, weight);
     case GM_OP_TENSOR_MEMORY: return gm_use_tensor_memory(sm, warp, inst, now, weight);
     case GM_OP_SET_TENSOR_MAP: return gm_use_load_store(sm, 1, now, weight);
