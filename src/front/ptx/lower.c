@@ -182,6 +182,7 @@ gm_program *gm_ptx_kernel(gm_task *task, const gm_ptx_module *module, size_t ker
         gm_ptx_unknown(&l, ".blocksareclusters", GM_AFFECTS_ALL);
     name_directive(&l, &module->unknown_directive);
     gm_ptx_lower_frame(&l, &frame);
+    gm_ptx_order_shared(&l);
     gm_release(scratch.arena);
     return program;
 }

@@ -71,6 +71,9 @@ uint32_t gm_ptx_label_of(gm_ptx_lowering *l, const gm_ptx_symbol *symbol);
 uint32_t gm_ptx_variable_of(gm_ptx_lowering *l, const gm_ptx_symbol *symbol);
 /* The dynamic shared memory that a kernel's .ptr .shared parameter holds an offset into. */
 uint32_t gm_ptx_shared_array_of(gm_ptx_lowering *l, const gm_ptx_symbol *parameter);
+/* Variables are added as they are first used, but ptxas lays shared memory out as it is declared.
+ */
+void gm_ptx_order_shared(gm_ptx_lowering *l);
 
 /* special.c */
 /* Whether it names all four elements of one, as %tid does. */

@@ -1,6 +1,8 @@
 /* What names stand for in the IR: registers, labels and variables. */
 #include "src/front/ptx/lower.h"
 
+#include <stdlib.h>
+
 enum { TENSOR_MAP_BYTES = 128, TENSOR_MAP_ALIGN = 64 };
 
 size_t gm_ptx_stem_length(const gm_ptx_token *name) {
@@ -129,4 +131,42 @@ uint32_t gm_ptx_shared_array_of(gm_ptx_lowering *l, const gm_ptx_symbol *paramet
                                                 .place = named.place});
     }
     return (uint32_t)*number;
+}
+
+typedef struct numbered_variable {
+    gm_variable variable;
+    uint32_t number;
+} numbered_variable;
+
+static int by_declaration(const void *first, const void *second) {
+    const numbered_variable *a = first, *b = second;
+    gm_place x = a->variable.place, y = b->variable.place;
+    if (x.line != y.line)
+        return x.line < y.line ? -1 : 1;
+    if (x.column != y.column)
+        return x.column < y.column ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+void gm_ptx_order_shared(gm_ptx_lowering *l) {
+    gm_program *program = l->builder.program;
+    GM_LIST(numbered_variable) shared = {0};
+    uint32_t *renumbered = GM_NEW(l->scratch, uint32_t, program->variables.count + 1);
+    for (uint32_t number = 1; number <= program->variables.count; number++) {
+        renumbered[number] = number;
+        if (program->variables.items[number - 1].space == GM_SPACE_SHARED)
+            GM_PUSH(l->scratch, shared,
+                    (numbered_variable){program->variables.items[number - 1], number});
+    }
+    if (shared.count < 2)
+        return;
+    qsort(shared.items, shared.count, sizeof *shared.items, by_declaration);
+    const numbered_variable *next = shared.items;
+    for (uint32_t number = 1; number <= program->variables.count; number++)
+        if (program->variables.items[number - 1].space == GM_SPACE_SHARED) {
+            program->variables.items[number - 1] = next->variable;
+            renumbered[next++->number] = number;
+        }
+    GM_EACH (gm_inst, inst, program->insts)
+        inst->variable = renumbered[inst->variable];
 }

@@ -236,6 +236,18 @@ START_TEST(code_belongs_to_the_innermost_line_of_the_users) {
     assert_place(program, 6, "main.cu", 13);
 }
 
+/* So ptxas 13.0 has it. A small variable before a tile would move the tile off its lines. */
+START_TEST(shared_variables_are_in_the_order_of_their_declarations) {
+    static const char *const names[] = {"outer", "tile", "flag"};
+    const gm_program *program =
+        program_of(".shared .u32 outer;", ".shared .u32 flag; st.shared.u32 [flag], 1;"
+                                          "st.shared.u32 [tile], 1; st.shared.u32 [outer], 1;");
+    for (size_t i = 0; i < GM_COUNT(names); i++) {
+        ck_assert_str_eq(program->variables.items[1 + i].name, names[i]);
+        ck_assert_uint_eq(nth_inst(program, GM_OP_ADDRESS, 1 + i)->variable, 4 - i);
+    }
+}
+
 START_TEST(inline_assembly_belongs_to_its_first_place) {
     const gm_program *program =
         program_of(".file 1 \"a.py\"", "// begin inline asm\n .loc 1 16 9\n membar.gl;\n"
@@ -258,6 +270,7 @@ START_TEST(tritons_kernels_are_wholly_modelled) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, corrupt_ptx_is_refused_at_its_place, 0, GM_COUNT(FAULTS));
     tcase_add_test(tests, a_module_needs_its_heading);
+    tcase_add_test(tests, shared_variables_are_in_the_order_of_their_declarations);
     tcase_add_test(tests, inline_assembly_belongs_to_its_first_place);
     tcase_add_test(tests, a_kernel_cut_anywhere_is_refused_near_the_cut);
     tcase_add_test(tests, a_cut_in_the_debug_sections_is_noticed);

@@ -1,0 +1,59 @@
+/* Triton's product and attention for sm_100, with pointers, with descriptors and with warps in
+ * roles. No such GPU was measured, so the counts come from the problem and the times are held to
+ * its roofs.
+ */
+#include "src/input/device/device.h"
+#include "tests/support/support.h"
+
+/* Both problems have inputs and an output of 2048 x 2048 halves: attention has 32 heads, each of
+ * 2048 x 64. */
+enum { SIDE = 2048, HEADS = 32, WIDTH = 64, HALF_BYTES = 2, SECTOR_BYTES = 32 };
+#define TENSOR "f16:4194304"
+#define TENSOR_BYTES ((double)SIDE * SIDE * HALF_BYTES)
+#define PRODUCT_FLOPS (2.0 * SIDE * SIDE * SIDE)
+#define ATTENTION_FLOPS (2 * 2.0 * HEADS * SIDE * SIDE * WIDTH)
+
+/* Each block of a product reads its rows of A and its columns of B. Each of attention reads its
+ * queries, and all the keys and values of its head. Registers are those of ptxas 13.0. */
+static const struct problem {
+    const char *name, *grid, *registers;
+    double flops, tensors_read;
+} problems[] = {
+    {"product", "16,16", "167", PRODUCT_FLOPS, 16 + 16},
+    {"product_tma", "16,16", "136", PRODUCT_FLOPS, 16 + 16},
+    {"product_roles", "16,8", "255", PRODUCT_FLOPS, 8 + 16},
+    {"attention", "16,32", "189", ATTENTION_FLOPS, 1 + 2 * 16},
+    {"attention_tma", "16,32", "141", ATTENTION_FLOPS, 1 + 2 * 16},
+    {"attention_roles", "16,32", "168", ATTENTION_FLOPS, 1 + 2 * 16},
+};
+
+static const json_t *answer_to(const struct problem *problem) {
+    const char *path = gm_format(test_task(), "tests/front/ptx/blackwell/%s.ptx", problem->name);
+#define LAUNCH                                                                                     \
+    "analyze", path, "--device", "b200", "--json", "--grid", problem->grid, "--regs",              \
+        problem->registers, "--arg", TENSOR, "--arg", TENSOR, "--arg", TENSOR, "--arg"
+    run done = gm_starts_with(problem->name, "product")
+                   ? GPUMODEL(LAUNCH, "2048", "--arg", "2048", "--arg", "2048")
+                   : GPUMODEL(LAUNCH, TENSOR, "--arg", "2048");
+    ck_assert_msg(done.json, "%s", done.err);
+    return done.json;
+}
+
+START_TEST(the_work_is_exact_and_no_faster_than_its_roofs) {
+    const struct problem *problem = &problems[_i];
+    const json_t *answer = answer_to(problem);
+    const gm_gpu *gpu = &device_named("b200")->gpu;
+    ck_assert(json_is_false(json_object_get(json_object_get(answer, "time"), "lower_bound")));
+    assert_within(gm_get_number(answer, "flops.tensor"), problem->flops, 1e-6);
+    assert_within(gm_get_number(answer, "l2.read_sectors") * SECTOR_BYTES,
+                  problem->tensors_read * TENSOR_BYTES, 0.01);
+    double roof_us = 1e6 * problem->flops / gpu->peaks[GM_PEAK_TENSOR_FP16];
+    ck_assert_double_ge(gm_get_number(answer, "time.low_us"), roof_us);
+    ck_assert_double_ge(gm_get_number(answer, "time.us"), gm_get_number(answer, "time.low_us"));
+    ck_assert_double_lt(gm_get_number(answer, "time.us"), 8 * roof_us);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_work_is_exact_and_no_faster_than_its_roofs, 0,
+                        GM_COUNT(problems));
+}
