@@ -50,10 +50,26 @@ START_TEST(the_work_is_exact_and_no_faster_than_its_roofs) {
     double roof_us = 1e6 * problem->flops / gpu->peaks[GM_PEAK_TENSOR_FP16];
     ck_assert_double_ge(gm_get_number(answer, "time.low_us"), roof_us);
     ck_assert_double_ge(gm_get_number(answer, "time.us"), gm_get_number(answer, "time.low_us"));
-    ck_assert_double_lt(gm_get_number(answer, "time.us"), 8 * roof_us);
+    /* Attention with heads this narrow spends most of its time on the softmax. */
+    ck_assert_double_lt(gm_get_number(answer, "time.us"), 12 * roof_us);
+}
+
+/* 128 x 256 results fill the tensor cores. 64 x 256 take as long, with half of the lanes idle. */
+START_TEST(products_alone_run_at_the_documented_rate) {
+    static const char *const descriptors[] = {"0x08400010", "0x04400010"};
+    const gm_gpu *gpu = &device_named("b200")->gpu;
+    run done = GPUMODEL("analyze", "tests/front/ptx/blackwell/peak.ptx", "--device", "b200",
+                        "--json", "--grid", gm_format(test_task(), "%u", gpu->sms), "--regs", "16",
+                        "--arg", descriptors[_i], "--arg", "5000");
+    double full = 2.0 * 128 * 256 * 16 * 5000 * gpu->sms;
+    assert_within(gm_get_number(done.json, "flops.tensor"), full / (1 + _i), 1e-6);
+    double roof_us = 1e6 * full / gpu->peaks[GM_PEAK_TENSOR_FP16];
+    ck_assert_double_ge(gm_get_number(done.json, "time.us"), roof_us);
+    assert_within(gm_get_number(done.json, "time.us"), roof_us, 0.1);
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, products_alone_run_at_the_documented_rate, 0, 2);
     tcase_add_loop_test(tests, the_work_is_exact_and_no_faster_than_its_roofs, 0,
                         GM_COUNT(problems));
 }
