@@ -5,7 +5,7 @@
 
 enum { ROWS = 12 };
 
-START_TEST(a_hint_marks_nothing_and_a_floor_is_under_the_measured_time) {
+START_TEST(nothing_is_left_out_and_the_time_is_near_the_measured) {
     json_t *rows = load_rows("triton");
     ck_assert_uint_eq(json_array_size(rows), ROWS);
     const json_t *row = json_array_get(rows, (size_t)_i);
@@ -15,16 +15,8 @@ START_TEST(a_hint_marks_nothing_and_a_floor_is_under_the_measured_time) {
     double predicted = gm_result_number(model, "time.us");
     double measured =
         json_number_value(json_object_get(json_object_get(row, "measured"), "time.us"));
-    const char *ptx = read_file(launch_of_row(row).path);
-    const char *left_out = gm_result_text(model, "unmodelled[0].instruction");
-    if (strstr(ptx, "cp.async.bulk")) {
-        ck_assert_ptr_nonnull(left_out);
-        ck_assert_double_lt(predicted, measured);
-    } else {
-        assert_contains(ptx, "createpolicy");
-        ck_assert_pstr_eq(left_out, NULL);
-        assert_within(predicted, measured, 0.15);
-    }
+    ck_assert_pstr_eq(gm_result_text(model, "unmodelled[0].instruction"), NULL);
+    assert_within(predicted, measured, 0.15);
     gm_result_free(model);
     gm_kernel_free(kernel);
     gm_device_free(device);
@@ -32,6 +24,5 @@ START_TEST(a_hint_marks_nothing_and_a_floor_is_under_the_measured_time) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_hint_marks_nothing_and_a_floor_is_under_the_measured_time, 0,
-                        ROWS);
+    tcase_add_loop_test(tests, nothing_is_left_out_and_the_time_is_near_the_measured, 0, ROWS);
 }
