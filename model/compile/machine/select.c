@@ -180,10 +180,15 @@ static gm_vregs product_sources(gm_selector *pass, const gm_block *block, gm_ins
     return sources;
 }
 
+/* A bulk copy under a lane's predicate needs that predicate, and its addresses, made uniform. */
+static const gm_recipe UNDER_PREDICATE = "(ELECT) (VOTEU) (R2UR) (R2UR)";
+
 static gm_vregs select_other(gm_selector *pass, const gm_block *block, gm_inst *inst) {
     if (inst->op == GM_OP_MMA)
         return gm_emit_product(pass, block, inst, product_sources(pass, block, inst));
     gm_vregs sources = gm_sources_of(pass, inst);
+    if (inst->op == GM_OP_BULK_COPY && inst->guard)
+        gm_emit_recipe(pass, block, NULL, UNDER_PREDICATE, (gm_vregs){0});
     if (inst->op == GM_OP_STORE)
         repeat(pass, block, NULL, "PRMT", permutations(pass, inst), &sources);
     gm_vregs result = gm_emit_recipe(pass, block, inst, other_recipe(pass, inst), sources);

@@ -23,6 +23,11 @@ void gm_find_fusions(gm_task *task, const gm_graph *graph, const gm_gpu *gpu, gm
 /* Sets is_uniform and is_scalar. Returns, by block, how many BSSY and BSYNC pairs it opens. */
 uint32_t *gm_find_uniformity(gm_task *task, const gm_graph *graph, gm_value_uses *usage);
 
+/* Whether a source of a wgmma describes a matrix in shared memory. An A in registers takes four. */
+static inline bool gm_is_descriptor(const gm_inst *wgmma, uint32_t source) {
+    return wgmma->flags & GM_SHARED_A ? source < 2 : source == 4;
+}
+
 static inline bool gm_is_sum(const gm_inst *inst) {
     return (inst->op == GM_OP_ADD || inst->op == GM_OP_SUB) && gm_is_integer(inst->type);
 }

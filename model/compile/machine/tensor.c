@@ -213,6 +213,16 @@ static gm_vregs emit_routine(const emitter *out, gm_vregs sources) {
     return result;
 }
 
+/* A descriptor that is put together from halves has its constant one set again for each product. */
+static gm_vregs emit_warpgroup(const emitter *out, gm_vregs sources) {
+    for (uint32_t i = 0; i < out->mma->source_count; i++) {
+        const gm_inst *packing = gm_made_by(out->pass->graph, out->mma->sources[i], GM_OP_OR);
+        if (gm_is_descriptor(out->mma, i) && packing && packing->flags & GM_FREE)
+            gm_emit_recipe(out->pass, out->block, NULL, "(UMOV)", (gm_vregs){0});
+    }
+    return gm_emit_recipe(out->pass, out->block, out->mma, "HGMMA", sources);
+}
+
 gm_vregs gm_emit_product(gm_selector *pass, const gm_block *block, const gm_inst *mma,
                          gm_vregs sources) {
     emitter out = {pass, block, mma, gm_plan_product(pass->gpu, mma)};
@@ -223,7 +233,7 @@ gm_vregs gm_emit_product(gm_selector *pass, const gm_block *block, const gm_inst
     if (mma->flags & GM_FROM_ONE_THREAD)
         return gm_emit_recipe(pass, block, mma, "(UMOV) (UMOV) UTCMMA", sources);
     if (mma->flags & GM_WARPGROUP)
-        return gm_emit_recipe(pass, block, mma, "HGMMA", sources);
+        return emit_warpgroup(&out, sources);
     if (out.product.emulation == GM_NATIVE)
         return emit_native(&out, sources);
     if (out.product.emulation == GM_FP8_AS_FP16 && !(mma->flags & GM_SPARSE))

@@ -135,9 +135,8 @@ static uint32_t *place_brackets(gm_task *task, analysis *pass) {
 }
 
 static bool takes_uniform_register(const gm_inst *inst, uint32_t source) {
-    enum { A_REGISTERS = 4 };
     if (inst->op == GM_OP_MMA && inst->flags & GM_WARPGROUP)
-        return inst->flags & GM_SHARED_A ? source < 2 : source == A_REGISTERS;
+        return gm_is_descriptor(inst, source);
     return inst->op == GM_OP_BULK_COPY || gm_is_async_product(inst);
 }
 
