@@ -78,7 +78,7 @@ void gm_advise_on_divergence(gm_adviser *adviser) {
     const gm_analysis *analysis = adviser->analysis;
     gm_map roles = find_roles(adviser);
     const gm_site *branch = worst_branch(adviser, &roles);
-    if (!branch)
+    if (!branch || adviser->indexing.elects_lanes)
         return;
     double lanes = analysis->counters.thread_instructions / analysis->counters.warp_instructions;
     gm_trial *trial = gm_propose(adviser, "group_work", branch->place);

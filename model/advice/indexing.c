@@ -115,6 +115,7 @@ static void note_effects(gm_indexing *found, const gm_inst *inst) {
     found->counts_arrivals |= inst->op == GM_OP_MBARRIER || inst->op == GM_OP_BULK_COPY ||
                               inst->op == GM_OP_CLUSTER_BARRIER || inst->op == GM_OP_GRID_BARRIER ||
                               inst->op == GM_OP_TENSOR_MEMORY;
+    found->elects_lanes |= inst->op == GM_OP_MBARRIER || inst->op == GM_OP_BULK_COPY;
     found->moves_registers |= inst->op == GM_OP_HINT && inst->mode;
     found->uses_lanes |= is_collective || (may_be_shared && inst->flags & GM_VOLATILE);
     if (may_be_shared || inst->op == GM_OP_BARRIER || inst->op == GM_OP_UNMODELLED ||

@@ -22,6 +22,7 @@ typedef struct gm_indexing {
     bool is_elementary;  /* it has no local memory, atomics, textures or volatile accesses */
     /* Its barriers count threads or blocks, or its warps have roles, so no block can be merged. */
     bool counts_arrivals;
+    bool elects_lanes;    /* to copy or to arrive, so its warps must split as they do */
     bool moves_registers; /* between its warps, by setmaxnreg, which needs the count that it has */
     /* threadIdx.x decides a stored value or the length of a loop, and not only addresses. */
     bool computes_from_index;

@@ -114,8 +114,8 @@ static void check_memory(const gm_keyword_call *call, const gm_texture *texture)
                 START_ALIGNMENT, (unsigned long long)texture->offset);
 }
 
-/* The most texels along each axis, on any GPU since Pascal. The runtime does not check
- * the length of linear memory. */
+/* The most texels along each axis, on any GPU since Pascal. Linear memory is limited
+ * by its bytes. */
 static const uint32_t *limits_of(const gm_texture *texture) {
     static const uint32_t linear[3] = {INT32_MAX}, pitched[3] = {131072, 65000},
                           flat[3] = {131072, 65536}, volume[3] = {16384, 16384, 32768},
@@ -171,6 +171,8 @@ static void check_size(const gm_keyword_call *call, const gm_texture *texture,
     uint64_t rows = (uint64_t)texture->extents[1] * texture->extents[2];
     uint64_t end = texture->offset + (rows - 1) * texture->pitch +
                    (uint64_t)texture->extents[0] * gm_texel_bytes(texture);
+    if (texture->memory == GM_TEXTURE_LINEAR && end - texture->offset > UINT64_C(1) << 32)
+        REFUSE(call, SHAPE, NULL, "a texture of linear memory has at most 4 GiB");
     if (!buffer->is_unsized && end > buffer->bytes)
         REFUSE(call, SHAPE, "raise the buffer's count",
                "the texture spans %s bytes of '%s', which has only %s",
