@@ -102,7 +102,8 @@ static gm_limiter find_limiter(const gm_analysis *analysis, const gm_gpu *gpu) {
         return GM_LIMITED_BY_FEW_BLOCKS;
     if (unit == GM_UNIT_LOAD_STORE)
         return load_store_limiter(analysis, gpu);
-    if (unit < GM_UNIT_LOAD_STORE && counters->divergent_branches > 0 &&
+    /* The tensor cores take no longer for idle lanes: one thread may start all their work. */
+    if (unit < GM_UNIT_TENSOR && counters->divergent_branches > 0 &&
         counters->thread_instructions <
             GM_MODEL_RULES.busy * GM_WARP_SIZE * counters->warp_instructions)
         return GM_LIMITED_BY_DIVERGENCE;

@@ -14,16 +14,18 @@ typedef struct line_read {
 } line_read;
 
 typedef struct held_line {
-    size_t used;    /* the number of its last read, from 1 */
-    double room;    /* that it and those that it stands for take */
-    double written; /* the room that writes had taken by then */
-    uint32_t sectors;
+    size_t used;               /* the number of its last read, from 1 */
+    double room;               /* that it and those that it stands for take */
+    double written;            /* the room that writes had taken by then */
+    float fetched_at, fetched; /* when it last missed, and how likely that was */
+    uint32_t sectors, seen;    /* that it has, and that it has ever had */
     bool is_copied;
 } held_line;
 
 typedef struct stream_replay {
     double scale; /* all its reads over those of the warps that are run; 0 if none of those reads */
-    double read, missed;
+    double unseen; /* of the sectors that missed, those that no one had read before */
+    double read, missed, awaited; /* sectors; a block also waits for what another is fetching */
 } stream_replay;
 
 typedef struct replay {
@@ -43,18 +45,28 @@ static bool is_shared_read(const gm_survey *survey, const gm_stream *stream) {
            stream->sectors * GM_SECTOR_BYTES > SOMEWHAT_MORE * stream->whole_range;
 }
 
-/* One wave, whose blocks share tiles of buffers that may not fit into L2. */
-static bool is_persistent(const gm_survey *survey) {
-    const gm_region *regions = survey->question->plan->graph->layout.regions;
-    bool is_wanted = false;
+/* The most that a stream can touch. The survey's range may fall short of it. */
+static double extent_of(const gm_survey *survey, const gm_stream *stream) {
+    const gm_region *region = &survey->question->plan->graph->layout.regions[stream->region];
+    return fmin(fmax(stream->whole_range, (double)region->bytes),
+                stream->sectors * GM_SECTOR_BYTES);
+}
+
+/* The share of what the launch touched at its start that has left L2 by its end. */
+static double share_outlasted(const gm_survey *survey) {
     double room = 0;
-    GM_EACH_STREAM (stream, survey) {
+    GM_EACH_STREAM (stream, survey)
+        room += extent_of(survey, stream);
+    return gm_share_evicted(survey->gpu, room);
+}
+
+/* One wave, whose blocks share tiles that are not all in L2 from the start. */
+static bool is_persistent(const gm_survey *survey) {
+    bool is_wanted = false;
+    GM_EACH_STREAM (stream, survey)
         is_wanted |= is_shared_read(survey, stream);
-        room += fmin(fmax(stream->whole_range, (double)regions[stream->region].bytes),
-                     stream->sectors * GM_SECTOR_BYTES);
-    }
     return is_wanted && (double)gm_grid_blocks(survey->launch) <= survey->question->wave &&
-           room * (1 + gm_half_copied(survey->gpu)) > survey->gpu->l2.effective_size;
+           (!survey->question->warm || share_outlasted(survey) > 0);
 }
 
 static void find_scales(replay *pass) {
@@ -146,14 +158,23 @@ static void replay_read(replay *pass, size_t number, held_line *held, double wri
     }
     uint32_t sectors = gm_whole_granules(read->sectors, gpu->dram.access_bytes);
     stream->read += __builtin_popcount(read->sectors);
-    stream->missed += __builtin_popcount(sectors & ~held->sectors) +
-                      gone * __builtin_popcount(sectors & held->sectors);
+    double missed = __builtin_popcount(sectors & ~held->sectors) +
+                    gone * __builtin_popcount(sectors & held->sectors);
+    stream->missed += missed;
+    stream->unseen += __builtin_popcount(sectors & ~held->seen);
     if (gone >= 1)
-        *held = (held_line){0};
+        *held = (held_line){.seen = held->seen};
+    if (missed > 0) {
+        held->fetched_at = read->time;
+        held->fetched = (float)missed / (float)__builtin_popcount(sectors);
+    }
+    if (read->time - held->fetched_at < FETCH_REQUESTS)
+        stream->awaited += (double)held->fetched * __builtin_popcount(sectors);
     held->is_copied |= (gm_hash(read->line) ^ gm_hash(read->block + 1)) & 1;
     held->room = GM_LINE_BYTES * stream->scale / pass->kept_share *
                  (1 + (held->is_copied ? 2 * half_copied : 0)) / (1 + half_copied);
     held->sectors |= sectors;
+    held->seen |= sectors;
     held->used = number;
     held->written = written;
     add_room(pass, number, held->room);
@@ -183,14 +204,19 @@ static void replay_reads(replay *pass) {
     }
 }
 
-/* No fewer bytes miss than the survey found to be distinct. */
-static void set_misses(const gm_stream *stream, double bytes, gm_misses *missed) {
+/* The rest of the blocks' lives goes as the part that was run. But once the whole buffer has been
+ * read, what was new in that part is old. */
+static void set_misses(const gm_survey *survey, const gm_stream *stream, const stream_replay *found,
+                       gm_misses *missed) {
+    double scale = stream->sectors * GM_SECTOR_BYTES / found->read;
+    double old = fmax(found->unseen * scale - extent_of(survey, stream), 0);
+    double bytes = found->missed * scale - old * (1 - share_outlasted(survey));
     double first = gm_first_touches(stream->touches), reused = 0;
     for (size_t bin = 0; bin < GM_WAVE_BIN; bin++)
         reused += stream->touches->reuses[bin];
     bytes = fmax(bytes, missed->wave_working_set);
     missed->first = missed->first_wave = fmin(bytes, first);
-    missed->crowd = first / missed->first;
+    missed->crowd = found->awaited / found->missed;
     for (size_t bin = 0; bin < GM_WAVE_BIN; bin++)
         missed->reuses[bin] = reused > 0 ? fmin((bytes - missed->first) / reused, 1) : 0;
 }
@@ -219,8 +245,7 @@ void gm_replay_persistent_grid(gm_survey *survey, gm_misses *missed) {
     GM_EACH_STREAM (stream, survey) {
         const stream_replay *found = &pass.streams[stream->index];
         if (is_shared_read(survey, stream) && found->read > LEAST_REPLAYED)
-            set_misses(stream, found->missed / found->read * stream->sectors * GM_SECTOR_BYTES,
-                       &missed[stream->index]);
+            set_misses(survey, stream, found, &missed[stream->index]);
     }
     limit_kept_writes(survey, missed);
     gm_release(pass.scratch.arena);

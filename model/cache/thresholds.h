@@ -48,6 +48,7 @@
 #define REPLAY_WORK 4000000     /* the executor's steps: some tiles for each block of a product */
 #define REPLAYED_READS 200000.0 /* of lines, which leaves an error under 2% */
 #define LEAST_KEPT_SHARE (1 / 256.0) /* of the lines, so that L2 holds a thousand of them */
-#define LEAST_REPLAYED 1000          /* sectors of a stream, to tell its share of misses */
+#define FETCH_REQUESTS 8    /* of a warp's, while a line is on its way: about a turn of its loop */
+#define LEAST_REPLAYED 1000 /* sectors of a stream, to tell its share of misses */
 
 #endif

@@ -43,6 +43,11 @@ static double woken_at(const gm_sm *sm, gm_op op, double ended, uint32_t nth) {
 static void wake(gm_sm *sm, gm_resident_warp *warp, const gm_timed_barrier *barrier, uint32_t nth) {
     const gm_wait *wait = &warp->wait;
     double at = woken_at(sm, wait->inst->inst->op, barrier->ends, nth);
+    /* A warp that has waited for long sleeps. The calibration's step holds an arrival too, and that
+     * of a copy's latency holds the waking. */
+    if (wait->inst->inst->op == GM_OP_MBARRIER && !barrier->ends_with_copy &&
+        barrier->ends > wait->ready)
+        at = gm_later(at, barrier->ends + sm->gpu->mbarrier.wake_cycles - sm->gpu->shared.latency);
     if (barrier->ends_with_copy)
         sm->vreg_costs[wait->inst->vreg].copy_waits += wait->weight * gm_later(at - wait->ready, 0);
     resume(warp, at);
@@ -139,6 +144,7 @@ double gm_use_mbarrier(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst 
         return now + 1;
     double through = gm_later(sm->mbarriers_free, now) + cycles;
     sm->mbarriers_free = through;
+    warp->ready = gm_later(warp->ready, through - gpu->l1.queue_cycles);
     if (request->kind == GM_REQUEST_ARRIVE && request->barrier)
         signal(sm, warp->block, request->barrier, 0,
                arrival_time(sm, warp, inst->inst, request, through));

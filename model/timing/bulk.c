@@ -38,6 +38,10 @@ static double read_lines(gm_in_flight *flight) {
                                        __builtin_popcount(sectors) + (i < pattern->extra_sectors),
                                        __builtin_popcount(unread)));
     }
+    /* What lies off the tensor's edge is asked of L2 as well, which answers with the fill. */
+    for (uint32_t bytes = pattern->requested_bytes; bytes + GM_LINE_BYTES <= pattern->shared_bytes;
+         bytes += GM_LINE_BYTES)
+        done = gm_later(done, gm_read_l2(flight, GM_LINE_SECTORS) + sm->gpu->l2.latency);
     return done;
 }
 

@@ -139,6 +139,9 @@ double gm_answered(gm_in_flight *flight, uint64_t line, uint32_t unread, double 
     double slowdown = sm->memory.slowdown;
     if (!(flight->is_bulk ? flight->misses : takes_miss(flight, unread)))
         return sent + latency_of_hit(flight, line) * slowdown;
-    return gm_later(flight->dram_served + sm->gpu->dram.latency * slowdown,
-                    sent + latency_of_miss(flight, line) * slowdown);
+    /* A long copy queues at L2 and at DRAM side by side. */
+    double asked = flight->is_bulk ? flight->now : sent;
+    return gm_later(gm_later(flight->dram_served + sm->gpu->dram.latency * slowdown,
+                             asked + latency_of_miss(flight, line) * slowdown),
+                    flight->is_bulk ? sent + sm->gpu->l2.latency * slowdown : 0);
 }

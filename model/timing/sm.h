@@ -139,7 +139,7 @@ typedef struct gm_sm {
     uint64_t block_count; /* that the busiest SM runs */
     uint32_t started, running_blocks, blocks_at_grid_barrier;
     const gm_inst *deadlock; /* the first barrier that could not have opened */
-    double mbarriers_free;
+    double mbarriers_free, fences_free;
     double products_done; /* of tcgen05 */
     struct {
         double bytes, byte_cycles;

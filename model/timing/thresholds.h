@@ -10,7 +10,8 @@
 #define STEADY_WORK (1 / 3.0)   /* of their due, or the steady waves missed the work: a triangle */
 #define LONGEST_RUN 64          /* issues by which one scheduler may run ahead of the others */
 #define MOST_UNCLAIMED 16384    /* bytes of misses left for other sites: four scattered requests */
-#define GRID_BARRIER_TURNS 3    /* of a block at its word in L2: it arrives, and polls twice */
+#define FENCES_AT_ONCE 28    /* of an SM: with 32 warps, a cluster's barrier takes twice as long */
+#define GRID_BARRIER_TURNS 3 /* of a block at its word in L2: it arrives, and polls twice */
 
 /* wgmma, which only Hopper has. All are from tests/reference/probes/wgmma.jsonl. */
 #define WGMMA_QUEUE 7         /* products of a scheduler that can be unfinished as a warp goes on */

@@ -107,11 +107,15 @@ static gm_pipe_figures match_figures(const gm_gpu *gpu, const gm_resident_warp *
 }
 
 /* Returns when the warp goes on. */
-static double fence(const gm_gpu *gpu, const gm_resident_warp *warp, gm_scope scope, double now) {
+static double fence(gm_sm *sm, const gm_resident_warp *warp, gm_scope scope, double now) {
+    const gm_gpu *gpu = sm->gpu;
     if (scope == GM_SCOPE_BLOCK)
         return now + gpu->shared.latency;
-    return gm_later(warp->stored, now) +
-           (scope == GM_SCOPE_GPU ? gpu->l2.latency : gpu->cluster.fence_cycles);
+    if (scope == GM_SCOPE_GPU)
+        return gm_later(warp->stored, now) + gpu->l2.latency;
+    double starts = gm_later(sm->fences_free, now);
+    sm->fences_free = starts + gpu->cluster.fence_cycles / FENCES_AT_ONCE;
+    return gm_later(warp->stored, starts) + gpu->cluster.fence_cycles;
 }
 
 double gm_issue_other(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
@@ -132,13 +136,13 @@ double gm_issue_other(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *
     case GM_OP_WAIT:
         wait_for_groups(warp, &warp->async[source->mode], constant_operand(sm, source));
         break;
-    case GM_OP_FENCE: warp->ready = fence(gpu, warp, source->mode, now); break;
+    case GM_OP_FENCE: warp->ready = fence(sm, warp, source->mode, now); break;
     case GM_OP_BULK_COPY: gm_copy_in_bulk(sm, warp, inst, now, weight); break;
     case GM_OP_MBARRIER: return gm_use_mbarrier(sm, warp, inst, now);
     case GM_OP_TEXTURE: return read_texture(sm, warp, inst, now, weight);
     case GM_OP_TENSOR_MEMORY: return gm_use_tensor_memory(sm, warp, inst, now, weight);
     case GM_OP_SET_TENSOR_MAP: return gm_use_load_store(sm, 1, now, weight);
-    case GM_OP_COPY_TENSOR_MAP: warp->ready = fence(gpu, warp, GM_SCOPE_GPU, now); break;
+    case GM_OP_COPY_TENSOR_MAP: warp->ready = fence(sm, warp, GM_SCOPE_GPU, now); break;
     case GM_OP_SLEEP:
         warp->ready = now + 1 + (double)constant_operand(sm, source) * 1e-9 * sm->clock;
         break;
