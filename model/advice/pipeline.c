@@ -1,5 +1,6 @@
-/* More bulk copies in flight. By Little's law their rate grows with the bytes in flight, until a
- * unit is always busy or no warp waits for them. */
+/* More bulk copies in flight. A deeper pipeline starts each copy earlier, which is priced as a GPU
+ * whose copies land sooner by the time that they now take. By Little's law the gain is at most the
+ * growth of the bytes in flight. */
 #include "model/advice/adviser.h"
 #include "model/base/units.h"
 
@@ -13,13 +14,6 @@ static double room_to_grow(const gm_adviser *adviser) {
     return (double)most / fmax(gm_smem_of(&analysis->needs), 1);
 }
 
-/* At most: warps at a barrier may wait for one that waits for data, and a producer's wait for a
- * free stage is no work. */
-static double starved_share(const gm_time *time) {
-    double starved = time->stalls[GM_STALL_BULK_COPY] + time->stalls[GM_STALL_BARRIER];
-    return starved / fmax(1 - time->stalls[GM_STALL_MBARRIER], starved);
-}
-
 void gm_advise_on_pipeline(gm_adviser *adviser) {
     gm_task *task = adviser->task;
     const gm_time *time = &adviser->analysis->time;
@@ -28,11 +22,14 @@ void gm_advise_on_pipeline(gm_adviser *adviser) {
         return;
     double growth = pipeline->bytes_wanted / fmax(pipeline->bytes_in_flight, 1);
     double fixed = fmin(gm_startup_seconds(adviser), time->seconds);
-    double least =
-        fmax(gm_busiest(adviser, GM_UNIT_ISSUE, GM_UNIT_DISPATCH), 1 - starved_share(time));
+    gm_gpu *sooner = gm_copy(task, adviser->gpu, 1, sizeof *sooner);
+    sooner->bulk.latency -= pipeline->latency;
     gm_trial *trial = gm_propose(adviser, "pipeline_depth", pipeline->wait);
-    trial->is_flaw = true;
-    gm_set_bound(trial, fmax(fixed + (time->seconds - fixed) / growth, time->seconds * least));
+    trial->gpu = sooner;
+    trial->is_flaw = trial->advice.upper_bound = true;
+    trial->least_seconds =
+        fmax(fixed + (time->seconds - fixed) / growth,
+             time->seconds * gm_busiest(adviser, GM_UNIT_ISSUE, GM_UNIT_DISPATCH));
     trial->advice.change =
         gm_format(task,
                   "Keep about %.2g times as many bytes of bulk copies in flight, with more "
