@@ -24,8 +24,8 @@ const char *gm_as_lines(gm_task *task, gm_words items) {
 
 static const char *kind_of(gm_task *task, const gm_parameter *parameter) {
     const gm_variable *variable = parameter->variable;
-    if (parameter->object)
-        return parameter->object == GM_OBJECT_TEXTURE ? "a texture or surface"
+    if (parameter->handle)
+        return parameter->handle == GM_HANDLE_TEXTURE ? "a texture or surface"
                : parameter->is_pointer                ? "a pointer to a tensor map"
                                                       : "a tensor map";
     if (parameter->implied_by)
@@ -124,9 +124,9 @@ void gm_ask_for_kernel(const gm_kernel_context *context, gm_place place, const c
 }
 
 const char *gm_placeholder(gm_task *task, const gm_parameter *parameter) {
-    if (parameter->object == GM_OBJECT_TENSOR_MAP)
+    if (parameter->handle == GM_HANDLE_TENSOR_MAP)
         return gm_tensor_map_placeholder(task, parameter->compiled_map);
-    if (parameter->object == GM_OBJECT_TEXTURE)
+    if (parameter->handle == GM_HANDLE_TEXTURE)
         return "texture(TYPE:COUNT, shape=HEIGHTxWIDTH)";
     if (parameter->is_pointer)
         return gm_format(task, "%s:COUNT",

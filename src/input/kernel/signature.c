@@ -2,7 +2,6 @@
  * the parameters, these keep the names that the program has. */
 #include "src/input/kernel/signature.h"
 
-#include "model/ir/descriptors.h"
 #include "src/front/cudac/token.h"
 #include "src/front/cudac/type.h"
 
@@ -73,15 +72,15 @@ static const gm_c_type *type_among(gm_task *task, const gm_c_token *first, const
     return has_twin ? gm_c_scalar(type->scalar - 1) : type;
 }
 
-static gm_object object_among(const gm_c_token *first, const gm_c_token *end) {
+static gm_handle handle_among(const gm_c_token *first, const gm_c_token *end) {
     for (; first < end && !gm_c_is(first, "<"); first++) {
         if (gm_c_is(first, "CUtensorMap"))
-            return GM_OBJECT_TENSOR_MAP;
+            return GM_HANDLE_TENSOR_MAP;
         if (gm_c_among(first->text,
                        "cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject"))
-            return gm_c_is(first + 1, "*") ? GM_OBJECT_NONE : GM_OBJECT_TEXTURE;
+            return gm_c_is(first + 1, "*") ? GM_HANDLE_NONE : GM_HANDLE_TEXTURE;
     }
-    return GM_OBJECT_NONE;
+    return GM_HANDLE_NONE;
 }
 
 /* Whether `last` follows a type, and so is no part of it. A name may be `half` or `uint`. */
@@ -102,7 +101,7 @@ static gm_parameter read_parameter(gm_task *task, const gm_c_token *first, const
         parameter.name = gm_format(task, "%s", name->text);
     parameter.is_pointer |= gm_c_is(skip_to(first, "* = , )"), "*");
     parameter.type = gm_c_sole_scalar(type_among(task, first, is_named ? name : stop));
-    parameter.object = object_among(first, stop);
+    parameter.handle = handle_among(first, stop);
     return parameter;
 }
 
@@ -143,7 +142,7 @@ static gm_parameters read_members(gm_task *task, const gm_c_token *open) {
                                .is_pointer = gm_c_is(skip_to(first, "* , ;"), "*"),
                                .type = gm_c_sole_scalar(type),
                                .align = gm_c_align(type),
-                               .object = object_among(first, end)});
+                               .handle = handle_among(first, end)});
     }
     return members;
 }
@@ -227,9 +226,8 @@ static void complete(gm_task *task, const gm_program *program, gm_parameter *par
     if (!parameter->type && !parameter->is_pointer && !program->is_compiled &&
         variable->type != GM_PRED)
         parameter->type = variable->type;
-    if (!parameter->declaration && variable->bytes == GM_TENSOR_MAP_BYTES &&
-        variable->align >= GM_TENSOR_MAP_ALIGNMENT)
-        parameter->object = GM_OBJECT_TENSOR_MAP;
+    if (!parameter->handle && !parameter->members.count)
+        parameter->handle = variable->handle;
     if (!parameter->name) /* PTX has KERNEL_param_0 */
         parameter->name = variable->name && !strstr(variable->name, "_param_")
                               ? variable->name

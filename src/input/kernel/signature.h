@@ -4,8 +4,6 @@
 
 #include "model/ir/program.h"
 
-typedef enum gm_object { GM_OBJECT_NONE, GM_OBJECT_TENSOR_MAP, GM_OBJECT_TEXTURE } gm_object;
-
 typedef struct gm_parameter gm_parameter;
 typedef GM_LIST(gm_parameter) gm_parameters;
 
@@ -19,7 +17,7 @@ struct gm_parameter {
     const gm_variable
         *shared_array;     /* that it points to, as OpenCL's __local pointers do; or NULL */
     gm_parameters members; /* of a plain struct that the same file defines; with no `variable` */
-    gm_object object;      /* that it is, or points to */
+    gm_handle handle;      /* that it is, or points to */
     const struct gm_triton_descriptor *compiled_map; /* or NULL */
     /* Triton passes a map's extents and strides after it. This is how far back the map is, or 0. */
     uint32_t implied_by;

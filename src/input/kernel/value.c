@@ -236,7 +236,7 @@ static const char *field_kind(const reading *in, const field *member) {
 }
 
 static const char *struct_hint(gm_task *task, const gm_parameter *parameter) {
-    if (parameter->object == GM_OBJECT_TENSOR_MAP)
+    if (parameter->handle == GM_HANDLE_TENSOR_MAP)
         return gm_format(task, "write '%s'",
                          gm_tensor_map_placeholder(task, parameter->compiled_map));
     return "give every field in '{...}', in quotes, with a cast on those that are not an int or a "
@@ -245,7 +245,7 @@ static const char *struct_hint(gm_task *task, const gm_parameter *parameter) {
 
 static layout struct_layout(const reading *in, gm_snippet text) {
     const gm_variable *variable = in->parameter->variable;
-    if (in->parameter->object == GM_OBJECT_TENSOR_MAP && *text.text != '{' &&
+    if (in->parameter->handle == GM_HANDLE_TENSOR_MAP && *text.text != '{' &&
         !gm_is_tensor_map_text(text.text))
         gm_fail_hint(in->context->task, text.start, struct_hint(in->context->task, in->parameter),
                      "'%s' is a tensor map, so it cannot be %.80s", in->parameter->name, text.text);
@@ -303,7 +303,7 @@ static field single_field(const reading *in, gm_snippet text) {
                   .offset = 0,
                   .name = parameter->name,
                   .declared = parameter};
-    if (parameter->object == GM_OBJECT_TEXTURE && gm_is_pointer_text(in->context, text.text))
+    if (parameter->handle == GM_HANDLE_TEXTURE && gm_is_pointer_text(in->context, text.text))
         gm_fail_hint(
             task, text.start,
             gm_format(task, "write 'texture(%.80s)', with shape=HxW for an image", text.text),
@@ -314,7 +314,7 @@ static field single_field(const reading *in, gm_snippet text) {
                          "'%s' is a number, so it cannot be %.80s", only.name, text.text);
         return only;
     }
-    if (parameter->object == GM_OBJECT_TEXTURE)
+    if (parameter->handle == GM_HANDLE_TEXTURE)
         gm_add_assumption(in->context,
                           "'%s' is a texture or surface of which nothing is known: give it as "
                           "--arg '%s=texture(TYPE:COUNT, shape=HEIGHTxWIDTH)'.",

@@ -118,7 +118,19 @@ START_TEST(what_a_map_lacks_is_asked_for) {
     assert_contains(given.err, "--arg 'm=tensor_map(TYPE:COUNT, shape=");
 }
 
+/* For plain sm_90 this kernel is empty. */
+START_TEST(a_header_gets_the_target_that_it_tests_for) {
+    require_tool("nvcc");
+    write_file("hopper.h", "__global__ void k(int *out) {\n#ifdef __CUDA_ARCH_FEAT_SM90_ALL\n"
+                           "out[threadIdx.x] = 1;\n#endif\n}\n");
+    const json_t *answer =
+        answer_of(GPUMODEL("analyze", write_file("app.cu", "#include \"hopper.h\"\n"), "--json",
+                           "--grid=1", "--block=32", "--regs=16", "--arg=i32:32"));
+    assert_number(answer, "global.store.sectors", 4);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_header_gets_the_target_that_it_tests_for);
     tcase_add_loop_test(tests, launch_is_that_of_its_flags, 0, GM_COUNT(lowered));
     tcase_add_test(tests, a_map_in_a_symbol_is_passed_on);
     tcase_add_test(tests, what_a_map_lacks_is_asked_for);
