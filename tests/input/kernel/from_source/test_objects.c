@@ -1,9 +1,6 @@
 /* Tensor maps, textures and clusters from the host code. Each launch is worked out by hand. */
 #include "tests/input/kernel/from_source/sources.h"
 
-/* The kernels are left empty, so that the built-in reader takes them. */
-#define MAP_TYPE                                                                                   \
-    "#ifdef __CUDA_ARCH__\nstruct alignas(64) CUtensorMap { long words[16]; };\n#endif\n"
 #define ENCODE(function)                                                                           \
     "CUtensorMap make(float *a, int rows) { CUtensorMap m;\n"                                      \
     "uint64_t shape[] = {64, (uint64_t)rows}, strides[] = {256};\n"                                \
@@ -22,12 +19,10 @@
 static const struct {
     const char *text, *flags;
 } lowered[] = {
-    {MAP_TYPE DIRECTLY
-     "__global__ void k(const __grid_constant__ CUtensorMap m) {}\n" MAIN_WITH_BUFFERS
-     "k<<<1, 32>>>(make(a, n / 64)); }",
+    {DIRECTLY "__global__ void k(const __grid_constant__ CUtensorMap m) {}\n" MAIN_WITH_BUFFERS
+              "k<<<1, 32>>>(make(a, n / 64)); }",
      "--arg 'm=" MAP("f32:4096") "'"},
-    {MAP_TYPE
-     "PFN_cuTensorMapEncodeTiled_v12000 find() { void *f;\n"
+    {"PFN_cuTensorMapEncodeTiled_v12000 find() { void *f;\n"
      "cudaDriverEntryPointQueryResult status;\n"
      "cudaGetDriverEntryPoint(\"cuTensorMapEncodeTiled\", &f, cudaEnableDefault, &status);\n"
      "assert(status == cudaDriverEntryPointSuccess);\n"
@@ -36,11 +31,10 @@ static const struct {
                    "k<<<1, 32>>>(make(a, 64), a); }",
      "--buffer a=f32:4096 --arg 'm=" MAP("a") "' --arg same=a"},
     /* A kernel leaves its maps as they are, so both launches are one. */
-    {MAP_TYPE DIRECTLY
-     "__global__ void k(CUtensorMap *maps) {}\n" MAIN_WITH_BUFFERS
-     "CUtensorMap both[] = {make(a, 64), make(b, 64)}, *d; cudaMalloc(&d, sizeof both);\n"
-     "cudaMemcpy(d, both, sizeof both, cudaMemcpyHostToDevice);\n"
-     "for (int i = 0; i < 2; i++) k<<<1, 32>>>(d); }",
+    {DIRECTLY "__global__ void k(CUtensorMap *maps) {}\n" MAIN_WITH_BUFFERS
+              "CUtensorMap both[] = {make(a, 64), make(b, 64)}, *d; cudaMalloc(&d, sizeof both);\n"
+              "cudaMemcpy(d, both, sizeof both, cudaMemcpyHostToDevice);\n"
+              "for (int i = 0; i < 2; i++) k<<<1, 32>>>(d); }",
      "--arg 'maps=u8:256:zero with {@0=" MAP("f32:4096") ", @128=" MAP("f32:4096") "}'"},
     {"__global__ void k(float **rows) {}\n" MAIN_WITH_BUFFERS
      "float *rows[] = {a, a + 8, b}, **d; cudaMalloc(&d, sizeof rows);\n"
@@ -96,19 +90,18 @@ START_TEST(launch_is_that_of_its_flags) {
 }
 
 START_TEST(a_map_in_a_symbol_is_passed_on) {
-    const json_t *read = answer_of(
-        ANALYZE(MAP_TYPE DIRECTLY
-                "__constant__ CUtensorMap tiles;\n"
-                "__global__ void k(long *out) { *out = *(long *)&tiles; }\n" MAIN_WITH_BUFFERS
-                "CUtensorMap m = make(a, 64); cudaMemcpyToSymbol(tiles, &m, sizeof m);\n"
-                "k<<<1, 32>>>((long *)b); }",
-                "--json"));
+    const json_t *read = answer_of(ANALYZE(
+        DIRECTLY "__constant__ CUtensorMap tiles;\n"
+                 "__global__ void k(long *out) { *out = *(long *)&tiles; }\n" MAIN_WITH_BUFFERS
+                 "CUtensorMap m = make(a, 64); cudaMemcpyToSymbol(tiles, &m, sizeof m);\n"
+                 "k<<<1, 32>>>((long *)b); }",
+        "--json"));
     assert_contains(gm_get_text(read, "launch.flags"),
                     "--symbol 'tiles=u8:128:zero with {@0=" MAP("f32:4096") "}'");
 }
 
 START_TEST(what_a_map_lacks_is_asked_for) {
-    const char *kernel = MAP_TYPE DIRECTLY "__global__ void k(CUtensorMap m) {}\n";
+    const char *kernel = DIRECTLY "__global__ void k(CUtensorMap m) {}\n";
     run open = ANALYZE(
         gm_format(test_task(), "%svoid run(float *a, int h) { k<<<1, 32>>>(make(a, h)); }", kernel),
         "--json");
