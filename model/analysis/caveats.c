@@ -132,6 +132,7 @@ static void note_forced_wait(gm_task *task, gm_analysis *analysis, const gm_inst
 void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *plan,
                         const gm_tally *tally, const gm_run_notes *notes) {
     note_all_unmodelled(task, analysis, plan, tally);
+    bool has_read_data = false;
     for (size_t i = 0; i < plan->sites.count; i++) {
         const gm_inst *inst = plan->sites.items[i];
         if (tally->sites[i].requests <= 0)
@@ -140,9 +141,12 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
             note_guesses(task, analysis, inst, gm_site_taint(plan, inst));
             analysis->depends_on_data |= gm_site_taint(plan, inst) & GM_FROM_DATA;
         }
-        if (gm_moves_data(inst) && is_read_for_control(plan, inst))
-            note_fill(task, analysis, &plan->graph->layout.regions[notes->site_regions[i]]);
+        if (!gm_moves_data(inst) || !is_read_for_control(plan, inst))
+            continue;
+        note_fill(task, analysis, &plan->graph->layout.regions[notes->site_regions[i]]);
+        has_read_data = true;
     }
+    analysis->depends_on_data &= has_read_data;
     note_spills(task, analysis);
     if (notes->read_payload)
         gm_leave_out(task, analysis,

@@ -22,6 +22,8 @@ static inline bool gm_is_in_plain_ptx(const gm_program *program, gm_place place)
 
 /* What one lane's run of `inst` asks of global memory. Nothing where all lanes share an address. */
 double gm_lane_bytes(const gm_counted_launch *launch, const gm_inst *inst);
+/* The same for all runs of a site. */
+double gm_site_bytes(const gm_counted_launch *launch, const gm_step *step);
 /* Of one visit by a warp. */
 double gm_visit_cycles(const gm_counted_launch *launch, const gm_block *block);
 /* By basic block: what the whole grid spent there. `whole` gets the sum. */

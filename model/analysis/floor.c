@@ -59,14 +59,14 @@ static void doubt_accesses(const gm_counted_launch *launch, const gm_block *bloc
                            doubts *all) {
     GM_EACH (const gm_step, step, launch->plan->blocks[block->index].steps) {
         const gm_inst *inst = step->inst;
-        if (step->site == GM_NO_SITE || !gm_is_access(inst))
+        if (step->site == GM_NO_SITE || !gm_moves_data(inst))
             continue;
         const gm_site_counts *counts = &launch->sample->total.sites[step->site];
         bool is_guess = is_unknown(launch->plan, inst->guard) ||
                         (gm_writes_memory(inst) && is_unknown(launch->plan, inst->sources[0]));
         if (counts->requests <= 0 || !(is_doubtful || is_guess))
             continue;
-        all->effort.bytes += counts->lanes * gm_lane_bytes(launch, inst);
+        all->effort.bytes += gm_site_bytes(launch, step);
         all->has_conflicts |=
             inst->op == GM_OP_ATOMIC || counts->sectors > 2 * counts->ideal_sectors ||
             (inst->space == GM_SPACE_SHARED && counts->wavefronts > 2 * counts->ideal_wavefronts) ||

@@ -1,74 +1,55 @@
-/* No warp can run. This tells whether a GPU would hang there too, and which wait is the cause. */
+/* No warp can run. This tells whether a GPU would hang there too, and which wait is the cause.
+ *
+ * The executor holds a whole warp where only some of its lanes wait, but a GPU lets the others go
+ * on. So those are run first, on a copy of the warp. It is a deadlock only if they end no phase. */
 #include "model/base/text.h"
 #include "model/exec/state.h"
 #include "model/exec/thresholds.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-static bool signals(const gm_inst *inst) {
-    return inst->op == GM_OP_BULK_COPY ||
-           (inst->op == GM_OP_MBARRIER && inst->mode < GM_MBARRIER_TEST) ||
-           (inst->op == GM_OP_BARRIER && inst->mode == GM_BARRIER_ARRIVE) ||
-           inst->op == GM_OP_CLUSTER_BARRIER;
+static bool has_guessed(const gm_executor *executor) {
+    return executor->is_unsure || executor->is_out_of_step || executor->is_broken_off ||
+           executor->plan->guesses_path || gm_is_guessing(executor);
 }
 
-static bool needs_whole_warp(const gm_inst *inst) {
-    return !inst->guard && (inst->op == GM_OP_WARP_SYNC ||
-                            (inst->op == GM_OP_BARRIER && inst->mode != GM_BARRIER_ARRIVE) ||
-                            (inst->op == GM_OP_MMA && !(inst->flags & GM_FROM_ONE_THREAD)));
-}
-
-typedef struct search {
-    gm_task *task;
-    bool *is_seen;
-    GM_LIST(const gm_block *) work;
-} search;
-
-static void reach(search *paths, const gm_block *block) {
-    if (!block || paths->is_seen[block->index])
-        return;
-    paths->is_seen[block->index] = true;
-    GM_PUSH(paths->task, paths->work, block);
-}
-
-/* Looks at the instructions of `block` that come after `start`, or at all of them. */
-static bool finds_signal(search *paths, const gm_block *block, const gm_inst *start) {
-    GM_EACH_INST (inst, block) {
-        if (start && inst->number <= start->number)
-            continue;
-        if (signals(inst) || needs_whole_warp(inst))
-            return signals(inst);
-    }
-    reach(paths, block->next[0]);
-    reach(paths, block->next[1]);
-    return false;
-}
-
-/* The executor holds a whole warp where some of its lanes wait. A GPU lets the others go on. */
-static bool could_other_lanes_signal(gm_executor *executor, const gm_warp *warp) {
-    const gm_inst *wait = warp->wait.step->inst;
+static void run_other_lanes(gm_executor *executor, const gm_warp *held) {
     gm_task scratch = gm_scratch(executor->task);
-    search paths = {.task = &scratch,
-                    .is_seen = GM_NEW(&scratch, bool, executor->graph->blocks.count)};
-    for (uint32_t i = 0; i < warp->waiting_count; i++)
-        reach(&paths, executor->graph->blocks.items[warp->waiting[i].block]);
-    bool holds_others =
-        wait->op == GM_OP_MBARRIER && warp->wait.barrier->init && warp->wait.lanes != warp->active;
-    bool could = holds_others && finds_signal(&paths, warp->block, wait);
-    while (!could && paths.work.count)
-        could = finds_signal(&paths, paths.work.items[--paths.work.count], NULL);
+    gm_warp rest = *held;
+    rest.registers =
+        gm_copy(&scratch, held->registers, executor->plan->slot_count + 1, sizeof(gm_lanes));
+    rest.loops = gm_copy(&scratch, held->loops, executor->graph->loops.count, sizeof *held->loops);
+    rest.trace = NULL;
+    rest.is_partial = true;
+    rest.wait.barrier->waiters++;
+    while (rest.block) {
+        if (rest.wait.step) {
+            rest.wait.barrier->waiters--;
+            gm_drop_lanes(executor, &rest, rest.wait.lanes ? rest.wait.lanes : rest.active);
+            rest.wait = (gm_wait){0};
+        }
+        gm_run_warp(executor, &rest);
+    }
     gm_release(scratch.arena);
-    return could;
 }
 
 static bool is_certain(gm_executor *executor) {
-    if (executor->is_unsure || executor->plan->guesses_path || gm_is_guessing(executor))
+    if (has_guessed(executor))
         return false;
-    GM_EACH_HOME (home, executor)
+    uint64_t phases = executor->phases_ended;
+    gm_tally *tally = executor->run.tally;
+    double visited = executor->visited;
+    executor->run.tally = &executor->unread;
+    GM_EACH_HOME (home, executor) {
+        executor->home = home;
         GM_EACH_WARP (warp, home, executor)
-            if (warp->wait.step && could_other_lanes_signal(executor, warp))
-                return false;
-    return true;
+            if (warp->wait.step && warp->wait.step->inst->op == GM_OP_MBARRIER)
+                run_other_lanes(executor, warp);
+    }
+    executor->run.tally = tally;
+    executor->visited = visited;
+    return executor->phases_ended == phases && !has_guessed(executor);
 }
 
 /* Most waits of a deadlock are its victims. The cause is most likely a barrier that got a part of
@@ -174,15 +155,42 @@ void gm_judge_deadlock(gm_executor *executor, const gm_inst *wait) {
         executor->notes.forced_wait = wait;
 }
 
+/* How often the block reaches the grid's barrier, and the last place at which it does. */
+static double grid_arrivals(gm_executor *executor, uint64_t block, const gm_inst **place) {
+    const gm_plan *plan = executor->plan;
+    gm_task scratch = gm_scratch(executor->task);
+    gm_tally tally = gm_new_tally(&scratch, plan);
+    gm_run_block(executor,
+                 &(gm_block_run){
+                     .block = block, .quota = CHECKED_QUOTA, .tally = &tally, .is_paired = true});
+    double arrivals = 0;
+    for (size_t i = 0; i < plan->sites.count; i++) {
+        const gm_inst *site = plan->sites.items[i];
+        if (site->op != GM_OP_GRID_BARRIER || site->mode != GM_SPLIT_ARRIVE ||
+            tally.sites[i].requests <= 0)
+            continue;
+        arrivals += tally.sites[i].requests;
+        *place = site;
+    }
+    gm_release(scratch.arena);
+    return has_guessed(executor) ? NAN : round(arrivals);
+}
+
 void gm_check_barriers(gm_executor *executor) {
-    if (!executor->plan->has_phases || executor->what_if)
+    if (!(executor->plan->has_phases || executor->graph->program->is_cooperative) ||
+        executor->what_if)
         return;
     gm_run_notes before = executor->notes;
     uint64_t last = gm_grid_blocks(executor->graph->launch) - 1;
-    gm_run_block(executor, &(gm_block_run){.quota = CHECKED_QUOTA, .is_paired = true});
-    if (last)
-        gm_run_block(executor,
-                     &(gm_block_run){.block = last, .quota = CHECKED_QUOTA, .is_paired = true});
+    const gm_inst *place = NULL;
+    double by_first = grid_arrivals(executor, 0, &place),
+           by_last = last ? grid_arrivals(executor, last, &place) : by_first;
+    if (place && fabs(by_first - by_last) >= 1)
+        gm_fail_hint(executor->task, place->place,
+                     "every thread of the grid must reach it equally often: do not return early",
+                     "deadlock: the first block waits at the grid's barrier %.0f time%s, and the "
+                     "last %.0f",
+                     by_first, plural((uint64_t)by_first), by_last);
     executor->notes.skipped_iterations = before.skipped_iterations;
     executor->notes.skipped_state = before.skipped_state;
     executor->notes.skipped_bounds = before.skipped_bounds;

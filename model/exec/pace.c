@@ -131,8 +131,10 @@ static double silent_budget(const gm_executor *executor, const gm_loop *loop) {
     const gm_block_run *run = &executor->run;
     double budget = !run->quota                        ? gm_max_work / 2.0
                     : run->is_paired && !run->recorder ? CHECKED_PIPELINE_WORK
-                    : run->quota == 1                  ? BRIEF_PIPELINE_WORK
-                                                       : PIPELINE_WORK;
+                    : run->quota > 1 && executor->plan->loops[loop->index].carries_state
+                        ? SILENT_WORK
+                    : run->quota == 1 ? BRIEF_PIPELINE_WORK
+                                      : PIPELINE_WORK;
     return loop->parent ? fmax(budget, INNER_PIPELINE_WORK) : budget;
 }
 

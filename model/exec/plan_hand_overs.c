@@ -2,9 +2,14 @@
  * pace.c. */
 #include "model/exec/plan.h"
 
-static bool hands_over(const gm_inst *inst) {
-    return inst->op == GM_OP_MBARRIER || inst->op == GM_OP_CLUSTER_BARRIER ||
-           (inst->op == GM_OP_BARRIER && inst->mode == GM_BARRIER_ARRIVE);
+/* A named barrier does where some warps go past it, or take no part. */
+static bool hands_over(const gm_graph *graph, const gm_inst *inst) {
+    if (inst->op != GM_OP_BARRIER)
+        return inst->op == GM_OP_MBARRIER || inst->op == GM_OP_CLUSTER_BARRIER;
+    uint64_t all = (uint64_t)gm_block_warps(graph->launch) * GM_WARP_SIZE;
+    return inst->mode == GM_BARRIER_ARRIVE ||
+           (inst->source_count > 1 && !gm_equals(graph, inst->sources[1], 0) &&
+            !gm_equals(graph, inst->sources[1], all));
 }
 
 static bool reaches_peers(const gm_graph *graph, const gm_inst *inst) {
@@ -20,7 +25,7 @@ static bool reaches_peers(const gm_graph *graph, const gm_inst *inst) {
 void gm_find_hand_overs(gm_plan *plan) {
     GM_EACH_BLOCK (block, plan->graph)
         GM_EACH_INST (inst, block) {
-            plan->has_phases |= hands_over(inst);
+            plan->has_phases |= hands_over(plan->graph, inst);
             plan->blocks_interact |= reaches_peers(plan->graph, inst);
             plan->has_block_pairs |= (inst->flags & GM_BLOCK_PAIR) != 0;
             if (inst->op == GM_OP_BRANCH ? inst == gm_branch_of(block) : gm_is_synchronising(inst))

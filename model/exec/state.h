@@ -108,6 +108,7 @@ typedef struct gm_warp {
     uint64_t cluster_phases; /* that it has arrived in */
     gm_pace pace;            /* that it follows */
     bool is_visit_paced;
+    bool is_partial;  /* it lacks lanes that wait, and so cannot arrive as a warp */
     bool has_yielded; /* before the step that it is at */
     double work;
     gm_warp_trace *trace; /* NULL where it is not recorded, or no longer */
@@ -284,6 +285,8 @@ uint64_t gm_skipping_period(gm_executor *executor, const gm_warp *warp, const gm
 
 /* Runs until the warp exits or has to wait. */
 void gm_run_warp(gm_executor *executor, gm_warp *warp);
+/* The warp goes on without some of its active lanes. */
+void gm_drop_lanes(gm_executor *executor, gm_warp *warp, uint32_t lanes);
 void gm_start_warp(gm_executor *executor, gm_warp *warp);
 /* Returns false where the warp has to wait. */
 bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step);

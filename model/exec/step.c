@@ -194,6 +194,11 @@ bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step) {
     uint32_t mask = warp->active;
     if (inst->guard)
         mask &= gm_true_lanes(gm_register(executor, warp, inst->guard));
+    if (warp->is_partial && mask &&
+        (inst->op == GM_OP_BARRIER || inst->op == GM_OP_CLUSTER_BARRIER)) {
+        gm_drop_lanes(executor, warp, warp->active);
+        return false;
+    }
     if (inst->op == GM_OP_BULK_COPY || inst->op == GM_OP_MBARRIER ||
         inst->op == GM_OP_CLUSTER_BARRIER)
         return run_barrier_step(executor, warp, step, mask);

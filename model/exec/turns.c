@@ -65,6 +65,8 @@ static bool break_deadlock(gm_executor *executor) {
     if (!chosen)
         return false;
     gm_judge_deadlock(executor, chosen->wait.step->inst);
+    if (!chosen->wait.step) /* lanes that were tried have ended its wait */
+        return true;
     if (executor->is_out_of_step)
         gm_dismiss_followers(executor);
     gm_live_barrier *barrier = chosen->wait.barrier;

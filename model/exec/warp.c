@@ -186,17 +186,30 @@ static void leave_block(gm_executor *executor, gm_warp *warp) {
         take_edge(executor, warp, 1, warp->active & ~taken);
 }
 
+static void take_next_group(gm_executor *executor, gm_warp *warp) {
+    if (!warp->waiting_count) {
+        warp->block = NULL;
+        return;
+    }
+    gm_lane_group next = warp->waiting[--warp->waiting_count];
+    enter_block(executor, warp, executor->graph->blocks.items[next.block], next.mask);
+}
+
+void gm_drop_lanes(gm_executor *executor, gm_warp *warp, uint32_t lanes) {
+    warp->live &= ~lanes;
+    warp->active &= ~lanes;
+    if (!warp->active)
+        take_next_group(executor, warp);
+}
+
 void gm_run_warp(gm_executor *executor, gm_warp *warp) {
-    while (!executor->is_broken_off) {
+    while (warp->block && !executor->is_broken_off) {
         const gm_block_plan *plan = &executor->plan->blocks[warp->block->index];
         while (warp->step < plan->steps.count)
             if (!gm_run_step(executor, warp, &plan->steps.items[warp->step++]))
                 return;
         leave_block(executor, warp);
-        if (!warp->waiting_count)
-            break;
-        gm_lane_group next = warp->waiting[--warp->waiting_count];
-        enter_block(executor, warp, executor->graph->blocks.items[next.block], next.mask);
+        take_next_group(executor, warp);
     }
     warp->block = NULL;
 }
