@@ -196,7 +196,7 @@ static void leave_out(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
         return;
     state->skipped += skipped;
     executor->is_out_of_step |= keeps_step(executor, loop);
-    executor->notes.skipped_state |= plan->carries_state;
+    executor->notes.skipped_state |= plan->carries_state && executor->run.quota != 1; /* brief */
     executor->is_stale |= plan->carries_state;
     GM_EACH_OF (gm_inst, phi, plan->inductions)
         advance(executor, warp, loop, phi, skipped, mask);

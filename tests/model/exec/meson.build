@@ -1,0 +1,8 @@
+hopper = files('hopper.c', '../../support/kernels.c')
+test_programs += {
+  'exec_bulk_copies': files('test_bulk_copies.c') + hopper,
+  'exec_clusters': files('test_clusters.c') + hopper,
+  'exec_deadlocks': files('test_deadlocks.c') + hopper,
+  'exec_pipelines': files('test_pipelines.c') + hopper,
+  'exec_textures': files('test_textures.c') + hopper,
+}

@@ -1,0 +1,89 @@
+/* Blocks of a cluster that signal each other and share their memory. */
+#include "tests/model/exec/hopper.h"
+
+static const gm_bound_kernel *kernel_of(const char *body) {
+    return hopper_kernel("const unsigned *a, unsigned *out", body,
+                         LAUNCH(.grid = "4,6", .block = "64", .cluster = "2,2",
+                                .args = WORDS("u32:262144:iota", "u32:65536")));
+}
+
+/* Warp 0 fills two stages of 1 KiB in all four blocks, and warp 1 frees them. */
+#define RING(empties, fill, free)                                                                  \
+    "if (t < 2) init(bars + t, 1), init(bars + 2 + t, " empties "); meet(); Stage s;\n"            \
+    "if (t == 0) for (int i = 0; i < 500; i++, s.next(2)) { u64 *full = bars + s.index;\n"         \
+    "  unsigned *to = smem + 256 * s.index;\n" fill "}\n"                                          \
+    "if (t >= 32) for (int i = 0; i < 500; i++, s.next(2)) { u64 *full = bars + s.index;\n" free   \
+    "}\n__syncwarp(); meet();"
+#define SHARED_OUT(empties)                                                                        \
+    RING(empties,                                                                                  \
+         "wait(full + 2, s.parity ^ 1); expect(full, 1024);\n"                                     \
+         "multicast(to + 64 * rank(), a + 256 * i + 64 * rank(), 256, full, 15);",                 \
+         "wait(full, s.parity); if (t < 36) arrive_in(full + 2, t - 32);")
+
+static const char *const rings[] = {
+    SHARED_OUT("4"),
+    /* Only rank 0 fetches, and all report to it. */
+    RING("4", "if (rank() == 0) { wait(full + 2, s.parity); multicast(to, a + 256 * i, 1024, full, 15); }",
+         "if (t == 32) { expect(full, 1024); arrive_in(full + 2, 0); } __syncwarp();\n"
+         "wait(full, s.parity);"),
+};
+
+START_TEST(a_multicast_is_fetched_once_for_its_cluster) {
+    const gm_analysis *analysis = analysis_of(kernel_of(rings[_i]), false);
+    ck_assert(!gm_is_floor(analysis));
+    assert_within(analysis->counters.bulk_load.requested_bytes, 6 * 500 * 1024, 1e-6);
+    /* With two stages in flight, each pair of steps takes at least the latency of L2. */
+    ck_assert_double_ge(analysis->time.seconds * analysis->time.clock, 250 * 200);
+}
+END_TEST
+
+START_TEST(a_count_that_forgets_the_peers_is_a_deadlock) {
+    assert_contains(fault_of(kernel_of(SHARED_OUT("5")))->message,
+                    "which expects 5 arrivals and gets 4");
+}
+END_TEST
+
+#define READ(address)                                                                              \
+    "unsigned got; asm volatile(\"ld.shared::cluster.u32 %0, [%1];\" : \"=r\"(got) : "             \
+    "\"r\"(" address "));"
+
+/* The block of rank r holds the stride 2^r. A warp with strides 1, 2, 4 and 8 touches 4, 8, 16 and
+ * 32 sectors. Ranks 0 and 1 read those of ranks 2 and 3, and those two read their own. */
+START_TEST(a_peers_values_are_read) {
+    const gm_counters *counters = counters_of(
+        kernel_of("smem[t] = t << rank(); meet();" READ("in(at(smem + t), rank() | 2)")
+                  "out[got] = 1; meet();"));
+    ck_assert_double_eq(counters->global_store.sectors, 6 * 2 * 2 * (16 + 32));
+    ck_assert_double_eq(counters->remote_requests, 6 * 2 * 2);
+    ck_assert_double_eq(counters->remote_bytes, 6 * 2 * 256);
+}
+END_TEST
+
+START_TEST(a_bulk_copy_reaches_a_peer) {
+    const gm_counters *counters = counters_of(kernel_of(
+        "if (t == 0) init(bars, 1); smem[t] = t << rank(); meet();\n"
+        "if (t == 0) { expect(bars, 256); int next = (rank() + 1) % 4;\n"
+        "asm volatile(\"cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes "
+        "[%0], [%1], 256, [%2];\" :: \"r\"(in(at(smem + 64), next)), \"r\"(at(smem)), "
+        "\"r\"(in(at(bars), next))); }\n"
+        "wait(bars, 0); if (rank() == 0) out[smem[64 + t]] = 1; meet();"));
+    ck_assert_double_eq(counters->global_store.sectors, 6 * 2 * 32);
+    ck_assert_double_eq(counters->remote_bytes, 24 * 256);
+}
+END_TEST
+
+START_TEST(a_rank_outside_the_cluster_is_a_fault) {
+    const gm_error *error =
+        fault_of(kernel_of("meet();\n" READ("in(at(smem), rank() + 1)") "out[t] = got; meet();"));
+    assert_contains(error->message, "reaches for the block of rank 4, but its cluster has 4 blocks");
+    ck_assert_uint_eq(error->line, 2);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_multicast_is_fetched_once_for_its_cluster, 0, GM_COUNT(rings));
+    tcase_add_test(tests, a_count_that_forgets_the_peers_is_a_deadlock);
+    tcase_add_test(tests, a_peers_values_are_read);
+    tcase_add_test(tests, a_bulk_copy_reaches_a_peer);
+    tcase_add_test(tests, a_rank_outside_the_cluster_is_a_fault);
+}
