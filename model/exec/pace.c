@@ -104,7 +104,7 @@ void gm_dismiss_followers(gm_executor *executor) {
     GM_EACH_HOME (home, executor)
         GM_EACH_WARP (warp, home, executor) {
             const gm_loop *loop = warp->wait.step ? warp->block->loop : NULL;
-            if (!loop || !warp->loops[loop->index].follows)
+            if (!has_role(executor, loop, GM_LOOP_FOLLOWS) || !warp->pace.leader)
                 continue;
             follow(executor, warp, warp->step, 0);
             for (; has_role(executor, loop, GM_LOOP_FOLLOWS); loop = loop->parent) {

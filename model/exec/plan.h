@@ -142,6 +142,11 @@ static inline bool gm_reads_global(const gm_inst *inst) {
            (inst->op == GM_OP_TEXTURE && inst->mode <= GM_SURFACE_LOAD);
 }
 
+/* Whether a shuffle's lane is in range does not hang on what is shuffled. */
+static inline bool gm_reaches_result(const gm_inst *inst, const gm_value *use, gm_value result) {
+    return inst->op != GM_OP_SHUFFLE || use != inst->sources || result == inst->results[0];
+}
+
 /* How many of a request's first sources say where it goes: a texture has three coordinates. */
 static inline uint32_t gm_address_sources(const gm_inst *inst) {
     return GM_MIN(inst->op == GM_OP_TEXTURE ? 4U : 1U, inst->source_count);

@@ -135,7 +135,9 @@ static void need_definition(slicer *pass, gm_value value) {
     if (!def->inst || def->inst->op == GM_OP_MMA || def->inst->op == GM_OP_UNMODELLED ||
         def->inst->op == GM_OP_TENSOR_MEMORY)
         return;
-    need_all(pass, def->inst);
+    GM_EACH_USE (use, def->inst)
+        if (gm_reaches_result(def->inst, use, value))
+            need(pass, *use);
     if ((gm_is_access(def->inst) && !gm_reads_fixed_memory(def->inst)) ||
         (def->inst->op == GM_OP_TEXTURE && def->inst->mode == GM_SURFACE_LOAD))
         track_writers(pass, def->inst, def->block);

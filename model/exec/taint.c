@@ -67,30 +67,42 @@ static gm_value deciding_value(const gm_block *block) {
     return branch ? branch->sources[0] : GM_NO_VALUE;
 }
 
-static void spread(spreader *pass, const gm_block *block, gm_inst *inst, uint32_t enclosing) {
-    gm_value_facts *values = pass->plan->values;
-    uint32_t taint = own_taint(pass, inst), varies_in = 0;
-    GM_EACH_USE (use, inst) {
-        taint |= values[*use].taint;
-        varies_in |= values[*use].varies_in;
-    }
+/* What `result` has from the instruction's sources and from its own nature. */
+static gm_value_facts facts_of(const spreader *pass, const gm_block *block, gm_inst *inst,
+                               gm_value result, uint32_t enclosing) {
+    const gm_value_facts *values = pass->plan->values;
+    gm_value_facts facts = {.taint = (uint8_t)own_taint(pass, inst)};
+    GM_EACH_USE (use, inst)
+        if (gm_reaches_result(inst, use, result)) {
+            facts.taint |= values[*use].taint;
+            facts.varies_in |= values[*use].varies_in;
+        }
     if (inst->op == GM_OP_PHI) {
-        taint |= values[deciding_value(block)].taint;
-        varies_in |= values[deciding_value(block)].varies_in;
+        facts.taint |= values[deciding_value(block)].taint;
+        facts.varies_in |= values[deciding_value(block)].varies_in;
         if (gm_is_header(block))
-            varies_in |= enclosing ^ enclosing >> 1;
+            facts.varies_in |= enclosing ^ enclosing >> 1;
     }
+    if (gm_is_access(inst) && !gm_reads_fixed_memory(inst))
+        facts.varies_in = enclosing;
+    facts.varies_in &= enclosing;
+    return facts;
+}
+
+static void spread(spreader *pass, const gm_block *block, gm_inst *inst, uint32_t enclosing) {
+    gm_value first = inst->result_count ? inst->results[0] : GM_NO_VALUE;
+    gm_value_facts facts = facts_of(pass, block, inst, first, enclosing);
     if ((gm_writes_memory(inst) || gm_is_async_load(inst)) && !gm_is_payload(pass->plan, inst))
-        note_store(pass, inst->op == GM_OP_BULK_COPY ? GM_SPACE_SHARED : inst->space, taint);
+        note_store(pass, inst->op == GM_OP_BULK_COPY ? GM_SPACE_SHARED : inst->space, facts.taint);
     else if (inst->op == GM_OP_UNMODELLED && inst->mode & GM_AFFECTS_SHARED)
         note_store(pass, GM_SPACE_SHARED, GM_FROM_UNKNOWN);
-    if (gm_is_access(inst) && !gm_reads_fixed_memory(inst))
-        varies_in = enclosing;
     for (uint32_t i = 0; i < inst->result_count; i++) {
-        gm_value_facts *result = &values[inst->results[i]];
-        pass->changed |= (taint & ~result->taint) || (varies_in & enclosing & ~result->varies_in);
-        result->taint |= taint;
-        result->varies_in |= varies_in & enclosing;
+        if (i && inst->op == GM_OP_SHUFFLE)
+            facts = facts_of(pass, block, inst, inst->results[i], enclosing);
+        gm_value_facts *result = &pass->plan->values[inst->results[i]];
+        pass->changed |= (facts.taint & ~result->taint) || (facts.varies_in & ~result->varies_in);
+        result->taint |= facts.taint;
+        result->varies_in |= facts.varies_in;
     }
 }
 

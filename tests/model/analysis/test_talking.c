@@ -34,6 +34,20 @@ START_TEST(named_barriers_pair_arrivals_with_waits) {
 }
 END_TEST
 
+START_TEST(whether_a_shuffles_lane_is_in_range_needs_no_data) {
+    const json_t *answer = analysis_of(
+        "int inside; float v = out[threadIdx.x];\n"
+        "asm(\"{ .reg .pred p; shfl.sync.down.b32 %0|p, %0, 8, 31, -1; selp.u32 %1, 1, 0, p; }\"\n"
+        "    : \"+f\"(v), \"=r\"(inside));\n"
+        "if (inside) out[64 + threadIdx.x] = v;",
+        "1", "32");
+    ck_assert_double_eq(gm_get_number(answer, "global.store.sectors"), 3);
+    for (size_t i = 0; i < json_array_size(json_object_get(answer, "assumptions")); i++)
+        ck_assert(!strstr(gm_get_text(answer, gm_format(test_task(), "assumptions[%zu]", i)),
+                          "contents"));
+}
+END_TEST
+
 static const struct last_block {
     const char *is_last;
     double blocks; /* of 64 x 48 that are last */
@@ -118,6 +132,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, named_barriers_pair_arrivals_with_waits, 0, 2);
+    tcase_add_test(tests, whether_a_shuffles_lane_is_in_range_needs_no_data);
     tcase_add_loop_test(tests, the_last_block_to_count_is_found, 0, GM_COUNT(last_blocks));
     tcase_add_test(tests, a_block_finds_the_running_total_of_those_before_it);
     tcase_add_test(tests, warps_that_swap_a_shared_word_spoil_each_others_tries);

@@ -1,11 +1,12 @@
 #include "tests/model/exec/hopper.h"
 
-static const char *const names[] = {
+static const char barriers[] =
     "typedef unsigned long long u64;\n"
     "struct alignas(64) Map { u64 words[16]; };\n"
     "#define F __device__ inline\n"
     "F unsigned at(const void *p) { return __cvta_generic_to_shared(p); }\n"
-    "F unsigned rank() { unsigned r; asm(\"mov.u32 %0, %%cluster_ctarank;\" : \"=r\"(r)); return r; }\n"
+    "F unsigned rank() { unsigned r; asm(\"mov.u32 %0, %%cluster_ctarank;\" : \"=r\"(r)); return "
+    "r; }\n"
     "F unsigned in(unsigned a, int r) {\n"
     "  asm(\"mapa.shared::cluster.u32 %0, %0, %1;\" : \"+r\"(a) : \"r\"(r)); return a; }\n"
     "F void meet() { asm volatile(\"barrier.cluster.arrive; barrier.cluster.wait;\"); }\n"
@@ -14,50 +15,59 @@ static const char *const names[] = {
     "F u64 arrive(u64 *b) { u64 state;\n"
     "  asm volatile(\"mbarrier.arrive.shared.b64 %0, [%1];\" : \"=l\"(state) : \"r\"(at(b)));\n"
     "  return state; }\n"
-    "F void drop(u64 *b) { asm volatile(\"mbarrier.arrive_drop.shared.b64 _, [%0];\" :: \"r\"(at(b))); }\n"
+    "F void drop(u64 *b) { asm volatile(\"mbarrier.arrive_drop.shared.b64 _, [%0];\" :: "
+    "\"r\"(at(b))); }\n"
     "F void arrive_in(u64 *b, int r) {\n"
     "  asm volatile(\"mbarrier.arrive.shared::cluster.b64 _, [%0];\" :: \"r\"(in(at(b), r))); }\n"
     "F void expect(u64 *b, int n) {\n"
-    "  asm volatile(\"mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;\" :: \"r\"(at(b)), \"r\"(n)); }\n"
+    "  asm volatile(\"mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;\" :: \"r\"(at(b)), "
+    "\"r\"(n)); }\n"
     "F bool test(u64 *b, int parity) { int over;\n"
     "  asm volatile(\"{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], %2;\"\n"
-    "    \"selp.u32 %0, 1, 0, p; }\" : \"=r\"(over) : \"r\"(at(b)), \"r\"(parity)); return over; }\n"
+    "    \"selp.u32 %0, 1, 0, p; }\" : \"=r\"(over) : \"r\"(at(b)), \"r\"(parity)); return over; "
+    "}\n"
+    "#define signal(b) asm volatile(\"mbarrier.arrive.shared.b64 _, [%0];\" :: \"r\"(at(b)))\n"
     "#define wait(b, parity) asm volatile(\"{ .reg .pred p; again: \" \\\n"
     "  \"mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra again; }\" \\\n"
     "  :: \"r\"(at(b)), \"r\"(parity))\n"
     "#define wait_for(b, state) asm volatile(\"{ .reg .pred p; again: \" \\\n"
-    "  \"mbarrier.try_wait.shared.b64 p, [%0], %1; @!p bra again; }\" :: \"r\"(at(b)), \"l\"(state))\n",
+    "  \"mbarrier.try_wait.shared.b64 p, [%0], %1; @!p bra again; }\" :: \"r\"(at(b)), "
+    "\"l\"(state))\n";
+
+static const char copies[] =
     "#define LOAD \"shared::cluster.global.mbarrier::complete_tx::bytes\"\n"
-    "#define load(to, from, n, b) asm volatile(\"cp.async.bulk.\" LOAD \" [%0], [%1], %2, [%3];\" \\\n"
+    "#define load(to, from, n, b) asm volatile(\"cp.async.bulk.\" LOAD \" [%0], [%1], %2, [%3];\" "
+    "\\\n"
     "  :: \"r\"(at(to)), \"l\"(from), \"r\"(n), \"r\"(at(b)))\n"
     "#define multicast(to, from, n, b, ranks) asm volatile(\"cp.async.bulk.\" LOAD \\\n"
     "  \".multicast::cluster [%0], [%1], %2, [%3], %4;\" \\\n"
     "  :: \"r\"(at(to)), \"l\"(from), \"r\"(n), \"r\"(at(b)), \"h\"((unsigned short)(ranks)))\n"
     "#define store(to, from, n) asm volatile(\"cp.async.bulk.global.shared::cta.bulk_group \" \\\n"
     "  \"[%0], [%1], %2;\" :: \"l\"(to), \"r\"(at(from)), \"r\"(n))\n"
-    "#define add(to, from, n) asm volatile(\"cp.reduce.async.bulk.global.shared::cta.bulk_group\" \\\n"
+    "#define add(to, from, n) asm volatile(\"cp.reduce.async.bulk.global.shared::cta.bulk_group\" "
+    "\\\n"
     "  \".add.u32 [%0], [%1], %2;\" :: \"l\"(to), \"r\"(at(from)), \"r\"(n))\n"
     "#define load_box(to, map, x, y, b) asm volatile(\"cp.async.bulk.tensor.2d.\" LOAD \\\n"
-    "  \" [%0], [%1, {%2, %3}], [%4];\" :: \"r\"(at(to)), \"l\"(map), \"r\"(x), \"r\"(y), \"r\"(at(b)))\n"
-    "#define store_box(map, x, y, from) asm volatile(\"cp.async.bulk.tensor.2d.global.shared::cta\" \\\n"
+    "  \" [%0], [%1, {%2, %3}], [%4];\" :: \"r\"(at(to)), \"l\"(map), \"r\"(x), \"r\"(y), "
+    "\"r\"(at(b)))\n"
+    "#define store_box(map, x, y, from) asm "
+    "volatile(\"cp.async.bulk.tensor.2d.global.shared::cta\" \\\n"
     "  \".bulk_group [%0, {%1, %2}], [%3];\" :: \"l\"(map), \"r\"(x), \"r\"(y), \"r\"(at(from)))\n"
     "struct Stage { int index = 0, parity = 0;\n"
-    "  __device__ void next(int depth) { if (++index == depth) index = 0, parity ^= 1; } };\n"};
+    "  __device__ void next(int depth) { if (++index == depth) index = 0, parity ^= 1; } };\n";
 
 const gm_bound_kernel *hopper_kernel(const char *parameters, const char *body,
                                      gm_launch_options launch) {
-    const gm_memory_file *files =
-        gm_copy(test_task(),
-                (gm_memory_file[]){{"a.h", names[0], strlen(names[0])},
-                                   {"b.h", names[1], strlen(names[1])},
-                                   {0}},
-                3, sizeof *files);
-    const char *source =
+    const char *head =
         gm_format(test_task(),
-                  "%s#include \"a.h\"\n#include \"b.h\"\n__global__ void k(%s) {\n"
+                  "%s%s%s__global__ void k(%s) {\n"
                   "__shared__ alignas(1024) unsigned smem[4096]; __shared__ u64 bars[32];\n"
-                  "const int t = threadIdx.x;\n#line 1\n%s\n}\n",
-strstr(body, "cooperative_groups") ? "#include <cooperative_groups.h>\n" : "", parameters, body);
+                  "const int t = threadIdx.x;\n",
+                  strstr(body, "cooperative_groups") ? "#include <cooperative_groups.h>\n" : "",
+                  barriers, copies, parameters);
+    gm_memory_file *files = GM_NEW(test_task(), gm_memory_file, 2);
+    files[0] = (gm_memory_file){"head.h", head, strlen(head)};
+    const char *source = gm_format(test_task(), "#include \"head.h\"\n%s\n}\n", body);
     return instance_of(kernel_from("k.cu", source, files), launch);
 }
 

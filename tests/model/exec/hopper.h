@@ -5,7 +5,7 @@
 #include "model/analysis/analysis.h"
 #include "tests/support/kernels.h"
 
-/* The kernel `k`. Its body starts at line 1, and has `t`, `smem` and the mbarriers `bars`. */
+/* The kernel `k`. Its body starts at line 2, and has `t`, `smem` and the mbarriers `bars`. */
 const gm_bound_kernel *hopper_kernel(const char *parameters, const char *body,
                                      gm_launch_options launch);
 /* On an H100. */

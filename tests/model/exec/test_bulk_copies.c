@@ -25,11 +25,10 @@ static const struct {
 
 /* The barrier gets the whole box, or the wait would never end. */
 START_TEST(a_box_moves_what_lies_inside_the_tensor) {
-    const char *body =
-        gm_format(test_task(),
-                  START "if (t == 0) { expect(bars, %d); const int c[] = {%s};\n"
-                        "load_box(smem, &map, c[0], c[1], bars); } wait(bars, 0);",
-                  boxes[_i].box_bytes, boxes[_i].corner);
+    const char *body = gm_format(test_task(),
+                                 START "if (t == 0) { expect(bars, %d); const int c[] = {%s};\n"
+                                       "load_box(smem, &map, c[0], c[1], bars); } wait(bars, 0);",
+                                 boxes[_i].box_bytes, boxes[_i].corner);
     const gm_counters *counters = counters_of(with_map(boxes[_i].map, body));
     ck_assert_double_eq(counters->bulk_load.requests, 1);
     ck_assert_double_eq(counters->bulk_load.requested_bytes, boxes[_i].bytes);
@@ -102,7 +101,8 @@ START_TEST(each_lane_makes_a_copy_unless_it_would_change_nothing) {
 }
 END_TEST
 
-/* tests/reference/probes/bulk.jsonl has 640 sectors from L2 for each 16 KiB that is 16 bytes off. */
+/* tests/reference/probes/bulk.jsonl has 640 sectors from L2 for each 16 KiB that is 16 bytes off.
+ */
 START_TEST(a_load_off_a_sector_fetches_five_for_each_line) {
     const gm_analysis *analysis = analysis_of(
         with_buffers(START "if (t == 0) { expect(bars, 16384); load(smem, out + 4, 16384, bars); }"
@@ -121,11 +121,14 @@ START_TEST(a_map_is_built_on_the_device) {
     static const char body[] =
         "__shared__ alignas(128) Map made;\n" START
         "if (t < 16) made.words[t] = map.words[t]; __syncwarp();\n"
-        "if (t == 0) {" REPLACE("global_address", "b64 [%0], %1")
-            REPLACE("global_dim", "b32 [%0], 1, 3") "} __syncwarp();\n"
-        "asm volatile(\"tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu"
-        ".sync.aligned [%0], [%1], 128;\" :: \"l\"(out + 2048), \"r\"(at(&made)));\n"
-        "if (t == 0) store_box(out + 2048, 0, 0, smem);";
+        "if (t == 0) {" REPLACE("global_address", "b64 [%0], %1") REPLACE(
+            "global_dim", "b32 [%0], 1, 3") "} __syncwarp();\n"
+                                            "asm "
+                                            "volatile(\"tensormap.cp_fenceproxy.global.shared::cta."
+                                            "tensormap::generic.release.gpu"
+                                            ".sync.aligned [%0], [%1], 128;\" :: \"l\"(out + "
+                                            "2048), \"r\"(at(&made)));\n"
+                                            "if (t == 0) store_box(out + 2048, 0, 0, smem);";
     const gm_analysis *analysis = analysis_of(with_map(MAP_OF("box=8x32"), body), false);
     ck_assert(!gm_is_floor(analysis));
     ck_assert_double_eq(analysis->counters.bulk_store.requested_bytes, 3 * 128);
@@ -171,7 +174,7 @@ START_TEST(a_wrong_copy_is_a_fault_at_its_line) {
     const gm_error *error = fault_of(with_map(
         MAP_OF("box=8x32"), gm_format(test_task(), START "\nif (t == 0) %s;", faults[_i].copy)));
     assert_contains(error->message, faults[_i].message);
-    ck_assert_uint_eq(error->line, 2);
+    ck_assert_uint_eq(error->line, 3);
 }
 END_TEST
 

@@ -23,7 +23,9 @@ static const gm_bound_kernel *kernel_of(const char *body) {
 static const char *const rings[] = {
     SHARED_OUT("4"),
     /* Only rank 0 fetches, and all report to it. */
-    RING("4", "if (rank() == 0) { wait(full + 2, s.parity); multicast(to, a + 256 * i, 1024, full, 15); }",
+    RING("4",
+         "if (rank() == 0) { wait(full + 2, s.parity); multicast(to, a + 256 * i, 1024, full, 15); "
+         "}",
          "if (t == 32) { expect(full, 1024); arrive_in(full + 2, 0); } __syncwarp();\n"
          "wait(full, s.parity);"),
 };
@@ -50,9 +52,8 @@ END_TEST
 /* The block of rank r holds the stride 2^r. A warp with strides 1, 2, 4 and 8 touches 4, 8, 16 and
  * 32 sectors. Ranks 0 and 1 read those of ranks 2 and 3, and those two read their own. */
 START_TEST(a_peers_values_are_read) {
-    const gm_counters *counters = counters_of(
-        kernel_of("smem[t] = t << rank(); meet();" READ("in(at(smem + t), rank() | 2)")
-                  "out[got] = 1; meet();"));
+    const gm_counters *counters = counters_of(kernel_of("smem[t] = t << rank(); meet();" READ(
+        "in(at(smem + t), rank() | 2)") "out[got] = 1; meet();"));
     ck_assert_double_eq(counters->global_store.sectors, 6 * 2 * 2 * (16 + 32));
     ck_assert_double_eq(counters->remote_requests, 6 * 2 * 2);
     ck_assert_double_eq(counters->remote_bytes, 6 * 2 * 256);
@@ -75,8 +76,9 @@ END_TEST
 START_TEST(a_rank_outside_the_cluster_is_a_fault) {
     const gm_error *error =
         fault_of(kernel_of("meet();\n" READ("in(at(smem), rank() + 1)") "out[t] = got; meet();"));
-    assert_contains(error->message, "reaches for the block of rank 4, but its cluster has 4 blocks");
-    ck_assert_uint_eq(error->line, 2);
+    assert_contains(error->message,
+                    "reaches for the block of rank 4, but its cluster has 4 blocks");
+    ck_assert_uint_eq(error->line, 3);
 }
 END_TEST
 

@@ -17,11 +17,11 @@ static const gm_bound_kernel *kernel_of(const char *body) {
 
 static const struct {
     const char *body, *message;
-    unsigned line;
+    unsigned line; /* of the body */
 } deadlocks[] = {
     {RING("65", "1024", "true", "900"),
      "thread 64 of block 0 waits for phase 0 of the mbarrier at byte 24 of 'bars', which expects "
-     "65 arrivals and gets 64; warp 1 waits at line 6",
+     "65 arrivals and gets 64; warp 1 waits at line 7",
      3},
     {RING("64", "2048", "true", "900"), "which expects 2048 bytes and gets 1024", 6},
     {RING("64", "512", "true", "900"), "which expects 512 bytes and gets 1024", 6},
@@ -29,7 +29,8 @@ static const struct {
     {RING("64", "1024", "i != 700 || t != 5", "900"), "phase 233 of the mbarrier at byte 32", 3},
     {RING("64", "1024", "true", "901"), "which expects 1 arrival and gets 0", 6},
     {"__syncthreads();\nwait(bars, 0);", "which is not initialised", 2},
-    {"__syncthreads();\narrive(bars);", "signals the mbarrier at byte 0 of 'bars', which is not", 2},
+    {"__syncthreads();\nsignal(bars);", "signals the mbarrier at byte 0 of 'bars', which is not",
+     2},
     /* The other lanes of the producer's warp go on, but cannot help. */
     {"if (t < 2) init(bars + t, 1), init(bars + 2 + t, 97); __syncthreads();\n"
      "for (int i = 0; i < 50; i++) {\n"
@@ -37,7 +38,7 @@ static const struct {
      "  wait(bars + i % 2, i / 2 % 2); arrive(bars + 2 + i % 2); }",
      "which expects 97 arrivals and gets 96", 3},
     {"if (t < 32) asm volatile(\"bar.sync 1, 64;\");\n__syncthreads();",
-     "barrier 1, which expects 64 threads and gets 32; warp 2 waits at line 2", 1},
+     "barrier 1, which expects 64 threads and gets 32; warp 2 waits at line 3", 1},
     {"if (blockIdx.x == 3) return;\ncooperative_groups::this_grid().sync();",
      "the first block waits at the grid's barrier 1 time, and the last 0", 2},
 };
@@ -45,7 +46,7 @@ static const struct {
 START_TEST(a_deadlock_names_its_line_and_what_is_lacking) {
     const gm_error *error = fault_of(kernel_of(deadlocks[_i].body));
     assert_contains(error->message, deadlocks[_i].message);
-    ck_assert_uint_eq(error->line, deadlocks[_i].line);
+    ck_assert_uint_eq(error->line, 1 + deadlocks[_i].line);
 }
 END_TEST
 
@@ -56,7 +57,8 @@ static const char *const sound[] = {
     "for (int i = 0; i < 300; i++) { u64 state = arrive(bars); wait_for(bars, state); }",
     /* A warp leaves for good. */
     "if (t == 0) init(bars, 96); __syncthreads();\n"
-    "if (t >= 64) drop(bars); else for (int i = 0; i < 9; i++) { arrive(bars); wait(bars, i & 1); }",
+    "if (t >= 64) drop(bars); else for (int i = 0; i < 9; i++) { arrive(bars); wait(bars, i & 1); "
+    "}",
     /* The bytes land before they are expected. */
     "if (t == 0) init(bars, 1); __syncthreads();\n"
     "if (t == 0) { load(smem, a, 64, bars); expect(bars, 64); } wait(bars, 0);",

@@ -61,13 +61,13 @@ static const struct size {
 
 static const gm_bound_kernel *pipeline_of(const struct shape *shape, struct size size) {
     gm_task *task = test_task();
-    return hopper_kernel("const char *a, volatile unsigned *out, int tiles, int n",
-                         gm_format(task, "const int S = %d, TAKERS = %d;\n%s%s", size.stages,
-                                   shape->takers, START, shape->body),
-                         LAUNCH(.grid = "1", .block = "96",
-                                .args = WORDS("u8:4194304", "u32:96",
-                                              gm_format(task, "%d", size.tiles),
-                                              gm_format(task, "%d", size.n))));
+    return hopper_kernel(
+        "const char *a, volatile unsigned *out, int tiles, int n",
+        gm_format(task, "const int S = %d, TAKERS = %d;\n%s%s", size.stages, shape->takers, START,
+                  shape->body),
+        LAUNCH(.grid = "1", .block = "96",
+               .args = WORDS("u8:4194304", "u32:96", gm_format(task, "%d", size.tiles),
+                             gm_format(task, "%d", size.n))));
 }
 
 /* Moves a warp on as far as its barriers allow. Returns whether it moved. */

@@ -8,6 +8,7 @@ static const gm_analysis *analysis_with(const char *texture, const char *body) {
         false);
 }
 
+#define LINEAR "texture(f32:4096:iota, shape=4096)"
 #define IMAGE(rest) "texture(f32:4096:iota, shape=64x64, " rest ")"
 
 /* The wavefronts are those of tests/reference/probes/textures.jsonl. */
@@ -15,9 +16,9 @@ static const struct {
     const char *texture, *read;
     double sectors, wavefronts;
 } reads[] = {
-    {IMAGE("memory=linear"), "tex1Dfetch<float>(image, t)", 4, 4},
-    {IMAGE("memory=linear"), "tex1Dfetch<float>(image, 4 * t)", 16, 8},
-    {IMAGE("memory=linear"), "tex1Dfetch<float>(image, 64 * t)", 32, 32},
+    {LINEAR, "tex1Dfetch<float>(image, t)", 4, 4},
+    {LINEAR, "tex1Dfetch<float>(image, 4 * t)", 16, 8},
+    {LINEAR, "tex1Dfetch<float>(image, 64 * t)", 32, 32},
     {IMAGE("memory=pitched"), "tex2D<float>(image, t, 0)", 4, 8},
     {IMAGE("memory=pitched"), "tex2D<float>(image, 0, t)", 32, 8},
     /* A sector of an array is four floats of two rows. */
@@ -46,8 +47,8 @@ static const struct {
     const char *texture, *read;
     double value;
 } values[] = {
-    {IMAGE("memory=linear"), "tex1Dfetch<float>(image, 70)", 70},
-    {IMAGE("memory=linear"), "tex1Dfetch<float>(image, 5000)", 0},
+    {LINEAR, "tex1Dfetch<float>(image, 70)", 70},
+    {LINEAR, "tex1Dfetch<float>(image, 5000)", 0},
     {IMAGE("memory=array"), "tex2D<float>(image, 5.9f, 3.1f)", 197},
     {IMAGE("memory=pitched, address=clamp"), "tex2D<float>(image, 70, -4)", 63},
     {IMAGE("address=border"), "tex2D<float>(image, 70, 1)", 0},
