@@ -88,6 +88,7 @@ typedef struct gm_program {
     uint32_t max_cluster_blocks;                     /* .maxclusterrank, or 0 */
     bool needs_cluster;  /* .explicitcluster: a launch must give its size, if this does not */
     bool is_cooperative; /* it has a grid's barrier, so all its blocks must be resident */
+    bool takes_over_clusters; /* it asks to do the work of clusters that have not started */
 } gm_program;
 
 /* Appends to a program. Instructions take the builder's place and guard unless they have their own.

@@ -93,6 +93,7 @@ void gm_ptx_async_write(gm_ptx_lowering *l) {
 /* [response], [barrier]. A request to take over a cluster that has not started may always be
  * refused, and here it is: each cluster of the grid then does its own work. */
 void gm_ptx_try_cancel(gm_ptx_lowering *l) {
+    l->builder.program->takes_over_clusters = true;
     barrier_at(l, 0);
     bool reaches_all = gm_ptx_has(l->mnemonic, "multicast::cluster::all");
     gm_ptx_signal(l, GM_MBARRIER_COMPLETE, barrier_at(l, 1),
