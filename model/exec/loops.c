@@ -16,6 +16,12 @@ static bool keeps_step(const gm_executor *executor, const gm_loop *loop) {
     return executor->is_in_step && executor->plan->loops[loop->index].role;
 }
 
+/* Whether the warps decide together how much of it to run: see pace.c. */
+static bool is_judged(const gm_executor *executor, const gm_loop *loop) {
+    const gm_loop_plan *plan = &executor->plan->loops[loop->index];
+    return plan->role && (executor->is_in_step || plan->carries_state);
+}
+
 /* A pipelined loop stops fetching a few iterations before its end. */
 static uint32_t last_iterations(const gm_loop_plan *plan) {
     if (gm_is_ring(plan))
@@ -165,7 +171,9 @@ static double work_per_iteration(const gm_executor *executor, const gm_loop_stat
 static uint64_t silent_part(gm_executor *executor, const gm_loop *loop, const gm_loop_state *state,
                             uint64_t gap) {
     const gm_loop_plan *plan = &executor->plan->loops[loop->index];
-    if (keeps_step(executor, loop))
+    if (is_judged(executor, loop) && plan->carries_state)
+        return state->stage == GM_LOOP_IN_WINDOW ? gap : gap - state->beyond;
+    if (is_judged(executor, loop))
         return state->period ? gap % state->period : gap;
     if (!plan->carries_bounds || !gap)
         return 0;
@@ -230,7 +238,9 @@ static uint64_t next_gap(gm_loop_state *state) {
 static void next_window(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {
     gm_loop_state *state = &warp->loops[loop->index];
     double weight = state->outer_weight;
+    uint64_t gap = next_gap(state);
     if (state->windows_run == state->windows) {
+        gap += state->beyond;
         state->countdown = last_iterations(&executor->plan->loops[loop->index]);
         state->stage = GM_LOOP_OBSERVING;
         state->quota = GM_MAX(state->quota / 2, LEAST_LATER_QUOTA); /* for the lanes that go on */
@@ -239,10 +249,11 @@ static void next_window(gm_executor *executor, gm_warp *warp, const gm_loop *loo
         weight = has_chosen_windows(state)
                      ? weight * state->chosen->items[state->windows_run].weight
                      : weight * ((double)state->to_skip + run) / run;
+        weight *= state->stretch;
         state->countdown = state->window;
         state->stage = GM_LOOP_IN_WINDOW;
     }
-    leave_out(executor, warp, loop, mask, next_gap(state), weight);
+    leave_out(executor, warp, loop, mask, gap, weight);
 }
 
 static bool choose_by_work(gm_executor *executor, const gm_loop *loop, gm_loop_state *state,
@@ -268,6 +279,8 @@ static bool choose_by_work(gm_executor *executor, const gm_loop *loop, gm_loop_s
 /* A regular loop has one window, which follows on from its first iterations. */
 static void lay_evenly(const gm_executor *executor, const gm_loop_plan *plan, gm_loop_state *state,
                        uint64_t middle) {
+    if (state->chosen)
+        state->chosen->count = 0;
     uint32_t aspect = executor->run.recorder ? TRACED_WINDOW_ASPECT : 1;
     state->windows = 1;
     while (plan->is_irregular && state->windows < GM_MAX_WINDOWS &&
@@ -289,13 +302,24 @@ static uint32_t affordable_quota(const gm_executor *executor, const gm_loop_stat
     return (uint32_t)fmin(fmax(gm_max_work / 200.0 / each, LEAST_LATER_QUOTA), wanted);
 }
 
-/* The warps of a pipeline decide together. */
-static uint32_t common_quota(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
-                             uint64_t left) {
+/* Sets the quota and what is skipped. Iterations that have to be run anyway may as well count. */
+static void follow_verdict(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
+                           uint64_t left) {
     gm_loop_state *state = &warp->loops[loop->index];
-    state->period = gm_skipping_period(executor, warp, loop,
-                                       (double)left * work_per_iteration(executor, state));
-    return state->period && !state->quota ? OVERLONG_QUOTA : state->quota;
+    const gm_loop_plan *plan = &executor->plan->loops[loop->index];
+    gm_loop_verdict verdict =
+        gm_judge_loop(executor, warp, loop, left, work_per_iteration(executor, state));
+    state->period = verdict.period;
+    if (verdict.period && !state->quota)
+        state->quota = OVERLONG_QUOTA;
+    if (!plan->carries_state)
+        return;
+    uint64_t middle = left - GM_MIN(left, last_iterations(plan));
+    if (verdict.period && middle > verdict.affordable)
+        state->beyond = (middle - verdict.affordable) / verdict.period * verdict.period;
+    if (!executor->run.recorder && executor->run.quota != 1)
+        state->quota = (uint32_t)GM_MIN(middle - state->beyond, UINT32_MAX / 2);
+    state->quota = (uint32_t)GM_MIN(state->quota, middle - state->beyond);
 }
 
 static void plan_windows(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {
@@ -303,15 +327,20 @@ static void plan_windows(gm_executor *executor, gm_warp *warp, const gm_loop *lo
     const gm_loop_plan *plan = &executor->plan->loops[loop->index];
     uint64_t left = common_iterations(executor, warp, loop, mask);
     state->diverges = !left;
-    state->quota = keeps_step(executor, loop) ? common_quota(executor, warp, loop, left)
-                                              : affordable_quota(executor, state, left);
-    if (!state->quota || left <= state->quota + state->quota / 4 + last_iterations(plan)) {
+    state->beyond = 0;
+    if (is_judged(executor, loop))
+        follow_verdict(executor, warp, loop, left);
+    else
+        state->quota = affordable_quota(executor, state, left);
+    bool is_short = left <= state->quota + state->quota / 4 + last_iterations(plan);
+    if (!state->quota || (is_short && !state->beyond)) {
         state->countdown = left ? left : state->iteration;
         state->stage = GM_LOOP_OBSERVING;
         return;
     }
-    uint64_t middle = left - last_iterations(plan);
-    if (!choose_by_work(executor, loop, state, middle))
+    uint64_t middle = left - last_iterations(plan) - state->beyond;
+    state->stretch = (double)(middle + state->beyond) / (double)middle;
+    if (state->quota == middle || !choose_by_work(executor, loop, state, middle))
         lay_evenly(executor, plan, state, middle);
     state->windows_run = 0;
     state->skipped_here = 0;

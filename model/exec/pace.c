@@ -8,7 +8,9 @@
  *
  * The iterations in a gap are run silently, which keeps stages, parities and barriers exact. Only
  * where that would cost too much does the leader truly skip, by whole turns of its ring. Its
- * followers then go on from where they were, and leave their loops when it has no more for them. */
+ * followers then go on from where they were, and leave their loops when it has no more for them.
+ * A loop that carries more than its stage, such as the next tile of a persistent kernel, cannot
+ * skip and go on. Its first iterations, as many as can be afforded, then stand for all. */
 #include "model/exec/state.h"
 #include "model/exec/thresholds.h"
 
@@ -129,24 +131,29 @@ static uint64_t ring_period(const gm_executor *executor, const gm_loop *loop) {
 /* An inner loop that skips would leave its followers in the wrong tile, so it is the last to. */
 static double silent_budget(const gm_executor *executor, const gm_loop *loop) {
     const gm_block_run *run = &executor->run;
-    double budget = !run->quota                        ? gm_max_work / 2.0
-                    : run->is_paired && !run->recorder ? CHECKED_PIPELINE_WORK
-                    : run->quota > 1 && executor->plan->loops[loop->index].carries_state
-                        ? SILENT_WORK
-                    : run->quota == 1 ? BRIEF_PIPELINE_WORK
-                                      : PIPELINE_WORK;
-    return loop->parent ? fmax(budget, INNER_PIPELINE_WORK) : budget;
+    if (!run->quota)
+        return gm_max_work / 2.0;
+    if (loop->parent && executor->is_in_step)
+        return INNER_PIPELINE_WORK;
+    if (run->is_paired && !run->recorder)
+        return CHECKED_PIPELINE_WORK;
+    if (run->quota == 1)
+        return BRIEF_PIPELINE_WORK;
+    return executor->plan->loops[loop->index].carries_state ? 2 * PIPELINE_WORK : PIPELINE_WORK;
 }
 
-uint64_t gm_skipping_period(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,
-                            double work_left) {
+gm_loop_verdict gm_judge_loop(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,
+                              uint64_t left, double work_each) {
     gm_loop_verdict *verdict = &executor->verdicts[loop->index];
     uint64_t stay = warp->loops[loop->index].stays;
     if (!verdict->period && stay > verdict->stay) {
+        double budget = silent_budget(executor, loop),
+               spent = (double)(executor->notes.work - executor->work_at_start);
+        work_each *= executor->is_in_step ? 1 : executor->warp_count;
         verdict->stay = stay;
-        double spent = (double)(executor->notes.work - executor->work_at_start);
-        if (spent + work_left > silent_budget(executor, loop))
+        if (spent + (double)left * work_each > budget)
             verdict->period = ring_period(executor, loop);
+        verdict->affordable = (uint64_t)fmax((budget - spent) / work_each, OVERLONG_QUOTA);
     }
-    return stay >= verdict->stay ? verdict->period : 0;
+    return stay >= verdict->stay ? *verdict : (gm_loop_verdict){0};
 }

@@ -186,7 +186,7 @@ static void sort_phis(gm_task *task, const gm_plan *plan, const gm_loop *loop, c
         } else if (phi != out->float_counter &&
                    (!out->role || !steers || steers[phi->results[0]])) {
             out->carries_state = true;
-            out->carries_bounds |= out->role || (is_bound && is_bound[phi->results[0]]);
+            out->carries_bounds |= is_bound && is_bound[phi->results[0]];
         }
     }
 }

@@ -45,8 +45,9 @@ typedef struct gm_loop_record {
 
 /* Whether the warps of one run truly skip in a pipeline's loop. They must all decide alike. */
 typedef struct gm_loop_verdict {
-    uint64_t stay;   /* the last that was decided; the verdict holds from that one on */
-    uint64_t period; /* they skip multiples of this; 0 for not at all */
+    uint64_t stay;       /* the last that was decided; the verdict holds from that one on */
+    uint64_t period;     /* they skip multiples of this; 0 for not at all */
+    uint64_t affordable; /* iterations */
 } gm_loop_verdict;
 
 typedef struct gm_iteration_work {
@@ -70,6 +71,8 @@ typedef struct gm_loop_state {
     bool diverges;    /* as far as can be seen, the loop never ends */
     uint64_t stays;   /* of the warp in this run, where warps keep step */
     uint64_t period;  /* as in a verdict */
+    uint64_t beyond;  /* iterations after the windows' range, for which those stand too */
+    double stretch;   /* by which that adds to their weight */
     bool follows;     /* its weight comes from another loop */
 
     gm_tail *tail;         /* that is being followed, or NULL */
@@ -278,10 +281,9 @@ void gm_set_pace(gm_executor *executor, const gm_warp *warp, gm_live_barrier *ba
 void gm_take_pace(gm_executor *executor, gm_warp *warp, const gm_pace *pace, size_t steps_done);
 /* Makes those that wait for a leader that has finished leave their loops. */
 void gm_dismiss_followers(gm_executor *executor);
-/* The verdict's period for the warp's stay in a pipeline's loop, of which `work_left` is to come.
- */
-uint64_t gm_skipping_period(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,
-                            double work_left);
+/* For the warp's stay in a pipeline's loop, of which `left` iterations are to come. */
+gm_loop_verdict gm_judge_loop(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,
+                              uint64_t left, double work_each);
 
 /* Runs until the warp exits or has to wait. */
 void gm_run_warp(gm_executor *executor, gm_warp *warp);

@@ -175,6 +175,27 @@ START_TEST(a_trace_that_is_cut_short_still_replays) {
 }
 END_TEST
 
+/* One loop runs over all tiles, as Triton writes it. The longer cannot be run whole. */
+START_TEST(a_flattened_loop_keeps_its_tiles) {
+    int tiles = _i ? 3000 : 30;
+    const gm_analysis *analysis = analysis_of(
+        hopper_kernel(
+            "const char *a, char *out, int steps, int n",
+            "if (t == 0) init(bars, 1); __syncthreads(); int k = 0, tile = 0;" ROLLED
+            "for (int i = 0; i < steps; i++) {\n"
+            "  if (t == 0) { expect(bars, 64); load(smem, a + 64 * k, 64, bars); }\n"
+            "  wait(bars, i & 1); __syncthreads();\n"
+            "  if (++k == n) { if (t == 0) store(out + 64 * tile, smem, 64); k = 0, tile++; } }",
+            LAUNCH(.grid = "1", .block = "64",
+                   .args = WORDS("u8:6400", "u8:192000", gm_format(test_task(), "%d", 100 * tiles),
+                                 "100"))),
+        false);
+    ck_assert(!gm_is_floor(analysis));
+    assert_within(analysis->counters.bulk_load.requests, 100 * tiles, 1e-4);
+    assert_within(analysis->counters.bulk_store.requests, tiles, _i ? 0.01 : 0);
+}
+END_TEST
+
 /* The tiles hold a clock, which is unknown, and the length of each is passed beside them. */
 START_TEST(a_word_beside_the_tiles_is_followed) {
     const gm_counters *counters = counters_of(hopper_kernel(
@@ -194,5 +215,6 @@ void add_tests(TCase *tests) {
                         GM_COUNT(shapes) * GM_COUNT(sizes));
     tcase_add_loop_test(tests, sampled_counts_are_the_exact_ones, 0, GM_COUNT(shapes));
     tcase_add_loop_test(tests, a_trace_that_is_cut_short_still_replays, 0, GM_COUNT(shapes));
+    tcase_add_loop_test(tests, a_flattened_loop_keeps_its_tiles, 0, 2);
     tcase_add_test(tests, a_word_beside_the_tiles_is_followed);
 }
