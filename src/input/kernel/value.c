@@ -215,7 +215,7 @@ static void check_offsets(const reading *in, layout whole, uint64_t bytes) {
         if (member->offset + size > bytes)
             gm_fail(in->context->task, member->text.start,
                     "'%s' has %llu bytes, but this field ends at byte %llu", in->parameter->name,
-                    (unsigned long long)bytes, (unsigned long long)(member->offset + size));
+                    (unsigned long long)bytes, (unsigned long long)member->offset + size);
         if (member->offset % align && (!member->type || is_address(in, member->text.text)))
             gm_fail(in->context->task, member->text.start,
                     "this field lies at byte %llu, which is not a multiple of %u",

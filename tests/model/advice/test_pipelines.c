@@ -30,8 +30,9 @@ static const char ring[] =
 enum { COPY_LINE = 4, WAIT_LINE = 14 };
 
 #define RING(depth, stride, ...)                                                                   \
-    GPUMODEL("analyze", write_file("ring.cu", ring), "--compiler=builtin", "-DDEPTH=" #depth,      \
-             "-DSTRIDE=" #stride, "--grid=132", "--block=128", "--arg=f32:132*64*1024",            \
+    GPUMODEL("analyze", write_file("ring.cu", ring), "--compiler=builtin", "--grid=132",           \
+             gm_format(test_task(), "-DDEPTH=%d", depth), "--block=128",                           \
+             gm_format(test_task(), "-DSTRIDE=%d", stride), "--arg=f32:132*64*1024",               \
              "--arg=f32:132*128", "--arg=64", __VA_ARGS__)
 
 START_TEST(copies_and_waits_stand_at_their_lines) {
