@@ -80,6 +80,7 @@ void gm_ptx_order_shared(gm_ptx_lowering *l);
 bool gm_ptx_is_special_vector(const gm_ptx_token *name);
 gm_value gm_ptx_special_element(gm_ptx_lowering *l, const gm_ptx_token *name, uint32_t axis,
                                 gm_type type);
+gm_value gm_ptx_cluster_blocks(gm_ptx_lowering *l);
 /* A special register's value; fails where the name is not one. */
 gm_value gm_ptx_special(gm_ptx_lowering *l, const gm_ptx_atom *atom, gm_type type);
 

@@ -1,7 +1,7 @@
 /* mbarrier objects, and the instructions besides bulk copies that signal one. */
 #include "src/front/ptx/lower.h"
 
-enum { RESPONSE_BYTES = 16, ALL_BLOCKS = 0xffff };
+enum { RESPONSE_BYTES = 16 };
 
 void gm_ptx_signal(gm_ptx_lowering *l, gm_mbarrier action, gm_value barrier, gm_value b,
                    gm_value c) {
@@ -90,6 +90,12 @@ void gm_ptx_async_write(gm_ptx_lowering *l) {
     gm_ptx_signal(l, GM_MBARRIER_COMPLETE, barrier_at(l, 2), GM_NO_VALUE, gm_ptx_number(l, bytes));
 }
 
+static gm_value all_blocks(gm_ptx_lowering *l) {
+    gm_value one = gm_ptx_number(l, 1);
+    gm_value beyond = gm_ptx_part(l, GM_OP_SHL, GM_U32, one, gm_ptx_cluster_blocks(l));
+    return gm_ptx_part(l, GM_OP_SUB, GM_U32, beyond, one);
+}
+
 /* [response], [barrier]. A request to take over a cluster that has not started may always be
  * refused, and here it is: each cluster of the grid then does its own work. */
 void gm_ptx_try_cancel(gm_ptx_lowering *l) {
@@ -97,7 +103,7 @@ void gm_ptx_try_cancel(gm_ptx_lowering *l) {
     barrier_at(l, 0);
     bool reaches_all = gm_ptx_has(l->mnemonic, "multicast::cluster::all");
     gm_ptx_signal(l, GM_MBARRIER_COMPLETE, barrier_at(l, 1),
-                  gm_ptx_number(l, reaches_all ? ALL_BLOCKS : 0), gm_ptx_number(l, RESPONSE_BYTES));
+                  reaches_all ? all_blocks(l) : GM_NO_VALUE, gm_ptx_number(l, RESPONSE_BYTES));
 }
 
 void gm_ptx_query_cancel(gm_ptx_lowering *l) {

@@ -53,6 +53,10 @@ static gm_value cluster_scalar(gm_ptx_lowering *l, of_cluster which) {
     return value;
 }
 
+gm_value gm_ptx_cluster_blocks(gm_ptx_lowering *l) {
+    return cluster_scalar(l, RANKS);
+}
+
 static gm_value is_explicit_cluster(gm_ptx_lowering *l) {
     const gm_program *program = l->builder.program;
     if (program->needs_cluster || program->required_cluster[0])

@@ -68,7 +68,30 @@ START_TEST(products_alone_run_at_the_documented_rate) {
     assert_within(gm_get_number(done.json, "time.us"), roof_us, 0.1);
 }
 
+/* The first block of each cluster asks for more work on behalf of all, and each waits to hear. */
+START_TEST(a_request_for_another_clusters_work_is_refused_to_all_blocks) {
+    const char *path = write_file(
+        "k.ptx",
+        ".version 8.8 .target sm_100a .address_size 64\n"
+        ".entry k(.param .u64 out) .reqnctapercluster 2 { .reg .b32 rank; .reg .b64 a;"
+        ".reg .b128 answer; .reg .pred p; .shared .align 16 .b8 s[32];"
+        "mbarrier.init.shared.b64 [s+16], 1; mbarrier.arrive.expect_tx.shared.b64 _, [s+16], 16;"
+        "barrier.cluster.arrive; barrier.cluster.wait;"
+        "mov.u32 rank, %cluster_ctarank; setp.eq.u32 p, rank, 0;"
+        "@p clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes"
+        ".multicast::cluster::all.b128 [s], [s+16];"
+        "again: mbarrier.try_wait.parity.shared.b64 p, [s+16], 0; @!p bra again;"
+        "ld.shared.b128 answer, [s];"
+        "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 p, answer;"
+        "ld.param.u64 a, [out]; @!p st.global.u32 [a], rank; }");
+    run done = GPUMODEL("analyze", path, "--device", "b200", "--json", "--grid", "6", "--block",
+                        "1", "--regs", "16", "--arg", "u32:1");
+    ck_assert_msg(done.json, "%s", done.err);
+    ck_assert_double_eq(gm_get_number(done.json, "global.store.requests"), 6);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_request_for_another_clusters_work_is_refused_to_all_blocks);
     tcase_add_loop_test(tests, products_alone_run_at_the_documented_rate, 0, 2);
     tcase_add_loop_test(tests, the_work_is_exact_and_no_faster_than_its_roofs, 0,
                         GM_COUNT(problems));
