@@ -80,9 +80,10 @@ static void find_scales(replay *pass) {
             of_all += all[site].sectors;
             of_run += run[site].sectors;
         }
-        if (stream->writes || !stream->region || of_run <= 0)
+        if (stream->writes || !stream->region || (of_run <= 0 && of_all > 0))
             continue;
-        pass->streams[stream->index].scale = fmax(round(of_all / of_run), 1);
+        /* The typical block reads none of what another of its cluster multicasts to it. */
+        pass->streams[stream->index].scale = of_run > 0 ? fmax(round(of_all / of_run), 1) : 1;
         lines += stream->sectors / GM_LINE_SECTORS / pass->streams[stream->index].scale;
     }
     pass->kept_share = fmin(fmax(REPLAYED_READS / fmax(lines, 1), LEAST_KEPT_SHARE), 1);

@@ -42,7 +42,7 @@
 #define LEAST_DENSITY 0.2      /* of the range asked for at once, for DRAM to find it in order */
 #define LEAST_FRONT_SHARE 0.02 /* of all misses, for a stream to close the others' pages */
 #define LATER_CROWD_POWER 0.5  /* after the first wave, the root of a crowd waits together */
-#define LATER_MERGING 0.88     /* of the first wave's, by the counters, with one block on an SM */
+#define MOST_LATER_MERGED 0.64 /* of copies after the first wave, by L2's counters */
 
 /* The replay of a persistent grid. */
 #define REPLAY_WORK 4000000     /* the executor's steps: some tiles for each block of a product */

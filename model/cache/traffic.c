@@ -89,7 +89,7 @@ static void merge_copies(const gm_survey *survey, size_t site, gm_site_traffic *
         own->stream->reuse[GM_GRANULES].after[0] / gm_first_touches(own->stream->touches);
     double twinned = own->requests > 0 ? own->twins / own->requests : 0;
     traffic->first_wave.merged = fmin(2 * survey->gpu->l2.merged_reads, 1) * fmin(in_row, twinned);
-    traffic->later.merged = LATER_MERGING * traffic->first_wave.merged /
+    traffic->later.merged = fmin(traffic->first_wave.merged, MOST_LATER_MERGED) /
                             sqrt(fmax(survey->question->wave / survey->gpu->sms, 1));
 }
 

@@ -74,6 +74,13 @@ double gm_fetch(gm_in_flight *flight, uint64_t line, uint32_t sectors, uint32_t 
     return gm_answered(flight, line, unread, gm_read_l2(flight, sectors));
 }
 
+static double use_texture_pipe(gm_sm *sm, uint32_t wavefronts, double now, double weight) {
+    enum { QUAD = 4 }; /* the lanes of a sampled wavefront */
+    double cycles = wavefronts * QUAD / sm->gpu->texture.rate;
+    gm_use_unit(sm, GM_UNIT_TEXTURE, weight * cycles);
+    return gm_serve(&sm->memory.texture_free, cycles, now);
+}
+
 static double load(gm_in_flight *flight, const gm_inst *inst) {
     gm_sm *sm = flight->sm;
     const gm_pattern *pattern = flight->request->pattern;
@@ -95,6 +102,8 @@ static double load(gm_in_flight *flight, const gm_inst *inst) {
                                     gm_fetch(flight, address, __builtin_popcount(missing) + extra,
                                              __builtin_popcount(unread)));
             line->sectors |= missing;
+            if (inst->op == GM_OP_TEXTURE) /* each sector that comes in takes a turn there too */
+                use_texture_pipe(sm, __builtin_popcount(missing), flight->now, flight->weight);
             extra = 0;
         }
         done = gm_later(done, line->filled);
@@ -168,13 +177,11 @@ typedef struct turn {
 
 static turn take_turn(gm_sm *sm, const gm_inst *inst, const gm_pattern *pattern, double now,
                       double weight) {
-    enum { QUAD = 4 }; /* the lanes of a sampled wavefront */
     const gm_gpu *gpu = sm->gpu;
     if (inst->op == GM_OP_TEXTURE) {
-        double cycles = pattern->wavefronts * QUAD / gpu->texture.rate;
-        double through = gm_serve(&sm->memory.texture_free, cycles, now);
-        gm_use_unit(sm, GM_UNIT_TEXTURE, weight * cycles);
-        return (turn){through - cycles, through, gpu->texture.latency};
+        double starts = gm_later(sm->memory.texture_free, now);
+        return (turn){starts, use_texture_pipe(sm, pattern->wavefronts, now, weight),
+                      gpu->texture.latency};
     }
     double cycles = gm_later((inst->op == GM_OP_COPY_ASYNC ? 1 : pattern->bank_cycles) *
                                  GM_LINE_BYTES / gpu->l1.bandwidth,
