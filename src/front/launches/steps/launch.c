@@ -148,6 +148,8 @@ static void forget_reached(h_reader *in, h_value value, const h_doubt *why) {
                 gm_h_forget(in, gm_h_load(in, at->value), false, why);
     if (type->kind == H_IS_POINTER && gm_h_is_tensor_map(type->element)) /* it only reads those */
         value.type = gm_h_derived(in, H_IS_POINTER, gm_h_with_const(in, type->element, true));
+    if (type->record) /* it gets a copy, and can write only what that points to */
+        value.type = gm_h_with_const(in, type, true);
     /* A graph keeps its arguments. */
     gm_h_forget(in, value, in->is_capturing, why);
 }

@@ -20,7 +20,7 @@ static const struct {
     const char *text, *flags;
 } lowered[] = {
     {DIRECTLY "__global__ void k(const __grid_constant__ CUtensorMap m) {}\n" MAIN_WITH_BUFFERS
-              "k<<<1, 32>>>(make(a, n / 64)); }",
+              "CUtensorMap m = make(a, n / 64); for (int i = 0; i < 3; i++) k<<<1, 32>>>(m); }",
      "--arg 'm=" MAP("f32:4096") "'"},
     {"PFN_cuTensorMapEncodeTiled_v12000 find() { void *f;\n"
      "cudaDriverEntryPointQueryResult status;\n"
