@@ -1,5 +1,8 @@
 /* Turns a warp's access into a request: checks it, counts it and records it. */
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
+#include "model/exec/faults.h"
+#include "model/exec/memory.h"
+#include "model/exec/requests.h"
 
 enum { REQUEST_WORK = 3 };
 

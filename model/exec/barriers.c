@@ -4,7 +4,7 @@
  * when as many have as it was told to expect, or when all that have not exited wait at it. The
  * cluster's opens when all that have not exited have arrived. The other blocks of the grid are
  * taken to arrive as this one does. */
-#include "model/exec/state.h"
+#include "model/exec/waiting.h"
 
 static void reduce_votes(gm_executor *executor, gm_home *home, const gm_live_barrier *barrier) {
     uint32_t threads = 0, votes = 0;

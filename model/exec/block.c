@@ -1,5 +1,6 @@
 /* An executor, and one run of a block. */
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
+#include "model/exec/waiting.h"
 
 #include <string.h>
 

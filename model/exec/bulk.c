@@ -1,6 +1,10 @@
 /* Bulk copies. Each lane's copy is a box, which is checked, counted and recorded. It lands at once:
  * the executor keeps only the order of things, and timing finds how long they take. */
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
+#include "model/exec/faults.h"
+#include "model/exec/memory.h"
+#include "model/exec/requests.h"
+#include "model/exec/waiting.h"
 #include "model/ir/arithmetic/arithmetic.h"
 
 enum { BULK_ALIGNMENT = 16, BOX_ALIGNMENT = 128, COPY_WORK = 6 };

@@ -1,6 +1,6 @@
 /* What the bulk copies of one instruction ask of global memory: the lines of their rows, clipped at
  * the tensor's edge. It is worked out once for all that have one shape and alignment. */
-#include "model/exec/state.h"
+#include "model/exec/requests.h"
 
 static int64_t clipped_start(const gm_bulk_box *box, uint32_t axis) {
     return GM_MAX(box->start[axis], 0);

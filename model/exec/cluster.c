@@ -3,7 +3,8 @@
  * The block that was asked for is counted and recorded. Where blocks signal or write to each other,
  * the rest of its cluster runs beside it, so that each barrier gets what it would on a GPU, however
  * the blocks share their roles out. */
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
+#include "model/exec/faults.h"
 
 #include <string.h>
 

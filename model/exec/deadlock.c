@@ -3,8 +3,9 @@
  * The executor holds a whole warp where only some of its lanes wait, but a GPU lets the others go
  * on. So those are run first, on a copy of the warp. It is a deadlock only if they end no phase. */
 #include "model/base/text.h"
-#include "model/exec/state.h"
+#include "model/exec/faults.h"
 #include "model/exec/thresholds.h"
+#include "model/exec/waiting.h"
 
 #include <inttypes.h>
 #include <math.h>

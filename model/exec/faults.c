@@ -1,6 +1,7 @@
 /* What would be an error on a GPU, reported with the thread that made it. */
+#include "model/exec/faults.h"
 #include "model/base/text.h"
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -6,9 +6,8 @@
  * those bounds a loop, as the next stage to fetch does in a software pipeline, the iterations
  * between the windows are run too, but silently: they count for nothing and leave no trace. So are
  * those of a loop with barriers that other warps wait at: see pace.c. */
-#include "model/exec/state.h"
 #include "model/exec/thresholds.h"
-#include "model/ir/arithmetic/arithmetic.h"
+#include "model/exec/waiting.h"
 
 #include <math.h>
 
@@ -63,106 +62,6 @@ void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *lo
     state->idle = 0;
 }
 
-static gm_type counter_type(const gm_executor *executor, const gm_loop *loop) {
-    const gm_inst *phi = executor->plan->loops[loop->index].float_counter;
-    return gm_def(executor->graph, gm_next_value(loop, phi))->inst->type;
-}
-
-/* Between two powers of two, a float's sums round alike, so it moves by even steps. The iterations
- * are counted only as far as the next, and the rest afresh from there. 0 where it has stalled. */
-static uint64_t float_iterations(const gm_executor *executor, const gm_warp *warp,
-                                 const gm_loop *loop, uint32_t lane) {
-    const gm_loop_plan *plan = &executor->plan->loops[loop->index];
-    const gm_inst *compare = plan->test.compare, *phi = plan->float_counter;
-    gm_type type = counter_type(executor, loop);
-    int side = gm_is_invariant(executor->graph, loop, compare->sources[0]);
-    double now = gm_float_value(
-               gm_lane(gm_register(executor, warp, gm_next_value(loop, phi)), lane), type),
-           step = now -
-                  gm_float_value(gm_lane(gm_register(executor, warp, phi->results[0]), lane), type),
-           gap = gm_float_value(gm_lane(gm_register(executor, warp, compare->sources[!side]), lane),
-                                compare->from) -
-                 gm_float_value(gm_lane(gm_register(executor, warp, compare->sources[side]), lane),
-                                compare->from);
-    if (!isfinite(now) || step == 0 || !(gap / step >= 0))
-        return 0;
-    double power = now == 0 ? 0 : exp2(floor(log2(fabs(now))));
-    double room = (now < 0) == (step < 0) ? 2 * power - fabs(now) : fabs(now) - power;
-    return (uint64_t)fmin(fmin(gap / step, room / fabs(step)), 0x1p53) + 1;
-}
-
-static int64_t distance(const gm_executor *executor, const gm_warp *warp, gm_loop_test test,
-                        uint32_t lane) {
-    gm_type type = test.compare->from;
-    uint64_t a =
-        gm_extend(gm_lane(gm_register(executor, warp, test.compare->sources[0]), lane), type);
-    uint64_t b =
-        gm_extend(gm_lane(gm_register(executor, warp, test.compare->sources[1]), lane), type);
-    bool may_wrap = test.repeats == (GM_LESS | GM_GREATER) && gm_types[type].bits == 32;
-    return gm_extend(a - b, may_wrap ? GM_S32 : GM_S64);
-}
-
-/* Iterations still to run, or 0 where the test does not come to an end. */
-static uint64_t iterations_left(uint32_t repeats, int64_t now, int64_t before) {
-    int64_t slope = (int64_t)((uint64_t)now - (uint64_t)before);
-    if (!slope || (now && (now < 0) == (slope < 0)))
-        return 0;
-    uint64_t span = now < 0 ? -(uint64_t)now : (uint64_t)now,
-             stride = slope < 0 ? -(uint64_t)slope : (uint64_t)slope;
-    if (repeats == (GM_LESS | GM_GREATER))
-        return span % stride ? 0 : span / stride;
-    if (repeats & (slope < 0 ? GM_LESS : GM_GREATER))
-        return 0;
-    return repeats & GM_EQUAL ? span / stride + 1 : (span + stride - 1) / stride;
-}
-
-/* The lanes whose tests stand for all in `mask`. */
-static uint32_t telling_lanes(const gm_executor *executor, const gm_warp *warp, gm_loop_test test,
-                              uint32_t mask) {
-    bool is_uniform = gm_register(executor, warp, test.compare->results[0])->is_uniform;
-    return is_uniform ? mask & -mask : mask;
-}
-
-/* Until the first lane leaves; 0 where that cannot be told. */
-static uint64_t common_iterations(const gm_executor *executor, gm_warp *warp, const gm_loop *loop,
-                                  uint32_t mask) {
-    gm_loop_test test = executor->plan->loops[loop->index].test;
-    uint64_t fewest = UINT64_MAX;
-    GM_EACH_LANE (lane, telling_lanes(executor, warp, test, mask)) {
-        uint64_t left = gm_is_integer(test.compare->from)
-                            ? iterations_left(test.repeats, distance(executor, warp, test, lane),
-                                              warp->loops[loop->index].distance[lane])
-                            : float_iterations(executor, warp, loop, lane);
-        fewest = GM_MIN(fewest, left);
-    }
-    return fewest;
-}
-
-/* Moves one induction variable on by `skipped` iterations. */
-static void advance(gm_executor *executor, gm_warp *warp, const gm_loop *loop, const gm_inst *phi,
-                    uint64_t skipped, uint32_t mask) {
-    const gm_lanes *now = gm_register(executor, warp, phi->results[0]);
-    gm_lanes *next = gm_register(executor, warp, gm_next_value(loop, phi)), later;
-    bool is_float = phi == executor->plan->loops[loop->index].float_counter;
-    gm_type type = is_float ? counter_type(executor, loop) : phi->type;
-    later.is_uniform = now->is_uniform && next->is_uniform;
-    later.is_spread = false;
-    GM_EACH_LANE (lane, later.is_uniform ? 1 : mask) {
-        uint64_t from = gm_lane(now, lane), to = gm_lane(next, lane);
-        if (is_float) {
-            double step = gm_float_value(to, type) - gm_float_value(from, type);
-            later.lane[lane] = gm_float_bits(gm_float_value(to, type) + (double)skipped * step,
-                                             type, GM_ROUND_NEAREST);
-        } else {
-            later.lane[lane] = (to + skipped * (to - from)) & gm_type_mask(type);
-        }
-    }
-    if (later.is_uniform && mask == warp->live)
-        gm_copy_lanes(next, &later);
-    else
-        gm_blend_lanes(next, &later, mask);
-}
-
 static double work_per_iteration(const gm_executor *executor, const gm_loop_state *state) {
     return (double)(executor->notes.work - state->work_at) / (double)state->iteration;
 }
@@ -204,12 +103,10 @@ static void leave_out(gm_executor *executor, gm_warp *warp, const gm_loop *loop,
         return;
     state->skipped += skipped;
     executor->is_out_of_step |= keeps_step(executor, loop);
-    executor->notes.skipped_state |= plan->carries_state && executor->run.quota != 1; /* brief */
+    bool is_brief = executor->run.quota == 1; /* and its counts are not kept */
+    executor->notes.skipped_state |= plan->carries_state && !is_brief;
     executor->is_stale |= plan->carries_state;
-    GM_EACH_OF (gm_inst, phi, plan->inductions)
-        advance(executor, warp, loop, phi, skipped, mask);
-    if (plan->float_counter)
-        advance(executor, warp, loop, plan->float_counter, skipped, mask);
+    gm_skip_trips(executor, warp, loop, skipped, mask);
 }
 
 static bool has_chosen_windows(const gm_loop_state *state) {
@@ -325,7 +222,7 @@ static void follow_verdict(gm_executor *executor, gm_warp *warp, const gm_loop *
 static void plan_windows(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask) {
     gm_loop_state *state = &warp->loops[loop->index];
     const gm_loop_plan *plan = &executor->plan->loops[loop->index];
-    uint64_t left = common_iterations(executor, warp, loop, mask);
+    uint64_t left = gm_common_iterations(executor, warp, loop, mask);
     state->diverges = !left;
     state->beyond = 0;
     if (is_judged(executor, loop))
@@ -363,8 +260,7 @@ void gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loop, u
         state->windows_run++;
         next_window(executor, warp, loop, mask);
     } else if (state->stage == GM_LOOP_OBSERVING) {
-        GM_EACH_LANE (lane, plan->float_counter ? 0 : mask)
-            state->distance[lane] = distance(executor, warp, plan->test, lane);
+        gm_observe_test(executor, warp, loop, mask);
         state->stage = GM_LOOP_PLANNING;
         state->countdown = 1;
     } else {

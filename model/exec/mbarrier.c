@@ -1,7 +1,9 @@
 /* mbarriers. Where warps keep step they hold their true counts, bytes and phases, and a warp waits
  * at one as it would on a GPU. Where each warp runs alone, nothing that it counts hangs on them,
  * and every wait ends at once. */
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
+#include "model/exec/faults.h"
+#include "model/exec/waiting.h"
 
 static uint64_t operand(const gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
                         uint32_t source, uint32_t lane) {

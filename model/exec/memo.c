@@ -1,5 +1,5 @@
 /* The memo of patterns, and the making of one whose lines are many. */
-#include "model/exec/state.h"
+#include "model/exec/requests.h"
 
 /* Random addresses never repeat, so the memo stops growing. */
 enum { MAX_MEMO_BYTES = 2 << 20, NEW_PATTERN_WORK = 40 };

@@ -1,6 +1,6 @@
 /* The values in memory: the launch's fills, under what other blocks have published, under what
  * this block has written. */
-#include "model/exec/state.h"
+#include "model/exec/memory.h"
 #include "model/ir/arithmetic/arithmetic.h"
 #include "model/ir/arithmetic/wide.h"
 

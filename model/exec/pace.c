@@ -11,8 +11,8 @@
  * followers then go on from where they were, and leave their loops when it has no more for them.
  * A loop that carries more than its stage, such as the next tile of a persistent kernel, cannot
  * skip and go on. Its first iterations, as many as can be afforded, then stand for all. */
-#include "model/exec/state.h"
 #include "model/exec/thresholds.h"
+#include "model/exec/waiting.h"
 
 #include <math.h>
 
@@ -109,6 +109,7 @@ void gm_dismiss_followers(gm_executor *executor) {
             if (!has_role(executor, loop, GM_LOOP_FOLLOWS) || !warp->pace.leader)
                 continue;
             follow(executor, warp, warp->step, 0);
+            executor->is_stale = true;
             for (; has_role(executor, loop, GM_LOOP_FOLLOWS); loop = loop->parent) {
                 warp->loops[loop->index].last = 0;
                 warp->loops[loop->index].exit = NULL;

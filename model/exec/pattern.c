@@ -1,5 +1,5 @@
 /* Works out what a request costs, once for all that have its shape. */
-#include "model/exec/state.h"
+#include "model/exec/requests.h"
 #include "model/gpu/profiled.h"
 #include "model/gpu/shared_atomic.h"
 

@@ -6,7 +6,8 @@
  * matrix product. So whatever writes data there is first taken to be payload, which no needed load
  * reads, and that is tried. Each payload site marks the words that it writes. A needed load that
  * finds a mark shows its site to be no payload, and the plan is made again. */
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
+#include "model/exec/memory.h"
 #include "model/exec/thresholds.h"
 
 enum { MOST_TRIALS = 4 };

@@ -6,7 +6,7 @@
  * gap takes that barrier's last recorded one, which joins the two sides of the gap as if nothing
  * lay between. A phase that has been waited for takes no more contributions. So each wait follows
  * all that it waits for, in the executor's order, and a replay cannot deadlock. */
-#include "model/exec/state.h"
+#include "model/exec/waiting.h"
 
 bool gm_is_pairing(const gm_executor *executor, const gm_warp *warp) {
     return executor->trace_pairs && warp->trace && warp->weight > 0;

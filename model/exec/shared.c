@@ -1,7 +1,8 @@
 /* The values in a block's shared memory. A bulk load brings tens of kilobytes, of which few if any
  * decide an address. So it is only noted, and a read follows it back to global memory. Its bytes
  * are moved when something is about to overwrite a part of them. */
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
+#include "model/exec/memory.h"
 
 enum { MOST_NOTED_LOADS = 64 };
 

@@ -1,4 +1,4 @@
-/* The executor's state, and the parts that run each kind of instruction. */
+/* The executor's state, and the parts that run a warp and its loops. */
 #ifndef GM_MODEL_EXEC_STATE_H
 #define GM_MODEL_EXEC_STATE_H
 
@@ -6,7 +6,6 @@
 #include "model/exec/executor.h"
 #include "model/exec/lanes.h"
 #include "model/exec/phases.h"
-#include "model/gpu/async_copy.h"
 
 /* Steps that go lane by lane count as this many. */
 enum { GM_SLOW_STEP = 16 };
@@ -69,7 +68,7 @@ typedef struct gm_loop_state {
     double weight_after;            /* those */
     uint64_t work_at; /* the executor's, on entry or when the tail was last looked at */
     bool diverges;    /* as far as can be seen, the loop never ends */
-    uint64_t stays;   /* of the warp in this run, where warps keep step */
+    uint64_t stays;   /* of the warp in this run, where it has a pipeline */
     uint64_t period;  /* as in a verdict */
     uint64_t beyond;  /* iterations after the windows' range, for which those stand too */
     double stretch;   /* by which that adds to their weight */
@@ -160,8 +159,8 @@ struct gm_executor {
     const gm_plan *plan;
     const gm_graph *graph;
     uint32_t sms, warp_count;
-    gm_home *homes,
-        *home; /* the block that was asked for and its peers; the one whose turn it is */
+    gm_home *homes; /* the block that was asked for, and then its peers */
+    gm_home *home;  /* the one whose turn it is */
     uint32_t home_count;
     gm_lanes (*thread_index)[3]; /* by warp */
     gm_lanes *spare;             /* for copies between PHIs */
@@ -230,61 +229,6 @@ uint32_t gm_lanes_alike(const gm_executor *executor, const gm_warp *warp, const 
                         uint32_t mask);
 void gm_record_request(gm_executor *executor, gm_warp *warp, gm_request request);
 
-/* Makes ready the blocks of a run, and decides whether their warps keep step. */
-void gm_seat_blocks(gm_executor *executor);
-void gm_make_warps(gm_executor *executor, gm_home *home);
-/* The block that a shared address lies in, and its rank. */
-gm_home *gm_home_of(const gm_executor *executor, uint64_t address);
-uint32_t gm_rank_of(const gm_executor *executor, uint64_t address);
-/* A bit for each rank: those of a multicast's `blocks`, or with none the one of `address`. */
-uint32_t gm_receivers(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
-                      uint32_t lane, uint32_t blocks, uint64_t address);
-void gm_run_rank_op(gm_executor *executor, gm_warp *warp, const gm_inst *inst);
-
-/* Runs the warps in turn, each until it has to wait for the others. */
-void gm_run_warps(gm_executor *executor, gm_warp_trace *traces);
-/* These return false where the warp has to wait. After all but the first, it runs the step again.
- */
-bool gm_reach_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
-bool gm_reach_cluster_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step,
-                              uint32_t mask);
-bool gm_run_mbarrier(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
-bool gm_may_poll(const gm_executor *executor, gm_warp *warp, const gm_step *step);
-void gm_reach_grid_barrier(gm_executor *executor, gm_warp *warp, const gm_step *step,
-                           uint32_t mask);
-/* Sets the request's barrier, where it has none yet. */
-void gm_signal_mbarriers(gm_executor *executor, gm_warp *warp, const gm_step *step,
-                         gm_signal signal, gm_request *request);
-void gm_open_named(gm_executor *executor, gm_home *home, gm_live_barrier *barrier);
-/* Opens those that all warps have reached. Returns whether there were any. */
-bool gm_open_full_barriers(gm_executor *executor);
-uint32_t gm_absent_from_cluster(const gm_executor *executor);
-/* No warp can run, and `wait` is about to be let go. Fails where a GPU would hang. */
-void gm_judge_deadlock(gm_executor *executor, const gm_inst *wait);
-
-void gm_hold_warp(gm_executor *executor, gm_warp *warp, const gm_step *step,
-                  gm_live_barrier *barrier, uint32_t lanes);
-void gm_release_waiters(gm_executor *executor, gm_live_barrier *barrier);
-void gm_end_phase(gm_executor *executor, gm_live_barrier *barrier);
-/* Whether the warp's requests go into a paired trace now. */
-bool gm_is_pairing(const gm_executor *executor, const gm_warp *warp);
-/* Each returns a barrier of the trace: for a signal to that phase, and for a wait for the last
- * that is complete. The second is 0 where there is nothing to wait for. */
-uint32_t gm_record_signal(gm_executor *executor, gm_live_barrier *barrier, uint64_t ordinal);
-uint32_t gm_record_wait(gm_live_barrier *barrier);
-/* Sets what each of the trace's barriers expects. */
-void gm_finish_pairing(gm_block_trace *trace);
-
-/* The warp signals the barrier's open phase. */
-void gm_set_pace(gm_executor *executor, const gm_warp *warp, gm_live_barrier *barrier);
-/* Its wait ends, after `steps_done` steps of its basic block. */
-void gm_take_pace(gm_executor *executor, gm_warp *warp, const gm_pace *pace, size_t steps_done);
-/* Makes those that wait for a leader that has finished leave their loops. */
-void gm_dismiss_followers(gm_executor *executor);
-/* For the warp's stay in a pipeline's loop, of which `left` iterations are to come. */
-gm_loop_verdict gm_judge_loop(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,
-                              uint64_t left, double work_each);
-
 /* Runs until the warp exits or has to wait. */
 void gm_run_warp(gm_executor *executor, gm_warp *warp);
 /* The warp goes on without some of its active lanes. */
@@ -292,56 +236,20 @@ void gm_drop_lanes(gm_executor *executor, gm_warp *warp, uint32_t lanes);
 void gm_start_warp(gm_executor *executor, gm_warp *warp);
 /* Returns false where the warp has to wait. */
 bool gm_run_step(gm_executor *executor, gm_warp *warp, const gm_step *step);
-void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
-void gm_run_bulk_copy(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
-void gm_run_texture(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
-void gm_change_tensor_map(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
-/* NULL where the bytes there hold none. Valid until the next call. */
-const gm_tensor_map *gm_tensor_map_at(gm_executor *executor, uint64_t address);
-void gm_count_pattern(gm_site_counts *counts, const gm_pattern *pattern, double weight);
-void gm_note_region(gm_run_notes *notes, uint32_t site, uint32_t region);
-/* The step's tensor map or texture is not one that the launch describes. */
-void gm_note_undescribed(gm_executor *executor, const gm_step *step);
-
-/* Up to 8 bytes that lie within one aligned word, in any space but local memory. */
-uint64_t gm_read_memory(gm_executor *executor, uint64_t address, uint32_t bytes);
-void gm_write_memory(gm_executor *executor, uint64_t address, uint32_t bytes, uint64_t value);
-uint64_t gm_read_shared(gm_executor *executor, uint64_t address, uint32_t bytes);
-/* Returns what was there. */
-uint64_t gm_write_shared(gm_executor *executor, uint64_t address, uint32_t bytes, uint64_t value);
-/* A bulk load reaches a block's shared memory. */
-void gm_land_box(gm_executor *executor, gm_home *home, const gm_bulk_box *box);
-/* Shared bytes now hold the payload of `inst`, or with NULL a value that is tracked. */
-void gm_mark_payload(gm_executor *executor, uint64_t address, uint64_t bytes, const gm_inst *inst);
-/* Before a needed load of shared memory. */
-void gm_check_payload(gm_executor *executor, uint64_t address);
-/* Moves the values of a load, store or atomic. */
-void gm_move_data(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
-                  const uint64_t *addresses, uint32_t mask);
 /* Shuffles, votes and the like. */
 void gm_run_collective(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
-
-/* `copy` is NULL but for the global side of a cp.async. Sets *line. Valid until the next call, or
- * for as long as the trace that is being recorded. */
-const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space,
-                                  const uint64_t *addresses, const gm_async_copy *copy,
-                                  uint32_t mask, uint64_t *line);
-/* The same for the bulk copies of `count` lanes. */
-const gm_pattern *gm_find_bulk_pattern(gm_executor *executor, const gm_inst *inst,
-                                       const gm_bulk_box *boxes, uint32_t count, uint64_t *line);
-/* The memo of patterns. The first returns NULL for a key that is new. */
-const gm_pattern *gm_recall_pattern(gm_executor *executor, uint64_t key);
-const gm_pattern *gm_keep_pattern(gm_executor *executor, uint64_t key, const gm_pattern *pattern);
-/* Room in which to work one out, until the next call. */
-gm_pattern *gm_spare_pattern(gm_executor *executor, size_t lines);
-/* Gathers lines, each once, and makes a spare pattern of `head` with them and their sectors. */
-void gm_start_lines(gm_executor *executor);
-gm_line_access *gm_line_of(gm_executor *executor, uint64_t line);
-gm_pattern *gm_with_lines(gm_executor *executor, const gm_pattern *head);
 
 void gm_enter_loop(const gm_executor *executor, gm_warp *warp, const gm_loop *loop);
 /* At the back edge, before the PHIs move on. */
 void gm_repeat_loop(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint32_t mask);
+/* At one back edge, and at the next: the trips until the first lane leaves, or 0 where that cannot
+ * be told. */
+void gm_observe_test(const gm_executor *executor, gm_warp *warp, const gm_loop *loop,
+                     uint32_t mask);
+uint64_t gm_common_iterations(const gm_executor *executor, gm_warp *warp, const gm_loop *loop,
+                              uint32_t mask);
+void gm_skip_trips(gm_executor *executor, gm_warp *warp, const gm_loop *loop, uint64_t skipped,
+                   uint32_t mask);
 /* Chooses at most `most` windows of `length` among `count` that follow each other from `first`.
  * Returns false where their work is so even that any would do. */
 bool gm_choose_windows(const gm_iteration_work *work, uint64_t first, uint64_t count,
@@ -365,35 +273,5 @@ typedef struct gm_turns {
     uint64_t before, after;
 } gm_turns;
 gm_turns gm_turns_at_counter(gm_executor *executor, const gm_inst *inst, uint64_t address);
-
-/* Whether any value of this run may be other than on a GPU. */
-bool gm_is_guessing(const gm_executor *executor);
-const char *gm_thread_name(const gm_executor *executor, const gm_warp *warp, uint32_t lane);
-const char *gm_mbarrier_name(const gm_executor *executor, const gm_live_barrier *barrier);
-bool gm_is_within_buffer(const gm_executor *executor, gm_byte_run run);
-
-/* Each fails unless the values involved are only guesses. */
-void gm_check_index(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
-void gm_check_divisor(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
-void gm_report_trap(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
-void gm_check_rank(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
-                   uint64_t address);
-void gm_check_span(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
-                   gm_byte_run run, gm_space space, bool writes);
-void gm_check_mbarrier(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
-                       uint32_t lane, uint64_t address);
-void gm_report_uninitialised(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
-                             uint32_t lane, const gm_live_barrier *barrier);
-/* The message follows "the bulk copy of THREAD". */
-void gm_report_copy(gm_executor *executor, const gm_warp *warp, const gm_inst *inst, uint32_t lane,
-                    const char *hint, const char *format, ...) GM_PRINTF(6, 7);
-/* Finds the lane that is misaligned or outside `bounds`, which has no bytes where there are none.
- */
-void gm_report_address(gm_executor *executor, gm_warp *warp, const gm_inst *inst,
-                       const gm_region *bounds, const uint64_t *addresses, uint32_t mask,
-                       bool writes);
-/* `loop` may be NULL, in a cycle with several entries. */
-_Noreturn void gm_report_long_loop(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,
-                                   bool is_endless);
 
 #endif

@@ -1,5 +1,8 @@
 /* Runs one instruction. */
-#include "model/exec/state.h"
+#include "model/exec/cluster.h"
+#include "model/exec/faults.h"
+#include "model/exec/requests.h"
+#include "model/exec/waiting.h"
 #include "model/ir/arithmetic/arithmetic.h"
 
 void gm_set_result(const gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t which,

@@ -1,5 +1,6 @@
 /* Tensor maps in memory: reading one, and building one on the device. */
-#include "model/exec/state.h"
+#include "model/exec/memory.h"
+#include "model/exec/requests.h"
 
 enum { WORD = 8 };
 

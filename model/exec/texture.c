@@ -3,7 +3,8 @@
  * The texture unit serves a warp in groups of neighbouring lanes: 8 for a fetch by index and for a
  * surface, and else 4. Its data has banks of 4 bytes, chosen by a texel's place in its row, and a
  * group takes a wavefront for each distinct word in its fullest bank. */
-#include "model/exec/state.h"
+#include "model/exec/memory.h"
+#include "model/exec/requests.h"
 #include "model/exec/texels.h"
 #include "model/ir/arithmetic/arithmetic.h"
 

@@ -4,7 +4,7 @@
  *
  * When none can run, that is a deadlock. If it might be the model's doing, as where iterations were
  * skipped or a value is a guess, one barrier is opened and the run goes on. */
-#include "model/exec/state.h"
+#include "model/exec/waiting.h"
 
 /* Warps that swap a word of shared memory each read it before any of them swaps, so they fail as
  * often as on a GPU. In global memory the other blocks matter more: see contention.c. Warps that

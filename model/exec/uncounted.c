@@ -8,7 +8,7 @@
  * that reaches a tail borrows one of those lengths (hot-deck imputation): it runs a window that
  * stands for the rest, and leaves where the lender did. A tail that outlasts a warp's steps is
  * broken off. It is called endless only if the loop's state has repeated, by Brent's test. */
-#include "model/exec/state.h"
+#include "model/exec/faults.h"
 #include "model/exec/thresholds.h"
 
 #include <math.h>

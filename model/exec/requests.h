@@ -1,0 +1,37 @@
+/* Instructions that go to memory, and the patterns of their requests. */
+#ifndef GM_MODEL_EXEC_REQUESTS_H
+#define GM_MODEL_EXEC_REQUESTS_H
+
+#include "model/exec/state.h"
+#include "model/gpu/async_copy.h"
+
+void gm_run_access(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
+void gm_run_bulk_copy(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
+void gm_run_texture(gm_executor *executor, gm_warp *warp, const gm_step *step, uint32_t mask);
+void gm_change_tensor_map(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask);
+/* NULL where the bytes there hold none. Valid until the next call. */
+const gm_tensor_map *gm_tensor_map_at(gm_executor *executor, uint64_t address);
+void gm_count_pattern(gm_site_counts *counts, const gm_pattern *pattern, double weight);
+void gm_note_region(gm_run_notes *notes, uint32_t site, uint32_t region);
+/* The step's tensor map or texture is not one that the launch describes. */
+void gm_note_undescribed(gm_executor *executor, const gm_step *step);
+
+/* `copy` is NULL but for the global side of a cp.async. Sets *line. Valid until the next call, or
+ * for as long as the trace that is being recorded. */
+const gm_pattern *gm_find_pattern(gm_executor *executor, const gm_inst *inst, gm_space space,
+                                  const uint64_t *addresses, const gm_async_copy *copy,
+                                  uint32_t mask, uint64_t *line);
+/* The same for the bulk copies of `count` lanes. */
+const gm_pattern *gm_find_bulk_pattern(gm_executor *executor, const gm_inst *inst,
+                                       const gm_bulk_box *boxes, uint32_t count, uint64_t *line);
+/* The memo of patterns. The first returns NULL for a key that is new. */
+const gm_pattern *gm_recall_pattern(gm_executor *executor, uint64_t key);
+const gm_pattern *gm_keep_pattern(gm_executor *executor, uint64_t key, const gm_pattern *pattern);
+/* Room in which to work one out, until the next call. */
+gm_pattern *gm_spare_pattern(gm_executor *executor, size_t lines);
+/* Gathers lines, each once, and makes a spare pattern of `head` with them and their sectors. */
+void gm_start_lines(gm_executor *executor);
+gm_line_access *gm_line_of(gm_executor *executor, uint64_t line);
+gm_pattern *gm_with_lines(gm_executor *executor, const gm_pattern *head);
+
+#endif
