@@ -32,7 +32,8 @@ typedef struct gm_planned_step {
     GM_LIST(gm_buffer_place) placements; /* a buffer that has none is the kernel's own */
     double measured;                     /* seconds of one run on this GPU; 0 where unknown */
     double runs;
-    double predicted; /* seconds of the mean run, as a tracer would see them; or 0 */
+    double predicted;      /* seconds of the mean run, as a tracer would see them; or 0 */
+    double resident_share; /* of its input, that the mean run finds in L2 */
 } gm_planned_step;
 
 static inline bool gm_is_floor_step(const gm_planned_step *planned) {

@@ -158,8 +158,11 @@ static void put_kernels(gm_node root, const gm_pipeline_plan *plan, const gm_ran
 void gm_put_captured_step(gm_node node, const gm_planned_step *planned) {
     gm_put_count(node, "runs", planned->runs);
     gm_put_number(node, "measured_us", or_none(planned->measured) * 1e6);
-    if (planned->kernel)
-        gm_put_number(node, "predicted_us", or_none(planned->predicted) * 1e6);
+    if (!planned->kernel)
+        return;
+    gm_put_number(node, "predicted_us", or_none(planned->predicted) * 1e6);
+    gm_put_number(node, "in_l2_percent",
+                  planned->predicted > 0 ? 100 * planned->resident_share : NAN);
 }
 
 static double figure_at(gm_task *task, const gm_yaml *captured, const char *key, gm_quantity kind) {

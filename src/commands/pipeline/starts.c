@@ -205,6 +205,7 @@ static void cost_step(const gm_pipeline_plan *plan, gm_planned_step *planned, st
         const gm_kernel_start *start = found[i]->start;
         planned->predicted +=
             start->analyzed.analysis->time.seconds * occasion->runs / planned->runs;
+        planned->resident_share += start->resident_share * occasion->runs / planned->runs;
         occasion->is_warm = start->analyzed.settings.warm_cache;
         if (!gm_takes_measured_time(kernel))
             occasion->cost = &start->cost;
