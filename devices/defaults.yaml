@@ -176,6 +176,8 @@ launch:
   grid_sync_cycles: 2200 cycles
   empty_kernel: 2.23 us
   traced_kernel: {value: 540 ns, source: *h200}
+  cold_code_cycles: {value: 1.9 cycles, source: *h200}
+  tail_cycles: {value: 900 cycles, source: *h200}
   block_interval: 602 ps
   warp_cycles: 5.55 cycles
   turnaround_cycles: 424 cycles

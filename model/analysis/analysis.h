@@ -163,6 +163,7 @@ typedef struct gm_analysis {
     gm_counters counters;
     gm_traffic traffic;
     gm_touched_ranges touched;
+    double code_instructions; /* the different ones that a block runs */
     gm_time time;
     GM_LIST(gm_line_cost) lines; /* in source order */
     GM_LIST(gm_site) sites;      /* those that ran, in source order */

@@ -241,6 +241,10 @@ void gm_predict_time(gm_task *task, gm_task *scratch, gm_analysis *analysis,
     gm_dram_traffic dram = find_dram_traffic(scratch, analysis, launch);
     gm_timing timing = time_launch(scratch, analysis, launch, &dram);
     gm_add_traffic(scratch, analysis, launch, &dram, &timing);
+    for (size_t i = 0; i < launch->plan->graph->blocks.count; i++)
+        analysis->code_instructions +=
+            (double)launch->code->blocks[i].insts.count *
+            fmin(launch->sample->total.blocks[i].visits / analysis->blocks, 1);
     GM_EACH (const gm_touched_range, range, dram.touched)
         GM_PUSH(task, analysis->touched, *range);
     add_lines(task, scratch, analysis, launch, &timing);

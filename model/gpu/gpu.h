@@ -205,10 +205,12 @@ typedef struct gm_gpu {
     } tensor_memory;
 
     struct {
-        double empty_kernel;   /* seconds: the duration of one empty block, as a profiler sees it */
-        double traced_kernel;  /* the same in a running program, as a tracer sees it */
-        double block_interval; /* seconds between block starts, whole GPU */
-        double warp_cycles;    /* per warp, for one SM to start a block */
+        double empty_kernel;  /* seconds: the duration of one empty block, as a profiler sees it */
+        double traced_kernel; /* the same in a running program, as a tracer sees it */
+        double cold_code_cycles;  /* per instruction, that all SMs fetch after other kernels */
+        double tail_cycles;       /* from the mean SM's end to the last one's, where L2 is busy */
+        double block_interval;    /* seconds between block starts, whole GPU */
+        double warp_cycles;       /* per warp, for one SM to start a block */
         double turnaround_cycles; /* from a block's end to the start of the next in its place */
         double cold_cycles;       /* what a cold start adds to a kernel that uses memory */
         double instruction_fetch_cycles;    /* per instruction, the first time that it runs */

@@ -1,14 +1,8 @@
 #include "model/streams/costs.h"
 
-#include <math.h>
+#include "model/streams/in_program.h"
 
-gm_gpu gm_gpu_in_program(const gm_gpu *gpu) {
-    gm_gpu running = *gpu;
-    running.launch.empty_kernel =
-        gpu->launch.traced_kernel + gpu->l2.latency / 2 / gpu->sustained_clock;
-    running.launch.cold_cycles = 0;
-    return running;
-}
+#include <math.h>
 
 static const gm_copy_figures *pinned_for(const gm_gpu *gpu, const gm_operation *copy) {
     return copy->step->kind == GM_STEP_TO_HOST ? &gpu->host_link.pinned_to_host
@@ -72,7 +66,8 @@ static double share_of(double part, double whole) {
 gm_kernel_cost gm_cost_of_analysis(const gm_gpu *gpu, const gm_analysis *analysis) {
     const gm_time *time = &analysis->time;
     gm_kernel_cost cost = {
-        .seconds = fmax(time->seconds - gpu->launch.empty_kernel, 0),
+        .seconds =
+            fmax(time->seconds - gpu->launch.empty_kernel, 0) + gm_tail_seconds(gpu, analysis),
         .waves = analysis->blocks / ((double)gpu->sms * analysis->residency.blocks),
         .dram_bytes = analysis->traffic.dram_read_bytes + analysis->traffic.dram_write_bytes};
     for (int pipe = 0; pipe < GM_PEAK_COUNT; pipe++) {

@@ -10,11 +10,6 @@ typedef struct gm_platform {
     double call; /* the host's time to issue a kernel, a copy or a graph */
 } gm_platform;
 
-/* A profiler runs each kernel alone, after emptying every cache and TLB, and its clock starts
- * sooner than a tracer's. This is the GPU without those costs. Of the cold start only the
- * last store's way to L2 is left. */
-gm_gpu gm_gpu_in_program(const gm_gpu *gpu);
-
 /* Alone on an idle GPU, an operation takes call + flight + gap + work + flight. */
 typedef struct gm_overheads {
     double flight; /* from the host to the GPU, and again back */

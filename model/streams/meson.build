@@ -1,3 +1,3 @@
 library_sources += files(
   'chunks.c', 'costs.c', 'cycle.c', 'engines.c', 'remedies.c', 'schedule.c', 'unroll.c', 'usage.c',
-  'l2_contents.c', 'occasions.c')
+  'in_program.c', 'lru.c', 'occasions.c')

@@ -1,22 +1,26 @@
-/* Follows L2 through a pipeline, in the order of issue. An LRU cache is the same after every turn
- * of a loop, so only two are run: the first, and one that stands for all the others. A step within
- * n loops therefore has 2^n occasions, however often it runs. */
-#include "model/streams/l2_contents.h"
+/* Follows L2 and the instruction cache through a pipeline, in the order of issue. An LRU cache is
+ * the same after every turn of a loop, so only two are run: the first, and one that stands for all
+ * the others. A step within n loops therefore has 2^n occasions, however often it runs. */
+#include "model/streams/lru.h"
 
 typedef struct following {
     gm_task *task;
-    gm_l2_contents *l2;
+    gm_lru *l2, *instructions;
     size_t occasions, visits;
 } following;
 
 static void add_occasion(following *job, gm_pipeline_step *step, double runs) {
     job->occasions++;
     double *resident = GM_NEW(job->task, double, step->uses.count);
-    double written_back = gm_pass_through_l2(job->l2, step->uses, resident);
-    GM_PUSH(
-        job->task, step->occasions,
-        (gm_occasion){
-            .runs = runs, .resident = resident, .written_back = written_back, .cost = &step->cost});
+    double written_back = gm_pass_through(job->l2, step->uses, resident);
+    double cached;
+    gm_pass_through(job->instructions, (gm_memory_uses){.items = &step->code, .count = 1}, &cached);
+    GM_PUSH(job->task, step->occasions,
+            (gm_occasion){.runs = runs,
+                          .resident = resident,
+                          .written_back = written_back,
+                          .code_missing = 1 - cached,
+                          .cost = &step->cost});
 }
 
 /* Returns whether the step has any operation. */
@@ -32,18 +36,29 @@ static bool follow(following *job, gm_pipeline_step *step, double runs) {
         has_work = step->kind != GM_STEP_GROUP;
         if (has_work)
             add_occasion(job, step, turns);
-        if (step->is_process)
-            gm_empty_l2(job->l2);
+        if (step->is_process) {
+            gm_empty_lru(job->l2);
+            gm_empty_lru(job->instructions);
+        }
         GM_EACH (gm_pipeline_step *const, inner, step->steps)
             has_work |= follow(job, *inner, turns);
     }
     return has_work && step->repeat;
 }
 
-void gm_follow_l2(gm_task *task, const gm_gpu *gpu, gm_pipeline_step *root, uint32_t allocations) {
+void gm_follow_caches(gm_task *task, const gm_gpu *gpu, gm_pipeline_step *root,
+                      uint32_t allocations) {
     gm_task scratch = gm_scratch(task);
-    follow(&(following){.task = task, .l2 = gm_new_l2_contents(&scratch, gpu, allocations)}, root,
-           1);
+    gm_cache_sizes l2 = {.all_hit = gpu->l2.effective_size,
+                         .half_hit = gpu->l2.half_miss_size,
+                         .dirty = gpu->l2.write_back_size};
+    double code = gpu->pipes.cached_instructions * GM_INSTRUCTION_BYTES;
+    following job = {
+        .task = task,
+        .l2 = gm_new_lru(&scratch, l2, allocations),
+        .instructions =
+            gm_new_lru(&scratch, (gm_cache_sizes){.all_hit = code, .half_hit = code}, allocations)};
+    follow(&job, root, 1);
     gm_release(scratch.arena);
 }
 
@@ -51,7 +66,7 @@ void gm_time_kernels(gm_operations *all) {
     GM_EACH (gm_operation, operation, *all) {
         if (operation->step->kind != GM_STEP_KERNEL)
             continue;
-        operation->amount = gm_cost_of(operation)->seconds;
+        operation->amount = gm_kernel_seconds(operation->step, gm_occasion_of(operation));
         operation->waves = gm_cost_of(operation)->waves;
     }
 }

@@ -6,6 +6,7 @@
 #include "model/base/task.h"
 
 enum { GM_MAX_OPERATIONS = 1000000, GM_MAX_WAITS = 4000000, GM_MAX_STEP_DEPTH = 16 };
+enum { GM_INSTRUCTION_BYTES = 16 };
 
 typedef enum gm_step_kind {
     GM_STEP_KERNEL, /* or a copy within the device, which the SMs do */
@@ -42,6 +43,7 @@ typedef struct gm_occasion {
     double runs;
     const double *resident; /* for each of the step's uses, the share that L2 has by then */
     double written_back;    /* bytes that go from L2 to DRAM meanwhile */
+    double code_missing;    /* the share of its code that has to be fetched */
     const gm_kernel_cost *cost;
     bool is_warm; /* its cost is that with most of its memory in L2 */
 } gm_occasion;
@@ -73,8 +75,10 @@ struct gm_pipeline_step {
     gm_kernel_cost cost; /* unless an occasion has another */
     double elements;     /* of an elementwise kernel, infinite for any number; 0 for others */
     gm_memory_uses uses;
-    /* From gm_follow_l2(). Each loop round it, and its own, adds a binary digit to their number: 0
-     * in the first turn, and 1 in the others. */
+    gm_memory_use code;   /* with no bytes where it has none */
+    double fetch_seconds; /* that all of that takes */
+    /* From gm_follow_caches(). Each loop round it, and its own, adds a binary digit to their
+     * number: 0 in the first turn, and 1 in the others. */
     GM_LIST(gm_occasion) occasions;
 
     /* In operations, from gm_unroll_steps(): its place in a turn of its group, and one turn. */
@@ -120,6 +124,10 @@ static inline const gm_occasion *gm_occasion_of(const gm_operation *operation) {
 
 static inline const gm_kernel_cost *gm_cost_of(const gm_operation *operation) {
     return gm_occasion_of(operation)->cost;
+}
+
+static inline double gm_kernel_seconds(const gm_pipeline_step *step, const gm_occasion *occasion) {
+    return occasion->cost->seconds + occasion->code_missing * step->fetch_seconds;
 }
 
 static inline bool gm_holds_host(const gm_operations *all, const gm_operation *operation) {

@@ -96,6 +96,7 @@ static void write_basis(gm_page *page, const json_t *result) {
                  gm_percent_at(task, all, "predicted.percent"),
                  gm_format(task, "%+.1f%%", gm_get_number(all, "predicted.error_percent")),
                  gm_percent_at(task, all, "predicted.median_error_percent"));
+    print_part(&text, gm_get(all, "data_missing"), "Predicted without all the data that decides");
     print_part(&text, gm_get(all, "no_ptx"), "With no PTX");
     print_part(&text, gm_get(all, "unanswered"), "Not predicted in full");
     if (gm_get_number(result, "captured.status") > 0)

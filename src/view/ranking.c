@@ -1,7 +1,6 @@
 /* The tables of a capture. A kernel with several files has a row for their sum, above the longest
  * few of them. */
 #include "src/view/captured.h"
-#include "src/view/names.h"
 #include "src/view/sections.h"
 
 #include <string.h>
@@ -35,10 +34,8 @@ static const char *name_of(gm_page *page, const row *one, size_t other_columns) 
     size_t room = page->html
                       ? NAME_COLUMNS_IN_HTML
                       : GM_MAX(page->width, other_columns + LEAST_NAME_COLUMNS) - other_columns;
-    const char *kernel = gm_get_text(one->json, "name");
-    if (one->is_sum)
-        return *gm_abbreviate_names(page, &kernel, 1, room);
-    const char *stem = gm_stem_of(page->task, gm_get_text(one->json, "file"));
+    const char *stem = one->is_sum ? gm_get_text(one->json, "short_name")
+                                   : gm_stem_of(page->task, gm_get_text(one->json, "file"));
     size_t length = strlen(stem), tail = room / 2;
     if (length <= room || gm_columns(stem, length) != length)
         return gm_shorten(page, stem, room);

@@ -62,7 +62,9 @@ static void add_change(gm_task *task, changes *known, const gm_ranked_file *file
     }
     GM_PUSH(task, same->files, file);
     same->before += file->total;
-    same->saved += file->total * (1 - 1 / speedup);
+    /* The tail and the fetching of code stay as they are. */
+    double analysed = file->kernel->starts.items[0]->analyzed.analysis->time.seconds;
+    same->saved += file->total * fmin(analysed / file->predicted, 1) * (1 - 1 / speedup);
 }
 
 static int by_saving(const void *left, const void *right) {

@@ -214,7 +214,9 @@ void gm_analyze_pipeline_kernels(gm_pipeline_plan *plan) {
         const gm_pipeline_kernel *used = planned->kernel;
         gm_pipeline_step *step = planned->step;
         if (used && !step->name)
-            step->name = used->name;
+            step->name = plan->pipeline->captured
+                             ? gm_with_ending(plan->task, gm_file_name(used->path), "")
+                             : used->name;
         if (used && gm_has_prediction(used) && !planned->is_elementwise_given &&
             gm_is_elementwise(used->cold.analysis))
             step->elements = used->cold.analysis->blocks * used->cold.analysis->needs.threads;

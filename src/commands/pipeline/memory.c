@@ -128,6 +128,17 @@ static gm_address address_of(gm_pipeline_plan *plan, const gm_planned_step *plan
     return gm_unnamed_memory(plan, (uint64_t)planned->kernel->number << 32 | range->region);
 }
 
+/* Launches of one kernel share its code. Code that is not known is taken to fill the cache. */
+static gm_memory_use code_of(gm_pipeline_plan *plan, const gm_pipeline_kernel *kernel) {
+    double instructions = gm_has_prediction(kernel) ? kernel->cold.analysis->code_instructions
+                                                    : plan->platform.gpu->pipes.cached_instructions;
+    uint64_t key = gm_hash_bytes(kernel->name, strlen(kernel->name));
+    uint64_t bytes = (uint64_t)ceil(instructions) * GM_INSTRUCTION_BYTES;
+    return (gm_memory_use){.allocation = gm_unnamed_memory(plan, key).allocation,
+                           .end = bytes,
+                           .bytes = (double)bytes};
+}
+
 void gm_place_kernels(gm_pipeline_plan *plan) {
     gm_task *task = plan->task, scratch = gm_scratch(task);
     gm_names *names = GM_NEW(&scratch, gm_names, plan->kernels.count);
@@ -138,6 +149,8 @@ void gm_place_kernels(gm_pipeline_plan *plan) {
         const gm_pipeline_kernel *kernel = planned->kernel;
         if (kernel && kernel->cold.bound)
             check_placements(task, planned, &names[kernel->number]);
+        if (kernel)
+            planned->step->code = code_of(plan, kernel);
         if (!kernel || !gm_has_prediction(kernel))
             continue;
         GM_EACH (const gm_touched_range, range, kernel->cold.analysis->touched) {

@@ -1,5 +1,6 @@
 /* From a loaded pipeline to its schedule. */
-#include "model/streams/l2_contents.h"
+#include "model/streams/in_program.h"
+#include "model/streams/lru.h"
 #include "src/commands/pipeline/pipeline.h"
 #include "src/input/kernel/params.h"
 
@@ -45,10 +46,10 @@ static const char *name_of(gm_task *task, const gm_pipeline *pipeline) {
     return name ? gm_yaml_text(task, name, "'pipeline'") : slash ? slash + 1 : pipeline->path;
 }
 
-static void follow_l2(gm_pipeline_plan *plan, gm_pipeline_step *root) {
+static void follow_caches(gm_pipeline_plan *plan, gm_pipeline_step *root) {
     gm_place_kernels(plan);
     gm_guess_uses(plan);
-    gm_follow_l2(plan->task, plan->platform.gpu, root, (uint32_t)plan->allocations.count);
+    gm_follow_caches(plan->task, plan->platform.gpu, root, (uint32_t)plan->allocations.count);
     gm_cost_occasions(plan);
 }
 
@@ -93,7 +94,7 @@ gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
         plan->operations =
             gm_unroll_steps(task, root, (uint32_t)GM_MAX(plan->stream_labels.count, 1), mode);
     if (!plan->failures.count || pipeline->captured)
-        follow_l2(plan, root);
+        follow_caches(plan, root);
     plan->is_scheduled = is_unrolled && !plan->failures.count;
     if (plan->is_scheduled)
         schedule(plan);

@@ -3,6 +3,7 @@
 
 #include "src/commands/analyze/captured.h"
 #include "src/commands/question.h"
+#include "src/input/toolkit/names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -149,6 +150,7 @@ static void put_kernels(gm_node root, const gm_pipeline_plan *plan, const gm_ran
     GM_EACH (group *const, same, groups) {
         gm_node node = gm_put_object(list, NULL);
         gm_put_text(node, "name", (*same)->sum.kernel->name);
+        gm_put_text(node, "short_name", gm_plain_name(task, (*same)->sum.kernel->name));
         put_share(node, &(*same)->sum, (*same)->is_floor, ranking);
         GM_EACH (const gm_ranked_file *const, file, (*same)->files)
             put_file(gm_add_object(node, "files"), plan, *file, ranking);

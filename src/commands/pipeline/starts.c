@@ -1,6 +1,7 @@
 /* A kernel finds L2 in some state on each of its occasions. States that round to the same eighths
  * are one, and the kernel is analysed from the mean of each. That is done for its few most frequent
  * states, and the other occasions take the nearest of those. */
+#include "model/streams/in_program.h"
 #include "src/commands/pipeline/pipeline.h"
 
 #include <math.h>
@@ -50,6 +51,14 @@ static void find_shares(const gm_planned_step *planned, const gm_occasion *occas
         shares[i] = planned->warmth == GM_ALWAYS_WARM && i < count;
 }
 
+/* A store takes as long whether or not L2 has its line. It tells states apart only in a kernel that
+ * reads nothing, whose runs are called warm by it. */
+static bool matters(const gm_pipeline_kernel *kernel, const gm_touched_range *range) {
+    const gm_analysis *cold = kernel->cold.analysis;
+    return !range->writes || cold->counters.global_atomic.requests > 0 ||
+           !(cold->traffic.dram_read_bytes > 0);
+}
+
 static state *add_to_state(gm_task *task, states *known, const gm_planned_step *planned,
                            const gm_occasion *occasion) {
     size_t count = ranges_of(planned->kernel)->count + 1;
@@ -58,7 +67,8 @@ static state *add_to_state(gm_task *task, states *known, const gm_planned_step *
     bool is_empty = true;
     find_shares(planned, occasion, shares);
     for (size_t i = 0; i < count; i++) {
-        grades[i] = (char)(uint8_t)fmin(round(shares[i] * GRADES), MOST_GRADE);
+        if (i + 1 == count || matters(planned->kernel, &ranges_of(planned->kernel)->items[i]))
+            grades[i] = (char)(uint8_t)fmin(round(shares[i] * GRADES), MOST_GRADE);
         is_empty &= !grades[i];
     }
     grades[count] = (char)(planned->warmth == GM_ALWAYS_WARM);
@@ -193,22 +203,28 @@ static void analyze_starts(gm_pipeline_plan *plan, states *known) {
 /* `found` has the state of each of the step's occasions, or is NULL. */
 static void cost_step(const gm_pipeline_plan *plan, gm_planned_step *planned, state *const *found) {
     const gm_pipeline_kernel *kernel = planned->kernel;
+    const gm_gpu *gpu = plan->platform.gpu;
     gm_pipeline_step *step = planned->step;
     if (kernel->validity != GM_MEASURED_HERE)
         planned->measured = 0;
     else if (!(planned->measured > 0))
         planned->measured = kernel->measured.median;
-    step->cost =
-        gm_cost_of_time(fmax(planned->measured - plan->platform.gpu->launch.empty_kernel, 0), 1);
-    for (size_t i = 0; found && gm_has_prediction(kernel) && i < step->occasions.count; i++) {
+    step->cost = gm_cost_of_time(fmax(planned->measured - gpu->launch.empty_kernel, 0), 1);
+    if (!found || !gm_has_prediction(kernel))
+        return;
+    bool is_floor = kernel->status == GM_KERNEL_FLOOR;
+    step->fetch_seconds = is_floor ? 0 : gm_fetch_seconds(gpu, kernel->cold.analysis);
+    for (size_t i = 0; i < step->occasions.count; i++) {
         gm_occasion *occasion = &step->occasions.items[i];
         const gm_kernel_start *start = found[i]->start;
-        planned->predicted +=
-            start->analyzed.analysis->time.seconds * occasion->runs / planned->runs;
-        planned->resident_share += start->resident_share * occasion->runs / planned->runs;
+        double share = occasion->runs / planned->runs;
+        occasion->cost = &start->cost;
         occasion->is_warm = start->analyzed.settings.warm_cache;
-        if (!gm_takes_measured_time(kernel))
-            occasion->cost = &start->cost;
+        planned->predicted +=
+            share * (gpu->launch.empty_kernel + gm_kernel_seconds(step, occasion));
+        planned->resident_share += share * start->resident_share;
+        if (gm_takes_measured_time(kernel))
+            occasion->cost = &step->cost;
     }
 }
 

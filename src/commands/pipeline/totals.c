@@ -24,11 +24,14 @@ static void put_tally(gm_node node, tally sum, bool has_time, const gm_ranking *
 /* Every file is in one part by where its time comes from, and in one by what the model says. */
 static void put_parts(gm_node node, const gm_ranking *ranking) {
     tally all = {0}, measured = {0}, modelled = {0}, untimed = {0};
-    tally predicted = {0}, no_ptx = {0}, unanswered = {0};
+    tally predicted = {0}, no_ptx = {0}, unanswered = {0}, guessed = {0};
     GM_EACH (const gm_ranked_file, file, ranking->files) {
         gm_kernel_status status = file->kernel->status;
         bool is_measured = file->kernel->validity == GM_MEASURED_HERE;
         add_file(&all, file);
+        if (status == GM_KERNEL_PREDICTED &&
+            gm_is_data_missing(node.task, file->kernel->kernel->file))
+            add_file(&guessed, file);
         add_file(isnan(file->total) ? &untimed : is_measured ? &measured : &modelled, file);
         add_file(status == GM_KERNEL_PREDICTED ? &predicted
                  : status == GM_KERNEL_NO_PTX  ? &no_ptx
@@ -44,6 +47,7 @@ static void put_parts(gm_node node, const gm_ranking *ranking) {
     put_tally(gm_put_object(node, "from.prediction"), modelled, true, ranking);
     put_tally(gm_put_object(node, "from.nowhere"), untimed, false, ranking);
     put_tally(gm_put_object(node, "predicted"), predicted, true, ranking);
+    put_tally(gm_put_object(node, "data_missing"), guessed, true, ranking);
     put_tally(gm_put_object(node, "no_ptx"), no_ptx, no_ptx.seconds > 0, ranking);
     put_tally(gm_put_object(node, "unanswered"), unanswered, unanswered.seconds > 0, ranking);
 }

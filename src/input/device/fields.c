@@ -249,6 +249,8 @@ const gm_field gm_fields[] = {
 
     {REAL(launch.empty_kernel, TIME), TIMING | ZERO, "one empty block, as a profiler times it"},
     {REAL(launch.traced_kernel, TIME), ZERO, "the same in a running program, by a tracer"},
+    {REAL(launch.cold_code_cycles, CYCLES), ZERO, "per instruction, after other kernels have run"},
+    {REAL(launch.tail_cycles, CYCLES), ZERO, "that the last SM ends late, where L2 is busy"},
     {REAL(launch.block_interval, TIME), TIMING | ZERO, "between block starts, whole GPU"},
     {REAL(launch.warp_cycles, CYCLES), TIMING | ZERO, "per warp, for one SM to start a block"},
     {REAL(launch.cold_cycles, CYCLES), TIMING | ZERO, "what a cold start adds to a kernel"},

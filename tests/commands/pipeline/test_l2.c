@@ -1,27 +1,24 @@
 /* L2 from one step to the next: against a real LRU cache, and in cases worked out by hand. */
 #include "model/base/map.h"
-#include "model/streams/l2_contents.h"
+#include "model/streams/lru.h"
 #include "tests/commands/pipeline/pipelines.h"
 
 enum { MIB = 1 << 20, LINES = 256, ALLOCATIONS = 3, CAPACITY = 128 };
 
-static gm_l2_contents *l2_of(double all_hit, double half_hit, double dirty) {
-    gm_gpu *gpu = GM_NEW(test_task(), gm_gpu, 1);
-    gpu->l2.effective_size = all_hit;
-    gpu->l2.half_miss_size = half_hit;
-    gpu->l2.write_back_size = dirty;
-    return gm_new_l2_contents(test_task(), gpu, ALLOCATIONS);
+static gm_lru *l2_of(double all_hit, double half_hit, double dirty) {
+    gm_cache_sizes sizes = {.all_hit = all_hit, .half_hit = half_hit, .dirty = dirty};
+    return gm_new_lru(test_task(), sizes, ALLOCATIONS);
 }
 
 typedef struct passage {
     double resident, written_back;
 } passage;
 
-static passage pass(gm_l2_contents *l2, gm_memory_use use) {
+static passage pass(gm_lru *l2, gm_memory_use use) {
     passage found;
     use.bytes = use.bytes > 0 ? use.bytes : (double)(use.end - use.start);
     found.written_back =
-        gm_pass_through_l2(l2, (gm_memory_uses){.items = &use, .count = 1}, &found.resident);
+        gm_pass_through(l2, (gm_memory_uses){.items = &use, .count = 1}, &found.resident);
     return found;
 }
 
@@ -48,7 +45,7 @@ static bool touch_line(uint32_t stack[CAPACITY], uint32_t line) {
 /* It is long enough for the stamps to be numbered anew several times. */
 START_TEST(random_ranges_hit_as_in_a_real_lru_cache) {
     enum { TOUCHES = 6000, LONGEST = 48 };
-    gm_l2_contents *l2 = l2_of(CAPACITY * GM_LINE_BYTES, CAPACITY * GM_LINE_BYTES, 0);
+    gm_lru *l2 = l2_of(CAPACITY * GM_LINE_BYTES, CAPACITY * GM_LINE_BYTES, 0);
     uint32_t stack[CAPACITY] = {0};
     double hits = 0, touched = 0, apart = 0;
     for (uint64_t i = 1; i <= TOUCHES; i++) {
@@ -70,32 +67,32 @@ START_TEST(random_ranges_hit_as_in_a_real_lru_cache) {
 
 START_TEST(hits_fall_off_round_the_size_at_which_half_miss) {
     static const double others[] = {26, 28, 32, 36, 40}, shares[] = {1, 1, 0.5, 0, 0};
-    gm_l2_contents *l2 = l2_of(32 * MIB, 36 * MIB, 0);
+    gm_lru *l2 = l2_of(32 * MIB, 36 * MIB, 0);
     READ(l2, 0, 0, 4);
     READ(l2, 1, 0, others[_i]);
     ck_assert_double_eq_tol(READ(l2, 0, 0, 4).resident, shares[_i], 1e-9);
 }
 
 START_TEST(only_the_part_that_overlaps_is_there) {
-    gm_l2_contents *l2 = l2_of(32 * MIB, 32 * MIB, 32 * MIB);
+    gm_lru *l2 = l2_of(32 * MIB, 32 * MIB, 32 * MIB);
     WRITE(l2, 0, 0, 4);
     ck_assert_double_eq(READ(l2, 1, 0, 4).resident, 0);
     ck_assert_double_eq_tol(READ(l2, 0, 3, 7).resident, 0.25, 1e-9);
     pass(l2, (gm_memory_use){.allocation = 2, .end = MIB, .bytes = MIB / 8.0});
     ck_assert_double_eq_tol(READ(l2, 2, 0, 1).resident, 0.125, 1e-9);
-    gm_empty_l2(l2);
+    gm_empty_lru(l2);
     ck_assert_double_eq(READ(l2, 0, 0, 4).resident, 0);
 }
 
 START_TEST(a_large_sweep_leaves_its_end) {
-    gm_l2_contents *l2 = l2_of(32 * MIB, 32 * MIB, 0);
+    gm_lru *l2 = l2_of(32 * MIB, 32 * MIB, 0);
     READ(l2, 0, 0, 64);
     ck_assert_double_eq_tol(READ(l2, 0, 48, 64).resident, 1, 1e-9);
     ck_assert_double_eq(READ(l2, 0, 0, 16).resident, 0);
 }
 
 START_TEST(dirty_bytes_leave_once_and_only_when_pushed) {
-    gm_l2_contents *l2 = l2_of(32 * MIB, 32 * MIB, 16 * MIB);
+    gm_lru *l2 = l2_of(32 * MIB, 32 * MIB, 16 * MIB);
     ck_assert_double_eq(WRITE(l2, 0, 0, 12).written_back, 0);
     ck_assert_double_eq(WRITE(l2, 0, 0, 12).written_back, 0);
     assert_within(WRITE(l2, 1, 0, 8).written_back, 2 * MIB, 1e-9); /* half of the last 4 */
@@ -127,6 +124,20 @@ START_TEST(a_kernel_reads_from_dram_only_what_no_step_left) {
     ck_assert_double_eq_tol(gm_get_number(result, "gpu.dram_bytes") / MIB,
                             first + placed[_i].missed, 0.1);
     assert_figure(result, "steps[1].warm_runs", placed[_i].missed < 2);
+}
+
+static double second_launch_us(int cached_instructions, int cycles) {
+    const char *figures =
+        gm_format(test_task(), "pipes.cached_instructions: %d\nlaunch.cold_code_cycles: %d cycles",
+                  cached_instructions, cycles);
+    return gm_get_number(schedule_on(figures, "{" SCALE "}, {" SCALE "}", NULL),
+                         "steps[1].each_us");
+}
+
+/* It has about a dozen instructions, and 1980 cycles are a microsecond. */
+START_TEST(code_is_fetched_again_unless_it_is_cached) {
+    assert_within(second_launch_us(1, 1980) - second_launch_us(1, 0), 14, 0.4);
+    assert_within(second_launch_us(100, 1980), second_launch_us(100, 0), 1e-9);
 }
 
 START_TEST(a_graph_is_one_call_for_each_turn) {
@@ -161,6 +172,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, dirty_bytes_leave_once_and_only_when_pushed);
     tcase_add_loop_test(tests, a_kernel_reads_from_dram_only_what_no_step_left, 0,
                         GM_COUNT(placed));
+    tcase_add_test(tests, code_is_fetched_again_unless_it_is_cached);
     tcase_add_test(tests, a_graph_is_one_call_for_each_turn);
     tcase_add_loop_test(tests, a_wrong_place_is_refused, 0, GM_COUNT(refusals));
 }

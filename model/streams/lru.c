@@ -1,18 +1,18 @@
-/* L2 as an LRU stack of address ranges. Each touch of a range gets the next stamp, and takes its
- * bytes away from the touches that had them. A Fenwick tree sums the bytes by stamp, which gives a
- * range's reuse distance. As in one launch, hits fall from all to none as that distance grows past
- * the size at which half the reads miss.
+/* A cache as an LRU stack of address ranges. Each touch of a range gets the next stamp, and takes
+ * its bytes away from the touches that had them. A Fenwick tree sums the bytes by stamp, which
+ * gives a range's reuse distance. As in one launch, hits fall from all to none as that distance
+ * grows past the size at which half the reads miss.
  *
  * An operation sweeps all its ranges at once, from low addresses to high, so a large one is cut
  * into slices that take turns. A dirty byte goes to DRAM when L2 needs its room. Once L2 has as
  * many as it keeps, part of each write goes there at once, so that the dirty ones lie evenly among
  * the rest: after a long write, reads are slower from their first miss on. */
-#include "model/streams/l2_contents.h"
+#include "model/streams/lru.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { SLICES_IN_L2 = 16, MOST_SLICES = 32, SPARE_STAMPS = 1 << 12 };
+enum { SLICES_IN_CACHE = 16, MOST_SLICES = 32, SPARE_STAMPS = 1 << 12 };
 
 /* The addresses that one touch was the last to have. */
 typedef struct extent {
@@ -29,9 +29,9 @@ typedef struct touch {
     double subtree;     /* its node of the Fenwick tree */
 } touch;
 
-struct gm_l2_contents {
+struct gm_lru {
     gm_task *task;
-    const gm_gpu *gpu;
+    gm_cache_sizes sizes;
     extents *allocations;
     uint32_t allocation_count;
     size_t stamp_limit;        /* at which those that are gone are dropped */
@@ -41,64 +41,64 @@ struct gm_l2_contents {
     double written_back; /* during the present operation */
 };
 
-gm_l2_contents *gm_new_l2_contents(gm_task *task, const gm_gpu *gpu, uint32_t allocations) {
-    gm_l2_contents *l2 = GM_NEW(task, gm_l2_contents, 1);
-    *l2 = (gm_l2_contents){.task = task,
-                           .gpu = gpu,
-                           .allocations = GM_NEW(task, extents, allocations),
-                           .allocation_count = allocations,
-                           .stamp_limit = (size_t)allocations + SPARE_STAMPS};
-    GM_PUSH(task, l2->touches, (touch){0});
-    gm_empty_l2(l2);
-    return l2;
+gm_lru *gm_new_lru(gm_task *task, gm_cache_sizes sizes, uint32_t allocations) {
+    gm_lru *cache = GM_NEW(task, gm_lru, 1);
+    *cache = (gm_lru){.task = task,
+                      .sizes = sizes,
+                      .allocations = GM_NEW(task, extents, allocations),
+                      .allocation_count = allocations,
+                      .stamp_limit = (size_t)allocations + SPARE_STAMPS};
+    GM_PUSH(task, cache->touches, (touch){0});
+    gm_empty_lru(cache);
+    return cache;
 }
 
-void gm_empty_l2(gm_l2_contents *l2) {
-    l2->first = l2->first_dirty = l2->touches.count;
-    l2->dirty_bytes = 0;
+void gm_empty_lru(gm_lru *cache) {
+    cache->first = cache->first_dirty = cache->touches.count;
+    cache->dirty_bytes = 0;
 }
 
-static double bytes_before(const gm_l2_contents *l2, size_t stamp) {
+static double bytes_before(const gm_lru *cache, size_t stamp) {
     double bytes = 0;
     for (size_t at = stamp - 1; at; at -= at & -at)
-        bytes += l2->touches.items[at].subtree;
+        bytes += cache->touches.items[at].subtree;
     return bytes;
 }
 
-static double distance_of(const gm_l2_contents *l2, size_t stamp) {
-    return stamp < l2->first ? INFINITY : l2->bytes - bytes_before(l2, stamp);
+static double distance_of(const gm_lru *cache, size_t stamp) {
+    return stamp < cache->first ? INFINITY : cache->bytes - bytes_before(cache, stamp);
 }
 
-static double hit_share(const gm_gpu *gpu, double distance) {
-    double all = gpu->l2.effective_size, none = 2 * gpu->l2.half_miss_size - all;
+static double hit_share(gm_cache_sizes sizes, double distance) {
+    double all = sizes.all_hit, none = 2 * sizes.half_hit - all;
     return distance <= all ? 1 : distance >= none ? 0 : (none - distance) / (none - all);
 }
 
-static size_t add_touch(gm_l2_contents *l2, double bytes, double dirty_bytes) {
-    size_t stamp = l2->touches.count, below = stamp - (stamp & -stamp);
-    double subtree = bytes + bytes_before(l2, stamp) - bytes_before(l2, below + 1);
-    GM_PUSH(l2->task, l2->touches,
+static size_t add_touch(gm_lru *cache, double bytes, double dirty_bytes) {
+    size_t stamp = cache->touches.count, below = stamp - (stamp & -stamp);
+    double subtree = bytes + bytes_before(cache, stamp) - bytes_before(cache, below + 1);
+    GM_PUSH(cache->task, cache->touches,
             (touch){.bytes = bytes,
                     .dirty_bytes = dirty_bytes,
                     .dirty_share = bytes > 0 ? dirty_bytes / bytes : 0,
                     .subtree = subtree});
-    l2->bytes += bytes;
-    l2->dirty_bytes += dirty_bytes;
+    cache->bytes += bytes;
+    cache->dirty_bytes += dirty_bytes;
     return stamp;
 }
 
 /* Takes `length` addresses from the touch that had them. Returns their dirty bytes. */
-static double take_from(gm_l2_contents *l2, const extent *old, double length) {
-    touch *owner = &l2->touches.items[old->stamp];
+static double take_from(gm_lru *cache, const extent *old, double length) {
+    touch *owner = &cache->touches.items[old->stamp];
     double bytes = fmin(old->density * length, owner->bytes), dirty = 0;
-    if (old->stamp >= l2->first_dirty)
+    if (old->stamp >= cache->first_dirty)
         dirty = fmin(old->dirty_density * length, owner->dirty_bytes);
     owner->bytes -= bytes;
     owner->dirty_bytes -= dirty;
-    l2->bytes -= bytes;
-    l2->dirty_bytes -= dirty;
-    for (size_t at = old->stamp; at < l2->touches.count; at += at & -at)
-        l2->touches.items[at].subtree -= bytes;
+    cache->bytes -= bytes;
+    cache->dirty_bytes -= dirty;
+    for (size_t at = old->stamp; at < cache->touches.count; at += at & -at)
+        cache->touches.items[at].subtree -= bytes;
     return dirty;
 }
 
@@ -136,85 +136,86 @@ static void put_extent(gm_task *task, extents *all, size_t first, size_t end, ex
 }
 
 /* Of `bytes` that were clean until now. `taken` are dirty too, but between two touches. */
-static double keep_dirty(gm_l2_contents *l2, double taken, double bytes) {
-    double most = l2->gpu->l2.write_back_size;
-    double room = fmin(fmax(most - l2->dirty_bytes - taken, 0), bytes);
-    double kept = room + (bytes - room) * fmin(most / l2->gpu->l2.half_miss_size, 1);
-    l2->written_back += bytes - kept;
+static double keep_dirty(gm_lru *cache, double taken, double bytes) {
+    double most = cache->sizes.dirty;
+    double room = fmin(fmax(most - cache->dirty_bytes - taken, 0), bytes);
+    double kept = room + (bytes - room) * fmin(most / cache->sizes.half_hit, 1);
+    cache->written_back += bytes - kept;
     return kept;
 }
 
 /* Returns the bytes that hit. Of two sparse ranges, the thinner is taken to lie within the other.
  */
-static double touch_range(gm_l2_contents *l2, const gm_memory_use *use, uint64_t start,
-                          uint64_t end) {
-    extents *all = &l2->allocations[use->allocation];
+static double touch_range(gm_lru *cache, const gm_memory_use *use, uint64_t start, uint64_t end) {
+    extents *all = &cache->allocations[use->allocation];
     double density = use->bytes / (double)(use->end - use->start), length = (double)(end - start);
     double hits = 0, kept = 0, dirty = 0;
     size_t first = find_extent(all, start), last = first;
     for (; last < all->count && all->items[last].start < end; last++) {
         const extent *old = &all->items[last];
         double overlap = (double)(GM_MIN(old->end, end) - GM_MAX(old->start, start));
-        double held = old->density * hit_share(l2->gpu, distance_of(l2, old->stamp));
+        double held = old->density * hit_share(cache->sizes, distance_of(cache, old->stamp));
         hits += overlap * fmin(held, density);
         kept += overlap * fmax(held - density, 0);
     }
     for (size_t i = first; i < last; i++) {
         const extent *old = &all->items[i];
-        dirty += take_from(l2, old, (double)(GM_MIN(old->end, end) - GM_MAX(old->start, start)));
+        dirty += take_from(cache, old, (double)(GM_MIN(old->end, end) - GM_MAX(old->start, start)));
     }
     double bytes = density * length + kept;
     if (use->writes)
-        dirty += keep_dirty(l2, dirty, fmax(density * length - dirty, 0));
-    put_extent(l2->task, all, first, last,
+        dirty += keep_dirty(cache, dirty, fmax(density * length - dirty, 0));
+    put_extent(cache->task, all, first, last,
                (extent){.start = start,
                         .end = end,
                         .density = bytes / length,
                         .dirty_density = dirty / length,
-                        .stamp = add_touch(l2, bytes, dirty)});
+                        .stamp = add_touch(cache, bytes, dirty)});
     return hits;
 }
 
-static void evict_dirty(gm_l2_contents *l2) {
-    for (; l2->first_dirty < l2->touches.count; l2->first_dirty++) {
-        touch *oldest = &l2->touches.items[l2->first_dirty];
-        double excess = distance_of(l2, l2->first_dirty) - l2->gpu->l2.half_miss_size;
+static void evict_dirty(gm_lru *cache) {
+    for (; cache->first_dirty < cache->touches.count; cache->first_dirty++) {
+        touch *oldest = &cache->touches.items[cache->first_dirty];
+        double excess = distance_of(cache, cache->first_dirty) - cache->sizes.half_hit;
         double kept = fmin(oldest->bytes - excess, oldest->bytes) * oldest->dirty_share;
         double bytes = fmax(oldest->dirty_bytes - fmax(kept, 0), 0);
         oldest->dirty_bytes -= bytes;
-        l2->dirty_bytes -= bytes;
-        l2->written_back += bytes;
+        cache->dirty_bytes -= bytes;
+        cache->written_back += bytes;
         if (oldest->dirty_bytes > 0)
             break;
     }
 }
 
 /* Numbers the stamps anew, without those that can no longer hit. */
-static void drop_old_stamps(gm_l2_contents *l2) {
-    gm_task scratch = gm_scratch(l2->task);
-    size_t count = l2->touches.count, first_dirty = l2->first_dirty;
-    const touch *old = gm_copy(&scratch, l2->touches.items, count, sizeof *old);
+static void drop_old_stamps(gm_lru *cache) {
+    gm_task scratch = gm_scratch(cache->task);
+    size_t count = cache->touches.count, first_dirty = cache->first_dirty;
+    const touch *old = gm_copy(&scratch, cache->touches.items, count, sizeof *old);
     size_t *renamed = GM_NEW(&scratch, size_t, count);
     for (size_t stamp = 1; stamp < count; stamp++)
-        renamed[stamp] = old[stamp].bytes > 0 &&
-                         (stamp >= first_dirty || hit_share(l2->gpu, distance_of(l2, stamp)) > 0);
-    l2->touches.count = l2->first = l2->first_dirty = 1;
-    l2->bytes = l2->dirty_bytes = 0;
+        renamed[stamp] =
+            old[stamp].bytes > 0 &&
+            (stamp >= first_dirty || hit_share(cache->sizes, distance_of(cache, stamp)) > 0);
+    cache->touches.count = cache->first = cache->first_dirty = 1;
+    cache->bytes = cache->dirty_bytes = 0;
     for (size_t stamp = 1; stamp < count; stamp++) {
         if (renamed[stamp])
-            renamed[stamp] =
-                add_touch(l2, old[stamp].bytes, stamp < first_dirty ? 0 : old[stamp].dirty_bytes);
+            renamed[stamp] = add_touch(cache, old[stamp].bytes,
+                                       stamp < first_dirty ? 0 : old[stamp].dirty_bytes);
         if (stamp < first_dirty)
-            l2->first_dirty = l2->touches.count;
+            cache->first_dirty = cache->touches.count;
     }
-    for (extents *all = l2->allocations; all < l2->allocations + l2->allocation_count; all++) {
+    for (extents *all = cache->allocations; all < cache->allocations + cache->allocation_count;
+         all++) {
         size_t kept = 0;
         GM_EACH (extent, one, *all)
             if ((one->stamp = renamed[one->stamp]))
                 all->items[kept++] = *one;
         all->count = kept;
     }
-    l2->stamp_limit = 2 * l2->touches.count + l2->allocation_count + SPARE_STAMPS;
+    cache->stamp_limit = 2 * cache->touches.count + cache->allocation_count + SPARE_STAMPS;
     gm_release(scratch.arena);
 }
 
@@ -223,14 +224,14 @@ static uint64_t slice_start(const gm_memory_use *use, uint32_t slice, uint32_t s
     return slice == slices ? use->end : use->start + lines * slice / slices * GM_LINE_BYTES;
 }
 
-double gm_pass_through_l2(gm_l2_contents *l2, gm_memory_uses uses, double *resident) {
+double gm_pass_through(gm_lru *cache, gm_memory_uses uses, double *resident) {
     double bytes = 0;
-    l2->written_back = 0;
+    cache->written_back = 0;
     for (size_t i = 0; i < uses.count; i++) {
         bytes += uses.items[i].bytes;
         resident[i] = 0;
     }
-    double wanted = ceil(bytes * SLICES_IN_L2 / fmax(l2->gpu->l2.half_miss_size, 1));
+    double wanted = ceil(bytes * SLICES_IN_CACHE / fmax(cache->sizes.half_hit, 1));
     uint32_t slices = (uint32_t)fmin(wanted, MOST_SLICES);
     for (uint32_t slice = 0; slice < slices; slice++) {
         for (int writes = 0; writes < 2; writes++)
@@ -238,11 +239,11 @@ double gm_pass_through_l2(gm_l2_contents *l2, gm_memory_uses uses, double *resid
                 uint64_t start = slice_start(use, slice, slices),
                          end = slice_start(use, slice + 1, slices);
                 if (use->writes == writes && start < end && use->bytes > 0)
-                    resident[use - uses.items] += touch_range(l2, use, start, end) / use->bytes;
+                    resident[use - uses.items] += touch_range(cache, use, start, end) / use->bytes;
             }
-        evict_dirty(l2);
+        evict_dirty(cache);
     }
-    if (l2->touches.count > l2->stamp_limit)
-        drop_old_stamps(l2);
-    return l2->written_back;
+    if (cache->touches.count > cache->stamp_limit)
+        drop_old_stamps(cache);
+    return cache->written_back;
 }

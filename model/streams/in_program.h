@@ -1,0 +1,14 @@
+/* A launch inside a running program, as a tracer times it. */
+#ifndef GM_MODEL_STREAMS_IN_PROGRAM_H
+#define GM_MODEL_STREAMS_IN_PROGRAM_H
+
+#include "model/analysis/analysis.h"
+
+/* The GPU to analyse it on. */
+gm_gpu gm_gpu_in_program(const gm_gpu *gpu);
+/* Seconds beyond those of that analysis, in which the slowest SM is still at work. */
+double gm_tail_seconds(const gm_gpu *gpu, const gm_analysis *analysis);
+/* And those that it takes to fetch its code, where none of that is cached. */
+double gm_fetch_seconds(const gm_gpu *gpu, const gm_analysis *analysis);
+
+#endif
