@@ -46,7 +46,8 @@ typedef struct gm_counters {
      * count as stores. */
     gm_access_totals bulk_load, bulk_store, texture_load, surface_store;
     double remote_requests, remote_bytes; /* to the shared memory of other blocks */
-    double barrier_waits;                 /* by warps, at mbarriers */
+    double tensor_memory_load_bytes, tensor_memory_store_bytes; /* not those of products */
+    double barrier_waits;                                       /* by warps, at mbarriers */
     double shared_requests, shared_wavefronts, shared_ideal_wavefronts;
     double branches, divergent_branches;
     double warp_instructions, thread_instructions;

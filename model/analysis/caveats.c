@@ -148,6 +148,10 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
     }
     analysis->depends_on_data &= has_read_data;
     note_spills(task, analysis);
+    if (plan->graph->program->takes_over_clusters)
+        assume(task, analysis,
+               "Each clusterlaunchcontrol.try_cancel is taken to be refused, so every cluster "
+               "starts anew and does only its own work.");
     if (notes->read_payload)
         gm_leave_out(task, analysis,
                      (gm_omission){"what hangs on a value in a tile", notes->read_payload->place},

@@ -148,12 +148,24 @@ static void merge_sites(gm_analysis *analysis) {
     analysis->sites.count = kept;
 }
 
+/* What one thread issues for its block is done for each lane, and on both SMs of a pair. */
+static double times_done(const gm_inst *inst, gm_block_counts runs) {
+    bool is_copy = inst->op == GM_OP_TENSOR_MEMORY && inst->mode == GM_TENSOR_COPY;
+    if (!is_copy && !(inst->flags & GM_FROM_ONE_THREAD))
+        return runs.visits;
+    return runs.lanes * (inst->flags & GM_BLOCK_PAIR ? 2 : 1);
+}
+
 /* `runs` are those of the instruction's block, or its own where it has a guard. */
 static void count_arithmetic(gm_task *task, gm_analysis *analysis, const gm_machine_code *code,
                              const gm_inst *inst, gm_block_counts runs) {
     gm_lane_flops work = code->flops[inst->number];
     analysis->counters.flops[work.peak] += work.flops * runs.lanes;
-    double wavefronts = gm_operand_wavefronts(inst) * runs.visits;
+    double times = times_done(inst, runs), wavefronts = gm_operand_wavefronts(inst) * times;
+    if (inst->op == GM_OP_TENSOR_MEMORY && inst->mode == GM_TENSOR_LOAD)
+        analysis->counters.tensor_memory_load_bytes += inst->bytes * times;
+    else if (inst->op == GM_OP_TENSOR_MEMORY)
+        analysis->counters.tensor_memory_store_bytes += inst->bytes * times;
     if (wavefronts > 0)
         GM_PUSH(task, analysis->sites,
                 (gm_site){GM_SITE_MATRIX_OPERAND, GM_SPACE_SHARED, inst->place, inst->text,

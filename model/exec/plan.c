@@ -2,7 +2,7 @@
 
 static bool is_site(const gm_inst *inst) {
     return gm_makes_request(inst) || inst->op == GM_OP_BRANCH || inst->op == GM_OP_UNMODELLED ||
-           (inst->guard && (inst->op == GM_OP_MMA ||
+           (inst->guard && (inst->op == GM_OP_MMA || inst->op == GM_OP_TENSOR_MEMORY ||
                             (gm_is_arithmetic(inst->op) && gm_types[inst->type].is_float)));
 }
 

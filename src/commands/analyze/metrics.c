@@ -85,6 +85,8 @@ const gm_metric gm_metrics[] = {
     {"texture.load.sectors", GLOBAL, COUNT(counters.texture_load.sectors)},
     {"texture.store.requests", GLOBAL, COUNT(counters.surface_store.requests)},
     {"texture.store.sectors", GLOBAL, COUNT(counters.surface_store.sectors)},
+    {"tensor_memory.load_bytes", FLOPS, COUNT(counters.tensor_memory_load_bytes)},
+    {"tensor_memory.store_bytes", FLOPS, COUNT(counters.tensor_memory_store_bytes)},
 
     {"shared.requests", SHARED, COUNT(counters.shared_requests)},
     {"shared.wavefronts", SHARED, COUNT(counters.shared_wavefronts)},

@@ -111,14 +111,18 @@ void gm_c_attributes(gm_c_parser *parser, gm_c_declared *declared) {
         if (gm_c_is(word, "["))
             parser->at = gm_c_skip_brackets(parser, word);
         else if (gm_c_is(word, "__launch_bounds__"))
-            bounds(parser, (uint32_t *[]){&declared->max_threads, &declared->min_blocks, &declared->max_cluster_blocks}, 3);
+            bounds(parser,
+                   (uint32_t *[]){&declared->max_threads, &declared->min_blocks,
+                                  &declared->max_cluster_blocks},
+                   3);
         else if (gm_c_is(word, "__maxnreg__"))
             bounds(parser, (uint32_t *[]){&declared->max_registers}, 1);
- else if (gm_c_is(word, "__cluster_dims__"))
- cluster_size(parser, declared);
+        else if (gm_c_is(word, "__cluster_dims__"))
+            cluster_size(parser, declared);
         else if (gm_c_is(word, "__attribute__"))
             gnu_attributes(parser, declared);
-        else alignment(parser, declared);
+        else
+            alignment(parser, declared);
     }
 }
 

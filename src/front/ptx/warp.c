@@ -92,8 +92,7 @@ void gm_ptx_fence(gm_ptx_lowering *l) {
     if (gm_ptx_has(mnemonic, "acquire") || gm_ptx_has(mnemonic, "mbarrier_init"))
         gm_ptx_do(l, (gm_inst){GM_OP_WARP_SYNC});
     else
-        gm_ptx_do(l, (gm_inst){GM_OP_FENCE,
-                               .mode = scope_of(mnemonic)});
+        gm_ptx_do(l, (gm_inst){GM_OP_FENCE, .mode = scope_of(mnemonic)});
 }
 
 void gm_ptx_sleep(gm_ptx_lowering *l) {

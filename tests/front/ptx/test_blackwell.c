@@ -47,6 +47,11 @@ START_TEST(the_work_is_exact_and_no_faster_than_its_roofs) {
     assert_within(gm_get_number(answer, "flops.tensor"), problem->flops, 1e-6);
     assert_within(gm_get_number(answer, "l2.read_sectors") * SECTOR_BYTES,
                   problem->tensors_read * TENSOR_BYTES, 0.01);
+    /* A product's FP32 sums are cleared once, and read once. */
+    if (problem->flops == PRODUCT_FLOPS) {
+        assert_within(gm_get_number(answer, "tensor_memory.store_bytes"), 2 * TENSOR_BYTES, 1e-6);
+        assert_within(gm_get_number(answer, "tensor_memory.load_bytes"), 2 * TENSOR_BYTES, 1e-6);
+    }
     double roof_us = 1e6 * problem->flops / gpu->peaks[GM_PEAK_TENSOR_FP16];
     ck_assert_double_ge(gm_get_number(answer, "time.low_us"), roof_us);
     ck_assert_double_ge(gm_get_number(answer, "time.us"), gm_get_number(answer, "time.low_us"));
@@ -88,6 +93,7 @@ START_TEST(a_request_for_another_clusters_work_is_refused_to_all_blocks) {
                         "1", "--regs", "16", "--arg", "u32:1");
     ck_assert_msg(done.json, "%s", done.err);
     ck_assert_double_eq(gm_get_number(done.json, "global.store.requests"), 6);
+    assert_contains(done.out, "taken to be refused");
 }
 
 void add_tests(TCase *tests) {

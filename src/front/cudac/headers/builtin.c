@@ -4,10 +4,11 @@
 #include "src/front/cudac/headers/search.h"
 #include "src/front/cudac/preprocessor.h"
 
-extern const unsigned char gm_header_async_copy[], gm_header_barrier[], gm_header_bulk_copy[], gm_header_cluster[], gm_header_mbarrier[], gm_header_ptx[],
-    gm_header_cooperative_groups[], gm_header_cub[], gm_header_device_runtime[], gm_header_curand[],
-    gm_header_fp8[], gm_header_group_algorithms[], gm_header_runtime_types[], gm_header_simd[],
-    gm_header_texture[], gm_header_traits[], gm_header_wmma[];
+extern const unsigned char gm_header_async_copy[], gm_header_barrier[], gm_header_bulk_copy[],
+    gm_header_cluster[], gm_header_mbarrier[], gm_header_ptx[], gm_header_cooperative_groups[],
+    gm_header_cub[], gm_header_device_runtime[], gm_header_curand[], gm_header_fp8[],
+    gm_header_group_algorithms[], gm_header_runtime_types[], gm_header_simd[], gm_header_texture[],
+    gm_header_traits[], gm_header_wmma[];
 
 static const struct builtin_header {
     const char *name;
@@ -32,7 +33,9 @@ static const struct builtin_header {
     {"<cuda_fp8.h>", gm_header_fp8, {"__nv_fp8", "__nv_cvt_"}},
     {"<curand_kernel.h>", gm_header_curand, {"curandState"}},
     {"<device_functions.h>", gm_header_simd, {"__va", "__vcmp", "__vm", "__vneg", "__vs"}},
-    {"<driver_types.h>", gm_header_runtime_types, {"cudaExtent", "cudaPos", "cudaPitchedPtr", "CUtensorMap", "experimental"}},
+    {"<driver_types.h>",
+     gm_header_runtime_types,
+     {"cudaExtent", "cudaPos", "cudaPitchedPtr", "CUtensorMap", "experimental"}},
     {"<mma.h>", gm_header_wmma, {"nvcuda"}},
     {"<texture_indirect_functions.h>",
      gm_header_texture,
