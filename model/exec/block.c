@@ -69,7 +69,7 @@ static gm_executor *make_executor(gm_task *task, const gm_plan *plan, uint32_t s
     executor->thread_index = gm_alloc(task, executor->warp_count, sizeof *executor->thread_index);
     gm_suppose(executor, NULL);
     executor->verdicts = GM_NEW(task, gm_loop_verdict, graph->loops.count);
-    executor->stages_seen = GM_NEW(task, uint64_t, plan->has_phases ? graph->inst_count : 0);
+    executor->stages_seen = GM_NEW(task, uint64_t, graph->inst_count);
     executor->maps = GM_NEW(task, gm_known_map, GM_KNOWN_MAPS);
     executor->boxes = GM_NEW(task, gm_bulk_box, GM_WARP_SIZE);
     size_t phis = 0;

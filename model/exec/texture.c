@@ -2,7 +2,8 @@
  *
  * The texture unit serves a warp in groups of neighbouring lanes: 8 for a fetch by index and for a
  * surface, and else 4. Its data has banks of 4 bytes, chosen by a texel's place in its row, and a
- * group takes a wavefront for each distinct word in its fullest bank. */
+ * group takes a wavefront for each distinct word in its fullest bank. A surface's also takes one
+ * for each aligned 32 bytes that it reaches into. */
 #include "model/exec/memory.h"
 #include "model/exec/requests.h"
 #include "model/exec/texels.h"
@@ -38,9 +39,25 @@ static uint32_t bytes_per_lane(const gm_inst *inst, const gm_texture *texture) {
     return GM_MIN(GM_MAX(bytes, 1), GM_MATRIX_ROW_BYTES);
 }
 
-static uint32_t group_wavefronts(const fetch *made, uint32_t lanes, bool is_linear) {
+typedef struct word_set {
     uint64_t words[MOST_GROUP_WORDS];
-    uint32_t count = 0, in_bank[LINEAR_BANKS] = {0}, most = 1;
+    uint32_t count;
+} word_set;
+
+/* Returns whether it is new. */
+static bool add_word(word_set *set, uint64_t word) {
+    for (uint32_t i = 0; i < set->count; i++)
+        if (set->words[i] == word)
+            return false;
+    if (set->count < MOST_GROUP_WORDS)
+        set->words[set->count++] = word;
+    return true;
+}
+
+static uint32_t group_wavefronts(const fetch *made, uint32_t lanes, bool is_linear) {
+    word_set words, pieces;
+    words.count = pieces.count = 0;
+    uint32_t in_bank[LINEAR_BANKS] = {0}, most = 1;
     GM_EACH_LANE (lane, lanes) {
         uint32_t bytes = gm_texel_bytes(made->textures[lane]);
         const gm_texel_set *set = &made->sets[lane];
@@ -49,18 +66,13 @@ static uint32_t group_wavefronts(const fetch *made, uint32_t lanes, bool is_line
         for (const gm_texel *texel = set->texels; texel < set->texels + set->count; texel++)
             for (uint32_t at = 0; at < bytes; at += GM_BANK_BYTES) {
                 uint64_t word = ((uint64_t)texel->at[0] * bytes + at) / GM_BANK_BYTES;
-                uint32_t known = 0;
-                while (known < count && words[known] != word)
-                    known++;
-                if (known < count || count == MOST_GROUP_WORDS)
-                    continue;
-                words[count++] = word;
                 uint32_t *bank = &in_bank[word % (is_linear ? LINEAR_BANKS : IMAGE_BANKS)];
-                ++*bank;
+                *bank += add_word(&words, word);
                 most = GM_MAX(most, *bank);
+                add_word(&pieces, word / IMAGE_BANKS);
             }
     }
-    return most;
+    return made->inst->mode >= GM_SURFACE_LOAD ? GM_MAX(most, pieces.count) : most;
 }
 
 static void count_wavefronts(gm_pattern *pattern, const fetch *made) {

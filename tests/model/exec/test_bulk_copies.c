@@ -1,4 +1,5 @@
 /* Bulk and tensor copies, with counts and values that are worked out by hand. */
+#include "model/exec/box.h"
 #include "tests/model/exec/hopper.h"
 
 #define START "if (t == 0) init(bars, 1); __syncthreads(); "
@@ -60,6 +61,26 @@ START_TEST(values_land_where_the_swizzle_puts_them) {
     assert_within(
         analysis_of(with_map(words[_i].map, body), false)->counters.global_store.requested_bytes,
         4 * words[_i].value, 1e-9);
+}
+END_TEST
+
+START_TEST(a_gather_takes_its_four_rows) {
+    gm_tensor_map map = {.offset = 4096,
+                         .type = GM_TENSOR_U16,
+                         .rank = 2,
+                         .extents = {64, 10},
+                         .strides = {0, 256},
+                         .box = {16, 1},
+                         .element_strides = {1, 1}};
+    gm_bulk_box box = gm_tensor_box(&map, GM_BOX_FOUR_ROWS, (int64_t[]){56, 7, 2, 10, 2});
+    ck_assert_uint_eq(gm_box_bytes(&box), 128);
+    ck_assert_uint_eq(gm_box_row(&box, 0).address, 4096 + 7 * 256 + 112);
+    ck_assert_uint_eq(gm_box_row(&box, 1).bytes, 16);
+    ck_assert_uint_eq(gm_box_row(&box, 2).bytes, 0);
+    uint64_t source;
+    ck_assert_int_eq(gm_box_source(&box, 3 * 32 + 6, &source), GM_BYTE_INSIDE);
+    ck_assert_uint_eq(source, 4096 + 2 * 256 + 112 + 6);
+    ck_assert_int_eq(gm_box_source(&box, 3 * 32 + 16, &source), GM_BYTE_OFF_EDGE);
 }
 END_TEST
 
@@ -181,6 +202,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_box_moves_what_lies_inside_the_tensor, 0, GM_COUNT(boxes));
     tcase_add_loop_test(tests, values_land_where_the_swizzle_puts_them, 0, GM_COUNT(words));
+    tcase_add_test(tests, a_gather_takes_its_four_rows);
     tcase_add_loop_test(tests, copied_values_decide_addresses, 0, GM_COUNT(indices));
     tcase_add_test(tests, each_lane_makes_a_copy_unless_it_would_change_nothing);
     tcase_add_test(tests, a_load_off_a_sector_fetches_five_for_each_line);

@@ -1,6 +1,7 @@
 /* A producer and its consumers are sampled alike, however their loops are written. */
 #include "model/compile/compile.h"
 #include "tests/model/exec/hopper.h"
+#include "tests/robustness/chance.h"
 
 #define START                                                                                      \
     "if (t < S) init(bars + t, 1), init(bars + S + t, TAKERS); __syncthreads(); Stage s;\n"        \
@@ -162,6 +163,29 @@ START_TEST(sampled_counts_are_the_exact_ones) {
 }
 END_TEST
 
+/* Any depth, size, quota and phase, with gaps that are run silently and gaps that are skipped. */
+START_TEST(no_sample_of_a_pipeline_falls_apart) {
+    chance dice = chance_of((uint64_t)_i);
+    const struct shape *shape = &shapes[_i % GM_COUNT(shapes)];
+    struct size size = {.stages = 2 + (int)below(&dice, 8)};
+    size.tiles = 1 + (int)below(&dice, 2U << below(&dice, 9));
+    size.n = size.stages + (int)below(&dice, 2U << below(&dice, 9));
+    const gm_bound_kernel *bound = pipeline_of(shape, size);
+    gm_task *task = test_task();
+    const gm_plan *plan = gm_make_plan(task, gm_run_passes(task, bound->program, &bound->launch));
+    gm_executor *executor = gm_new_executor(task, plan, 1);
+    gm_block_run asked = {.recorder = task, .record_limit = 1 << 20, .is_paired = true};
+    asked.quota = 32U << below(&dice, 3);
+    asked.phase = below(&dice, 11) / 10.0;
+    gm_block_trace trace = gm_run_block(executor, &asked);
+    recorded sum = sum_trace(plan, &trace);
+    assert_within(sum.copy_weight, size.tiles * size.n, 0.02);
+    assert_within(sum.take_weight, shape->takers / 32.0 * size.tiles * size.n, 0.05);
+    ck_assert_ptr_null(gm_executor_notes(executor)->forced_wait);
+    assert_replays(&trace);
+}
+END_TEST
+
 START_TEST(a_trace_that_is_cut_short_still_replays) {
     const gm_bound_kernel *bound = pipeline_of(&shapes[_i], sizes[1]);
     gm_task *task = test_task();
@@ -214,6 +238,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_trace_holds_the_same_work_of_each_warp, 0,
                         GM_COUNT(shapes) * GM_COUNT(sizes));
     tcase_add_loop_test(tests, sampled_counts_are_the_exact_ones, 0, GM_COUNT(shapes));
+    tcase_add_loop_test(tests, no_sample_of_a_pipeline_falls_apart, 0, seed_count(24));
     tcase_add_loop_test(tests, a_trace_that_is_cut_short_still_replays, 0, GM_COUNT(shapes));
     tcase_add_loop_test(tests, a_flattened_loop_keeps_its_tiles, 0, 2);
     tcase_add_test(tests, a_word_beside_the_tiles_is_followed);

@@ -29,6 +29,7 @@ static const struct {
     {IMAGE("memory=array, filter=linear"), "tex2D<float>(image, t + 0.75f, 1.75f)", 2 * 9, 8},
     {IMAGE("memory=array, address=clamp"), "tex2D<float>(image, t - 100, 0)", 1, 8},
     {IMAGE("memory=array"), "surf2Dread<float>(image, 4 * t, 0)", 8, 4},
+    {IMAGE("memory=array"), "surf2Dread<float>(image, 4 * t + 4, 0)", 9, 8},
 };
 
 START_TEST(a_read_touches_its_texels) {
