@@ -1,4 +1,5 @@
 test_programs += {'accuracy': files('test_accuracy.c', 'compare.c', 'predictions.c', 'rows.c')}
+test_programs += {'tensor_copies': files('test_tensor_copies.c', 'rows.c')}
 
 executable('accuracy', 'table.c', 'compare.c', 'predictions.c', 'rows.c',
            include_directories: private_include, dependencies: gpumodel_static_dep)

@@ -1,5 +1,6 @@
 test_programs += {
   'model_spread': files('test_spread.c'),
   'products': files('test_products.c'),
+  'probes': files('test_probes.c'),
   'exchanges': files('test_exchanges.c'),
 }
