@@ -89,6 +89,9 @@ static void write_basis(gm_page *page, const json_t *result) {
         gm_print(&text, " Of that, %s is predicted, for %s with no measured time.",
                  gm_time_at(task, from, "prediction.us"),
                  launches_at(task, gm_get(from, "prediction")));
+    if (gpu && !gm_get_flag(result, "captured.same_gpu") && !gm_get_text(result, "captured.device"))
+        gm_print(&text, " That GPU is not built in: for its measured times, give --device the file "
+                        "that 'gpumodel calibrate' makes on it.");
     if (!isnan(gm_get_number(all, "predicted.error_percent")))
         gm_print(&text,
                  " The model predicts %s of the time. Its sum is off by %s, and the median launch "
