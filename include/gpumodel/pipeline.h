@@ -50,7 +50,8 @@ typedef struct gm_pipeline_options {
     size_t threads;    /* that analyse the kernels; the default is one for each core */
     gm_progress_callback *progress; /* called after each analysis, from any of the threads */
     void *progress_data;
-    const char *top; /* how many of a capture's kernels its report lists; "20" by default */
+    const char *top;       /* how many of a capture's kernels its report lists; "20" by default */
+    const char *from_line; /* leaves out the steps above this line of the file */
 } gm_pipeline_options;
 
 /* What `gpumodel pipeline` answers. A step that does not fit the device is an answer, not an error:

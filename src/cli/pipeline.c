@@ -27,6 +27,7 @@ static gm_result *run(gm_cli *cli) {
     options.no_advice = gm_cli_has(cli, "--no-advice");
     options.entry = gm_cli_value(cli, "--entry");
     options.strict = gm_cli_has(cli, "--strict");
+    options.from_line = gm_cli_value(cli, "--from-line");
     options.top = gm_cli_value(cli, "--top");
     options.threads = gm_cli_whole(cli, "--threads", GM_QUANTITY_NUMBER, 1, MOST_THREADS);
     options.progress = gm_cli_show_progress;
@@ -52,6 +53,7 @@ static const gm_cli_option options[] = {
     {"--exact", NULL, "run every block and iteration of each kernel, not a sample"},
     {"--no-advice", NULL, "do not look for changes that pay"},
     {"--strict", NULL, "exit with status 1 where the time is only a floor"},
+    {"--from-line", "N", "leave out the steps above this line, such as a program's start-up"},
     {"--top", "N", "list this many of a capture's kernels; 20 by default"},
     {"--threads", "N", "analyses at once; by default one for each core"},
     {"--trace", "FILE", "write every operation as Chrome trace JSON, for ui.perfetto.dev",

@@ -102,6 +102,12 @@ static void write_basis(gm_page *page, const json_t *result) {
     print_part(&text, gm_get(all, "data_missing"), "Predicted without all the data that decides");
     print_part(&text, gm_get(all, "no_ptx"), "With no PTX");
     print_part(&text, gm_get(all, "unanswered"), "Not predicted in full");
+    if (gm_get(result, "startup"))
+        gm_print(&text,
+                 " Kernels that run only at the start, as in autotuning, take %s of the time: "
+                 "--from-line %.0f leaves that part out.",
+                 gm_percent_at(task, result, "startup.percent"),
+                 gm_get_number(result, "startup.next_line"));
     if (gm_get_number(result, "captured.status") > 0)
         gm_print(&text, " The program ended with status %.0f.",
                  gm_get_number(result, "captured.status"));

@@ -69,6 +69,7 @@ typedef struct gm_pipeline_plan {
     gm_words notes;                 /* on how the host code and its kernels were read */
     GM_LIST(gm_omission) omissions; /* of host code that is not among the steps */
     GM_LIST(const char *) failures; /* with any, there is no schedule */
+    uint32_t first_line;            /* steps above it are left out */
     uint32_t processes;             /* groups that are one */
     double operation_count;
     bool is_scheduled; /* not with failures, nor a capture of too many operations */

@@ -40,6 +40,23 @@ static void resolve_launch_cost(gm_pipeline_plan *plan) {
         gm_fail(task, text.start, "the launch cost is over the limit of one second");
 }
 
+static void resolve_first_line(gm_pipeline_plan *plan) {
+    gm_task *task = plan->task;
+    if (!plan->options.from_line)
+        return;
+    gm_snippet text = gm_argument(task, "--from-line", plan->options.from_line);
+    if (!plan->pipeline->file)
+        gm_fail(task, text.start, "--from-line is for a pipeline file, and %s is CUDA source",
+                plan->pipeline->path);
+    const gm_yaml *last = plan->pipeline->file;
+    for (const gm_yaml *steps; (steps = gm_yaml_find(last, "steps")) && steps->count;)
+        last = steps->items[steps->count - 1];
+    plan->first_line = (uint32_t)gm_read_whole(task, text, GM_QUANTITY_NUMBER, GM_NO_PARAMS, 1,
+                                               last->place.line, "--from-line");
+    GM_PUSH(task, plan->notes,
+            gm_format(task, "The steps above line %u are left out.", plan->first_line));
+}
+
 static const char *name_of(gm_task *task, const gm_pipeline *pipeline) {
     const gm_yaml *name = gm_yaml_find(pipeline->file, "pipeline");
     const char *slash = strrchr(pipeline->path, '/');
@@ -79,6 +96,7 @@ gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
     gm_read_options(task, &plan->options, sizeof plan->options, options);
     plan->params = resolve_params(plan);
     resolve_launch_cost(plan);
+    resolve_first_line(plan);
     gm_launch_mode mode = resolve_mode(plan);
     if (plan->options.entry && !pipeline->source)
         gm_fail(task, GM_NOWHERE, "--entry is for CUDA source, and %s is a pipeline file",

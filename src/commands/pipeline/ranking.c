@@ -21,12 +21,14 @@ static double or_none(double seconds) {
     return seconds > 0 ? seconds : NAN;
 }
 
-/* The mean of a skewed series is far from its median, and it is the mean that adds up. */
+/* The mean of a skewed series is far from its median, and it is the mean that adds up. But it is
+ * not that of the launches that are left where others were taken out. */
 static double total_of(const gm_ranked_file *file) {
     const gm_pipeline_kernel *kernel = file->kernel;
     double mean = kernel->measured.total / kernel->measured.count;
     if (kernel->validity == GM_MEASURED_HERE)
-        return file->runs * (isnan(mean) ? file->measured : mean);
+        return file->runs *
+               (isnan(mean) || file->runs < kernel->measured.count ? file->measured : mean);
     return kernel->status == GM_KERNEL_PREDICTED ? file->runs * file->predicted : NAN;
 }
 
@@ -211,6 +213,7 @@ void gm_put_capture(gm_node root, const gm_pipeline_plan *plan) {
                  (double)gm_read_whole(task, gm_argument(task, "--top", top), GM_QUANTITY_NUMBER,
                                        GM_NO_PARAMS, 1, MOST_LISTED, "--top"));
     gm_put_totals(root, plan, &ranking);
+    gm_put_startup(root, plan, &ranking);
     put_kernels(root, plan, &ranking);
     if (!plan->options.no_advice)
         gm_put_kernel_advice(root, plan, &ranking);

@@ -22,6 +22,8 @@ void gm_put_captured_step(gm_node node, const gm_planned_step *planned);
 
 /* totals.c */
 void gm_put_totals(gm_node root, const gm_pipeline_plan *plan, const gm_ranking *ranking);
+/* startup.c: writes `startup` where much of the time is in kernels that run only at first. */
+void gm_put_startup(gm_node root, const gm_pipeline_plan *plan, const gm_ranking *ranking);
 /* kernel_advice.c: the changes within kernels, by what they save of all the kernels' time. */
 void gm_put_kernel_advice(gm_node root, const gm_pipeline_plan *plan, const gm_ranking *ranking);
 

@@ -220,6 +220,7 @@ static gm_pipeline_step *read_step(reading *job, const gm_yaml *node,
                 (waiter){step, gm_yaml_as_list(task, gm_yaml_find(node, "after"), "'after'")});
     const gm_yaml *steps = gm_yaml_find(node, "steps");
     if (!steps) {
+        step->repeat = node->place.line < job->plan->first_line ? 0 : step->repeat;
         read_action(job, node, gm_form_of_step(task, node), step);
         return step;
     }

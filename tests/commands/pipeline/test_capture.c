@@ -209,6 +209,22 @@ START_TEST(any_number_of_launches_is_ranked) {
     assert_contains(gm_get_text(file_named(result, "lost.yaml"), "reason"), "lost.yaml");
 }
 
+START_TEST(a_start_up_can_be_left_out) {
+    capture_in("run");
+    const char *folder =
+        put_steps("run", "{kernel: strided.yaml}, {kernel: gemm.yaml, repeat: 30},\n"
+                         " {kernel: strided.yaml, repeat: 20}");
+    assert_contains(GPUMODEL("pipeline", folder, "--no-advice").out, "--from-line");
+    const json_t *result = json_of(GPUMODEL("pipeline", folder, "--no-advice", "--json"));
+    assert_figure(result, "startup.next_line", 6);
+    assert_figure(result, "startup.percent", 100 * 600 / 1440.0);
+    result = json_of(GPUMODEL("pipeline", folder, "--no-advice", "--json", "--from-line", "6"));
+    assert_figure(result, "kernel_time.us", 800);
+    ck_assert_int_eq(GPUMODEL("pipeline", folder, "--from-line", "7").status, 2);
+    put_steps("run", "{kernel: gemm.yaml, repeat: 30},\n {kernel: strided.yaml, repeat: 11}");
+    ck_assert(!gm_get(json_of(GPUMODEL("pipeline", folder, "--no-advice", "--json")), "startup"));
+}
+
 static const struct {
     double us;
     int count, status;
@@ -257,6 +273,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_checksum_is_fixed);
     tcase_add_test(tests, one_file_is_analysed_alone);
     tcase_add_test(tests, the_capture_names_the_default_device);
+    tcase_add_test(tests, a_start_up_can_be_left_out);
     tcase_add_test(tests, any_number_of_launches_is_ranked);
     tcase_add_loop_test(tests, two_captures_are_compared_by_their_measured_times, 0,
                         GM_COUNT(reruns));
