@@ -78,7 +78,7 @@ bool gm_reach_cluster_barrier(gm_executor *executor, gm_warp *warp, const gm_ste
             warp->cluster_phases = barrier->ordinal + 1;
         if (gm_is_pairing(executor, warp))
             request.barrier = arrives ? gm_record_signal(executor, barrier, barrier->ordinal)
-                                      : gm_record_wait(barrier);
+                                      : gm_record_wait(executor, barrier);
     }
     if (request.barrier)
         request.kind = arrives ? GM_REQUEST_ARRIVE : GM_REQUEST_WAIT;

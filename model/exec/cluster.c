@@ -105,6 +105,7 @@ void gm_seat_blocks(gm_executor *executor) {
     if (!executor->is_in_step)
         return;
     executor->cluster_barrier = (gm_live_barrier){0};
+    executor->last_sent = NULL;
     GM_EACH_HOME (home, executor)
         memset(home->named, 0, sizeof home->named);
 }

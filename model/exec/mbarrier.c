@@ -54,13 +54,17 @@ void gm_signal_mbarriers(gm_executor *executor, gm_warp *warp, const gm_step *st
             gm_report_uninitialised(executor, warp, step->inst, signal.lane, barrier);
             continue;
         }
-        if (signal.is_multicast && home != executor->home)
+        bool is_peer = home != executor->home;
+        if (signal.is_multicast && is_peer)
             home->sender = executor->home;
+        barrier->has_peers |= is_peer;
+        request->is_remote |= is_peer;
         if (gm_is_pairing(executor, warp) && !request->barrier &&
-            (1U << rank == own || !(signal.ranks & own)))
-            request->barrier = gm_record_signal(
-                executor, mbarrier_at(executor, executor->home, signal.address), barrier->ordinal);
-        request->is_remote |= 1U << rank != own;
+            (!is_peer || !(signal.ranks & own))) {
+            gm_live_barrier *mirror = mbarrier_at(executor, executor->home, signal.address);
+            request->barrier = gm_record_signal(executor, mirror, barrier->ordinal);
+            executor->last_sent = is_peer ? mirror : executor->last_sent;
+        }
         apply(executor, warp, barrier, signal);
     }
 }
@@ -160,7 +164,7 @@ static void pass(gm_executor *executor, gm_warp *warp, gm_live_barrier *barrier,
                  gm_request *request) {
     gm_take_pace(executor, warp, &barrier->pace, warp->step - 1);
     if (gm_is_pairing(executor, warp) && barrier->state.phase)
-        request->barrier = gm_record_wait(barrier);
+        request->barrier = gm_record_wait(executor, barrier);
     request->kind = request->barrier ? GM_REQUEST_WAIT : GM_REQUEST_NONE;
 }
 

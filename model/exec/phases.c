@@ -27,17 +27,26 @@ uint32_t gm_record_signal(gm_executor *executor, gm_live_barrier *barrier, uint6
     return phase->ordinal == ordinal && !phase->is_awaited ? phase->barrier : add_barrier(executor);
 }
 
-uint32_t gm_record_wait(gm_live_barrier *barrier) {
+/* The latest recorded phase before `end`, which then takes no more. */
+static uint32_t await_phase(gm_live_barrier *barrier, uint64_t end) {
     gm_recorded_phase *latest = NULL;
     for (gm_recorded_phase *phase = barrier->recent; phase < barrier->recent + GM_RECENT_PHASES;
          phase++)
-        if (phase->barrier && phase->ordinal < barrier->ordinal &&
-            (!latest || phase->ordinal > latest->ordinal))
+        if (phase->barrier && phase->ordinal < end && (!latest || phase->ordinal > latest->ordinal))
             latest = phase;
     if (!latest)
         return 0;
     latest->is_awaited = true;
     return latest->barrier;
+}
+
+/* What only peers send, as where each source has a barrier of its own, comes as late as what this
+ * block last sent to them. */
+uint32_t gm_record_wait(gm_executor *executor, gm_live_barrier *barrier) {
+    uint32_t own = await_phase(barrier, barrier->ordinal);
+    return own || !barrier->has_peers || !executor->last_sent
+               ? own
+               : await_phase(executor->last_sent, UINT64_MAX);
 }
 
 static void count_contribution(gm_barrier_state *barrier, gm_request *request) {

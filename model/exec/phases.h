@@ -31,6 +31,7 @@ typedef struct gm_live_barrier {
     /* Of an mbarrier. */
     uint32_t address, index;
     const gm_inst *init; /* NULL until it is initialised, and once it is invalidated */
+    bool has_peers;      /* another block has signalled it */
     uint64_t announced;  /* bytes, in the open phase */
 } gm_live_barrier;
 

@@ -187,6 +187,7 @@ struct gm_executor {
     bool is_judged;      /* a deadlock is to be reported */
     gm_block_trace *trace_pairs; /* where the trace is paired, else NULL */
     gm_live_barrier cluster_barrier;
+    gm_live_barrier *last_sent; /* where the trace has its last signal to a peer, or NULL */
     uint64_t phases_ended;
     gm_loop_verdict *verdicts; /* by loop */
     uint64_t *stages_seen;     /* by instruction: a bit for each mbarrier that it has signalled */

@@ -34,7 +34,7 @@ bool gm_is_pairing(const gm_executor *executor, const gm_warp *warp);
 /* Each returns a barrier of the trace: for a signal to that phase, and for a wait for the last
  * that is complete. The second is 0 where there is nothing to wait for. */
 uint32_t gm_record_signal(gm_executor *executor, gm_live_barrier *barrier, uint64_t ordinal);
-uint32_t gm_record_wait(gm_live_barrier *barrier);
+uint32_t gm_record_wait(gm_executor *executor, gm_live_barrier *barrier);
 /* Sets what each of the trace's barriers expects. */
 void gm_finish_pairing(gm_block_trace *trace);
 

@@ -73,6 +73,19 @@ START_TEST(a_bulk_copy_reaches_a_peer) {
 }
 END_TEST
 
+/* Each block signals the barrier with its own rank in its partner, and waits at the partner's. An
+ * arrival takes over 200 cycles to reach another block: tests/reference/probes/barriers.jsonl. */
+START_TEST(a_signal_that_only_a_peer_sends_takes_time) {
+    const gm_analysis *analysis = analysis_of(
+        kernel_of("if (t < 8) init(bars + t, 1); meet();\n"
+                  "if (t == 0) for (int i = 0; i < 400; i++) { u64 *set = bars + i % 2 * 4;\n"
+                  "  arrive_in(set + rank(), rank() ^ 1); wait(set + (rank() ^ 1), i / 2 % 2); }\n"
+                  "__syncwarp(); meet();"),
+        false);
+    ck_assert_double_ge(analysis->time.seconds * analysis->time.clock, 400 * 200);
+}
+END_TEST
+
 START_TEST(a_rank_outside_the_cluster_is_a_fault) {
     const gm_error *error =
         fault_of(kernel_of("meet();\n" READ("in(at(smem), rank() + 1)") "out[t] = got; meet();"));
@@ -87,5 +100,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_count_that_forgets_the_peers_is_a_deadlock);
     tcase_add_test(tests, a_peers_values_are_read);
     tcase_add_test(tests, a_bulk_copy_reaches_a_peer);
+    tcase_add_test(tests, a_signal_that_only_a_peer_sends_takes_time);
     tcase_add_test(tests, a_rank_outside_the_cluster_is_a_fault);
 }
