@@ -152,6 +152,11 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
         assume(task, analysis,
                "Each clusterlaunchcontrol.try_cancel is taken to be refused, so every cluster "
                "starts anew and does only its own work.");
+    if (notes->open_rounds)
+        gm_leave_out(task, analysis,
+                     (gm_omission){"further rounds of a loop that ends on what all blocks compute",
+                                   notes->open_rounds->place},
+                     GM_AFFECTS_ALL);
     if (notes->read_payload)
         gm_leave_out(task, analysis,
                      (gm_omission){"what hangs on a value in a tile", notes->read_payload->place},

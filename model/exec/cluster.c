@@ -74,7 +74,7 @@ static void move_in(gm_executor *executor, gm_home *home, uint64_t block) {
     GM_EACH_WARP (warp, home, executor) {
         warp->work = 0;
         warp->block = NULL;
-        warp->wait = (gm_wait){0};
+        warp->wait = (gm_hold){0};
     }
 }
 

@@ -28,7 +28,7 @@ static void run_other_lanes(gm_executor *executor, const gm_warp *held) {
         if (rest.wait.step) {
             rest.wait.barrier->waiters--;
             gm_drop_lanes(executor, &rest, rest.wait.lanes ? rest.wait.lanes : rest.active);
-            rest.wait = (gm_wait){0};
+            rest.wait = (gm_hold){0};
         }
         gm_run_warp(executor, &rest);
     }
@@ -55,7 +55,7 @@ static bool is_certain(gm_executor *executor) {
 
 /* Most waits of a deadlock are its victims. The cause is most likely a barrier that got a part of
  * what it needs. */
-static int suspicion(const gm_wait *wait) {
+static int suspicion(const gm_hold *wait) {
     const gm_barrier_state *state = &wait->barrier->state;
     bool is_mbarrier = wait->step->inst->op == GM_OP_MBARRIER;
     if (is_mbarrier && (!wait->barrier->init || state->bytes))
@@ -96,7 +96,7 @@ static diagnosis diagnose_mbarrier(gm_executor *executor, const gm_live_barrier 
                   barrier->init->place.line)};
 }
 
-static diagnosis diagnose(gm_executor *executor, const gm_home *home, const gm_wait *wait) {
+static diagnosis diagnose(gm_executor *executor, const gm_home *home, const gm_hold *wait) {
     const gm_live_barrier *barrier = wait->barrier;
     if (wait->step->inst->op == GM_OP_MBARRIER)
         return diagnose_mbarrier(executor, barrier);

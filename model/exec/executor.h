@@ -46,6 +46,7 @@ typedef struct gm_run_notes {
     const gm_inst *forced_wait;    /* a barrier that nothing was seen to open, perhaps by a guess */
     const gm_inst *undescribed;    /* it has a tensor map or a texture that is not known */
     const gm_inst *read_payload;   /* a store that was not followed, and whose value was needed */
+    const gm_inst *open_rounds;    /* that of a loop whose end hangs on all blocks: it ran once */
     double tail_error;             /* relative, of the lengths that long loops were taken to have */
     bool met_predecessors;         /* a block read what an earlier one had published */
     const gm_inst *mixed_spaces;   /* a generic access whose lanes were not all in one space */

@@ -76,7 +76,7 @@ void gm_finish_pairing(gm_block_trace *trace) {
 void gm_hold_warp(gm_executor *executor, gm_warp *warp, const gm_step *step,
                   gm_live_barrier *barrier, uint32_t lanes) {
     warp->wait =
-        (gm_wait){.step = step, .barrier = barrier, .lanes = lanes, .since = executor->notes.work};
+        (gm_hold){.step = step, .barrier = barrier, .lanes = lanes, .since = executor->notes.work};
     barrier->waiters++;
 }
 
@@ -86,7 +86,7 @@ void gm_release_waiters(gm_executor *executor, gm_live_barrier *barrier) {
              barrier->waiters && warp < home->warps + executor->warp_count; warp++)
             if (warp->wait.barrier == barrier) {
                 warp->passed_lanes |= warp->wait.lanes;
-                warp->wait = (gm_wait){0};
+                warp->wait = (gm_hold){0};
                 barrier->waiters--;
             }
 }

@@ -45,7 +45,8 @@ static void plan_block(gm_task *task, gm_plan *plan, gm_block *block) {
             GM_PUSH(task, plan->sites, inst);
         }
         bool is_observed = plan->is_control_slice
-                               ? gm_is_synchronising(inst) && plan->warps_interact
+                               ? (gm_is_synchronising(inst) && plan->warps_interact) ||
+                                     inst->op == GM_OP_GRID_BARRIER
                                : is_check(plan, inst);
         if (!step.computes && step.site == GM_NO_SITE && !is_observed)
             continue;

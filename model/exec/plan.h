@@ -45,7 +45,8 @@ typedef enum gm_wait_kind {
     GM_WAIT_RETRY,   /* it repeats a compare-and-swap from the value that it last saw */
     GM_WAIT_WALK,    /* it reads a further word that others write in each iteration */
     GM_WAIT_UNKNOWN, /* on a clock, or on an instruction that is not modelled */
-    GM_WAIT_PHASE    /* it tests an mbarrier between other work */
+    GM_WAIT_PHASE,   /* it tests an mbarrier between other work */
+    GM_WAIT_ROUNDS   /* the grid goes round together until its results say so, as a solver does */
 } gm_wait_kind;
 
 /* Of a loop with barriers in it, in a kernel whose warps hand work over: see pace.c. */

@@ -42,12 +42,13 @@ static bool outranks(gm_wait_kind wait, gm_wait_kind other) {
 /* A loop that takes its work from a counter does not wait. */
 static void find_wait(const gm_plan *plan, const gm_loop *loop, gm_loop_plan *out) {
     uint32_t taint = 0;
-    bool takes_work = false;
+    bool takes_work = false, holds_grid = false;
     GM_EACH_LOOP_BLOCK (block, plan->graph, loop) {
         if (gm_may_leave(loop, block))
             taint |= gm_site_taint(plan, gm_branch_of(block));
         GM_EACH (const gm_step, step, plan->blocks[block->index].steps) {
             const gm_inst *inst = step->inst;
+            holds_grid |= inst->op == GM_OP_GRID_BARRIER;
             if (!step->computes || !gm_is_coherent(inst))
                 continue;
             takes_work |= counts_up(plan->graph, inst);
@@ -65,6 +66,8 @@ static void find_wait(const gm_plan *plan, const gm_loop *loop, gm_loop_plan *ou
     }
     if (taint & GM_FROM_UNKNOWN)
         out->wait = GM_WAIT_UNKNOWN;
+    else if (holds_grid && taint & GM_FROM_OTHER_BLOCKS)
+        out->wait = GM_WAIT_ROUNDS;
     else if (out->polls_phase)
         out->wait = GM_WAIT_PHASE;
     else if (takes_work || (out->wait == GM_WAIT_WALK && !(taint & GM_FROM_OTHER_BLOCKS)))

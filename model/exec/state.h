@@ -86,12 +86,12 @@ typedef struct gm_lane_group {
     uint32_t block, mask;
 } gm_lane_group;
 
-typedef struct gm_wait {
+typedef struct gm_hold {
     const gm_step *step; /* NULL where the warp can run */
     gm_live_barrier *barrier;
     uint32_t lanes; /* that the phase of an mbarrier will let pass */
     uint64_t since;
-} gm_wait;
+} gm_hold;
 
 /* Of the groups of lanes, that at the earliest block runs first, so they meet again at each join.
  */
@@ -105,7 +105,7 @@ typedef struct gm_warp {
     const gm_block *block; /* NULL once every lane has exited */
     size_t step;
     double weight;
-    gm_wait wait;
+    gm_hold wait;
     uint32_t passed_lanes;   /* of the wait that it is at */
     uint64_t cluster_phases; /* that it has arrived in */
     gm_pace pace;            /* that it follows */

@@ -126,6 +126,11 @@ bool gm_must_leave(gm_executor *executor, gm_warp *warp, const gm_loop *loop) {
     gm_wait_kind wait = executor->plan->loops[loop->index].wait;
     if (!wait)
         return state->iteration >= state->last && (!state->exit || state->exit == warp->block);
+    if (wait == GM_WAIT_ROUNDS) {
+        executor->notes.open_rounds = gm_branch_of(warp->block);
+        executor->is_stale = true;
+        return true;
+    }
     /* The skipped iterations would have moved the word on. A wait that is in vain shows before. */
     if (wait == GM_WAIT_FLAG && loop->parent && warp->loops[loop->parent->index].skipped)
         return true;

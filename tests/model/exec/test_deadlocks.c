@@ -89,6 +89,9 @@ static const char *const doubtful[] = {
     "if (t == 0) { wait(bars, 0); out[0] = 1; } if (t == 1) arrive(bars);",
     "if (t == 0) init(bars, 1); __syncthreads();\n"
     "if (t == 0 && clock() > 5) arrive(bars); __syncwarp(); wait(bars, 0);",
+    /* One block's sums do not show how many rounds there are. */
+    "do { if (t == 0) out[blockIdx.x] /= 2; cooperative_groups::this_grid().sync(); }\n"
+    "while (out[0] + out[3] > 1);",
 };
 
 START_TEST(what_may_be_no_deadlock_gives_a_floor) {
