@@ -40,8 +40,8 @@ test_under() {
     [ -x "$environment/bin/pip" ] || python3 -m venv "$environment"
     quietly "$environment/bin/pip" install --no-compile "triton==$1.*" numpy pytest "${@:2}"
     quietly "$environment/bin/pip" install --force-reinstall --no-deps "$work"/gpumodel-*.whl
-    "$environment/bin/pytest" -q -p no:cacheprovider "$root/tests/python/${only:-}" | tee "$1.log" ||
-        status=$?
+    "$environment/bin/pytest" -q -p no:cacheprovider "$root/tests/python/${only:-}" >"$1.log" || status=$?
+    printf 'Under Triton %s:\n%s\n' "$1" "$(cat "$1.log")"
     tail -n 1 "$1.log" | awk '{ for (i = 2; i <= NF; i++) n[substr($i, 1, 4)] += $(i - 1) }
         END { print n["pass"] + 0, n["fail"] + n["erro"], n["skip"] + 0 }' >>"$counts"
     return "$status"
