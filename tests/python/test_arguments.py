@@ -1,5 +1,8 @@
 """Buffers, arrays and tensors as arguments. The counts follow from sectors of 32 bytes."""
 
+import contextlib
+import weakref
+
 import numpy as np
 import pytest
 
@@ -93,6 +96,33 @@ def test_structs_symbols_and_numpy_numbers():
     sliced = (np.zeros(4 * N, np.float32), np.int64(2))
     for step in (2, np.array([2], np.int32)):
         assert sectors(run("slice", sliced, Buffer("f32", N), symbols={"step": step})) == 16
+
+
+def test_an_error_does_not_keep_the_arguments_alive():
+    array = np.zeros(1, np.float32)
+    reference = weakref.ref(array)
+    with contextlib.suppress(gpumodel.Error):
+        run("sum", array, array, array)
+    del array
+    assert reference() is None
+
+
+def test_descriptors_take_their_shape_from_the_tensor(tensor):
+    source = """__global__ void sample(cudaTextureObject_t image, float *out) {
+        out[threadIdx.x] = tex2D<float>(image, threadIdx.x, 0);
+    }"""
+    image = tensor(np.zeros((16, 64), np.float32))
+    launch = {"compiler": "builtin", "grid": 1, "block": 64}
+    given, spelled = (
+        gpumodel.analyze(source, args=[each, Buffer("f32", 64)], **launch)
+        for each in (gpumodel.texture(image), "texture(f32:1024, shape=16x64)")
+    )
+    assert given.time == spelled.time and not given.time.lower_bound
+    assert gpumodel.tensor_map(image[:, :32], box=(8, 32)).settings == {
+        "shape": "16x32",
+        "box": "8x32",
+        "strides": "64x1",
+    }
 
 
 def test_an_array_that_a_gpu_cannot_read_is_refused():

@@ -165,6 +165,7 @@ class PipelineOptions(Options):
         ("progress", c_void_p),
         ("progress_data", c_void_p),
         ("top", c_char_p),
+        ("from_line", c_char_p),
     )
 
 

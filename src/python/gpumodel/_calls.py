@@ -9,7 +9,6 @@ import ctypes
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from ctypes import byref, c_uint32, c_void_p
 from typing import Any, TypeVar
@@ -18,7 +17,10 @@ from ._abi import ErrorReport, Options, library
 
 T = TypeVar("T")
 
-INVALID, UNAVAILABLE, NO_MEMORY = 2, 3, 4
+INVALID, NO_MEMORY = 2, 4  # of gm_status
+
+# For a cancelled call to end. One that waits on a pipe never does, and is left behind.
+_PATIENCE_SECONDS = 2
 
 
 class Error(Exception):
@@ -117,25 +119,27 @@ def interruptibly(work: Callable[[], T]) -> T:
     """Returns work(), whose calls of the library Ctrl-C stops."""
     if threading.current_thread() is not threading.main_thread():
         return work()
-    flag = CancelFlag()
-    outcome: Future[T] = Future()
+    flag, done = CancelFlag(), threading.Event()
+    # An error is taken out of its list, or its traceback would keep it and the arguments alive.
+    results: list[T] = []
+    errors: list[BaseException] = []
 
     def run() -> None:
-        with flag.watched():
-            try:
-                outcome.set_result(work())
-            except BaseException as error:
-                outcome.set_exception(error)
+        try:
+            with flag.watched():
+                results.append(work())
+        except BaseException as error:
+            errors.append(error)
+        done.set()
 
     thread = threading.Thread(target=run, name="gpumodel", daemon=True)
     try:
         thread.start()
-        return outcome.result()
+        done.wait()
     finally:
         flag.set()
         if thread.is_alive():
             thread.join(_PATIENCE_SECONDS)
-
-
-# For a cancelled call to end. One that waits on a pipe never does, and is left behind.
-_PATIENCE_SECONDS = 2
+    if errors:
+        raise errors.pop()
+    return results[0]

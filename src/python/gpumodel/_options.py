@@ -94,6 +94,7 @@ def pipeline_options(given: Keywords) -> _abi.PipelineOptions:
         entry=_optional(given, "entry"),
         threads=thread_count(given),
         top=_optional(given, "top"),
+        from_line=_optional(given, "from_line"),
     )
 
 

@@ -32,6 +32,7 @@ def pipeline(
     launch_cost: str | None = None,
     entry: str | None = None,
     top: int | None = None,
+    from_line: int | None = None,
     threads: int | None = None,
     compiler: Literal["nvcc", "builtin"] | None = None,
     includes: Path | Sequence[Path] | None = None,
@@ -57,6 +58,7 @@ def pipeline(
         launch_cost: The host's time for each launch and copy, with its unit: "12 us".
         entry: The function to start at, in a source that has several launchers and no main.
         top: How many of a capture's kernels the report lists; 20 by default.
+        from_line: Leave out the steps above this line of the file, such as a start-up.
         threads: Analyses at once; by default one for each core.
         strict: A time that is only a floor makes the answer `failed`.
         trace: A file to write every operation to, as Chrome trace JSON.

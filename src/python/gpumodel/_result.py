@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from ._abi import ReportOptions
-from ._calls import Error, Handle, text_from
+from ._calls import INVALID, Error, Handle, text_from
 
 _FORMATS = ("text", "json", "svg", "html")  # in the order of gm_report_format
 
@@ -102,7 +102,7 @@ class Result(Record):
         try:
             return text_from("gm_report", self._handle, ReportOptions(format=_FORMATS.index(form)))
         except Error as error:
-            if form == "svg" and error.status == 2:
+            if form == "svg" and error.status == INVALID:
                 return None
             raise
 
