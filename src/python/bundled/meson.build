@@ -1,7 +1,7 @@
 # The libraries that a wheel links into itself. Each is the system's archive, where that can go into
 # a shared library, or else is downloaded and built as its file in subprojects/ says.
 
-# By wrap: its archive, its header, and a function that reaches what is used of it.
+# Each one's archive, its header, and a function that reaches what is used of it.
 bundled = {
   'libyaml': ['yaml', 'yaml.h', 'yaml_parser_parse'],
   'jansson': ['jansson', 'jansson.h', 'json_load_callback'],
@@ -23,12 +23,14 @@ if host_machine.system() != 'darwin'
 endif
 
 forced = get_option('force_fallback_for')
-foreach wrap, parts : bundled
+foreach name, parts : bundled
+  # Under a library's own name, Meson would take a wrap for that library in any other build.
+  wrap = 'wheel-' + name
   library = cc.find_library(parts[0], has_headers: parts[1], static: true, required: false)
   trial = trial_source + 'void @0@(void); void use(void) { @0@(); }'.format(parts[2])
   if (get_option('wrap_mode') == 'forcefallback' or wrap in forced or not library.found()
       or not cc.links(trial, args: trial_arguments, dependencies: library,
-                      name: 'the system\'s @0@ in a shared library'.format(wrap)))
+                      name: 'the system\'s @0@ in a shared library'.format(name)))
     library = subproject(wrap, default_options: ['warning_level=0', 'werror=false',
                                                  'c_std=gnu11']).get_variable('library')
   endif

@@ -119,7 +119,7 @@ class Call:
         return named | meta
 
     def own_configs(self) -> list[Any]:
-        """Those that its autotuner would time. None where the call itself settles them."""
+        """Those that its autotuner would time; none, where the call itself settles them."""
         tuner = next((each for each in self._wrappers if isinstance(each, Autotuner)), None)
         if tuner is None or any(self._given.keys() & config.kwargs for config in tuner.configs):
             return []
