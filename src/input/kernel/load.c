@@ -64,7 +64,8 @@ static text_kind kind_of(gm_task *task, const gm_source *source) {
     const char *name = source->name, *text = source->text;
     if (ends_in(name, ".py"))
         gm_fail_hint(task, (gm_place){source},
-                     "run it once, and give the .ptx file that Triton leaves in ~/.triton/cache",
+                     "call gpumodel.triton.analyze() in Python, or give the .ptx file that Triton "
+                     "leaves in ~/.triton/cache",
                      "Python is not read");
     if (gm_is_compile_database(source) || !strcmp(gm_file_name(name), "compile_commands.json"))
         gm_fail_hint(task, (gm_place){source},
