@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { WORD = 8, BUFFER_ALIGNMENT = 256, MOST_STORED = 2048 };
+enum { WORD = 8, BUFFER_ALIGNMENT = 256, MOST_STORED = 512 };
 
 const gm_recorded_object *gm_object_over(const gm_recorded_launch *launch, const gm_slice *slice,
                                          uint32_t at) {

@@ -5,8 +5,6 @@
 #include "src/commands/capture/plan.h"
 #include "src/host/draft.h"
 #include "src/host/program.h"
-#include "src/input/toolkit/names.h"
-#include "src/result/result.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,14 +32,18 @@ static bool is_part_of_capture(const char *path, bool is_folder) {
                                                            : ".yaml");
 }
 
-static void check_folder(gm_task *task, const char *folder, bool overwrite) {
-    if (!gm_path_exists(folder) || gm_holds_only(task, folder, NULL))
-        return;
+static bool is_capture(gm_task *task, const char *folder) {
     const gm_source *pipeline =
         gm_read_source_if_text(task, gm_format(task, "%s/pipeline.yaml", folder));
-    bool is_capture = pipeline && gm_has_line_starting(pipeline->text, "captured:") &&
-                      gm_holds_only(task, folder, is_part_of_capture);
-    if (!is_capture)
+    return pipeline && gm_has_line_starting(pipeline->text, "captured:") &&
+           gm_holds_only(task, folder, is_part_of_capture);
+}
+
+static void check_folder(gm_task *task, const char *folder, bool overwrite) {
+    gm_check_draft(task, folder);
+    if (!gm_path_exists(folder) || gm_holds_only(task, folder, NULL))
+        return;
+    if (!is_capture(task, folder))
         gm_fail_hint(task, GM_NOWHERE, "choose another name; even --force replaces only a capture",
                      "'%s' already exists, and holds other things than a capture", folder);
     if (!overwrite)
@@ -122,53 +124,6 @@ static void note_gaps(gm_recording *recording, const gm_program_run *run) {
                         gm_show_count(recording->task, (double)recording->dropped_runs));
 }
 
-static void put_kernel(gm_node node, const gm_recorded_launch *launch, double all_time) {
-    const gm_launch_plan *plan = launch->plan;
-    gm_put_text(node, "file", gm_format(node.task, "%s.yaml", plan->name));
-    gm_put_text(node, "kernel", gm_display_name(node.task, launch->function->symbol));
-    gm_put_count(node, "launches", (double)launch->runs);
-    gm_put_number(node, "median_us", gm_percentile(gm_best_sample(&launch->times), 0.5));
-    gm_put_number(node, "time_percent", 100 * gm_total_time(launch) / all_time);
-    gm_put_text(node, "no_ptx", launch->function->code->no_ptx);
-    gm_put_text(node, "unreadable", plan->slice ? plan->slice->error : NULL);
-    gm_put_flag(node, "data_missing", plan->is_data_missing);
-}
-
-static void put_kernels(gm_node root, gm_launch_list stands) {
-    double all_time = 0, launches = 0, without_ptx = 0, without_data = 0;
-    GM_EACH (gm_recorded_launch *const, launch, stands) {
-        all_time += gm_total_time(*launch);
-        launches += (double)(*launch)->runs;
-        without_ptx += !(*launch)->function->code->ptx;
-        without_data += (*launch)->plan->is_data_missing;
-    }
-    gm_put_count(root, "summary.launches", launches);
-    gm_put_count(root, "summary.distinct", (double)stands.count);
-    gm_put_count(root, "summary.no_ptx", without_ptx);
-    gm_put_count(root, "summary.data_missing", without_data);
-    gm_put_number(root, "summary.kernel_us", all_time);
-    gm_put_list(root, "kernels");
-    GM_EACH (gm_recorded_launch *const, launch, stands)
-        put_kernel(gm_add_object(root, "kernels"), *launch, all_time);
-}
-
-static void put_answer(gm_node root, const gm_recording *recording, const gm_program_run *run,
-                       gm_folder_sizes sizes) {
-    gm_launch_list stands = gm_list_stands(recording);
-    gm_put_text(root, "gpu", stands.count ? stands.items[0]->function->device->name : NULL);
-    gm_put_text(root, "program.command", run->command);
-    gm_put_count(root, "program.status", run->status);
-    gm_put_count(root, "program.signal", run->signal ? run->signal : NAN);
-    gm_put_number(root, "program.us", run->seconds * 1e6);
-    gm_put_count(root, "program.cuda_processes", (double)recording->processes.count);
-    put_kernels(root, stands);
-    gm_put_count(root, "summary.bytes", (double)sizes.total_bytes);
-    gm_put_count(root, "summary.data_bytes", (double)sizes.data_bytes);
-    gm_put_list(root, "notes");
-    GM_EACH (const char *const, note, recording->notes)
-        gm_add_text(root, "notes", *note);
-}
-
 static gm_capture_options read_question(gm_task *task, const question *asked) {
     gm_capture_options options;
     gm_read_options(task, &options, sizeof options, asked->options);
@@ -190,7 +145,6 @@ static void capture(gm_task *task, gm_node root, void *data) {
     const question *asked = data;
     gm_capture_options options = read_question(task, asked);
     check_folder(task, asked->folder, options.overwrite);
-    gm_check_draft(task, asked->folder);
     gm_check_program(task, asked->command[0]);
     gm_recorder recorder;
     gm_error error;
@@ -213,15 +167,14 @@ static void capture(gm_task *task, gm_node root, void *data) {
     if (gm_list_stands(&recording).count) {
         gm_draft *draft = gm_start_draft(task, asked->folder);
         sizes = gm_write_folder(&recording, &run, draft->path, (uint64_t)options.max_data_bytes);
-        written = gm_publish_draft(task, draft,
-                                   options.overwrite &&
-                                       gm_holds_only(task, asked->folder, is_part_of_capture));
+        written =
+            gm_publish_draft(task, draft, options.overwrite && is_capture(task, asked->folder));
     }
     if (written && strcmp(written, asked->folder) != 0)
         gm_note_capture(&recording, "'%s' could not be replaced, so the capture is in '%s'.",
                         asked->folder, written);
     gm_put_text(root, "folder", written);
-    put_answer(root, &recording, &run, sizes);
+    gm_put_what_was_written(root, &recording, &run, sizes);
 }
 
 gm_status gm_capture_with(gm_recorder_finder *find, const char *folder, const char *const *command,

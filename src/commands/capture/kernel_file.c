@@ -48,6 +48,9 @@ const char *gm_spell_launch(gm_task *task, const gm_recorded_launch *launch, con
     gm_print(&text, "dynamic_smem: %u\nregisters: %u\nstatic_smem: %u\nstack: %u\n",
              shape->dynamic_smem, GM_MAX(function->figures.registers, 1),
              function->figures.static_smem, function->figures.local_bytes);
+    if (launch->plan->has_spills)
+        gm_print(&text, "spills: {stores: %u, loads: %u}\n", launch->plan->spill_store_bytes,
+                 launch->plan->spill_load_bytes);
     write_buffers(&text, launch->plan);
     if (source)
         gm_spell_arguments(&text, launch);

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-enum { WORD = 8 };
+/* Past this many files, only new code gets another, since a pipeline may have only so many. */
+enum { MOST_OF_KNOWN_CODE = 6000, WORD = 8 };
 
 static const double SAME_TIME = 0.1;
 
@@ -62,22 +63,35 @@ static bool takes_as_long(const gm_recorded_launch *a, const gm_recorded_launch 
     return fabs(first - second) <= SAME_TIME * first;
 }
 
+static gm_recorded_launch *find_stand(gm_task *task, gm_launch_list *stands, gm_map *stand_of,
+                                      gm_recorded_launch *launch) {
+    uint64_t key = key_of_work(launch);
+    for (const uint64_t *known; (known = gm_map_find(stand_of, key)); key = mix(key, 0))
+        if (launch->plan->slice || takes_as_long(stands->items[*known], launch))
+            return stands->items[*known];
+    const uint64_t *any = gm_map_find(stand_of, gm_key_of_slice(launch));
+    if (any && stands->count >= MOST_OF_KNOWN_CODE) {
+        launch->runs_with_other_shape = launch->runs;
+        launch->times = (gm_times){0};
+        return stands->items[*any];
+    }
+    *gm_map_at(task, stand_of, key) = stands->count;
+    *gm_map_at(task, stand_of, gm_key_of_slice(launch)) = stands->count;
+    GM_PUSH(task, *stands, launch);
+    return launch;
+}
+
 void gm_merge_launches(gm_task *task, gm_launch_list launches) {
+    gm_launch_list stands = {0};
     gm_map stand_of = {0};
     GM_EACH (gm_recorded_launch *const, each, launches) {
         gm_recorded_launch *launch = *each;
-        for (uint64_t key = key_of_work(launch); !launch->stand; key = mix(key, 0)) {
-            uint64_t *position = gm_map_at(task, &stand_of, key);
-            *position = *position ? *position : (uint64_t)(each - launches.items) + 1;
-            gm_recorded_launch *stand = launches.items[*position - 1];
-            if (stand == launch || launch->plan->slice || takes_as_long(stand, launch))
-                launch->stand = stand;
-        }
-        if (launch->stand == launch)
+        gm_recorded_launch *stand = launch->stand = find_stand(task, &stands, &stand_of, launch);
+        if (stand == launch)
             continue;
-        launch->stand->runs += launch->runs;
-        launch->stand->runs_with_other_values += launch->runs_with_other_values;
-        launch->stand->runs_with_other_shape += launch->runs_with_other_shape;
-        gm_merge_times(task, &launch->stand->times, &launch->times);
+        stand->runs += launch->runs;
+        stand->runs_with_other_values += launch->runs_with_other_values;
+        stand->runs_with_other_shape += launch->runs_with_other_shape;
+        gm_merge_times(task, &stand->times, &launch->times);
     }
 }

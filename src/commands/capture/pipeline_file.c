@@ -9,6 +9,7 @@ typedef struct writer {
     gm_text steps;
     GM_LIST(uint64_t) allocations; /* their sizes */
     uint32_t names, first_stream;
+    size_t sequences; /* that have work */
     /* Of the sequence in hand. */
     gm_map allocation_at; /* from 1, by base */
     gm_map name_of;       /* by label, for work that is awaited: its last step's, from 1 */
@@ -129,7 +130,7 @@ static void write_body(writer *out, const gm_body *body, int indent) {
 
 static void write_sequence(writer *out, gm_recording *recording, gm_sequence *sequence,
                            int indent) {
-    const gm_body *body = gm_finish_sequence(out->task, sequence);
+    const gm_body *body = gm_finish_sequence(out->task, sequence, out->sequences);
     gm_map_clear(&out->allocation_at);
     gm_map_clear(&out->name_of);
     GM_EACH (gm_recorded_work *const, work, sequence->work)
@@ -154,19 +155,18 @@ static void write_sequence(writer *out, gm_recording *recording, gm_sequence *se
 }
 
 static void write_steps(writer *out, gm_recording *recording) {
-    size_t busy = 0;
     GM_EACH (gm_sequence *const, sequence, recording->sequences)
-        busy += (*sequence)->work.count > 0;
+        out->sequences += (*sequence)->work.count > 0;
     GM_EACH (gm_sequence *const, each, recording->sequences) {
         gm_sequence *sequence = *each;
         if (!sequence->work.count)
             continue;
-        if (busy > 1)
+        if (out->sequences > 1)
             gm_print(
                 &out->steps, "  - process: %s\n    steps:\n",
                 gm_yaml_quote(out->task, gm_format(out->task, "%s on GPU %u", sequence->process,
                                                    sequence->device->ordinal)));
-        write_sequence(out, recording, sequence, busy > 1 ? 6 : 2);
+        write_sequence(out, recording, sequence, out->sequences > 1 ? 6 : 2);
     }
 }
 

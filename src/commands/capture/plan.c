@@ -61,8 +61,7 @@ static void keep_what_is_touched(const gm_analysis *analysis, gm_planned_memory 
     buffer->kept = GM_MIN(buffer->kept, GM_MAX(2 * end, SMALL_CONTENTS));
 }
 
-static void analyze(gm_task *task, void *data) {
-    const job *own = data;
+static const gm_kernel *load_trial(gm_task *task, const job *own) {
     gm_launch_plan *plan = own->launch->plan;
     const char *ptx = own->launch->function->code->ptx;
     file_list files = {0};
@@ -79,14 +78,43 @@ static void analyze(gm_task *task, void *data) {
     if (gm_kernel_parse("kernel.yaml", text, strlen(text), &options, &kernel, &error) != GM_OK)
         gm_fail_with(task, &error);
     gm_defer(task, free_kernel, kernel);
+    return kernel;
+}
+
+static const gm_device *device_for(gm_task *task, const job *own) {
     const gm_device *device = gm_builtin_device(task, own->launch->function->device);
     if (!device)
         gm_fail(task, GM_NOWHERE, "the GPU is not built in");
+    return device;
+}
+
+static void analyze(gm_task *task, void *data) {
+    const job *own = data;
+    const gm_device *device = device_for(task, own);
     const gm_analysis *analysis =
-        gm_analyze_kernel(task, kernel, device, NULL, (gm_analysis_settings){0}).analysis;
-    GM_EACH (gm_planned_memory, buffer, plan->buffers)
+        gm_analyze_kernel(task, load_trial(task, own), device, NULL, (gm_analysis_settings){0})
+            .analysis;
+    GM_EACH (gm_planned_memory, buffer, own->launch->plan->buffers)
         if (analysis->ran && !gm_is_floor(analysis))
             keep_what_is_touched(analysis, buffer);
+}
+
+/* The driver gives only the size of the stack, and whoever reads the capture may have no ptxas. */
+static void find_spills(gm_task *task, void *data) {
+    const job *own = data;
+    gm_launch_plan *plan = own->launch->plan;
+    const gm_gpu *gpu = &device_for(task, own)->gpu;
+    const gm_launch *bound = &gm_bind_kernel(task, load_trial(task, own), NULL, gpu)->launch;
+    plan->has_spills = bound->has_spill_figures;
+    plan->spill_store_bytes = bound->spill_store_bytes;
+    plan->spill_load_bytes = bound->spill_load_bytes;
+}
+
+static gm_status try_briefly(gm_task *task, gm_work *work, job *own) {
+    gm_task scratch = gm_scratch(task);
+    gm_status status = gm_try_for(&scratch, TRIAL_SECONDS, work, own);
+    gm_release(scratch.arena);
+    return status;
 }
 
 /* Returns whether the plan holds, as far as can be told. */
@@ -99,16 +127,18 @@ static bool try_layout(gm_task *task, job *own, bool is_whole) {
     }
     if ((!is_cut && !has_much) || !own->may_try)
         return !is_cut;
-    gm_task scratch = gm_scratch(task);
-    gm_status status = gm_try_for(&scratch, TRIAL_SECONDS, analyze, own);
-    gm_release(scratch.arena);
+    gm_status status = try_briefly(task, analyze, own);
     own->may_try = status == GM_INVALID;
     return status == GM_OK || !is_cut;
 }
 
 static void plan_one(gm_task *task, void *data) {
-    if (!try_layout(task, data, false))
-        try_layout(task, data, true);
+    job *own = data;
+    bool may_spill = own->may_try && own->launch->function->figures.local_bytes;
+    if (!try_layout(task, own, false))
+        try_layout(task, own, true);
+    if (may_spill)
+        try_briefly(task, find_spills, own);
 }
 
 static bool run_job(size_t index, void *data) {

@@ -5,6 +5,7 @@
 #include "model/ir/types.h"
 #include "src/commands/capture/recording.h"
 #include "src/input/device/device.h"
+#include "src/result/result.h"
 
 #include <gpumodel/analysis.h>
 
@@ -73,6 +74,8 @@ typedef struct gm_launch_plan {
     GM_LIST(gm_target) targets;
     GM_LIST(gm_planned_memory) buffers, variables;
     bool is_data_missing;
+    bool has_spills; /* as ptxas gives them, where it is at hand */
+    uint32_t spill_store_bytes, spill_load_bytes;
     const char *name; /* of its file, with no ending */
 } gm_launch_plan;
 
@@ -145,5 +148,10 @@ gm_launch_list gm_list_stands(const gm_recording *recording);
 double gm_total_time(const gm_recorded_launch *launch);
 gm_folder_sizes gm_write_folder(gm_recording *recording, const gm_program_run *run,
                                 const char *folder, uint64_t most_data_bytes);
+
+/* ---- summary.c ---- */
+
+void gm_put_what_was_written(gm_node root, const gm_recording *recording, const gm_program_run *run,
+                             gm_folder_sizes sizes);
 
 #endif

@@ -170,7 +170,7 @@ void gm_begin_graph(gm_sequence *sequence);
 void gm_end_graph(gm_task *task, gm_sequence *sequence);
 /* What work is known by to that which waits for it: its kernel or kind, and its stream. */
 uint64_t gm_work_label(const gm_recorded_work *work);
-/* The whole, folded again now that launches may share a file. */
-const gm_body *gm_finish_sequence(gm_task *task, gm_sequence *sequence);
+/* The whole, folded again now that launches may share a file. It is one of `sequences`. */
+const gm_body *gm_finish_sequence(gm_task *task, gm_sequence *sequence, size_t sequences);
 
 #endif

@@ -6,7 +6,9 @@
  * addresses. If it grows too long even so, the rest of its runs are only counted. */
 #include "src/commands/capture/recording.h"
 
-enum { MOST_PLACEMENTS = 200, MOST_STREAMS = 64, HEAVIEST = 16000, POINTERS_IN_A_LINE = 8 };
+enum { MOST_PLACEMENTS = 200, MOST_STREAMS = 64, SIZES_IN_AN_OCTAVE = 16 };
+/* As weights: one sequence's limit, and that of all together. */
+enum { HEAVIEST = 16000, HEAVIEST_IN_ALL = 48000, POINTERS_IN_A_LINE = 8 };
 
 typedef struct gm_stream_state {
     uint64_t last; /* the label of its last work, or 0 once the host has waited for that */
@@ -57,7 +59,19 @@ static gm_recorded_work *work_with(gm_sequence *sequence, uint64_t key) {
     return position ? sequence->work.items[*position] : NULL;
 }
 
+/* With no order, what is only counted needs no stream, and a size to within a sixteenth. */
+static void blur(gm_recorded_work *work) {
+    int shift = 0;
+    while (work->bytes >> shift >= 2 * SIZES_IN_AN_OCTAVE)
+        shift++;
+    work->bytes = work->bytes >> shift << shift;
+    work->stream = 0;
+    memset(work->after, 0, sizeof work->after);
+}
+
 static gm_recorded_work *step_for(gm_task *task, gm_sequence *sequence, gm_recorded_work work) {
+    if (sequence->is_given_up)
+        blur(&work);
     gm_recorded_work *known = work_with(sequence, key_of(sequence, &work));
     if (known)
         return known;
@@ -119,12 +133,12 @@ static void regroup(gm_task *task, gm_sequence *sequence) {
     fold_again(task, &sequence->fold, gm_take_folded(task, &sequence->fold, false));
 }
 
-static void shorten(gm_task *task, gm_sequence *sequence) {
-    if (sequence->fold.weight > HEAVIEST && !sequence->ignores_addresses) {
+static void shorten(gm_task *task, gm_sequence *sequence, uint64_t heaviest) {
+    if (sequence->fold.weight > heaviest && !sequence->ignores_addresses) {
         sequence->ignores_addresses = true;
         regroup(task, sequence);
     }
-    sequence->is_given_up |= sequence->fold.weight > HEAVIEST;
+    sequence->is_given_up |= sequence->fold.weight > heaviest;
 }
 
 static void append(gm_task *task, gm_sequence *sequence, gm_recorded_work *work) {
@@ -134,7 +148,7 @@ static void append(gm_task *task, gm_sequence *sequence, gm_recorded_work *work)
         gm_fold_in(task, &sequence->graph, as_part(work));
     } else {
         gm_fold_in(task, &sequence->fold, as_part(work));
-        shorten(task, sequence);
+        shorten(task, sequence, HEAVIEST);
     }
 }
 
@@ -149,7 +163,7 @@ void gm_end_graph(gm_task *task, gm_sequence *sequence) {
     if (body->count)
         gm_fold_in(task, &sequence->fold,
                    (gm_folded){.body = body, .count = 1, .weight = body->weight});
-    shorten(task, sequence);
+    shorten(task, sequence, HEAVIEST);
 }
 
 /* The legacy default stream is number 0. Past the limit, streams share numbers. */
@@ -229,8 +243,20 @@ void gm_add_wait(gm_task *task, gm_sequence *sequence, gm_log_event event) {
         await(stream_of(task, sequence, event.call), *label);
 }
 
-const gm_body *gm_finish_sequence(gm_task *task, gm_sequence *sequence) {
+static void count_runs(const gm_body *body, uint64_t turns) {
+    for (const gm_folded *part = body->parts; part < body->parts + body->count; part++)
+        if (part->item)
+            ((gm_recorded_work *)part->item)->unordered_runs += turns;
+        else
+            count_runs(part->body, turns * part->count);
+}
+
+const gm_body *gm_finish_sequence(gm_task *task, gm_sequence *sequence, size_t sequences) {
+    uint64_t share = HEAVIEST_IN_ALL / sequences;
     gm_end_graph(task, sequence);
     regroup(task, sequence);
+    shorten(task, sequence, share);
+    if (sequence->fold.weight > share)
+        count_runs(gm_take_folded(task, &sequence->fold, false), 1);
     return gm_take_folded(task, &sequence->fold, false);
 }

@@ -1,7 +1,8 @@
 /* What of its input steers a kernel, found without running it. The executor's plan says which
  * values reach an address or a branch. Each pointer and variable is an origin, which spreads
  * through arithmetic, and origins that meet in an instruction are joined. A load whose result is
- * needed then makes the contents behind its address's origin decide. */
+ * needed then makes the contents behind its address's origin decide. An address that came from
+ * memory may point anywhere. One with neither, as from a null argument, points nowhere. */
 #include "src/commands/capture/plan.h"
 
 #include "model/compile/compile.h"
@@ -10,6 +11,9 @@
 
 enum { WORD = 8 };
 
+/* How a value owes to memory. */
+typedef enum loaded { NOT_LOADED, FROM_LOADED, LOADED_POINTER } loaded;
+
 typedef struct slicer {
     gm_task *task, *keeper; /* the second is for what the slice holds */
     const gm_recorded_launch *launch;
@@ -17,6 +21,7 @@ typedef struct slicer {
     const gm_graph *graph;
     const gm_plan *plan;
     uint32_t *origin;    /* by value: a region, or 0 */
+    loaded *loaded;      /* by value */
     uint32_t *joined_to; /* by region */
     bool *decides;       /* by region, for those that stand for their group */
     uint32_t *at;        /* by region: where a parameter starts among the arguments */
@@ -70,7 +75,42 @@ static bool is_parameter(const slicer *pass, uint32_t region) {
     return region && pass->graph->layout.regions[region].space == GM_SPACE_PARAM;
 }
 
+/* Where a load reads among the arguments, or -1 where that is not fixed. */
+static int64_t argument_read(const slicer *pass, const gm_inst *load) {
+    const gm_inst *address = gm_made_by(pass->graph, load->sources[0], GM_OP_ADDRESS);
+    return address && is_parameter(pass, address->variable)
+               ? pass->at[address->variable] + load->offset
+               : -1;
+}
+
+static bool passes_values_on(const gm_inst *inst) {
+    return gm_is_arithmetic(inst->op) || inst->op == GM_OP_PHI || inst->op == GM_OP_TO_GENERIC ||
+           inst->op == GM_OP_FROM_GENERIC;
+}
+
+/* A loaded word stays a pointer through choices and constant offsets. Anything else makes an index
+ * of it. */
+static loaded loaded_by(const slicer *pass, const gm_inst *inst) {
+    if (inst->op == GM_OP_LOAD && argument_read(pass, inst) >= 0)
+        return NOT_LOADED;
+    if (inst->op == GM_OP_LOAD && inst->space != GM_SPACE_PARAM && gm_result_bits(inst) == 64)
+        return LOADED_POINTER;
+    if (!passes_values_on(inst))
+        return inst->op == GM_OP_SPECIAL || inst->op == GM_OP_ADDRESS ? NOT_LOADED : FROM_LOADED;
+    loaded most = NOT_LOADED;
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        most = GM_MAX(most, pass->loaded[inst->sources[i]]);
+    bool stays_pointer = !gm_is_arithmetic(inst->op) || inst->op == GM_OP_MOV ||
+                         inst->op == GM_OP_SELECT ||
+                         (inst->op == GM_OP_ADD && gm_is_constant(pass->graph, inst->sources[1]));
+    return inst->op == GM_OP_COMPARE ? NOT_LOADED
+           : stays_pointer           ? most
+                                     : GM_MIN(most, FROM_LOADED);
+}
+
 static void spread_through(slicer *pass, gm_inst *inst) {
+    for (uint32_t i = 0; i < inst->result_count; i++)
+        pass->loaded[inst->results[i]] = loaded_by(pass, inst);
     if (inst->op == GM_OP_ADDRESS) {
         pass->origin[inst->results[0]] = inst->variable;
         return;
@@ -80,8 +120,7 @@ static void spread_through(slicer *pass, gm_inst *inst) {
         if (inst->space == GM_SPACE_PARAM && region != GM_ANY_REGION)
             pass->origin[inst->results[i]] = region;
     }
-    if (!gm_is_arithmetic(inst->op) && inst->op != GM_OP_PHI && inst->op != GM_OP_TO_GENERIC &&
-        inst->op != GM_OP_FROM_GENERIC)
+    if (!passes_values_on(inst))
         return;
     uint32_t group = 0;
     for (uint32_t i = 0; i < inst->source_count; i++) {
@@ -92,14 +131,6 @@ static void spread_through(slicer *pass, gm_inst *inst) {
     }
     if (inst->op != GM_OP_COMPARE && inst->result_count)
         pass->origin[inst->results[0]] = group;
-}
-
-/* Where a load reads among the arguments, or -1 where that is not fixed. */
-static int64_t argument_read(const slicer *pass, const gm_inst *load) {
-    const gm_inst *address = gm_made_by(pass->graph, load->sources[0], GM_OP_ADDRESS);
-    return address && is_parameter(pass, address->variable)
-               ? pass->at[address->variable] + load->offset
-               : -1;
 }
 
 static void use_bytes(const slicer *pass, uint64_t start, uint64_t size, bool are_needed) {
@@ -133,7 +164,9 @@ static void note_access(slicer *pass, const gm_inst *inst) {
     bool is_copy = inst->op == GM_OP_COPY_ASYNC || inst->op == GM_OP_BULK_COPY;
     gm_space space = is_copy ? GM_SPACE_GLOBAL : inst->space;
     uint32_t group = group_of(pass, pass->origin[inst->sources[is_copy]]);
-    bool is_unknown = !group && (!space || space == GM_SPACE_GLOBAL || space == GM_SPACE_CONSTANT);
+    loaded source = pass->loaded[inst->sources[is_copy]];
+    bool is_unknown = source >= (group ? LOADED_POINTER : FROM_LOADED) &&
+                      (!space || space == GM_SPACE_GLOBAL || space == GM_SPACE_CONSTANT);
     pass->slice->uses_stored_pointers |= is_unknown;
     bool needed = is_needed(pass, inst);
     int64_t at = inst->op == GM_OP_LOAD ? argument_read(pass, inst) : -1;
@@ -185,6 +218,7 @@ static void take_slice(gm_task *task, void *data) {
         gm_run_passes(task, program, sketch_launch(pass, program));
     pass->plan = gm_make_plan(task, graph);
     pass->origin = GM_NEW(task, uint32_t, graph->values.count);
+    pass->loaded = GM_NEW(task, loaded, graph->values.count);
     pass->joined_to = GM_NEW(task, uint32_t, graph->layout.region_count + 1);
     pass->decides = GM_NEW(task, bool, graph->layout.region_count + 1);
     for (int sweep = 0; sweep < 2; sweep++) /* the second is for the back edges */

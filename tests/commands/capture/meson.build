@@ -1,4 +1,5 @@
-test_programs += {'capture_fold': files('test_fold.c')}
+test_programs += {'capture_fold': files('test_fold.c'),
+                  'capture_replay': files('test_replay.c', 'captures.c')}
 
 if have_cuda
   # The recorder finds both libraries already loaded.
@@ -10,4 +11,7 @@ if have_cuda
                               dependencies: libdl)
   executable('mock_program', 'mock_program.c', link_with: [mock_gpu, mock_start],
              include_directories: private_include)
+  test_programs += {'capture_recorder': files('test_recorder.c', 'captures.c')}
+else
+  skipped_programs += {'capture_recorder': 'a build with the CUDA Toolkit'}
 endif

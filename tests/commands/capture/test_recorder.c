@@ -1,0 +1,143 @@
+/* The recorder itself, in mock_program.c over a mock GPU; and the command round it. */
+#include "tests/commands/capture/captures.h"
+
+#include <stdlib.h>
+
+#define PROGRAM BUILD_ROOT "/tests/commands/capture/mock_program"
+
+static gm_status find_built_recorder(gm_recorder *recorder, gm_error *error) {
+    (void)error;
+    gm_bytes built = gm_read_bytes(test_task(), BUILD_ROOT "/cuda/recorder/libgpumodel_recorder.so",
+                                   GM_NOWHERE, GM_MAX_TEXT_BYTES);
+    *recorder = (gm_recorder){.library = built.bytes, .size = built.size};
+    return GM_OK;
+}
+
+#define RECORD(options, ...)                                                                       \
+    capture_with(find_built_recorder, COMMAND(PROGRAM, __VA_ARGS__), options)
+
+START_TEST(many_launches_take_the_room_of_the_distinct_ones) {
+    const json_t *answer = RECORD(NULL, "train", "100000");
+    ck_assert_double_eq(gm_get_number(answer, "summary.launches"), 100000);
+    ck_assert_double_eq(gm_get_number(answer, "summary.distinct"), 2);
+    ck_assert_double_lt(gm_get_number(answer, "summary.bytes"), 10000);
+    assert_contains(captured_file("walk.yaml"), "count: 49999\n  median: 2.000 us");
+    assert_contains(captured_file("walk_2.yaml"), "count: 49999\n  median: 3.000 us");
+    ck_assert_double_eq(gm_get_number(pipeline_of_capture(), "kernel_time.runs"), 100000);
+}
+
+/* The lanes' stores are 32 bytes apart. */
+START_TEST(only_what_decides_is_saved) {
+    const json_t *answer = RECORD(NULL, "train", "2");
+    ck_assert_double_le(gm_get_number(answer, "summary.data_bytes"), 4096);
+    assert_contains(captured_file("walk.yaml"),
+                    "b0: \"u8:1048576\"\n  b1: \"u8:1048576:head=data/");
+    assert_contains(captured_file("walk.yaml"),
+                    "timed only just after capture had read its buffers");
+    ck_assert_double_eq(gm_get_number(analysis_of("walk.yaml"), "global.load.sectors"), 2 * 4);
+    ck_assert_double_eq(gm_get_number(analysis_of("walk_2.yaml"), "global.store.sectors"),
+                        3 * 5 * 32);
+}
+
+START_TEST(data_over_the_limit_is_marked_as_missing) {
+    gm_capture_options options = {sizeof options, .max_data_bytes = 100, .no_data = _i};
+    const json_t *answer = RECORD(&options, "train", "2");
+    ck_assert_double_eq(gm_get_number(answer, "summary.data_bytes"), 0);
+    ck_assert_double_eq(gm_get_number(answer, "summary.data_missing"), 2);
+    assert_contains(captured_file("walk.yaml"), "data_missing: true");
+    ck_assert(!strstr(captured_file("walk.yaml"), "timed only just after") == (_i == 1));
+}
+
+START_TEST(a_pool_is_not_cut_where_the_kernel_reaches_across) {
+    RECORD(NULL, "overlap");
+    assert_contains(captured_file("walk.yaml"), "  - b0\n  - b0+512\n");
+    ck_assert_double_gt(gm_get_number(analysis_of("walk.yaml"), "time.us"), 0);
+}
+
+START_TEST(endless_shapes_are_capped) {
+    gm_capture_options options = {sizeof options, .no_data = true};
+    const json_t *answer = RECORD(&options, "shapes", "2000");
+    ck_assert_double_eq(gm_get_number(answer, "summary.launches"), 2000);
+    ck_assert_double_eq(gm_get_number(answer, "summary.distinct"), 512);
+    assert_contains(captured_file("walk_512.yaml"), "also stands for 1,488 of other shapes");
+    assert_contains(captured_file("walk_512.yaml"), "count: 1\n  median: 512.000 us");
+}
+
+START_TEST(work_that_never_repeats_is_counted) {
+    gm_capture_options options = {sizeof options, .no_data = true};
+    const json_t *answer = RECORD(&options, "unordered", "30000");
+    assert_contains(gm_get_text(answer, "notes[0]"), "did not repeat enough");
+    size_t launches = 0, lines = 0;
+    for (const char *at = captured_file("pipeline.yaml"); (at = strstr(at, "{kernel: ")); at++)
+        lines++;
+    GM_EACH_ITEM (kernel, gm_get(answer, "kernels"))
+        launches += (size_t)gm_get_number(kernel, "launches");
+    ck_assert_uint_eq(launches, 30000);
+    ck_assert_uint_lt(lines, 16100);
+}
+
+START_TEST(a_crash_keeps_all_and_a_forked_child_adds_nothing) {
+    const json_t *answer = RECORD(NULL, "crash");
+    ck_assert_double_eq(gm_get_number(answer, "program.status"), 128 + 9);
+    ck_assert_double_eq(gm_get_number(answer, "summary.launches"), 6);
+    assert_contains(captured_file("walk_2.yaml"), "count: 2\n  median: 3.000 us");
+}
+
+START_TEST(child_processes_share_their_files) {
+    const json_t *answer =
+        capture_with(find_built_recorder,
+                     COMMAND("sh", "-c", "\"$0\" train 6 & \"$0\" train 4; wait", PROGRAM), NULL);
+    ck_assert_double_eq(gm_get_number(answer, "program.cuda_processes"), 2);
+    ck_assert_double_eq(gm_get_number(answer, "summary.distinct"), 2);
+    assert_contains(captured_file("pipeline.yaml"), "  - process: ");
+    ck_assert_double_eq(gm_get_number(pipeline_of_capture(), "kernel_time.runs"), 10);
+}
+
+START_TEST(a_program_may_start_cuda_and_launch_nothing) {
+    gm_capture_options options = {sizeof options, .kernel = "alk"};
+    const json_t *answer = _i ? RECORD(&options, "train", "2") : RECORD(NULL, "nothing");
+    ck_assert_double_eq(gm_get_number(answer, "program.cuda_processes"), 1);
+    ck_assert(!gm_get_text(answer, "folder") && !gm_path_exists(captured_path(NULL)));
+}
+
+/* The command finds a GPU through the backend's mock driver. Its program has ours. */
+static run command_over(const char *script) {
+    setenv("LD_LIBRARY_PATH", BUILD_ROOT "/tests/commands/card", 1);
+    return run_program(COMMAND("sh", "-c", "\"$@\"; echo \"status $?\"", "sh", gpumodel_path,
+                               "capture", "-o", captured_path(NULL), "--", "env", "-u",
+                               "LD_LIBRARY_PATH", "sh", "-c", script, PROGRAM));
+}
+
+START_TEST(output_and_status_are_the_programs) {
+    run done = command_over("\"$0\" train 4; echo --json; exit 42");
+    ck_assert_str_eq(done.out, "--json\nstatus 42\n");
+    assert_contains(done.err, "Captured 4 launches, 2 distinct");
+}
+
+START_TEST(a_signal_for_the_command_ends_the_program_and_keeps_the_capture) {
+    run done = command_over("\"$0\" train 4; sh -c \"kill -s TERM $PPID\"; exec sleep 60");
+    ck_assert_str_eq(done.out, "status 143\n");
+    assert_contains(captured_file("pipeline.yaml"), "status: 143");
+}
+
+START_TEST(with_no_gpu_the_program_is_not_run) {
+    setenv("MOCK_DRIVER", "no_device", 1);
+    run done = command_over("echo ran");
+    ck_assert_str_eq(done.out, "status 3\n");
+    assert_contains(done.err, "it finds no GPU");
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, many_launches_take_the_room_of_the_distinct_ones);
+    tcase_add_test(tests, only_what_decides_is_saved);
+    tcase_add_loop_test(tests, data_over_the_limit_is_marked_as_missing, 0, 2);
+    tcase_add_test(tests, a_pool_is_not_cut_where_the_kernel_reaches_across);
+    tcase_add_test(tests, endless_shapes_are_capped);
+    tcase_add_test(tests, work_that_never_repeats_is_counted);
+    tcase_add_test(tests, a_crash_keeps_all_and_a_forked_child_adds_nothing);
+    tcase_add_test(tests, child_processes_share_their_files);
+    tcase_add_loop_test(tests, a_program_may_start_cuda_and_launch_nothing, 0, 2);
+    tcase_add_test(tests, output_and_status_are_the_programs);
+    tcase_add_test(tests, a_signal_for_the_command_ends_the_program_and_keeps_the_capture);
+    tcase_add_test(tests, with_no_gpu_the_program_is_not_run);
+}
