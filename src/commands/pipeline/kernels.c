@@ -131,9 +131,10 @@ void gm_add_launched_kernel(gm_pipeline_plan *plan, const gm_kernel_context *con
     chosen->first = launch;
     gm_pipeline_kernel *used = planned->kernel =
         add_kernel(plan, context->kernel->path, context->kernel, planned->step);
-    used->cold = gm_analyze_chosen_launch(gm_begin_again(plan->task, context, chosen), plan->device,
-                                          used->cold.settings);
-    gm_add_words(plan->task, &plan->notes, used->cold.bound->assumptions);
+    gm_analyzed_launch cold = gm_analyze_chosen_launch(gm_begin_again(plan->task, context, chosen),
+                                                       plan->device, used->cold.settings);
+    gm_add_words(plan->task, &plan->notes, cold.bound->assumptions);
+    used->cold = cold;
 }
 
 void gm_refuse_kernel(gm_pipeline_plan *plan, gm_pipeline_kernel *kernel, const gm_error *error) {
@@ -189,13 +190,14 @@ static void refuse_launch(gm_pipeline_plan *plan, gm_pipeline_kernel *used) {
 }
 
 static void judge_kernel(gm_pipeline_plan *plan, gm_pipeline_kernel *used, const gm_error *error) {
-    if (used->cold.bound)
-        used->name = used->cold.bound->name;
-    if (!used->kernel)
-        return;
-    if (error) {
+    if (error)
         gm_refuse_kernel(plan, used, error);
-    } else if (gm_why_no_ptx(used->kernel)) {
+    if (!used->cold.bound)
+        return;
+    used->name = used->cold.bound->name;
+    if (error)
+        return;
+    if (gm_why_no_ptx(used->kernel)) {
         used->status = GM_KERNEL_NO_PTX;
         used->reason = gm_why_no_ptx(used->kernel);
     } else if (!used->cold.analysis->ran) {
