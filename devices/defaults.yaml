@@ -7,6 +7,7 @@ source: as measured on an H100 SXM
 driver_clock: {value: 100%, source: the driver is taken to report the boost clock}
 sustained_clock: {value: 100%, source: the boost clock is taken to hold}
 tensor_clock: {value: 100%, source: the boost clock is taken to hold}
+droop: {tensor: 0, l2: 0, source: the tensor clock is taken to hold under any load}
 integrated: {value: false, source: it has memory of its own}
 access_rules_measured: {value: false, source: the rules were measured on sm_90}
 

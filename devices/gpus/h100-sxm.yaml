@@ -29,6 +29,7 @@ host_link.bandwidth: 63 GB/s
 
 sustained_clock: {value: 1980 MHz, basis: measured, source: gpumodel calibrate}
 tensor_clock: {value: 1795 MHz, basis: measured, source: gpumodel calibrate}
+droop: {tensor: 0.22, l2: 0.06, basis: assumed, source: as measured on an H200}
 pipes:
   basis: measured
   source: gpumodel calibrate

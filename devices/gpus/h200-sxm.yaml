@@ -32,6 +32,7 @@ host_link.bandwidth: 63 GB/s
 
 sustained_clock: {value: 1978 MHz, basis: measured, source: gpumodel calibrate}
 tensor_clock: {value: 1770 MHz, basis: measured, source: gpumodel calibrate}
+droop: {tensor: 0.22, l2: 0.06, basis: measured, source: wgmma on signed random operands beside reads of L2}
 pipes:
   basis: measured
   source: gpumodel calibrate

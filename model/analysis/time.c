@@ -110,6 +110,20 @@ static gm_timing time_repeatedly(gm_task *scratch, gm_timing_question question, 
     return timing;
 }
 
+/* The clock falls at once with the power that the SMs draw. `tensor_clock` is that of mma.sync at
+ * its best with L2 at rest; busier tensor cores, and L2 beside them, take more off it. */
+static double clock_under_load(const gm_timing_question *question, const gm_timing *timing) {
+    const gm_gpu *gpu = question->gpu;
+    double sms = fmin((double)question->grid_blocks, question->sms) / gpu->sms,
+           running = 1 - gpu->launch.empty_kernel / timing->seconds;
+    if (timing->busy[GM_UNIT_TENSOR] <= 0 || running <= 0)
+        return question->clock;
+    double tensor = fmin(timing->busy[GM_UNIT_TENSOR] / running, 1) * sms,
+           l2 = fmin(timing->busy[GM_UNIT_L2] / running, 1);
+    double droop = gpu->droop.tensor * (tensor - gpu->pipes.mma_share) + gpu->droop.l2 * l2;
+    return question->clock * (1 - fmin(fmax(droop, 0), MOST_DROOP));
+}
+
 /* A block far heavier than the rest can outlast them all, from whenever its turn comes. */
 static void wait_for_heaviest(gm_task *scratch, const gm_analysis *analysis,
                               gm_timing_question question, gm_timing *timing) {
@@ -135,29 +149,36 @@ static void wait_for_heaviest(gm_task *scratch, const gm_analysis *analysis,
 static gm_timing time_launch(gm_task *scratch, const gm_analysis *analysis,
                              const gm_counted_launch *launch, const gm_dram_traffic *dram) {
     const gm_sample *sample = launch->sample;
+    const gm_gpu *gpu = launch->gpu;
     double tensor_flops = 0, mean = analysis->counters.warp_instructions / analysis->blocks;
     for (int peak = GM_PEAK_TENSOR_FP64; peak < GM_PEAK_COUNT; peak++)
         tensor_flops += analysis->counters.flops[peak];
-    gm_timing_question question = {.gpu = launch->gpu,
-                                   .executor = launch->executor,
-                                   .plan = launch->plan,
-                                   .code = launch->code,
-                                   .dram = dram,
-                                   .resident = analysis->residency.blocks,
-                                   .sms = gm_sms_at_work(analysis, launch->gpu),
-                                   .l1_bytes =
-                                       gm_l1_bytes(&launch->gpu->limits, &analysis->residency),
-                                   .uses_tensor = tensor_flops > 0,
-                                   .warm = launch->settings.warm_cache,
-                                   .listener = launch->settings.listener,
-                                   .block_instructions = mean,
-                                   .grid_blocks = gm_grid_blocks(launch->plan->graph->launch),
-                                   .is_uneven = sample->is_uneven,
-                                   .heaviest_block = sample->heaviest_block,
-                                   .heaviest_instructions = sample->heaviest_instructions};
+    gm_timing_question question = {
+        .gpu = launch->gpu,
+        .executor = launch->executor,
+        .plan = launch->plan,
+        .code = launch->code,
+        .dram = dram,
+        .resident = analysis->residency.blocks,
+        .sms = gm_sms_at_work(analysis, launch->gpu),
+        .l1_bytes = gm_l1_bytes(&launch->gpu->limits, &analysis->residency),
+        .clock =
+            tensor_flops > 0 && gpu->tensor_clock > 0 ? gpu->tensor_clock : gpu->sustained_clock,
+        .warm = launch->settings.warm_cache,
+        .listener = launch->settings.listener,
+        .block_instructions = mean,
+        .grid_blocks = gm_grid_blocks(launch->plan->graph->launch),
+        .is_uneven = sample->is_uneven,
+        .heaviest_block = sample->heaviest_block,
+        .heaviest_instructions = sample->heaviest_instructions};
     const double *costs = simulation_costs(scratch, launch);
     uint32_t runs = spend_budget(launch, costs, &question);
     gm_timing timing = time_repeatedly(scratch, question, runs);
+    double clock = clock_under_load(&question, &timing);
+    if (clock < (1 - NOTABLE_DROOP) * question.clock) {
+        question.clock = clock;
+        timing = time_repeatedly(scratch, question, runs);
+    }
     if (gm_is_skewed(&sample->census, analysis->blocks)) {
         gm_time_skewed_grid(scratch, launch, question, costs, &timing);
         return timing;

@@ -80,9 +80,19 @@ static double merged_share(const gm_gpu *gpu, double readers, double in_step) {
     return 1 - pow(1 - fmin(gpu->l2.merged_reads, 1), log(together) / log(sqrt(2.0 * gpu->sms)));
 }
 
+/* The share of a stream's bytes that a block has in common with one a few blocks before it. */
+static double shared_nearby(const gm_survey *survey, const gm_stream *stream) {
+    double bytes = 0;
+    for (int axis = 1; axis < survey->axis_count; axis++)
+        bytes +=
+            survey->axes[axis].lag < MERGING_BLOCKS ? stream->reuse[GM_GRANULES].after[axis] : 0;
+    return bytes / gm_first_touches(stream->touches);
+}
+
 /* Copies that run ahead of their use are merged among consecutive blocks, and hardly with others.
  * Those are the readers of half of the calibration's bytes. After the first wave they keep in step
- * less well, and worse the more of them take turns on an SM. */
+ * less well, and worse the more of them take turns on an SM. But then whole lines are merged
+ * with those of other blocks nearby too. */
 static void merge_copies(const gm_survey *survey, size_t site, gm_site_traffic *traffic) {
     const gm_site_survey *own = &survey->sites[site];
     double in_row =
@@ -91,6 +101,10 @@ static void merge_copies(const gm_survey *survey, size_t site, gm_site_traffic *
     traffic->first_wave.merged = fmin(2 * survey->gpu->l2.merged_reads, 1) * fmin(in_row, twinned);
     traffic->later.merged = fmin(traffic->first_wave.merged, MOST_LATER_MERGED) /
                             sqrt(fmax(survey->question->wave / survey->gpu->sms, 1));
+    const gm_site_counts *counts = &survey->question->total->sites[site];
+    if (survey->question->wave > survey->gpu->sms &&
+        counts->sectors > (GM_LINE_SECTORS - 1) * counts->lines)
+        traffic->later.merged += NEARBY_MERGED * fmin(shared_nearby(survey, own->stream), twinned);
 }
 
 /* The first wave starts together, and keeps so as the block that is ahead waits for DRAM. */

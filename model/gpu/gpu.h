@@ -74,6 +74,11 @@ typedef struct gm_gpu {
     double tensor_clock;         /* Hz, under tensor load */
     double peaks[GM_PEAK_COUNT]; /* dense FLOP/s */
 
+    /* The share of `tensor_clock` that is lost as each goes from idle to always busy. */
+    struct {
+        double tensor, l2;
+    } droop;
+
     struct {
         gm_pipe_figures fp32, fp64, fp16;
         gm_pipe_figures alu;     /* integer add, logic, shift, compare, select, min and max */

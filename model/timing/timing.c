@@ -31,8 +31,7 @@ static void set_up(gm_sm *sm) {
     const gm_timing_question *question = sm->question;
     const gm_gpu *gpu = sm->gpu;
     const gm_launch *launch = question->plan->graph->launch;
-    sm->clock =
-        question->uses_tensor && gpu->tensor_clock > 0 ? gpu->tensor_clock : gpu->sustained_clock;
+    sm->clock = question->clock;
     sm->scheduler_count = GM_MAX(GM_MIN(gpu->limits.sub_partitions, GM_MAX_SCHEDULERS), 1);
     sm->warps_per_block = gm_block_warps(launch);
     sm->block_count = (question->grid_blocks + question->sms - 1) / question->sms;

@@ -47,7 +47,8 @@ typedef struct gm_timing_question {
     uint32_t resident; /* blocks per SM */
     uint32_t sms;      /* that take blocks: clusters leave some over */
     double l1_bytes;
-    bool uses_tensor, warm;
+    double clock; /* Hz */
+    bool warm;
     double block_instructions; /* warp instructions of the mean block */
     uint32_t quota;
     uint32_t blocks; /* to simulate: see gm_blocks_to_simulate() */

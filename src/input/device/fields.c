@@ -34,6 +34,8 @@ const gm_field gm_fields[] = {
     {REAL(driver_clock, FREQUENCY), GPU, "that clock as the driver reports it", {"clock"}},
     {REAL(sustained_clock, FREQUENCY), GPU_TIMING, "clock under FP32 or memory load", {"clock"}},
     {REAL(tensor_clock, FREQUENCY), GPU_TIMING, "clock under tensor load", {"clock"}},
+    {REAL(droop.tensor, NUMBER), ZERO, "of that clock, lost from idle to busy tensor cores"},
+    {REAL(droop.l2, NUMBER), ZERO, "the same for L2, beside them"},
     {FLAG(access_rules_measured), ZERO,
      "sectors and wavefronts were checked on this architecture"},
     {FLAG(integrated), ZERO, "it shares the memory of its host"},
