@@ -88,7 +88,9 @@ static void follow_shared_memory(const gm_layer *layer) {
 
 /* Spreads the SMs evenly, in pairs, over the fewest GPCs of at most `largest`. */
 static void spread_gpcs(const gm_layer *layer, uint32_t sms, uint32_t largest) {
-    uint32_t count = GM_MIN((sms + largest - 1) / largest, GM_MAX_GPCS), pairs = sms / 2;
+    uint32_t count = 1, pairs = sms / 2;
+    while (count < GM_MAX_GPCS && count * largest < sms)
+        count++;
     uint32_t *sizes = GM_NEW(layer->task, uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         sizes[i] = 2 * (pairs / count + (i < pairs % count));
