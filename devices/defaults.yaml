@@ -136,37 +136,36 @@ dram:
 
 texture:
   source: *h200
-  latency: 95 cycles
+  latency: 89.8 cycles
   rate: 4
-  fetch_rate: 8
-  bandwidth: 32
-  fetch_bandwidth: 64
 
 bulk:
-  latency: 50 cycles
-  store_latency: 69 cycles
-  issue_cycles: 15.8 cycles
-  request_cycles: 1 cycle
-  bandwidth: 104
-  reduce_share: 0.8
+  source: *h200
+  latency: 27.1 cycles
+  store_latency: 44.5 cycles
+  issue_cycles: 17.3 cycles
+  request_cycles: 1.01 cycles
+  bandwidth: 107
+  reduce_share: 0.801
 
 mbarrier:
-  latency: 44.8 cycles
-  wake_cycles: 149 cycles
-  arrive_cycles: 2 cycles
-  wait_cycles: 4 cycles
+  source: *h200
+  latency: 43.9 cycles
+  wake_cycles: 151 cycles
+  arrive_cycles: 2.02 cycles
+  wait_cycles: 4.03 cycles
 
 cluster:
   source: *h200
   blocks: {value: 0, basis: documented, source: &clusters clusters need compute capability 9.0}
   blocks_opt_in: {value: 0, basis: documented, source: *clusters}
-  barrier_cycles: 78 cycles
-  fence_cycles: 264 cycles
-  latency: 200 cycles
-  read_bandwidth: 16.3
-  write_bandwidth: 18.6
-  atomic_bandwidth: 9.1
-  turnaround_cycles: 120 cycles
+  barrier_cycles: 78.5 cycles
+  fence_cycles: 265 cycles
+  latency: 190 cycles
+  read_bandwidth: 17
+  write_bandwidth: 20.4
+  atomic_bandwidth: 9.51
+  turnaround_cycles: 68.1 cycles
 
 tensor_memory:
   source: an estimate; it was never measured
@@ -174,7 +173,7 @@ tensor_memory:
   bandwidth: 256
 
 launch:
-  grid_sync_cycles: 2200 cycles
+  grid_sync_cycles: {value: 1920 cycles, source: *h200}
   empty_kernel: 2.23 us
   traced_kernel: {value: 540 ns, source: *h200}
   cold_code_cycles: {value: 1.9 cycles, source: *h200}

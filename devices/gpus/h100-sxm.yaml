@@ -135,4 +135,10 @@ host_link:
   pageable_to_host.latency: 7.79 us
   queued: 1.91 us
   duplex_share: 0.916
-cluster.fence_cycles: {value: 686 cycles, basis: measured, source: tests/reference/probes}
+cluster:
+  gpcs:
+    value: [18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2]
+    basis: measured
+    source: tests/reference/probes
+  fence_cycles: {value: 686 cycles, basis: assumed, source: &once one occasion in the probes}
+launch.grid_sync_cycles: {value: 2200 cycles, basis: assumed, source: *once}

@@ -108,9 +108,42 @@ dram:
   latency_spread: 197 cycles
   access_bytes: 64 B
   scattered_bandwidth: 2474 GB/s
+texture:
+  basis: measured
+  source: gpumodel calibrate
+  latency: 89.8 cycles
+  rate: 4
+bulk:
+  basis: measured
+  source: gpumodel calibrate
+  latency: 27.1 cycles
+  store_latency: 44.5 cycles
+  issue_cycles: 17.3 cycles
+  request_cycles: 1.01 cycles
+  bandwidth: 107
+  reduce_share: 0.801
+mbarrier:
+  basis: measured
+  source: gpumodel calibrate
+  latency: 43.9 cycles
+  wake_cycles: 151 cycles
+  arrive_cycles: 2.02 cycles
+  wait_cycles: 4.03 cycles
+cluster:
+  basis: measured
+  source: gpumodel calibrate
+  barrier_cycles: 78.5 cycles
+  fence_cycles: 265 cycles
+  latency: 190 cycles
+  read_bandwidth: 17
+  write_bandwidth: 20.4
+  atomic_bandwidth: 9.51
+  turnaround_cycles: 68.1 cycles
+  gpcs: [18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2]
 launch:
   basis: measured
   source: gpumodel calibrate
+  grid_sync_cycles: 1920 cycles
   stream: 5.24 us
   graph: 513 ns
   synchronized: 11.6 us
@@ -138,4 +171,3 @@ host_link:
   pageable_to_host.latency: 10.5 us
   queued: 2.09 us
   duplex_share: 0.788
-launch.grid_sync_cycles: {value: 1900 cycles, basis: measured, source: tests/reference/probes}

@@ -169,10 +169,8 @@ typedef struct gm_gpu {
     } dram;
 
     struct {
-        double latency;          /* cycles, of a read that hits L1 */
-        double rate, fetch_rate; /* lanes per SM per cycle: sampled, and by index or of a surface */
-        double bandwidth;        /* bytes per SM per cycle that an image returns, unfiltered */
-        double fetch_bandwidth;  /* the same from linear memory */
+        double latency; /* cycles, of a read that hits L1 */
+        double rate;    /* lanes per SM per cycle, that read an image */
     } texture;
 
     /* Each SM's engine for cp.async.bulk. */

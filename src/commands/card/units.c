@@ -2,6 +2,8 @@
 
 #include "src/commands/card/probes.h"
 
+#include <math.h>
+
 enum { STEPS = 512, RUNS = 3, TILE_BYTES = 16 << 10, TINY_BYTES = 16, WAVES = 200 };
 enum { LINGER_CYCLES = 1000, LINKED_WAVES = 48 };
 
@@ -170,7 +172,7 @@ static double texture_rate(const gm_bench *bench) {
     gm_texture rows = image(GM_TEXTURE_ARRAY, GM_TEXTURE_STEPS);
     gm_probe probe = {{"texture/reads", 1, GM_WIDEST_BLOCK, {.width = GM_WARP_SIZE}},
                       .texture = &rows};
-    return GM_WIDEST_BLOCK * GM_TEXTURE_STEPS / cycles_per_step(bench, probe);
+    return round(GM_WIDEST_BLOCK * GM_TEXTURE_STEPS / cycles_per_step(bench, probe));
 }
 
 #define BULK(name, unit, method) "bulk", "bulk." #name, unit, method, bulk_##name, "bulk copies"

@@ -6,6 +6,8 @@
 
 #define H100_CALIBRATE "tests/commands/card/recordings/h100-sxm/calibrate.json"
 #define H100_VALIDATE "tests/commands/card/recordings/h100-sxm/validate.json"
+#define H200_CALIBRATE "tests/commands/card/recordings/h200-sxm/calibrate.json"
+#define H200_VALIDATE "tests/commands/card/recordings/h200-sxm/validate.json"
 
 #define MOCKS BUILD_ROOT "/tests/commands/card"
 

@@ -209,7 +209,7 @@ START_TEST(a_floor_is_wrong_only_where_the_card_beats_it) {
         gm_format(test_task(),
                   ".version 7.0\n.target sm_75\n.address_size 64\n"
                   ".visible .entry wait(.param .u64 image) { .reg .b64 t; .reg .b32 r<4>;\n"
-                  "ld.param.u64 t, [image]; nanosleep.u32 %d; suld.b.1d.b32.trap {r0}, [t, {0}]; }",
+                  "ld.param.u64 t, [image]; nanosleep.u32 %d; sust.p.1d.b32.trap [t, {0}], {r0}; }",
                   _i ? 100000 : 1));
     run done = GPUMODEL("measure", path, "--grid=1", "--block=32", "--regs=32", "--arg=1",
                         "--no-counters", "--json");

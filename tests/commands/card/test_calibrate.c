@@ -27,6 +27,11 @@ START_TEST(built_in_devices_hold_what_was_measured) {
         /* The microkernel falls short of Hopper's documented FP16 rate, so calibrate leaves it. */
         if (!(field->traits & GM_FIELD_TIMING) || strcmp(field->path, "pipes.fp16.rate") == 0)
             continue;
+        if (!find_item(done.json, "figures", "field", field->path)) {
+            const json_t *unmeasured = find_item(builtin, "figures", "field", field->path);
+            ck_assert_str_eq(gm_get_text(unmeasured, "basis"), "assumed");
+            continue;
+        }
         double measured = figure(done.json, field->path),
                held = gm_get_number(builtin, field->path);
         ck_assert_msg(fabs(held / measured - 1) < 1e-4, "%s is %g, and calibrate gives %g",
@@ -48,6 +53,22 @@ START_TEST(the_h100_has_the_figures_that_are_known_otherwise) {
     assert_within(figure(result, "l2.write_back_size"), 20 << 20, 0.15);
     ck_assert_double_ge(figure(result, "dram.copy_bandwidth"), 3.0e12);
     ck_assert_double_le(figure(result, "dram.read_bandwidth"), 3352e9);
+}
+
+/* Those of tests/reference/probes, whose kernels and host are others. */
+START_TEST(the_h200_has_the_units_that_the_probes_show) {
+    const char *path = temporary_path("mine.yaml");
+    const json_t *result =
+        GPUMODEL("calibrate", "--json", "-o", path, "--replay", H200_CALIBRATE).json;
+    assert_within(figure(result, "bulk.bandwidth"), 124 * 32768.0 / 39056, 0.05);
+    assert_within(figure(result, "bulk.request_cycles"), 66319.0 / 256 / 256, 0.02);
+    assert_within(figure(result, "bulk.reduce_share"), 127531.0 / 159279, 0.01);
+    assert_within(figure(result, "mbarrier.wake_cycles"), 297364.0 / 1000 / 2, 0.03);
+    assert_within(figure(result, "cluster.latency"), 189544.0 / 1000, 0.01);
+    assert_within(figure(result, "texture.rate"), 4, 0.01);
+    const json_t *gpcs = find_item(describe(path), "figures", "field", "cluster.gpcs");
+    ck_assert_str_eq(gm_get_text(gpcs, "text"), "18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2");
+    ck_assert_str_eq(gm_get_text(gpcs, "basis"), "measured");
 }
 
 START_TEST(the_file_is_a_device_that_validates) {
@@ -114,7 +135,7 @@ START_TEST(a_wrong_result_leaves_no_file) {
 
 START_TEST(what_needs_counters_is_inherited_without_them) {
     const json_t *result =
-        GPUMODEL("calibrate", "--json", "--no-counters", "--replay", H100_CALIBRATE).json;
+        GPUMODEL("calibrate", "--json", "--no-counters", "--replay", H200_CALIBRATE).json;
     ck_assert_uint_eq(gm_get_count(result, "skipped"), 4);
     ck_assert_str_eq(gm_get_text(result, "skipped[0]"), "launch.empty_kernel");
     ck_assert_str_eq(gm_get_text(result, "skipped[3]"), "l2.write_back_size");
@@ -161,6 +182,7 @@ START_TEST(the_library_calibrates_from_memory) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, built_in_devices_hold_what_was_measured, 0, RECORDED_CARDS);
     tcase_add_test(tests, the_h100_has_the_figures_that_are_known_otherwise);
+    tcase_add_test(tests, the_h200_has_the_units_that_the_probes_show);
     tcase_add_test(tests, the_file_is_a_device_that_validates);
     tcase_add_test(tests, an_unknown_card_extends_its_architecture);
     tcase_add_test(tests, an_unknown_architecture_takes_the_rates_of_the_one_before);

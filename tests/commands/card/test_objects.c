@@ -43,12 +43,21 @@ START_TEST(a_large_cluster_needs_the_opt_in_and_room) {
     assert_contains(gm_get_text(done.json, "failures[0]"), "fits no cluster");
 }
 
+/* The kernel of validate that has grid.sync(). */
+START_TEST(a_grids_barrier_makes_the_launch_cooperative) {
+    const char *text = edited(BUILD_ROOT "/cuda/grid.ptx", ".entry meet(", ".entry show(");
+    run done = GPUMODEL("measure", write_file("grid.ptx", read_file(text)), "--kernel=show",
+                        "--grid=4", "--block=32", "--regs=32", "--arg=u32:128", "--arg=u32:128",
+                        "--arg=1", "--runs=1", "--no-counters", "--no-model");
+    assert_logged(done, "launch cluster=0 cooperative=1 ");
+}
+
 START_TEST(a_tensor_map_goes_into_its_struct) {
+    const char *alone =
+        "tensor_map(b+64, shape=16x64, strides=128x1, box=8x32, swizzle=128, l2_promotion=256)";
     run done =
         MEASURE("show(.param .align 64 .b8 alone[128], .param .align 64 .b8 in[192]) { ret; }",
-                "--grid=1", "--buffer=b=u32:8192:iota",
-                "--arg=tensor_map(b+64, shape=16x64, strides=128x1, box=8x32, swizzle=128, "
-                "l2_promotion=256)",
+                "--grid=1", "--buffer=b=u32:8192:iota", "--arg", alone,
                 "--arg={@0=tensor_map(b+4096, shape=4x8, box=2x4), @128=7}");
     assert_logged(done, "map type=2 64x16 stride=512 box=32x8 swizzle=3 promotion=3\n"
                         "map type=2 8x4 stride=32 box=4x2 swizzle=0 promotion=0\n"
@@ -124,6 +133,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_hopper, NULL);
     tcase_add_test(tests, a_cluster_is_launched_and_counted);
     tcase_add_test(tests, a_large_cluster_needs_the_opt_in_and_room);
+    tcase_add_test(tests, a_grids_barrier_makes_the_launch_cooperative);
     tcase_add_test(tests, a_tensor_map_goes_into_its_struct);
     tcase_add_test(tests, a_buffer_holds_pointers_and_maps);
     tcase_add_loop_test(tests, the_instructions_tell_a_surface_from_a_texture, 0, 2);

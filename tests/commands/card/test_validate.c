@@ -5,7 +5,9 @@ START_TEST(passes_on_recorded_cards) {
     run done = GPUMODEL("validate", "--replay", recording_of(recorded_cards[_i], "validate"));
     assert_status(done, 0);
     assert_contains(done.out, gm_format(test_task(), "Passed: %s agrees", recorded_cards[_i]));
-    ck_assert_ptr_null(strstr(done.out, "skipped"));
+    /* The H100's recording is older than the last four groups. */
+    const char *skipped = strstr(done.out, "  skipped\n"), *newer = strstr(done.out, "\nbulk ");
+    ck_assert(_i == 0 ? skipped > newer : !skipped);
 }
 
 START_TEST(counts_are_exact) {
@@ -69,6 +71,29 @@ START_TEST(a_wrong_device_fails) {
     ck_assert_uint_eq(gm_get_count(done.json, "failures"), count_checks(done.json, NULL, "miss"));
 }
 
+static const struct {
+    const char *change, *group, *check;
+} wrong_units[] = {{"bulk.bandwidth: {value: 80, basis: measured}", "bulk", "bulk.bandwidth"},
+                   {"bulk.latency: 2000 cycles", "bulk", "a ring of 1 stage"},
+                   {"mbarrier.wait_cycles: 1", "barriers", "mbarrier.wait_cycles"},
+                   {"launch.grid_sync_cycles: 500", "barriers", "a cooperative launch"},
+                   {"cluster.gpcs: {value: [18, 18, 16, 16, 16, 16, 16, 16], basis: measured}",
+                    "clusters", "resident, of 4 large blocks"},
+                   {"limits.blocks_in_clusters: 32", "clusters", "resident, of 1 small block"},
+                   {"cluster.latency: 1000", "clusters", "an exchange among 4 blocks"},
+                   {"texture.rate: 2", "textures", "a stencil of 5 texels"}};
+
+START_TEST(a_wrong_unit_fails) {
+    const char *device = write_file(
+        "wrong.yaml", gm_format(test_task(), "format: 1\ndevice: wrong\nextends: h200-sxm\n%s\n",
+                                wrong_units[_i].change));
+    run done = GPUMODEL("validate", "--json", "--device", device, "--only", wrong_units[_i].group,
+                        "--replay", H200_VALIDATE);
+    assert_status(done, 1);
+    const json_t *check = find_item(done.json, "checks", "name", wrong_units[_i].check);
+    ck_assert_str_eq(gm_get_text(check, "verdict"), "miss");
+}
+
 START_TEST(a_miss_is_shown_with_both_figures) {
     run done =
         GPUMODEL("validate", "--device", "h200", "--only", "device", "--replay", H100_VALIDATE);
@@ -124,6 +149,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, without_counters_their_checks_are_skipped_and_timing_remains, 0,
                         RECORDED_CARDS);
     tcase_add_loop_test(tests, a_wrong_device_fails, 0, GM_COUNT(wrong_devices));
+    tcase_add_loop_test(tests, a_wrong_unit_fails, 0, GM_COUNT(wrong_units));
     tcase_add_test(tests, a_miss_is_shown_with_both_figures);
     tcase_add_test(tests, a_wrong_result_on_the_card_is_a_failure_and_no_measurement);
     tcase_add_test(tests, what_a_recording_lacks_is_skipped);
