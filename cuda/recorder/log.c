@@ -92,7 +92,7 @@ void gm_log_pieces(gm_log_kind kind, const gm_piece *pieces, size_t count) {
     pthread_mutex_lock(&lock);
     if (is_open && used + size > GM_LOG_SEGMENT_BYTES)
         is_open = start_segment();
-    if (is_open) {
+    if (is_open && segment) {
         gm_log_header *header = (gm_log_header *)(segment + used);
         char *at = (char *)(header + 1);
         for (size_t i = 0; i < count; at += pieces[i++].size)

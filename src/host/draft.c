@@ -39,6 +39,13 @@ void gm_check_draft(gm_task *task, const char *place) {
         fail_to_write(task, place, ENAMETOOLONG);
     if (access(parent, W_OK | X_OK) != 0)
         fail_to_write(task, place, errno);
+    struct stat own, above, here;
+    if (stat(real, &own) == 0 && S_ISDIR(own.st_mode) && stat(parent, &above) == 0 &&
+        stat(".", &here) == 0 &&
+        (own.st_dev != above.st_dev || (own.st_dev == here.st_dev && own.st_ino == here.st_ino)))
+        gm_fail_hint(
+            task, GM_NOWHERE, "name a new folder within it",
+            "'%s' cannot be replaced: it is the current folder, or a disk is mounted there", place);
 }
 
 static void drop_draft(void *resource) {

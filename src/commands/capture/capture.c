@@ -108,14 +108,25 @@ static gm_program_run run_program(gm_recording *recording, const char *const *co
                             .seconds = program->seconds};
 }
 
+static size_t count_untimed(const gm_recording *recording) {
+    size_t count = 0;
+    GM_EACH (gm_recorded_launch *const, launch, recording->launches)
+        count += (*launch)->runs && !gm_best_sample(&(*launch)->times)->count;
+    return count;
+}
+
 static void note_gaps(gm_recording *recording, const gm_program_run *run) {
+    size_t untimed = count_untimed(recording);
+    if (untimed)
+        gm_note_capture(
+            recording,
+            "No time came for %zu of the distinct launches. A kernel may have failed, the program "
+            "may have ended first, or it may use CUPTI itself, as a profiler does.",
+            untimed);
     if (recording->glob)
         gm_note_capture(recording, "Only kernels that match '%s' were recorded.", recording->glob);
     if (run->signal)
-        gm_note_capture(recording,
-                        "The program was ended by signal %d, so its last launches may "
-                        "have no times.",
-                        run->signal);
+        gm_note_capture(recording, "The program was ended by signal %d.", run->signal);
     if (recording->dropped_runs)
         gm_note_capture(recording,
                         "There were more than %d distinct launches, and %s of other "

@@ -43,6 +43,11 @@ gm_launch_list gm_list_stands(const gm_recording *recording) {
     return stands;
 }
 
+const gm_log_device *gm_main_device(const gm_recording *recording) {
+    gm_launch_list stands = gm_list_stands(recording);
+    return stands.count ? stands.items[0]->function->device : NULL;
+}
+
 static bool take_name(writer *out, const char *name) {
     char *lower = gm_substring(out->task, name, strlen(name));
     for (char *c = lower; *c; c++)
@@ -143,7 +148,7 @@ gm_folder_sizes gm_write_folder(gm_recording *recording, const gm_program_run *r
     gm_launch_list stands = gm_list_stands(recording);
     GM_EACH (gm_recorded_launch *const, launch, stands)
         write_launch(&out, *launch);
-    const char *text = gm_spell_pipeline(recording, run, stands.items[0]->function->device);
+    const char *text = gm_spell_pipeline(recording, run, gm_main_device(recording));
     write_file(&out, "pipeline.yaml", (gm_bytes){(const uint8_t *)text, strlen(text)});
     return out.sizes;
 }

@@ -66,7 +66,8 @@ static bool takes_as_long(const gm_recorded_launch *a, const gm_recorded_launch 
 static gm_recorded_launch *find_stand(gm_task *task, gm_launch_list *stands, gm_map *stand_of,
                                       gm_recorded_launch *launch) {
     uint64_t key = key_of_work(launch);
-    for (const uint64_t *known; (known = gm_map_find(stand_of, key)); key = mix(key, 0))
+    for (const uint64_t *known; stands->count && (known = gm_map_find(stand_of, key));
+         key = mix(key, 0))
         if (launch->plan->slice || takes_as_long(stands->items[*known], launch))
             return stands->items[*known];
     const uint64_t *any = gm_map_find(stand_of, gm_key_of_slice(launch));

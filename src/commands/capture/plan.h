@@ -145,6 +145,8 @@ typedef struct gm_folder_sizes {
 
 /* The launches that have a file, those that took longest first. */
 gm_launch_list gm_list_stands(const gm_recording *recording);
+/* That of the first of them, or NULL. */
+const gm_log_device *gm_main_device(const gm_recording *recording);
 double gm_total_time(const gm_recorded_launch *launch);
 gm_folder_sizes gm_write_folder(gm_recording *recording, const gm_program_run *run,
                                 const char *folder, uint64_t most_data_bytes);

@@ -8,6 +8,13 @@ const char *captured_file(const char *name) {
     return read_file(captured_path(name));
 }
 
+const char *const *replay_of(const char *name) {
+    const char *const *command =
+        COMMAND("sh", "-c", "cp \"$0\"/* \"$GPUMODEL_RECORDER_FOLDER\"",
+                gm_format(test_task(), "tests/commands/capture/logs/%s", name));
+    return gm_copy(test_task(), command, 5, sizeof *command);
+}
+
 gm_status find_no_recorder(gm_recorder *recorder, gm_error *error) {
     (void)error;
     *recorder = (gm_recorder){0};

@@ -8,9 +8,7 @@
 
 #define COMMAND(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* A program that leaves the log which this case of program.cu left on a GPU. */
-#define REPLAY(name)                                                                               \
-    COMMAND("sh", "-c", "cp \"$0\"/* \"$GPUMODEL_RECORDER_FOLDER\"",                               \
-            "tests/commands/capture/logs/" name)
+const char *const *replay_of(const char *name);
 
 /* The folder that captures go to, or with a name a file in it. */
 const char *captured_path(const char *name);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#define PROGRAM BUILD_ROOT "/tests/commands/capture/mock_program"
+static const char PROGRAM[] = BUILD_ROOT "/tests/commands/capture/mock_program";
 
 static gm_status find_built_recorder(gm_recorder *recorder, gm_error *error) {
     (void)error;

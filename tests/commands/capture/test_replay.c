@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#define CAPTURE(name) capture_with(find_no_recorder, REPLAY(name), NULL)
+#define CAPTURE(name) capture_with(find_no_recorder, replay_of(name), NULL)
 
 static const char *const spellings[][2] = {
     {"gather.yaml",
@@ -81,7 +81,7 @@ START_TEST(streams_events_and_graphs_keep_their_order) {
 
 START_TEST(kernels_are_chosen_by_name) {
     gm_capture_options options = {sizeof options, .kernel = "f*"};
-    const json_t *answer = capture_with(find_no_recorder, REPLAY("arguments"), &options);
+    const json_t *answer = capture_with(find_no_recorder, replay_of("arguments"), &options);
     ck_assert_double_eq(gm_get_number(answer, "summary.distinct"), 2);
     assert_contains(captured_file("pipeline.yaml"), "Only kernels that match 'f*'");
 }
@@ -138,6 +138,7 @@ START_TEST(a_missing_program_is_refused) {
                     "cannot run 'no such program'");
     assert_contains(refusal_of(folder, COMMAND("meson.build"), NULL)->hint, "write ./meson.build");
     assert_contains(refusal_of(folder, COMMAND("./tests"), NULL)->message, "cannot run './tests'");
+    assert_contains(refusal_of(".", COMMAND("true"), NULL)->message, "the current folder");
     assert_contains(refusal_of(folder, NULL, NULL)->message, "no program");
     assert_contains(refusal_of(captured_path("within"), COMMAND("true"), NULL)->message,
                     "cannot write");
@@ -151,13 +152,13 @@ START_TEST(only_a_capture_is_ever_replaced) {
     ck_assert_int_eq(mkdir(folder, 0777), 0);
     CAPTURE("crash");
     ck_assert(stat(folder, &status) == 0 && (status.st_mode & 0777) == 0700);
-    assert_contains(refusal_of(folder, REPLAY("order"), NULL)->hint, "--force");
+    assert_contains(refusal_of(folder, replay_of("order"), NULL)->hint, "--force");
     capture_with(find_no_recorder, COMMAND("true"), &force);
     ck_assert(gm_path_exists(captured_path("gather.yaml")));
-    capture_with(find_no_recorder, REPLAY("order"), &force);
+    capture_with(find_no_recorder, replay_of("order"), &force);
     ck_assert(!gm_path_exists(captured_path("gather.yaml")));
     write_file("run/notes.txt", "mine");
-    assert_contains(refusal_of(folder, REPLAY("crash"), &force)->message,
+    assert_contains(refusal_of(folder, replay_of("crash"), &force)->message,
                     "other things than a capture");
     ck_assert_str_eq(captured_file("notes.txt"), "mine");
 }
