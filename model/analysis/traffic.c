@@ -75,7 +75,8 @@ void gm_add_traffic(gm_task *scratch, gm_analysis *analysis, const gm_counted_la
         reads->new_bytes += dram->sites[i].new_bytes;
         reads->dram_bytes += dram->sites[i].read_bytes;
     }
-    keep_small_buffers(buffers, analysis, launch);
+    if (!launch->plan->graph->launch->is_cooperative) /* a grid's barrier empties L1 */
+        keep_small_buffers(buffers, analysis, launch);
     for (uint32_t i = 0; i < regions; i++)
         traffic->l2_read_sectors += l2_sectors(&buffers[i], launch->gpu);
     traffic->dram_read_bytes = dram->read_bytes;

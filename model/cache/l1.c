@@ -36,3 +36,8 @@ gm_l1_line *gm_use_line(gm_l1 *cache, uint64_t line, uint32_t loop, double weigh
     found->loop = loop;
     return found;
 }
+
+void gm_empty_l1(gm_l1 *cache) {
+    cache->clock += cache->capacity;
+    cache->clock_in_full += cache->capacity;
+}

@@ -24,5 +24,6 @@ typedef struct gm_l1 {
 gm_l1 gm_new_l1(gm_task *task, double bytes);
 /* The line, with no sectors where it had gone. `loop` names the stretch of code that asks. */
 gm_l1_line *gm_use_line(gm_l1 *cache, uint64_t line, uint32_t loop, double weight);
+void gm_empty_l1(gm_l1 *cache);
 
 #endif

@@ -87,6 +87,7 @@ typedef struct gm_program {
     uint32_t required_cluster[3];                    /* .reqnctapercluster, or zeros */
     uint32_t max_cluster_blocks;                     /* .maxclusterrank, or 0 */
     bool needs_cluster;       /* .explicitcluster: a launch must give its size, if this does not */
+    bool elects;              /* it uses elect.sync, by which ptxas knows that one lane is active */
     bool is_cooperative;      /* it has a grid's barrier, so all its blocks must be resident */
     bool takes_over_clusters; /* it asks to do the work of clusters that have not started */
 } gm_program;

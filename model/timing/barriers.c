@@ -87,6 +87,7 @@ static void open_grid_barrier(gm_sm *sm, double now) {
     double queue = (double)sm->question->grid_blocks * GRID_BARRIER_TURNS * gpu->l2.atomic_cycles;
     double at = now + hypot(gpu->launch.grid_sync_cycles, queue);
     sm->blocks_at_grid_barrier = 0;
+    gm_empty_l1(&sm->memory.l1); /* so that what other blocks wrote is seen */
     for (gm_scheduler *each = sm->schedulers; each < sm->schedulers + sm->scheduler_count; each++)
         for (uint32_t i = 0; i < each->count; i++)
             if (each->warps[i]->wait.inst && each->warps[i]->wait.barrier == GM_GRID_BARRIER)

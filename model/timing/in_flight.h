@@ -15,6 +15,7 @@ typedef struct gm_in_flight {
     double peers;    /* the SMs that make a request like it */
     double queueing; /* negative until it is needed */
     double dram_served;
+    double merged; /* the share of its reads that those of other SMs make needless */
     bool writes, is_bulk;
     bool misses; /* a bulk copy, as a whole */
 } gm_in_flight;

@@ -49,7 +49,7 @@ void gm_cross_fabric(const gm_in_flight *flight, double bytes) {
 
 double gm_read_l2(const gm_in_flight *flight, uint32_t sectors) {
     const gm_gpu *gpu = flight->sm->gpu;
-    double bytes = sectors * GM_SECTOR_BYTES, own = 1 - flight->share->merged;
+    double bytes = sectors * GM_SECTOR_BYTES, own = 1 - flight->merged;
     double cycles = gm_later(gpu->l2.line_cycles, cycles_at(gpu, bytes, gpu->l2.read_bandwidth));
     double alone = flight->is_bulk ? 0 : gm_later(1, bytes / gpu->l2.sm_read_bandwidth);
     return use_l2(flight, own * gpu->l2.line_cycles, own * cycles, alone);

@@ -70,7 +70,7 @@ void gm_publish_queues(gm_sm *sm) {
 
 double gm_fetch(gm_in_flight *flight, uint64_t line, uint32_t sectors, uint32_t unread) {
     flight->site->missed[flight->block->is_in_first_wave] +=
-        flight->weight * sectors * (1 - flight->share->merged);
+        flight->weight * sectors * (1 - flight->merged);
     return gm_answered(flight, line, unread, gm_read_l2(flight, sectors));
 }
 
@@ -102,7 +102,8 @@ static double load(gm_in_flight *flight, const gm_inst *inst) {
                                     gm_fetch(flight, address, __builtin_popcount(missing) + extra,
                                              __builtin_popcount(unread)));
             line->sectors |= missing;
-            if (inst->op == GM_OP_TEXTURE) /* each sector that comes in takes a turn there too */
+            /* Each sector that comes in for a texture takes a turn in that pipe too. */
+            if (inst->op == GM_OP_TEXTURE && inst->mode != GM_SURFACE_LOAD)
                 use_texture_pipe(sm, __builtin_popcount(missing), flight->now, flight->weight);
             extra = 0;
         }
@@ -156,6 +157,8 @@ gm_in_flight gm_send(gm_sm *sm, const gm_resident_warp *warp, const gm_inst *ins
                            .writes = gm_writes_global(inst),
                            .is_bulk = inst->op == GM_OP_BULK_COPY};
     uint32_t sectors = request->pattern->sectors;
+    /* Sectors that a copy asks for a second time are not merged. */
+    flight.merged = dram->merged * sectors / GM_MAX(sectors + request->pattern->extra_sectors, 1);
     flight.site->sectors[warp->block->is_in_first_wave] += weight * sectors;
     gm_use_dram(&flight);
     gm_cross_fabric(&flight, flight.writes ? sectors * GM_SECTOR_BYTES : dram->read);

@@ -10,7 +10,10 @@
 #define STEADY_WORK (1 / 3.0)   /* of their due, or the steady waves missed the work: a triangle */
 #define LONGEST_RUN 64          /* issues by which one scheduler may run ahead of the others */
 #define MOST_UNCLAIMED 16384    /* bytes of misses left for other sites: four scattered requests */
-#define FENCES_AT_ONCE 28    /* of an SM: with 32 warps, a cluster's barrier takes twice as long */
+#define FENCES_AT_ONCE 28 /* of an SM: with 32 warps, a cluster's barrier takes twice as long */
+/* Unless elect.sync chose the lane, ptxas puts a loop over the lanes round each bulk copy. A turn
+ * takes as long as this many branches, by the probe `bulk_burst`. */
+#define COPY_LOOP_BRANCHES 4
 #define GRID_BARRIER_TURNS 3 /* of a block at its word in L2: it arrives, and polls twice */
 
 /* wgmma, which only Hopper has. All are from tests/reference/probes/wgmma.jsonl. */

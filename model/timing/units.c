@@ -33,7 +33,7 @@ static double access_remote(gm_sm *sm, gm_resident_warp *warp, const gm_inst *in
     warp->ready = gm_later(warp->ready, sent - gpu->cluster.latency); /* the queue is finite */
     if (inst->op != GM_OP_LOAD) {
         warp->drained = gm_later(warp->drained, sent);
-        warp->stored = gm_later(warp->stored, sent + gpu->cluster.latency / 2);
+        warp->stored = gm_later(warp->stored, sent + gpu->cluster.latency); /* and answered */
     }
     return sent + gpu->cluster.latency;
 }

@@ -43,6 +43,7 @@ void gm_ptx_elect(gm_ptx_lowering *l) {
     gm_ptx_registers results = gm_ptx_destinations(l, GM_U32);
     gm_ptx_require(l, results.count == 2);
     gm_value mask = gm_ptx_source(l, 1, GM_U32);
+    l->builder.program->elects = true;
     gm_value reversed = gm_ptx_part(l, GM_OP_BREV, GM_U32, mask, GM_NO_VALUE);
     gm_value leader = gm_ptx_part_of(l, (gm_inst){GM_OP_CLZ, GM_U32, GM_U32, GM_SOURCES(reversed)});
     gm_ptx_copy(l, results.items[0], GM_U32, leader);
