@@ -18,7 +18,7 @@ static bool keeps_step(const gm_executor *executor, const gm_loop *loop) {
 /* Whether the warps decide together how much of it to run: see pace.c. */
 static bool is_judged(const gm_executor *executor, const gm_loop *loop) {
     const gm_loop_plan *plan = &executor->plan->loops[loop->index];
-    return plan->role && (executor->is_in_step || plan->carries_state);
+    return plan->role && (executor->is_in_step || plan->carries_tile);
 }
 
 /* A pipelined loop stops fetching a few iterations before its end. */
@@ -70,7 +70,7 @@ static double work_per_iteration(const gm_executor *executor, const gm_loop_stat
 static uint64_t silent_part(gm_executor *executor, const gm_loop *loop, const gm_loop_state *state,
                             uint64_t gap) {
     const gm_loop_plan *plan = &executor->plan->loops[loop->index];
-    if (is_judged(executor, loop) && plan->carries_state)
+    if (is_judged(executor, loop) && plan->carries_tile)
         return state->stage == GM_LOOP_IN_WINDOW ? gap : gap - state->beyond;
     if (is_judged(executor, loop))
         return state->period ? gap % state->period : gap;
@@ -209,7 +209,7 @@ static void follow_verdict(gm_executor *executor, gm_warp *warp, const gm_loop *
     state->period = verdict.period;
     if (verdict.period && !state->quota)
         state->quota = OVERLONG_QUOTA;
-    if (!plan->carries_state)
+    if (!plan->carries_tile)
         return;
     uint64_t middle = left - GM_MIN(left, last_iterations(plan));
     if (verdict.period && middle > verdict.affordable)

@@ -138,9 +138,9 @@ static double silent_budget(const gm_executor *executor, const gm_loop *loop) {
         return INNER_PIPELINE_WORK;
     if (run->is_paired && !run->recorder)
         return CHECKED_PIPELINE_WORK;
-    if (run->quota == 1)
-        return BRIEF_PIPELINE_WORK;
-    return executor->plan->loops[loop->index].carries_state ? 2 * PIPELINE_WORK : PIPELINE_WORK;
+    if (run->quota > 1 && executor->plan->loops[loop->index].carries_tile)
+        return TILE_PIPELINE_WORK;
+    return run->is_paired ? PIPELINE_WORK : COUNTED_PIPELINE_WORK;
 }
 
 gm_loop_verdict gm_judge_loop(gm_executor *executor, const gm_warp *warp, const gm_loop *loop,

@@ -61,6 +61,7 @@ typedef struct gm_loop_plan {
     bool is_irregular; /* its branches depend on the iteration, or its addresses on its data */
     bool copies_ahead; /* it has a cp.async */
     gm_loop_role role;
+    bool carries_tile; /* some of its state decides what the pipeline does next */
     bool has_inner_pipeline, polls_phase;
     gm_wait_kind wait;
     const gm_step *poll;   /* of a flag, a lock or a retry */
@@ -171,8 +172,9 @@ void gm_plan_loops(gm_task *task, gm_plan *plan);
 typedef GM_LIST(gm_value) gm_value_list;
 /* By value: whether any of `roots` is computed from it. */
 const bool *gm_values_behind(gm_task *task, const gm_graph *graph, gm_value_list roots);
-/* By value: whether it decides more than which stage of a ring in shared memory is used. */
-const bool *gm_find_steering_values(gm_task *task, const gm_plan *plan);
+/* By value: whether it decides more than which stage of a ring in shared memory is used; anywhere,
+ * or within the pipeline's loops. */
+const bool *gm_find_steering_values(gm_task *task, const gm_plan *plan, bool within);
 
 /* A zero divisor is an error in C, unless it comes from data or is a guess. */
 static inline bool gm_checks_divisor(const gm_plan *plan, const gm_inst *inst) {

@@ -118,10 +118,12 @@ void gm_plan_hand_overs(gm_task *task, gm_plan *plan) {
     sort_tests(task, plan);
 }
 
-const bool *gm_find_steering_values(gm_task *task, const gm_plan *plan) {
+const bool *gm_find_steering_values(gm_task *task, const gm_plan *plan, bool within) {
     gm_value_list roots = {0};
     GM_EACH_BLOCK (block, plan->graph)
         GM_EACH_INST (inst, block) {
+            if (within && !(block->loop && plan->loops[outermost(block->loop)->index].role))
+                break;
             bool is_copy = inst->op == GM_OP_BULK_COPY;
             if (inst == gm_branch_of(block) ||
                 (gm_is_access(inst) && inst->space != GM_SPACE_SHARED &&

@@ -178,26 +178,34 @@ static bool writes_bounds(const gm_plan *plan, const gm_loop *loop, const bool *
     return false;
 }
 
-/* A ring's stage and parity may be left behind: any stage costs the same. All else that a pipeline
- * carries is kept exact, as the next tile of a persistent kernel. */
-static void sort_phis(gm_task *task, const gm_plan *plan, const gm_loop *loop, const bool *is_bound,
-                      const bool *steers) {
+/* Each is by value, or NULL where the kernel has no use for it. */
+typedef struct stakes {
+    const bool *is_bound, *steers, *steers_pipeline;
+} stakes;
+
+/* A ring's stage and parity may be left behind: any stage costs the same. */
+static void sort_phis(gm_task *task, const gm_plan *plan, const gm_loop *loop, stakes known) {
     gm_loop_plan *out = &plan->loops[loop->index];
     GM_EACH_OF (gm_inst, phi, plan->blocks[loop->header->index].phis) {
+        gm_value value = phi->results[0];
+        bool is_stage = out->role && known.steers && !known.steers[value];
         if (gm_is_induction(plan->graph, loop, phi)) {
             GM_PUSH(task, out->inductions, phi);
-        } else if (phi != out->float_counter &&
-                   (!out->role || !steers || steers[phi->results[0]])) {
+        } else if (phi != out->float_counter && !is_stage) {
             out->carries_state = true;
-            out->carries_bounds |= is_bound && is_bound[phi->results[0]];
+            out->carries_bounds |= known.is_bound && known.is_bound[value];
+            out->carries_tile |= out->role && known.steers_pipeline && known.steers_pipeline[value];
         }
     }
 }
 
 void gm_plan_loops(gm_task *task, gm_plan *plan) {
     const gm_graph *graph = plan->graph;
-    const bool *is_bound = graph->loops.count > 1 ? find_loop_bounds(task, graph) : NULL,
-               *steers = plan->has_phases ? gm_find_steering_values(task, plan) : NULL;
+    stakes known = {.is_bound = graph->loops.count > 1 ? find_loop_bounds(task, graph) : NULL};
+    if (plan->has_phases) {
+        known.steers = gm_find_steering_values(task, plan, false);
+        known.steers_pipeline = gm_find_steering_values(task, plan, true);
+    }
     GM_EACH_OF (gm_loop, loop, graph->loops) {
         gm_loop_plan *out = &plan->loops[loop->index];
         if (!graph->is_irreducible) {
@@ -209,9 +217,9 @@ void gm_plan_loops(gm_task *task, gm_plan *plan) {
             find_wait(plan, loop, out);
             continue;
         }
-        sort_phis(task, plan, loop, is_bound, steers);
+        sort_phis(task, plan, loop, known);
         examine_body(plan, loop, out);
         out->carries_bounds |=
-            is_bound && out->carries_state && writes_bounds(plan, loop, is_bound);
+            known.is_bound && out->carries_state && writes_bounds(plan, loop, known.is_bound);
     }
 }

@@ -13,15 +13,30 @@ static uint8_t *bytes_at(gm_executor *executor, gm_home *home, uint64_t address,
     return address + bytes <= end ? home->shared + address : NULL;
 }
 
+static uint64_t global_bytes(gm_executor *executor, uint64_t address, uint32_t bytes) {
+    return gm_space_of(address) == GM_SPACE_GLOBAL ? gm_read_memory(executor, address, bytes) : 0;
+}
+
 static uint8_t loaded_byte(gm_executor *executor, const gm_bulk_box *box, uint64_t address) {
     uint64_t global;
     switch (gm_box_source(box, address, &global)) {
-    case GM_BYTE_INSIDE:
-        return gm_space_of(global) == GM_SPACE_GLOBAL ? (uint8_t)gm_read_memory(executor, global, 1)
-                                                      : 0;
+    case GM_BYTE_INSIDE: return (uint8_t)global_bytes(executor, global, 1);
     case GM_BYTE_OFF_EDGE: return box->fills_nan ? UINT8_MAX : 0;
     default: return 0;
     }
+}
+
+/* A swizzle keeps an aligned word together, so only the tensor's edge can cut one. */
+static uint64_t loaded_value(gm_executor *executor, const gm_bulk_box *box, uint64_t address,
+                             uint32_t bytes) {
+    uint64_t last, value = 0;
+    executor->notes.work++;
+    if (address % bytes == 0 && gm_box_source(box, address + bytes - 1, &last) == GM_BYTE_INSIDE &&
+        (last + 1) % bytes == 0)
+        return global_bytes(executor, last + 1 - bytes, bytes);
+    for (uint32_t i = bytes; i--;)
+        value = value << 8 | loaded_byte(executor, box, address + i);
+    return value;
 }
 
 static void forget_load(gm_home *home, size_t index) {
@@ -63,13 +78,12 @@ uint64_t gm_read_shared(gm_executor *executor, uint64_t address, uint32_t bytes)
     gm_home *home = gm_home_of(executor, address);
     address = gm_within_block(address);
     const uint8_t *at = bytes_at(executor, home, address, bytes);
-    const gm_noted_load *holder = NULL;
     GM_EACH (const gm_noted_load, load, home->loads)
-        if (address - load->box.shared < load->span)
-            holder = load;
+        if (at && bytes && address - load->box.shared < load->span)
+            return loaded_value(executor, &load->box, address, bytes);
     uint64_t value = 0;
     for (uint32_t i = at ? bytes : 0; i--;)
-        value = value << 8 | (holder ? loaded_byte(executor, &holder->box, address + i) : at[i]);
+        value = value << 8 | at[i];
     return value;
 }
 

@@ -22,9 +22,10 @@
 #define OVERLONG_QUOTA 256  /* where every iteration was asked for, and they are too many */
 #define LONGEST_RING_PERIOD 1024 /* iterations */
 #define PIPELINE_WORK (gm_max_work / 40.0)
-#define BRIEF_PIPELINE_WORK (gm_max_work / 200.0)
-#define CHECKED_PIPELINE_WORK (gm_max_work / 5.0) /* a deadlock may come late */
-#define INNER_PIPELINE_WORK (gm_max_work / 4.0)
+#define COUNTED_PIPELINE_WORK (gm_max_work / 200.0) /* such runs are many, and need no pairs */
+#define TILE_PIPELINE_WORK (gm_max_work / 20.0)     /* the iterations that are run stand for all */
+#define CHECKED_PIPELINE_WORK (gm_max_work / 5.0)   /* a deadlock may come late */
+#define INNER_PIPELINE_WORK (gm_max_work / 4.0)     /* see silent_budget() */
 
 /* Other loops. */
 #define IDLE_POLLS 2 /* a swap from a stale value fails once with no change to memory */

@@ -86,6 +86,36 @@ START_TEST(a_signal_that_only_a_peer_sends_takes_time) {
 }
 END_TEST
 
+/* Both blocks of a pair load, and arrive, at the even one's barrier. They name it by clearing the
+ * lowest bit of the rank in their own address. */
+START_TEST(a_pair_signals_its_even_block) {
+    const char *ptx = gm_format(
+        test_task(),
+        ".version 8.7\n.target sm_100a\n.address_size 64\n"
+        ".entry k(.param .align 64 .b8 map[128]) {\n"
+        ".reg .pred odd, over; .reg .b32 r, own, even; .reg .b64 m;\n"
+        ".shared .align 128 .b8 tile[1024]; .shared .align 8 .b64 full;\n"
+        "mov.u32 r, %%cluster_ctarank; and.b32 r, r, 1; setp.ne.u32 odd, r, 0;\n"
+        "mov.u32 own, full; and.b32 even, own, 0xFEFFFFFF; cvta.param.u64 m, map;\n"
+        "mbarrier.init.shared.b64 [own], 2; barrier.cluster.arrive; barrier.cluster.wait;\n"
+        "@!odd mbarrier.arrive.expect_tx.shared.b64 _, [own], %d;\n"
+        "@odd mbarrier.arrive.shared::cluster.b64 _, [even];\n"
+        "cp.async.bulk.tensor.2d.cta_group::2.shared::cluster.global.mbarrier::complete_tx::bytes "
+        "[tile], [m, {0, 0}], [even];\n"
+        "@odd bra END; AGAIN: mbarrier.try_wait.parity.shared.b64 over, [own], 0; @!over bra "
+        "AGAIN;\n"
+        "END: barrier.cluster.arrive; barrier.cluster.wait; ret;\n}\n",
+        _i ? 3072 : 2048);
+    run done = GPUMODEL("analyze", write_file("k.ptx", ptx), "--device=b200", "--regs=16",
+                        "--grid=8", "--block=1", "--cluster=4", "--no-advice", "--json",
+                        "--arg=tensor_map(u32:4096, shape=64x64, box=8x32)");
+    if (_i)
+        assert_contains(done.err, "which expects 3072 bytes and gets 2048");
+    else
+        ck_assert(json_is_false(gm_get(answer_of(done), "time.lower_bound")));
+}
+END_TEST
+
 START_TEST(a_rank_outside_the_cluster_is_a_fault) {
     const gm_error *error =
         fault_of(kernel_of("meet();\n" READ("in(at(smem), rank() + 1)") "out[t] = got; meet();"));
@@ -101,5 +131,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_peers_values_are_read);
     tcase_add_test(tests, a_bulk_copy_reaches_a_peer);
     tcase_add_test(tests, a_signal_that_only_a_peer_sends_takes_time);
+    tcase_add_loop_test(tests, a_pair_signals_its_even_block, 0, 2);
     tcase_add_test(tests, a_rank_outside_the_cluster_is_a_fault);
 }

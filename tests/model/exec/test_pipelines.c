@@ -199,6 +199,19 @@ START_TEST(a_trace_that_is_cut_short_still_replays) {
 }
 END_TEST
 
+/* The values are needed, so the warps keep step in every run, and the producer has to skip. */
+START_TEST(consumers_that_read_their_indices_are_counted_whole) {
+    const char *body = "if (t == 64) {" ROLLED "for (int i = 0; i < tiles * n; i++) {" GIVE "} }\n"
+                       "if (t < 64) {" ROLLED "for (int i = 0; i < tiles * n; i++) {\n"
+                       "  wait(bars + s.index, s.parity); out[smem[256 * s.index + t] % 96] = 1;\n"
+                       "  arrive(bars + S + s.index); s.next(S); } }";
+    const gm_counters *counters = counters_of(
+        pipeline_of(&(struct shape){body, 64}, (struct size){.stages = 3, .tiles = 50, .n = 1000}));
+    assert_within(counters->bulk_load.requests, 50000, 1e-6);
+    assert_within(counters->global_store.requests, 2 * 50000, 1e-3);
+}
+END_TEST
+
 /* One loop runs over all tiles, as Triton writes it. The longer cannot be run whole. */
 START_TEST(a_flattened_loop_keeps_its_tiles) {
     int tiles = _i ? 3000 : 30;
@@ -240,6 +253,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, sampled_counts_are_the_exact_ones, 0, GM_COUNT(shapes));
     tcase_add_loop_test(tests, no_sample_of_a_pipeline_falls_apart, 0, seed_count(24));
     tcase_add_loop_test(tests, a_trace_that_is_cut_short_still_replays, 0, GM_COUNT(shapes));
+    tcase_add_test(tests, consumers_that_read_their_indices_are_counted_whole);
     tcase_add_loop_test(tests, a_flattened_loop_keeps_its_tiles, 0, 2);
     tcase_add_test(tests, a_word_beside_the_tiles_is_followed);
 }
