@@ -21,7 +21,8 @@ static const gm_cli_option flags[] = {
     {"--force", NULL, "replace that file if it exists"},
     {"--id", "ID", "the new device's id; the default is the file's name"},
     {"--only", "GROUPS",
-     "some of launch, copies, queues, blocks, pipes, shared, l1, l2, atomics and dram, with "
+     "some of launch, copies, queues, blocks, pipes, shared, l1, l2, atomics, dram, bulk, "
+     "barriers, clusters and textures, with "
      "commas between"},
     {"--curves", NULL, "also show the measurements behind the figures"},
     GM_CLI_CARD_OPTIONS,
