@@ -28,7 +28,9 @@ bool gm_is_capture_result(const json_t *result) {
 }
 
 static double measured_us(const gm_standing *one) {
-    return one->capture_file ? gm_get_number(one->json, "measured_us") : NAN;
+    if (!gm_get_flag(one->json, "captured.applies"))
+        return NAN;
+    return gm_get_number(one->json, one->capture_file ? "measured_us" : "captured.median_us");
 }
 
 void gm_prefer_measured(gm_standing *before, gm_standing *after) {
@@ -43,7 +45,7 @@ void gm_prefer_measured(gm_standing *before, gm_standing *after) {
 }
 
 gm_certainty gm_certainty_of_change(const gm_standing *before, const gm_standing *after) {
-    if (!before->capture_file || !after->capture_file || !before->is_measured)
+    if (isnan(measured_us(before) + measured_us(after)))
         return GM_CERTAIN;
     bool grew = after->time_us > before->time_us;
     const gm_standing *shorter = grew ? before : after, *longer = grew ? after : before;
@@ -81,13 +83,18 @@ static const char *change_text(gm_task *task, const json_t *program) {
     double percent = gm_get_number(program, "change_percent");
     if (isnan(percent))
         return "The kernels' whole times cannot be compared, as some kernels have none";
+    const char *old_gpu = "", *new_gpu = "";
+    if (!gm_same_at(gm_get(program, "old"), gm_get(program, "new"), "device")) {
+        old_gpu = gm_format(task, " on %s", gm_get_text(program, "old.device"));
+        new_gpu = gm_format(task, " on %s", gm_get_text(program, "new.device"));
+    }
     const char *runs = gm_count_at(task, program, "new.runs", "");
     if (!gm_same_at(gm_get(program, "old"), gm_get(program, "new"), "runs"))
         runs = gm_format(task, "%s, from %s", runs, gm_count_at(task, program, "old.runs", ""));
-    return gm_format(task, "All kernels %s %s, from %s (%+.1f%%). Launches: %s",
+    return gm_format(task, "All kernels %s %s%s, from %s%s (%+.1f%%). Launches: %s",
                      gm_get_flag(program, "measured") ? "took" : "are predicted to take",
-                     gm_time_at(task, program, "new.us"), gm_time_at(task, program, "old.us"),
-                     percent, runs);
+                     gm_time_at(task, program, "new.us"), new_gpu,
+                     gm_time_at(task, program, "old.us"), old_gpu, percent, runs);
 }
 
 bool gm_put_program_change(gm_node root, const json_t *const results[2], double tolerance) {
@@ -98,6 +105,8 @@ bool gm_put_program_change(gm_node root, const json_t *const results[2], double 
         gm_node node = gm_put_object(program, side ? "new" : "old");
         totals[side] = is_measured ? gm_get_number(results[side], "kernel_time.us")
                                    : predicted_total(results[side]);
+        const char *device = gm_get_text(results[side], "device");
+        gm_put_text(node, "device", device ? device : "an unknown GPU");
         gm_put_number(node, "us", totals[side]);
         gm_put_count(node, "runs", gm_get_number(results[side], "kernel_time.runs"));
     }

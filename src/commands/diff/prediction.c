@@ -191,12 +191,15 @@ static gm_standings standings_of(const gm_kernel_context *context, const batch *
     return all;
 }
 
-gm_standings gm_predict(gm_task *task, const gm_prediction *asked) {
-    if (asked->is_pipeline)
-        return gm_standings_of(task, asked->path, gm_predict_pipeline(task, asked));
+gm_standings gm_predict(gm_task *task, const gm_prediction *given) {
+    if (given->is_pipeline)
+        return gm_standings_of(task, given->path, gm_predict_pipeline(task, given));
+    const gm_kernel *kernel = load(task, given);
+    gm_prediction *asked = gm_copy(task, given, 1, sizeof *given);
+    asked->device = device_of(task, given, gm_kernel_measured_on(kernel));
     const gm_launch_options *launch = &asked->options.launch;
     gm_kernel_context context = gm_begin_binding(
-        task, load(task, asked), launch, gm_device_whole_gpu(task, asked->device, "an analysis"));
+        task, kernel, launch, gm_device_whole_gpu(task, asked->device, "an analysis"));
     gm_source_launches found = gm_find_launches(&context);
     const batch *done = analyze_all(&context, asked, found);
     gm_standings all = standings_of(&context, done, found);

@@ -64,13 +64,15 @@ typedef struct gm_pipeline_plan {
     gm_names allocations_by_name;
     gm_map allocations_by_key;    /* those that no file names: each one's number, from 1 */
     gm_measuring_gpu captured_on; /* its name is NULL unless a capture gives one */
+    bool is_same_gpu;
     GM_LIST(uint32_t) stream_labels;
     gm_map streams;                 /* from a label to its number, from 1 */
     gm_words notes;                 /* on how the host code and its kernels were read */
     GM_LIST(gm_omission) omissions; /* of host code that is not among the steps */
     GM_LIST(const char *) failures; /* with any, there is no schedule */
-    uint32_t first_line;            /* steps above it are left out */
-    uint32_t processes;             /* groups that are one */
+    uint32_t top;
+    uint32_t first_line; /* steps above it are left out */
+    uint32_t processes;  /* groups that are one */
     double operation_count;
     bool is_scheduled; /* not with failures, nor a capture of too many operations */
     gm_operations operations;

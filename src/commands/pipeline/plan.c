@@ -97,12 +97,16 @@ gm_pipeline_plan *gm_plan_pipeline(gm_task *task, const gm_pipeline *pipeline,
     plan->params = resolve_params(plan);
     resolve_launch_cost(plan);
     resolve_first_line(plan);
+    gm_snippet top = gm_argument(task, "--top", plan->options.top ? plan->options.top : "20");
+    plan->top =
+        (uint32_t)gm_read_whole(task, top, GM_QUANTITY_NUMBER, GM_NO_PARAMS, 1, INT32_MAX, "--top");
     gm_launch_mode mode = resolve_mode(plan);
     if (plan->options.entry && !pipeline->source)
         gm_fail(task, GM_NOWHERE, "--entry is for CUDA source, and %s is a pipeline file",
                 pipeline->path);
     if (gm_yaml_find(pipeline->captured, "gpu"))
         plan->captured_on = gm_read_measuring_gpu(task, pipeline->captured, "'captured'");
+    plan->is_same_gpu = gm_is_measuring_gpu(task, plan->captured_on, device);
     gm_pipeline_step *root = pipeline->source ? gm_read_host_steps(plan) : gm_read_steps(plan);
     gm_analyze_pipeline_kernels(plan);
     plan->operation_count = gm_count_operations(root);

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LISTED = 1000000 };
-
 static const char *const statuses[] = {[GM_KERNEL_PREDICTED] = "predicted",
                                        [GM_KERNEL_FLOOR] = "floor",
                                        [GM_KERNEL_NO_PTX] = "no_ptx",
@@ -184,7 +182,7 @@ static void put_program(gm_node node, const gm_pipeline_plan *plan) {
     gm_put_text(node, "command", command ? gm_yaml_text(task, command, "'command'") : NULL);
     gm_put_text(node, "gpu", plan->captured_on.name);
     gm_put_text(node, "device", plan->captured_on.device);
-    gm_put_flag(node, "same_gpu", gm_is_measuring_gpu(plan->captured_on, plan->device));
+    gm_put_flag(node, "same_gpu", plan->is_same_gpu);
     gm_put_count(node, "status", figure_at(task, captured, "status", GM_QUANTITY_NUMBER));
     gm_put_number(node, "wall_us", figure_at(task, captured, "time", GM_QUANTITY_TIME) * 1e6);
     gm_node list = gm_put_list(node, "notes");
@@ -199,19 +197,16 @@ static void put_assumptions(gm_node root, const gm_pipeline_plan *plan) {
         gm_assume(root, "The processes are scheduled one after another, on one GPU.");
     if (plan->operation_count > GM_MAX_OPERATIONS)
         gm_assume(root, "There is no schedule of more than %d operations.", GM_MAX_OPERATIONS);
-    if (plan->kernels.count && !gm_is_measuring_gpu(plan->captured_on, plan->device))
+    if (plan->kernels.count && !plan->is_same_gpu)
         gm_assume(root, "The grids, code and registers are those that were captured. A library may "
                         "choose others for this GPU.");
 }
 
 void gm_put_capture(gm_node root, const gm_pipeline_plan *plan) {
     gm_task *task = root.task;
-    const char *top = plan->options.top ? plan->options.top : "20";
     gm_ranking ranking = rank_files(plan);
     put_program(gm_put_object(root, "captured"), plan);
-    gm_put_count(root, "top",
-                 (double)gm_read_whole(task, gm_argument(task, "--top", top), GM_QUANTITY_NUMBER,
-                                       GM_NO_PARAMS, 1, MOST_LISTED, "--top"));
+    gm_put_count(root, "top", plan->top);
     gm_put_totals(root, plan, &ranking);
     gm_put_startup(root, plan, &ranking);
     put_kernels(root, plan, &ranking);

@@ -174,7 +174,7 @@ static void read_action(reading *job, const gm_yaml *node, gm_step_form form,
     gm_planned_step planned = {step, form};
     step->number = (uint32_t)job->plan->steps.count;
     planned.measured = quantity_at(job, node, "measured", GM_QUANTITY_TIME);
-    if (!gm_is_measuring_gpu(job->plan->captured_on, job->plan->device))
+    if (!job->plan->is_same_gpu)
         planned.measured = 0;
     if (form == GM_FORM_KERNEL)
         gm_add_pipeline_kernel(job->plan, node, &planned);

@@ -1,5 +1,6 @@
 #include "src/input/kernel/measured.h"
 
+#include "src/input/device/builtin.h"
 #include "src/input/kernel/buffer.h"
 #include "src/input/toolkit/names.h"
 
@@ -20,11 +21,24 @@ gm_measuring_gpu gm_read_measuring_gpu(gm_task *task, const gm_yaml *map, const 
         .name = gm_yaml_text(task, gm_yaml_require(task, map, "gpu", what), "'gpu'"), .device = id};
 }
 
+/* A device file may keep a built-in GPU's id, and ask what another size or rate would do. */
+static bool is_built_in(gm_task *task, const char *id, const gm_gpu *gpu) {
+    if (!gm_builtin_named(task, id, GM_NOWHERE, false))
+        return false;
+    gm_task scratch = gm_scratch(task);
+    const gm_gpu *own = &gm_device_named(&scratch, id, GM_NOWHERE, NULL)->gpu;
+    bool is_same = own->sms == gpu->sms && own->clock == gpu->clock &&
+                   own->l2.size == gpu->l2.size && own->dram.bandwidth == gpu->dram.bandwidth;
+    gm_release(scratch.arena);
+    return is_same;
+}
+
 /* A file from `calibrate` has an id of its own, and the card's name. */
-bool gm_is_measuring_gpu(gm_measuring_gpu gpu, const gm_device *device) {
-    return (gpu.device && gm_same_letters(gpu.device, device->gpu.id)) ||
-           (gpu.name && device->name && (!gpu.device || device->gpu.calibrated) &&
-            strcmp(gpu.name, device->name) == 0);
+bool gm_is_measuring_gpu(gm_task *task, gm_measuring_gpu gpu, const gm_device *device) {
+    if (gpu.device && gm_same_letters(gpu.device, device->gpu.id))
+        return is_built_in(task, gpu.device, &device->gpu);
+    return gpu.name && device->name && (!gpu.device || device->gpu.calibrated) &&
+           strcmp(gpu.name, device->name) == 0;
 }
 
 static double seconds_at(gm_task *task, const gm_yaml *map, const char *key) {
@@ -86,7 +100,8 @@ gm_validity gm_validity_of(const gm_kernel_context *context, const gm_device *de
         (checksum &&
          !gm_same_letters(checksum->text, gm_checksum_of_kernel(context->task, kernel))))
         return GM_MEASURED_BEFORE_EDIT;
-    return gm_is_measuring_gpu(gpu, device) ? GM_MEASURED_HERE : GM_MEASURED_ELSEWHERE;
+    return gm_is_measuring_gpu(context->task, gpu, device) ? GM_MEASURED_HERE
+                                                           : GM_MEASURED_ELSEWHERE;
 }
 
 const char *gm_kernel_measured_on(const gm_kernel *kernel) {

@@ -25,7 +25,7 @@ typedef enum gm_validity {
 
 /* The `gpu` and `device` of a map, which `what` names. */
 gm_measuring_gpu gm_read_measuring_gpu(gm_task *task, const gm_yaml *map, const char *what);
-bool gm_is_measuring_gpu(gm_measuring_gpu gpu, const gm_device *device);
+bool gm_is_measuring_gpu(gm_task *task, gm_measuring_gpu gpu, const gm_device *device);
 
 /* The `measured` of a kernel file, which may be NULL. The GPU's name is NULL where it has none. */
 gm_measured_time gm_read_measured_time(gm_task *task, const gm_yaml *file);

@@ -183,6 +183,9 @@ START_TEST(one_file_is_analysed_alone) {
                          "--svg", temporary_path("k.svg"));
     assert_contains(other.out, "has no PTX");
     assert_contains(other.out, "on another GPU");
+    const char *faster =
+        write_file("faster.yaml", "format: 1\ndevice: h100-sxm\nextends: h100-sxm\nsms: 200\n");
+    assert_contains(GPUMODEL("analyze", gemm, "--device", faster).out, "on another GPU");
     assert_contains(GPUMODEL("measure", gemm, "--emit").err, "needs the kernel's PTX");
 }
 
@@ -243,6 +246,10 @@ START_TEST(two_captures_are_compared_by_their_measured_times) {
     run done = GPUMODEL("diff", old, new, "--tolerance", _i == 1 ? "3" : "5");
     ck_assert_int_eq(done.status, reruns[_i].status);
     assert_contains(done.out, reruns[_i].says);
+    if (reruns[_i].status)
+        assert_contains(
+            GPUMODEL("diff", temporary_path("old/gemm.yaml"), temporary_path("new/gemm.yaml")).out,
+            "took 50% more time");
 }
 
 START_TEST(more_launches_make_the_program_worse) {
