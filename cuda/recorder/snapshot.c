@@ -20,7 +20,7 @@ enum {
     SEARCHED_BYTES = 64 << 10,
     MOST_STORED = 256,
     PATIENCE_MS = 5000,
-    LATER_PATIENCE_MS = 100,
+    LEAST_PATIENCE_MS = 100,
     POLLS_IN_MS = 20
 };
 
@@ -57,7 +57,9 @@ static bool wait_for(CUstream stream) {
         clock_gettime(CLOCK_MONOTONIC, &now);
         if ((now.tv_sec - start.tv_sec) * 1000 + (now.tv_nsec - start.tv_nsec) / 1000000 >
             patience) {
-            patience = LATER_PATIENCE_MS;
+            patience = patience / 2 > LEAST_PATIENCE_MS ? patience / 2 : LEAST_PATIENCE_MS;
+            gm_log_problem("A stream stayed busy for too long to read the buffers of its next "
+                           "launch. If it was waiting for the host, its time includes that wait.");
             break;
         }
         nanosleep(&(struct timespec){.tv_nsec = 1000000 / POLLS_IN_MS}, NULL);

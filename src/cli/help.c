@@ -43,13 +43,14 @@ static void print_option(const gm_cli_option *option) {
 }
 
 static void print_usage(const char *name, const gm_cli_command *command) {
+    bool come_last = command->operands && strncmp(command->operands, "-- ", 3) == 0;
     printf("Usage: gpumodel %s", name);
-    if (command->operands)
+    if (command->operands && !come_last)
         printf(" %s", command->operands);
     for (const gm_cli_option *option = command->options; option && option->name; option++)
         if (option->required)
             printf(" %s %s", option->name, option->value);
-    puts(" [FLAGS]\n");
+    printf(" [FLAGS]%s%s\n\n", come_last ? " " : "", come_last ? command->operands : "");
 }
 
 /* A long one goes on after a backslash, at a flag. */

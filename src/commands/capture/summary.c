@@ -38,7 +38,8 @@ static void put_kernels(gm_node root, gm_launch_list stands) {
 void gm_put_what_was_written(gm_node root, const gm_recording *recording, const gm_program_run *run,
                              gm_folder_sizes sizes) {
     gm_launch_list stands = gm_list_stands(recording);
-    gm_put_text(root, "gpu", stands.count ? stands.items[0]->function->device->name : NULL);
+    const gm_log_device *device = gm_main_device(recording);
+    gm_put_text(root, "gpu", device ? device->name : NULL);
     gm_put_text(root, "program.command", run->command);
     gm_put_count(root, "program.status", run->status);
     gm_put_count(root, "program.signal", run->signal ? run->signal : NAN);
