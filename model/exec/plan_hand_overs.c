@@ -118,24 +118,32 @@ void gm_plan_hand_overs(gm_task *task, gm_plan *plan) {
     sort_tests(task, plan);
 }
 
+/* Any source but an address in shared memory does, of those that are computed at all. */
+static bool steers(const gm_plan *plan, const gm_block *block, const gm_inst *inst,
+                   uint32_t source) {
+    switch (inst->op) {
+    case GM_OP_BRANCH: return inst == gm_branch_of(block);
+    case GM_OP_BULK_COPY: return source != GM_BULK_SHARED && source != GM_BULK_BARRIER;
+    case GM_OP_COPY_ASYNC: return source > 0;
+    case GM_OP_TEXTURE: return true;
+    default:
+        return source ? plan->stores_tracked[inst->number]
+                      : gm_is_access(inst) && inst->space != GM_SPACE_SHARED;
+    }
+}
+
 const bool *gm_find_steering_values(gm_task *task, const gm_plan *plan, bool within) {
     gm_value_list roots = {0};
-    GM_EACH_BLOCK (block, plan->graph)
+    GM_EACH_BLOCK (block, plan->graph) {
+        if (within && !(block->loop && plan->loops[outermost(block->loop)->index].role))
+            continue;
         GM_EACH_INST (inst, block) {
-            if (within && !(block->loop && plan->loops[outermost(block->loop)->index].role))
-                break;
-            bool is_copy = inst->op == GM_OP_BULK_COPY;
-            if (inst == gm_branch_of(block) ||
-                (gm_is_access(inst) && inst->space != GM_SPACE_SHARED &&
-                 inst->op != GM_OP_COPY_ASYNC))
-                GM_PUSH(task, roots, inst->sources[0]);
             if (gm_makes_request(inst))
                 GM_PUSH(task, roots, inst->guard);
             for (uint32_t i = 0; i < inst->source_count; i++)
-                if (plan->stores_tracked[inst->number] || inst->op == GM_OP_TEXTURE ||
-                    (inst->op == GM_OP_COPY_ASYNC && i) ||
-                    (is_copy && i != GM_BULK_SHARED && i != GM_BULK_BARRIER))
+                if (steers(plan, block, inst, i))
                     GM_PUSH(task, roots, inst->sources[i]);
         }
+    }
     return gm_values_behind(task, plan->graph, roots);
 }
