@@ -48,15 +48,14 @@ static double read_lines(gm_in_flight *flight) {
 static void load(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst, const gm_request *request,
                  double now, double weight) {
     const gm_gpu *gpu = sm->gpu;
-    double received = inst->mode == GM_BULK_PREFETCH
-                          ? 0
-                          : (double)request->pattern->shared_bytes * GM_MAX(request->receivers, 1);
+    /* Each rank that multicasts sends this block as much as it sends. */
+    double senders = gm_later(request->receivers * warp->block->sending_share, 1);
+    double received = inst->mode == GM_BULK_PREFETCH ? 0 : request->pattern->shared_bytes * senders;
     double start = use_engine(sm, request->pattern, received / gpu->bulk.bandwidth, now, weight);
     gm_in_flight flight = gm_send(sm, warp, inst, request, start, weight);
     double done = read_lines(&flight);
-    /* The calibration's step also announces the bytes and waits for them, and both are simulated.
-     */
-    done = gm_later(done + gpu->bulk.latency - 2 * gpu->mbarrier.latency, sm->memory.engine_free);
+    /* The calibration's step holds the wait for the bytes, which is simulated. */
+    done = gm_later(done + gpu->bulk.latency - gpu->mbarrier.latency, sm->memory.engine_free);
     sm->copies.bytes += weight * received;
     sm->copies.byte_cycles += weight * received * (done - now);
     gm_land(sm, warp->block, request, done);

@@ -86,7 +86,7 @@ static double load(gm_in_flight *flight, const gm_inst *inst) {
     const gm_pattern *pattern = flight->request->pattern;
     double done = 0, granule = sm->gpu->dram.access_bytes;
     bool has_hit = false;
-    uint32_t extra = pattern->extra_sectors;
+    uint32_t extra = pattern->extra_sectors, filled = 0;
     for (uint32_t i = 0; i < pattern->line_count; i++) {
         uint64_t address = flight->request->line + pattern->lines[i].line;
         gm_l1_line bypassed = {0};
@@ -102,14 +102,15 @@ static double load(gm_in_flight *flight, const gm_inst *inst) {
                                     gm_fetch(flight, address, __builtin_popcount(missing) + extra,
                                              __builtin_popcount(unread)));
             line->sectors |= missing;
-            /* Each sector that comes in for a texture takes a turn in that pipe too. */
-            if (inst->op == GM_OP_TEXTURE && inst->mode != GM_SURFACE_LOAD)
-                use_texture_pipe(sm, __builtin_popcount(missing), flight->now, flight->weight);
+            filled += __builtin_popcount(missing);
             extra = 0;
         }
         done = gm_later(done, line->filled);
         has_hit |= line->filled <= flight->now;
     }
+    /* The sectors that come in for a texture take turns in that pipe too. */
+    if (filled && inst->op == GM_OP_TEXTURE && inst->mode != GM_SURFACE_LOAD)
+        use_texture_pipe(sm, GM_MIN(filled, FILL_WAVEFRONTS), flight->now, flight->weight);
     if (has_hit && done > flight->now) /* what has to wait is read in a wavefront of its own */
         gm_use_load_store(sm, 1, flight->now, flight->weight);
     return done;

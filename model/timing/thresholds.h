@@ -14,6 +14,7 @@
 /* Unless elect.sync chose the lane, ptxas puts a loop over the lanes round each bulk copy. A turn
  * takes as long as this many branches, by the probe `bulk_burst`. */
 #define COPY_LOOP_BRANCHES 4
+#define FILL_WAVEFRONTS 4    /* the most that a texture read's misses add, by measured stencils */
 #define GRID_BARRIER_TURNS 3 /* of a block at its word in L2: it arrives, and polls twice */
 
 /* wgmma, which only Hopper has. All are from tests/reference/probes/wgmma.jsonl. */

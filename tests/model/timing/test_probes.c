@@ -172,9 +172,22 @@ START_TEST(clusters_leave_sms_over) {
 }
 END_TEST
 
+/* Each warp waits at a barrier of its own for the other. */
+START_TEST(a_barrier_that_cannot_open_is_not_hidden) {
+    const char *path = write_file("k.ptx", ".version 8.8 .target sm_90 .address_size 64\n"
+                                           ".visible .entry k() { .reg .b32 t; .reg .pred first;\n"
+                                           "mov.u32 t, %tid.x; setp.lt.u32 first, t, 32;\n"
+                                           "@first bra other; bar.sync 1, 64; ret;\n"
+                                           "other: bar.sync 2, 64; ret; }\n");
+    run done = GPUMODEL("analyze", path, "--compiler=builtin", "--grid=1", "--block=64");
+    ck_assert_ptr_nonnull(strstr(gm_format(test_task(), "%s%s", done.out, done.err), "deadlock"));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_probe_is_near_its_measurement, 0, GM_COUNT(probes));
     tcase_add_test(tests, multicast_reads_once_for_the_cluster);
     tcase_add_test(tests, a_shallow_ring_is_told_how_much_it_lacks);
     tcase_add_test(tests, clusters_leave_sms_over);
+    tcase_add_test(tests, a_barrier_that_cannot_open_is_not_hidden);
 }
