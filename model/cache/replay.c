@@ -192,14 +192,15 @@ static void replay_reads(replay *pass) {
     pass->rooms = GM_NEW(&pass->scratch, double, pass->reads.count + 1);
     gm_map positions = {0};
     GM_LIST(held_line) held = {0};
+    GM_PUSH(&pass->scratch, held, (held_line){0}); /* so that positions are from 1 */
     for (size_t i = 0; i < pass->reads.count; i++) {
         const line_read *read = &pass->reads.items[i];
         uint64_t *position = gm_map_at(&pass->scratch, &positions, read->line);
         if (!*position) {
             GM_PUSH(&pass->scratch, held, (held_line){0});
-            *position = held.count;
+            *position = held.count - 1;
         }
-        replay_read(pass, i + 1, &held.items[*position - 1], written);
+        replay_read(pass, i + 1, &held.items[*position], written);
         written += writes / reads * __builtin_popcount(read->sectors) *
                    pass->streams[read->stream].scale / pass->kept_share;
     }
