@@ -180,13 +180,17 @@ static bool is_moved(const gm_c_node *node) {
 }
 
 gm_c_choice gm_c_choose(gm_c_reader *reader, gm_c_entities functions, gm_c_call call) {
-    for (size_t i = 0; functions.count > 1 && i < call.count; i++)
+    gm_c_choice best = {0};
+    size_t viable = 0;
+    gm_c_spend(&reader->parser, reader->builder.place, functions.count);
+    GM_EACH (const gm_c_entity, each, functions) {
+        gm_c_choice other = candidate(reader, *each, as_seen_by(*each, call));
+        viable += other.function && other.cost < IMPOSSIBLE;
+        consider(&best, other);
+    }
+    for (size_t i = 0; functions.count > 1 && viable != 1 && i < call.count; i++)
         if (call.arguments[i].node && is_moved(call.arguments[i].node))
             GM_C_REFUSE(reader, "a choice among overloads for a T &&, such as std::move gives,");
-    gm_c_choice best = {0};
-    gm_c_spend(&reader->parser, reader->builder.place, functions.count);
-    GM_EACH (const gm_c_entity, each, functions)
-        consider(&best, candidate(reader, *each, as_seen_by(*each, call)));
     return best;
 }
 

@@ -1,15 +1,16 @@
-/* Texture and surface objects. Cube maps, multisampling, levels of detail, offsets and formatted
- * surface writes are not modelled, nor are the references that a module declares. */
+/* Texture and surface objects. Layered cube maps, multisampling, levels of detail, offsets and
+ * formatted surface writes are not modelled, nor are the references that a module declares. */
 #include "src/front/ptx/lower.h"
 
 enum { AXES = 3, CHANNELS = 4 };
 
 /* PTX puts a layer first, and pads three coordinates to four. */
-static const char GEOMETRIES[] = "1d 2d 3d a1d a2d";
+static const char GEOMETRIES[] = "1d 2d 3d a1d a2d cube";
 static const struct geometry {
     uint8_t rank, written;
     bool is_layered;
-} SHAPES[] = {{1, 1, false}, {2, 2, false}, {3, 4, false}, {2, 2, true}, {3, 4, true}};
+} SHAPES[] = {{1, 1, false}, {2, 2, false}, {3, 4, false},
+              {2, 2, true},  {3, 4, true},  {3, 4, false}};
 
 static gm_ptx_values object_at(gm_ptx_lowering *l, uint32_t operand) {
     uint32_t index;

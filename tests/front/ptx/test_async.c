@@ -228,7 +228,7 @@ START_TEST(a_product_takes_its_shape_from_its_descriptor) {
 
 static const char *const LEFT_OUT[][2] = {
     {"mov.u32 %d, %l;" PRODUCT("cta_group::1.kind::f16") "1;", "tcgen05.mma with a shape"},
-    {"tex.cube.v4.u32.f32 {%d, %r8, %r9, %r10}, [%x1, {%r5, %r6, %r7, %r7}];", "tex.cube"},
+    {"tex.acube.v4.u32.f32 {%d, %r8, %r9, %r10}, [%x1, {%r5, %r6, %r7, %r7}];", "tex.acube"},
     {"tex.level.1d.v4.u32.f32 {%d, %r8, %r9, %r10}, [%x1, {%r5}], %r6;", "tex.level"},
     {"sust.p.1d.b32.trap [%x1, {%r4}], {%r6};", "sust.p"},
     {"cp.async.bulk" STORES ".cp_mask [%x2], [%r1], %r4, %h1;", "cp_mask"},

@@ -18,7 +18,8 @@ static const struct {
     {"x = tex2DLod<float4>(t, x, x, 1).y", IMAGE, "tex.level.2d.v4.f32.f32"},
     {"x = tex2DGrad<short>(t, x, x, float2{}, float2{})", IMAGE, "tex.grad.2d.v4.s32.f32"},
     {"x = tex3DGrad<float>(t, x, x, x, float4{}, float4{})", IMAGE, "tex.grad.3d.v4.f32.f32"},
-    {"x = texCubemap<float>(t, x, x, 1)", IMAGE, "tex.cube.v4.f32.f32"},
+    {"x = texCubemap<float>(t, x - 16, 0, 16)", "texture(f32:6144, shape=6x32x32, layout=cubemap)"},
+    {"x = texCubemapLayered<float>(t, x, x, 1, 0)", IMAGE, "tex.acube.v4.f32.f32"},
 };
 
 START_TEST(a_use_moves_its_texels_or_is_named) {
