@@ -151,3 +151,18 @@ bool gm_is_library_path(const char *path) {
         return true;
     return strcmp(path, "standard.py") == 0; /* Triton's own functions, without their folder */
 }
+
+const char *gm_show_callers(gm_task *task, gm_place place) {
+    gm_text text = {task};
+    for (const gm_place *inner = &place; inner->caller; inner = inner->caller) {
+        const gm_place *call = inner->caller;
+        gm_print(&text, "%s line %u", text.length ? ", from" : " (called from", call->line);
+        if (call->source && call->source != inner->source) {
+            const char *slash = strrchr(call->source->name, '/');
+            gm_print(&text, " of %s", slash ? slash + 1 : call->source->name);
+        }
+    }
+    if (text.length)
+        gm_print(&text, ")");
+    return gm_text_string(&text);
+}

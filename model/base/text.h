@@ -65,6 +65,9 @@ void gm_suggest(gm_suggestion *suggestion, const char *name);
 const char *gm_suggestion_hint(gm_task *task, const gm_suggestion *suggestion,
                                const char *otherwise);
 
+/* What follows a place in inlined code: " (called from line 9, from line 4 of a.cu)", or "". */
+const char *gm_show_callers(gm_task *task, gm_place place);
+
 /* Whether a file is the toolkit's, the system's or Triton's, and so not the user's own. */
 bool gm_is_library_path(const char *path);
 

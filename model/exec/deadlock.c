@@ -65,6 +65,10 @@ static int suspicion(const gm_hold *wait) {
     return state->expected ? 2 : 0;
 }
 
+static const char *line_of(gm_task *task, const gm_inst *inst) {
+    return gm_format(task, "line %u%s", inst->place.line, gm_show_callers(task, inst->place));
+}
+
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
@@ -91,9 +95,9 @@ static diagnosis diagnose_mbarrier(gm_executor *executor, const gm_live_barrier 
         gm_format(task, "%s, which expects %u arrival%s and gets %u", name, state->expected,
                   plural(state->expected), state->arrived),
         gm_format(task,
-                  "check the count that line %u gives it, that each of those arrives in every "
+                  "check the count that %s gives it, that each of those arrives in every "
                   "phase, and the parity that is waited for",
-                  barrier->init->place.line)};
+                  line_of(task, barrier->init))};
 }
 
 static diagnosis diagnose(gm_executor *executor, const gm_home *home, const gm_hold *wait) {
@@ -133,14 +137,16 @@ static _Noreturn void report(gm_executor *executor) {
     if (!cause)
         __builtin_unreachable();
     const gm_inst *wait = cause->wait.step->inst;
-    const char *others = "";
-    GM_EACH_WARP (warp, executor->home, executor)
-        if (warp->wait.step && warp->wait.step->inst->place.line != wait->place.line)
-            others = gm_format(executor->task, "; warp %u waits at line %u", warp->index,
-                               warp->wait.step->inst->place.line);
+    const char *others = "", *here = line_of(executor->task, wait);
+    GM_EACH_WARP (warp, executor->home, executor) {
+        const char *there = warp->wait.step ? line_of(executor->task, warp->wait.step->inst) : here;
+        if (strcmp(there, here) != 0)
+            others = gm_format(executor->task, "; warp %u waits at %s", warp->index, there);
+    }
     diagnosis found = diagnose(executor, executor->home, &cause->wait);
     gm_fail_hint(
-        executor->task, wait->place, found.hint, "deadlock: %s waits for %s%s",
+        executor->task, wait->place, found.hint, "deadlock%s: %s waits for %s%s",
+        gm_show_callers(executor->task, wait->place),
         gm_thread_name(executor, cause,
                        __builtin_ctz(cause->wait.lanes ? cause->wait.lanes : cause->active)),
         found.lack, others);
@@ -156,8 +162,13 @@ void gm_judge_deadlock(gm_executor *executor, const gm_inst *wait) {
         executor->notes.forced_wait = wait;
 }
 
+typedef struct arrival_count {
+    double times;  /* NAN where the block's path is a guess */
+    bool is_rough; /* skipped iterations left values behind */
+} arrival_count;
+
 /* How often the block reaches the grid's barrier, and the last place at which it does. */
-static double grid_arrivals(gm_executor *executor, uint64_t block, const gm_inst **place) {
+static arrival_count grid_arrivals(gm_executor *executor, uint64_t block, const gm_inst **place) {
     const gm_plan *plan = executor->plan;
     gm_task scratch = gm_scratch(executor->task);
     gm_tally tally = gm_new_tally(&scratch, plan);
@@ -174,7 +185,14 @@ static double grid_arrivals(gm_executor *executor, uint64_t block, const gm_inst
         *place = site;
     }
     gm_release(scratch.arena);
-    return has_guessed(executor) ? NAN : round(arrivals);
+    bool is_rough = executor->is_stale;
+    executor->is_stale = false;
+    return (arrival_count){has_guessed(executor) ? NAN : round(arrivals), is_rough};
+}
+
+/* A rough count still shows that the block arrives, which is enough where the other never does. */
+static bool surely_fewer(arrival_count few, arrival_count many) {
+    return few.times < many.times && !few.is_rough && (!many.is_rough || few.times == 0);
 }
 
 void gm_check_barriers(gm_executor *executor) {
@@ -184,14 +202,14 @@ void gm_check_barriers(gm_executor *executor) {
     gm_run_notes before = executor->notes;
     uint64_t last = gm_grid_blocks(executor->graph->launch) - 1;
     const gm_inst *place = NULL;
-    double by_first = grid_arrivals(executor, 0, &place),
-           by_last = last ? grid_arrivals(executor, last, &place) : by_first;
-    if (place && fabs(by_first - by_last) >= 1)
+    arrival_count by_first = grid_arrivals(executor, 0, &place),
+                  by_last = last ? grid_arrivals(executor, last, &place) : by_first;
+    if (place && (surely_fewer(by_first, by_last) || surely_fewer(by_last, by_first)))
         gm_fail_hint(executor->task, place->place,
                      "every thread of the grid must reach it equally often: do not return early",
                      "deadlock: the first block waits at the grid's barrier %.0f time%s, and the "
                      "last %.0f",
-                     by_first, plural((uint64_t)by_first), by_last);
+                     by_first.times, plural((uint64_t)by_first.times), by_last.times);
     executor->notes.skipped_iterations = before.skipped_iterations;
     executor->notes.skipped_state = before.skipped_state;
     executor->notes.skipped_bounds = before.skipped_bounds;

@@ -234,6 +234,27 @@ void gm_check_mbarrier(gm_executor *executor, const gm_warp *warp, const gm_inst
                      gm_thread_name(executor, warp, lane), address - GM_SHARED_START);
 }
 
+void gm_check_arrivals(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                       uint32_t lane, uint32_t expected) {
+    enum { MOST_ARRIVALS = (1 << 20) - 1 };
+    if ((expected < 1 || expected > MOST_ARRIVALS) && !executor->plan->guesses_path &&
+        !is_guess(executor, inst))
+        gm_fail_hint(executor->task, inst->place, "count the threads that arrive in each phase",
+                     "%s gives an mbarrier the count %u%s, but it must be from 1 to %d",
+                     gm_thread_name(executor, warp, lane), expected,
+                     gm_show_callers(executor->task, inst->place), MOST_ARRIVALS);
+}
+
+void gm_check_surface(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                      uint32_t lane, int32_t x) {
+    if (x % (int32_t)GM_MAX(inst->bytes, 1) && !is_guess(executor, inst))
+        gm_fail_hint(executor->task, inst->place,
+                     "a surface's x counts bytes: multiply it by the size of an element",
+                     "misaligned address: %s %s %u bytes at byte %d of a surface's row",
+                     gm_thread_name(executor, warp, lane),
+                     inst->mode == GM_SURFACE_LOAD ? "reads" : "writes", inst->bytes, x);
+}
+
 void gm_report_uninitialised(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
                              uint32_t lane, const gm_live_barrier *barrier) {
     if (executor->is_judged && !executor->is_unsure && !executor->is_out_of_step &&

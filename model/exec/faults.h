@@ -20,6 +20,10 @@ void gm_check_span(gm_executor *executor, const gm_warp *warp, const gm_inst *in
                    gm_byte_run run, gm_space space, bool writes);
 void gm_check_mbarrier(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
                        uint32_t lane, uint64_t address);
+void gm_check_arrivals(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                       uint32_t lane, uint32_t expected);
+void gm_check_surface(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
+                      uint32_t lane, int32_t x);
 void gm_report_uninitialised(gm_executor *executor, const gm_warp *warp, const gm_inst *inst,
                              uint32_t lane, const gm_live_barrier *barrier);
 /* The message follows "the bulk copy of THREAD". */

@@ -135,6 +135,8 @@ static void set_up(gm_executor *executor, gm_warp *warp, const gm_inst *inst, ui
         gm_check_mbarrier(executor, warp, inst, lane, barrier->address);
         barrier->state =
             (gm_barrier_state){.expected = (uint32_t)operand(executor, warp, inst, 1, lane)};
+        if (inst->mode == GM_MBARRIER_INIT)
+            gm_check_arrivals(executor, warp, inst, lane, barrier->state.expected);
         barrier->init = inst->mode == GM_MBARRIER_INIT ? inst : NULL;
         barrier->announced = 0;
         barrier->pace = barrier->open_pace = (gm_pace){0};

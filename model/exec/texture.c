@@ -4,6 +4,7 @@
  * surface, and else 4. Its data has banks of 4 bytes, chosen by a texel's place in its row, and a
  * group takes a wavefront for each distinct word in its fullest bank. A surface's also takes one
  * for each aligned 32 bytes that it reaches into. */
+#include "model/exec/faults.h"
 #include "model/exec/memory.h"
 #include "model/exec/requests.h"
 #include "model/exec/texels.h"
@@ -234,6 +235,8 @@ void gm_run_texture(gm_executor *executor, gm_warp *warp, const gm_step *step, u
         if (!made.textures[lane])
             continue;
         made.mask |= 1U << lane;
+        if (is_counted && inst->mode >= GM_SURFACE_LOAD)
+            gm_check_surface(executor, warp, inst, lane, (int32_t)operands[1]);
         gm_find_texels(made.textures[lane], inst, operands + 1, &made.sets[lane]);
     }
     executor->notes.work += 4 * GM_SLOW_STEP;

@@ -41,6 +41,14 @@ static const struct {
      "barrier 1, which expects 64 threads and gets 32; warp 2 waits at line 3", 1},
     {"if (blockIdx.x == 3) return;\ncooperative_groups::this_grid().sync();",
      "the first block waits at the grid's barrier 1 time, and the last 0", 2},
+    /* The skipped iterations leave `n` behind. */
+    {"if (blockIdx.x == 3) return; unsigned n = t;\n"
+     "for (int i = 0; i < 5000; i++) { n = (n * n + 1) % 96; out[n] = 1;\n"
+     "  cooperative_groups::this_grid().sync(); }",
+     "the first block waits at the grid's barrier 5000 times, and the last 0", 3},
+    {"__shared__ u64 own;\nif (t == 0) asm volatile(\"mbarrier.init.shared.b64 [%0], %1;\""
+     " :: \"r\"(at(&own)), \"r\"(blockDim.x / 128)); __syncthreads(); wait(&own, 0);",
+     "gives an mbarrier the count 0, but it must be from 1 to 1048575", 2},
 };
 
 START_TEST(a_deadlock_names_its_line_and_what_is_lacking) {

@@ -59,6 +59,9 @@ static const struct {
     {IMAGE("memory=array"), "tex2Dgather<float4>(image, 5.75f, 3.75f).y", 4 * 64 + 6},
     {"texture(u8:4096:iota, shape=64x64, read=normalized)", "256 * tex2D<float>(image, 51, 0)", 51},
     {"texture(f32:4096:iota, shape=4x32x32)", "tex3D<float>(image, 3, 2, 1)", 1024 + 64 + 3},
+    /* Face 3 lies towards -y, with x across and -z down. */
+    {"texture(f32:384:iota, shape=6x8x8, layout=cubemap)",
+     "texCubemap<float>(image, 1.2f, -2, 0.2f)", 3 * 64 + 3 * 8 + 6},
     {IMAGE("memory=array"), "(surf2Dwrite(9.0f, image, 8, 1), surf2Dread<float>(image, 8, 1))", 9},
 };
 
@@ -78,7 +81,16 @@ START_TEST(a_handle_that_names_no_texture_gives_a_floor) {
 }
 END_TEST
 
+START_TEST(a_surface_indexed_by_elements_is_misaligned) {
+    const gm_error *error = fault_of(
+        hopper_kernel("cudaSurfaceObject_t image", "surf2Dwrite(1.0f, image, t, 0);",
+                      LAUNCH(.grid = "1", .block = "32", .args = WORDS(IMAGE("memory=array")))));
+    assert_contains(error->message, "thread 1 of block 0 writes 4 bytes at byte 1");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_surface_indexed_by_elements_is_misaligned);
     tcase_add_loop_test(tests, a_read_touches_its_texels, 0, GM_COUNT(reads));
     tcase_add_loop_test(tests, a_value_decides_a_loop, 0, GM_COUNT(values));
     tcase_add_test(tests, a_handle_that_names_no_texture_gives_a_floor);
