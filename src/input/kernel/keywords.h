@@ -35,4 +35,9 @@ uint32_t gm_keyword_extents(const gm_keyword_call *call, size_t key, uint64_t *e
 /* The inverse: ", KEY=AxB". */
 void gm_spell_extents(gm_text *text, const char *key, const uint64_t *extents, uint32_t count);
 
+#define GM_REFUSE_KEY(call, key, hint, ...)                                                        \
+    gm_fail_hint((call)->context->task, gm_keyword_place(call, key), hint, __VA_ARGS__)
+#define GM_KEY_CHOICE(call, key, names)                                                            \
+    gm_keyword_choice(call, key, (call)->values[key], names, GM_COUNT(names))
+
 #endif

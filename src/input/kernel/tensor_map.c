@@ -26,11 +26,6 @@ bool gm_is_tensor_map_text(const char *text) {
     return gm_is_call_of(text, form.name);
 }
 
-#define REFUSE(call, key, hint, ...)                                                               \
-    gm_fail_hint((call)->context->task, gm_keyword_place(call, key), hint, __VA_ARGS__)
-#define CHOICE(call, key, names)                                                                   \
-    gm_keyword_choice(call, key, (call)->values[key], names, GM_COUNT(names))
-
 static uint32_t bits_of(const gm_tensor_map *map) {
     return gm_tensor_types[map->type].bits;
 }
@@ -58,7 +53,7 @@ static gm_tensor_type read_type(const gm_keyword_call *call) {
     const char *names[GM_TENSOR_TYPE_COUNT];
     for (size_t i = 0; i < GM_COUNT(names); i++)
         names[i] = gm_tensor_types[i].name;
-    return (gm_tensor_type)CHOICE(call, TYPE, names);
+    return (gm_tensor_type)GM_KEY_CHOICE(call, TYPE, names);
 }
 
 static void read_modes(const gm_keyword_call *call, gm_tensor_map *map) {
@@ -66,13 +61,13 @@ static void read_modes(const gm_keyword_call *call, gm_tensor_map *map) {
     static const char *const promotions[] = {"0", "64", "128", "256"};
     static const char *const fills[] = {"zero", "nan"};
     if (call->values[SWIZZLE].text)
-        map->swizzle = (gm_swizzle)CHOICE(call, SWIZZLE, swizzles);
+        map->swizzle = (gm_swizzle)GM_KEY_CHOICE(call, SWIZZLE, swizzles);
     if (call->values[L2_PROMOTION].text) {
-        size_t promotion = CHOICE(call, L2_PROMOTION, promotions);
+        size_t promotion = GM_KEY_CHOICE(call, L2_PROMOTION, promotions);
         map->l2_promotion = promotion ? 32U << promotion : 0;
     }
-    map->interleave = 16 * (uint32_t)CHOICE(call, INTERLEAVE, interleaves);
-    map->fills_nan = CHOICE(call, OFF_EDGE, fills);
+    map->interleave = 16 * (uint32_t)GM_KEY_CHOICE(call, INTERLEAVE, interleaves);
+    map->fills_nan = GM_KEY_CHOICE(call, OFF_EDGE, fills);
 }
 
 static void read_shape(const gm_keyword_call *call, gm_tensor_map *map) {
@@ -80,8 +75,8 @@ static void read_shape(const gm_keyword_call *call, gm_tensor_map *map) {
     map->rank = gm_keyword_extents(call, SHAPE, map->extents, GM_TENSOR_MAX_RANK);
     for (uint32_t axis = 0; axis < map->rank; axis++)
         if (!map->extents[axis] || map->extents[axis] > LONGEST_EXTENT)
-            REFUSE(call, SHAPE, NULL, "an extent of a tensor is from 1 to 2^32, not %llu",
-                   (unsigned long long)map->extents[axis]);
+            GM_REFUSE_KEY(call, SHAPE, NULL, "an extent of a tensor is from 1 to 2^32, not %llu",
+                          (unsigned long long)map->extents[axis]);
 }
 
 /* One for each axis, from 1 to `most`. Where the key is not given, they stay as they are. */
@@ -90,11 +85,12 @@ static void read_small_extents(const gm_keyword_call *call, size_t key, uint32_t
     uint64_t given[GM_TENSOR_MAX_RANK];
     uint32_t count = gm_keyword_extents(call, key, given, GM_TENSOR_MAX_RANK);
     if (count && count != rank)
-        REFUSE(call, key, NULL, "'shape' has %u axes, but '%s' has %u", rank, keys[key], count);
+        GM_REFUSE_KEY(call, key, NULL, "'shape' has %u axes, but '%s' has %u", rank, keys[key],
+                      count);
     for (uint32_t axis = 0; axis < count; axis++) {
         if (!given[axis] || given[axis] > most)
-            REFUSE(call, key, NULL, "each number of '%s' is from 1 to %u, not %llu", keys[key],
-                   most, (unsigned long long)given[axis]);
+            GM_REFUSE_KEY(call, key, NULL, "each number of '%s' is from 1 to %u, not %llu",
+                          keys[key], most, (unsigned long long)given[axis]);
         extents[axis] = (uint32_t)given[axis];
     }
 }
@@ -104,23 +100,25 @@ static void read_strides(const gm_keyword_call *call, gm_tensor_map *map) {
     uint64_t given[GM_TENSOR_MAX_RANK];
     uint32_t count = gm_keyword_extents(call, STRIDES, given, GM_TENSOR_MAX_RANK);
     if (count && count != map->rank && count != map->rank - 1)
-        REFUSE(call, STRIDES, NULL, "'shape' has %u axes, but 'strides' has %u", map->rank, count);
+        GM_REFUSE_KEY(call, STRIDES, NULL, "'shape' has %u axes, but 'strides' has %u", map->rank,
+                      count);
     if (count == map->rank && given[0] != 1)
-        REFUSE(call, STRIDES, "list the axes with the contiguous one last",
-               "the last stride of a tensor map must be 1, not %llu", (unsigned long long)given[0]);
+        GM_REFUSE_KEY(call, STRIDES, "list the axes with the contiguous one last",
+                      "the last stride of a tensor map must be 1, not %llu",
+                      (unsigned long long)given[0]);
     double elements = 1;
     for (uint32_t axis = 1; axis < map->rank; axis++) {
         elements = count ? (double)given[axis - (map->rank - count)]
                          : elements * (double)map->extents[axis - 1];
         double bytes = elements * bits_of(map) / 8;
         if (bytes >= (double)STRIDE_LIMIT)
-            REFUSE(call, count ? STRIDES : SHAPE, NULL, "a stride must be under 2^40 bytes");
+            GM_REFUSE_KEY(call, count ? STRIDES : SHAPE, NULL, "a stride must be under 2^40 bytes");
         map->strides[axis] = (uint64_t)bytes;
         if (map->strides[axis] % alignment_of(map) || (double)map->strides[axis] != bytes)
-            REFUSE(call, count ? STRIDES : SHAPE,
-                   "pad the rows, and give their length in 'strides'",
-                   "a stride of %.0f elements has %.15g bytes, which is not a multiple of %u",
-                   elements, bytes, alignment_of(map));
+            GM_REFUSE_KEY(
+                call, count ? STRIDES : SHAPE, "pad the rows, and give their length in 'strides'",
+                "a stride of %.0f elements has %.15g bytes, which is not a multiple of %u",
+                elements, bytes, alignment_of(map));
     }
 }
 
@@ -128,19 +126,19 @@ static void check_box(const gm_keyword_call *call, const gm_tensor_map *map) {
     uint32_t bits = map->box[0] * gm_tensor_types[map->type].shared_bits;
     uint32_t span = gm_swizzle_span(map->swizzle);
     if (bits % 128)
-        REFUSE(call, BOX, "the last extent is the contiguous one",
-               "a row of the box has %g bytes, which is not a multiple of 16", bits / 8.0);
+        GM_REFUSE_KEY(call, BOX, "the last extent is the contiguous one",
+                      "a row of the box has %g bytes, which is not a multiple of 16", bits / 8.0);
     if (!map->interleave && span && bits / 8 > span)
-        REFUSE(
+        GM_REFUSE_KEY(
             call, BOX, "the last extent is the contiguous one; a wider tile takes several copies",
             "a row of the box has %u bytes, which is more than the swizzle's %u", bits / 8, span);
 }
 
 static void check_modes(const gm_keyword_call *call, const gm_tensor_map *map) {
     if (map->interleave && map->rank < 3)
-        REFUSE(call, INTERLEAVE, NULL, "an interleaved tensor needs at least 3 axes");
+        GM_REFUSE_KEY(call, INTERLEAVE, NULL, "an interleaved tensor needs at least 3 axes");
     if (map->fills_nan && !gm_types[gm_tensor_types[map->type].scalar].is_float)
-        REFUSE(call, OFF_EDGE, NULL, "%s has no NaN", gm_tensor_types[map->type].name);
+        GM_REFUSE_KEY(call, OFF_EDGE, NULL, "%s has no NaN", gm_tensor_types[map->type].name);
     if (map->offset % alignment_of(map))
         gm_fail(call->context->task, call->buffer.start,
                 "a tensor must start at a multiple of %u bytes, but this is %llu into its buffer",
@@ -151,17 +149,20 @@ static void check_packing(const gm_keyword_call *call, const gm_tensor_map *map)
     const char *name = gm_tensor_types[map->type].name;
     uint32_t unit = is_padded(map) ? PADDED_ROW : map->type == GM_TENSOR_U4 ? 2 : 1;
     if (map->extents[0] % unit)
-        REFUSE(call, SHAPE, NULL, "with %s, the last extent must be a multiple of %u", name, unit);
+        GM_REFUSE_KEY(call, SHAPE, NULL, "with %s, the last extent must be a multiple of %u", name,
+                      unit);
     if (!is_padded(map))
         return;
     if (map->box[0] != PADDED_ROW)
-        REFUSE(call, BOX, NULL, "with %s, the last extent of the box must be %d", name, PADDED_ROW);
+        GM_REFUSE_KEY(call, BOX, NULL, "with %s, the last extent of the box must be %d", name,
+                      PADDED_ROW);
     bool is_six = map->type == GM_TENSOR_U6_PADDED;
     if (is_six && map->interleave)
-        REFUSE(call, INTERLEAVE, NULL, "%s cannot be interleaved", name);
+        GM_REFUSE_KEY(call, INTERLEAVE, NULL, "%s cannot be interleaved", name);
     if (map->swizzle && map->swizzle != GM_SWIZZLE_128 && map->swizzle != GM_SWIZZLE_128_ATOM_32 &&
         !(is_six && map->swizzle == GM_SWIZZLE_128_ATOM_64))
-        REFUSE(call, SWIZZLE, NULL, "%s cannot have swizzle=%s", name, swizzles[map->swizzle]);
+        GM_REFUSE_KEY(call, SWIZZLE, NULL, "%s cannot have swizzle=%s", name,
+                      swizzles[map->swizzle]);
 }
 
 static void spell_box(gm_text *text, const char *key, const uint32_t *box, uint32_t rank) {

@@ -25,11 +25,6 @@ bool gm_can_normalize(gm_type channel) {
     return !gm_types[channel].is_float && gm_type_bytes(channel) < 4;
 }
 
-#define REFUSE(call, key, hint, ...)                                                               \
-    gm_fail_hint((call)->context->task, gm_keyword_place(call, key), hint, __VA_ARGS__)
-#define CHOICE(call, key, names)                                                                   \
-    gm_keyword_choice(call, key, (call)->values[key], names, GM_COUNT(names))
-
 static void take_texel(const gm_keyword_call *call, gm_element_type element, gm_texture *texture) {
     const gm_type_info *info = &gm_types[element.scalar];
     texture->type = info->half ? info->half : element.scalar;
@@ -38,10 +33,11 @@ static void take_texel(const gm_keyword_call *call, gm_element_type element, gm_
                         ? texture->type == GM_F16 || texture->type == GM_F32
                         : texture->type >= GM_U8 && texture->type <= GM_S32;
     if (!is_known || texture->channels == 3 || texture->channels > 4)
-        REFUSE(call, TYPE, "give its type, as in type=float4",
-               "a texel has 1, 2 or 4 halves, floats or integers of up to 32 bits, so it cannot be "
-               "%s",
-               element.name);
+        GM_REFUSE_KEY(
+            call, TYPE, "give its type, as in type=float4",
+            "a texel has 1, 2 or 4 halves, floats or integers of up to 32 bits, so it cannot be "
+            "%s",
+            element.name);
 }
 
 /* CUDA has no name for four halves. */
@@ -56,16 +52,17 @@ static void read_sampling(const gm_keyword_call *call, gm_texture *texture) {
     static const char *const coordinates[] = {"texels", "normalized"};
     static const char *const reads[] = {"element", "normalized"};
     static const char *const layouts[] = {"plain", "layered", "cubemap", "layered_cubemap"};
-    size_t layout = CHOICE(call, LAYOUT, layouts);
+    size_t layout = GM_KEY_CHOICE(call, LAYOUT, layouts);
     texture->is_layered = layout & 1;
     texture->is_cubemap = layout & 2;
-    texture->is_filtered = CHOICE(call, FILTER, filters);
-    texture->is_normalized = CHOICE(call, COORDINATES, coordinates);
-    texture->reads_floats = CHOICE(call, READ, reads);
+    texture->is_filtered = GM_KEY_CHOICE(call, FILTER, filters);
+    texture->is_normalized = GM_KEY_CHOICE(call, COORDINATES, coordinates);
+    texture->reads_floats = GM_KEY_CHOICE(call, READ, reads);
     if (texture->reads_floats && !gm_can_normalize(texture->type))
-        REFUSE(call, READ, NULL, "only integers of 8 or 16 bits can be read as normalized");
+        GM_REFUSE_KEY(call, READ, NULL, "only integers of 8 or 16 bits can be read as normalized");
     if (texture->is_filtered && !texture->reads_floats && !gm_types[texture->type].is_float)
-        REFUSE(call, FILTER, "add read=normalized", "only what is read as floats can be filtered");
+        GM_REFUSE_KEY(call, FILTER, "add read=normalized",
+                      "only what is read as floats can be filtered");
 }
 
 /* Only normalised coordinates wrap or mirror: others are clamped, as the driver does it. */
@@ -74,8 +71,8 @@ static void read_address_modes(const gm_keyword_call *call, gm_texture *texture)
     if (call->values[ADDRESS].text)
         parts = gm_split(call->context->task, call->values[ADDRESS], '/', SIZE_MAX);
     if (parts.count > 1 && parts.count != texture->rank)
-        REFUSE(call, ADDRESS, "give one mode, or one for each axis: wrap/clamp",
-               "'shape' has %u axes, but 'address' has %zu", texture->rank, parts.count);
+        GM_REFUSE_KEY(call, ADDRESS, "give one mode, or one for each axis: wrap/clamp",
+                      "'shape' has %u axes, but 'address' has %zu", texture->rank, parts.count);
     for (uint32_t axis = 0; axis < 3; axis++) {
         gm_address_mode mode = GM_ADDRESS_CLAMP;
         if (parts.count && axis < texture->rank)
@@ -89,7 +86,7 @@ static void read_address_modes(const gm_keyword_call *call, gm_texture *texture)
 
 static gm_texture_memory read_memory(const gm_keyword_call *call, const gm_texture *texture) {
     if (call->values[MEMORY].text)
-        return (gm_texture_memory)CHOICE(call, MEMORY, memories);
+        return (gm_texture_memory)GM_KEY_CHOICE(call, MEMORY, memories);
     if (call->values[PITCH].text)
         return GM_TEXTURE_PITCHED;
     bool is_sampled = texture->is_filtered || texture->is_normalized || call->values[ADDRESS].text;
@@ -100,14 +97,14 @@ static void check_memory(const gm_keyword_call *call, const gm_texture *texture)
     static const uint32_t ranks[] = {[GM_TEXTURE_LINEAR] = 1, [GM_TEXTURE_PITCHED] = 2};
     const char *name = memories[texture->memory];
     if (call->values[PITCH].text && texture->memory != GM_TEXTURE_PITCHED)
-        REFUSE(call, PITCH, NULL, "only pitched memory has a pitch");
+        GM_REFUSE_KEY(call, PITCH, NULL, "only pitched memory has a pitch");
     if (texture->memory == GM_TEXTURE_ARRAY)
         return;
     if (texture->rank != ranks[texture->memory])
-        REFUSE(call, SHAPE, "use memory=array", "%s memory has %s", name,
-               texture->memory == GM_TEXTURE_LINEAR ? "one axis" : "two axes");
+        GM_REFUSE_KEY(call, SHAPE, "use memory=array", "%s memory has %s", name,
+                      texture->memory == GM_TEXTURE_LINEAR ? "one axis" : "two axes");
     if (texture->is_layered || texture->is_cubemap)
-        REFUSE(call, LAYOUT, "use memory=array", "%s memory has no layers or faces", name);
+        GM_REFUSE_KEY(call, LAYOUT, "use memory=array", "%s memory has no layers or faces", name);
     if (texture->offset % START_ALIGNMENT)
         gm_fail(call->context->task, call->buffer.start,
                 "a texture must start at a multiple of %d bytes, but this is %llu into its buffer",
@@ -136,14 +133,16 @@ static void take_extents(const gm_keyword_call *call, const uint64_t extents[3],
     bool has_faces = extents[0] == extents[1] && texture->rank == 3 &&
                      (texture->is_layered ? extents[2] % FACES == 0 : extents[2] == FACES);
     if (texture->is_cubemap && !has_faces)
-        REFUSE(call, SHAPE, "write shape=6xNxN", "a cubemap has 6 square faces in each layer");
+        GM_REFUSE_KEY(call, SHAPE, "write shape=6xNxN",
+                      "a cubemap has 6 square faces in each layer");
     if (texture->is_layered && texture->rank == 1)
-        REFUSE(call, SHAPE, "write shape=LAYERSxHxW", "the first extent must count the layers");
+        GM_REFUSE_KEY(call, SHAPE, "write shape=LAYERSxHxW",
+                      "the first extent must count the layers");
     for (uint32_t axis = 0; axis < 3; axis++) {
         uint32_t most = axis < texture->rank ? limits_of(texture)[axis] : 1;
         if (!extents[axis] || extents[axis] > most)
-            REFUSE(call, SHAPE, NULL, "the %s of such a texture is from 1 to %u, not %llu",
-                   axes[axis], most, (unsigned long long)extents[axis]);
+            GM_REFUSE_KEY(call, SHAPE, NULL, "the %s of such a texture is from 1 to %u, not %llu",
+                          axes[axis], most, (unsigned long long)extents[axis]);
         texture->extents[axis] = (uint32_t)extents[axis];
     }
 }
@@ -157,12 +156,13 @@ static void read_pitch(const gm_keyword_call *call, gm_texture *texture) {
             (uint64_t)gm_read_whole(context->task, call->values[PITCH], GM_QUANTITY_SHARED_BYTES,
                                     context->bound->params, 1, LONGEST_PITCH, "'pitch'");
     if (texture->pitch < row)
-        REFUSE(call, PITCH, "a pitch counts bytes", "a row has %llu bytes, but the pitch is %llu",
-               (unsigned long long)row, (unsigned long long)texture->pitch);
+        GM_REFUSE_KEY(call, PITCH, "a pitch counts bytes",
+                      "a row has %llu bytes, but the pitch is %llu", (unsigned long long)row,
+                      (unsigned long long)texture->pitch);
     if (texture->memory == GM_TEXTURE_PITCHED && texture->pitch % PITCH_ALIGNMENT)
-        REFUSE(call, PITCH, "pad the rows, and give their bytes in 'pitch'",
-               "a pitch of %llu bytes is not a multiple of %d", (unsigned long long)texture->pitch,
-               PITCH_ALIGNMENT);
+        GM_REFUSE_KEY(call, PITCH, "pad the rows, and give their bytes in 'pitch'",
+                      "a pitch of %llu bytes is not a multiple of %d",
+                      (unsigned long long)texture->pitch, PITCH_ALIGNMENT);
 }
 
 static void check_size(const gm_keyword_call *call, const gm_texture *texture,
@@ -172,12 +172,12 @@ static void check_size(const gm_keyword_call *call, const gm_texture *texture,
     uint64_t end = texture->offset + (rows - 1) * texture->pitch +
                    (uint64_t)texture->extents[0] * gm_texel_bytes(texture);
     if (texture->memory == GM_TEXTURE_LINEAR && end - texture->offset > UINT64_C(1) << 32)
-        REFUSE(call, SHAPE, NULL, "a texture of linear memory has at most 4 GiB");
+        GM_REFUSE_KEY(call, SHAPE, NULL, "a texture of linear memory has at most 4 GiB");
     if (!buffer->is_unsized && end > buffer->bytes)
-        REFUSE(call, SHAPE, "raise the buffer's count",
-               "the texture spans %s bytes of '%s', which has only %s",
-               gm_show_count(task, (double)end), buffer->name,
-               gm_show_count(task, (double)buffer->bytes));
+        GM_REFUSE_KEY(call, SHAPE, "raise the buffer's count",
+                      "the texture spans %s bytes of '%s', which has only %s",
+                      gm_show_count(task, (double)end), buffer->name,
+                      gm_show_count(task, (double)buffer->bytes));
 }
 
 void gm_add_texture(const gm_kernel_context *context, gm_snippet text, gm_pointer_target target) {
