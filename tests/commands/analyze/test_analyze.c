@@ -97,7 +97,7 @@ static const char bulk_copy[] =
     "    .reg .b64 %rd<2>;\n"
     "    .shared .align 16 .b8 stage[256];\n"
     "    ld.param.u64 %rd1, [to];\n"
-    "    cp.async.bulk.global.shared::cta.bulk_group [%rd1], [stage], 256;\n"
+    "    cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%rd1], [stage], 256, 255;\n"
     "    ret;\n"
     "}\n";
 
