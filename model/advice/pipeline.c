@@ -35,13 +35,14 @@ void gm_advise_on_pipeline(gm_adviser *adviser) {
                   "Keep about %.2g times as many bytes of bulk copies in flight, with more "
                   "stages or larger ones",
                   fmin(growth, 99));
-    trial->advice.detail = gm_format(
-        task,
-        "The pipeline is too shallow: an SM has %s in flight, and a copy takes %s cycles to land, "
-        "so %s would keep the busiest unit at work.",
-        gm_show_si(task, pipeline->bytes_in_flight, "B"),
-        gm_show_count(task, round(pipeline->latency)),
-        gm_show_si(task, pipeline->bytes_wanted, "B"));
+    trial->advice.detail = gm_format(task,
+                                     "The pipeline is too shallow at this wait%s: an SM has %s in "
+                                     "flight, and a copy takes %s cycles to land, "
+                                     "so %s would keep the busiest unit at work.",
+                                     gm_show_callers(task, pipeline->wait),
+                                     gm_show_si(task, pipeline->bytes_in_flight, "B"),
+                                     gm_show_count(task, round(pipeline->latency)),
+                                     gm_show_si(task, pipeline->bytes_wanted, "B"));
     if (room_to_grow(adviser) < growth)
         trial->advice.caveat =
             "Shared memory has no room for that many more stages: start each copy earlier, or free "

@@ -202,6 +202,14 @@ static bool reduces_single_elements(const gm_adviser *adviser, const gm_global_s
                counters->global_load.requested_bytes / GM_WARP_SIZE;
 }
 
+static double grid_barrier_seconds(const gm_adviser *adviser) {
+    const gm_analysis *analysis = adviser->analysis;
+    double waits = 0;
+    GM_EACH (const gm_site, site, analysis->sites)
+        waits += site->kind == GM_SITE_GRID_WAIT ? site->counts.requests / analysis->blocks : 0;
+    return waits * adviser->gpu->launch.grid_sync_cycles / analysis->time.clock;
+}
+
 static void propose_bound(gm_adviser *adviser) {
     const gm_time *time = &adviser->analysis->time;
     const gm_global_site *site = busiest_narrow_load(adviser);
@@ -212,7 +220,8 @@ static void propose_bound(gm_adviser *adviser) {
     double busy = fmax(gm_busiest(adviser, GM_UNIT_FP32, GM_UNIT_TENSOR),
                        gm_busiest(adviser, GM_UNIT_L2, GM_UNIT_DRAM));
     gm_trial *trial = gm_propose(adviser, "wider_loads", site->inst->place);
-    gm_set_bound(trial, gm_startup_seconds(adviser) + time->seconds * busy);
+    gm_set_bound(trial, gm_startup_seconds(adviser) + grid_barrier_seconds(adviser) +
+                            time->seconds * busy);
     trial->advice.change =
         gm_format(adviser->task, "Use wider loads of %s: give each thread %u neighbouring elements",
                   gm_array_name(adviser, site->region), WIDEST / site->bytes);

@@ -23,6 +23,12 @@ typedef enum gm_site_kind {
     GM_SITE_GRID_WAIT
 } gm_site_kind;
 
+/* At barriers, and for bulk copies. */
+typedef struct gm_wait_share {
+    double share;   /* of all the warps' waiting */
+    gm_stall stall; /* what the longest wait is for */
+} gm_wait_share;
+
 /* An access, a copy, a wait or a branch of the source. */
 typedef struct gm_site {
     gm_site_kind kind;
@@ -34,6 +40,7 @@ typedef struct gm_site {
     bool depends_on_data;
     gm_site_counts counts;
     bool is_spill;
+    gm_wait_share waiting;
 } gm_site;
 
 typedef struct gm_access_totals {
@@ -55,7 +62,7 @@ typedef struct gm_counters {
 } gm_counters;
 
 typedef struct gm_traffic {
-    double l2_read_sectors, l2_write_sectors;
+    double l2_read_sectors, l2_write_sectors, l2_atomic_sectors;
     double dram_read_bytes, dram_write_bytes;
 } gm_traffic;
 
@@ -115,8 +122,7 @@ typedef struct gm_line_cost {
     gm_place place;
     double warp_instructions;
     double time_share; /* of the busiest unit while that works, else of the warps' waiting */
-    double wait_share; /* of all the warps' waiting: at its barriers, and for bulk copies */
-    gm_stall stall;    /* what the longest of those waits is for */
+    gm_wait_share waiting;
 } gm_line_cost;
 
 /* Something that could add to the time, and that the time leaves out. */
@@ -161,6 +167,7 @@ typedef struct gm_analysis {
     bool ran;
     double blocks, blocks_run;
     bool loops_sampled, depends_on_data;
+    bool elects_lanes; /* one lane copies or signals for the rest, so its warp must split */
     gm_counters counters;
     gm_traffic traffic;
     gm_touched_ranges touched;

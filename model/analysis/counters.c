@@ -85,6 +85,15 @@ static uint32_t bytes_of(const gm_inst *inst, const gm_site_counts *counts) {
     return (uint32_t)(counts->requested_bytes / counts->lanes + 0.5);
 }
 
+static bool elects_lanes(const gm_plan *plan) {
+    for (size_t i = 0; i < plan->sites.count; i++) {
+        gm_op op = plan->sites.items[i]->op;
+        if (op == GM_OP_MBARRIER || op == GM_OP_BULK_COPY || op == GM_OP_GRID_BARRIER)
+            return true;
+    }
+    return false;
+}
+
 static gm_site describe(const gm_plan *plan, const gm_tally *tally, const gm_run_notes *notes,
                         size_t index) {
     const gm_inst *inst = plan->sites.items[index];
@@ -148,6 +157,13 @@ static void merge_sites(gm_analysis *analysis) {
     analysis->sites.count = kept;
 }
 
+gm_site *gm_wait_at(const gm_analysis *analysis, gm_place place) {
+    GM_EACH (gm_site, site, analysis->sites)
+        if (site->kind >= GM_SITE_BARRIER_WAIT && !compare_places(&site->place, &place))
+            return site;
+    return NULL;
+}
+
 /* What one thread issues for its block is done for each lane, and on both SMs of a pair. */
 static double times_done(const gm_inst *inst, gm_block_counts runs) {
     bool is_copy = inst->op == GM_OP_TENSOR_MEMORY && inst->mode == GM_TENSOR_COPY;
@@ -200,6 +216,7 @@ void gm_collect_counters(gm_task *task, gm_analysis *analysis, const gm_plan *pl
             GM_PUSH(task, analysis->sites, describe(plan, tally, notes, i));
     }
     merge_sites(analysis);
+    analysis->elects_lanes = elects_lanes(plan);
     GM_EACH (gm_site, site, analysis->sites)
         count_site(&analysis->counters, site);
 }

@@ -1,6 +1,7 @@
 /* Shares out the budgets for the cache model and the simulation of an SM, runs both, and adds what
  * one SM cannot show: blocks that outlast the rest, and waits between blocks. */
 #include "model/analysis/time.h"
+#include "model/analysis/counters.h"
 
 #include "model/analysis/caveats.h"
 #include "model/analysis/thresholds.h"
@@ -202,6 +203,11 @@ static int by_place(const void *first, const void *second) {
     return order ? order : (a->place.line > b->place.line) - (a->place.line < b->place.line);
 }
 
+static void add_waiting(gm_wait_share *sum, const gm_vreg_wait *wait) {
+    sum->stall = wait->share > sum->share ? wait->stall : sum->stall;
+    sum->share += wait->share;
+}
+
 static void add_lines(gm_task *task, gm_task *scratch, gm_analysis *analysis,
                       const gm_counted_launch *launch, const gm_timing *timing) {
     gm_map positions = {0};
@@ -221,8 +227,10 @@ static void add_lines(gm_task *task, gm_task *scratch, gm_analysis *analysis,
             const gm_vreg_wait *wait = &timing->vreg_waits[inst->vreg];
             line->warp_instructions += visits;
             line->time_share += timing->vreg_shares[inst->vreg];
-            line->stall = wait->share > line->wait_share ? wait->stall : line->stall;
-            line->wait_share += wait->share;
+            add_waiting(&line->waiting, wait);
+            gm_site *site = wait->share > 0 ? gm_wait_at(analysis, inst->inst->place) : NULL;
+            if (site)
+                add_waiting(&site->waiting, wait);
         }
     if (analysis->lines.count)
         qsort(analysis->lines.items, analysis->lines.count, sizeof(gm_line_cost), by_place);
@@ -237,10 +245,10 @@ static gm_copy_pipeline describe_pipeline(const gm_analysis *analysis, const gm_
     pipeline.bytes_wanted =
         pipeline.bytes_in_flight / timing->busy[gm_busiest_unit(timing->busy, 0, GM_UNIT_COUNT)];
     double longest = 0;
-    GM_EACH (const gm_line_cost, line, analysis->lines)
-        if (line->stall == GM_STALL_BULK_COPY && line->wait_share > longest) {
-            longest = line->wait_share;
-            pipeline.wait = line->place;
+    GM_EACH (const gm_site, site, analysis->sites)
+        if (site->waiting.stall == GM_STALL_BULK_COPY && site->waiting.share > longest) {
+            longest = site->waiting.share;
+            pipeline.wait = site->place;
         }
     return pipeline;
 }

@@ -64,7 +64,8 @@ void gm_add_traffic(gm_task *scratch, gm_analysis *analysis, const gm_counted_la
         const gm_site_counts *counts = &launch->sample->total.sites[i];
         buffer_reads *reads = &buffers[gm_executor_notes(launch->executor)->site_regions[i]];
         if (gm_writes_global(inst)) {
-            traffic->l2_write_sectors += gm_updates_global(inst) ? 0 : counts->sectors;
+            *(gm_updates_global(inst) ? &traffic->l2_atomic_sectors : &traffic->l2_write_sectors) +=
+                counts->sectors;
             continue;
         }
         reads->sectors += counts->sectors;

@@ -275,4 +275,15 @@ typedef struct gm_turns {
 } gm_turns;
 gm_turns gm_turns_at_counter(gm_executor *executor, const gm_inst *inst, uint64_t address);
 
+/* `taken` and `others` are the lanes that go each way at a branch. */
+static inline void gm_count_split(gm_site_counts *counts, const gm_warp *warp, uint32_t taken,
+                                  uint32_t others) {
+    if (!taken || !others)
+        return;
+    counts->divergent += warp->weight;
+    if ((taken | others) == warp->live &&
+        (__builtin_popcount(taken) == 1 || __builtin_popcount(others) == 1))
+        counts->singled_out += warp->weight;
+}
+
 #endif

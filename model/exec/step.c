@@ -113,7 +113,7 @@ static void count_site(gm_executor *executor, gm_warp *warp, const gm_step *step
     if (step->inst->op != GM_OP_BRANCH)
         return;
     uint32_t taken = mask & gm_true_lanes(gm_register(executor, warp, step->inst->sources[0]));
-    counts->divergent += taken && taken != mask ? warp->weight : 0;
+    gm_count_split(counts, warp, taken, mask & ~taken);
 }
 
 static void keep_result(gm_executor *executor, gm_warp *warp, const gm_inst *inst, uint32_t mask) {

@@ -12,6 +12,7 @@ void gm_add_counts(gm_site_counts *sum, const gm_site_counts *counts, double wei
     sum->wavefronts += weight * counts->wavefronts;
     sum->ideal_wavefronts += weight * counts->ideal_wavefronts;
     sum->divergent += weight * counts->divergent;
+    sum->singled_out += weight * counts->singled_out;
     sum->copies += weight * counts->copies;
     sum->shared_bytes += weight * counts->shared_bytes;
     sum->remote_requests += weight * counts->remote_requests;

@@ -12,7 +12,9 @@ typedef struct gm_site_counts {
     double sectors, ideal_sectors, lines;
     double wavefronts, ideal_wavefronts; /* shared memory; of a constant load, distinct addresses */
     double divergent;                    /* branches: how often the warp split */
-    double copies;                       /* bulk copies: one for each lane that issues one */
+    double
+        singled_out; /* of those: one lane went one way, and all the rest of the warp the other */
+    double copies;   /* bulk copies: one for each lane that issues one */
     double shared_bytes; /* that those put in shared memory or take from it, with any padding */
     double remote_requests, remote_bytes; /* that go to the shared memory of other blocks */
 } gm_site_counts;

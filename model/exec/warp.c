@@ -178,7 +178,7 @@ static void leave_block(gm_executor *executor, gm_warp *warp) {
             &executor->run.tally->sites[executor->plan->blocks[warp->block->index].branch_site];
         counts->requests += warp->weight;
         counts->lanes += warp->weight * __builtin_popcount(warp->active);
-        counts->divergent += taken && taken != warp->active ? warp->weight : 0;
+        gm_count_split(counts, warp, taken, warp->active & ~taken);
     }
     if (taken)
         take_edge(executor, warp, 0, taken);

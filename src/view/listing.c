@@ -35,7 +35,7 @@ static void write_wait(gm_page *page, const json_t *site, const char *label) {
     gm_text text = {page->task};
     gm_print(&text, "%s by warps", gm_plural_at(page->task, site, "requests", "wait"));
     if (gm_get_text(site, "waits_for"))
-        gm_print(&text, "; %s of all stalls are on this line, %s",
+        gm_print(&text, "; %s of all stalls are here, %s",
                  gm_percent_at(page->task, site, "wait_percent"), gm_wait_cause(site));
     gm_html_cost(page, label, text.bytes, NAN);
 }

@@ -227,11 +227,15 @@ static void quote_up_to(quoter *out, const json_t *site) {
         write_source_line(out, site, own_percent);
 }
 
-static void write_left_out(gm_page *page, size_t uniform, size_t ideal, size_t flawed) {
+static void write_left_out(gm_page *page, size_t uniform, size_t electing, size_t ideal,
+                           size_t flawed) {
     gm_text note = {page->task};
     if (uniform)
         gm_print(&note, "%zu %s a warp. ", uniform,
                  uniform == 1 ? "branch never splits" : "branches never split");
+    if (electing)
+        gm_print(&note, "%zu %s one lane to act for the rest. ", electing,
+                 electing == 1 ? "branch picks" : "branches pick");
     if (ideal)
         gm_print(&note, "%zu more %s at the ideal. ", ideal, ideal == 1 ? "site is" : "sites are");
     if (flawed)
@@ -247,33 +251,25 @@ static bool never_splits(const json_t *site) {
     return gm_get_number(site, "divergent") == 0;
 }
 
-/* The waits of one line have one share. */
-static bool repeats_wait(const json_t *site, const json_t *last) {
-    return last && is_wait(site) && gm_same_at(site, last, "file") &&
-           gm_same_at(site, last, "line");
-}
-
 void gm_write_sites(gm_page *page, const json_t *result) {
     const json_t *sites = gm_get(result, "sites"), *costs = gm_get(result, "lines");
     quoter out = {page, costs, GM_NEW(page->task, bool, json_array_size(costs))};
-    size_t flawed = 0, uniform = 0, ideal_left = 0, flawed_left = 0, shown = 0;
+    size_t flawed = 0, uniform = 0, electing = 0, ideal_left = 0, flawed_left = 0, shown = 0;
     GM_EACH_ITEM (site, sites)
         flawed += is_notable(site);
     size_t spare = flawed < SCREENFUL ? SCREENFUL - flawed : 0;
-    const json_t *last_wait = NULL;
     gm_page_gap(page);
     GM_EACH_ITEM (site, sites) {
         if (never_splits(site)) {
             uniform++;
-        } else if (repeats_wait(site, last_wait)) {
-            continue;
+        } else if (gm_get_flag(site, "elects")) {
+            electing++;
         } else if (!is_notable(site) && !spare) {
             ideal_left++;
         } else if (shown == MOST_SHOWN) {
             ++*(misses_ideal(site) ? &flawed_left : &ideal_left);
         } else {
             spare -= !is_notable(site);
-            last_wait = is_wait(site) ? site : last_wait;
             shown++;
             quote_up_to(&out, site);
             write_site(page, site);
@@ -281,5 +277,5 @@ void gm_write_sites(gm_page *page, const json_t *result) {
         }
     }
     quote_up_to(&out, NULL);
-    write_left_out(page, uniform, ideal_left, flawed_left);
+    write_left_out(page, uniform, electing, ideal_left, flawed_left);
 }

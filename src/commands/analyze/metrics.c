@@ -175,7 +175,7 @@ static figures figures_of(const gm_analysis *analysis, double flops) {
     all.l1 = level_of(flops, GM_SECTOR_BYTES * sectors);
     all.l2 =
         level_of(flops, GM_SECTOR_BYTES * (traffic->l2_read_sectors + traffic->l2_write_sectors +
-                                           counts->global_atomic.sectors));
+                                           traffic->l2_atomic_sectors));
     return all;
 }
 

@@ -87,28 +87,36 @@ static void put_access(gm_node node, const gm_site *site) {
     gm_put_flag(node, "severe", excess >= GM_SEVERE_EXCESS);
 }
 
-static void put_waiting(gm_node node, const gm_analysis *analysis, const gm_line_cost *cost) {
+static void put_waiting(gm_node node, const gm_analysis *analysis, gm_wait_share waiting) {
     static const char *const causes[GM_STALL_COUNT] = {[GM_STALL_BARRIER] = "barrier",
                                                        [GM_STALL_BULK_COPY] = "bulk_copy",
                                                        [GM_STALL_MBARRIER] = "mbarrier"};
-    bool waits = cost->wait_share > 0 && !gm_is_floor(analysis);
-    gm_put_number(node, "wait_percent", gm_is_floor(analysis) ? NAN : 100 * cost->wait_share);
-    gm_put_text(node, "waits_for", waits ? causes[cost->stall] : NULL);
+    bool waits = waiting.share > 0 && !gm_is_floor(analysis);
+    gm_put_number(node, "wait_percent", gm_is_floor(analysis) ? NAN : 100 * waiting.share);
+    gm_put_text(node, "waits_for", waits ? causes[waiting.stall] : NULL);
 }
 
-static bool is_same_line(gm_place a, gm_place b) {
-    return a.source == b.source && a.line == b.line;
-}
-
-/* Waiting is known by the line, so the waits of one line all have its share. */
 static void put_wait(gm_node node, const gm_analysis *analysis, const gm_site *site) {
-    gm_line_cost own = {0};
-    GM_EACH (const gm_line_cost, cost, analysis->lines)
-        if (is_same_line(cost->place, site->place))
-            own = *cost;
-    put_waiting(node, analysis, &own);
+    put_waiting(node, analysis, site->waiting);
     gm_put_text(node, "verdict", "ok");
     gm_put_flag(node, "severe", false);
+}
+
+static void put_branch(gm_node node, const gm_analysis *analysis, const gm_site *site) {
+    const gm_site_counts *counts = &site->counts;
+    double elections = analysis->elects_lanes ? counts->singled_out : 0;
+    double needless = 100 * (counts->divergent - elections) / counts->requests;
+    gm_put_count(node, "divergent", counts->divergent);
+    gm_put_number(node, "divergent_percent", 100 * counts->divergent / counts->requests);
+    gm_put_flag(node, "elects", elections > 0 && needless < GM_NOTABLE_DIVERGENT_PERCENT);
+    gm_put_text(node, "verdict", needless >= GM_NOTABLE_DIVERGENT_PERCENT ? "divergent" : "ok");
+    gm_put_flag(node, "severe", needless >= GM_SEVERE_DIVERGENT_PERCENT);
+}
+
+static void put_callers(gm_node node, gm_place place) {
+    gm_node calls = gm_put_list(node, "called_from");
+    for (const gm_place *call = place.caller; call; call = call->caller)
+        gm_put_line(gm_put_object(calls, NULL), *call);
 }
 
 static void put_site(gm_node node, line_finder *lines, const gm_analysis *analysis,
@@ -131,26 +139,17 @@ static void put_site(gm_node node, line_finder *lines, const gm_analysis *analys
     const gm_site_counts *counts = &site->counts;
     gm_put_text(node, "kind", kinds[site->kind]);
     put_place(node, lines, site->place);
-    gm_node calls = gm_put_list(node, "called_from");
-    for (const gm_place *call = site->place.caller; call; call = call->caller)
-        gm_put_line(gm_put_object(calls, NULL), *call);
+    put_callers(node, site->place);
     gm_put_text(node, "text", site->text);
     gm_put_flag(node, "depends_on_data", site->depends_on_data);
     gm_put_count(node, "requests", counts->requests);
     gm_put_number(node, "lanes_per_request", counts->lanes / counts->requests);
-    if (site->kind >= GM_SITE_BARRIER_WAIT) {
+    if (site->kind >= GM_SITE_BARRIER_WAIT)
         put_wait(node, analysis, site);
-        return;
-    }
-    if (site->kind != GM_SITE_BRANCH) {
+    else if (site->kind == GM_SITE_BRANCH)
+        put_branch(node, analysis, site);
+    else
         put_access(node, site);
-        return;
-    }
-    gm_put_count(node, "divergent", counts->divergent);
-    double percent = 100 * counts->divergent / counts->requests;
-    gm_put_number(node, "divergent_percent", percent);
-    gm_put_text(node, "verdict", percent >= GM_NOTABLE_DIVERGENT_PERCENT ? "divergent" : "ok");
-    gm_put_flag(node, "severe", percent >= GM_SEVERE_DIVERGENT_PERCENT);
 }
 
 void gm_put_copy_pipeline(gm_node root, const gm_analysis *analysis) {
@@ -164,7 +163,9 @@ void gm_put_copy_pipeline(gm_node root, const gm_analysis *analysis) {
     gm_put_count(node, "bytes_wanted", pipeline->bytes_wanted);
     gm_put_count(node, "latency_cycles", pipeline->latency);
     gm_put_flag(node, "shallow", pipeline->is_shallow);
-    gm_put_line(gm_put_object(node, "wait"), pipeline->wait);
+    gm_node wait = gm_put_object(node, "wait");
+    gm_put_line(wait, pipeline->wait);
+    put_callers(wait, pipeline->wait);
 }
 
 void gm_put_sites(gm_node root, const gm_analyzed_launch *analyzed) {
@@ -179,7 +180,7 @@ void gm_put_sites(gm_node root, const gm_analyzed_launch *analyzed) {
         gm_put_count(node, "warp_instructions", cost->warp_instructions);
         gm_put_number(node, "time_percent",
                       gm_is_floor(analyzed->analysis) ? NAN : 100 * cost->time_share);
-        put_waiting(node, analyzed->analysis, cost);
+        put_waiting(node, analyzed->analysis, cost->waiting);
     }
     GM_EACH (const gm_inst, inst, analyzed->analysis->unmodelled) {
         gm_node node = gm_put_object(unmodelled, NULL);

@@ -109,7 +109,107 @@ START_TEST(a_texture_is_a_site_and_an_input) {
         "texture(t, type=f32, shape=64)");
 }
 
+/* A producer at line 13 and a consumer at line 16 wait through the one function of line 2. */
+static const char roles[] =
+    "__device__ unsigned at(const void *p) { return __cvta_generic_to_shared(p); }\n"
+    "__device__ void wait(unsigned long long *b, int parity) { asm volatile(\n"
+    "  \"{ .reg .pred p; W: mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra W; }\"\n"
+    "  :: \"r\"(at(b)), \"r\"(parity)); }\n"
+    "#define ON(b, text, ...) asm volatile(text :: \"r\"(at(&b)), __VA_ARGS__)\n"
+    "__global__ void roles(const float *in, float *out, int readers) {\n"
+    "  __shared__ __align__(128) float tile[1024]; __shared__ unsigned long long full, empty;\n"
+    "  if (threadIdx.x == 0) { ON(full, \"mbarrier.init.shared.b64 [%0], %1;\", \"r\"(1));\n"
+    "    ON(empty, \"mbarrier.init.shared.b64 [%0], %1;\", \"r\"(readers)); }\n"
+    "  __syncthreads();\n"
+    "  in += blockIdx.x * 32 * 1024;\n"
+    "  if (threadIdx.x == 64) for (int t = 0; t < 32; t++) {\n"
+    "    wait(&empty, ~t & 1);\n"
+    "    ON(full, \"mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;\", \"r\"(4096));"
+    "    ON(full, \"cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes\""
+    "      \" [%1], [%2], 4096, [%0];\", \"r\"(at(tile)), \"l\"(in + t * 1024)); }\n"
+    "  if (threadIdx.x < 64) for (int t = 0; t < 32; t++) {\n"
+    "    wait(&full, t & 1);\n"
+    "    if (threadIdx.x % 2) out[blockIdx.x * 64 + threadIdx.x] = tile[threadIdx.x];\n"
+    "    ON(empty, \"mbarrier.arrive.shared.b64 _, [%0], %1;\", \"r\"(1)); } }\n";
+
+#define ROLES(...)                                                                                 \
+    GPUMODEL("analyze", write_file("roles.cu", roles), "--compiler=builtin", "--grid=132",         \
+             "--block=96", "--arg=f32:132*32*1024", "--arg=f32:132*64", __VA_ARGS__)
+
+START_TEST(waits_through_one_function_are_told_apart) {
+    const json_t *answer = answer_of(ROLES("--arg=64", "--json"));
+    int waits = 0;
+    GM_EACH_ITEM (site, gm_get(answer, "sites")) {
+        if (!gm_text_is(site, "kind", "mbarrier_wait"))
+            continue;
+        bool is_consumer = gm_get_number(site, "called_from[0].line") == 16;
+        ck_assert_str_eq(gm_get_text(site, "waits_for"), is_consumer ? "bulk_copy" : "mbarrier");
+        waits++;
+    }
+    ck_assert_int_eq(waits, 2);
+    ck_assert_double_eq(gm_get_number(answer, "bulk.pipeline.wait.called_from[0].line"), 16);
+    assert_contains(ROLES("--arg=65").err, "deadlock (called from line 13): thread 64");
+    assert_contains(ROLES("--arg=65").err, "waits at line 2 (called from line 16)");
+}
+
+START_TEST(only_a_branch_that_picks_one_lane_is_no_flaw) {
+    int electing = 0, divergent = 0;
+    GM_EACH_ITEM (site, gm_get(answer_of(ROLES("--arg=64", "--json")), "sites")) {
+        electing += gm_get_flag(site, "elects");
+        if (gm_text_is(site, "verdict", "divergent")) {
+            ck_assert_double_eq(gm_get_number(site, "line"), 17);
+            divergent++;
+        }
+    }
+    ck_assert_int_eq(electing, 2);
+    ck_assert_int_eq(divergent, 1);
+}
+
+START_TEST(a_bulk_reduction_is_traffic_at_l2) {
+    const char *text =
+        "__global__ void add(float *out) { __shared__ __align__(128) float tile[2048];\n"
+        "  if (threadIdx.x == 0) asm volatile(\n"
+        "    \"cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [%0], [%1], 8192;\"\n"
+        "    :: \"l\"(out), \"r\"((unsigned)__cvta_generic_to_shared(tile))); }\n";
+    const json_t *answer =
+        answer_of(GPUMODEL("analyze", write_file("add.cu", text), "--compiler=builtin", "--grid=10",
+                           "--block=32", "--arg=f32:2048", "--json"));
+    ck_assert_double_eq(gm_get_number(answer, "roofline.l2.bytes"), 10 * 8192);
+}
+
+/* It meets 23 times, and a grid's barrier takes over 1 us. */
+START_TEST(wider_loads_leave_the_barriers_of_a_grid) {
+    const char *text =
+        "#include <cooperative_groups.h>\n"
+        "__global__ void fold(float *a, int n) { auto grid = cooperative_groups::this_grid();\n"
+        "  for (int half = n / 2; half; half /= 2) {\n"
+        "    for (int i = grid.thread_rank(); i < half; i += grid.size()) a[i] += a[i + half];\n"
+        "    auto token = grid.barrier_arrive(); grid.barrier_wait(std::move(token)); } }\n";
+    const json_t *answer = answer_of(GPUMODEL("analyze", write_file("fold.cu", text),
+                                              "--compiler=builtin", "--grid=264", "--block=256",
+                                              "--arg=f32:1<<23", "--arg=1<<23", "--json"));
+    double at_dram = gm_get_number(answer, "dram.read_bytes") / 3.35e6;
+    ck_assert_double_gt(gm_get_number(find_advice(answer, "wider_loads"), "time_us"), 23 + at_dram);
+}
+
+START_TEST(a_moved_token_finds_the_one_overload_that_takes_it) {
+    const char *text =
+        "#include <cooperative_groups.h>\n"
+        "__global__ void meet() { auto all = cooperative_groups::this_cluster();\n"
+        "  auto token = all.barrier_arrive(); all.barrier_wait(std::move(token)); }\n";
+    const json_t *answer =
+        answer_of(GPUMODEL("analyze", write_file("meet.cu", text), "--compiler=builtin", "--grid=4",
+                           "--cluster=2", "--block=64", "--json"));
+    const json_t *wait = find_by_text(gm_get(answer, "sites"), "kind", "cluster_wait");
+    ck_assert_double_eq(gm_get_number(wait, "requests"), 4 * 2);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, waits_through_one_function_are_told_apart);
+    tcase_add_test(tests, only_a_branch_that_picks_one_lane_is_no_flaw);
+    tcase_add_test(tests, a_bulk_reduction_is_traffic_at_l2);
+    tcase_add_test(tests, wider_loads_leave_the_barriers_of_a_grid);
+    tcase_add_test(tests, a_moved_token_finds_the_one_overload_that_takes_it);
     tcase_add_test(tests, copies_and_waits_stand_at_their_lines);
     tcase_add_test(tests, the_text_and_the_page_show_them);
     tcase_add_test(tests, a_shallow_pipeline_is_priced_by_what_depth_can_give);
