@@ -23,7 +23,7 @@ static void check_for_gpu(gm_session *session) {
 
 static void find_cupti(gm_session *session, gm_recorder *recorder) {
     void *library = gm_open_toolkit_library("cupti");
-    void *function = library ? dlsym(library, "cuptiSubscribe") : NULL;
+    void *function = library ? dlsym(library, "cuptiGetResultString") : NULL;
     Dl_info place;
     if (function && dladdr(function, &place))
         snprintf(recorder->cupti, sizeof recorder->cupti, "%s", place.dli_fname);
