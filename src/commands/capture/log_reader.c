@@ -125,7 +125,6 @@ static void find_processes(gm_task *scratch, gm_recording *recording) {
 }
 
 void gm_read_log(gm_task *scratch, gm_recording *recording, bool is_over) {
-
     find_processes(scratch, recording);
     GM_EACH (gm_recorded_process *const, process, recording->processes)
         follow(scratch, recording, *process, is_over);

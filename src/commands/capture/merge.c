@@ -10,10 +10,6 @@ enum { MOST_OF_KNOWN_CODE = 6000, WORD = 8 };
 
 static const double SAME_TIME = 0.1;
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    return gm_hash(hash * 31 + word + 1);
-}
-
 static uint64_t key_of_numbers(const gm_recorded_launch *launch, uint64_t key) {
     const gm_log_pointer *pointer = launch->pointers.items;
     size_t pointers_left = launch->pointers.count;
@@ -28,7 +24,7 @@ static uint64_t key_of_numbers(const gm_recorded_launch *launch, uint64_t key) {
                               : launch->plan->slice->words[at / WORD].needed_bytes;
         for (uint32_t byte = 0; byte < WORD; byte++)
             if (needed >> byte & 1)
-                key = mix(key, launch->arguments.bytes[at + byte]);
+                key = gm_add_to_key(key, launch->arguments.bytes[at + byte]);
     }
     return key;
 }
@@ -38,23 +34,25 @@ static uint64_t key_of_work(const gm_recorded_launch *launch) {
     const gm_recorded_function *function = launch->function;
     const gm_launch_plan *plan = launch->plan;
     uint64_t key =
-        mix(gm_key_of_slice(launch), gm_hash_bytes(&launch->shape, sizeof launch->shape));
-    key = mix(key, gm_hash_bytes(function->device->name, strlen(function->device->name)));
-    key = mix(key, function->figures.registers);
+        gm_add_to_key(gm_key_of_slice(launch), gm_hash_bytes(&launch->shape, sizeof launch->shape));
+    key = gm_add_to_key(key, gm_hash_bytes(function->device->name, strlen(function->device->name)));
+    key = gm_add_to_key(key, function->figures.registers);
     if (!plan->slice)
         return key;
     uint64_t memory = 0; /* a sum, since the order of addresses means nothing */
     GM_EACH (const gm_target, target, plan->targets) {
         const gm_planned_memory *buffer = &plan->buffers.items[target->buffer];
-        uint64_t own = mix(target->pointer.at, target->pointer.address - buffer->start);
-        own = mix(own, buffer->number);
+        uint64_t own = gm_add_to_key(target->pointer.at, target->pointer.address - buffer->start);
+        own = gm_add_to_key(own, buffer->number);
         if (buffer->decides)
-            own = mix(own, gm_hash_contents(launch, buffer->start, buffer->start + buffer->size));
+            own = gm_add_to_key(
+                own, gm_hash_contents(launch, buffer->start, buffer->start + buffer->size));
         memory += own;
     }
     GM_EACH (const gm_planned_memory, variable, plan->variables)
-        key = mix(key, gm_hash_contents(launch, variable->start, variable->start + variable->size));
-    return key_of_numbers(launch, mix(key, memory));
+        key = gm_add_to_key(
+            key, gm_hash_contents(launch, variable->start, variable->start + variable->size));
+    return key_of_numbers(launch, gm_add_to_key(key, memory));
 }
 
 static bool takes_as_long(const gm_recorded_launch *a, const gm_recorded_launch *b) {
@@ -67,7 +65,7 @@ static gm_recorded_launch *find_stand(gm_task *task, gm_launch_list *stands, gm_
                                       gm_recorded_launch *launch) {
     uint64_t key = key_of_work(launch);
     for (const uint64_t *known; stands->count && (known = gm_map_find(stand_of, key));
-         key = mix(key, 0))
+         key = gm_add_to_key(key, 0))
         if (launch->plan->slice || takes_as_long(stands->items[*known], launch))
             return stands->items[*known];
     const uint64_t *any = gm_map_find(stand_of, gm_key_of_slice(launch));

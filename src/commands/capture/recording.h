@@ -107,6 +107,10 @@ typedef struct gm_recording {
     gm_map outlines, slices; /* as addresses, by a blob and by gm_key_of_slice() */
 } gm_recording;
 
+static inline uint64_t gm_add_to_key(uint64_t key, uint64_t word) {
+    return gm_hash(key * 31 + word + 1);
+}
+
 /* ---- log_reader.c ---- */
 
 /* Reads what is new, and removes the segments that are complete. With `is_over` all are complete.

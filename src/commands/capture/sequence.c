@@ -18,32 +18,31 @@ typedef struct gm_stream_state {
     bool is_ahead, is_behind; /* of the legacy default stream, for a blocking one */
 } stream_state;
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    return gm_hash(hash * 31 + word + 1);
-}
-
 static const gm_recorded_launch *stand_of(const gm_recorded_launch *launch) {
     return launch && launch->stand ? launch->stand : launch;
 }
 
 uint64_t gm_work_label(const gm_recorded_work *work) {
     const char *symbol = work->launch ? work->launch->function->symbol : "";
-    return mix(mix(work->kind, work->stream), work->launch ? (uintptr_t)symbol : 0) | 1;
+    return gm_add_to_key(gm_add_to_key(work->kind, work->stream),
+                         work->launch ? (uintptr_t)symbol : 0) |
+           1;
 }
 
 static uint64_t key_without_addresses(const gm_recorded_work *work) {
-    uint64_t key = mix(mix(work->kind, (uintptr_t)stand_of(work->launch)), work->bytes);
-    key = mix(key, 2ULL * work->stream + work->is_pinned);
+    uint64_t key =
+        gm_add_to_key(gm_add_to_key(work->kind, (uintptr_t)stand_of(work->launch)), work->bytes);
+    key = gm_add_to_key(key, 2ULL * work->stream + work->is_pinned);
     for (size_t i = 0; i < GM_MOST_AWAITED; i++)
-        key = mix(key, work->after[i]);
+        key = gm_add_to_key(key, work->after[i]);
     return key;
 }
 
 static uint64_t key_with_addresses(const gm_recorded_work *work) {
     uint64_t key = key_without_addresses(work);
     for (size_t i = 0; i < work->pointer_count; i++)
-        key =
-            mix(key, work->pointers[i].memory == GM_LOG_ON_DEVICE ? work->pointers[i].address : 0);
+        key = gm_add_to_key(
+            key, work->pointers[i].memory == GM_LOG_ON_DEVICE ? work->pointers[i].address : 0);
     return key;
 }
 
