@@ -91,7 +91,8 @@ const char *gm_publish_draft(gm_task *task, gm_draft *draft, bool replaces) {
     return is_published ? draft->asked : draft->path;
 }
 
-static bool entries_pass(gm_task *task, const char *top, const char *within, gm_entry_test *test) {
+static bool entries_pass(gm_task *task, const char *top, const char *within, gm_entry_test *test,
+                         const void *data) {
     DIR *listing = gm_open_listing(task, gm_format(task, "%s/%s", top, within));
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
@@ -99,20 +100,25 @@ static bool entries_pass(gm_task *task, const char *top, const char *within, gm_
         const char *path = gm_format(task, "%s%s", within, entry->d_name);
         struct stat status;
         if (!test || lstat(gm_format(task, "%s/%s", top, path), &status) != 0 ||
-            !test(path, S_ISDIR(status.st_mode)))
+            !test(task, path, S_ISDIR(status.st_mode), data))
             return false;
-        if (S_ISDIR(status.st_mode) ? !entries_pass(task, top, gm_format(task, "%s/", path), test)
-                                    : !S_ISREG(status.st_mode))
+        if (S_ISDIR(status.st_mode)
+                ? !entries_pass(task, top, gm_format(task, "%s/", path), test, data)
+                : !S_ISREG(status.st_mode))
             return false;
     }
     return listing != NULL;
 }
 
-bool gm_holds_only(gm_task *task, const char *folder, gm_entry_test *test) {
+bool gm_holds_only(gm_task *task, const char *folder, gm_entry_test *test, const void *data) {
     gm_task scratch = gm_scratch(task);
-    bool passes = entries_pass(&scratch, folder, "", test);
+    bool passes = entries_pass(&scratch, folder, "", test, data);
     gm_release(scratch.arena);
     return passes;
+}
+
+bool gm_is_empty_folder(gm_task *task, const char *folder) {
+    return gm_holds_only(task, folder, NULL, NULL);
 }
 
 double gm_free_bytes(const char *folder) {

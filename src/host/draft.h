@@ -22,10 +22,10 @@ void gm_write_in_draft(gm_task *task, const char *folder, const char *name, gm_b
 const char *gm_publish_draft(gm_task *task, gm_draft *draft, bool replaces);
 
 /* `path` starts from the folder that was asked about. */
-typedef bool gm_entry_test(const char *path, bool is_folder);
-/* Whether it is a folder with only plain files and folders in it, all of which pass. With no test,
- * none does. */
-bool gm_holds_only(gm_task *task, const char *folder, gm_entry_test *test);
+typedef bool gm_entry_test(gm_task *task, const char *path, bool is_folder, const void *data);
+/* Whether it is a folder with only plain files and folders in it, all of which pass. */
+bool gm_holds_only(gm_task *task, const char *folder, gm_entry_test *test, const void *data);
+bool gm_is_empty_folder(gm_task *task, const char *folder);
 /* On the folder's disk. */
 double gm_free_bytes(const char *folder);
 

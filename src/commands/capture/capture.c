@@ -23,25 +23,31 @@ typedef struct question {
     const gm_capture_options *options;
 } question;
 
-static bool is_part_of_capture(const char *path, bool is_folder) {
-    const char *ending = gm_file_ending(path);
+/* Each file bears the name of a launch that `pipeline`, its text, has a step for. So a kernel file
+ * or PTX that the user has added is no part of it. */
+static bool is_part_of_capture(gm_task *task, const char *path, bool is_folder,
+                               const void *pipeline) {
     if (is_folder)
         return !strcmp(path, "ptx") || !strcmp(path, "data");
-    return !strcmp(ending, gm_starts_with(path, "ptx/")    ? ".ptx"
-                           : gm_starts_with(path, "data/") ? ".bin"
-                                                           : ".yaml");
+    const char *name = gm_file_name(path);
+    int length = (int)strcspn(name, ".");
+    bool is_named = strstr(pipeline, gm_format(task, "{kernel: %.*s.yaml", length, name)) ||
+                    !strcmp(path, "pipeline.yaml");
+    if (gm_starts_with(path, "data/"))
+        return is_named && !strcmp(gm_file_ending(path), ".bin");
+    return is_named && !strcmp(name + length, gm_starts_with(path, "ptx/") ? ".ptx" : ".yaml");
 }
 
 static bool is_capture(gm_task *task, const char *folder) {
     const gm_source *pipeline =
         gm_read_source_if_text(task, gm_format(task, "%s/pipeline.yaml", folder));
     return pipeline && gm_has_line_starting(pipeline->text, "captured:") &&
-           gm_holds_only(task, folder, is_part_of_capture);
+           gm_holds_only(task, folder, is_part_of_capture, pipeline->text);
 }
 
 static void check_folder(gm_task *task, const char *folder, bool overwrite) {
     gm_check_draft(task, folder);
-    if (!gm_path_exists(folder) || gm_holds_only(task, folder, NULL))
+    if (!gm_path_exists(folder) || gm_is_empty_folder(task, folder))
         return;
     if (!is_capture(task, folder))
         gm_fail_hint(task, GM_NOWHERE, "choose another name; even --force replaces only a capture",

@@ -129,7 +129,7 @@ START_TEST(a_program_that_launches_nothing_writes_nothing) {
     const json_t *answer = capture_with(find_no_recorder, COMMAND("sh", "-c", "exit 7"), NULL);
     ck_assert_double_eq(gm_get_number(answer, "program.status"), 7);
     ck_assert_ptr_null(gm_get_text(answer, "folder"));
-    ck_assert(gm_holds_only(test_task(), temporary_path(""), NULL));
+    ck_assert(gm_is_empty_folder(test_task(), temporary_path("")));
 }
 
 START_TEST(a_missing_program_is_refused) {
@@ -142,7 +142,7 @@ START_TEST(a_missing_program_is_refused) {
     assert_contains(refusal_of(folder, NULL, NULL)->message, "no program");
     assert_contains(refusal_of(captured_path("within"), COMMAND("true"), NULL)->message,
                     "cannot write");
-    ck_assert(gm_holds_only(test_task(), temporary_path(""), NULL));
+    ck_assert(gm_is_empty_folder(test_task(), temporary_path("")));
 }
 
 START_TEST(only_a_capture_is_ever_replaced) {
@@ -157,10 +157,18 @@ START_TEST(only_a_capture_is_ever_replaced) {
     ck_assert(gm_path_exists(captured_path("gather.yaml")));
     capture_with(find_no_recorder, replay_of("order"), &force);
     ck_assert(!gm_path_exists(captured_path("gather.yaml")));
-    write_file("run/notes.txt", "mine");
-    assert_contains(refusal_of(folder, replay_of("crash"), &force)->message,
+}
+
+static const char *const additions[] = {"notes.txt", "tuned.yaml", "gather.old.yaml",
+                                        "ptx/tuned.ptx", "data/sorted.bin"};
+
+START_TEST(a_capture_with_a_file_of_the_users_is_not_replaced) {
+    gm_capture_options force = {sizeof force, .overwrite = true};
+    CAPTURE("crash");
+    write_file(gm_format(test_task(), "run/%s", additions[_i]), "mine");
+    assert_contains(refusal_of(captured_path(NULL), replay_of("order"), &force)->message,
                     "other things than a capture");
-    ck_assert_str_eq(captured_file("notes.txt"), "mine");
+    ck_assert_str_eq(captured_file(additions[_i]), "mine");
 }
 
 START_TEST(a_folder_that_the_program_makes_is_left_alone) {
@@ -202,6 +210,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_program_that_launches_nothing_writes_nothing);
     tcase_add_test(tests, a_missing_program_is_refused);
     tcase_add_test(tests, only_a_capture_is_ever_replaced);
+    tcase_add_loop_test(tests, a_capture_with_a_file_of_the_users_is_not_replaced, 0,
+                        GM_COUNT(additions));
     tcase_add_test(tests, a_folder_that_the_program_makes_is_left_alone);
     tcase_add_test(tests, cancelling_stops_the_program);
 }
