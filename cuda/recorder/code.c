@@ -40,11 +40,13 @@ static gm_code *new_code(const void *handle) {
 /* The functions that share a hook begin with the same parameters. */
 static void after_load_data(const gm_call *call) {
     const cuModuleLoadData_params *params = call->params;
+    Dl_info holder;
+    gm_unlock_hooks();
+    bool is_in_program = dladdr(params->image, &holder) && holder.dli_fname;
+    gm_lock_hooks();
     gm_code *code = new_code(*params->module);
     if (!code)
         return;
-    Dl_info holder;
-    bool is_in_program = dladdr(params->image, &holder) && holder.dli_fname;
     code->file = is_in_program ? strdup(holder.dli_fname) : NULL;
     if (is_in_program && gm_is_wrapper(params->image)) {
         code->unsaved = params->image;
@@ -135,8 +137,10 @@ static bool may_be_wanted(const char *symbol) {
     if (!glob || snprintf(pattern, sizeof pattern, "*%s*", glob) >= (int)sizeof pattern ||
         !fnmatch(pattern, symbol, 0))
         return true;
+    gm_unlock_hooks();
     void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
     void *address = library ? dlsym(library, "__cxa_demangle") : NULL;
+    gm_lock_hooks();
     memcpy(&demangle, &address, sizeof address);
     char *name = demangle ? demangle(symbol, NULL, NULL, &(int){0}) : NULL;
     bool may_match = name ? !fnmatch(pattern, name, 0) : !strncmp(symbol, "_Z", 2);

@@ -37,9 +37,6 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) 
         return;
     bool is_before = data->callbackSite == CUPTI_API_ENTER;
     CUresult result = is_before ? CUDA_SUCCESS : *(const CUresult *)data->functionReturnValue;
-    if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-        gm_log_problem("The driver refused PTX as too new. If it was CuPy's, which capture asks "
-                       "for, set CUPY_COMPILE_WITH_PTX=0.");
     void (*run)(const gm_call *) = is_before ? hook->before : hook->after;
     if (!run || result != CUDA_SUCCESS)
         return;

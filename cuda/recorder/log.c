@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,24 +22,43 @@ static char *segment;
 static size_t used;
 static unsigned segments;
 static gm_table problems;
+static _Atomic uint64_t *spent;
+
+/* A file that outgrows the limit would kill the program, with SIGXFSZ. */
+static bool is_allowed(size_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
 
 /* The space is claimed first: on a full disk, a store into a mere hole would kill the program. */
+static void *map_file(const char *path, size_t size, int flags) {
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | flags, 0600);
+    if (file < 0)
+        return NULL;
+    void *map = is_allowed(size) && posix_fallocate(file, 0, (off_t)size) == 0
+                    ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                    : MAP_FAILED;
+    close(file);
+    return map == MAP_FAILED ? NULL : map;
+}
+
 static bool start_segment(void) {
     char path[LONGEST_PATH];
     snprintf(path, sizeof path, "%s/%s.%u", folder, process, segments++);
     if (segment)
         munmap(segment, GM_LOG_SEGMENT_BYTES);
-    segment = NULL;
     used = 0;
-    int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0)
-        return false;
-    if (posix_fallocate(file, 0, GM_LOG_SEGMENT_BYTES) == 0) {
-        void *map = mmap(NULL, GM_LOG_SEGMENT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-        segment = map == MAP_FAILED ? NULL : map;
-    }
-    close(file);
-    return segment != NULL;
+    return (segment = map_file(path, GM_LOG_SEGMENT_BYTES, O_EXCL)) != NULL;
+}
+
+static bool share_budget(void) {
+    char path[LONGEST_PATH];
+    snprintf(path, sizeof path, GM_LOG_SPENT_FORMAT, folder);
+    return (spent = map_file(path, sizeof *spent, 0)) != NULL;
+}
+
+uint64_t gm_spend_budget(uint64_t bytes) {
+    return *spent += bytes;
 }
 
 void gm_close_log(void) {
@@ -65,8 +85,8 @@ bool gm_open_log(const char *path) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     snprintf(process, sizeof process, GM_LOG_SEGMENT_PREFIX "%012lld%09ld-%ld",
              (long long)now.tv_sec, now.tv_nsec, (long)getpid());
-    is_open =
-        (folder = strdup(path)) && pthread_atfork(NULL, NULL, gm_close_log) == 0 && start_segment();
+    is_open = (folder = strdup(path)) && pthread_atfork(NULL, NULL, gm_close_log) == 0 &&
+              start_segment() && share_budget();
     log_process();
     return is_open;
 }
@@ -137,7 +157,7 @@ uint64_t gm_log_blob(const void *bytes, size_t size, uint64_t *stored) {
     int file = mkstemp(unfinished);
     if (file < 0)
         return 0;
-    bool is_whole = write_all(file, bytes, size);
+    bool is_whole = is_allowed(size) && write_all(file, bytes, size);
     if (close(file) == 0 && is_whole && rename(unfinished, path) == 0) {
         *stored += size;
         return name;

@@ -20,6 +20,7 @@
 
 #define GM_LOG_SEGMENT_PREFIX "log-"
 #define GM_LOG_ANSWER_FORMAT "%s/answer-%s.%" PRIu32 /* the folder, "log-PROCESS", its number */
+#define GM_LOG_SPENT_FORMAT "%s/spent" /* a uint64_t: of the budget, by all processes */
 #define GM_LOG_BLOB_FORMAT "%s/blob-%016" PRIx64
 
 enum {

@@ -87,7 +87,8 @@ typedef struct gm_hook {
 extern const gm_hook gm_code_hooks[], gm_copy_hooks[], gm_graph_hooks[], gm_launch_hooks[],
     gm_memory_hooks[], gm_object_hooks[], gm_stream_hooks[];
 
-/* For a hook that has long to wait. */
+/* For a hook that has long to wait, or calls the dynamic loader: a library's constructor holds the
+ * loader's lock, and may call the driver. */
 void gm_unlock_hooks(void);
 void gm_lock_hooks(void);
 
@@ -115,6 +116,8 @@ void gm_log_pieces(gm_log_kind kind, const gm_piece *pieces, size_t count);
 void gm_log_problem(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Returns the blob's name, or 0. Adds to `stored` the bytes that this took on disk. */
 uint64_t gm_log_blob(const void *bytes, size_t size, uint64_t *stored);
+/* Of the room for contents, which all processes share. Returns what has been spent in all. */
+uint64_t gm_spend_budget(uint64_t bytes);
 
 /* ---- streams.c ---- */
 
@@ -146,7 +149,8 @@ typedef struct gm_function {
     uint32_t questions;
 } gm_function;
 
-/* The handle may be a CUkernel. NULL for a function that is not to be recorded. */
+/* The handle may be a CUkernel. NULL for a function that is not to be recorded. It may let go of
+ * the hooks' lock meanwhile. */
 gm_function *gm_find_function(const gm_call *call, CUfunction handle);
 
 /* The code that a module was loaded from. */

@@ -33,11 +33,9 @@ typedef struct snapshot {
     size_t count, capacity;
 } snapshot;
 
-static _Atomic uint64_t spent;
-
 static uint64_t longest_stretch(void) {
     const char *text = getenv(GM_LOG_BUDGET_VARIABLE);
-    uint64_t budget = text ? strtoull(text, NULL, 10) : 0, used = spent;
+    uint64_t budget = text ? strtoull(text, NULL, 10) : 0, used = gm_spend_budget(0);
     uint64_t part = used < budget ? (budget - used) / PARTS_OF_BUDGET : 0;
     return !budget                   ? 0
            : part > SHORTEST_STRETCH ? part / SHORTEST_STRETCH * SHORTEST_STRETCH
@@ -105,7 +103,7 @@ static void save(snapshot *job, uint64_t address, uint64_t end, bool follows) {
         if (!is_zeros && !record.blob)
             return;
         GM_LOG(GM_LOG_CONTENTS, GM_PIECE(record));
-        spent += stored ? stored : size / READS_FOR_EACH_STORE;
+        gm_spend_budget(stored ? stored : size / READS_FOR_EACH_STORE);
         address += size;
     }
 }

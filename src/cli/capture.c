@@ -8,7 +8,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+/* With the last two, a batch system asks for a checkpoint. */
+static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 
 static volatile sig_atomic_t program, fatal_signal;
 static gm_cancel_flag cancel;
@@ -36,6 +37,7 @@ static void catch_signals(void) {
     for (size_t i = 0; i < sizeof interrupts / sizeof *interrupts; i++)
         if (sigaction(interrupts[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
             sigaction(interrupts[i], &action, NULL);
+    signal(SIGCHLD, SIG_DFL); /* if it came to us ignored, the program's status would be lost */
 }
 
 /* Any core is the program's to dump, not ours. */

@@ -57,7 +57,6 @@ static void check_folder(gm_task *task, const char *folder, bool overwrite) {
                      "'%s' already holds a capture", folder);
 }
 
-/* CuPy otherwise has NVRTC make cubins, and keeps no PTX. */
 static gm_words settings_for(gm_task *task, const gm_recording *recording,
                              const gm_recorder *recorder, double data_bytes) {
     const char *folder = recording->folder;
@@ -70,8 +69,6 @@ static gm_words settings_for(gm_task *task, const gm_recording *recording,
     GM_PUSH(task, settings, gm_format(task, GM_LOG_BUDGET_VARIABLE "=%.0f", budget));
     GM_PUSH(task, settings,
             gm_format(task, GM_LOG_KERNEL_VARIABLE "=%s", recording->glob ? recording->glob : "*"));
-    if (!getenv("CUPY_COMPILE_WITH_PTX"))
-        GM_PUSH(task, settings, "CUPY_COMPILE_WITH_PTX=1");
     return settings;
 }
 
@@ -141,6 +138,18 @@ static void note_gaps(gm_recording *recording, const gm_program_run *run) {
                         gm_show_count(recording->task, (double)recording->dropped_runs));
 }
 
+/* The setting is left to the user, since it changes which assembler the program's kernels go
+ * through, and a driver refuses PTX that is newer than itself. */
+static void note_how_to_get_ptx(gm_recording *recording) {
+    GM_EACH (gm_recorded_function *const, function, recording->functions)
+        if ((*function)->is_wanted && gm_starts_with((*function)->symbol, "cupy_") &&
+            !gm_code_of(recording, *function)->ptx)
+            gm_note_capture(recording,
+                            "CuPy kept no PTX, so its kernels cannot be analysed. Capture it "
+                            "again with CUPY_COMPILE_WITH_PTX=1 in the environment, which needs a "
+                            "driver as new as its NVRTC.");
+}
+
 static gm_capture_options read_question(gm_task *task, const question *asked) {
     gm_capture_options options;
     gm_read_options(task, &options, sizeof options, asked->options);
@@ -176,6 +185,7 @@ static void capture(gm_task *task, gm_node root, void *data) {
         run_program(&recording, asked->command,
                     settings_for(task, &recording, &recorder, options.max_data_bytes), &options);
     note_gaps(&recording, &run);
+    note_how_to_get_ptx(&recording);
 
     gm_plan_launches(&recording, &(gm_sweep_options){.progress = options.progress,
                                                      .progress_data = options.data});

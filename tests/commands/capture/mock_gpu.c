@@ -132,7 +132,7 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
 }
 
 CUresult cuFuncGetName(const char **name, CUfunction function) {
-    *name = "walk";
+    *name = getenv("MOCK_SYMBOL") ? getenv("MOCK_SYMBOL") : "walk";
     return CUDA_SUCCESS;
 }
 

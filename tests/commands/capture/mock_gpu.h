@@ -7,11 +7,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Loads the recorder, as cuInit() does. */
-void mock_start(void);
+/* Loads the recorder, as cuInit() does. Returns whether it records. */
+bool mock_start(void);
 bool mock_has_subscriber(void);
 void *mock_allocate(size_t bytes);
-/* Its kernel is called "walk", and takes two pointers and two 32-bit numbers. */
+/* Its kernel is called "walk", or as MOCK_SYMBOL says, and takes two pointers and two 32-bit
+ * numbers. */
 void *mock_load(const char *ptx);
 /* It takes a microsecond for each block. */
 void mock_launch(void *module, uint32_t blocks, void **arguments);

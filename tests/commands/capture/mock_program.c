@@ -2,6 +2,7 @@
  */
 #include "tests/commands/capture/mock_gpu.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +61,8 @@ static void fork_and_crash(void) {
 int main(int count, char **words) {
     const char *name = count > 1 ? words[1] : "";
     uint32_t launches = count > 2 ? (uint32_t)strtoul(words[2], NULL, 10) : 0;
-    mock_start();
+    if (!mock_start())
+        return 0;
     module = mock_load(WALK);
     out = mock_allocate(FLOATS * sizeof *out);
     indices = mock_allocate(FLOATS * sizeof *indices);
@@ -76,5 +78,9 @@ int main(int count, char **words) {
         overlap();
     if (!strcmp(name, "crash"))
         fork_and_crash();
+    if (!strcmp(name, "plugin")) {
+        alarm(20);
+        return count < 3 || !dlopen(words[2], RTLD_NOW);
+    }
     return 0;
 }

@@ -6,12 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-void mock_start(void) {
+bool mock_start(void) {
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *recorder = path ? dlopen(path, RTLD_NOW) : NULL;
     void *address = recorder ? dlsym(recorder, "InitializeInjection") : NULL;
     int (*start)(void);
     memcpy(&start, &address, sizeof address);
-    if (!start || !start() || !mock_has_subscriber())
+    if (!start || !start())
         abort();
+    return mock_has_subscriber();
 }

@@ -16,6 +16,9 @@ static gm_status find_built_recorder(gm_recorder *recorder, gm_error *error) {
 #define RECORD(options, ...)                                                                       \
     capture_with(find_built_recorder, COMMAND(PROGRAM, __VA_ARGS__), options)
 
+#define RECORD_SCRIPT(options, script)                                                             \
+    capture_with(find_built_recorder, COMMAND("sh", "-c", script, PROGRAM), options)
+
 START_TEST(many_launches_take_the_room_of_the_distinct_ones) {
     const json_t *answer = RECORD(NULL, "train", "100000");
     ck_assert_double_eq(gm_get_number(answer, "summary.launches"), 100000);
@@ -84,9 +87,7 @@ START_TEST(a_crash_keeps_all_and_a_forked_child_adds_nothing) {
 }
 
 START_TEST(child_processes_share_their_files) {
-    const json_t *answer =
-        capture_with(find_built_recorder,
-                     COMMAND("sh", "-c", "\"$0\" train 6 & \"$0\" train 4; wait", PROGRAM), NULL);
+    const json_t *answer = RECORD_SCRIPT(NULL, "\"$0\" train 6 & \"$0\" train 4; wait");
     ck_assert_double_eq(gm_get_number(answer, "program.cuda_processes"), 2);
     ck_assert_double_eq(gm_get_number(answer, "summary.distinct"), 2);
     assert_contains(captured_file("pipeline.yaml"), "  - process: ");
@@ -98,6 +99,36 @@ START_TEST(a_program_may_start_cuda_and_launch_nothing) {
     const json_t *answer = _i ? RECORD(&options, "train", "2") : RECORD(NULL, "nothing");
     ck_assert_double_eq(gm_get_number(answer, "program.cuda_processes"), 1);
     ck_assert(!gm_get_text(answer, "folder") && !gm_path_exists(captured_path(NULL)));
+}
+
+/* A budget of 8 x 16 KiB allows stretches of 16 KiB. The first is stored, and the three that equal
+ * it count a quarter each. */
+START_TEST(processes_share_one_budget) {
+    gm_capture_options options = {sizeof options, .max_data_bytes = 16 << 10};
+    const json_t *answer = RECORD_SCRIPT(
+        &options, "\"$0\" train 2; \"$0\" train 2; "
+                  "exit $(($(od -An -tu8 \"$GPUMODEL_RECORDER_FOLDER/spent\") / 1024))");
+    ck_assert_double_eq(gm_get_number(answer, "program.status"), 16 + 3 * 4);
+}
+
+START_TEST(a_limit_on_the_size_of_files_does_not_kill_the_program) {
+    const json_t *answer = RECORD_SCRIPT(NULL, "ulimit -f 100; \"$0\" train 2");
+    ck_assert_double_eq(gm_get_number(answer, "program.status"), 0);
+    assert_contains(gm_get_text(answer, "notes[0]"), "ends early");
+}
+
+START_TEST(a_library_may_call_the_driver_as_it_is_opened) {
+    const json_t *answer =
+        RECORD(NULL, "plugin", BUILD_ROOT "/tests/commands/capture/libmock_plugin.so");
+    ck_assert_double_eq(gm_get_number(answer, "program.status"), 0);
+}
+
+START_TEST(cupy_is_not_made_to_compile_otherwise) {
+    unsetenv("CUPY_COMPILE_WITH_PTX");
+    const json_t *answer = RECORD_SCRIPT(
+        NULL, "MOCK_SYMBOL=cupy_add \"$0\" train 2; exit \"${CUPY_COMPILE_WITH_PTX-0}\"");
+    ck_assert_double_eq(gm_get_number(answer, "program.status"), 0);
+    assert_contains(gm_get_text(answer, "notes[0]"), "again with CUPY_COMPILE_WITH_PTX=1");
 }
 
 /* The command finds a GPU through the backend's mock driver. Its program has ours. */
@@ -120,6 +151,19 @@ START_TEST(a_signal_for_the_command_ends_the_program_and_keeps_the_capture) {
     assert_contains(captured_file("pipeline.yaml"), "status: 143");
 }
 
+START_TEST(a_signal_that_the_program_handles_reaches_it) {
+    run done = command_over("trap 'kill $!; exit 5' USR1; sleep 60 & "
+                            "sh -c \"kill -s USR1 $PPID\"; wait");
+    ck_assert_str_eq(done.out, "status 5\n");
+}
+
+START_TEST(the_status_survives_a_parent_that_ignores_its_children) {
+    setenv("LD_LIBRARY_PATH", BUILD_ROOT "/tests/commands/card", 1);
+    run done = run_program(COMMAND("env", "--ignore-signal=CHLD", gpumodel_path, "capture", "-o",
+                                   captured_path(NULL), "--", "sh", "-c", "exit 7"));
+    ck_assert_int_eq(done.status, 7);
+}
+
 START_TEST(with_no_gpu_the_program_is_not_run) {
     setenv("MOCK_DRIVER", "no_device", 1);
     run done = command_over("echo ran");
@@ -137,7 +181,13 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_crash_keeps_all_and_a_forked_child_adds_nothing);
     tcase_add_test(tests, child_processes_share_their_files);
     tcase_add_loop_test(tests, a_program_may_start_cuda_and_launch_nothing, 0, 2);
+    tcase_add_test(tests, processes_share_one_budget);
+    tcase_add_test(tests, a_limit_on_the_size_of_files_does_not_kill_the_program);
+    tcase_add_test(tests, a_library_may_call_the_driver_as_it_is_opened);
+    tcase_add_test(tests, cupy_is_not_made_to_compile_otherwise);
     tcase_add_test(tests, output_and_status_are_the_programs);
     tcase_add_test(tests, a_signal_for_the_command_ends_the_program_and_keeps_the_capture);
+    tcase_add_test(tests, a_signal_that_the_program_handles_reaches_it);
+    tcase_add_test(tests, the_status_survives_a_parent_that_ignores_its_children);
     tcase_add_test(tests, with_no_gpu_the_program_is_not_run);
 }
