@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -85,4 +86,18 @@ void gm_load_driver(gm_session *session) {
     if (missing)
         gm_cuda_fail(session, GM_UNAVAILABLE, "update the driver",
                      "the NVIDIA driver is too old: it lacks %s", missing);
+}
+
+int gm_count_cards(gm_session *session) {
+    int count = 0;
+    CUresult started = session->driver.cuInit(0);
+    if (started != CUDA_ERROR_NO_DEVICE && gm_cuda_check(session, started, "cuInit"))
+        CU(session, cuDeviceGetCount, &count);
+    if (!count)
+        gm_cuda_fail(session, GM_UNAVAILABLE,
+                     getenv("CUDA_VISIBLE_DEVICES")
+                         ? "CUDA_VISIBLE_DEVICES is set, and may hide it"
+                         : "nvidia-smi lists the cards; start a container with --gpus all",
+                     "the NVIDIA driver is installed, but it finds no GPU");
+    return count;
 }

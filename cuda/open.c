@@ -10,17 +10,8 @@
 enum { LARGEST_PROBE_BYTES = 1 << 30 };
 
 static CUdevice choose_card(gm_session *session) {
-    int count = 0;
+    int count = gm_count_cards(session);
     CUdevice device = 0;
-    CUresult started = session->driver.cuInit(0);
-    if (started != CUDA_ERROR_NO_DEVICE && gm_cuda_check(session, started, "cuInit"))
-        CU(session, cuDeviceGetCount, &count);
-    if (!count)
-        gm_cuda_fail(session, GM_UNAVAILABLE,
-                     getenv("CUDA_VISIBLE_DEVICES")
-                         ? "CUDA_VISIBLE_DEVICES is set, and may hide it"
-                         : "nvidia-smi lists the cards; start a container with --gpus all",
-                     "the NVIDIA driver is installed, but it finds no GPU");
     if (session->ordinal >= (uint32_t)count)
         gm_cuda_fail(session, GM_UNAVAILABLE, "cards are numbered from 0",
                      "there is no GPU %u: the driver finds %d", session->ordinal, count);

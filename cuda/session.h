@@ -112,5 +112,7 @@ const char *gm_toolkit_with(const char *file);
 /* Fills a table of GM_CALL_MEMBERs. Returns the first symbol that is missing, or NULL. */
 const char *gm_find_calls(void *library, const char *const *symbols, size_t count, void *table);
 void gm_load_driver(gm_session *session);
+/* Starts the driver, and fails where it finds none. */
+int gm_count_cards(gm_session *session);
 
 #endif

@@ -10,17 +10,6 @@
 extern const unsigned char gm_recorder_bytes[];
 extern const unsigned long gm_recorder_bytes_size;
 
-static void check_for_gpu(gm_session *session) {
-    int count = 0;
-    CUresult started = session->driver.cuInit(0);
-    if (started != CUDA_ERROR_NO_DEVICE && gm_cuda_check(session, started, "cuInit"))
-        CU(session, cuDeviceGetCount, &count);
-    if (!count)
-        gm_cuda_fail(session, GM_UNAVAILABLE,
-                     "nvidia-smi lists the cards, and CUDA_VISIBLE_DEVICES may hide them",
-                     "the NVIDIA driver is installed, but it finds no GPU");
-}
-
 static void find_cupti(gm_session *session, gm_recorder *recorder) {
     void *library = gm_open_toolkit_library("cupti");
     void *function = library ? dlsym(library, "cuptiGetResultString") : NULL;
@@ -40,7 +29,7 @@ gm_status gm_find_recorder(gm_recorder *recorder, gm_error *error) {
     *recorder = (gm_recorder){.library = gm_recorder_bytes, .size = gm_recorder_bytes_size};
     gm_load_driver(&session);
     if (!session.failed)
-        check_for_gpu(&session);
+        gm_count_cards(&session);
     if (!session.failed)
         find_cupti(&session, recorder);
     if (session.library)
