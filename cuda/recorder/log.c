@@ -58,7 +58,7 @@ static bool share_budget(void) {
 }
 
 uint64_t gm_spend_budget(uint64_t bytes) {
-    return *spent += bytes;
+    return atomic_fetch_add(spent, bytes) + bytes;
 }
 
 void gm_close_log(void) {

@@ -105,9 +105,9 @@ START_TEST(a_program_may_start_cuda_and_launch_nothing) {
  * it count a quarter each. */
 START_TEST(processes_share_one_budget) {
     gm_capture_options options = {sizeof options, .max_data_bytes = 16 << 10};
-    const json_t *answer = RECORD_SCRIPT(
-        &options, "\"$0\" train 2; \"$0\" train 2; "
-                  "exit $(($(od -An -tu8 \"$GPUMODEL_RECORDER_FOLDER/spent\") / 1024))");
+    const char *script = "\"$0\" train 2; \"$0\" train 2; "
+                         "exit $(($(od -An -tu8 \"$GPUMODEL_RECORDER_FOLDER/spent\") / 1024))";
+    const json_t *answer = RECORD_SCRIPT(&options, script);
     ck_assert_double_eq(gm_get_number(answer, "program.status"), 16 + 3 * 4);
 }
 
