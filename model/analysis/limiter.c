@@ -19,9 +19,7 @@ static const margins AT_A_ROOF = {.below = 0.05, .above = 0.1},
                      SENSITIVE = {.below = 0.2, .above = 0.3};
 
 static const gm_doubt TENSOR_MEMORY = {
-    .below = 0.1,
-    .above = 0.5,
-    .reason = "tcgen05 is timed at its documented rates, and was never measured"};
+    .below = 0.1, .above = 0.5, .reason = "tcgen05's documented rates were never measured"};
 
 static const gm_limiter limiter_of_unit[GM_UNIT_COUNT] = {
     [GM_UNIT_ISSUE] = GM_LIMITED_BY_ISSUE,
@@ -141,13 +139,20 @@ static void widen_for_sampling(gm_task *task, gm_time *time, margins *range,
                             .reason = "there is too much to search for rare heavy work"});
 }
 
-static margins measured_margins(gm_task *task, gm_time *time) {
+static const char *why_l2_is_doubtful(const gm_counters *counters) {
+    return counters->bulk_load.sectors > counters->global_load.sectors
+               ? "L2's load hangs on how many equal copies are merged"
+               : "L2's load hangs on what L1 keeps";
+}
+
+static margins measured_margins(gm_task *task, gm_analysis *analysis) {
+    gm_time *time = &analysis->time;
     bool rereads_l2 = time->limiter == GM_LIMITED_BY_L2 &&
                       time->busy[GM_UNIT_DRAM] < GM_MODEL_RULES.busy * time->busy[GM_UNIT_L2];
     if (rereads_l2 || time->limiter == GM_LIMITED_BY_FEW_BLOCKS ||
         time->limiter == GM_LIMITED_BY_IMBALANCE) {
         GM_PUSH(task, time->range_reasons,
-                rereads_l2 ? "L2's load hangs on what L1 keeps"
+                rereads_l2 ? why_l2_is_doubtful(&analysis->counters)
                            : "few warps make the order of instructions count");
         return SENSITIVE;
     }
@@ -186,7 +191,7 @@ void gm_judge_time(gm_task *task, gm_analysis *analysis, const gm_counted_launch
     time->limiter = find_limiter(analysis, gpu);
     time->pipeline.is_shallow = time->limiter == GM_LIMITED_BY_SHALLOW_PIPELINE ||
                                 (time->limiter == GM_LIMITED_BY_DEPENDENCIES && is_starved(time));
-    margins range = measured_margins(task, time);
+    margins range = measured_margins(task, analysis);
     if (uses_tensor_memory(launch))
         widen_by(task, time, &range, TENSOR_MEMORY);
     widen_by(task, time, &range, contention);

@@ -56,13 +56,16 @@ static void keep_small_buffers(buffer_reads *buffers, const gm_analysis *analysi
 
 void gm_add_traffic(gm_task *scratch, gm_analysis *analysis, const gm_counted_launch *launch,
                     const gm_dram_traffic *dram, const gm_timing *timing) {
+    const gm_run_notes *notes = gm_executor_notes(launch->executor);
     gm_traffic *traffic = &analysis->traffic;
     uint32_t regions = launch->plan->graph->layout.region_count + 1;
     buffer_reads *buffers = GM_NEW(scratch, buffer_reads, regions);
     for (size_t i = 0; i < launch->plan->sites.count; i++) {
         const gm_inst *inst = launch->plan->sites.items[i];
         const gm_site_counts *counts = &launch->sample->total.sites[i];
-        buffer_reads *reads = &buffers[gm_executor_notes(launch->executor)->site_regions[i]];
+        buffer_reads *reads = &buffers[notes->site_regions[i]];
+        if (notes->site_spaces[i] == GM_SPACE_SHARED && inst->op == GM_OP_BULK_COPY)
+            continue; /* its sectors go between SMs */
         if (gm_writes_global(inst)) {
             *(gm_updates_global(inst) ? &traffic->l2_atomic_sectors : &traffic->l2_write_sectors) +=
                 counts->sectors;

@@ -10,6 +10,8 @@ static gm_stall stall_of(const gm_machine_inst *inst) {
     gm_op op = inst->inst->op;
     if (gm_is_meeting(inst->inst))
         return op == GM_OP_MBARRIER ? GM_STALL_MBARRIER : GM_STALL_BARRIER;
+    if (op == GM_OP_FENCE && inst->inst->mode == GM_SCOPE_CLUSTER)
+        return GM_STALL_BARRIER; /* it is most of what a cluster's barrier costs */
     if (op == GM_OP_WAIT)
         return of_group[inst->inst->mode];
     if (op == GM_OP_TENSOR_MEMORY)

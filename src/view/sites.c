@@ -50,7 +50,8 @@ static const char *label_with(gm_task *task, const json_t *site, const char *wha
                         : remote > 0   ? gm_format(task, "%.0f%% remote ", remote)
                                        : "";
     if (gm_get(site, "copies"))
-        return gm_format(task, "%s%s %s (%s)", where, kind_in_words(task, kind), what,
+        return gm_format(task, "%s%s %s%s(%s)", where, kind_in_words(task, kind), what,
+                         *what ? " " : "",
                          gm_show_size(task, round(gm_get_number(site, "bytes_per_copy"))));
     if (strchr(kind, '_'))
         return gm_format(task, "%s %s", kind_in_words(task, kind), what);

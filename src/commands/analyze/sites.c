@@ -104,7 +104,8 @@ static void put_wait(gm_node node, const gm_analysis *analysis, const gm_site *s
 
 static void put_branch(gm_node node, const gm_analysis *analysis, const gm_site *site) {
     const gm_site_counts *counts = &site->counts;
-    double elections = analysis->elects_lanes ? counts->singled_out : 0;
+    bool is_excused = analysis->elects_lanes && analysis->time.limiter != GM_LIMITED_BY_DIVERGENCE;
+    double elections = is_excused ? counts->singled_out : 0;
     double needless = 100 * (counts->divergent - elections) / counts->requests;
     gm_put_count(node, "divergent", counts->divergent);
     gm_put_number(node, "divergent_percent", 100 * counts->divergent / counts->requests);

@@ -165,6 +165,18 @@ START_TEST(only_a_branch_that_picks_one_lane_is_no_flaw) {
     ck_assert_int_eq(divergent, 1);
 }
 
+START_TEST(a_lane_that_does_all_the_work_is_a_flaw) {
+    const char *text = "#include <cooperative_groups.h>\n"
+                       "__global__ void lone(unsigned *out) { unsigned x = threadIdx.x;\n"
+                       "  if (x % 32 == 0) for (int i = 0; i < 9000; i++) x = x * x + i;\n"
+                       "  cooperative_groups::this_grid().sync(); *out = x; }\n";
+    const json_t *answer =
+        answer_of(GPUMODEL("analyze", write_file("lone.cu", text), "--compiler=builtin",
+                           "--grid=528", "--block=256", "--arg=u32:1", "--json"));
+    const json_t *branch = find_by_text(gm_get(answer, "sites"), "verdict", "divergent");
+    ck_assert_double_eq(gm_get_number(branch, "line"), 3);
+}
+
 START_TEST(a_bulk_reduction_is_traffic_at_l2) {
     const char *text =
         "__global__ void add(float *out) { __shared__ __align__(128) float tile[2048];\n"
@@ -207,6 +219,7 @@ START_TEST(a_moved_token_finds_the_one_overload_that_takes_it) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, waits_through_one_function_are_told_apart);
     tcase_add_test(tests, only_a_branch_that_picks_one_lane_is_no_flaw);
+    tcase_add_test(tests, a_lane_that_does_all_the_work_is_a_flaw);
     tcase_add_test(tests, a_bulk_reduction_is_traffic_at_l2);
     tcase_add_test(tests, wider_loads_leave_the_barriers_of_a_grid);
     tcase_add_test(tests, a_moved_token_finds_the_one_overload_that_takes_it);

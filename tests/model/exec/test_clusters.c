@@ -61,15 +61,31 @@ START_TEST(a_peers_values_are_read) {
 END_TEST
 
 START_TEST(a_bulk_copy_reaches_a_peer) {
-    const gm_counters *counters = counters_of(kernel_of(
-        "if (t == 0) init(bars, 1); smem[t] = t << rank(); meet();\n"
-        "if (t == 0) { expect(bars, 256); int next = (rank() + 1) % 4;\n"
-        "asm volatile(\"cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes "
-        "[%0], [%1], 256, [%2];\" :: \"r\"(in(at(smem + 64), next)), \"r\"(at(smem)), "
-        "\"r\"(in(at(bars), next))); }\n"
-        "wait(bars, 0); if (rank() == 0) out[smem[64 + t]] = 1; meet();"));
-    ck_assert_double_eq(counters->global_store.sectors, 6 * 2 * 32);
-    ck_assert_double_eq(counters->remote_bytes, 24 * 256);
+    const gm_analysis *analysis = analysis_of(
+        kernel_of(
+            "if (t == 0) init(bars, 1); smem[t] = t << rank(); meet();\n"
+            "if (t == 0) { expect(bars, 256); int next = (rank() + 1) % 4;\n"
+            "asm volatile(\"cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes "
+            "[%0], [%1], 256, [%2];\" :: \"r\"(in(at(smem + 64), next)), \"r\"(at(smem)), "
+            "\"r\"(in(at(bars), next))); }\n"
+            "wait(bars, 0); if (rank() == 0) out[smem[64 + t]] = 1; meet();"),
+        false);
+    ck_assert(!gm_is_floor(analysis));
+    ck_assert_double_eq(analysis->counters.global_store.sectors, 6 * 2 * 32);
+    ck_assert_double_eq(analysis->counters.remote_bytes, 24 * 256);
+    ck_assert_double_eq(analysis->traffic.l2_read_sectors, 0);
+}
+END_TEST
+
+static gm_limiter limiter_of(const char *body) {
+    const gm_bound_kernel *kernel = hopper_kernel(
+        "unsigned *out", body,
+        LAUNCH(.grid = "528", .block = "256", .cluster = "2", .args = WORDS("u32:1")));
+    return analysis_of(kernel, false)->time.limiter;
+}
+
+START_TEST(a_kernel_that_only_meets_is_limited_by_barriers) {
+    ck_assert_int_eq(limiter_of("for (int i = 0; i < 200; i++) meet();"), GM_LIMITED_BY_BARRIERS);
 }
 END_TEST
 
@@ -126,6 +142,7 @@ START_TEST(a_rank_outside_the_cluster_is_a_fault) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_kernel_that_only_meets_is_limited_by_barriers);
     tcase_add_loop_test(tests, a_multicast_is_fetched_once_for_its_cluster, 0, GM_COUNT(rings));
     tcase_add_test(tests, a_count_that_forgets_the_peers_is_a_deadlock);
     tcase_add_test(tests, a_peers_values_are_read);
