@@ -65,8 +65,7 @@ typedef struct gm_log_process {
 } gm_log_process;
 
 typedef struct gm_log_device {
-    uint32_t ordinal, architecture, sms, l2_bytes;
-    uint64_t dram_bytes, dram_bandwidth;
+    uint32_t ordinal, architecture, l2_bytes;
     char name[256];
 } gm_log_device;
 

@@ -15,7 +15,6 @@
     X(cuCtxGetDevice)                                                                              \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDeviceGetName)                                                                             \
-    X(cuDeviceTotalMem)                                                                            \
     X(cuEventCreate)                                                                               \
     X(cuEventDestroy)                                                                              \
     X(cuEventQuery)                                                                                \

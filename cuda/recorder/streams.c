@@ -15,17 +15,10 @@ static uint32_t attribute(CUdevice device, CUdevice_attribute which) {
 
 static void describe_device(gm_log_device *out, CUdevice device) {
 #define ATTRIBUTE(name) attribute(device, CU_DEVICE_ATTRIBUTE_##name)
-    size_t bytes = 0;
-    gm_cuda.cuDeviceTotalMem(&bytes, device);
     *out = (gm_log_device){.ordinal = (uint32_t)device,
                            .architecture = 10 * ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) +
                                            ATTRIBUTE(COMPUTE_CAPABILITY_MINOR),
-                           .sms = ATTRIBUTE(MULTIPROCESSOR_COUNT),
-                           .l2_bytes = ATTRIBUTE(L2_CACHE_SIZE),
-                           .dram_bytes = bytes,
-                           /* The clock is in kHz, and data moves on both of its edges. */
-                           .dram_bandwidth = (uint64_t)ATTRIBUTE(MEMORY_CLOCK_RATE) * 2000 *
-                                             (ATTRIBUTE(GLOBAL_MEMORY_BUS_WIDTH) / 8)};
+                           .l2_bytes = ATTRIBUTE(L2_CACHE_SIZE)};
     gm_cuda.cuDeviceGetName(out->name, sizeof out->name - 1, device);
     GM_LOG(GM_LOG_DEVICE, GM_PIECE(*out));
 }
