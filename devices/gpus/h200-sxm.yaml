@@ -155,6 +155,9 @@ launch:
   instruction_fetch_cycles: 0.352 cycles
   empty_kernel: 1.59 us
   cold_cycles: 444 cycles
+  traced_kernel: {value: 540 ns, source: &traced microkernels under a tracer}
+  cold_code_cycles: {value: 1.9 cycles, source: *traced}
+  tail_cycles: {value: 900 cycles, source: *traced}
 host_link:
   basis: measured
   source: gpumodel calibrate

@@ -193,6 +193,10 @@ static void put_program(gm_node node, const gm_pipeline_plan *plan) {
 
 static void put_assumptions(gm_node root, const gm_pipeline_plan *plan) {
     gm_assume(root, "The host's own work was not recorded, so the schedule leaves it out.");
+    if (plan->kernels.count &&
+        gm_device_figure_at(root.task, plan->device, "launch.traced_kernel").basis != GM_MEASURED)
+        gm_assume(root, "What a launch costs inside a program was measured on another GPU, so the "
+                        "shortest kernels may be off by some tenths of a microsecond.");
     if (plan->processes > 1)
         gm_assume(root, "The processes are scheduled one after another, on one GPU.");
     if (plan->operation_count > GM_MAX_OPERATIONS)

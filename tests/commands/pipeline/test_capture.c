@@ -1,4 +1,4 @@
-/* Captures written by hand, so that their sums are known. */
+/* Captures written by hand, so that their sums are known, and one from an H200. */
 #include "src/input/kernel/measured.h"
 #include "tests/commands/pipeline/pipelines.h"
 
@@ -272,6 +272,29 @@ START_TEST(an_edit_is_compared_by_prediction_on_both_sides) {
     assert_contains(gm_get_text(result, "kernels[0].changes[0].text"), "is predicted to take");
 }
 
+/* From an empty L2 and with a profiler's costs, its short launches would be far too long. */
+START_TEST(a_real_capture_is_predicted_launch_by_launch) {
+    const json_t *result =
+        json_of(GPUMODEL("pipeline", "tests/commands/pipeline/captures/layers", "--json"));
+    assert_figure(result, "kernel_time.predicted.runs", 350);
+    assert_figure(result, "kernel_time.from.measurement.runs", 400);
+    ck_assert_double_lt(gm_get_number(result, "kernel_time.predicted.median_error_percent"), 10);
+    GM_LIST(double) in_l2 = {0};
+    GM_EACH_ITEM (step, gm_get(result, "steps")) {
+        if (!isnan(gm_get_number(step, "predicted_us")))
+            assert_within(gm_get_number(step, "predicted_us"), gm_get_number(step, "measured_us"),
+                          0.25);
+        if (gm_text_is(step, "name", "add_scaled"))
+            GM_PUSH(test_task(), in_l2, gm_get_number(step, "in_l2_percent"));
+    }
+    /* The weights push one input of the first out. The kernel with no PTX writes one of the second.
+     */
+    ck_assert_uint_eq(in_l2.count, 2);
+    assert_within(in_l2.items[0], 50, 0.05);
+    assert_within(in_l2.items[1], 100, 0.05);
+    ck_assert_ptr_nonnull(find_by_text(gm_get(result, "advice"), "kernel", "transpose"));
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, kernels_are_ranked_and_none_sinks_the_rest);
     tcase_add_test(tests, the_reports_say_what_is_not_predicted);
@@ -281,6 +304,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, one_file_is_analysed_alone);
     tcase_add_test(tests, the_capture_names_the_default_device);
     tcase_add_test(tests, a_start_up_can_be_left_out);
+    tcase_add_test(tests, a_real_capture_is_predicted_launch_by_launch);
     tcase_add_test(tests, any_number_of_launches_is_ranked);
     tcase_add_loop_test(tests, two_captures_are_compared_by_their_measured_times, 0,
                         GM_COUNT(reruns));

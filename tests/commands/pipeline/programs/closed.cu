@@ -8,3 +8,15 @@ __global__ void closed(const float4 *in, float4 *out) {
 void launch_closed(const float *in, float *out, int n) {
     closed<<<n / 1024, 256>>>((const float4 *)in, (float4 *)out);
 }
+
+__global__ void long_code(float *out) {
+    float value = threadIdx.x;
+#pragma unroll
+    for (int i = 0; i < 12288; i++)
+        value = value * value + i;
+    out[threadIdx.x] = value;
+}
+
+void push_code_out(float *out) {
+    long_code<<<132, 32>>>(out);
+}

@@ -1,5 +1,5 @@
-// The program of which ../capture is a capture: a few layers that pass tensors on through L2. They
-// lie in one allocation, as under a framework's allocator. See ../record.sh.
+// The program of which ../captures/layers is a capture: a few layers that pass tensors on through L2. They
+// lie in one allocation, as under a framework's allocator. See ../capture.sh.
 #include <cstdio>
 #include <vector>
 
