@@ -30,7 +30,7 @@ gm_prediction gm_prediction_for(gm_kernel_records *inputs, const char *path, gm_
 
 /* A standing for each launch, answered or not, and for each kernel that has none. Fails where the
  * file cannot be read at all. */
-gm_standings gm_predict(gm_task *task, const gm_prediction *asked);
+gm_standings gm_predict(gm_task *task, const gm_prediction *given);
 /* The result of a prediction that is a pipeline's. */
 const json_t *gm_predict_pipeline(gm_task *task, const gm_prediction *asked);
 
