@@ -115,6 +115,19 @@ static void analyze_rows(gm_task *task, table *all) {
     qsort(all->rows.items, all->rows.count, sizeof(row), by_time);
 }
 
+/* A heading ends in a colon, and the items below it get semicolons. */
+static const char *on_one_line(gm_task *task, const char *lines) {
+    gm_text text = {task};
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        if (text.length)
+            gm_print(&text, text.bytes[text.length - 1] == ':' ? " " : "; ");
+        gm_write(&text, lines, length);
+        lines += length + strspn(lines + length, "\n ");
+    }
+    return gm_text_string(&text);
+}
+
 static const char *reason_of(const gm_kernel_context *context, const row *one) {
     const gm_error *error = one->error;
     if (!error)
@@ -122,9 +135,7 @@ static const char *reason_of(const gm_kernel_context *context, const row *one) {
     if (one->open)
         return gm_format(context->task, "it needs %s",
                          gm_doubt_phrase(context, (gm_host_doubt){.open = one->open}));
-    char *message = gm_substring(context->task, error->message, strlen(error->message));
-    for (char *end = message; (end = strchr(end, '\n'));)
-        *end = ' ';
+    const char *message = on_one_line(context->task, error->message);
     return error->line && error->line != one->launch->first->place.line
                ? gm_format(context->task, "%s:%u: %s", gm_file_name(error->file), error->line,
                            message)

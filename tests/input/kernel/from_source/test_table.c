@@ -72,6 +72,16 @@ START_TEST(row_without_an_answer_says_why) {
 }
 END_TEST
 
+START_TEST(a_reason_keeps_its_items_apart) {
+    const char *text = ZERO_KERNEL "int choose();\n"
+                                   "void run(float *v) { zero<<<1, 32>>>(v);\n"
+                                   "zero<<<choose(), choose()>>>(v); }";
+    const char *reason = gm_get_text(answer_of(ANALYZE(text, "--json")), "launches[1].reason");
+    assert_contains(reason, ": the grid");
+    assert_contains(reason, "; the block");
+}
+END_TEST
+
 START_TEST(launch_that_cannot_run_is_a_failure) {
     run done = ANALYZE(
         ZERO_KERNEL "void run(float *v) { zero<<<1, 2048>>>(v); zero<<<1, 32>>>(v); }", "--json");
@@ -130,6 +140,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, list_takes_no_part_of_a_launch);
     tcase_add_test(tests, one_can_be_picked);
     tcase_add_test(tests, row_without_an_answer_says_why);
+    tcase_add_test(tests, a_reason_keeps_its_items_apart);
     tcase_add_test(tests, launch_that_cannot_run_is_a_failure);
     tcase_add_test(tests, main_comes_before_other_launchers);
     tcase_add_test(tests, all_are_listed_but_only_the_largest_analysed);
