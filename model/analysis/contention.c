@@ -57,6 +57,14 @@ static double visits(const contest *pass, const gm_block *block) {
     return pass->launch->sample->total.blocks[block->index].visits;
 }
 
+/* A guard may leave the poll to one thread of those that come to it, as in Triton's. */
+static double polling_lanes(const contest *pass, const gm_waiting *wait) {
+    double lanes = pass->launch->sample->total.blocks[wait->entry->index].lanes;
+    if (wait->poll->inst->guard == GM_NO_VALUE)
+        return lanes;
+    return fmin(lanes, pass->launch->sample->total.sites[wait->poll->site].lanes);
+}
+
 static bool is_same_poll(const gm_inst *a, const gm_inst *b) {
     return a->op == b->op && gm_is_coherent(a) && a->variable == b->variable &&
            a->space == b->space && (a->op != GM_OP_ATOMIC || a->mode == b->mode);
@@ -122,9 +130,8 @@ static delay time_retries(const contest *pass, const gm_waiting *wait) {
     const gm_gpu *gpu = pass->launch->gpu;
     gm_collisions met =
         gm_find_collisions(pass->scratch, pass->launch, pass->dram, wait, pass->wave);
-    double lanes = pass->launch->sample->total.blocks[wait->entry->index].lanes;
     double warps = waiting_blocks(pass, met.warps) * met.warps;
-    double updates = lanes * met.word,
+    double updates = polling_lanes(pass, wait) * met.word,
            contenders = fmin(warps * met.lanes * met.word_at_once, updates);
     if (contenders <= 0)
         return (delay){0};
@@ -221,7 +228,7 @@ static delay time_lock(const contest *pass, const gm_waiting *wait) {
     gm_collisions met =
         gm_find_collisions(pass->scratch, pass->launch, pass->dram, wait, pass->wave);
     const gm_inst *release = find_write(pass, wait, true);
-    double holders = pass->launch->sample->total.blocks[wait->entry->index].lanes * met.word;
+    double holders = polling_lanes(pass, wait) * met.word;
     double section = release ? section_cycles(pass, wait, release, 1) : pass->handoff;
     /* Even a lock that is seldom wanted twice at once is so somewhere. */
     double cycles = (holders + sqrt(holders)) * section;

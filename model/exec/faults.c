@@ -106,11 +106,13 @@ void gm_report_trap(gm_executor *executor, gm_warp *warp, const gm_inst *inst, u
 static _Noreturn void report_range(gm_executor *executor, const gm_inst *inst,
                                    const gm_region *bounds, const char *who, int64_t offset) {
     if (!bounds->space)
-        gm_fail_hint(executor->task, inst->place,
-                     gm_site_taint(executor->plan, inst) & GM_FROM_DATA
-                         ? "the pointer was read from a buffer, and buffers cannot hold pointers"
-                         : "give the pointer a buffer, such as f32:1024",
-                     "%s through a pointer to no buffer", who);
+        gm_fail_hint(
+            executor->task, inst->place,
+            gm_site_taint(executor->plan, inst) & GM_FROM_DATA
+                ? "it was read from a buffer, which must hold pointers: 'u64:2 with {a, b}', or "
+                  "in Python Buffer('u64', 2, [a, b])"
+                : "give the pointer a buffer, such as f32:1024",
+            "%s through a pointer to no buffer", who);
     bool wants_smem = bounds->space == GM_SPACE_SHARED &&
                       (!bounds->variable || bounds->variable->is_dynamic) && offset >= 0 &&
                       !(gm_site_taint(executor->plan, inst) & GM_FROM_DATA);
