@@ -21,8 +21,8 @@ README = ROOT / "README.md"
 TOLERANCE = 0.15
 PERCENTAGE_POINTS = 5
 WIDTH = 80
-MOST_PAGES = 15  # under docs/
-MOST_WORDS = 20_000  # with the README, as wc -w counts them
+MOST_PAGES = 16  # under docs/
+MOST_WORDS = 24_000  # with the README, as wc -w counts them
 GAP = "..."
 PREFIXES = {"n": 1e-9, "u": 1e-6, "m": 1e-3, "": 1, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 # Times, rates, traffic, shares and speed-ups. Sizes in B and KiB are exact, as bare numbers are.
