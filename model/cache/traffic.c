@@ -91,8 +91,8 @@ static double shared_nearby(const gm_survey *survey, const gm_stream *stream) {
 
 /* Copies that run ahead of their use are merged among consecutive blocks, and hardly with others.
  * Those are the readers of half of the calibration's bytes. After the first wave they keep in step
- * less well, and worse the more of them take turns on an SM. But then whole lines are merged
- * with those of other blocks nearby too. */
+ * less well, and worse the more of them take turns on an SM. But then a bulk copy's whole lines are
+ * merged with those of other blocks nearby too. L2's counters show no such gain for cp.async. */
 static void merge_copies(const gm_survey *survey, size_t site, gm_site_traffic *traffic) {
     const gm_site_survey *own = &survey->sites[site];
     double in_row =
@@ -102,7 +102,8 @@ static void merge_copies(const gm_survey *survey, size_t site, gm_site_traffic *
     traffic->later.merged = fmin(traffic->first_wave.merged, MOST_LATER_MERGED) /
                             sqrt(fmax(survey->question->wave / survey->gpu->sms, 1));
     const gm_site_counts *counts = &survey->question->total->sites[site];
-    if (survey->question->wave > survey->gpu->sms &&
+    bool is_bulk = survey->question->plan->sites.items[site]->op == GM_OP_BULK_COPY;
+    if (is_bulk && survey->question->wave > survey->gpu->sms &&
         counts->sectors > (GM_LINE_SECTORS - 1) * counts->lines)
         traffic->later.merged += NEARBY_MERGED * fmin(shared_nearby(survey, own->stream), twinned);
 }
