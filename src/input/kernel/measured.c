@@ -86,8 +86,9 @@ static bool is_changed_by_flags(const gm_kernel_context *context) {
     const gm_kernel *kernel = context->kernel;
     return given->kernel || given->grid || given->block || given->cluster || given->dynamic_smem ||
            given->registers || has_any(given->params) || has_any(given->args) ||
-           has_any(given->buffers) || has_any(given->symbols) || given->files ||
-           kernel->defines.count || kernel->compiler_flags.count;
+           has_any(given->buffers) || has_any(given->symbols) ||
+           (given->files && given->files->path) || kernel->defines.count ||
+           kernel->compiler_flags.count;
 }
 
 gm_validity gm_validity_of(const gm_kernel_context *context, const gm_device *device) {
