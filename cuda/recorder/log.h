@@ -92,7 +92,8 @@ typedef enum gm_log_memory {
 typedef struct gm_log_pointer {
     uint64_t address;
     uint64_t base, size; /* of its allocation */
-    uint32_t memory;     /* a gm_log_memory */
+    uint16_t memory;     /* a gm_log_memory */
+    uint16_t is_managed; /* it is taken to be on the device, but its pages may move */
     uint32_t at;         /* where it is among a launch's arguments */
 } gm_log_pointer;
 

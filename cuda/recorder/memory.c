@@ -72,10 +72,12 @@ static gm_log_pointer allocation_at(uint64_t address) {
         found = found.size ? join_mappings(found, *known) : *known;
     if (!found.size)
         return (gm_log_pointer){0};
-    unsigned type = CU_MEMORYTYPE_DEVICE;
+    unsigned type = CU_MEMORYTYPE_DEVICE, is_managed = false;
     gm_cuda.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address);
+    gm_cuda.cuPointerGetAttribute(&is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
     return (gm_log_pointer){.base = found.base,
                             .size = found.size,
+                            .is_managed = is_managed != 0,
                             .memory =
                                 type == CU_MEMORYTYPE_HOST ? GM_LOG_PINNED : GM_LOG_ON_DEVICE};
 }

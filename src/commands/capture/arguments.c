@@ -77,10 +77,6 @@ static const gm_target *target_at(const gm_launch_plan *plan, uint32_t at) {
     return NULL;
 }
 
-static uint32_t bytes_of(const gm_target *target) {
-    return target->object && target->object->map ? GM_LOG_TENSOR_MAP_BYTES : WORD;
-}
-
 static int64_t signed_value(const uint8_t *bytes, uint32_t size) {
     uint64_t bits = 0, sign = 1ULL << (8 * size - 1);
     memcpy(&bits, bytes, size);
@@ -101,7 +97,7 @@ static const char *spell_struct(gm_task *task, const gm_recorded_launch *launch,
         const gm_target *target = target_at(launch->plan, parameter.at + at);
         const uint8_t *bytes = launch->arguments.bytes + parameter.at + at;
         const char *lead = text.length ? ", " : "";
-        size = target ? bytes_of(target) : parameter.size - at >= FIELD ? FIELD : 1;
+        size = target ? gm_bytes_of_target(target) : parameter.size - at >= FIELD ? FIELD : 1;
         if (target)
             gm_print(&text, "%s@%u=%s", lead, at, spell_target(task, launch->plan, target));
         else if (signed_value(bytes, size) && is_read(launch, parameter.at + at, size))
@@ -133,7 +129,7 @@ static const char *spell_parameter(gm_task *task, const gm_recorded_launch *laun
     const gm_target *target = target_at(launch->plan, parameter.at);
     float single;
     double wide;
-    if (target && bytes_of(target) == parameter.size && (type || target->object))
+    if (target && gm_bytes_of_target(target) == parameter.size && (type || target->object))
         return spell_target(task, launch->plan, target);
     if (type == GM_F32)
         return spell_float(task, *(float *)memcpy(&single, bytes, sizeof single), true);
@@ -169,16 +165,28 @@ void gm_spell_arguments(gm_text *text, const gm_recorded_launch *launch) {
         write_item(text, spell_parameter(text->task, launch, position));
 }
 
+/* The first that is stored in the memory at or after `address`, or NULL. */
+static const gm_target *next_held(const gm_launch_plan *plan, const gm_planned_memory *memory,
+                                  uint64_t address) {
+    const gm_target *first = NULL;
+    GM_EACH (const gm_target, target, plan->targets)
+        if (target->holder && target->holder >= address &&
+            target->holder - memory->start < memory->size &&
+            (!first || target->holder < first->holder))
+            first = target;
+    return first;
+}
+
 const char *gm_spell_memory(gm_task *task, const gm_launch_plan *plan,
                             const gm_planned_memory *memory) {
     gm_text text = {task}, stored = {task};
     gm_print(&text, "u8:%" PRIu64, memory->size);
     if (memory->decides)
         gm_print(&text, ":%s", memory->fill);
-    GM_EACH (const gm_target, target, plan->targets)
-        if (target->holder && target->holder - memory->start < memory->size)
-            gm_print(&stored, "%s@%" PRIu64 "=%s", stored.length ? ", " : "",
-                     target->holder - memory->start, spell_target(task, plan, target));
+    for (const gm_target *target = next_held(plan, memory, memory->start); target;
+         target = next_held(plan, memory, target->holder + 1))
+        gm_print(&stored, "%s@%" PRIu64 "=%s", stored.length ? ", " : "",
+                 target->holder - memory->start, spell_target(task, plan, target));
     if (stored.length)
         gm_print(&text, " with {%s}", gm_text_string(&stored));
     return gm_text_string(&text);

@@ -21,6 +21,10 @@ const gm_recorded_object *gm_object_over(const gm_recorded_launch *launch, const
     return NULL;
 }
 
+uint32_t gm_bytes_of_target(const gm_target *target) {
+    return target->object && target->object->map ? GM_LOG_TENSOR_MAP_BYTES : WORD;
+}
+
 static void add_arguments(gm_task *task, const gm_recorded_launch *launch, gm_launch_plan *plan) {
     const gm_slice *slice = plan->slice;
     GM_EACH (const gm_log_pointer, pointer, launch->pointers) {
@@ -54,27 +58,37 @@ static void add_variables(gm_task *task, const gm_recorded_launch *launch, gm_la
 }
 
 /* By the nearest pointer at or below it, as the recorder read from each to the next. */
-static bool lies_in_what_decides(const gm_launch_plan *plan, size_t arguments, uint64_t address) {
+static bool lies_in_what_decides(const gm_launch_plan *plan, uint64_t address) {
     GM_EACH (const gm_planned_memory, variable, plan->variables)
         if (address - variable->start < variable->size)
             return true;
     const gm_target *nearest = NULL;
-    for (const gm_target *target = plan->targets.items; arguments--; target++)
+    GM_EACH (const gm_target, target, plan->targets)
         if (target->pointer.address <= address &&
             (!nearest || target->pointer.address > nearest->pointer.address))
             nearest = target;
     return nearest && nearest->decides && address - nearest->pointer.base < nearest->pointer.size;
 }
 
+/* The recorder may have read a stretch twice, from two pointers into it. */
+static bool is_held_already(const gm_launch_plan *plan, uint64_t address) {
+    GM_EACH (const gm_target, target, plan->targets)
+        if (target->holder && address - target->holder < gm_bytes_of_target(target))
+            return true;
+    return false;
+}
+
+/* Each comes after the pointer that led to it, so a list or a tree is followed. */
 static void add_stored(gm_task *task, const gm_recorded_launch *launch, gm_launch_plan *plan) {
     size_t arguments = plan->targets.count;
-    GM_EACH (const gm_log_stored, stored, launch->stored) {
-        if (!lies_in_what_decides(plan, arguments, stored->address))
+    GM_EACH (const gm_recorded_stored, stored, launch->stored) {
+        if (!lies_in_what_decides(plan, stored->address) || is_held_already(plan, stored->address))
             continue;
         plan->is_data_missing |= plan->targets.count == arguments + MOST_STORED;
         if (plan->targets.count < arguments + MOST_STORED)
             GM_PUSH(task, plan->targets,
-                    (gm_target){stored->pointer, .holder = stored->address, .group = UINT32_MAX,
+                    (gm_target){stored->pointer, .holder = stored->address,
+                                .object = stored->object, .group = UINT32_MAX,
                                 .decides = plan->slice->stored_ones_decide});
     }
 }

@@ -68,6 +68,17 @@ static bool has_contents(const gm_launch_plan *plan) {
     return found;
 }
 
+const char *gm_doubt_about_memory(const gm_launch_plan *plan) {
+    const char *doubt = NULL;
+    GM_EACH (const gm_target, target, plan->targets) {
+        if (plan->slice && target->pointer.memory == GM_LOG_PINNED && !target->pointer.is_managed)
+            return "the host's memory. Its accesses cross the link, and that is not modelled";
+        if (plan->slice && target->pointer.is_managed)
+            doubt = "managed memory. Any time for moving its pages to the GPU is not modelled";
+    }
+    return doubt;
+}
+
 static gm_words notes_on(gm_task *task, const gm_recorded_launch *launch) {
     gm_words notes = {0};
     const gm_sample *sample = gm_best_sample(&launch->times);
@@ -76,6 +87,9 @@ static gm_words notes_on(gm_task *task, const gm_recorded_launch *launch) {
         GM_PUSH(task, notes,
                 "It was timed only just after capture had read its buffers, which may have left "
                 "them in L2.");
+    const char *doubt = gm_doubt_about_memory(launch->plan);
+    if (doubt)
+        GM_PUSH(task, notes, gm_format(task, "It is given %s.", doubt));
     if (launch->runs_with_other_shape)
         GM_PUSH(task, notes,
                 gm_format(task,

@@ -83,6 +83,8 @@ typedef struct gm_launch_plan {
  * Returns whether any is less than its allocation. */
 bool gm_lay_out_buffers(gm_task *task, const gm_recorded_launch *launch, gm_launch_plan *plan,
                         bool is_whole);
+/* Of the pointer or the object itself. */
+uint32_t gm_bytes_of_target(const gm_target *target);
 /* The tensor map or texture that covers this byte of the arguments, or NULL. */
 const gm_recorded_object *gm_object_over(const gm_recorded_launch *launch, const gm_slice *slice,
                                          uint32_t at);
@@ -117,6 +119,8 @@ const char *gm_spell_launch(gm_task *task, const gm_recorded_launch *launch, con
 /* `launch_text` and then those, for the file at `path`. */
 const char *gm_spell_findings(gm_task *task, const gm_recorded_launch *launch, const char *path,
                               const char *launch_text);
+/* What memory it is given that the model takes for the GPU's own, to end a sentence; or NULL. */
+const char *gm_doubt_about_memory(const gm_launch_plan *plan);
 void gm_spell_arguments(gm_text *text, const gm_recorded_launch *launch);
 /* "u8:4096:file=data/a.bin with {@0=b1}" */
 const char *gm_spell_memory(gm_task *task, const gm_launch_plan *plan,

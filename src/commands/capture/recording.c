@@ -126,16 +126,20 @@ static void take_texture(reader *in) {
     process->textures.items[*position - 1] = texture;
 }
 
+/* NULL unless `bytes` hold a tensor map from `at` on. */
+static const gm_log_tensor_map *map_within(const reader *in, gm_bytes bytes, size_t at) {
+    char identity[GM_LOG_TENSOR_MAP_BYTES];
+    if (at + sizeof identity > bytes.size)
+        return NULL;
+    copy_identity(identity, bytes.bytes + at);
+    return gm_names_find(&in->process->tensor_maps, identity, sizeof identity);
+}
+
 static void find_objects(const reader *in, gm_recorded_launch *launch) {
     gm_recorded_process *process = in->process;
     gm_bytes arguments = launch->arguments;
     GM_EACH (const gm_log_pointer, pointer, launch->pointers) {
-        char identity[GM_LOG_TENSOR_MAP_BYTES];
-        if (pointer->at + sizeof identity > arguments.size)
-            continue;
-        copy_identity(identity, arguments.bytes + pointer->at);
-        const gm_log_tensor_map *map =
-            gm_names_find(&process->tensor_maps, identity, sizeof identity);
+        const gm_log_tensor_map *map = map_within(in, arguments, pointer->at);
         if (map)
             GM_PUSH(in->task, launch->objects, (gm_recorded_object){.at = pointer->at, .map = map});
     }
@@ -207,18 +211,35 @@ static void take_variable(reader *in) {
             (gm_recorded_variable){keep_text(in), variable.address, variable.size});
 }
 
+/* The pointers within a piece are logged just before it. */
+static void find_stored_maps(const reader *in, gm_recorded_launch *launch, gm_log_contents piece) {
+    gm_task scratch = gm_scratch(in->task);
+    gm_bytes bytes = {0};
+    for (size_t i = launch->stored.count; i--;) {
+        gm_recorded_stored *stored = &launch->stored.items[i];
+        if (stored->address - piece.address >= piece.size)
+            break;
+        bytes = bytes.bytes ? bytes : gm_read_blob(&scratch, in->recording, piece.blob);
+        gm_recorded_object found = {.map = map_within(in, bytes, stored->address - piece.address)};
+        stored->object = found.map ? gm_copy(in->task, &found, 1, sizeof found) : NULL;
+    }
+    gm_release(scratch.arena);
+}
+
 static void take_contents(reader *in) {
     gm_log_contents contents = TAKE(in, gm_log_contents);
     gm_recorded_launch *launch = launch_numbered(in, contents.launch);
     require(in, contents.size <= GM_LOG_CHUNK_BYTES);
     GM_PUSH(in->task, launch->contents, contents);
+    find_stored_maps(in, launch, contents);
 }
 
 static void take_stored(reader *in) {
     gm_log_stored stored = TAKE(in, gm_log_stored);
     gm_recorded_launch *launch = launch_numbered(in, stored.launch);
     check_pointer(in, &stored.pointer);
-    GM_PUSH(in->task, launch->stored, stored);
+    GM_PUSH(in->task, launch->stored,
+            (gm_recorded_stored){.address = stored.address, .pointer = stored.pointer});
 }
 
 static void take_read_again(reader *in) {

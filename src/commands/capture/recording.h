@@ -31,6 +31,13 @@ typedef struct gm_recorded_object {
     const gm_log_texture *texture;
 } gm_recorded_object;
 
+/* A pointer among a launch's contents. */
+typedef struct gm_recorded_stored {
+    uint64_t address;
+    gm_log_pointer pointer;
+    const gm_recorded_object *object; /* the tensor map that starts with it, or NULL */
+} gm_recorded_stored;
+
 /* A distinct launch. */
 typedef struct gm_recorded_launch {
     size_t number; /* among those of all processes */
@@ -41,7 +48,7 @@ typedef struct gm_recorded_launch {
     GM_LIST(gm_recorded_object) objects;
     GM_LIST(gm_recorded_variable) variables;
     GM_LIST(gm_log_contents) contents;
-    GM_LIST(gm_log_stored) stored;
+    GM_LIST(gm_recorded_stored) stored;
     /* In a graph, its contents are from before the whole: these are its pointers that earlier nodes
      * have too, and so may write through. */
     GM_LIST(uint64_t) shared_in_graph;

@@ -2,7 +2,8 @@
  * values reach an address or a branch. Each pointer and variable is an origin, which spreads
  * through arithmetic, and origins that meet in an instruction are joined. A load whose result is
  * needed then makes the contents behind its address's origin decide. An address that came from
- * memory may point anywhere. One with neither, as from a null argument, points nowhere. */
+ * memory may point anywhere. One with neither, as from a null argument, points nowhere. A tensor
+ * map in memory decides too, unless the kernel builds its own. */
 #include "src/commands/capture/plan.h"
 
 #include "model/compile/compile.h"
@@ -25,7 +26,7 @@ typedef struct slicer {
     uint32_t *joined_to; /* by region */
     bool *decides;       /* by region, for those that stand for their group */
     uint32_t *at;        /* by region: where a parameter starts among the arguments */
-    bool all_decide;
+    bool all_decide, builds_maps;
 } slicer;
 
 static uint32_t group_of(const slicer *pass, uint32_t region) {
@@ -34,7 +35,8 @@ static uint32_t group_of(const slicer *pass, uint32_t region) {
     return region;
 }
 
-/* Each pointer has a buffer of its own, in their order. */
+/* Each pointer has a buffer of its own, in their order. The plan runs it, to see what passes
+ * through shared memory. */
 static const gm_launch *sketch_launch(slicer *pass, const gm_program *program) {
     gm_task *task = pass->task;
     const gm_recorded_launch *recorded = pass->launch;
@@ -42,6 +44,10 @@ static const gm_launch *sketch_launch(slicer *pass, const gm_program *program) {
     gm_launch *launch = GM_NEW(task, gm_launch, 1);
     memcpy(launch->grid, recorded->shape.grid, sizeof launch->grid);
     memcpy(launch->block, recorded->shape.block, sizeof launch->block);
+    const uint32_t *cluster =
+        recorded->shape.cluster[0] ? recorded->shape.cluster : program->required_cluster;
+    memcpy(launch->cluster, cluster, sizeof launch->cluster);
+    launch->dynamic_smem = recorded->shape.dynamic_smem;
     const uint8_t **arguments = GM_NEW(task, const uint8_t *, function->figures.parameters);
     launch->arguments = arguments;
     pass->at = GM_NEW(task, uint32_t, program->variables.count + 1);
@@ -109,6 +115,7 @@ static loaded loaded_by(const slicer *pass, const gm_inst *inst) {
 }
 
 static void spread_through(slicer *pass, gm_inst *inst) {
+    pass->builds_maps |= inst->op == GM_OP_SET_TENSOR_MAP;
     for (uint32_t i = 0; i < inst->result_count; i++)
         pass->loaded[inst->results[i]] = loaded_by(pass, inst);
     if (inst->op == GM_OP_ADDRESS) {
@@ -167,8 +174,10 @@ static void note_access(slicer *pass, const gm_inst *inst) {
     loaded source = pass->loaded[inst->sources[is_copy]];
     bool is_unknown = source >= (group ? LOADED_POINTER : FROM_LOADED) &&
                       (!space || space == GM_SPACE_GLOBAL || space == GM_SPACE_CONSTANT);
-    pass->slice->uses_stored_pointers |= is_unknown;
-    bool needed = is_needed(pass, inst);
+    bool reads_stored_map = inst->op == GM_OP_BULK_COPY && inst->rank &&
+                            !is_parameter(pass, group) && !pass->builds_maps;
+    pass->slice->uses_stored_pointers |= is_unknown || reads_stored_map;
+    bool needed = is_needed(pass, inst) || reads_stored_map;
     int64_t at = inst->op == GM_OP_LOAD ? argument_read(pass, inst) : -1;
     if (at >= 0)
         use_bytes(pass, (uint64_t)at, gm_access_bytes(inst), needed);

@@ -7,16 +7,20 @@
 #include <string.h>
 
 enum { MOST_ALLOCATIONS = 16, ALIGNMENT = 512, PENDING = 1000, PARAMETERS = 4 };
-enum { LOAD = 1, LAUNCH, SYNCHRONIZE, CALLS };
+enum { LOAD = 1, LAUNCH, SYNCHRONIZE, ENCODE, CALLS };
 
-static const char *const call_names[CALLS] = {
-    [LOAD] = "cuModuleLoadData", [LAUNCH] = "cuLaunchKernel", [SYNCHRONIZE] = "cuCtxSynchronize"};
+static const char *const call_names[CALLS] = {[LOAD] = "cuModuleLoadData",
+                                              [LAUNCH] = "cuLaunchKernel",
+                                              [SYNCHRONIZE] = "cuCtxSynchronize",
+                                              [ENCODE] = "cuTensorMapEncodeTiled"};
 
 static struct {
     char *base;
     size_t size;
 } allocations[MOST_ALLOCATIONS];
 static size_t allocation_count;
+
+uint32_t mock_dynamic_smem;
 
 static CUpti_CallbackFunc subscriber;
 static CUpti_BuffersCallbackCompleteFunc take_buffer;
@@ -56,8 +60,8 @@ void *mock_load(const char *ptx) {
 }
 
 void mock_launch(void *module, uint32_t blocks, void **arguments) {
-    call(LAUNCH,
-         &(cuLaunchKernel_params){module, blocks, 1, 1, 32, 1, 1, .kernelParams = arguments});
+    call(LAUNCH, &(cuLaunchKernel_params){module, blocks, 1, 1, 32, 1, 1, mock_dynamic_smem,
+                                          .kernelParams = arguments});
     pthread_mutex_lock(&lock);
     pending[pending_count++] =
         (CUpti_ActivityKernel9){.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
@@ -68,6 +72,17 @@ void mock_launch(void *module, uint32_t blocks, void **arguments) {
     pthread_mutex_unlock(&lock);
     if (is_full)
         cuptiActivityFlushAll(0);
+}
+
+void mock_encode_map(void *map, void *floats, uint64_t count) {
+    memset(map, 1, sizeof(CUtensorMap));
+    memcpy(map, (void *)&floats, sizeof floats);
+    call(ENCODE, &(cuTensorMapEncodeTiled_params){.tensorMap = map,
+                                                  .tensorDataType = CU_TENSOR_MAP_DATA_TYPE_FLOAT32,
+                                                  .tensorRank = 1,
+                                                  .globalDim = &count,
+                                                  .boxDim = &(cuuint32_t){32},
+                                                  .elementStrides = &(cuuint32_t){1}});
 }
 
 void mock_synchronize(void) {
@@ -114,6 +129,14 @@ CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *size, CUdeviceptr addre
             return CUDA_SUCCESS;
         }
     return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuPointerGetAttribute(void *value, CUpointer_attribute which, CUdeviceptr address) {
+    const char *kind = getenv("MOCK_MEMORY") ? getenv("MOCK_MEMORY") : "";
+    *(unsigned *)value = which == CU_POINTER_ATTRIBUTE_IS_MANAGED ? !strcmp(kind, "managed")
+                         : !strcmp(kind, "host")                  ? CU_MEMORYTYPE_HOST
+                                                                  : CU_MEMORYTYPE_DEVICE;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {

@@ -10,12 +10,16 @@
 /* Loads the recorder, as cuInit() does. Returns whether it records. */
 bool mock_start(void);
 bool mock_has_subscriber(void);
+/* MOCK_MEMORY may say that all of it is "host" or "managed". */
 void *mock_allocate(size_t bytes);
 /* Its kernel is called "walk", or as MOCK_SYMBOL says, and takes two pointers and two 32-bit
  * numbers. */
 void *mock_load(const char *ptx);
 /* It takes a microsecond for each block. */
 void mock_launch(void *module, uint32_t blocks, void **arguments);
+extern uint32_t mock_dynamic_smem; /* of each launch */
+/* With boxes of 32 floats. */
+void mock_encode_map(void *map, void *floats, uint64_t count);
 void mock_synchronize(void);
 
 #endif

@@ -57,6 +57,34 @@ START_TEST(a_pool_is_not_cut_where_the_kernel_reaches_across) {
     ck_assert_double_gt(gm_get_number(analysis_of("walk.yaml"), "time.us"), 0);
 }
 
+START_TEST(a_list_is_followed_to_its_end) {
+    ck_assert_double_eq(
+        gm_get_number(RECORD(NULL, _i ? "pooled_list" : "list"), "summary.data_missing"), 0);
+    ck_assert_double_eq(gm_get_number(analysis_of("walk.yaml"), "global.load.requests"), 4);
+}
+
+/* 32 threads each store 128 bytes. */
+START_TEST(a_tensor_map_in_memory_is_described) {
+    RECORD(NULL, "boxes");
+    assert_contains(captured_file("walk.yaml"), "with {@0=tensor_map(b0, type=f32, shape=262144");
+    const json_t *analysis = analysis_of("walk.yaml");
+    ck_assert(!gm_get_flag(analysis, "time.lower_bound"));
+    ck_assert_double_eq(gm_get_number(analysis, "bulk.store.bytes"), 32 * 128);
+}
+
+START_TEST(indices_that_pass_through_dynamic_shared_memory_are_saved) {
+    RECORD(NULL, "hand_over");
+    assert_contains(captured_file("walk.yaml"), "b1: \"u8:1048576:head=data/");
+}
+
+START_TEST(memory_that_is_not_the_gpus_own_is_noted) {
+    setenv("MOCK_MEMORY", _i ? "host" : "managed", 1);
+    const char *words = _i ? "given the host's memory" : "given managed memory";
+    assert_contains(gm_get_text(RECORD(NULL, "train", "2"), "notes[0]"), words);
+    assert_contains(captured_file("walk.yaml"), words);
+    unsetenv("MOCK_MEMORY");
+}
+
 START_TEST(endless_shapes_are_capped) {
     gm_capture_options options = {sizeof options, .no_data = true};
     const json_t *answer = RECORD(&options, "shapes", "2000");
@@ -176,6 +204,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_what_decides_is_saved);
     tcase_add_loop_test(tests, data_over_the_limit_is_marked_as_missing, 0, 2);
     tcase_add_test(tests, a_pool_is_not_cut_where_the_kernel_reaches_across);
+    tcase_add_loop_test(tests, a_list_is_followed_to_its_end, 0, 2);
+    tcase_add_test(tests, a_tensor_map_in_memory_is_described);
+    tcase_add_test(tests, indices_that_pass_through_dynamic_shared_memory_are_saved);
+    tcase_add_loop_test(tests, memory_that_is_not_the_gpus_own_is_noted, 0, 2);
     tcase_add_test(tests, endless_shapes_are_capped);
     tcase_add_test(tests, work_that_never_repeats_is_counted);
     tcase_add_test(tests, a_crash_keeps_all_and_a_forked_child_adds_nothing);
