@@ -1,6 +1,7 @@
 """Buffers, arrays and tensors as arguments. The counts follow from sectors of 32 bytes."""
 
 import contextlib
+import copy
 import weakref
 
 import numpy as np
@@ -20,6 +21,11 @@ __global__ void gather(const float *table, const int *index, float *out) {
 __global__ void sum(const float *a, const float *b, float *out) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     out[i] = a[i] + b[i];
+}
+__device__ Slice held;
+__global__ void indirect(const float **first, float *out) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = first[1][i] + held.data[i];
 }
 __global__ void slice(Slice in, float *out) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -54,6 +60,30 @@ def test_contents_reach_the_addresses(tensor, stride, expected):
 def test_a_buffer_has_its_fill(fill, expected):
     index = Buffer(np.int32, N, fill)
     assert sectors(run("gather", Buffer("f32", N), index, Buffer("f32", N))) == 4 + expected
+
+
+def test_a_fill_may_be_a_tensor(tensor):
+    index = Buffer("i32", N, tensor(np.arange(N).reshape(64, 64) * 8))
+    assert sectors(run("gather", Buffer("f32", 8 * N), index, Buffer("f32", N))) == 4 + 32
+    with pytest.raises(gpumodel.Error, match="in place of the Buffer"):
+        Buffer("i32", 1 << 20, tensor(np.arange(1 << 20)))
+
+
+def test_a_copy_of_a_buffer_has_its_type():
+    dtype = copy.deepcopy(Buffer("u8", 1)).dtype
+    assert dtype == Buffer("u8", 1).dtype and dtype == np.uint8 and dtype != "bool"
+
+
+def test_pointers_in_tables_and_symbols_alias():
+    def read_bytes(first, second):
+        table, symbols = Buffer("u64", 2, [None, first]), {"held": (second, 1)}
+        answer = run("indirect", table, Buffer("f32", N), symbols=symbols)
+        named = run("indirect", "t", Buffer("f32", N), symbols=symbols, buffers={"t": table})
+        assert named.dram == answer.dram
+        return answer.dram.read_bytes
+
+    x, y = Buffer("f32", N), Buffer("f32", N)
+    assert [read_bytes(x, y), read_bytes(x, x)] == pytest.approx([8 * N, 4 * N], rel=0.02)
 
 
 def test_an_index_outside_its_array_is_an_error(tensor):

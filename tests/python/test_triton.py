@@ -7,6 +7,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from concurrent.futures import Executor, Future
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +128,43 @@ def test_scalars_arrive_as_they_are():
     assert analyze(count_equal, (1,), X, *values).global_.store.sectors == 8
 
 
+def test_a_lock_is_taken_by_one_thread_of_a_program():
+    @triton.jit
+    def locked(locks, sums):
+        lock = tl.program_id(0) % 128
+        at = lock * 256 + tl.arange(0, 256)
+        while tl.atomic_cas(locks + lock, 0, 1) == 1:
+            pass
+        tl.store(sums + at, tl.load(sums + at) + 1)
+        tl.atomic_xchg(locks + lock, 0)
+
+    # Each lock has 32 holders in turn, and a turn is a few trips to L2: under 2 us.
+    answer = analyze(locked, (4096,), Buffer("i32", 128, 0), X, num_warps=8)
+    assert answer.time.lower_bound and answer.time.us < 32 * 2
+
+
+def test_a_table_of_addresses_leads_to_its_tensors():
+    @triton.jit
+    def grouped(table):
+        x = tl.load(table + tl.program_id(0)).to(tl.pointer_type(tl.float32))
+        tl.store(x + tl.arange(0, 128), 0.0)
+
+    table = Buffer("i64", 3, [X, X + 129, np.zeros(128, np.float32)])
+    assert analyze(grouped, (3,), table).global_.store.sectors == 16 + 20 + 16
+
+
+def test_a_parameter_is_an_option_too_only_as_a_keyword():
+    @triton.jit
+    def named(x, device, num_warps: tl.constexpr, exact: tl.constexpr = False):
+        tl.store(x + device + tl.arange(0, 256), 0.0)
+
+    assert analyze(named, (1,), X, 16, 8).launch.block[0] == 128
+    assert analyze(named, (1,), X, 16, num_warps=8).launch.block[0] == 256
+    assert analyze(named, (1,), X, 16, 8, True, exact=True, device="t4").exact
+    with pytest.raises(Error, match="exact= is for gpumodel"):
+        analyze(named, (1,), X, 16, 8, exact=True)
+
+
 def test_a_cluster_has_more_blocks_than_programs():
     assert analyze(kernels.add, (64,), X, Y, Z, N, BLOCK=1024, num_ctas=2).launch.grid[0] == 128
 
@@ -204,6 +242,25 @@ def test_an_autotuned_kernel_is_analysed_at_its_best():
     assert not tuned.cache and not kernels.add.device_caches
 
 
+def test_an_option_of_the_call_is_never_dropped():
+    with pytest.raises(Error, match="'num_warps' is given both"):
+        rank(kernels.add, by_blocks, X, Y, Z, N, configs=CONFIGS, num_warps=8)
+    tuned = triton.autotune(kernels.space(num_warps=(2, 4)), ["n"])(kernels.add)
+    assert analyze(tuned, by_blocks, X, Y, Z, N, BLOCK=1024, num_warps=8).launch.block[0] == 256
+
+
+def test_early_pruning_sees_the_keywords_of_the_call():
+    def prune(configs, named, **keywords):
+        return [config for config in configs if config.kwargs["BLOCK"] == keywords["n"]]
+
+    tuned = triton.autotune(CONFIGS, [], prune_configs_by={"early_config_prune": prune})(
+        kernels.add
+    )
+    assert analyze(tuned, by_blocks, X, Y, Z, n=64).config is CONFIGS[3]
+    with pytest.raises(Error, match="leaves add no configuration"):
+        analyze(tuned, by_blocks, X, Y, Z, n=48)
+
+
 @pytest.mark.parametrize("model", [perf_model(), perf_model(kernels.add)])
 def test_the_autotuner_keeps_the_best(model):
     tuner = triton.autotune(CONFIGS, ["n"], prune_configs_by={"perf_model": model, "top_k": 2})(
@@ -246,6 +303,21 @@ def test_other_threads_keep_their_driver(monkeypatch):
 
     analyze(triton.heuristics({"BLOCK": look})(kernels.add), (1,), X, Y, Z, N, device="t4")
     assert seen == [real] and driver.active is real and type(driver) is usual
+
+
+def test_the_jobs_of_an_executor_share_one_copy_of_the_tensors():
+    jobs = []
+
+    class Here(Executor):
+        def submit(self, function, *args):
+            jobs.append(args[0])
+            future = Future()
+            future.set_result(function(*args))
+            return future
+
+    x = np.zeros(N, np.float32)
+    assert not rank(kernels.add, by_blocks, x, Y, Z, N, configs=CONFIGS, executor=Here())[0].reason
+    assert sum(map(len, {id(job): job for job in jobs}.values())) < 2 * x.nbytes
 
 
 def python(*words, **keywords):

@@ -28,6 +28,7 @@ def _views_in(value: Any, is_alone: bool = True) -> Iterator[tuple[View, bool]]:
     """Each view, and whether it is a whole argument."""
     if isinstance(value, View):
         yield value, is_alone
+        yield from _views_in(value.allocation.pointees, False)
     elif isinstance(value, Descriptor):
         yield from _views_in(value.base, False)
     elif isinstance(value, tuple):
@@ -47,13 +48,14 @@ class Arguments:
         self._names: dict[Allocation, str] = {}
         self._taken = {param.partition("=")[0].strip() for param in params}
         self.files: dict[str, Contents] = {}
-        self.buffers: list[str] = []
-        for name, value in self._resolved("buffers", buffers):
-            self._declare(name, value)
-        given = self._resolved("args", args)
-        self._name_allocations(given)
+        declared = self._resolved("buffers", buffers)
+        given, variables = self._resolved("args", args), self._resolved("symbols", symbols)
+        for name, value in declared:
+            self._reserve(name, value)
+        declared += self._name_allocations(given, declared + variables)
+        self.buffers = [self._declaration(name, value) for name, value in declared]
         self.args = [self._assignment(name, value) for name, value in given]
-        self.symbols = [self._assignment(*each) for each in self._resolved("symbols", symbols)]
+        self.symbols = [self._assignment(name, value) for name, value in variables]
 
     def _resolved(self, name: str, values: Any) -> Named:
         return [(key, self._resolve(value)) for key, value in _named(name, values)]
@@ -69,29 +71,41 @@ class Arguments:
             return self._memory.view(value)
         return tuple(map(self._resolve, value)) if isinstance(value, tuple | list) else value
 
-    def _declare(self, name: str | None, value: Any) -> None:
+    def _reserve(self, name: str | None, value: Any) -> None:
         if isinstance(value, View) and (value.offset or value.allocation in self._names):
             raise Error(f"the buffer '{name}' is a part of another", "pass it in args")
-        text = self._assignment(name, value)
-        self.buffers.append(text)
-        self._taken.add(text.partition("=")[0].strip())
+        self._taken.add((name or str(value)).partition("=")[0].strip())
         if isinstance(value, View) and name:
             self._names[value.allocation] = name
 
-    def _name_allocations(self, given: Named) -> None:
-        uses = Counter(view.allocation for _, value in given for view, _ in _views_in(value))
-        for position, (name, value) in enumerate(given):
-            for view, is_alone in _views_in(value):
-                is_plain = is_alone and not view.offset and uses[view.allocation] == 1
-                if not is_plain and view.allocation not in self._names:
-                    whole = View(view.allocation, view.allocation.type, 0)
-                    self._declare(self._free_name(name or f"arg{position}"), whole)
+    def _name_allocations(self, arguments: Named, others: Named) -> Named:
+        """Returns the buffers that it has named. Of `others`, only the pointers in them count."""
+        uses = [
+            (name or f"arg{position}", view, is_alone)
+            for position, (name, value) in enumerate(arguments + others)
+            for view, is_alone in _views_in(value)
+            if position < len(arguments) or not is_alone
+        ]
+        counts = Counter(view.allocation for _, view, _ in uses)
+        named: Named = []
+        for name, view, is_alone in uses:
+            allocation = view.allocation
+            is_plain = is_alone and not view.offset and counts[allocation] == 1
+            if not is_plain and allocation not in self._names:
+                named.append((self._free_name(name), View(allocation, allocation.type, 0)))
+                self._reserve(*named[-1])
+        return named
 
     def _free_name(self, wanted: str) -> str:
         name = re.sub(r"\W", "_", wanted, flags=re.ASCII)
         while name in self._taken or name.lower() in _VALUES:
             name += "_"
         return name
+
+    def _declaration(self, name: str | None, value: Any) -> str:
+        if isinstance(value, View) and name:
+            return f"{name}={self._spell_allocation(value.allocation, name)}"
+        return self._assignment(name, value)
 
     def _assignment(self, name: str | None, value: Any) -> str:
         return (f"{name}=" if name else "") + self._spell(value, name)
@@ -120,6 +134,13 @@ class Arguments:
             return cast + self._names[allocation] + (f"{view.offset:+}" if view.offset else "")
         if view.offset:
             raise Error(f"'{name}' starts inside another array", "pass a copy of it")
+        return self._spell_allocation(allocation, name)
+
+    def _spell_allocation(self, allocation: Allocation, name: str | None) -> str:
+        if allocation.pointees:
+            table = enumerate(allocation.pointees)
+            fields = (f"@{8 * at}={self._spell(view, name)}" for at, view in table if view)
+            return f"{allocation.text} with {{{', '.join(fields)}}}"
         if allocation.contents is None:
             return allocation.text
         file = f"{self._free_name(name or 'array')}.{len(self.files) + 1}.data"

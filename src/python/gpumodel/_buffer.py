@@ -1,5 +1,6 @@
 """What stands for memory in a launch: buffers, tensor maps and textures."""
 
+import itertools
 import math
 import operator
 import os
@@ -9,6 +10,8 @@ from typing import Any, SupportsIndex
 
 from . import _flags as flags
 from ._calls import Error
+
+_MOST_LISTED = 16384  # values in a fill, as in the library
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class DType:
 
     def __eq__(self, other: object) -> bool:
         """So that a heuristic's `x.dtype == torch.float16` holds of a Buffer too."""
-        return find_dtype(other) is self
+        return str(find_dtype(other)) == self.torch_name
 
     def __hash__(self) -> int:
         return hash(self.torch_name)
@@ -67,9 +70,21 @@ def _fill_text(fill: Any) -> str | None:
         return flags.optional("fill", fill)
     if isinstance(fill, os.PathLike):
         return "file=" + flags.text("fill", fill)
-    if isinstance(fill, Iterable):
-        return "{" + ",".join(flags.words("fill", fill)) + "}"
-    return "all=" + flags.text("fill", fill)
+    if getattr(fill, "ndim", 0):
+        fill = fill.reshape(-1)[: _MOST_LISTED + 1].tolist()
+    if not isinstance(fill, Iterable):
+        return "all=" + flags.text("fill", fill)
+    values = list(itertools.islice(fill, _MOST_LISTED + 1))
+    if len(values) > _MOST_LISTED:
+        hint = "pass an array or a tensor in place of the Buffer"
+        raise Error(f"a fill lists at most {_MOST_LISTED} values", hint)
+    return "{" + ",".join(flags.words("fill", values)) + "}"
+
+
+def _lists_tensors(fill: Any) -> bool:
+    return isinstance(fill, list | tuple) and any(
+        isinstance(item, Buffer | Pointer) or getattr(item, "ndim", 0) for item in fill
+    )
 
 
 class Buffer:
@@ -85,7 +100,8 @@ class Buffer:
         shape: A count or extents. Outside Triton, each may be an expression of the params: "n*n".
         fill: "random" (the default), "below=N", "sorted=N", "iota", "zero" or "file=PATH"; one
             number for every element; or a list of the first values. It matters only where a loaded
-            value reaches an address or a branch.
+            value reaches an address or a branch. A list of Buffers, arrays or tensors makes a table
+            of their addresses, as a grouped product takes: `Buffer("i64", 2, [a, b])`.
     """
 
     __module__ = "gpumodel"
@@ -94,18 +110,22 @@ class Buffer:
         self,
         type: Any,
         shape: SupportsIndex | str | Sequence[SupportsIndex | str],
-        fill: flags.Path | float | Sequence[float] | None = None,
+        fill: flags.Path | float | Iterable[Any] | None = None,
     ) -> None:
         self._dtype = find_dtype(type)
         if self._dtype is None and not isinstance(type, str):
             raise Error(f"a Buffer cannot hold {type!r}", 'name a type such as "f32" or "i32"')
         self.type: str = self._dtype.name if self._dtype else flags.text("type", type)
         self.shape: tuple[Any, ...] = tuple(map(_extent, flags.items(shape)))
-        is_truth = self._dtype is _BY_NAME["bool"]
-        self.fill = "below=2" if fill is None and is_truth else _fill_text(fill)
+        self.pointees: tuple[Any, ...] = tuple(flags.items(fill)) if _lists_tensors(fill) else ()
+        if self.pointees and self.type not in ("i64", "u64"):
+            raise Error(f'a table of addresses holds "i64" or "u64", not "{self.type}"')
+        if fill is None and self._dtype == "bool":
+            fill = "below=2"
+        self.fill = "zero" if self.pointees else _fill_text(fill)
 
     def __repr__(self) -> str:
-        fill = f", {self.fill!r}" if self.fill else ""
+        fill = f", {self.pointees or self.fill!r}" if self.fill else ""
         return f"Buffer({self.type!r}, {self.shape!r}{fill})"
 
     def __str__(self) -> str:

@@ -41,11 +41,15 @@ class Contents:
 
 @dataclass(frozen=True, eq=False)
 class Allocation:
-    """`text` is as `--arg` takes it, less the fill where there are `contents`."""
+    """`text` is as `--arg` takes it, less the fill where there are `contents`.
+
+    A table starts with the addresses of its `pointees`.
+    """
 
     text: str
     type: str
     contents: Contents | None = None
+    pointees: tuple["View | None", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,8 @@ def _tensor_contents(tensor: Any, element: DType, lead: int) -> Contents | None:
     if storage.device.type == "meta" or is_too_large:
         return None
     copy = storage.cpu()
-    return Contents.of(bytes(lead) + bytes(Contents(copy.data_ptr(), size, copy)))
+    contents = Contents(copy.data_ptr(), size, copy)
+    return Contents.of(bytes(lead) + bytes(contents)) if lead else contents
 
 
 class Memory:
@@ -126,10 +131,16 @@ class Memory:
         if isinstance(value, Buffer):
             value = Pointer(value, 0)
         if isinstance(value, Pointer):
-            buffer = value.buffer
-            fresh = Allocation(str(buffer), buffer.type), buffer
-            return View(self._allocations.setdefault(buffer, fresh)[0], buffer.type, value.offset)
+            return View(self._allocate(value.buffer), value.buffer.type, value.offset)
+        if not is_memory(value):
+            raise Error(f"expected a Buffer, an array or a tensor, not {type(value).__name__}")
         return self._view_array(value) if is_array(value) else self._view_tensor(value)
+
+    def _allocate(self, buffer: Buffer) -> Allocation:
+        if buffer not in self._allocations:
+            pointees = tuple(None if each is None else self.view(each) for each in buffer.pointees)
+            self._allocations[buffer] = Allocation(str(buffer), buffer.type, None, pointees), buffer
+        return self._allocations[buffer][0]
 
     def _view_array(self, array: Any) -> View:
         if array.dtype.hasobject or not array.dtype.isnative:

@@ -56,8 +56,11 @@ def analyze(
     Raises:
         gpumodel.Error: Where Triton cannot compile it, or it reads or writes outside a tensor.
     """
-    question = Question.about(device, cache=cache, exact=exact, strict=strict, no_advice=no_advice)
     call = Call(kernel, grid, args, meta)
+    call.refuse_as_arguments(
+        device=device is not None, cache=str(cache) != "cold", exact=exact, strict=strict
+    )
+    question = Question.about(device, cache=cache, exact=exact, strict=strict, no_advice=no_advice)
     with _target.targeting(question.gpu):
         configs = call.own_configs() or [None]
     if len(configs) > 1:
@@ -95,11 +98,12 @@ def rank(
 
     The others are as for `analyze`.
     """
-    question = Question.about(device, cache=cache, exact=exact, no_advice=True)
     call = Call(kernel, grid, args, meta)
+    call.refuse_as_arguments(device=device is not None, cache=str(cache) != "cold", exact=exact)
+    question = Question.about(device, cache=cache, exact=exact, no_advice=True)
     with _target.targeting(question.gpu):
         chosen = call.own_configs() if configs is None else list(map(as_config, configs))
-    if configs is None and not chosen:
+    if not chosen:
         raise Error("there are no configurations to rank", "give configs=[triton.Config(...), ...]")
     return _rank(call, chosen, question, executor)
 

@@ -57,12 +57,14 @@ def _error_for(function: Any, error: Exception) -> Error:
 
 def compile_launch(launch: Launch, gpu: _target.AbsentGPU) -> Any:
     """Triton's own warm-up specialises and compiles it, just as for a real launch."""
+    keywords = dict(launch.arguments)
+    args = [keywords.pop(name) for name in launch.function.arg_names[: launch.positional]]
     try:
         with _target.targeting(gpu):
             private = _private_copy(launch.function)
             # In a context of its own, which is in no AsyncCompileMode.
             compiled = contextvars.Context().run(
-                private.run, grid=launch.grid, warmup=True, **launch.arguments
+                private.run, *args, grid=launch.grid, warmup=True, **keywords
             )
     except MemoryError:
         raise

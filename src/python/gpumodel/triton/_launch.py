@@ -6,7 +6,7 @@ as they were given. A Launch then holds only what can be sent to another process
 
 import copy
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,9 +19,6 @@ from .._buffer import find_dtype
 from .._calls import Error
 from .._memory import Memory, View, is_memory
 from . import _target
-
-# The keywords of gpumodel.triton.analyze() that a kernel's parameter could be named like.
-_OUR_KEYWORDS = ("device", "cache", "exact", "strict", "no_advice", "configs", "executor")
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,8 @@ class Launch:
     function: Any  # a JITFunction
     grid: tuple[int, ...]
     arguments: dict[str, Any]  # by name, with the compiler's options among them
+    # How many of the first go by position. `num_stages` is an option too only as a keyword.
+    positional: int
 
 
 def is_descriptor(value: Any) -> bool:
@@ -93,7 +92,7 @@ def _with_cache_key(function: Any) -> Any:
 class Call:
     """`kernel[grid](*args, **meta)`, where the kernel may be under autotune and heuristics."""
 
-    def __init__(self, kernel: Any, grid: Any, args: Iterable[Any], meta: dict[str, Any]) -> None:
+    def __init__(self, kernel: Any, grid: Any, args: Sequence[Any], meta: dict[str, Any]) -> None:
         self._wrappers = []
         while isinstance(kernel, Autotuner | Heuristics):
             self._wrappers.append(kernel)
@@ -102,33 +101,46 @@ class Call:
             is_interpreted = type(kernel).__name__ == "InterpretedFunction"
             raise Error(
                 f"expected a @triton.jit function, not {type(kernel).__name__}",
-                "unset TRITON_INTERPRET" if is_interpreted else "if it wraps one, give its .fn",
+                "unset TRITON_INTERPRET"
+                if is_interpreted
+                else "give it without [grid]; or if it wraps one, give its .fn",
             )
         self.function = _with_cache_key(kernel)
         self._grid = grid
         self._memory = Memory()
-        self._given = self._by_name(tuple(args), meta)
+        self._positional = self.function.arg_names[: len(args)]
+        self._given = self._by_name(args, meta)
 
-    def _by_name(self, args: tuple[Any, ...], meta: dict[str, Any]) -> dict[str, Any]:
+    def _by_name(self, args: Sequence[Any], meta: dict[str, Any]) -> dict[str, Any]:
         names = self.function.arg_names
         if len(args) > len(names):
             raise Error(f"{self.function.__name__} takes {len(names)} arguments, not {len(args)}")
         named = dict(zip(names, args, strict=False))
-        if twice := named.keys() & meta.keys():
+        if twice := (named.keys() | {"grid"}) & meta.keys():
             raise Error(f"'{min(twice)}' is given twice")
         return named | meta
+
+    def refuse_as_arguments(self, **ours: bool) -> None:
+        """Takes our own keywords, and whether each is given: the kernel may have their names."""
+        for name in self.function.arg_names[len(self._positional) :]:
+            if ours.get(name):
+                raise Error(
+                    f"{name}= is for gpumodel, but {self.function.__name__} has that parameter too",
+                    "give the kernel's by position",
+                )
 
     def own_configs(self) -> list[Any]:
         """Those that its autotuner would time; none, where the call itself settles them."""
         tuner = next((each for each in self._wrappers if isinstance(each, Autotuner)), None)
-        if tuner is None or any(self._given.keys() & config.kwargs for config in tuner.configs):
+        if tuner is None or any(self._given.keys() & each.all_kwargs() for each in tuner.configs):
             return []
         if not tuner.early_config_prune or len(tuner.configs) == 1:
             return list(tuner.configs)
-        # A launch passes its constants and options by keyword, and the rest by position.
-        positional = {p.name for p in self.function.params if not p.is_constexpr}
-        keywords = {name: value for name, value in self._given.items() if name not in positional}
-        return list(tuner.early_config_prune(tuner.configs, dict(self._given), **keywords))
+        keywords = {name: self._given[name] for name in self._given.keys() - self._positional}
+        kept = list(tuner.early_config_prune(tuner.configs, dict(self._given), **keywords))
+        if not kept:
+            raise Error(f"early_config_prune leaves {self.function.__name__} no configuration")
+        return kept
 
     def launch(self, config: Any = None) -> Launch:
         arguments = {name: _own_copy(value) for name, value in self._given.items()}
@@ -144,10 +156,10 @@ class Call:
         bound = self._bound(arguments)
         grid = self._grid(bound) if callable(self._grid) else self._grid
         stand_ins = {name: self._stand_in(name, value) for name, value in arguments.items()}
-        return Launch(self.function, _checked_grid(grid), stand_ins)
+        return Launch(self.function, _checked_grid(grid), stand_ins, len(self._positional))
 
     def _configure(self, arguments: dict[str, Any], config: Any) -> None:
-        if twice := arguments.keys() & config.kwargs.keys():
+        if twice := arguments.keys() & config.all_kwargs():
             raise Error(f"'{min(twice)}' is given both by the call and by a configuration")
         arguments |= config.all_kwargs()
         # A hook may set a descriptor's block. Otherwise it only prepares tensors for a run.
@@ -160,11 +172,7 @@ class Call:
         for name, parameter in self.function.signature.parameters.items():
             bound[name] = arguments.get(name, parameter.default)
             if bound[name] is parameter.empty:
-                hint = f"{name}= is for gpumodel, so give the kernel's by position"
-                raise Error(
-                    f"{self.function.__name__} needs the argument '{name}'",
-                    hint if name in _OUR_KEYWORDS else None,
-                )
+                raise Error(f"{self.function.__name__} needs the argument '{name}'")
         return bound
 
     def _stand_in(self, name: str, value: Any) -> Any:

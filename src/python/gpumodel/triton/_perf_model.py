@@ -35,8 +35,8 @@ def _calling_autotuner(model: object) -> tuple[Any, list[Any]]:
     return None, []
 
 
-def _gpu_holding(arguments: dict[str, Any]) -> str | None:
-    for value in arguments.values():
+def _gpu_holding(arguments: list[Any]) -> str | None:
+    for value in arguments:
         tensor = value.base if is_descriptor(value) else value
         if is_tensor(tensor) and tensor.untyped_storage().device.type == "cuda":
             return str(sys.modules["torch"].cuda.get_device_name(tensor.device))
@@ -74,25 +74,29 @@ class PerfModel:
         """The time in milliseconds, as Triton counts; infinite for what cannot run."""
         tuner, configs = _calling_autotuner(self)
         if tuner is None:
-            return self._times(self._kernel, [as_config({})], arguments)[0]
+            return self._times(self._kernel, [as_config({})], [], arguments)[0]
         # `nargs` is new for each launch. It holds the tensors, so it is dropped after the last.
         nargs, left = vars(self._pruning).pop("state", (None, []))
         if nargs is not tuner.nargs:
-            settings = configs[0].all_kwargs()
-            shared = {name: value for name, value in arguments.items() if name not in settings}
-            left = list(zip(configs, self._times(tuner.fn, configs, shared), strict=True))
+            others = configs[0].all_kwargs() | tuner.nargs
+            keywords = {name: value for name, value in arguments.items() if name not in others}
+            times = self._times(tuner.fn, configs, list(tuner.nargs.values()), keywords)
+            left = list(zip(configs, times, strict=True))
         at = next(n for n, (config, _) in enumerate(left) if _is_asked(config, arguments))
         time: float = left.pop(at)[1]
         if left:
             self._pruning.state = tuner.nargs, left
         return time
 
-    def _times(self, kernel: Any, configs: list[Any], arguments: dict[str, Any]) -> list[float]:
-        if kernel is None or "grid" not in arguments:
+    def _times(
+        self, kernel: Any, configs: list[Any], args: list[Any], keywords: dict[str, Any]
+    ) -> list[float]:
+        if kernel is None or "grid" not in keywords:
             raise Error("outside an autotuner, perf_model needs its kernel, and grid= in the call")
-        meta = {name: value for name, value in arguments.items() if name not in ("grid", "warmup")}
-        call = Call(kernel, arguments["grid"], (), meta)
-        question = Question.about(self._device or _gpu_holding(meta), **self._keywords)
+        meta = {name: value for name, value in keywords.items() if name not in ("grid", "warmup")}
+        call = Call(kernel, keywords["grid"], args, meta)
+        device = self._device or _gpu_holding([*args, *meta.values()])
+        question = Question.about(device, **self._keywords)
         outcomes = outcomes_of(call, configs, question, self._executor)
         entries = list(map(entry_for, configs, outcomes))
         _warn_of_doubts(call.function.__name__, entries)

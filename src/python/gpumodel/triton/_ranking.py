@@ -102,23 +102,22 @@ def _outcome_here(launch: Launch, question: Question, flag: CancelFlag) -> Analy
         return _outcome_of(launch, question)
 
 
-def _outcome_elsewhere(job: bytes) -> Analysis | Error:
-    return _outcome_of(*pickle.loads(job))
+def _outcome_elsewhere(job: bytes, at: int) -> Analysis | Error:
+    launches, question = pickle.loads(job)
+    return _outcome_of(launches[at], question)
 
 
 def _submit(
     executor: Executor, launches: list[Launch], question: Question, flag: CancelFlag
 ) -> Iterator[Future[Analysis | Error]]:
-    for launch in launches:
-        if isinstance(executor, ThreadPoolExecutor):
-            yield executor.submit(_outcome_here, launch, question, flag)
-            continue
-        try:
-            job = _transport.dumps((launch, question))
-        except (pickle.PicklingError, TypeError, AttributeError) as error:
-            hint = "move what it names into a module, or rank with no executor"
-            raise Error(f"the launch cannot be sent to the executor: {error}", hint) from error
-        yield executor.submit(_outcome_elsewhere, job)
+    if isinstance(executor, ThreadPoolExecutor):
+        return (executor.submit(_outcome_here, launch, question, flag) for launch in launches)
+    try:
+        job = _transport.dumps((launches, question))  # all at once, as they share their tensors
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        hint = "move what it names into a module, or rank with no executor"
+        raise Error(f"the launch cannot be sent to the executor: {error}", hint) from error
+    return (executor.submit(_outcome_elsewhere, job, at) for at in range(len(launches)))
 
 
 def _core_count() -> int:
