@@ -193,6 +193,15 @@ def test_it_writes_the_files_that_it_is_asked_for(examples, tmp_path):
     assert json.loads(files["trace"].read_text())["traceEvents"]
 
 
+def test_a_measured_time_holds_until_the_launch_is_changed(examples):
+    path = examples / "saxpy.yaml"
+    text = path.read_text() + "measured: {gpu: Tesla T4, device: t4, count: 3, median: 9 us}\n"
+    keywords = {"name": str(path), "compiler": "builtin", "no_advice": True}
+    answer = gpumodel.analyze(text, **keywords)
+    assert (answer.device, answer.captured.median_us) == ("t4", 9)
+    assert gpumodel.analyze(text, regs=64, **keywords).captured.edited
+
+
 def test_a_dump_is_text(command, examples):
     path = examples / "saxpy.yaml"
     assert gpumodel.analyze(path, dump="ir") == command("analyze", path, "--dump", "ir")

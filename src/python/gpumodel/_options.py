@@ -19,6 +19,8 @@ Files = Mapping[str, str | bytes]
 
 def memory_files(files: Mapping[str, Contents]) -> Any:
     """The list keeps their bytes alive, and so does a struct that it is put in."""
+    if not files:
+        return None
     array: Any = _abi.memory_files({path: (c.address, c.size) for path, c in files.items()})
     array.contents_held = files
     return array
