@@ -24,6 +24,12 @@ fetch_archives() {
     quietly "${apt[@]}" source --download-only libyaml jansson utf8proc libzstd lz4 libiberty
 }
 
+# install_into ENVIRONMENT PIP_ARGUMENT...: one pip serves them all, which is faster than one each.
+install_into() {
+    [ -x "$1/bin/python" ] || python3 -m venv --without-pip "$1"
+    quietly "$work/tools/bin/pip" --python "$1/bin/python" install --no-compile "${@:2}"
+}
+
 try_install() {
     local bin=$1/bin example=$root/examples/transpose.yaml
     [[ $("$bin/gpumodel" analyze "$example") == *'limited by bank conflicts'* ]]
@@ -37,9 +43,8 @@ try_install() {
 # test_under TRITON_VERSION OTHER_PACKAGE...: runs all tests, or the file $only.
 test_under() {
     local environment=$root/build-triton-$1 status=0
-    [ -x "$environment/bin/pip" ] || python3 -m venv "$environment"
-    quietly "$environment/bin/pip" install --no-compile "triton==$1.*" numpy pytest "${@:2}"
-    quietly "$environment/bin/pip" install --force-reinstall --no-deps "$work"/gpumodel-*.whl
+    install_into "$environment" "triton==$1.*" numpy pytest "${@:2}"
+    install_into "$environment" --force-reinstall --no-deps "$work"/gpumodel-*.whl
     "$environment/bin/pytest" -q -p no:cacheprovider "$root/tests/python/${only:-}" >"$1.log" || status=$?
     printf 'Under Triton %s:\n%s\n' "$1" "$(cat "$1.log")"
     tail -n 1 "$1.log" | awk '{ for (i = 2; i <= NF; i++) n[substr($i, 1, 4)] += $(i - 1) }
@@ -48,20 +53,22 @@ test_under() {
 }
 
 say "from a git URL, with the system's libraries"
-python3 -m venv from-git
-quietly from-git/bin/pip install 'pip>=23.1' build # an older pip keeps only the last setting
-quietly from-git/bin/pip install "${options[@]}" "git+file://$root"
+python3 -m venv tools
+# An older pip keeps only the last setting.
+quietly tools/bin/pip install --no-compile 'pip>=23.1' build meson-python ninja patchelf
+install_into from-git "${options[@]}" "git+file://$root"
 try_install from-git
 
 say "from a wheel, built from the sdist with none of them and no pkg-config"
 quietly git clone "file://$root" clone
-quietly from-git/bin/python -m build --sdist --outdir . "${options[@]/settings/setting}" clone
+PATH=$work/tools/bin:$PATH quietly tools/bin/python -m build --sdist --no-isolation --outdir . \
+    "${options[@]/settings/setting}" clone
 mkdir archives && (cd archives && fetch_archives)
-MESON_PACKAGE_CACHE_DIR=$work/archives PKG_CONFIG=false quietly from-git/bin/pip wheel "${options[@]}" \
+PATH=$work/tools/bin:$PATH MESON_PACKAGE_CACHE_DIR=$work/archives PKG_CONFIG=false \
+    quietly tools/bin/pip wheel --no-build-isolation "${options[@]}" \
     --config-settings=setup-args=--wrap-mode=forcefallback gpumodel-*.tar.gz
 rm -rf clone archives
-python3 -m venv from-wheel
-quietly from-wheel/bin/pip install --no-index gpumodel-*.whl
+install_into from-wheel --no-index gpumodel-*.whl
 try_install from-wheel
 
 test_under 3.6 pandas distributed &
