@@ -132,7 +132,7 @@ CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *size, CUdeviceptr addre
 }
 
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute which, CUdeviceptr address) {
-    const char *kind = getenv("MOCK_MEMORY") ? getenv("MOCK_MEMORY") : "";
+    const char *given = getenv("MOCK_MEMORY"), *kind = given ? given : "";
     *(unsigned *)value = which == CU_POINTER_ATTRIBUTE_IS_MANAGED ? !strcmp(kind, "managed")
                          : !strcmp(kind, "host")                  ? CU_MEMORYTYPE_HOST
                                                                   : CU_MEMORYTYPE_DEVICE;
