@@ -9,14 +9,28 @@
 static const double last_share = 0.25; /* of the launches */
 static const double least_share = 0.1; /* of the time, to be worth a word */
 static const double most_new = 0.1;    /* of the launches after it */
+static const double least_runs = 10;   /* after it, to be steady at all */
 
+/* The outermost group that repeats it, or else itself. */
+static const gm_pipeline_step *loop_of(const gm_pipeline_step *step) {
+    const gm_pipeline_step *loop = step;
+    for (; step; step = step->parent)
+        loop = step->repeat > 1 ? step : loop;
+    return loop;
+}
+
+/* All the steps of a loop run in its last turn, so it is taken whole. */
 static bool *find_steady(gm_task *task, const gm_pipeline_plan *plan, const gm_ranking *ranking) {
     bool *is_steady = GM_NEW(task, bool, plan->kernels.count);
     double left = 0;
     GM_EACH (const gm_ranked_file, file, ranking->files)
         left += last_share * file->runs;
-    for (size_t i = plan->steps.count; i-- && left > 0;) {
+    const gm_pipeline_step *loop = NULL;
+    for (size_t i = plan->steps.count; i--;) {
         const gm_planned_step *planned = &plan->steps.items[i];
+        if (left <= 0 && loop_of(planned->step) != loop)
+            break;
+        loop = loop_of(planned->step);
         if (planned->kernel) {
             is_steady[planned->kernel->number] = true;
             left -= planned->runs;
@@ -41,7 +55,7 @@ void gm_put_startup(gm_node root, const gm_pipeline_plan *plan, const gm_ranking
     }
     GM_EACH (const gm_ranked_file, file, ranking->files)
         seconds += is_steady[file->kernel->number] ? 0 : fmax(file->total, 0);
-    if (!first || first == plan->steps.count || new_runs > most_new * runs ||
+    if (!first || runs < least_runs || new_runs > most_new * runs ||
         !(seconds > least_share * ranking->total))
         return;
     gm_put_number(root, "startup.percent", 100 * seconds / ranking->total);

@@ -226,6 +226,9 @@ START_TEST(a_start_up_can_be_left_out) {
     ck_assert_int_eq(GPUMODEL("pipeline", folder, "--from-line", "7").status, 2);
     put_steps("run", "{kernel: gemm.yaml, repeat: 30},\n {kernel: strided.yaml, repeat: 11}");
     ck_assert(!gm_get(json_of(GPUMODEL("pipeline", folder, "--no-advice", "--json")), "startup"));
+    put_steps("run", "{repeat: 30, steps: [{kernel: strided.yaml}, {kernel: gemm.yaml},\n"
+                     " {kernel: strided.yaml}]}");
+    ck_assert(!gm_get(json_of(GPUMODEL("pipeline", folder, "--no-advice", "--json")), "startup"));
 }
 
 static const struct {
