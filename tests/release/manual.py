@@ -23,6 +23,7 @@ PERCENTAGE_POINTS = 5
 WIDTH = 80
 MOST_PAGES = 16  # under docs/
 MOST_WORDS = 24_000  # with the README, as wc -w counts them
+NEED_A_GPU = {"validate", "measure", "calibrate", "capture"}
 GAP = "..."
 PREFIXES = {"n": 1e-9, "u": 1e-6, "m": 1e-3, "": 1, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 # Times, rates, traffic, shares and speed-ups. Sizes in B and KiB are exact, as bare numbers are.
@@ -161,7 +162,7 @@ class Reader:
 
     def follow_help(self) -> None:
         """Those examples that need neither a GPU nor a file of the reader's own."""
-        for name in self.gpumodel.flags().keys() - {"validate", "measure", "calibrate"}:
+        for name in self.gpumodel.flags().keys() - NEED_A_GPU:
             text = self.gpumodel.run([name, "--help"]).stdout.replace("\\\n", "")
             for line in re.findall(r"^  gpumodel (.*)", text, re.MULTILINE):
                 if "examples/" in line or not re.search(r"\.(yaml|log|csv)|cache|kernels", line):

@@ -45,7 +45,7 @@ def offered_keys(gpumodel: Command, problems: list[str]) -> Iterator[str]:
             continue
         status, *arguments = shlex.split(line, comments=True)
         toolkit = STAND_IN_TOOLKIT if line.endswith("# with ptxas") else None
-        done = gpumodel.run([*arguments, "--json"], toolkit=toolkit)
+        done = gpumodel.run([arguments[0], "--json", *arguments[1:]], toolkit=toolkit)
         if done.returncode != int(status):
             problems.append(f"status {done.returncode} from: {line}\n{done.stderr}")
         subject = "error" if done.returncode > 1 else arguments[0]
