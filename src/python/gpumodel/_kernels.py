@@ -50,10 +50,8 @@ def _list_kernels(kernel: Handle, given: Keywords) -> Result:
 
 def _dump(kernel: Handle, given: Keywords) -> str:
     _refuse_beside(given, "dump", ("against", "svg", "html"))
-    device, stage = (
-        options.device_for("kernel", kernel, given["device"]),
-        flags.text("dump", given["dump"]),
-    )
+    device = options.device_for("kernel", kernel, given["device"])
+    stage = flags.text("dump", given["dump"])
     launch, settings = options.launch_options(given), options.analyze_options(given)
     return text_from("gm_dump", kernel, device, launch, settings, flags.encode(stage))
 

@@ -11,6 +11,7 @@ import sys
 import threading
 import warnings
 from concurrent.futures import Executor
+from itertools import takewhile
 from typing import Any
 
 from triton.runtime.autotuner import Autotuner
@@ -78,9 +79,10 @@ class PerfModel:
         # `nargs` is new for each launch. It holds the tensors, so it is dropped after the last.
         nargs, left = vars(self._pruning).pop("state", (None, []))
         if nargs is not tuner.nargs:
-            others = configs[0].all_kwargs() | tuner.nargs
+            positional = list(takewhile(tuner.nargs.__contains__, tuner.arg_names))
+            others = {*positional, *configs[0].all_kwargs()}
             keywords = {name: value for name, value in arguments.items() if name not in others}
-            times = self._times(tuner.fn, configs, list(tuner.nargs.values()), keywords)
+            times = self._times(tuner.fn, configs, [arguments[n] for n in positional], keywords)
             left = list(zip(configs, times, strict=True))
         at = next(n for n, (config, _) in enumerate(left) if _is_asked(config, arguments))
         time: float = left.pop(at)[1]
