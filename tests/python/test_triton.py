@@ -151,6 +151,8 @@ def test_a_table_of_addresses_leads_to_its_tensors():
 
     table = Buffer("i64", 3, [X, X + 129, np.zeros(128, np.float32)])
     assert analyze(grouped, (3,), table).global_.store.sectors == 16 + 20 + 16
+    with pytest.raises(Error, match="'table_1'"):
+        analyze(grouped, (2,), Buffer("i64", 2, [X, Buffer("f32", 64)]))
 
 
 def test_a_parameter_is_an_option_too_only_as_a_keyword():

@@ -24,16 +24,17 @@ def _named(name: str, values: Any) -> Named:
     return [(None, value) for value in flags.items(values)]
 
 
-def _views_in(value: Any, is_alone: bool = True) -> Iterator[tuple[View, bool]]:
-    """Each view, and whether it is a whole argument."""
+def _views_in(name: str, value: Any, is_alone: bool = True) -> Iterator[tuple[str, View, bool]]:
+    """Each view, with a name for it and whether it is a whole argument."""
     if isinstance(value, View):
-        yield value, is_alone
-        yield from _views_in(value.allocation.pointees, False)
+        yield name, value, is_alone
+        for at, pointee in enumerate(value.allocation.pointees):
+            yield from _views_in(f"{name}_{at}", pointee, False)
     elif isinstance(value, Descriptor):
-        yield from _views_in(value.base, False)
+        yield from _views_in(name, value.base, False)
     elif isinstance(value, tuple):
         for field in value:
-            yield from _views_in(field, False)
+            yield from _views_in(name, field, False)
 
 
 class Arguments:
@@ -81,9 +82,9 @@ class Arguments:
     def _name_allocations(self, arguments: Named, others: Named) -> Named:
         """Returns the buffers that it has named. Of `others`, only the pointers in them count."""
         uses = [
-            (name or f"arg{position}", view, is_alone)
-            for position, (name, value) in enumerate(arguments + others)
-            for view, is_alone in _views_in(value)
+            (name, view, is_alone)
+            for position, (key, value) in enumerate(arguments + others)
+            for name, view, is_alone in _views_in(key or f"arg{position}", value)
             if position < len(arguments) or not is_alone
         ]
         counts = Counter(view.allocation for _, view, _ in uses)
