@@ -2,7 +2,9 @@
 probe_files = {'blocks': 70, 'harness': 70, 'issue': 70, 'latency': 70, 'pipes': 70, 'plain': 70,
                'roofline': 70, 'scatter': 70, 'shared': 70, 'stand_in': 70, 'stream': 70,
                'grid': 70, 'texture': 70, 'matrix': 75, 'tensor': 80,
-               'bulk': 90, 'cluster': 90, 'mbarrier': 90, 'plain_async': 90}
+               'bulk': 90, 'cluster': 90, 'mbarrier': 90, 'plain_async': 90, 'power': 90}
+# These run on that architecture alone.
+specific_probe_files = ['power']
 
 cuda_feature = get_option('cuda')
 toolkit_folders = ['/usr/local/cuda/bin']
@@ -52,7 +54,8 @@ if have_cuda
       depend_files: ['probes/async.cuh', 'probes/common.cuh', 'probes/probe.h',
                      'probes/shared.cuh'],
       command: [nvcc, '-ptx', '-std=c++17', '-Wno-deprecated-gpu-targets',
-                '-arch=compute_@0@'.format(needed > oldest ? needed : oldest),
+                '-arch=compute_@0@@1@'.format(needed > oldest ? needed : oldest,
+                                              name in specific_probe_files ? 'a' : ''),
                 '-I', meson.project_source_root(), '@INPUT@', '-o', '@OUTPUT@'])
     backend_sources += custom_target(input: ptx, output: name + '_ptx.c', capture: true,
       command: [find_program('embed.sh'), 'gm_ptx_of_' + name, '@INPUT@'])

@@ -35,8 +35,12 @@ const char *gm_probe_ptx(const char *name) {
 static bool card_can_run(const gm_card_facts *facts, const char *ptx) {
     static const char directive[] = ".target sm_";
     const char *target = strstr(ptx, directive);
-    return target &&
-           strtoul(target + sizeof directive - 1, NULL, 10) <= facts->major * 10 + facts->minor;
+    if (!target)
+        return false;
+    char *suffix;
+    uint64_t needed = strtoul(target + sizeof directive - 1, &suffix, 10);
+    uint64_t card = facts->major * 10 + facts->minor;
+    return *suffix == 'a' ? needed == card : needed <= card;
 }
 
 CUfunction gm_find_microkernel(gm_session *session, const char *name) {

@@ -12,8 +12,7 @@ static gm_result *run(gm_cli *cli) {
 static const gm_cli_option flags[] = {
     {"--only", "GROUPS",
      "some of device, roofline, occupancy, coalescing, banks, divergence, time, bulk, barriers, "
-     "clusters and textures, with commas "
-     "between"},
+     "clusters, textures and power, with commas between"},
     GM_CLI_CARD_OPTIONS,
     GM_CLI_DEVICE_OPTION("by default the card's own"),
     {NULL}};

@@ -45,6 +45,7 @@ void gm_calibrate_bulk(void *work);
 void gm_calibrate_barriers(void *work);
 void gm_calibrate_clusters(void *work);
 void gm_calibrate_textures(void *work);
+void gm_calibrate_power(void *work);
 
 /* Part of the pipes. */
 void gm_calibrate_issue(gm_calibration *calibration);

@@ -1,4 +1,5 @@
-/* Bulk copies, barriers, clusters and textures. Nothing is said of a unit that the card lacks. */
+/* Bulk copies, barriers, clusters, textures and power. Nothing is said of a unit that the card
+ * lacks. */
 #include "src/commands/card/units.h"
 #include "src/commands/calibrate/calibration.h"
 
@@ -58,4 +59,13 @@ void gm_calibrate_clusters(void *work) {
     calibrate_group(calibration, "clusters");
     calibrate_gpcs(calibration);
     calibrate_cluster_limits(calibration);
+}
+
+void gm_calibrate_power(void *work) {
+    gm_calibration *calibration = work;
+    if (!gm_card_has_wgmma(&calibration->bench))
+        return;
+    gm_droop droop = gm_measure_droop(&calibration->bench, calibration->gpu);
+    gm_set_figure(calibration, "droop.tensor", droop.tensor, "the clock under wgmma and mma.sync");
+    gm_set_figure(calibration, "droop.l2", droop.l2, "the clock under wgmma beside reads of L2");
 }

@@ -1,3 +1,3 @@
 library_sources += files(
-  'bench.c', 'card.c', 'groups.c', 'identify.c', 'job.c', 'probes.c', 'recording.c', 'surfaces.c',
-  'units.c')
+  'bench.c', 'card.c', 'droop.c', 'groups.c', 'identify.c', 'job.c', 'probes.c', 'recording.c',
+  'surfaces.c', 'units.c')

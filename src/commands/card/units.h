@@ -27,4 +27,16 @@ gm_reading gm_take_clusters(const gm_bench *bench, uint32_t size, uint32_t slots
  * there are; 0 unless they hold every SM. */
 uint32_t gm_measure_gpcs(const gm_bench *bench, uint32_t sizes[GM_MAX_GPCS]);
 
+/* The figures `droop.tensor` and `droop.l2`, against the card's own `gpu`. Only Hopper has wgmma.
+ */
+typedef struct gm_droop {
+    double tensor, l2;
+} gm_droop;
+
+gm_droop gm_measure_droop(const gm_bench *bench, const gm_gpu *gpu);
+
+static inline bool gm_card_has_wgmma(const gm_bench *bench) {
+    return bench->facts->major == 9 && bench->facts->minor == 0;
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* Bulk copies, barriers, clusters and textures: each of the device's figures beside its
+/* Bulk copies, barriers, clusters, textures and power: each of the device's figures beside its
  * microkernel, and then whole kernels that depend on them. */
 #include "src/commands/card/units.h"
 #include "model/gpu/occupancy.h"
@@ -140,4 +140,20 @@ void gm_validate_textures(void *work) {
                                     .in_words = texels,
                                     .more = {gm_number_argument(validation, IMAGE_WIDTH)},
                                     .image_width = IMAGE_WIDTH});
+}
+
+/* The clock differs by a few percent between cards, and these are differences between clocks. */
+void gm_validate_power(void *work) {
+    const double tensor_slack = 0.25, l2_slack = 0.06;
+    gm_validation *validation = work;
+    const char *skipped = gm_card_has_wgmma(&validation->bench) ? NULL : "the card has no wgmma";
+    gm_droop held = {validation->gpu->droop.tensor, validation->gpu->droop.l2}, found = {NAN, NAN};
+    if (!skipped)
+        found = gm_measure_droop(&validation->bench, validation->card);
+    gm_add_check(validation, (gm_check){"power", "droop.tensor", "of the clock", held.tensor,
+                                        found.tensor, held.tensor - tensor_slack,
+                                        held.tensor + tensor_slack, .skipped = skipped});
+    gm_add_check(validation,
+                 (gm_check){"power", "droop.l2", "of the clock", held.l2, found.l2,
+                            held.l2 - l2_slack, held.l2 + l2_slack, .skipped = skipped});
 }

@@ -67,7 +67,7 @@ static const gm_group groups[] = {
     {"banks", gm_validate_banks},         {"divergence", gm_validate_divergence},
     {"time", gm_validate_time},           {"bulk", gm_validate_bulk},
     {"barriers", gm_validate_barriers},   {"clusters", gm_validate_clusters},
-    {"textures", gm_validate_textures}};
+    {"textures", gm_validate_textures},   {"power", gm_validate_power}};
 
 typedef struct request {
     gm_card *card;

@@ -36,5 +36,6 @@ void gm_validate_bulk(void *work);
 void gm_validate_barriers(void *work);
 void gm_validate_clusters(void *work);
 void gm_validate_textures(void *work);
+void gm_validate_power(void *work);
 
 #endif
