@@ -195,7 +195,7 @@ const gm_unit_figure gm_unit_figures[] = {
     {MBARRIER(wait_cycles, "waits of 32 warps")},
     {"barriers", "launch.grid_sync_cycles", "cycles", "grid.sync() with a block on each SM",
      grid_sync_cycles},
-    {CLUSTER(barrier_cycles, "cycles", "relaxed barriers of two warps")},
+    {CLUSTER(barrier_cycles, "cycles", "relaxed barriers of two warps"), .slack = 15},
     {CLUSTER(fence_cycles, "cycles", "barriers that release and acquire, less relaxed ones")},
     {CLUSTER(latency, "cycles", "a pointer chase in the next block")},
     {CLUSTER(read_bandwidth, "B/cycle", "loads from the next block, on all SMs")},

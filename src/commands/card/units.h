@@ -10,7 +10,7 @@ typedef struct gm_unit_figure {
     const char *method;
     double (*measure)(const gm_bench *bench); /* NaN where it cannot be */
     const char *needs; /* what came with compute capability 9.0, or NULL where every GPU has it */
-    double slack;      /* cycles, where it is a small difference between two large times */
+    double slack;      /* cycles, for a small difference, or what depends on the SMs chosen */
 } gm_unit_figure;
 
 extern const gm_unit_figure gm_unit_figures[];
