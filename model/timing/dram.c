@@ -112,10 +112,9 @@ static double latency_of_hit(const gm_in_flight *flight, uint64_t line) {
 /* The calibration's blocks each wait for the slowest of about four spans. */
 static double latency_of_miss(const gm_in_flight *flight, uint64_t line) {
     const gm_gpu *gpu = flight->sm->gpu;
-    const double scale_of_deviation = 0.7797; /* of Gumbel's distribution: sqrt(6) / pi */
     const double spans_in_calibration = 4;
     double near = gpu->dram.near_spread / M_LN2,
-           all = gpu->dram.latency_spread * scale_of_deviation;
+           all = gpu->dram.latency_spread * GM_SCALE_OF_DEVIATION;
     double own = near_deviation(flight, line), shared = deviation(flight, FAR, line);
     return gpu->dram.latency + sqrt(gm_later(all * all - near * near, 0)) * shared + near * own +
            flight->queueing * (1 + gpu->dram.queue_spread * own) /

@@ -203,6 +203,7 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
         double hit = own.through + own.latency - 1, done = load(&flight, inst);
         if (done > hit && inst->op == GM_OP_LOAD)
             take_mshr(&sm->memory, done);
+        sm->memory.answered = gm_later(sm->memory.answered, done);
         return gm_later(done + own.latency - gpu->l1.latency, hit);
     }
 
@@ -210,6 +211,10 @@ double gm_access_global(gm_sm *sm, gm_resident_warp *warp, const gm_inst *inst,
     gm_hold_stores(&flight);
     warp->drained = gm_later(own.through + own.latency, sent);
     warp->stored = sent + gpu->l2.latency / 2;
+    /* A store that displaces a dirty line is acknowledged once that has gone. */
+    double latency = flight.share->written > 0 ? gpu->dram.latency : gpu->l2.latency;
+    sm->memory.answered =
+        gm_later(sm->memory.answered, gm_later(sent, flight.dram_served) + latency);
     bool misses = flight.share->awaited > request->pattern->sectors * GM_SECTOR_BYTES / 2.0;
     return sent + (misses ? gpu->dram.latency : gpu->l2.latency);
 }

@@ -106,6 +106,7 @@ typedef struct gm_memory_system {
     double load_store_free, texture_free, engine_free, network_free, dram_free;
     double banks_held, held_share; /* until when products read shared memory, and how much of it */
     double l2_free[GM_L2_STAGES], l2_busy[GM_L2_STAGES];
+    double answered;                /* when the SM has no load or store in flight */
     double drained;                 /* when L2 is through with all that it was sent */
     double dram_load, dram_load_at; /* the share of its best rate lately, and when that was set */
     double dram_rate; /* bytes per cycle, whole GPU, at this mix of reads and writes */

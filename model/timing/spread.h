@@ -7,6 +7,9 @@
 
 enum { GM_STRATA = 32, GM_REMEMBERED_SPANS = 256 };
 
+/* The scale of Gumbel's distribution over its standard deviation: sqrt(6) / pi. */
+#define GM_SCALE_OF_DEVIATION 0.7797
+
 typedef struct gm_stratum_order {
     uint8_t order[GM_STRATA];
     uint32_t drawn;

@@ -35,6 +35,7 @@ static double access_remote(gm_sm *sm, gm_resident_warp *warp, const gm_inst *in
         warp->drained = gm_later(warp->drained, sent);
         warp->stored = gm_later(warp->stored, sent + gpu->cluster.latency); /* and answered */
     }
+    sm->memory.answered = gm_later(sm->memory.answered, sent + gpu->cluster.latency);
     return sent + gpu->cluster.latency;
 }
 
@@ -106,16 +107,25 @@ static gm_pipe_figures match_figures(const gm_gpu *gpu, const gm_resident_warp *
                              .latency = gpu->pipes.shuffle.latency + turns * turn_cycles};
 }
 
-/* Returns when the warp goes on. */
-static double fence(gm_sm *sm, const gm_resident_warp *warp, gm_scope scope, double now) {
+/* A cluster's fence waits for all that its SM has in flight, whichever block asked for it. The
+ * blocks that fence together go on with the slowest, and each doubling of them adds the same. */
+static double fence_cluster(gm_sm *sm, double now) {
     const gm_gpu *gpu = sm->gpu;
-    if (scope == GM_SCOPE_BLOCK)
-        return now + gpu->shared.latency;
-    if (scope == GM_SCOPE_GPU)
-        return gm_later(warp->stored, now) + gpu->l2.latency;
     double starts = gm_later(sm->fences_free, now);
     sm->fences_free = starts + gpu->cluster.fence_cycles / FENCES_AT_ONCE;
-    return gm_later(warp->stored, starts) + gpu->cluster.fence_cycles;
+    double wait = gm_later(sm->memory.answered - starts, 0);
+    double skew = fmin(wait, gpu->dram.latency_spread * GM_SCALE_OF_DEVIATION) *
+                  log(gm_cluster_blocks(sm->question->plan->graph->launch));
+    return starts + wait + skew + gpu->cluster.fence_cycles;
+}
+
+/* Returns when the warp goes on. */
+static double fence(gm_sm *sm, const gm_resident_warp *warp, gm_scope scope, double now) {
+    if (scope == GM_SCOPE_BLOCK)
+        return now + sm->gpu->shared.latency;
+    if (scope == GM_SCOPE_GPU)
+        return gm_later(warp->stored, now) + sm->gpu->l2.latency;
+    return fence_cluster(sm, now);
 }
 
 double gm_issue_other(gm_sm *sm, gm_resident_warp *warp, const gm_machine_inst *inst, double now,
