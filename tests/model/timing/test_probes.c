@@ -11,6 +11,7 @@ typedef struct probe {
     const char *limiter; /* or NULL */
     const char *kernel;  /* where it is not the start of `name` */
     const char *texture; /* in place of the first argument, which does not say how it is read */
+    const char *ptx;     /* the file's name, where it is not `instances` */
 } probe;
 
 static const char *text_of(const json_t *row, const char *key) {
@@ -44,7 +45,8 @@ static const json_t *analyze(const probe *launch, const json_t *row) {
     const char *words[MOST_WORDS] = {
         gpumodel_path,
         "analyze",
-        "tests/reference/ptx/probes/instances.ptx",
+        gm_format(task, "tests/reference/ptx/probes/%s.ptx",
+                  launch->ptx ? launch->ptx : "instances"),
         "--compiler=builtin",
         "--regs=32",
         "--no-advice",
@@ -113,6 +115,10 @@ static const probe probes[] = {
     {"clusters", H200, "remote<STORE_16>/132,2+1,stride16", "cluster_network",
      "_Z6remoteIL6Access3EEviii"},
     {"clusters", H200, "remote_copy/132,2,8x16384B", "cluster_network"},
+    {"exchange", H200, "exchange/2x128,load+sync+sync", .ptx = "exchange"},
+    {"exchange", H200, "exchange/8x512,load+sync+remote+sync", .ptx = "exchange"},
+    {"exchange", H200, "exchange/16x128,load+sync+remote+store+sync", .ptx = "exchange"},
+    {"exchange", H200, "exchange/8x128,sync+store+sync", .ptx = "exchange"},
     {"textures", H200, "texture_rate<IMAGE, float>/array,f32,32x1", "texture_pipe", "texture_rate"},
     {"textures", H200, "texture_chase<LINEAR, float>/linear,f32,0", NULL, "texture_chase",
      "texture(f32:4194304, shape=4194304, memory=linear)"},
