@@ -1,7 +1,7 @@
 /* What makes a launch distinct: its function, its shape, and those numbers among its arguments that
  * reach an address or a branch, which is all of them where its code is not known. Of a pointer only
- * the alignment counts, whether it equals an earlier one, and how far it is from one that the
- * kernel relates it to, as the end of a range is to its start.
+ * the alignment counts, its kind of memory, whether it equals an earlier one, and how far it is
+ * from one that the kernel relates it to, as the end of a range is to its start.
  *
  * Launches of one function and shape are a family. A word that has taken MOST_VALUES values in its
  * family, as an offset that follows a step counter soon has, stops counting there. Past the other
@@ -63,7 +63,9 @@ static void normalise(const gm_launch_request *request, uint32_t *words) {
         while (request->pointers[first].address != pointer->address)
             first++;
         words[pointer->at / 4] = (uint32_t)(pointer->address % CACHE_LINE) + ~first * CACHE_LINE;
-        words[pointer->at / 4 + 1] = (uint32_t)gm_mix(0, distance_from_related(request, pointer));
+        uint64_t kind = gm_mix(pointer->memory, pointer->is_managed);
+        words[pointer->at / 4 + 1] =
+            (uint32_t)gm_mix(kind, distance_from_related(request, pointer));
     }
 }
 

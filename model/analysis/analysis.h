@@ -125,12 +125,6 @@ typedef struct gm_line_cost {
     gm_wait_share waiting;
 } gm_line_cost;
 
-/* Something that could add to the time, and that the time leaves out. */
-typedef struct gm_omission {
-    const char *what; /* follows "it leaves out": an instruction's name, "a wait for others" */
-    gm_place place;
-} gm_omission;
-
 /* Memory whose contents decide a branch. */
 typedef struct gm_decider {
     const char *name;

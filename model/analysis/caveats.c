@@ -204,6 +204,9 @@ void gm_collect_caveats(gm_task *task, gm_analysis *analysis, const gm_plan *pla
 
 void gm_weigh_caveats(gm_task *task, gm_task *scratch, gm_analysis *analysis,
                       const gm_counted_launch *launch) {
+    const gm_launch *given = launch->plan->graph->launch;
+    GM_EACH (const gm_omission, omission, given->omissions)
+        gm_leave_out(task, analysis, *omission, given->is_data_missing ? GM_AFFECTS_ALL : 0);
     gm_find_never_ran(task, scratch, analysis, launch);
     if (gm_is_floor(analysis))
         gm_lower_to_floor(scratch, analysis, launch);

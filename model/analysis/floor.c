@@ -10,8 +10,12 @@
 
 #include <math.h>
 
+static uint32_t unknown_taints(const gm_plan *plan) {
+    return GM_FROM_UNKNOWN | (plan->graph->launch->is_data_missing ? GM_FROM_DATA : 0);
+}
+
 static bool is_unknown(const gm_plan *plan, gm_value value) {
-    return plan->values[value].taint & GM_FROM_UNKNOWN;
+    return plan->values[value].taint & unknown_taints(plan);
 }
 
 /* Marks the blocks from a branch up to where its sides have all met again. */
@@ -40,7 +44,7 @@ static bool *doubtful_blocks(gm_task *scratch, const gm_counted_launch *launch) 
     const gm_graph *graph = launch->plan->graph;
     bool *is_doubtful = GM_NEW(scratch, bool, graph->blocks.count);
     uint32_t guesses =
-        GM_FROM_UNKNOWN |
+        unknown_taints(launch->plan) |
         (gm_executor_notes(launch->executor)->abandoned_wait ? GM_FROM_OTHER_BLOCKS : 0);
     GM_EACH_BLOCK (block, graph)
         if (block->next[1] && launch->sample->total.blocks[block->index].visits > 0 &&

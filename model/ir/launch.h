@@ -35,6 +35,12 @@ typedef struct gm_symbol_fill {
     gm_fill fill;
 } gm_symbol_fill;
 
+/* Something that could add to the time, and that the time leaves out. */
+typedef struct gm_omission {
+    const char *what; /* follows "it leaves out": an instruction's name, "a wait for others" */
+    gm_place place;
+} gm_omission;
+
 typedef struct gm_launch {
     uint32_t grid[3], block[3];
     uint32_t cluster[3]; /* in blocks, whether the kernel or the launch says so; zeros for none */
@@ -54,6 +60,8 @@ typedef struct gm_launch {
     GM_LIST(gm_stored_pointer) stored_pointers;
     GM_LIST(gm_tensor_map) tensor_maps;
     GM_LIST(gm_texture) textures;
+    GM_LIST(gm_omission) omissions; /* that the code does not show, such as where memory lies */
+    bool is_data_missing;           /* zeros stand in for some contents that decide */
 } gm_launch;
 
 static inline uint64_t gm_grid_blocks(const gm_launch *launch) {

@@ -99,9 +99,9 @@ static void write_basis(gm_page *page, const json_t *result) {
                  gm_percent_at(task, all, "predicted.percent"),
                  gm_format(task, "%+.1f%%", gm_get_number(all, "predicted.error_percent")),
                  gm_percent_at(task, all, "predicted.median_error_percent"));
-    print_part(&text, gm_get(all, "data_missing"), "Predicted without all the data that decides");
     print_part(&text, gm_get(all, "no_ptx"), "With no PTX");
     print_part(&text, gm_get(all, "unanswered"), "Not predicted in full");
+    print_part(&text, gm_get(all, "data_missing"), "Of those, for lack of data");
     if (gm_get(result, "startup"))
         gm_print(&text,
                  " Kernels that run only at the start, as in autotuning, take %s of the time: "

@@ -74,11 +74,11 @@ static const char *remark_on(gm_page *page, const row *one) {
                                            {"failed", "(not analysed)"}};
     if (one->is_sum)
         return gm_styled(page, GM_FAINT, "(%zu files)", gm_get_count(one->json, "files"));
+    if (gm_get_flag(one->json, "lower_bound") && gm_get_flag(one->json, "captured.data_missing"))
+        return gm_styled(page, GM_WARN, "(data missing)");
     for (size_t i = 0; i < GM_COUNT(words); i++)
         if (gm_text_is(one->json, "status", words[i][0]))
             return gm_styled(page, i ? GM_WARN : GM_FAINT, "%s", words[i][1]);
-    if (gm_get_flag(one->json, "captured.data_missing"))
-        return gm_styled(page, GM_WARN, "(data missing)");
     return gm_get_text(one->json, "time.limited_by");
 }
 

@@ -124,12 +124,10 @@ static void write_launch(writer *out, const gm_recorded_launch *launch) {
     for (size_t i = 0; i < plan->variables.count; i++)
         save_contents(out, launch, &plan->variables.items[i], i);
     plan->is_data_missing |= gm_may_be_stale(launch) && !launch->was_read_again;
-    const char *doubt = gm_doubt_about_memory(plan);
-    if (doubt)
-        gm_note_capture(out->recording,
-                        "Some kernels may be predicted far too fast, and their files say so: they "
-                        "are given %s.",
-                        doubt);
+    const char *cost = gm_cost_of_foreign_memory(launch);
+    if (cost)
+        gm_note_capture(out->recording, "Some predictions are only floors, as they leave out %s.",
+                        cost);
     const char *name = gm_format(scratch, "%s.yaml", plan->name);
     const char *text =
         gm_spell_findings(scratch, launch, gm_format(scratch, "%s/%s", out->folder, name),

@@ -68,15 +68,25 @@ static bool has_contents(const gm_launch_plan *plan) {
     return found;
 }
 
-const char *gm_doubt_about_memory(const gm_launch_plan *plan) {
-    const char *doubt = NULL;
+/* A struct's padding may hold a scrap that looks like a pointer. */
+static bool may_be_used(const gm_launch_plan *plan, const gm_target *target) {
+    return target->holder || target->object ||
+           plan->slice->words[target->pointer.at / sizeof(uint64_t)].read_bytes;
+}
+
+const char *gm_cost_of_foreign_memory(const gm_recorded_launch *launch) {
+    const gm_launch_plan *plan = launch->plan;
+    if (!plan->slice)
+        return NULL;
+    bool is_managed = strstr(launch->function->code->ptx, ".attribute(.managed)") != NULL;
     GM_EACH (const gm_target, target, plan->targets) {
-        if (plan->slice && target->pointer.memory == GM_LOG_PINNED && !target->pointer.is_managed)
-            return "the host's memory. Its accesses cross the link, and that is not modelled";
-        if (plan->slice && target->pointer.is_managed)
-            doubt = "managed memory. Any time for moving its pages to the GPU is not modelled";
+        if (!may_be_used(plan, target))
+            continue;
+        if (target->pointer.memory == GM_LOG_PINNED && !target->pointer.is_managed)
+            return "a kernel's traffic to the host's memory";
+        is_managed |= target->pointer.is_managed;
     }
-    return doubt;
+    return is_managed ? "the migration of managed memory" : NULL;
 }
 
 static gm_words notes_on(gm_task *task, const gm_recorded_launch *launch) {
@@ -87,9 +97,6 @@ static gm_words notes_on(gm_task *task, const gm_recorded_launch *launch) {
         GM_PUSH(task, notes,
                 "It was timed only just after capture had read its buffers, which may have left "
                 "them in L2.");
-    const char *doubt = gm_doubt_about_memory(launch->plan);
-    if (doubt)
-        GM_PUSH(task, notes, gm_format(task, "It is given %s.", doubt));
     if (launch->runs_with_other_shape)
         GM_PUSH(task, notes,
                 gm_format(task,
@@ -136,6 +143,9 @@ const char *gm_spell_findings(gm_task *task, const gm_recorded_launch *launch, c
     gm_text text = {task};
     gm_print(&text, "%s%s", launch_text,
              launch->plan->is_data_missing ? "data_missing: true\n" : "");
+    const char *cost = gm_cost_of_foreign_memory(launch);
+    if (cost)
+        gm_print(&text, "left_out: %s # delete this to take all memory for the GPU's own\n", cost);
     gm_spell_notes(&text, "", notes_on(task, launch));
     if (!sample->count)
         return gm_text_string(&text);

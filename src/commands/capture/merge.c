@@ -39,6 +39,9 @@ static uint64_t key_of_work(const gm_recorded_launch *launch) {
     key = gm_add_to_key(key, function->figures.registers);
     if (!plan->slice)
         return key;
+    const char *cost = gm_cost_of_foreign_memory(launch);
+    if (cost)
+        key = gm_add_to_key(key, gm_hash_bytes(cost, strlen(cost)));
     uint64_t memory = 0; /* a sum, since the order of addresses means nothing */
     GM_EACH (const gm_target, target, plan->targets) {
         const gm_planned_memory *buffer = &plan->buffers.items[target->buffer];

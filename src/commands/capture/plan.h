@@ -119,8 +119,8 @@ const char *gm_spell_launch(gm_task *task, const gm_recorded_launch *launch, con
 /* `launch_text` and then those, for the file at `path`. */
 const char *gm_spell_findings(gm_task *task, const gm_recorded_launch *launch, const char *path,
                               const char *launch_text);
-/* What memory it is given that the model takes for the GPU's own, to end a sentence; or NULL. */
-const char *gm_doubt_about_memory(const gm_launch_plan *plan);
+/* What its time leaves out because it uses managed memory or the host's; or NULL. */
+const char *gm_cost_of_foreign_memory(const gm_recorded_launch *launch);
 void gm_spell_arguments(gm_text *text, const gm_recorded_launch *launch);
 /* "u8:4096:file=data/a.bin with {@0=b1}" */
 const char *gm_spell_memory(gm_task *task, const gm_launch_plan *plan,

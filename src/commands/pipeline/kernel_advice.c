@@ -98,7 +98,7 @@ static bool is_trusted(gm_node root, const gm_ranked_file *file) {
                   gm_file_name(file->kernel->path));
         return false;
     }
-    return !gm_is_data_missing(root.task, file->kernel->kernel->file);
+    return true;
 }
 
 typedef GM_LIST(consultation) consultations;

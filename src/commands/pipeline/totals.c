@@ -29,8 +29,7 @@ static void put_parts(gm_node node, const gm_ranking *ranking) {
         gm_kernel_status status = file->kernel->status;
         bool is_measured = file->kernel->validity == GM_MEASURED_HERE;
         add_file(&all, file);
-        if (status == GM_KERNEL_PREDICTED &&
-            gm_is_data_missing(node.task, file->kernel->kernel->file))
+        if (status == GM_KERNEL_FLOOR && gm_is_data_missing(node.task, file->kernel->kernel->file))
             add_file(&guessed, file);
         add_file(isnan(file->total) ? &untimed : is_measured ? &measured : &modelled, file);
         add_file(status == GM_KERNEL_PREDICTED ? &predicted
@@ -47,7 +46,8 @@ static void put_parts(gm_node node, const gm_ranking *ranking) {
     put_tally(gm_put_object(node, "from.prediction"), modelled, true, ranking);
     put_tally(gm_put_object(node, "from.nowhere"), untimed, false, ranking);
     put_tally(gm_put_object(node, "predicted"), predicted, true, ranking);
-    put_tally(gm_put_object(node, "data_missing"), guessed, true, ranking);
+    put_tally(gm_put_object(node, "data_missing"), guessed, guessed.seconds > 0 || !guessed.files,
+              ranking);
     put_tally(gm_put_object(node, "no_ptx"), no_ptx, no_ptx.seconds > 0, ranking);
     put_tally(gm_put_object(node, "unanswered"), unanswered, unanswered.seconds > 0, ranking);
 }

@@ -72,13 +72,18 @@ static uint64_t sum_scalar(const summing *job, const char *text) {
     return sum;
 }
 
+/* These tell of the launch, and are no part of it. */
+static bool is_about_launch(const char *key) {
+    return !strcmp(key, "measured") || !strcmp(key, "notes") || !strcmp(key, "left_out");
+}
+
 static uint64_t sum_node(const summing *job, const gm_yaml *node, bool is_root) {
     if (node->kind != GM_YAML_LIST && node->kind != GM_YAML_MAP)
         return sum_scalar(job, node->text);
     uint64_t sum = FNV_OFFSET;
     for (size_t i = 0; i < node->count; i++) {
         const char *key = node->kind == GM_YAML_MAP ? node->keys[i]->text : NULL;
-        if (is_root && key && (!strcmp(key, "measured") || !strcmp(key, "notes")))
+        if (is_root && key && is_about_launch(key))
             continue;
         uint64_t value = sum_node(job, node->items[i], false);
         sum = key ? sum + add_sum(add_text(FNV_OFFSET, key), value) : add_sum(sum, value);

@@ -13,7 +13,7 @@ enum { MOST_ENTRIES = 1024 };
 #define CODE_KEYS "args", "symbols", "defines", "includes", "flags"
 #define SOURCE_KEYS "buffers", CODE_KEYS
 #define RECORDED_KEYS                                                                              \
-    "static_smem", "stack", "spills", "cooperative", "data_missing", "notes", "measured"
+    "static_smem", "stack", "spills", "cooperative", "data_missing", "left_out", "notes", "measured"
 
 gm_yaml gm_yaml_as_list(gm_task *task, const gm_yaml *node, const char *what) {
     if (!node || (node->kind == GM_YAML_NULL && !gm_same_letters(node->text, "null")))

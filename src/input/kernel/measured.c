@@ -116,10 +116,15 @@ const char *gm_why_no_ptx(const gm_kernel *kernel) {
     return reason ? reason->text : NULL;
 }
 
-gm_words gm_read_notes(gm_task *task, const gm_yaml *map) {
-    gm_yaml list = gm_yaml_as_list(task, gm_yaml_find(map, "notes"), "'notes'");
+static gm_yaml remarks_at(gm_task *task, const gm_yaml *map, const char *key) {
+    gm_yaml list = gm_yaml_as_list(task, gm_yaml_find(map, key), gm_format(task, "'%s'", key));
     if (list.count > MOST_NOTES)
-        gm_fail(task, list.place, "'notes' has more than the limit of %d entries", MOST_NOTES);
+        gm_fail(task, list.place, "'%s' has more than the limit of %d entries", key, MOST_NOTES);
+    return list;
+}
+
+gm_words gm_read_notes(gm_task *task, const gm_yaml *map) {
+    gm_yaml list = remarks_at(task, map, "notes");
     gm_words notes = {0};
     for (size_t i = 0; i < list.count; i++)
         GM_PUSH(task, notes, gm_yaml_text(task, list.items[i], "an item of 'notes'"));
@@ -162,6 +167,19 @@ static void take_stack(const gm_kernel_context *context) {
     context->bound->spills_from = launch->has_spill_figures ? "given" : NULL;
 }
 
+static void take_omissions(gm_task *task, const gm_yaml *file, gm_launch *launch) {
+    gm_yaml list = remarks_at(task, file, "left_out");
+    for (size_t i = 0; i < list.count; i++)
+        GM_PUSH(task, launch->omissions,
+                (gm_omission){.what = gm_yaml_text(task, list.items[i], "an item of 'left_out'"),
+                              .place = list.items[i]->place});
+    launch->is_data_missing = gm_is_data_missing(task, file);
+    if (launch->is_data_missing)
+        GM_PUSH(task, launch->omissions,
+                (gm_omission){.what = "what hangs on contents that were not recorded",
+                              .place = gm_yaml_find(file, "data_missing")->place});
+}
+
 void gm_take_recorded_figures(const gm_kernel_context *context) {
     gm_task *task = context->task;
     const gm_yaml *file = context->kernel->file;
@@ -171,9 +189,7 @@ void gm_take_recorded_figures(const gm_kernel_context *context) {
     if (bound->launch.registers && !context->options.registers) /* they go with that count */
         take_stack(context);
     gm_add_words(task, &bound->assumptions, gm_read_notes(task, file));
-    if (gm_is_data_missing(task, file))
-        gm_add_assumption(context, "Contents that decide addresses or branches were not all "
-                                   "recorded, so the figures may be far off.");
+    take_omissions(task, file, &bound->launch);
 }
 
 gm_bound_kernel *gm_bind_without_ptx(const gm_kernel_context *context) {

@@ -45,7 +45,8 @@ gm_words gm_read_notes(gm_task *task, const gm_yaml *map);
 /* Whether contents that decide addresses or branches were not recorded. */
 bool gm_is_data_missing(gm_task *task, const gm_yaml *file);
 
-/* Adds to the bound kernel the file's `static_smem`, `stack`, `spills`, `cooperative` and notes. */
+/* Adds to the bound kernel the file's `static_smem`, `stack`, `spills`, `cooperative`, `notes`,
+ * `left_out` and `data_missing`. */
 void gm_take_recorded_figures(const gm_kernel_context *context);
 /* Of a kernel with no PTX, which has no program: its name, shape, resources and buffers. */
 gm_bound_kernel *gm_bind_without_ptx(const gm_kernel_context *context);

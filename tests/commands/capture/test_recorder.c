@@ -1,6 +1,7 @@
 /* The recorder itself, in mock_program.c over a mock GPU; and the command round it. */
 #include "tests/commands/capture/captures.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char PROGRAM[] = BUILD_ROOT "/tests/commands/capture/mock_program";
@@ -49,6 +50,10 @@ START_TEST(data_over_the_limit_is_marked_as_missing) {
     ck_assert_double_eq(gm_get_number(answer, "summary.data_missing"), 2);
     assert_contains(captured_file("walk.yaml"), "data_missing: true");
     ck_assert(!strstr(captured_file("walk.yaml"), "timed only just after") == (_i == 1));
+    assert_contains(gm_get_text(analysis_of("walk.yaml"), "time.left_out[0].what"), "not recorded");
+    const json_t *totals = gm_get(pipeline_of_capture(), "kernel_time");
+    ck_assert_double_eq(gm_get_number(totals, "predicted.files"), 0);
+    ck_assert_double_eq(gm_get_number(totals, "data_missing.files"), 2);
 }
 
 START_TEST(a_pool_is_not_cut_where_the_kernel_reaches_across) {
@@ -77,12 +82,25 @@ START_TEST(indices_that_pass_through_dynamic_shared_memory_are_saved) {
     assert_contains(captured_file("walk.yaml"), "b1: \"u8:1048576:head=data/");
 }
 
-START_TEST(memory_that_is_not_the_gpus_own_is_noted) {
+START_TEST(memory_that_is_not_the_gpus_own_makes_a_floor) {
     setenv("MOCK_MEMORY", _i ? "host" : "managed", 1);
-    const char *words = _i ? "given the host's memory" : "given managed memory";
+    const char *words = _i ? "traffic to the host's memory" : "migration of managed memory";
     assert_contains(gm_get_text(RECORD(NULL, "train", "2"), "notes[0]"), words);
-    assert_contains(captured_file("walk.yaml"), words);
     unsetenv("MOCK_MEMORY");
+    const json_t *floor = analysis_of("walk.yaml");
+    ck_assert(gm_get_flag(floor, "time.lower_bound"));
+    assert_contains(gm_get_text(floor, "time.left_out[0].what"), words);
+    ck_assert_double_eq(gm_get_number(pipeline_of_capture(), "kernel_time.unanswered.files"), 2);
+
+    const char *text = captured_file("walk.yaml"), *key = strstr(text, "left_out:");
+    FILE *file = fopen(captured_path("walk.yaml"), "w");
+    ck_assert(key && file);
+    fprintf(file, "%.*s%s", (int)(key - text), text, strchr(key, '\n'));
+    ck_assert_int_eq(fclose(file), 0);
+    const json_t *resident = analysis_of("walk.yaml");
+    ck_assert(!gm_get_flag(resident, "time.lower_bound"));
+    ck_assert(!gm_get_flag(resident, "captured.edited"));
+    ck_assert_double_ge(gm_get_number(resident, "time.us"), gm_get_number(floor, "time.us"));
 }
 
 START_TEST(endless_shapes_are_capped) {
@@ -207,7 +225,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_list_is_followed_to_its_end, 0, 2);
     tcase_add_test(tests, a_tensor_map_in_memory_is_described);
     tcase_add_test(tests, indices_that_pass_through_dynamic_shared_memory_are_saved);
-    tcase_add_loop_test(tests, memory_that_is_not_the_gpus_own_is_noted, 0, 2);
+    tcase_add_loop_test(tests, memory_that_is_not_the_gpus_own_makes_a_floor, 0, 2);
     tcase_add_test(tests, endless_shapes_are_capped);
     tcase_add_test(tests, work_that_never_repeats_is_counted);
     tcase_add_test(tests, a_crash_keeps_all_and_a_forked_child_adds_nothing);

@@ -157,6 +157,10 @@ static void note_memory(const gm_lowering *job, const gm_used_buffer *used) {
                           "'%s' lies in the host's memory, but is timed as if it lay in the "
                           "GPU's, which is far faster.",
                           used->name);
+    else if (memory == GM_HOST_MANAGED)
+        gm_add_assumption(job->context,
+                          "'%s' is managed memory, whose pages are taken to be on the GPU already.",
+                          used->name);
 }
 
 /* A size that no setting would give stays unstated. */
