@@ -93,15 +93,27 @@ static void add_stored(gm_task *task, const gm_recorded_launch *launch, gm_launc
     }
 }
 
-static void find_ends(gm_launch_plan *plan) {
+static bool may_end(const gm_target *end, const gm_target *start) {
+    return !end->holder && end->pointer.size && end->pointer.address == end->pointer.base &&
+           end->pointer.base == start->pointer.base + start->pointer.size;
+}
+
+static void find_ends(gm_launch_plan *plan, bool are_all_related) {
     GM_EACH (gm_target, end, plan->targets)
         GM_EACH (const gm_target, start, plan->targets)
-            if (end->group && end->group == start->group && !end->holder &&
-                end->pointer.address == end->pointer.base &&
-                end->pointer.base == start->pointer.base + start->pointer.size) {
+            if ((are_all_related || (end->group && end->group == start->group)) &&
+                may_end(end, start)) {
                 end->pointer.base = start->pointer.base;
                 end->pointer.size += start->pointer.size;
             }
+}
+
+bool gm_may_hide_end(const gm_launch_plan *plan) {
+    GM_EACH (const gm_target, end, plan->targets)
+        GM_EACH (const gm_target, start, plan->targets)
+            if (may_end(end, start))
+                return true;
+    return false;
 }
 
 static int by_address(const void *a, const void *b) {
@@ -160,7 +172,7 @@ static void name_buffers(gm_task *task, const gm_recorded_launch *launch, gm_lau
 }
 
 bool gm_lay_out_buffers(gm_task *task, const gm_recorded_launch *launch, gm_launch_plan *plan,
-                        bool is_whole) {
+                        gm_buffer_extent extent) {
     *plan = (gm_launch_plan){.slice = plan->slice,
                              .is_data_missing = plan->slice && plan->slice->texels_decide};
     add_arguments(task, launch, plan);
@@ -168,10 +180,10 @@ bool gm_lay_out_buffers(gm_task *task, const gm_recorded_launch *launch, gm_laun
         add_variables(task, launch, plan);
     if (plan->slice && plan->slice->uses_stored_pointers)
         add_stored(task, launch, plan);
-    find_ends(plan);
+    find_ends(plan, extent == GM_ADJOINING_ALLOCATIONS);
     if (plan->targets.count)
         qsort(plan->targets.items, plan->targets.count, sizeof(gm_target), by_address);
-    bool is_cut = false;
+    bool is_whole = extent != GM_EACH_TENSOR, is_cut = false;
     gm_planned_memory *open = NULL;
     GM_EACH (gm_target, target, plan->targets) {
         uint64_t end = open && open->start ? open->start + open->size : 0;

@@ -1,7 +1,7 @@
 /* Decides what is written of each launch. Where its buffers were cut from larger allocations, or
  * have much to save, it is analysed: a fault shows that the cuts were wrong, and what it touches
- * shows how much is worth saving. Whole allocations are always right, and serve where that cannot
- * be done. */
+ * shows how much is worth saving. Whole allocations serve where that cannot be done. A pointer to
+ * where two of them meet may still be given to the wrong one, and there too a fault shows it. */
 #include "src/commands/capture/plan.h"
 
 #include "src/commands/analyze/analyzed_launch.h"
@@ -118,14 +118,15 @@ static gm_status try_briefly(gm_task *task, gm_work *work, job *own) {
 }
 
 /* Returns whether the plan holds, as far as can be told. */
-static bool try_layout(gm_task *task, job *own, bool is_whole) {
+static bool try_layout(gm_task *task, job *own, gm_buffer_extent extent) {
     gm_launch_plan *plan = own->launch->plan;
-    bool is_cut = gm_lay_out_buffers(task, own->launch, plan, is_whole), has_much = false;
+    bool is_cut = gm_lay_out_buffers(task, own->launch, plan, extent), has_much = false;
     GM_EACH (gm_planned_memory, buffer, plan->buffers) {
         buffer->kept = GM_MIN(buffer->kept, LARGEST_CONTENTS);
         has_much |= buffer->decides && buffer->size > SMALL_CONTENTS;
     }
-    if ((!is_cut && !has_much) || !own->may_try)
+    bool is_in_doubt = is_cut || extent == GM_ADJOINING_ALLOCATIONS || gm_may_hide_end(plan);
+    if ((!is_in_doubt && !has_much) || !own->may_try)
         return !is_cut;
     gm_status status = try_briefly(task, analyze, own);
     own->may_try = status == GM_INVALID;
@@ -135,8 +136,15 @@ static bool try_layout(gm_task *task, job *own, bool is_whole) {
 static void plan_one(gm_task *task, void *data) {
     job *own = data;
     bool may_spill = own->may_try && own->launch->function->figures.local_bytes;
-    if (!try_layout(task, own, false))
-        try_layout(task, own, true);
+    if (!try_layout(task, own, GM_EACH_TENSOR))
+        try_layout(task, own, GM_EACH_ALLOCATION);
+    if (own->may_try && gm_may_hide_end(own->launch->plan)) { /* its last trial had a fault */
+        try_layout(task, own, GM_ADJOINING_ALLOCATIONS);
+        if (own->may_try) { /* so had this one, and the cause is another */
+            own->may_try = false;
+            try_layout(task, own, GM_EACH_ALLOCATION);
+        }
+    }
     if (may_spill)
         try_briefly(task, find_spills, own);
 }
@@ -156,7 +164,7 @@ void gm_plan_launches(gm_recording *recording, const gm_sweep_options *workers) 
             continue;
         launch->plan = GM_NEW(task, gm_launch_plan, 1);
         launch->plan->slice = gm_slice_of(recording, launch);
-        gm_lay_out_buffers(task, launch, launch->plan, false);
+        gm_lay_out_buffers(task, launch, launch->plan, GM_EACH_TENSOR);
         GM_PUSH(task, launches, launch);
     }
     gm_merge_launches(task, launches);

@@ -79,10 +79,18 @@ typedef struct gm_launch_plan {
     const char *name; /* of its file, with no ending */
 } gm_launch_plan;
 
-/* A buffer for each pointer that may start a tensor, or with `is_whole` for each allocation.
- * Returns whether any is less than its allocation. */
+/* What is made a buffer of. */
+typedef enum gm_buffer_extent {
+    GM_EACH_TENSOR, /* each pointer that may start one */
+    GM_EACH_ALLOCATION,
+    GM_ADJOINING_ALLOCATIONS /* where a pointer is both the end of one and the start of the next */
+} gm_buffer_extent;
+
+/* Returns whether any is less than its allocation. */
 bool gm_lay_out_buffers(gm_task *task, const gm_recorded_launch *launch, gm_launch_plan *plan,
-                        bool is_whole);
+                        gm_buffer_extent extent);
+/* Whether a pointer that is taken for a start is also the end of another's allocation. */
+bool gm_may_hide_end(const gm_launch_plan *plan);
 /* Of the pointer or the object itself. */
 uint32_t gm_bytes_of_target(const gm_target *target);
 /* The tensor map or texture that covers this byte of the arguments, or NULL. */

@@ -52,6 +52,14 @@ void *mock_allocate(size_t bytes) {
     return base ? memset(base, 0, bytes) : NULL;
 }
 
+void *mock_halve_last_allocation(void) {
+    size_t half = allocations[allocation_count - 1].size /= 2;
+    char *base = allocations[allocation_count - 1].base + half;
+    allocations[allocation_count].base = base;
+    allocations[allocation_count++].size = half;
+    return base;
+}
+
 void *mock_load(const char *ptx) {
     static char modules[MOST_ALLOCATIONS], *next = modules;
     CUmodule module = (CUmodule)next++;

@@ -12,6 +12,8 @@ bool mock_start(void);
 bool mock_has_subscriber(void);
 /* MOCK_MEMORY may say that all of it is "host" or "managed". */
 void *mock_allocate(size_t bytes);
+/* Makes two of it, which adjoin. Returns the second. */
+void *mock_halve_last_allocation(void);
 /* Its kernel is called "walk", or as MOCK_SYMBOL says, and takes two pointers and two 32-bit
  * numbers. */
 void *mock_load(const char *ptx);

@@ -46,6 +46,11 @@ static const char HAND_OVER[] =
            "xor.b32 %r4, %r4, 4; ld.shared.u32 %r5, [%r4+128];\n"
            "mad.wide.u32 %rd3, %r5, 4, %rd0; st.global.u32 [%rd3], %r1;\n");
 
+/* out[threadIdx.x] = index[count - 32 + threadIdx.x]; */
+static const char BEFORE[] = KERNEL(
+    "add.u32 %r3, %r0, %r2; mad.wide.u32 %rd2, %r3, 4, %rd1; ld.global.u32 %r3, [%rd2+-128];\n"
+    "mad.wide.u32 %rd3, %r2, 4, %rd0; st.global.u32 [%rd3], %r3;\n");
+
 enum { FLOATS = 1 << 18, WARP = 32, LINK_BYTES = 512 };
 
 static void *module;
@@ -68,6 +73,15 @@ static void overlap(void) {
     indices = out + 128;
     indices[0] = 256;
     walk(1, out, 1, 0);
+}
+
+/* The same pointer is an end for the first launch, and a start for the second. */
+static void adjoin(void) {
+    out = mock_allocate(4096);
+    indices = mock_halve_last_allocation();
+    module = mock_load(BEFORE);
+    walk(1, out, 0, 0);
+    walk(1, out, WARP, 0);
 }
 
 /* Its links have an allocation each, or share one out of order. */
@@ -124,6 +138,8 @@ int main(int count, char **words) {
         walk(1 + (uint32_t)((i * 0x9e3779b97f4a7c15U >> 32) * i >> 20) % 40, out, 1, 0);
     if (!strcmp(name, "overlap"))
         overlap();
+    if (!strcmp(name, "adjoin"))
+        adjoin();
     if (!strcmp(name, "list"))
         follow_list(NULL);
     if (!strcmp(name, "pooled_list"))

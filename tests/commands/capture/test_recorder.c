@@ -62,6 +62,13 @@ START_TEST(a_pool_is_not_cut_where_the_kernel_reaches_across) {
     ck_assert_double_gt(gm_get_number(analysis_of("walk.yaml"), "time.us"), 0);
 }
 
+START_TEST(an_end_is_told_from_the_start_of_the_next_allocation) {
+    RECORD(NULL, "adjoin");
+    assert_contains(captured_file("walk.yaml"), "  - b0\n  - b0+2048\n");
+    assert_contains(captured_file("walk_2.yaml"), "  - b0\n  - b1\n");
+    ck_assert_double_eq(gm_get_number(analysis_of("walk.yaml"), "global.load.sectors"), 4);
+}
+
 START_TEST(a_list_is_followed_to_its_end) {
     ck_assert_double_eq(
         gm_get_number(RECORD(NULL, _i ? "pooled_list" : "list"), "summary.data_missing"), 0);
@@ -222,6 +229,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_what_decides_is_saved);
     tcase_add_loop_test(tests, data_over_the_limit_is_marked_as_missing, 0, 2);
     tcase_add_test(tests, a_pool_is_not_cut_where_the_kernel_reaches_across);
+    tcase_add_test(tests, an_end_is_told_from_the_start_of_the_next_allocation);
     tcase_add_loop_test(tests, a_list_is_followed_to_its_end, 0, 2);
     tcase_add_test(tests, a_tensor_map_in_memory_is_described);
     tcase_add_test(tests, indices_that_pass_through_dynamic_shared_memory_are_saved);
