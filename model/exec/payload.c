@@ -71,11 +71,13 @@ static const gm_inst *try_plan(gm_task *task, const gm_plan *plan) {
     gm_task scratch = gm_scratch(task);
     gm_executor *executor = gm_new_executor(&scratch, plan, 1);
     gm_suppose(executor, &unchanged);
+    /* The blocks at either end often take a path of their own. */
+    uint64_t last = gm_grid_blocks(plan->graph->launch) - 1, blocks[] = {0, last, last / 2};
     gm_block_run run = {.quota = CHECKED_QUOTA, .budget = (uint64_t)PIPELINE_WORK};
-    gm_run_block(executor, &run);
-    run.block = gm_grid_blocks(plan->graph->launch) - 1;
-    if (run.block && !executor->notes.read_payload)
+    for (size_t i = 0; i < GM_COUNT(blocks) && i <= last && !executor->notes.read_payload; i++) {
+        run.block = blocks[i];
         gm_run_block(executor, &run);
+    }
     const gm_inst *read = executor->notes.read_payload;
     gm_release(scratch.arena);
     return read;

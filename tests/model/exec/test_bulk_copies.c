@@ -111,6 +111,17 @@ START_TEST(copied_values_decide_addresses) {
 END_TEST
 
 /* By the SASS: only a store is issued once for lanes that are alike. */
+START_TEST(values_count_where_only_the_inner_blocks_copy) {
+    const gm_bound_kernel *kernel = hopper_kernel(
+        "const unsigned *from, unsigned *out",
+        "if (blockIdx.x == 0 || blockIdx.x == gridDim.x - 1) return;" START
+        "if (t == 0) { expect(bars, 64); load(smem, from, 64, bars); } wait(bars, 0);"
+        "if (t == 0) for (int i = 0; i < smem[5]; i++) ((volatile unsigned *)out)[i] = 1;",
+        LAUNCH(.grid = "8", .block = "32", .args = WORDS("u32:16:iota", "u32:16")));
+    assert_within(counters_of(kernel)->global_store.requested_bytes, 6 * 5 * 4, 1e-9);
+}
+END_TEST
+
 START_TEST(each_lane_makes_a_copy_unless_it_would_change_nothing) {
     const gm_counters *counters = counters_of(
         with_buffers(START "if (t == 0) expect(bars, 32 * 64); __syncwarp();\n"
@@ -204,6 +215,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, values_land_where_the_swizzle_puts_them, 0, GM_COUNT(words));
     tcase_add_test(tests, a_gather_takes_its_four_rows);
     tcase_add_loop_test(tests, copied_values_decide_addresses, 0, GM_COUNT(indices));
+    tcase_add_test(tests, values_count_where_only_the_inner_blocks_copy);
     tcase_add_test(tests, each_lane_makes_a_copy_unless_it_would_change_nothing);
     tcase_add_test(tests, a_load_off_a_sector_fetches_five_for_each_line);
     tcase_add_test(tests, a_map_is_built_on_the_device);
