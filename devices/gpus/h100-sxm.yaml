@@ -105,9 +105,42 @@ dram:
   latency_spread: 168 cycles
   access_bytes: 64 B
   scattered_bandwidth: 2006 GB/s
+texture:
+  basis: measured
+  source: gpumodel calibrate
+  latency: 89.7 cycles
+  rate: 4
+bulk:
+  basis: measured
+  source: gpumodel calibrate
+  latency: 27 cycles
+  store_latency: 44.5 cycles
+  issue_cycles: 17.3 cycles
+  request_cycles: 1.01 cycles
+  bandwidth: 105
+  reduce_share: 0.801
+mbarrier:
+  basis: measured
+  source: gpumodel calibrate
+  latency: 43.9 cycles
+  wake_cycles: 151 cycles
+  arrive_cycles: 2.03 cycles
+  wait_cycles: 4.03 cycles
+cluster:
+  basis: measured
+  source: gpumodel calibrate
+  barrier_cycles: 78.5 cycles
+  fence_cycles: 687 cycles
+  latency: 190 cycles
+  read_bandwidth: 17
+  write_bandwidth: 20.4
+  atomic_bandwidth: 9.51
+  turnaround_cycles: 68.7 cycles
+  gpcs: [18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2]
 launch:
   basis: measured
   source: gpumodel calibrate
+  grid_sync_cycles: 2190 cycles
   stream: 3.26 us
   graph: 789 ns
   synchronized: 8.77 us
@@ -135,10 +168,3 @@ host_link:
   pageable_to_host.latency: 7.79 us
   queued: 1.91 us
   duplex_share: 0.916
-cluster:
-  gpcs:
-    value: [18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2]
-    basis: measured
-    source: tests/reference/probes
-  fence_cycles: {value: 686 cycles, basis: assumed, source: &once one occasion in the probes}
-launch.grid_sync_cycles: {value: 2200 cycles, basis: assumed, source: *once}

@@ -27,11 +27,6 @@ START_TEST(built_in_devices_hold_what_was_measured) {
         /* The microkernel falls short of Hopper's documented FP16 rate, so calibrate leaves it. */
         if (!(field->traits & GM_FIELD_TIMING) || strcmp(field->path, "pipes.fp16.rate") == 0)
             continue;
-        if (!find_item(done.json, "figures", "field", field->path)) {
-            const json_t *unmeasured = find_item(builtin, "figures", "field", field->path);
-            ck_assert_str_eq(gm_get_text(unmeasured, "basis"), "assumed");
-            continue;
-        }
         double measured = figure(done.json, field->path),
                held = gm_get_number(builtin, field->path);
         ck_assert_msg(fabs(held / measured - 1) < 1e-4, "%s is %g, and calibrate gives %g",
@@ -135,7 +130,7 @@ START_TEST(a_wrong_result_leaves_no_file) {
 
 START_TEST(what_needs_counters_is_inherited_without_them) {
     const json_t *result =
-        GPUMODEL("calibrate", "--json", "--no-counters", "--replay", H200_CALIBRATE).json;
+        GPUMODEL("calibrate", "--json", "--no-counters", "--replay", H100_CALIBRATE).json;
     ck_assert_uint_eq(gm_get_count(result, "skipped"), 4);
     ck_assert_str_eq(gm_get_text(result, "skipped[0]"), "launch.empty_kernel");
     ck_assert_str_eq(gm_get_text(result, "skipped[3]"), "l2.write_back_size");

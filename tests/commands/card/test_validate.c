@@ -5,9 +5,7 @@ START_TEST(passes_on_recorded_cards) {
     run done = GPUMODEL("validate", "--replay", recording_of(recorded_cards[_i], "validate"));
     assert_status(done, 0);
     assert_contains(done.out, gm_format(test_task(), "Passed: %s agrees", recorded_cards[_i]));
-    /* The H100's recording is older than the last five groups. */
-    const char *skipped = strstr(done.out, "  skipped\n"), *newer = strstr(done.out, "\nbulk ");
-    ck_assert(_i == 0 ? skipped > newer : !skipped);
+    ck_assert_ptr_null(strstr(done.out, "skipped"));
 }
 
 START_TEST(counts_are_exact) {
