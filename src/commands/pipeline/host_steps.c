@@ -161,8 +161,6 @@ static void list_pointers(reading *job, const gm_host_value *value, pointer_list
     GM_PUSH(job->task, *found, value);
     if (buffer->memory == GM_HOST_MANAGED)
         leave_out(job, "the migration of managed memory", buffer->place);
-    else if (buffer->memory == GM_HOST_PINNED || buffer->memory == GM_HOST_PAGEABLE)
-        leave_out(job, "a kernel's traffic to the host's memory", buffer->place);
 }
 
 /* The launch has an argument's pointers in the host code's order, unless one was in doubt. */

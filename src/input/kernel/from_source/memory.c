@@ -153,10 +153,9 @@ void gm_share_buffers(gm_lowering *job, const char *argument) {
 static void note_memory(const gm_lowering *job, const gm_used_buffer *used) {
     gm_host_memory memory = used->buffer->memory;
     if (memory == GM_HOST_PINNED || memory == GM_HOST_PAGEABLE)
-        gm_add_assumption(job->context,
-                          "'%s' lies in the host's memory, but is timed as if it lay in the "
-                          "GPU's, which is far faster.",
-                          used->name);
+        GM_PUSH(job->task, job->context->bound->launch.omissions,
+                (gm_omission){.what = "a kernel's traffic to the host's memory",
+                              .place = used->buffer->place});
     else if (memory == GM_HOST_MANAGED)
         gm_add_assumption(job->context,
                           "'%s' is managed memory, whose pages are taken to be on the GPU already.",

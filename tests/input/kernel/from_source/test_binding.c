@@ -60,6 +60,15 @@ START_TEST(answer_shows_the_launch_and_its_line) {
 }
 END_TEST
 
+START_TEST(host_memory_gives_a_floor) {
+    const char *text = COPY_KERNEL "int main() { float *h, *d; cudaMallocHost(&h, 128);\n"
+                                   "cudaMalloc(&d, 128); copy<<<1, 32>>>(d, h, 32); }";
+    const json_t *result = answer_of(ANALYZE(text, "--json"));
+    ck_assert(gm_get_flag(result, "time.lower_bound"));
+    assert_text(result, "time.left_out[0].what", "a kernel's traffic to the host's memory");
+}
+END_TEST
+
 START_TEST(flags_replace_any_part) {
     const json_t *result = answer_of(ANALYZE(simple, "--json", "--block=64", "--arg=n=100"));
     assert_number(result, "launch.grid[0]", 32);
@@ -176,6 +185,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, replaced_memory_is_named);
     tcase_add_loop_test(tests, launch_is_that_of_its_flags, 0, GM_COUNT(lowered));
     tcase_add_test(tests, answer_shows_the_launch_and_its_line);
+    tcase_add_test(tests, host_memory_gives_a_floor);
     tcase_add_test(tests, flags_replace_any_part);
     tcase_add_test(tests, setting_changes_a_host_variable);
     tcase_add_test(tests, whole_flags_leave_the_host_code_unread);
