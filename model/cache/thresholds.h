@@ -43,9 +43,8 @@
 #define LEAST_FRONT_SHARE 0.02 /* of all misses, for a stream to close the others' pages */
 #define LATER_CROWD_POWER 0.5  /* after the first wave, the root of a crowd waits together */
 #define MOST_LATER_MERGED 0.64 /* of copies after the first wave, by L2's counters */
-#define MERGING_BLOCKS 16  /* blocks this far apart merge none: tests/reference/probes/power.jsonl \
-                            */
-#define NEARBY_MERGED 0.28 /* of the copies of blocks that are nearer, by the same rows */
+#define MERGING_BLOCKS 16      /* blocks this far apart merge none, by the probe `share` */
+#define NEARBY_MERGED 0.28     /* of the copies of blocks that are nearer, by the same rows */
 
 /* The replay of a persistent grid. */
 #define REPLAY_WORK 4000000     /* the executor's steps: some tiles for each block of a product */
