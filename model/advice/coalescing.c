@@ -140,8 +140,7 @@ static void propose_alignment(gm_adviser *adviser, bool *cured) {
 /* Each request keeps a place of its own, so the bytes that are wanted stay as many. */
 static void pack_lanes(void *data, gm_warp_access *access) {
     const gm_array_choice *choice = data;
-    const gm_global_site *site = &choice->adviser->survey.sites.items[access->site];
-    if (!is_chosen(choice, access) || site->counts.sectors <= site->counts.ideal_sectors)
+    if (!is_chosen(choice, access) || !choice->is_wasteful[access->inst->number])
         return;
     uint64_t bytes = gm_access_bytes(access->inst), span = GM_WARP_SIZE * bytes;
     uint64_t next = access->addresses[__builtin_ctz(access->mask)] / span * span;
@@ -161,6 +160,10 @@ static void propose_order(gm_adviser *adviser, bool *cured) {
     gm_array_choice *choice = gm_choose_arrays(adviser, is_scattered, cured);
     if (!choice)
         return;
+    choice->is_wasteful = GM_NEW(adviser->task, bool, adviser->graph->inst_count);
+    GM_EACH (const gm_global_site, site, adviser->survey.sites)
+        if (site->inst && site->counts.sectors > site->counts.ideal_sectors)
+            choice->is_wasteful[site->inst->number] = true;
     gm_trial *trial =
         gm_propose_for_arrays(adviser, "coalesce", choice, pack_lanes,
                               ". This is the time with each warp's lanes side by side.");

@@ -9,6 +9,7 @@ typedef struct gm_array_choice {
     const gm_adviser *adviser;
     bool *chosen; /* by region */
     const gm_global_site *worst;
+    bool *is_wasteful; /* by instruction, since a trial's spills shift the numbers of the sites */
 } gm_array_choice;
 
 /* Asked of an array with excess sectors. `is_cured`: an earlier change deals with it. */
