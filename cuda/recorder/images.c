@@ -1,13 +1,12 @@
 /* Saves the code that the program loads: PTX as text, a cubin whole, and of a fat binary only the
  * PTX that the GPU can run, still compressed. src/input/toolkit/records/fatbin.c has its layout. */
+#include "cuda/recorder/mapping.h"
 #include "cuda/recorder/recorder.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const uint32_t WRAPPER_MARK = 0x466243b1, CONTAINER_MARK = 0xba55ed50;
@@ -113,14 +112,9 @@ void gm_save_image(gm_code *code, const void *image, size_t size, uint32_t archi
 
 /* The driver has accepted the file, so its sizes can be trusted. */
 void gm_save_image_file(gm_code *code, const char *path, uint32_t architecture) {
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return;
-    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
-    void *image = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
-    close(file);
-    if (image == MAP_FAILED)
+    size_t size = 0;
+    void *image = gm_map_file(path, MAP_PRIVATE, &size);
+    if (!image)
         return;
     gm_save_image(code, image, size, architecture);
     munmap(image, size);

@@ -73,7 +73,7 @@ static bool keeps_warps(const gm_adviser *adviser, const uint32_t block[3]) {
 static shape shape_with(const gm_adviser *adviser, uint32_t threads) {
     const gm_launch *launch = adviser->launch;
     const gm_sm_limits *sm = &adviser->gpu->limits;
-    uint32_t bound = adviser->graph->program->max_threads;
+    uint32_t bound = adviser->graph->program->bounds.max_threads;
     shape other = {*launch};
     uint32_t *block = other.launch.block;
     choose_block(adviser, threads, block);
@@ -198,7 +198,7 @@ static void propose_merging(gm_adviser *adviser) {
 }
 
 void gm_advise_on_blocks(gm_adviser *adviser) {
-    if (adviser->indexing.is_free[0] && !adviser->graph->program->required_block[0])
+    if (adviser->indexing.is_free[0] && !adviser->graph->program->bounds.required_block[0])
         propose_size(adviser);
     else if (!adviser->indexing.counts_arrivals)
         propose_merging(adviser);

@@ -23,7 +23,7 @@ static bool swap_harms_others(const gm_adviser *adviser) {
 /* The same threads run in each block, in another order. Returns whether that is a whole cure. */
 static bool propose_swap(gm_adviser *adviser, bool *cured) {
     const uint32_t *block = adviser->launch->block;
-    if (adviser->indexing.uses_lanes || adviser->graph->program->required_block[0])
+    if (adviser->indexing.uses_lanes || adviser->graph->program->bounds.required_block[0])
         return false;
     gm_array_choice *choice = gm_choose_arrays(adviser, gains_from_swap, cured);
     if (!choice)

@@ -72,6 +72,15 @@ typedef struct gm_variable {
     gm_place place;
 } gm_variable;
 
+/* What a kernel's declaration asks of its launches. */
+typedef struct gm_launch_bounds {
+    uint32_t required_block[3];                      /* .reqntid, or zeros */
+    uint32_t max_threads, min_blocks, max_registers; /* or 0 */
+    uint32_t required_cluster[3];                    /* .reqnctapercluster, or zeros */
+    uint32_t max_cluster_blocks;                     /* .maxclusterrank, or 0 */
+    bool needs_cluster; /* .explicitcluster: a launch must give its size, if this does not */
+} gm_launch_bounds;
+
 typedef struct gm_program {
     const char *name;
     GM_LIST(gm_inst) insts;
@@ -82,11 +91,7 @@ typedef struct gm_program {
     /* PTX: a compiler has optimised it, and every operation is defined. Otherwise it is C, where a
      * zero divisor is an error. */
     bool is_compiled;
-    uint32_t required_block[3];                      /* .reqntid, or zeros */
-    uint32_t max_threads, min_blocks, max_registers; /* launch bounds, or 0 */
-    uint32_t required_cluster[3];                    /* .reqnctapercluster, or zeros */
-    uint32_t max_cluster_blocks;                     /* .maxclusterrank, or 0 */
-    bool needs_cluster;       /* .explicitcluster: a launch must give its size, if this does not */
+    gm_launch_bounds bounds;
     bool elects;              /* it uses elect.sync, by which ptxas knows that one lane is active */
     bool is_cooperative;      /* it has a grid's barrier, so all its blocks must be resident */
     bool takes_over_clusters; /* it asks to do the work of clusters that have not started */

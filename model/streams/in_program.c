@@ -4,6 +4,8 @@
  */
 #include "model/streams/in_program.h"
 
+#include "model/timing/spread.h"
+
 #include <math.h>
 
 /* Of the cold start, only the last store's way to L2 is left. */
@@ -17,10 +19,9 @@ gm_gpu gm_gpu_in_program(const gm_gpu *gpu) {
 
 /* Latencies of DRAM follow Gumbel's distribution, whose greatest of n grows with ln n. */
 static double slowest_miss_cycles(const gm_gpu *gpu, const gm_analysis *analysis) {
-    const double scale_of_deviation = 0.7797; /* sqrt(6) / pi */
     double lines = analysis->traffic.dram_read_bytes / GM_LINE_BYTES;
     double sms = fmin(fmin(analysis->blocks, gpu->sms), lines);
-    return gpu->dram.latency_spread * scale_of_deviation * log(fmax(sms, 1));
+    return gpu->dram.latency_spread * GM_SCALE_OF_DEVIATION * log(fmax(sms, 1));
 }
 
 /* The SMs that lie furthest from a busy L2 fall behind the others, until they are a block's life

@@ -23,13 +23,14 @@ static uint32_t register_target(const gm_gpu *gpu, uint32_t needed) {
 static uint32_t register_ceiling(const gm_graph *graph, const gm_gpu *gpu) {
     const gm_program *program = graph->program;
     const uint32_t *block = graph->launch->block;
-    uint32_t threads = GM_MAX(program->max_threads, block[0] * block[1] * block[2]);
+    uint32_t threads = GM_MAX(program->bounds.max_threads, block[0] * block[1] * block[2]);
     uint64_t steps = ((uint64_t)threads + GM_THREADS_PER_STEP - 1) / GM_THREADS_PER_STEP;
     uint32_t most =
-        registers_for(gpu, steps * GM_THREADS_PER_STEP * GM_MAX(program->min_blocks, 1));
+        registers_for(gpu, steps * GM_THREADS_PER_STEP * GM_MAX(program->bounds.min_blocks, 1));
     /* What the kernel declares overrides the flag. */
-    uint32_t cap = program->max_registers || program->max_threads || program->required_block[0]
-                       ? program->max_registers
+    uint32_t cap = program->bounds.max_registers || program->bounds.max_threads ||
+                           program->bounds.required_block[0]
+                       ? program->bounds.max_registers
                        : graph->launch->max_registers;
     return cap ? GM_MIN(most, cap) : most;
 }

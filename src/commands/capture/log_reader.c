@@ -2,6 +2,7 @@
  * however long that is. */
 #include "src/commands/capture/recording.h"
 
+#include "cuda/recorder/mapping.h"
 #include "src/host/listing.h"
 
 #include <fcntl.h>
@@ -49,18 +50,9 @@ static void unmap(void *resource) {
 
 /* Its size stays 0 where it cannot be read. */
 static void map_segment(gm_task *scratch, segment *into, const char *path) {
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return;
-    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
-    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0) : MAP_FAILED;
-    close(file);
-    if (bytes == MAP_FAILED)
-        return;
-    into->bytes = bytes;
-    into->size = size;
-    gm_defer(scratch, unmap, into);
+    into->bytes = gm_map_file(path, MAP_SHARED, &into->size);
+    if (into->bytes)
+        gm_defer(scratch, unmap, into);
 }
 
 static void take_segment(gm_task *scratch, segment *in, const char *path) {

@@ -45,7 +45,7 @@ static const gm_launch *sketch_launch(slicer *pass, const gm_program *program) {
     memcpy(launch->grid, recorded->shape.grid, sizeof launch->grid);
     memcpy(launch->block, recorded->shape.block, sizeof launch->block);
     const uint32_t *cluster =
-        recorded->shape.cluster[0] ? recorded->shape.cluster : program->required_cluster;
+        recorded->shape.cluster[0] ? recorded->shape.cluster : program->bounds.required_cluster;
     memcpy(launch->cluster, cluster, sizeof launch->cluster);
     launch->dynamic_smem = recorded->shape.dynamic_smem;
     const uint8_t **arguments = GM_NEW(task, const uint8_t *, function->figures.parameters);

@@ -9,9 +9,7 @@ typedef struct gm_c_declared {
     const gm_c_token *name; /* NULL where it has none */
     unsigned keywords;
     uint32_t align;
-    uint32_t max_threads, min_blocks, max_registers;
-    uint32_t cluster[3], max_cluster_blocks;
-    bool needs_cluster;
+    gm_launch_bounds bounds;
 } gm_c_declared;
 
 typedef struct gm_c_parameter {

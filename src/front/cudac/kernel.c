@@ -120,15 +120,6 @@ static gm_c_function kernel_function(gm_c_reader *reader, const file_kernel *in)
     return *gm_c_signature(reader, kernel);
 }
 
-static void copy_launch_bounds(gm_program *program, const gm_c_declared *kernel) {
-    program->max_threads = kernel->max_threads;
-    program->min_blocks = kernel->min_blocks;
-    program->max_registers = kernel->max_registers;
-    memcpy(program->required_cluster, kernel->cluster, sizeof program->required_cluster);
-    program->max_cluster_blocks = kernel->max_cluster_blocks;
-    program->needs_cluster = kernel->needs_cluster;
-}
-
 static void lower_kernel(gm_c_reader *reader, void *data) {
     const file_kernel *in = data;
     reader->file = in->file;
@@ -137,7 +128,7 @@ static void lower_kernel(gm_c_reader *reader, void *data) {
     if (!function.body)
         GM_C_REFUSE(reader, "'%.80s', whose body is not in this file,", function.item->name);
     reader->scope = function.scope;
-    copy_launch_bounds(reader->builder.program, &function.declared);
+    reader->builder.program->bounds = function.declared.bounds;
     gm_c_open_scope(reader);
     for (size_t i = 0; i < function.parameters.count; i++)
         declare_parameter(reader, function.parameters.items[i].declared, i);

@@ -73,9 +73,9 @@ static void bounds(gm_c_parser *parser, uint32_t *const *values, size_t most) {
 
 /* cluster: "(" ")" | bounds. With no size, each launch has to give one. */
 static void cluster_size(gm_c_parser *parser, gm_c_declared *declared) {
-    uint32_t *size = declared->cluster;
+    uint32_t *size = declared->bounds.required_cluster;
     gm_place place = parser->at->place;
-    declared->needs_cluster = true;
+    declared->bounds.needs_cluster = true;
     if (gm_c_is(parser->at, "(") && gm_c_is(parser->at + 1, ")")) {
         parser->at += 2;
         return;
@@ -112,11 +112,11 @@ void gm_c_attributes(gm_c_parser *parser, gm_c_declared *declared) {
             parser->at = gm_c_skip_brackets(parser, word);
         else if (gm_c_is(word, "__launch_bounds__"))
             bounds(parser,
-                   (uint32_t *[]){&declared->max_threads, &declared->min_blocks,
-                                  &declared->max_cluster_blocks},
+                   (uint32_t *[]){&declared->bounds.max_threads, &declared->bounds.min_blocks,
+                                  &declared->bounds.max_cluster_blocks},
                    3);
         else if (gm_c_is(word, "__maxnreg__"))
-            bounds(parser, (uint32_t *[]){&declared->max_registers}, 1);
+            bounds(parser, (uint32_t *[]){&declared->bounds.max_registers}, 1);
         else if (gm_c_is(word, "__cluster_dims__"))
             cluster_size(parser, declared);
         else if (gm_c_is(word, "__attribute__"))

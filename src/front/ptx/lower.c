@@ -143,16 +143,6 @@ void gm_ptx_lower_frame(gm_ptx_lowering *l, gm_ptx_frame *frame) {
     gm_ptx_lower_body(l, frame, body_of(l, frame->function));
 }
 
-static void copy_launch_bounds(gm_program *program, const gm_ptx_function *kernel) {
-    memcpy(program->required_block, kernel->required_block, sizeof program->required_block);
-    program->max_threads = kernel->max_threads;
-    program->min_blocks = kernel->min_blocks;
-    program->max_registers = kernel->max_registers;
-    memcpy(program->required_cluster, kernel->cluster, sizeof program->required_cluster);
-    program->max_cluster_blocks = kernel->max_cluster_blocks;
-    program->needs_cluster = kernel->needs_cluster;
-}
-
 static void add_parameters(gm_ptx_lowering *l) {
     gm_ptx_symbols parameters = l->kernel->parameters;
     for (size_t i = 0; i < parameters.count; i++)
@@ -174,7 +164,7 @@ gm_program *gm_ptx_kernel(gm_task *task, const gm_ptx_module *module, size_t ker
                          .frame = &frame};
     gm_program *program = l.builder.program;
     program->is_compiled = true;
-    copy_launch_bounds(program, frame.function);
+    program->bounds = frame.function->bounds;
     add_parameters(&l);
     l.carry = gm_new_register(&l.builder);
     l.builder.place = gm_ptx_kernel_place(module, kernel);

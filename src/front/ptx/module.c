@@ -112,21 +112,21 @@ static void read_tuning(gm_ptx_parser *parser, gm_ptx_function *function) {
     gm_ptx_lexer *lexer = &parser->lexer;
     uint32_t extents[3];
     if (gm_ptx_accept_word(lexer, ".reqntid"))
-        read_extents(lexer, function->required_block);
+        read_extents(lexer, function->bounds.required_block);
     else if (gm_ptx_accept_word(lexer, ".maxntid"))
-        function->max_threads = read_extents(lexer, extents);
+        function->bounds.max_threads = read_extents(lexer, extents);
     else if (gm_ptx_accept_word(lexer, ".reqnctapercluster"))
-        read_extents(lexer, function->cluster);
+        read_extents(lexer, function->bounds.required_cluster);
     else if (gm_ptx_accept_word(lexer, ".maxclusterrank"))
-        function->max_cluster_blocks = as_bound(read_count(lexer, "a count of blocks"));
+        function->bounds.max_cluster_blocks = as_bound(read_count(lexer, "a count of blocks"));
     else if (gm_ptx_accept_word(lexer, ".explicitcluster"))
-        function->needs_cluster = true;
+        function->bounds.needs_cluster = true;
     else if (gm_ptx_accept_word(lexer, ".blocksareclusters"))
         function->counts_clusters = true;
     else if (gm_ptx_accept_word(lexer, ".minnctapersm"))
-        function->min_blocks = as_bound(read_count(lexer, "a count of blocks"));
+        function->bounds.min_blocks = as_bound(read_count(lexer, "a count of blocks"));
     else if (gm_ptx_accept_word(lexer, ".maxnreg"))
-        function->max_registers = as_bound(read_count(lexer, "a count of registers"));
+        function->bounds.max_registers = as_bound(read_count(lexer, "a count of registers"));
     else if (gm_ptx_accept_word(lexer, ".pragma"))
         function->keeps_loops_rolled |= gm_ptx_read_pragma(lexer);
     else if (gm_word_index(IDLE, lexer->token.text, lexer->token.length) >= 0)

@@ -33,7 +33,7 @@ static gm_value unknown(gm_ptx_lowering *l, const gm_ptx_token *name) {
 }
 
 static gm_value cluster_axis(gm_ptx_lowering *l, vector which, uint32_t axis) {
-    uint32_t fixed = l->builder.program->required_cluster[axis];
+    uint32_t fixed = l->builder.program->bounds.required_cluster[axis];
     gm_value extent = fixed ? gm_ptx_number(l, fixed) : special(l, GM_CLUSTER_DIM + axis, GM_U32);
     if (which == CLUSTER_DIM)
         return extent;
@@ -59,7 +59,7 @@ gm_value gm_ptx_cluster_blocks(gm_ptx_lowering *l) {
 
 static gm_value is_explicit_cluster(gm_ptx_lowering *l) {
     const gm_program *program = l->builder.program;
-    if (program->needs_cluster || program->required_cluster[0])
+    if (program->bounds.needs_cluster || program->bounds.required_cluster[0])
         return gm_ptx_number(l, 1);
     return gm_emit_value(&l->builder,
                          (gm_inst){GM_OP_COMPARE, GM_PRED, GM_U32, .mode = GM_GREATER,

@@ -77,10 +77,7 @@ typedef struct gm_ptx_function {
     gm_ptx_symbols parameters, results;
     gm_ptx_lexer body;
     gm_ptx_loc start; /* its first .loc; line 0 where it has none */
-    uint32_t required_block[3], max_threads, min_blocks, max_registers;
-    uint32_t cluster[3]; /* in blocks, or zeros where the launch decides */
-    uint32_t max_cluster_blocks;
-    bool needs_cluster;
+    gm_launch_bounds bounds;
     bool counts_clusters;           /* .blocksareclusters: a launch gives its grid in clusters */
     gm_ptx_token unknown_directive; /* the last, in a module that is newer than the tables */
 } gm_ptx_function;

@@ -70,10 +70,11 @@ static double declared_bytes(const gm_program *program, gm_space space) {
 static bool agrees_with(const gm_kernel_record *found, const gm_program *program,
                         const gm_gpu *gpu) {
     for (int axis = 0; axis < 3; axis++)
-        if (GM_MAX(found->block[axis], 1U) != GM_MAX(program->required_block[axis], 1U))
+        if (GM_MAX(found->block[axis], 1U) != GM_MAX(program->bounds.required_block[axis], 1U))
             return false;
-    return (isnan(found->max_threads) ? 0 : found->max_threads) == program->max_threads &&
-           (!program->max_registers || found->registers <= GM_MAX(program->max_registers, 24U)) &&
+    return (isnan(found->max_threads) ? 0 : found->max_threads) == program->bounds.max_threads &&
+           (!program->bounds.max_registers ||
+            found->registers <= GM_MAX(program->bounds.max_registers, 24U)) &&
            static_smem_of(found, gpu) <= declared_bytes(program, GM_SPACE_SHARED);
 }
 

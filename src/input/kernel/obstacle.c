@@ -29,10 +29,10 @@ gm_launch_shape gm_shape_of(const gm_launch *launch) {
 
 static const char *bounds_obstacle(gm_task *task, const gm_program *program,
                                    const gm_launch_shape *shape) {
-    const uint32_t *required = program->required_block;
-    if (program->max_threads && shape->needs.threads > program->max_threads)
+    const uint32_t *required = program->bounds.required_block;
+    if (program->bounds.max_threads && shape->needs.threads > program->bounds.max_threads)
         return gm_format(task, "a block of %u threads is over the %u of its __launch_bounds__",
-                         shape->needs.threads, program->max_threads);
+                         shape->needs.threads, program->bounds.max_threads);
     for (int axis = 0; required[0] && axis < 3; axis++)
         if (shape->block[axis] != GM_MAX(required[axis], 1U))
             return gm_format(task, "its .reqntid requires a block of %ux%ux%u threads", required[0],
@@ -42,10 +42,11 @@ static const char *bounds_obstacle(gm_task *task, const gm_program *program,
 
 static const char *cluster_obstacle(gm_task *task, const gm_program *program,
                                     const gm_launch_shape *shape) {
-    const uint32_t *required = program->required_cluster;
-    if (program->max_cluster_blocks && shape->needs.cluster_blocks > program->max_cluster_blocks)
+    const uint32_t *required = program->bounds.required_cluster;
+    if (program->bounds.max_cluster_blocks &&
+        shape->needs.cluster_blocks > program->bounds.max_cluster_blocks)
         return gm_format(task, "a cluster of %u blocks is over the %u of its __launch_bounds__",
-                         shape->needs.cluster_blocks, program->max_cluster_blocks);
+                         shape->needs.cluster_blocks, program->bounds.max_cluster_blocks);
     for (int axis = 0; required[0] && axis < 3; axis++)
         if (shape->cluster[axis] != GM_MAX(required[axis], 1U))
             return gm_format(task, "its __cluster_dims__ require a cluster of %ux%ux%u blocks",

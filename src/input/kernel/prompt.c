@@ -91,7 +91,7 @@ gm_text gm_given_command(const gm_kernel_context *context) {
 }
 
 static bool lacks_cluster(const gm_bound_kernel *bound) {
-    return bound->program && bound->program->needs_cluster && !bound->launch.cluster[0];
+    return bound->program && bound->program->bounds.needs_cluster && !bound->launch.cluster[0];
 }
 
 /* With capitals for a grid or block that neither the flags nor the host code can give. */

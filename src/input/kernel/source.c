@@ -49,10 +49,10 @@ static void take_triton_launch(const gm_kernel_context *context) {
 /* What the launch leaves out, where the kernel fixes it. */
 static void take_required_shape(gm_launch *launch, const gm_program *program) {
     for (int axis = 2; axis >= 0; axis--) {
-        if (!launch->block[0] && program->required_block[0])
-            launch->block[axis] = GM_MAX(program->required_block[axis], 1U);
-        if (!launch->cluster[0] && program->required_cluster[0])
-            launch->cluster[axis] = GM_MAX(program->required_cluster[axis], 1U);
+        if (!launch->block[0] && program->bounds.required_block[0])
+            launch->block[axis] = GM_MAX(program->bounds.required_block[axis], 1U);
+        if (!launch->cluster[0] && program->bounds.required_cluster[0])
+            launch->cluster[axis] = GM_MAX(program->bounds.required_cluster[axis], 1U);
     }
     launch->is_cooperative |= program->is_cooperative;
 }

@@ -144,7 +144,7 @@ uint32_t gm_triton_scratch_parameters(const gm_program *program) {
     while (last < program->variables.count &&
            program->variables.items[last].space == GM_SPACE_PARAM)
         last++;
-    while (program->required_block[0] && count < 2 && count < last &&
+    while (program->bounds.required_block[0] && count < 2 && count < last &&
            program->variables.items[last - count - 1].is_pointer && !is_read(program, last - count))
         count++;
     return count;

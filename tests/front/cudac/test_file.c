@@ -154,7 +154,7 @@ START_TEST(kernels_have_their_parameters_and_bounds) {
     ck_assert_str_eq(gm_cudac_kernel_name(file, 1), "n::second");
     const gm_program *program = gm_cudac_kernel(test_task(), file, 1);
     const gm_variable *in = program->variables.items, *p = in + 1, *flag = in + 2;
-    ck_assert(program->max_threads == 128 && program->min_blocks == 3);
+    ck_assert(program->bounds.max_threads == 128 && program->bounds.min_blocks == 3);
     ck_assert(in->is_pointer && in->is_restrict && in->bytes == 8);
     ck_assert(p->bytes == 12 && p->align == 4 && p->type == GM_F32);
     ck_assert(flag->space == GM_SPACE_PARAM && flag->bytes == 1);

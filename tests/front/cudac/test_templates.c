@@ -172,7 +172,7 @@ START_TEST(a_kernel_is_opened_by_its_arguments) {
     ck_assert_uint_eq(gm_cudac_kernel_count(file), 1);
     const gm_program *program = gm_cudac_instance(test_task(), file, 0, instances[_i].arguments);
     ck_assert_str_eq(program->name, instances[_i].name);
-    ck_assert_uint_eq(program->max_threads, instances[_i].max_threads);
+    ck_assert_uint_eq(program->bounds.max_threads, instances[_i].max_threads);
     ck_assert_uint_eq(program->variables.items[1].bytes, instances[_i].shared_bytes);
 }
 

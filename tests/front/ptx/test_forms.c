@@ -129,7 +129,7 @@ START_TEST(a_directive_that_changes_nothing_marks_nothing) {
                   ".maxntid WARP_SZ .maxnreg 100000 { .target sm_90 }"),
         0);
     ck_assert_uint_eq(count_insts(program, GM_OP_UNMODELLED), 0);
-    ck_assert_uint_eq(program->max_threads, 32);
+    ck_assert_uint_eq(program->bounds.max_threads, 32);
 }
 
 START_TEST(the_oldest_kernels_declare_their_parameters_inside) {

@@ -181,9 +181,9 @@ START_TEST(a_kernel_has_its_parameters_and_bounds) {
     const gm_variable *v = program->variables.items;
     ck_assert(v[0].is_pointer && v[0].align == 8 && v[1].is_pointer && !v[2].is_pointer);
     ck_assert(v[3].bytes == 48 && v[3].align == 16 && !v[3].type && v[4].type == GM_F32);
-    ck_assert(program->max_threads == 256 && program->min_blocks == 2 &&
-              program->max_registers == 40);
-    const uint32_t *block = program->required_block;
+    ck_assert(program->bounds.max_threads == 256 && program->bounds.min_blocks == 2 &&
+              program->bounds.max_registers == 40);
+    const uint32_t *block = program->bounds.required_block;
     ck_assert(block[0] == 16 && block[1] == 2 && block[2] == 1);
 }
 

@@ -53,10 +53,11 @@ static void see_if_whole(gm_task *task, void *data) {
     context->bound->name = entry->name;
     const gm_snippet *values = gm_given_values(context, entry->parameters);
     job->holds =
-        (gm_gives_part(context, GM_PART_BLOCK) || entry->program->required_block[0]) &&
+        (gm_gives_part(context, GM_PART_BLOCK) || entry->program->bounds.required_block[0]) &&
         (gm_gives_part(context, GM_PART_DYNAMIC_SMEM) || !gm_uses_dynamic_smem(entry->program));
-    job->holds &= gm_gives_part(context, GM_PART_CLUSTER) || !entry->program->needs_cluster ||
-                  entry->program->required_cluster[0];
+    job->holds &= gm_gives_part(context, GM_PART_CLUSTER) ||
+                  !entry->program->bounds.needs_cluster ||
+                  entry->program->bounds.required_cluster[0];
     const gm_module *module = choice.module;
     job->holds &= !module->cuda || module->template_arguments ||
                   !gm_cudac_is_template(module->cuda, choice.kernel);
